@@ -1,0 +1,18 @@
+# `verbose` keeps the frameworks from dropping a passing hook's output.
+- id: lore-post-checkout
+  name: lore
+  description: Summarise the coding agents' notes on a branch switch.
+  entry: lore-post-checkout
+  language: python
+  stages: [post-checkout]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+- id: lore-prepare-commit-msg
+  name: lore
+  description: Show the notes that are relevant to a commit.
+  entry: lore-prepare-commit-msg
+  language: python
+  stages: [prepare-commit-msg]
+  always_run: true
+  verbose: true

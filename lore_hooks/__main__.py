@@ -1,0 +1,3 @@
+from lore_hooks.cli.main import main
+
+main()

@@ -1,0 +1,57 @@
+"""The branch that each memory was written on, looked up once and kept past its transcript."""
+
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lore_hooks import state, text
+from lore_hooks.project import Project
+from lore_hooks.stores import claude_code
+
+MAX_SECONDS = 0.3
+# Claude Code may write the transcript a little after the memory.
+GRACE_SECONDS = 60
+
+
+class Origin(NamedTuple):
+    mark: str
+    session: str
+    path: str
+    modified: float
+
+
+def mark(memory_id: str, session: str | None) -> str:
+    """What the state files know a memory by, since even its name is the memory's text."""
+    return text.digest(f"{memory_id}\0{session or ''}")
+
+
+def known(project: Project) -> state.Table:
+    """Branches by mark; "" where the look-up found none."""
+    return state.read(project.layout.common_dir, "branches")
+
+
+def remember(project: Project, found: state.Table) -> None:
+    state.add(project.layout.common_dir, "branches", found)
+
+
+def look_up(project: Project, origins: Iterable[Origin]) -> state.Table:
+    """Read transcripts until the time is up. The rest wait for the next refresh."""
+    from lore_hooks.stores import transcripts
+
+    deadline = time.monotonic() + MAX_SECONDS
+    by_session: dict[str, list[Origin]] = {}
+    for origin in origins:
+        by_session.setdefault(origin.session, []).append(origin)
+    located = transcripts.locate(project, by_session)
+    store = claude_code.own_store(project).folder
+    found = {}
+    for session, group in by_session.items():
+        paths = [origin.path for origin in group]
+        written = transcripts.branches(located[session], paths, store) if session in located else {}
+        for origin in group:
+            if origin.path in written or abs(time.time() - origin.modified) > GRACE_SECONDS:
+                found[origin.mark] = written.get(origin.path, "")
+        if time.monotonic() > deadline:
+            break
+    remember(project, found)
+    return found

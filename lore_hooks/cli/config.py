@@ -1,0 +1,115 @@
+"""lore config and completion."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lore_hooks import settings
+from lore_hooks.cli import options, output
+from lore_hooks.errors import LoreError
+from lore_hooks.installers import settings_file
+from lore_hooks.project import locate
+from lore_hooks.stores import sources
+
+_key = click.argument("key", type=click.Choice(list(settings.SETTINGS)), metavar="KEY")
+_global = click.option("--global", "everywhere", is_flag=True, help="For all repositories.")
+
+
+@click.group(epilog="Settings: " + ", ".join(settings.SETTINGS))
+def config() -> None:
+    """Read and change settings, for this repository or with --global.
+
+    \b
+    lore config set commit.show terminal
+    lore config set --global sources.off codex,qwen-code
+    """
+
+
+def _file(path: str | None, everywhere: bool) -> Path:
+    if everywhere:
+        return settings.user_file()
+    layout = locate(path)
+    if not layout.common_dir:
+        raise LoreError(f"{layout.start} is not in a git repository. Use --global.")
+    return settings.repository_file(layout.common_dir)
+
+
+def _values(path: str | None, everywhere: bool) -> dict[str, Any]:
+    return settings.load(None if everywhere else locate(path).common_dir)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return ",".join(value) if isinstance(value, list) else str(value)
+
+
+def _parsed(key: str, word: str) -> object:
+    setting = settings.SETTINGS[key]
+    value: object = word
+    if isinstance(setting.default, bool):
+        value = {"true": True, "false": False}.get(word.lower())
+    elif isinstance(setting.default, int):
+        value = int(word) if word.isdecimal() else None
+    elif isinstance(setting.default, list):
+        value = names = word.replace(",", " ").split()
+        if not set(names) <= set(sources.NAMES):
+            raise click.UsageError(f"{key} takes names from {', '.join(sources.NAMES)}")
+    if not setting.accepts(value):
+        raise click.UsageError(f"{key} must be {setting.expected}")
+    return value
+
+
+@config.command("list")
+@_global
+@options.project
+def list_(everywhere: bool, path: str | None) -> None:
+    """Show every setting as it applies here."""
+    output.say(*(f"{k} = {_shown(v)}".rstrip() for k, v in _values(path, everywhere).items()))
+
+
+@config.command()
+@_key
+@_global
+@options.project
+def get(key: str, everywhere: bool, path: str | None) -> None:
+    """Show one setting as it applies here."""
+    output.say(_shown(_values(path, everywhere)[key]))
+
+
+@config.command("set")
+@_key
+@click.argument("value")
+@_global
+@options.project
+def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
+    """Change a setting."""
+    settings_file.put(_file(path, everywhere), key, _parsed(key, value))
+
+
+@config.command()
+@_key
+@_global
+@options.project
+def unset(key: str, everywhere: bool, path: str | None) -> None:
+    """Go back to the global value, or to the default."""
+    if (file := _file(path, everywhere)).exists():
+        settings_file.put(file, key, None)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script for shell completion.
+
+    \b
+    eval "$(lore completion bash)"
+    lore completion fish | source
+    """
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    root = click.get_current_context().find_root().command
+    output.say(completer(root, {}, "lore", "_LORE_COMPLETE").source())

@@ -1,0 +1,68 @@
+"""lore doctor."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import click
+
+from lore_hooks import text
+from lore_hooks.cli import options, output
+from lore_hooks.cli.output import style
+from lore_hooks.doctor.finding import Finding
+from lore_hooks.doctor.report import Report, examine
+from lore_hooks.project import open_project
+
+MAX_PER_GROUP = 10
+
+
+@click.command()
+@options.project
+@options.form
+def doctor(path: str | None, form: str) -> None:
+    """Find memory that is missing, stale or unread.
+
+    It changes nothing, and exits 1 only if something needs action.
+    """
+    report = examine(open_project(path))
+    needs_action = any(finding.needs_action for finding in report.findings)
+    if form == "json":
+        output.json(asdict(report))
+    else:
+        output.say(*_set_up(report))
+        output.styled(_findings(report))
+        if not needs_action:
+            output.say("", "Nothing needs action.")
+    click.get_current_context().exit(int(needs_action))
+
+
+def _set_up(report: Report) -> Iterator[str]:
+    yield f"Root    {report.root} ({report.root_is})"
+    for store in report.stores:
+        number = text.count(store.count, "memory", "memories")
+        yield f"Store   {store.source}: {number} in {store.folder} (chosen by {store.chosen_by})"
+    yield f"Mirror  {report.mirror or 'none on disk'}"
+    hooks = [f"{stage}: {summary}" for stage, summary in report.hooks.items()]
+    yield f"Hooks   {'; '.join(hooks) or 'no git repository'}"
+    agents = [
+        f"{name}: {state}" for name, state in report.agents.items() if state != "not installed"
+    ]
+    yield f"Agents  {'; '.join(agents) or 'none found'}"
+
+
+def _findings(report: Report) -> Iterator[str]:
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in report.findings:
+        groups.setdefault((finding.kind, finding.problem, finding.remedy), []).append(finding)
+    # The store's folder is shown above, and would bury the file names.
+    folder = f"{report.stores[0].folder}/" if report.stores else ""
+    for (kind, problem, remedy), group in groups.items():
+        label = kind.capitalize() + f" ({len(group)})" * (len(group) > 1)
+        colour = "yellow" if group[0].needs_action else None
+        yield from ["", f"{style(label + ':', fg=colour, bold=True)} {problem}"]
+        for finding in group[:MAX_PER_GROUP]:
+            parts = [finding.file.removeprefix(folder), finding.detail]
+            yield style("  " + text.one_line(": ".join(filter(None, parts))))
+        if len(group) > MAX_PER_GROUP:
+            yield f"  and {len(group) - MAX_PER_GROUP} more, which --format json lists"
+        if remedy:
+            yield style(f"  {remedy}", fg="green")

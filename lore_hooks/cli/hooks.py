@@ -1,0 +1,57 @@
+"""lore hooks."""
+
+import click
+
+from lore_hooks.cli import options, output
+from lore_hooks.installers import git_hooks, hook_status, pre_commit
+from lore_hooks.project import locate
+
+
+@click.group()
+def hooks() -> None:
+    """Install, remove and check the git hooks."""
+
+
+@hooks.command()
+@click.option("--via", type=click.Choice(["git", "pre-commit"]), default="git", show_default=True)
+@click.option("--repo", metavar="URL", help="Where pre-commit gets lore from.")
+@click.option("--rev", metavar="REV", help="The tag or commit that pre-commit pins.")
+@options.project
+def install(via: str, repo: str | None, rev: str | None, path: str | None) -> None:
+    """Show memories on a branch switch and at commit time.
+
+    Plain git hooks are the fastest, and change no tracked file.
+
+    \b
+    lore hooks install
+    lore hooks install --via pre-commit
+    """
+    if via == "pre-commit":
+        output.say(*pre_commit.install(locate(path), repo, rev))
+    elif repo or rev:
+        raise click.UsageError("--repo and --rev go with --via pre-commit")
+    else:
+        output.say(*git_hooks.install(locate(path)))
+
+
+@hooks.command()
+@click.option("--via", type=click.Choice(["git", "pre-commit"]), help="Only this route.")
+@options.project
+def uninstall(via: str | None, path: str | None) -> None:
+    """Remove lore's hooks, and nothing else."""
+    layout, report = locate(path), []
+    for route, installer in (("git", git_hooks), ("pre-commit", pre_commit)):
+        if via in (None, route):
+            report += (lines := installer.uninstall(layout))
+            output.say(*lines)
+    if not report:
+        output.say("lore's hooks are not installed here.")
+
+
+@hooks.command()
+@options.project
+def status(path: str | None) -> None:
+    """Say what is installed, and what would stop it from firing."""
+    for hook in hook_status.statuses(options.opened(path)):
+        output.say(f"{hook.stage}: {hook.summary}")
+        output.say(*(f"  {line}" for line in hook.problems + hook.notes))

@@ -1,0 +1,75 @@
+"""The `lore` command: its list of subcommands, and its one error boundary."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from lore_hooks import __version__
+from lore_hooks.cli import output
+from lore_hooks.errors import explain
+
+# Each command's module, which is imported only when the command is used.
+COMMANDS = {
+    "memories": "reading",
+    "show": "reading",
+    "search": "reading",
+    "relevant": "reading",
+    "context": "agents",
+    "remember": "writing",
+    "forget": "writing",
+    "restore": "writing",
+    "adopt": "writing",
+    "doctor": "doctor",
+    "hooks": "hooks",
+    "connect": "agents",
+    "mcp": "agents",
+    "config": "config",
+    "completion": "config",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            import_module(f"lore_hooks.cli.{COMMANDS[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            if os.environ.get("LORE_DEBUG"):
+                raise
+            output.note(f"lore: {explain(error)}")
+            ctx.exit(1)
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="lore", message="%(prog)s %(version)s")
+def lore() -> None:
+    """Read the notes that coding agents keep about this repository.
+
+    \b
+    lore memories --brief       what has been noted?
+    lore search why pin rust    find one note
+    lore hooks install          see notes when you switch branch and commit
+    lore connect codex          let another agent read them
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    lore(prog_name="lore")

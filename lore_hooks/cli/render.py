@@ -1,0 +1,93 @@
+"""Memories as text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from lore_hooks import text
+from lore_hooks.cli.output import is_terminal, style
+from lore_hooks.memory import Memory, rfc3339
+from lore_hooks.recall import Hit, Relevant
+from lore_hooks.stores import claude_code
+
+
+def _title(memory: Memory) -> str:
+    title = style(text.one_line(memory.name), bold=True)
+    if memory.memory_type:
+        title += " " + style(f"[{text.one_line(memory.memory_type)}]", fg="cyan")
+    return title
+
+
+def _with_id(memory: Memory) -> str:
+    """For lists without sections, where another store's memory has to say whose it is."""
+    if memory.id.startswith(claude_code.PREFIX):
+        return _title(memory)
+    return f"{_title(memory)} {style(text.one_line(memory.id), dim=True)}"
+
+
+def _indented(block: str | None) -> list[str]:
+    return [style(f"  {line}".rstrip()) for line in block.split("\n")] if block else []
+
+
+def _brief(memory: Memory) -> str:
+    line = text.one_line(memory.description or "")
+    if line and is_terminal():
+        import shutil
+
+        used = text.width(f"{memory.name} [{memory.memory_type}]  ")
+        line = text.fit(line, max(shutil.get_terminal_size().columns - used, 20))
+    return f"{_title(memory)}  {style(line)}".rstrip()
+
+
+def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
+    for position, (source, group) in enumerate(groupby(memories, lambda one: one.source_tool)):
+        if position:
+            yield ""
+        yield style(f"Memories for {memories[0].project_path} (source: {source})")
+        if brief:
+            yield from ["", *map(_brief, group)]
+            continue
+        for memory in group:
+            yield from [
+                "",
+                _title(memory),
+                *_indented(memory.description),
+                *_indented(memory.content),
+            ]
+
+
+def whole(memory: Memory) -> Iterator[str]:
+    yield from [_title(memory), *_indented(memory.description)]
+    facts = {
+        "id": memory.id,
+        "file": memory.file_path,
+        "updated": rfc3339(memory.modified),
+        "branch": memory.branch or "unknown",
+    }
+    for label, value in facts.items():
+        yield style(f"  {label + ':':9}{text.one_line(value)}", dim=True)
+    if memory.content:
+        yield from ["", style(memory.content)]
+
+
+def hits(found: Sequence[Hit]) -> Iterator[str]:
+    for position, hit in enumerate(found):
+        if position:
+            yield ""
+        yield _with_id(hit.memory) + (" " + style("(weak match)", fg="yellow") if hit.weak else "")
+        description = text.one_line(hit.memory.description or "")
+        if hit.snippet.text.strip("…") not in description:
+            yield from _indented(description)
+        line, at = "  ", 0
+        for start, end in hit.snippet.highlights:
+            line += style(hit.snippet.text[at:start])
+            line += style(hit.snippet.text[start:end], fg="red", bold=True)
+            at = end
+        yield line + style(hit.snippet.text[at:])
+
+
+def reasons(found: Sequence[Relevant]) -> Iterator[str]:
+    for position, one in enumerate(found):
+        if position:
+            yield ""
+        yield from [_with_id(one.memory), *_indented(one.memory.description)]
+        yield style(f"  {text.one_line(one.reason)}", dim=True)

@@ -1,0 +1,82 @@
+"""The start-up index: a line for each memory, so that an agent knows what it can ask for."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from lore_hooks import masking, recall, text
+from lore_hooks.memory import HISTORY, Memory
+from lore_hooks.project import Project
+from lore_hooks.stores import pointers, sources
+from lore_hooks.stores.pointers import Pointer
+
+# Codex cuts at about 10,000 characters; this leaves room for the hook's JSON.
+MAX_BYTES = 9_500
+MAX_TITLE = 80
+MAX_HOOK = 200
+
+# No angle brackets: Gemini CLI and Qwen Code would escape them.
+_OPENING = """\
+Notes about this repository, kept by another coding agent ({sources}) and listed by lore.
+They may be out of date, so check what matters against the code.
+To read one, call the lore tool memory_read with the name in square brackets (in a shell: \
+`lore show NAME`). lore_search_memories searches their text.
+"""
+_SAVING = """\
+When the user corrects you, makes a decision, or tells you something that the code and its \
+history do not show, save it with the lore tool memory_write: one fact for each memory, with the \
+reason. Update a memory rather than add a second one. Do not save secrets or passing task state.
+"""
+_CLOSING = "\n{} left out for space. The lore tool memory_list lists them all.\n"
+
+
+def index(project: Project, agent: str | None = None, *, writable: bool = False) -> str:
+    stores = [s for s in sources.find_stores(project) if not agent or s.loaded_by != agent]
+    prefixes = tuple(store.prefix for store in stores)
+    everything = recall.memories(project)
+    memories = [memory for memory in everything if memory.id.startswith(prefixes)]
+    saving = _SAVING if writable else ""
+    if not memories:
+        return saving
+    wording = {
+        store.prefix + pointer.key: pointer
+        for store in stores
+        for pointer in reversed(pointers.find(pointers.read_lines(pointers.index_path(store))))
+    }
+    names = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
+    pieces = [_OPENING.format(sources=names), saving, "\n"]
+    room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
+    handles = _handles(everything)
+    for position, memory in enumerate(sorted(memories, key=_priority)):
+        line = _line(memory, handles[memory.id], wording.get(memory.id), project.masked)
+        room -= _size(line)
+        if room < 0:
+            left = text.count(len(memories) - position, "more memory", "more memories")
+            pieces.append(_CLOSING.format(left))
+            break
+        pieces.append(line)
+    return "".join(pieces)
+
+
+def _size(piece: str) -> int:
+    """Its bytes inside a JSON string."""
+    return len(piece.encode()) + piece.count('"') + piece.count("\\") + piece.count("\n")
+
+
+def _priority(memory: Memory) -> tuple[bool, bool, float]:
+    return memory.memory_type == HISTORY, memory.memory_type != "feedback", -memory.modified
+
+
+def _handles(memories: Sequence[Memory]) -> dict[str, str]:
+    """The stem where that names only one memory, and otherwise the id."""
+    uses = Counter(name for memory in memories for name in {memory.stem, memory.name})
+    return {memory.id: memory.stem if uses[memory.stem] == 1 else memory.id for memory in memories}
+
+
+def _line(memory: Memory, handle: str, pointer: Pointer | None, masked: bool) -> str:
+    title = (pointer and pointer.title) or memory.name
+    hook = (pointer and pointer.hook) or memory.description or ""
+    if masked:
+        title, hook = masking.mask(title), masking.mask(hook)
+    title = "" if title.removesuffix(".md") == handle else " " + text.clip(title, MAX_TITLE)
+    hook = hook and " — " + text.clip(hook, MAX_HOOK)
+    return text.one_line(f"- [{handle}]{title}{hook}") + "\n"

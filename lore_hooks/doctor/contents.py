@@ -1,0 +1,73 @@
+"""Faults in what memories say: paths that git has seen go, and secrets."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from lore_hooks import encoding, files, masking
+from lore_hooks.doctor.finding import Finding
+from lore_hooks.errors import LoreError
+from lore_hooks.git import history
+from lore_hooks.git.objects import MAX_COMMITS
+from lore_hooks.memory import HISTORY, Memory
+from lore_hooks.mirror import terms
+from lore_hooks.project import Project
+
+
+def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
+    if not project.layout.common_dir:
+        return
+    top = project.layout.top.strip("/") + "/"
+    mentions = {
+        one: {path.removeprefix(top) for path in terms.paths(f"{one.description}\n{one.content}")}
+        for one in memories
+        if one.memory_type != HISTORY
+    }
+    # A file that is only untracked now, or a memory's own name, has not gone anywhere.
+    own = {f"{one.stem}.md" for one in memories}
+    absent = {
+        path
+        for path in set().union(*mentions.values()) - own
+        if not os.path.lexists(project.top / path)
+    }
+    try:
+        removed, cut = history.removals(project.layout, absent)
+    except LoreError as error:
+        yield _unchecked(project, str(error))
+        return
+    if cut:
+        yield _unchecked(project, f"only the newest {MAX_COMMITS:,} commits were read")
+    for one, paths in mentions.items():
+        for path in sorted(paths & removed.keys()):
+            removal = removed[path]
+            # A memory that names the new place as well is about the move.
+            if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
+                continue
+            fate = f"moved to {removal.moved_to}" if removal.moved_to else "deleted"
+            yield Finding(
+                "stale",
+                "a memory names a path that git history shows was deleted or moved",
+                "Update the memory, or delete it with `lore forget NAME`.",
+                one.file_path,
+                f"{removal.path} was {fate} in {removal.commit}",
+            )
+
+
+def _unchecked(project: Project, why: str) -> Finding:
+    problem = "the history was not checked in full"
+    return Finding("stale", problem, "", project.layout.root, why, needs_action=False)
+
+
+def secrets(paths: Iterable[str]) -> Iterator[Finding]:
+    for path in paths:
+        try:
+            source = encoding.decode(files.read(path))
+        except (OSError, ValueError):
+            continue  # The refresh has reported it.
+        for secret in masking.find(source):
+            yield Finding(
+                "secret",
+                "a memory holds something shaped like a key or token",
+                "Take it out of the file, and revoke it if it is real.",
+                path,
+                f"line {source.count(chr(10), 0, secret.start) + 1}: {secret.kind}",
+            )

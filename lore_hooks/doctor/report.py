@@ -1,0 +1,88 @@
+"""Everything that `lore doctor` has to say, as data."""
+
+import os
+from dataclasses import dataclass
+
+from lore_hooks import recall
+from lore_hooks.doctor import contents, orphans, sharing, visibility
+from lore_hooks.doctor.finding import Finding
+from lore_hooks.errors import LoreError, explain
+from lore_hooks.installers import clients, connect, hook_status
+from lore_hooks.mirror import location
+from lore_hooks.project import Project
+from lore_hooks.stores import claude_code, pointers, sources
+
+
+@dataclass(frozen=True)
+class StoreReport:
+    source: str
+    folder: str
+    count: int
+    chosen_by: str
+
+
+@dataclass(frozen=True)
+class Report:
+    root: str
+    root_is: str
+    stores: list[StoreReport]
+    # None if there is no file: there are no memories, or the cache cannot be written.
+    mirror: str | None
+    hooks: dict[str, str]
+    agents: dict[str, str]
+    findings: list[Finding]
+
+
+def examine(project: Project) -> Report:
+    try:
+        memories = recall.memories(project)
+    except LoreError as error:
+        memories = []
+        project.warn(str(error))
+    stores, findings = [], orphans.find(project) + sharing.find(project)
+    paths = {one.file_path: None for one in memories}
+    for store in sources.find_stores(project):
+        own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]
+        if own or store.prefix == claude_code.PREFIX:
+            stores.append(
+                StoreReport(store.prefix[:-1], str(store.folder), len(own), store.chosen_by)
+            )
+            paths[pointers.index_path(store)] = None
+        if store.prefix == claude_code.PREFIX:
+            findings += visibility.find(store, own)
+    findings += [*contents.stale(project, memories), *contents.secrets(paths)]
+    remedy = "Do as it says, or mend or delete the file."
+    findings += [
+        Finding("unread", "lore left something out", remedy, "", warning)
+        for warning in project.warnings
+    ]
+    hooks = _hooks(project, findings)
+    mirror = location.path_for(project.root)
+    agents = {
+        name: connect.status(name, client)
+        for name, client in clients.clients(project.settings).items()
+    }
+    return Report(
+        project.layout.root,
+        project.layout.how,
+        stores,
+        str(mirror) if os.path.exists(mirror) else None,
+        hooks,
+        agents,
+        findings,
+    )
+
+
+def _hooks(project: Project, findings: list[Finding]) -> dict[str, str]:
+    if not project.layout.common_dir:
+        return {}
+    try:
+        statuses = hook_status.statuses(project)
+    except OSError as error:
+        return {"git": f"not checked: {explain(error)}"}
+    for status in statuses:
+        findings += [
+            Finding("hook", "an installed hook will not fire", "", "", f"{status.stage}: {problem}")
+            for problem in status.problems
+        ]
+    return {status.stage: "; ".join([status.summary, *status.notes]) for status in statuses}

@@ -1,0 +1,75 @@
+"""Turn files into text however they were saved, and back without disturbing a byte."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    # Byte by byte, so one line pasted from an old editor does not garble the UTF-8 around it.
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
+
+
+def _detect(data: bytes) -> tuple[bytes, str]:
+    for mark, codec in _MARKS.items():
+        if data.startswith(mark):
+            return mark, codec
+    # UTF-16 without a mark: every other byte of the leading ASCII is zero.
+    if re.match(rb"(?:[\t\n\r -~]\0){3}", data):
+        return b"", "utf-16-le"
+    if re.match(rb"(?:\0[\t\n\r -~]){3}", data):
+        return b"", "utf-16-be"
+    return b"", "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """The text with `\\n` line ends. Raises ValueError for a binary file."""
+    mark, codec = _detect(data)
+    text = data[len(mark) :].decode(codec, "windows-1252" if codec == "utf-8" else "replace")
+    if "\0" in text:
+        raise ValueError("binary, not text")
+    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").removesuffix("\x1a")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only CR and LF end a line."""
+    return re.findall(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file opened for editing: what is not edited is written back as it was."""
+
+    text: str
+    mark: bytes
+    codec: str
+
+    @classmethod
+    def of(cls, data: bytes) -> "Document":
+        mark, codec = _detect(data)
+        return cls(data[len(mark) :].decode(codec, _lossless(codec)), mark, codec)
+
+    @property
+    def newline(self) -> str:
+        first = re.search(r"\r\n?|\n", self.text)
+        return first[0] if first else "\n"
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.codec, _lossless(self.codec))
+
+
+def _lossless(codec: str) -> str:
+    return "surrogateescape" if codec == "utf-8" else "surrogatepass"

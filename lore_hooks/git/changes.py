@@ -1,0 +1,89 @@
+"""The staged change and a branch's change. Raises LoreError where git's data gives no answer."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from dulwich.object_store import DiskObjectStore
+from dulwich.objects import Blob, ObjectID
+
+from lore_hooks.errors import LoreError
+from lore_hooks.git import index, refs
+from lore_hooks.git.change import Change
+from lore_hooks.git.layout import Layout
+from lore_hooks.git.objects import FileChange, commit, diff, fork_point, open_objects
+
+MAX_FILES = 500
+MAX_FILES_READ = 50
+MAX_BLOB_BYTES = 512 * 1024
+MAX_TEXT_BYTES_PER_FILE = 16 * 1024
+MAX_TEXT_BYTES = 96 * 1024
+# Without a cached tree every entry is compared, at about 10 microseconds each.
+MAX_INDEX_ENTRIES = 1_000_000
+MAX_INDEX_ENTRIES_IN_HOOK = 30_000
+
+
+def staged(layout: Layout, *, in_hook: bool = False) -> Change:
+    with open_objects(layout) as objects:
+        assert layout.git_dir
+        head = refs.resolve(layout, "HEAD")
+        if not head and not refs.current_branch(layout):
+            raise LoreError("HEAD cannot be read")
+        tree = commit(objects, head).tree if head else None
+        path = index.index_file(layout.git_dir, layout.top, in_hook=in_hook)
+        limit = MAX_INDEX_ENTRIES_IN_HOOK if in_hook else MAX_INDEX_ENTRIES
+        return _describe(objects, index.staged(objects, path, tree, limit))
+
+
+def on_branch(layout: Layout) -> Change:
+    """What HEAD has changed since it left the default branch."""
+    with open_objects(layout) as objects:
+        head, default = refs.resolve(layout, "HEAD"), refs.default_branch(layout)
+        if not head:
+            return Change()
+        if not default:
+            raise LoreError("there is no default branch (origin/HEAD, main or master)")
+        tips = refs.tips(layout, default)
+        if head in tips:
+            return Change()
+        base = commit(objects, fork_point(objects, head, tips))
+        return _describe(objects, diff(objects, base.tree, commit(objects, head).tree))
+
+
+def _describe(objects: DiskObjectStore, changes: Iterator[FileChange]) -> Change:
+    found = list(islice(changes, MAX_FILES + 1))
+    cuts = [f"only the first {MAX_FILES} changed files count"] if len(found) > MAX_FILES else []
+    texts: list[bytes] = []
+    for _, old, new in found:
+        if len(texts) == MAX_FILES_READ or sum(map(len, texts)) >= MAX_TEXT_BYTES:
+            cuts.append(f"the change is large, so the lines of only {len(texts)} files were read")
+            break
+        texts.append(_changed_lines(objects, old, new)[:MAX_TEXT_BYTES_PER_FILE])
+    paths = dict.fromkeys(os.fsdecode(path) for path, _, _ in found[:MAX_FILES])
+    return Change(list(paths), b"\n".join(texts).decode("utf-8", "ignore"), cuts)
+
+
+def _changed_lines(objects: DiskObjectStore, old: bytes | None, new: bytes | None) -> bytes:
+    """Lines on one side only. Their order does not matter here, so no real diff is needed."""
+    before, after = _lines(objects, old), _lines(objects, new)
+    if before is None or after is None:
+        return b""
+    added = [line for line in after if line not in before]
+    return b"\n".join(added + [line for line in before if line not in after])
+
+
+def _lines(objects: DiskObjectStore, blob: bytes | None) -> dict[bytes, None] | None:
+    """None for what has no text to offer: a submodule, a binary, or a blob not yet fetched."""
+    if blob is None:
+        return {}
+    name = blob.decode()
+    loose = os.path.join(objects.path, name[:2], name[2:])
+    if os.path.exists(loose) and os.path.getsize(loose) > MAX_BLOB_BYTES:
+        return None  # Not worth unpacking.
+    try:
+        kind, data = objects.get_raw(ObjectID(blob))
+    except KeyError:
+        return None
+    if kind != Blob.type_num or len(data) > MAX_BLOB_BYTES or b"\0" in data:
+        return None
+    return dict.fromkeys(data.splitlines())

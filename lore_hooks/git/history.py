@@ -1,0 +1,77 @@
+"""Which files the history of HEAD shows to be deleted or moved."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from dulwich.diff_tree import CHANGE_RENAME, RenameDetector
+from dulwich.object_store import DiskObjectStore, iter_tree_contents
+from dulwich.objects import Commit
+
+from lore_hooks.git import refs
+from lore_hooks.git.layout import Layout
+from lore_hooks.git.objects import MAX_COMMITS, commit, diff, open_objects
+
+
+@dataclass(frozen=True)
+class Removal:
+    path: str
+    commit: str
+    moved_to: str | None
+
+
+def suffixes(path: str) -> list[str]:
+    """`a/b/c`, `b/c` and `c`."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], bool]:
+    """The mentions that fit a removed file and no present one, and whether the walk was cut."""
+    with open_objects(layout) as objects:
+        head = refs.resolve(layout, "HEAD")
+        if not head:
+            return {}, False
+        newer = commit(objects, head)
+        present = {os.fsdecode(entry.path) for entry in iter_tree_contents(objects, newer.tree)}
+        missing = set(mentions) - {suffix for path in present for suffix in suffixes(path)}
+        found: dict[str, Removal] = {}
+        deleted_in: dict[str, list[tuple[Commit, Commit]]] = {}
+        for _ in range(MAX_COMMITS):
+            if not missing or not newer.parents or newer.parents[0] not in objects:
+                return found, False
+            older = commit(objects, newer.parents[0])
+            for name, _, blob in diff(objects, older.tree, newer.tree):
+                if blob is not None:
+                    continue
+                path = os.fsdecode(name)
+                deleted_in.setdefault(path, []).append((older, newer))
+                # A bare file name could be anyone's, unless the file lay at the top.
+                for mention in missing.intersection(suffixes(path)[:-1] or [path]):
+                    missing.remove(mention)
+                    destination = _destination(objects, path, deleted_in, present)
+                    found[mention] = Removal(path, newer.id.decode()[:7], destination)
+            newer = older
+        return found, True
+
+
+def _destination(
+    objects: DiskObjectStore,
+    path: str,
+    deleted_in: dict[str, list[tuple[Commit, Commit]]],
+    present: set[str],
+) -> str | None:
+    """Follow renames to where the file is today."""
+    visited = set()
+    while path not in present:
+        if path in visited or path not in deleted_in:
+            return None
+        visited.add(path)
+        older, newer = deleted_in[path][-1]
+        renames = {
+            os.fsdecode(change.old.path): os.fsdecode(change.new.path)
+            for change in RenameDetector(objects).changes_with_renames(older.tree, newer.tree)
+            if change.type == CHANGE_RENAME and change.old and change.new
+        }
+        path = renames.get(path, path)
+    return path

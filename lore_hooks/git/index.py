@@ -1,0 +1,108 @@
+"""What is staged, from git's index file.
+
+dulwich discards the cached tree, rejects split and sparse indexes and builds an object for
+every entry, which is too slow for a hook. The format is git's Documentation/gitformat-index.
+"""
+
+import os
+import stat
+from collections.abc import Iterator
+
+from dulwich.object_store import DiskObjectStore, iter_tree_contents
+from dulwich.objects import ObjectID
+
+from lore_hooks import files
+from lore_hooks.errors import LoreError
+from lore_hooks.git.objects import FileChange, diff
+from lore_hooks.git.reftable import varint
+
+_STAT_BYTES = 40
+_EXTENDED, _STAGE, _INTENT_TO_ADD = 0x4000, 0x3000, 0x2000
+
+
+def staged(
+    objects: DiskObjectStore, path: str, head_tree: bytes | None, max_entries: int
+) -> Iterator[FileChange]:
+    data = files.read_if_present(path, files.ANY_SIZE)
+    if data is None:
+        return
+    if data[:4] != b"DIRC":
+        raise LoreError(f"{path} is not a git index")
+    id_size = objects.object_format.oid_length
+    extensions = _extensions(data, id_size)
+    if (tree := _cached_tree(extensions.get(b"TREE", b""), id_size)) and tree in objects:
+        yield from diff(objects, head_tree, tree)
+        return
+    if b"link" in extensions:
+        raise LoreError("a split index can be read only while committing")
+    if int.from_bytes(data[8:12]) > max_entries:
+        raise LoreError(f"the index has over {max_entries:,} files, too many to compare in time")
+    before = _blobs(objects, head_tree, b"")
+    for name, mode, blob in _entries(data, id_size):
+        # A sparse index names a folder's tree in place of its files.
+        inner = _blobs(objects, blob, name) if stat.S_ISDIR(mode) else {name: blob}
+        for file, new in inner.items():
+            if (old := before.pop(file, None)) != new:
+                yield file, old, new
+    for file, old in before.items():
+        yield file, old, None
+
+
+def index_file(git_dir: str, top: str, *, in_hook: bool) -> str:
+    """`commit -a` and `commit <path>` stage into another file, which git names to its hooks."""
+    named = os.environ.get("GIT_INDEX_FILE") if in_hook else None
+    return os.path.join(top, named) if named else os.path.join(git_dir, "index")
+
+
+def _blobs(objects: DiskObjectStore, tree: bytes | None, prefix: bytes) -> dict[bytes, bytes]:
+    entries = iter_tree_contents(objects, ObjectID(tree) if tree else None)
+    return {prefix + entry.path: entry.sha for entry in entries}
+
+
+def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
+    """The extensions, found without stepping over every entry before them.
+
+    They begin at the first known signature from which sizes chain exactly to the checksum.
+    """
+    end = len(data) - id_size
+    for signature in (b"link", b"TREE"):
+        start = data.find(signature, 12)
+        while start != -1:
+            found, at = {}, start
+            while at + 8 <= end and data[at : at + 4].isalpha():
+                after = at + 8 + int.from_bytes(data[at + 4 : at + 8])
+                found[data[at : at + 4]] = (at + 8, after)
+                at = after
+            if at == end:
+                return {name: data[first:last] for name, (first, last) in found.items()}
+            start = data.find(signature, start + 1)
+    return {}
+
+
+def _cached_tree(extension: bytes, id_size: int) -> ObjectID | None:
+    """The root tree that git wrote for this index. A count of -1 marks it out of date."""
+    header, _, rest = extension.partition(b"\n")
+    if header[:1] != b"\0" or header[1:2] == b"-":
+        return None
+    return ObjectID(rest[:id_size].hex().encode())
+
+
+def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
+    compressed = int.from_bytes(data[4:8]) == 4
+    at, name = 12, b""
+    for _ in range(int.from_bytes(data[8:12])):
+        start, flags_at = at, at + _STAT_BYTES + id_size
+        flags = int.from_bytes(data[flags_at : flags_at + 2])
+        at = flags_at + (4 if flags & _EXTENDED else 2)
+        intended = int.from_bytes(data[flags_at + 2 : at]) & _INTENT_TO_ADD
+        kept = b""
+        if compressed:
+            dropped, at = varint(data, at)
+            kept = name[: len(name) - dropped]
+        end = data.index(b"\0", at)
+        name = kept + data[at:end]
+        at = end + 1 if compressed else start + ((end - start + 8) & ~7)
+        # Of a conflicted file's three entries, "theirs" stands for the change.
+        if not intended and flags & _STAGE in (0, _STAGE):
+            mode = int.from_bytes(data[start + 24 : start + 28])
+            yield name, mode, data[start + _STAT_BYTES : flags_at].hex().encode()

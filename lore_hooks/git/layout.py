@@ -1,0 +1,78 @@
+"""Where a folder's repository is, by Claude Code's rules.
+
+Idle hooks stop after this module, so it does without pathlib and dataclasses, which would
+double their start-up time. It opens no `Repo`: dulwich refuses some that git accepts.
+"""
+
+import os
+
+from lore_hooks import files
+
+
+class Layout:
+    def __init__(self, start: str, top: str, root: str, git_dir: str | None, how: str) -> None:
+        self.start = start
+        # The top of this working tree, and the folder that all its worktrees count as.
+        self.top = top
+        self.root = root
+        self.how = how
+        self.has_git = os.path.lexists(os.path.join(top, ".git"))
+        usable = git_dir and os.path.lexists(os.path.join(git_dir, "HEAD"))
+        self.git_dir = git_dir if usable else None
+        self.common_dir = self.git_dir and (_follow(self.git_dir, "commondir") or self.git_dir)
+
+
+def find_layout(folder: str) -> Layout:
+    start = top = os.path.realpath(folder)
+    while not os.path.exists(entry := os.path.join(top, ".git")):
+        if top == os.path.dirname(top):
+            bare = start if os.path.isdir(os.path.join(start, "objects")) else None
+            return Layout(start, start, start, bare, "the starting folder, with no .git above it")
+        top = os.path.dirname(top)
+    git_dir = os.path.realpath(entry) if os.path.isdir(entry) else _read_gitfile(entry)
+    if git_dir and os.path.isfile(entry) and (root := _main_checkout(entry, git_dir)):
+        return Layout(start, top, root, git_dir, f"the repository that owns the worktree {top}")
+    return Layout(start, top, top, git_dir, "the nearest folder with a .git")
+
+
+def linked_worktrees(layout: Layout) -> list[str]:
+    """The top folder of each worktree that git has on record."""
+    if not layout.common_dir:
+        return []
+    folder = os.path.join(layout.common_dir, "worktrees")
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return []
+    entries = (_follow(os.path.join(folder, name), "gitdir") for name in names)
+    return [os.path.dirname(entry) for entry in entries if entry]
+
+
+def _read_gitfile(entry: str) -> str | None:
+    from io import BytesIO
+
+    from dulwich.repo import read_gitfile
+
+    try:
+        target = read_gitfile(BytesIO(files.read(entry))).strip()
+        return os.path.realpath(os.path.join(os.path.dirname(entry), target))
+    except (OSError, ValueError):
+        return None
+
+
+def _follow(folder: str, name: str) -> str | None:
+    """The path that a control file holds, which may be relative to its folder."""
+    target = files.read_line(os.path.join(folder, name))
+    if not target or "\0" in target:
+        return None
+    return os.path.realpath(os.path.join(folder, target))
+
+
+def _main_checkout(entry: str, git_dir: str) -> str | None:
+    common = _follow(git_dir, "commondir")
+    if not common or os.path.dirname(git_dir) != os.path.join(common, "worktrees"):
+        return None
+    # Without the link back, any folder could claim another repository's memories.
+    if _follow(git_dir, "gitdir") != entry:
+        return None
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else common

@@ -1,0 +1,101 @@
+"""Commits, trees and blobs, through dulwich's object store alone."""
+
+import heapq
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from dulwich.diff_tree import tree_changes
+from dulwich.object_format import SHA1, SHA256
+from dulwich.object_store import DiskObjectStore
+from dulwich.objects import Commit, ObjectID
+
+from lore_hooks import files
+from lore_hooks.errors import LoreError
+from lore_hooks.git.layout import Layout
+
+MAX_COMMITS = 2000
+
+# A path, and the ids of its blob before and after; None where there is none.
+FileChange = tuple[bytes, bytes | None, bytes | None]
+
+
+@contextmanager
+def open_objects(layout: Layout) -> Iterator[DiskObjectStore]:
+    """The object store. Whatever dulwich cannot read in it becomes a LoreError."""
+    if not layout.common_dir:
+        raise LoreError(f"{layout.top} is not a git repository")
+    config = files.read_line(os.path.join(layout.common_dir, "config"))
+    sha256 = re.search(r"(?im)^\s*objectformat\s*=\s*sha256", config)
+    folder = os.path.join(layout.common_dir, "objects")
+    try:
+        with closing(DiskObjectStore(folder, object_format=SHA256 if sha256 else SHA1)) as objects:
+            yield objects
+    except LoreError:
+        raise
+    except KeyError as error:
+        raise LoreError("a git object is missing (a partial or shallow clone?)") from error
+    except Exception as error:  # dulwich has no common base class for damaged data.
+        raise LoreError(f"git's data cannot be read ({type(error).__name__})") from error
+
+
+def commit(objects: DiskObjectStore, commit_id: bytes) -> Commit:
+    found = objects[ObjectID(commit_id)]
+    if not isinstance(found, Commit):
+        raise KeyError(commit_id)
+    return found
+
+
+def diff(objects: DiskObjectStore, old: bytes | None, new: bytes) -> Iterator[FileChange]:
+    """The files that differ between two trees."""
+    for change in tree_changes(objects, ObjectID(old) if old else None, ObjectID(new)):
+        entry = change.new or change.old
+        assert entry is not None
+        before, after = (
+            side.sha if side and not stat.S_ISDIR(side.mode) else None
+            for side in (change.old, change.new)
+        )
+        yield entry.path, before, after
+
+
+def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> bytes:
+    """The newest ancestor of `head` that one of `tips` has too.
+
+    dulwich's merge base needs a `Repo` and has no bound on its work.
+    """
+    ours, theirs = 1, 2
+    sides: dict[bytes, int] = {}
+    queue: list[tuple[int, int, bytes, list[ObjectID]]] = []
+
+    def reach(commit_id: bytes, side: int) -> None:
+        if sides.get(commit_id, 0) | side == sides.get(commit_id):
+            return
+        sides[commit_id] = sides.get(commit_id, 0) | side
+        try:
+            found = commit(objects, commit_id)
+        except KeyError:
+            return  # The edge of a shallow clone.
+        heapq.heappush(queue, (-found.commit_time, len(sides), commit_id, found.parents))
+
+    reach(head, ours)
+    for tip in tips:
+        reach(tip, theirs)
+    # Commits of one second have no order by date, so every candidate of that second is kept
+    # until it is known which of them are ancestors of another.
+    shared: dict[bytes, int] = {}
+    superseded: set[bytes] = set()
+    for _ in range(MAX_COMMITS):
+        if not queue or (shared and queue[0][0] > min(shared.values())):
+            break
+        age, _, commit_id, parents = heapq.heappop(queue)
+        if sides[commit_id] == ours | theirs:
+            shared[commit_id] = age
+            superseded.update(parents)
+        for parent in parents:
+            reach(parent, sides[commit_id])
+    for commit_id in shared:
+        if commit_id not in superseded:
+            return commit_id
+    raise LoreError(f"no commit shared with the default branch was found within {MAX_COMMITS}")

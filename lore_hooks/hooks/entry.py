@@ -1,0 +1,64 @@
+"""The two git hooks. Most calls have nothing to do, and end here before anything is imported."""
+
+import os
+import sys
+
+from lore_hooks.git import refs
+from lore_hooks.git.layout import Layout, find_layout
+from lore_hooks.hooks import message, script
+
+
+def post_checkout(argv: list[str] | None = None) -> int:
+    return _run("post-checkout", sys.argv[1:] if argv is None else argv)
+
+
+def prepare_commit_msg(argv: list[str] | None = None) -> int:
+    return _run("prepare-commit-msg", sys.argv[1:] if argv is None else argv)
+
+
+def _run(stage: str, argv: list[str]) -> int:
+    try:
+        if argv[:1] in (["-h"], ["--help"]):
+            print(f"lore-{stage} takes the arguments of git's {stage} hook. See `lore hooks`.")
+            return 0
+        layout = find_layout(os.getcwd())
+        if not _left_to_plain_hook(layout, stage):
+            (_post_checkout if stage == "post-checkout" else _prepare_commit_msg)(layout, argv)
+    except Exception as error:
+        from lore_hooks.hooks import guard
+
+        guard.complain(error)
+    return 0
+
+
+def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
+    """With both routes installed, the copy that pre-commit runs stands back."""
+    if not os.environ.get("PRE_COMMIT") or os.environ.get(script.ROUTE_VARIABLE):
+        return False
+    return script.will_run(f"{layout.common_dir}/hooks/{stage}")
+
+
+def _silenced() -> bool:
+    return os.environ.get("LORE_HOOKS") == "0"
+
+
+def _post_checkout(layout: Layout, argv: list[str]) -> None:
+    flag = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
+    if flag == "1" and not _silenced() and (branch := refs.current_branch(layout)):
+        from lore_hooks.hooks import checkout
+
+        checkout.run(branch)
+
+
+def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
+    # pre-commit passes no file if the user's `files:` filter excludes it.
+    path = argv[0] if argv else None
+    source = argv[1] if len(argv) > 1 else os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
+    if path:
+        message.remove_reminder(path)
+    merging = source in ("merge", "squash")
+    if layout.git_dir and not (merging or _silenced() or refs.is_replaying(layout)):
+        from lore_hooks.hooks import commit
+
+        # Only a file that git wrote itself, for an editor, can be trusted about its comments.
+        commit.run(None if source or os.environ.get("GIT_EDITOR") == ":" else path)

@@ -1,0 +1,57 @@
+"""Put a reminder in the commit message file only where git is certain to drop it.
+
+Git often keeps `#` lines, and a hook cannot see `--cleanup=`. So the only evidence used is git's
+own hint, in a file that git has just written.
+"""
+
+from lore_hooks import files
+
+MARKER = b" lore| "
+
+_HINT = b" Please enter the commit message for your changes. Lines starting"
+_SCISSORS = b" ------------------------ >8 ------------------------"
+_SCISSORS_END = b" Everything below it will be ignored."
+
+
+def remove_reminder(path: str) -> None:
+    """Delete lore's lines, which `commit -F` would keep if a failed commit left them behind."""
+    data = files.read_if_present(path, files.ANY_SIZE) or b""
+    if MARKER in data:
+        kept = b"".join(line for line in data.splitlines(keepends=True) if not _is_ours(line))
+        if kept != data:
+            files.replace(path, kept, durable=False)
+
+
+def _is_ours(line: bytes) -> bool:
+    # The comment prefix may have been another one then. A user's own words are never one.
+    prefix, marker, _ = line.partition(MARKER)
+    return bool(marker and prefix.strip()) and b" " not in prefix.rstrip() and not prefix.isalnum()
+
+
+def add_reminder(path: str, reminder: list[str]) -> bool:
+    """False if there is no safe place for it. Each entry of `reminder` must be a single line."""
+    lines = (files.read_if_present(path, files.ANY_SIZE) or b"").split(b"\n")
+    place = _safe_place(lines)
+    if not place:
+        return False
+    at, prefix = place
+    comments = [prefix + MARKER + text.encode("utf-8", "replace") for text in reminder]
+    if not all(map(_is_ours, comments)):
+        return False  # With this prefix, they could not be recognised later.
+    lines[at:at] = comments
+    files.replace(path, b"\n".join(lines), durable=False)
+    return True
+
+
+def _safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
+    """The position after git's hint or scissors, and the comment prefix."""
+    for at, line in enumerate(lines[:-2]):
+        prefix = line.removesuffix(_HINT)
+        if prefix != line and lines[at + 1].startswith(
+            prefix + b" with '" + prefix + b"' will be ignored"
+        ):
+            return at + 2, prefix
+        prefix = line.removesuffix(_SCISSORS)
+        if prefix != line and lines[at + 2] == prefix + _SCISSORS_END:
+            return at + 3, prefix
+    return None

@@ -1,0 +1,36 @@
+"""What connecting an agent consists of: edits to its files, and steps left to the user."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Commands:
+    server: list[str]
+    # Prints the start-up index as plain text.
+    context: list[str]
+
+    @property
+    def hook(self) -> str:
+        return shlex.join([*self.context, "--format", "hook"])
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Both functions take a file's text, "" if there is none, and raise ValueError to refuse it."""
+
+    path: Path
+    what: str
+    add: Callable[[str, Commands], str]
+    remove: Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Client:
+    title: str
+    # Its settings folder, which exists once it has been run.
+    folder: Path
+    edits: Sequence[Edit]
+    left_to_user: Sequence[str] = ()

@@ -1,0 +1,127 @@
+"""Install lore as plain git hooks, beside whatever hooks are there."""
+
+import os
+import re
+from pathlib import Path
+
+from lore_hooks import dirs, files, locking
+from lore_hooks.errors import LoreError
+from lore_hooks.git.layout import Layout
+from lore_hooks.hooks import script
+from lore_hooks.installers import programs
+
+STAGES = ("post-checkout", "prepare-commit-msg")
+
+_SET_ASIDE = ".before-lore"
+_OWN_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
+# The hook that was there keeps its name even if pre-commit later renames ours.
+_CHAIN = f'old="${{0%{script.LEGACY}}}{_SET_ASIDE}"; [ ! -x "$old" ] || exec "$old" "$@"'
+_BLOCK = re.compile(rf"(?ms)^{script.BEGIN}\n.*?^{script.END}\n".encode())
+_SHELL_SHEBANG = re.compile(rb"#![^\r\n]*[/ ](?:sh|bash|dash|ksh|zsh)\b[^\r\n]*\n")
+
+
+def hooks_folder(layout: Layout) -> Path:
+    """Where git looks for this repository's hooks."""
+    if not layout.common_dir:
+        raise LoreError(f"{layout.start} is not in a git repository")
+    command = ["git", "config", "--path", "core.hooksPath"]
+    configured = programs.run(command, Path(layout.top), check=False)[1]
+    return Path(layout.top, configured) if configured else Path(layout.common_dir, "hooks")
+
+
+def is_shared(layout: Layout, folder: Path) -> bool:
+    """Whether the folder is tracked or serves other repositories, and so is not ours to edit."""
+    return not dirs.inside(os.path.realpath(folder), layout.common_dir or "")
+
+
+def hook_files(folder: Path, stage: str) -> list[Path]:
+    """Where lore's line may be."""
+    husky = [folder.parent / stage] if folder.name == "_" else []
+    return [*husky, folder / stage, folder / (stage + script.LEGACY)]
+
+
+def install(layout: Layout) -> list[str]:
+    folder = hooks_folder(layout)
+    if is_shared(layout, folder):
+        return _lines_to_add(folder)
+    report = []
+    with locking.locked(folder):
+        for stage in STAGES:
+            hook = folder / stage
+            # The frameworks overwrite their own file, and keep the one beside it.
+            path = Path(f"{hook}{script.LEGACY}") if script.is_frameworks(str(hook)) else hook
+            report.append(f"{stage}: {_install(path, programs.own(f'lore-{stage}'))} {path}")
+    return report
+
+
+def _lines_to_add(folder: Path) -> list[str]:
+    report = [f"Nothing was changed: the hooks folder {folder} is tracked or shared."]
+    for stage in STAGES:
+        report.append(f"Add this line to {hook_files(folder, stage)[0]}:")
+        report.append("    " + script.line(programs.own(f"lore-{stage}")))
+    return [*report, "A new file must be executable and start with #!/bin/sh."]
+
+
+def _aside(path: Path) -> Path:
+    return Path(str(path).removesuffix(script.LEGACY) + _SET_ASIDE)
+
+
+def _install(path: Path, program: str) -> str:
+    def block(*lines: str) -> bytes:
+        return os.fsencode("\n".join([script.BEGIN, script.line(program), *lines, script.END, ""]))
+
+    old = files.read(path, files.ANY_SIZE) if path.is_file() and not path.is_symlink() else b""
+    if ours := _BLOCK.search(old):
+        new = old.replace(ours[0], block(_CHAIN) if _CHAIN.encode() in ours[0] else block())
+        if new == old and os.access(path, os.X_OK):
+            return "already installed in"
+        files.replace(path, new)
+        path.chmod(path.stat().st_mode | 0o100)
+        return "updated"
+    if not os.path.lexists(path):
+        files.replace(path, _OWN_FILE + block(), 0o777)
+        return "installed as"
+    # A shell script takes the lines at its top, which leaves its name and exit status alone.
+    if (shebang := _SHELL_SHEBANG.match(old)) and os.access(path, os.X_OK):
+        files.replace(path, shebang[0] + block() + old[shebang.end() :])
+        return "added to"
+    aside, wrapper = _aside(path), Path(f"{path}.lore-new")
+    if not os.path.lexists(aside):
+        os.link(path, aside, follow_symlinks=False)  # A hook stays in place at every moment.
+    elif not os.path.samestat(os.lstat(path), os.lstat(aside)):
+        raise LoreError(f"{aside} is in the way of {path.name}. Move or delete it first.")
+    files.replace(wrapper, _OWN_FILE + block(_CHAIN), 0o777)
+    os.replace(wrapper, path)
+    return f"your hook is now {aside.name}, and still runs from"
+
+
+def uninstall(layout: Layout) -> list[str]:
+    report = []
+    own, active = Path(layout.common_dir or "", "hooks"), hooks_folder(layout)
+    for folder in dict.fromkeys([own, active]):
+        for stage in STAGES:
+            for path in hook_files(folder, stage):
+                if not script.program_in(str(path)):
+                    continue
+                if is_shared(layout, folder) or not _uninstall(path):
+                    report.append(f"{stage}: delete lore's line from {path} yourself")
+                else:
+                    report.append(f"{stage}: removed from {path}")
+    return report
+
+
+def _uninstall(path: Path) -> bool:
+    old = files.read(path, files.ANY_SIZE)
+    new = _BLOCK.sub(b"", old)
+    aside = _aside(path)
+    if new == old:
+        return False
+    if _CHAIN.encode() in old and os.path.lexists(aside):
+        if new != _OWN_FILE:
+            return False  # The user has added to the file that stands in for their hook.
+        os.replace(aside, path)
+    elif new == _OWN_FILE:
+        path.unlink()
+    else:
+        files.replace(path, new)
+    return True

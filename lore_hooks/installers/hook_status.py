@@ -1,0 +1,70 @@
+"""Which hooks are installed, and what would keep them from firing."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_hooks.errors import LoreError
+from lore_hooks.hooks import script
+from lore_hooks.installers import git_hooks, pre_commit, pre_commit_config
+from lore_hooks.project import Project
+
+_SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
+
+
+@dataclass(frozen=True)
+class HookStatus:
+    stage: str
+    routes: list[str]
+    # Faults, and the user's own choices that keep it quiet.
+    problems: list[str]
+    notes: list[str]
+
+    @property
+    def summary(self) -> str:
+        return "installed via " + " and ".join(self.routes) if self.routes else "not installed"
+
+
+def statuses(project: Project) -> list[HookStatus]:
+    return [_status(project, stage) for stage in git_hooks.STAGES]
+
+
+def _status(project: Project, stage: str) -> HookStatus:
+    layout = project.layout
+    active, own = git_hooks.hooks_folder(layout), Path(layout.common_dir or "", "hooks")
+    routes, problems, notes = [], [], []
+    places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
+    if path := next((path for path in places if script.program_in(str(path))), None):
+        routes.append("git")
+        if problem := _plain_problem(path, active, stage):
+            problems.append(f"{problem}. Run `lore hooks install`.")
+    try:
+        listed = f"lore-{stage}" not in pre_commit_config.missing_ids(pre_commit.read(layout))
+    except LoreError as error:
+        listed = False
+        notes.append(f"{pre_commit.CONFIG_FILE} was not checked: {error}")
+    if listed and script.is_frameworks(str(active / stage)):
+        routes.append("pre-commit")
+        problems += pre_commit.problems(layout, active / stage)
+    elif listed and not routes:
+        notes.append(
+            f"{pre_commit.CONFIG_FILE} lists it, but pre-commit is not set up for it here. "
+            "Run `lore hooks install --via pre-commit`."
+        )
+    if project.settings[_SETTINGS[stage]] == "off":
+        notes.append(f"silent, because {_SETTINGS[stage]} is off")
+    if os.environ.get("LORE_HOOKS") == "0":
+        notes.append("silent, because LORE_HOOKS=0 is set")
+    return HookStatus(stage, routes, problems, notes)
+
+
+def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
+    hook, program = active / stage, script.program_in(str(path)) or ""
+    if path not in git_hooks.hook_files(active, stage):
+        return f"core.hooksPath sends git to {active}, so {path} never runs"
+    if path.suffix == script.LEGACY and not script.is_frameworks(str(hook)):
+        return f"nothing runs {path}"
+    for needed in (hook, path) if path.parent == active else (hook,):
+        if not os.access(needed, os.X_OK):
+            return f"{needed} is missing or not executable"
+    return None if os.access(program, os.X_OK) else f"{program} is gone"

@@ -1,0 +1,94 @@
+"""The edits that several agents' JSON files have in common."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lore_hooks.installers import jsonc
+from lore_hooks.installers.client import Commands, Edit
+
+_SESSION_START = ("hooks", "SessionStart")
+_OUR_HOOK = re.compile(r"(?:^|/)lore'? context\b")
+_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
+
+
+def _opened(text: str, strict: bool) -> str:
+    """`strict` is for agents that ignore or reject a file with comments."""
+    if not text.strip():
+        return "{}\n"
+    if strict:
+        json.loads(text)
+    return text
+
+
+def server(
+    path: Path, table: str, entry: Callable[[Commands], dict[str, Any]], *, strict: bool
+) -> Edit:
+    def add(text: str, commands: Commands) -> str:
+        text = _opened(text, strict)
+        # Key by key, which keeps what the user has added to the entry.
+        for key, value in entry(commands).items():
+            text = jsonc.put(text, (table, "lore", key), value)
+        return text
+
+    def remove(text: str) -> str:
+        return _closed(text, jsonc.remove(text, (table, "lore"))) if text.strip() else text
+
+    return Edit(path, "the MCP server", add, remove)
+
+
+def _closed(old: str, new: str) -> str:
+    """Nothing, if lore's entry was all that the file held."""
+    return "" if new != old and new.strip() == "{}" else new
+
+
+def _our_hooks(text: str) -> list[tuple[int, int]]:
+    groups = jsonc.get(text, _SESSION_START)
+    return [
+        (outer, inner)
+        for outer, group in enumerate(groups if isinstance(groups, list) else [])
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for inner, hook in enumerate(group["hooks"])
+        if isinstance(hook, dict) and _OUR_HOOK.search(str(hook.get("command")))
+    ]
+
+
+def session_hook(path: Path, *, strict: bool, matcher: str | None = None) -> Edit:
+    def add(text: str, commands: Commands) -> str:
+        text = _opened(text, strict)
+        for outer, inner in _our_hooks(text)[:1]:
+            return jsonc.put(
+                text, (*_SESSION_START, outer, "hooks", inner, "command"), commands.hook
+            )
+        group: dict[str, Any] = {"matcher": matcher} if matcher else {}
+        group["hooks"] = [{"type": "command", "command": commands.hook}]
+        # At the end: Codex knows a trusted hook by its position.
+        groups = jsonc.get(text, _SESSION_START)
+        return jsonc.put(
+            text, (*_SESSION_START, len(groups) if isinstance(groups, list) else 0), group
+        )
+
+    def remove(text: str) -> str:
+        new = text
+        for outer, inner in reversed(_our_hooks(text) if text.strip() else []):
+            alone = len(jsonc.get(new, (*_SESSION_START, outer, "hooks"))) == 1
+            new = jsonc.remove(new, (*_SESSION_START, outer, *(() if alone else ("hooks", inner))))
+        return _closed(text, new)
+
+    return Edit(path, "the start-up index", add, remove)
+
+
+def plugin(path: Path, template: str) -> Edit:
+    """A file that is all lore's. `ARGV` in the template stands for the index command."""
+
+    def add(text: str, commands: Commands) -> str:
+        if text and not text.startswith(_HEADER):
+            raise ValueError("lore did not write it. Move it away first")
+        return _HEADER + template.replace("ARGV", json.dumps(commands.context))
+
+    def remove(text: str) -> str:
+        return "" if text.startswith(_HEADER) else text
+
+    return Edit(path, "the start-up index", add, remove)

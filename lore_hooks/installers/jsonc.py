@@ -1,0 +1,149 @@
+"""Edit JSON that may hold comments, changing only the bytes of the entry in question."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Key = str | int
+
+_SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_DECODER = json.JSONDecoder()
+
+
+@dataclass
+class Node:
+    value: Any
+    # The value's span, and where its entry starts: at its key, if it has one.
+    start: int
+    end: int
+    entry: int
+    comma: int | None = None
+    children: dict[Key, "Node"] = field(default_factory=dict)
+
+
+def _skip(text: str, at: int) -> int:
+    match = _SPACE.match(text, at)
+    return match.end() if match else at
+
+
+def _node(text: str, entry: int, start: int) -> Node:
+    closing = {"{": "}", "[": "]"}.get(text[start : start + 1])
+    if not closing:
+        value, end = _DECODER.raw_decode(text, start)
+        return Node(value, start, end, entry)
+    children: dict[Key, Node] = {}
+    at = _skip(text, start + 1)
+    while not text.startswith(closing, at):
+        key, value_at = len(children), at
+        if closing == "}":
+            key, value_at = _DECODER.raw_decode(text, at)
+            value_at = _skip(text, value_at)
+            if not isinstance(key, str) or not text.startswith(":", value_at) or key in children:
+                raise json.JSONDecodeError("Expecting a new key and a colon", text, at)
+            value_at = _skip(text, value_at + 1)
+        child = children[key] = _node(text, at, value_at)
+        at = _skip(text, child.end)
+        if text.startswith(",", at):
+            child.comma, at = at, _skip(text, at + 1)
+        elif not text.startswith(closing, at):
+            raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
+    values = {key: child.value for key, child in children.items()}
+    value = values if closing == "}" else list(values.values())
+    return Node(value, start, at + 1, entry, None, children)
+
+
+def parse(text: str) -> Node:
+    """Raises ValueError, with the line and column, if the text is not a JSON object."""
+    try:
+        root = _node(text, 0, _skip(text, 0))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if (end := _skip(text, root.end)) < len(text):
+        raise json.JSONDecodeError("Extra data", text, end)
+    if not isinstance(root.value, dict):
+        raise ValueError("it is not a JSON object")
+    return root
+
+
+def _descend(text: str, path: Sequence[Key]) -> list[Node]:
+    """The root, and the nodes along `path` as far as they exist."""
+    nodes = [parse(text)]
+    for key in path:
+        if key not in nodes[-1].children:
+            break
+        nodes.append(nodes[-1].children[key])
+    return nodes
+
+
+def get(text: str, path: Sequence[Key]) -> Any:
+    nodes = _descend(text, path)
+    return nodes[-1].value if len(nodes) > len(path) else None
+
+
+def _indent(text: str, at: int) -> str:
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _dump(text: str, value: Any, indent: str) -> str:
+    step = re.search(r'\n([ \t]+)"', text)
+    lines = json.dumps(value, indent=step[1] if step else 2, ensure_ascii=False)
+    return lines.replace("\n", _newline(text) + indent)
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def put(text: str, path: Sequence[Key], value: Any) -> str:
+    """Set a value, creating what leads to it. An index past the end of an array appends."""
+    nodes = _descend(text, path)
+    node, missing = nodes[-1], path[len(nodes) - 1 :]
+    if not missing:
+        if node.value == value:
+            return text
+        return text[: node.start] + _dump(text, value, _indent(text, node.entry)) + text[node.end :]
+    for key in reversed(missing[1:]):
+        value = [value] if isinstance(key, int) else {key: value}
+    in_array = isinstance(missing[0], int)
+    if not isinstance(node.value, list if in_array else dict):
+        raise ValueError(
+            f"{path[len(nodes) - 2]!r} is not {'an array' if in_array else 'an object'}"
+        )
+    outer, newline = _indent(text, node.start), _newline(text)
+    last = next(reversed(node.children.values()), None)
+    indent = (last and _indent(text, last.entry)) or outer + "  "
+    label = "" if in_array else f"{json.dumps(missing[0])}: "
+    entry = newline + indent + label + _dump(text, value, indent)
+    # After any comment that follows the last entry, so that the comment stays with it.
+    inside = text[: node.end - 1]
+    at = len(inside.rstrip())
+    if not last:
+        return text[:at] + entry + ("" if "\n" in inside[at:] else newline + outer) + text[at:]
+    if last.comma:
+        return f"{text[:at]}{entry},{text[at:]}"
+    return f"{text[: last.end]},{text[last.end : at]}{entry}{text[at:]}"
+
+
+def remove(text: str, path: Sequence[Key]) -> str:
+    """Delete an entry, and the containers that held nothing else."""
+    nodes = _descend(text, path)
+    if len(nodes) <= len(path):
+        return text
+    parent, node = nodes[-2:]
+    start = len(text[: node.entry].rstrip())
+    if "//" in text[text.rfind("\n", 0, start) + 1 : start] and not re.match(
+        r"[ \t]*,?[ \t]*\r?\n", text[node.end :]
+    ):
+        start = node.entry  # The line break before it is what ends a comment.
+    after = text[node.end : node.comma] + text[node.comma + 1 :] if node.comma else text[node.end :]
+    before = text[:start]
+    siblings = list(parent.children.values())
+    if not node.comma and len(siblings) > 1 and (comma := siblings[-2].comma):
+        before = before[:comma] + before[comma + 1 :]
+    if before[parent.start + 1 :].strip() or after.lstrip()[:1] not in "]}":
+        return before + after
+    emptied = before + after.lstrip()
+    return remove(emptied, path[:-1]) if len(path) > 1 else emptied

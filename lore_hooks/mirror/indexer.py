@@ -1,0 +1,73 @@
+"""Put one memory into the mirror's tables, or take it out."""
+
+import os
+import sqlite3
+from collections import Counter
+
+from lore_hooks import branches, masking
+from lore_hooks.memory import INDEX
+from lore_hooks.mirror import terms
+from lore_hooks.stores import pointers
+from lore_hooks.stores.scanner import File
+from lore_hooks.stores.store import Note
+
+# How many times a word in the name or description counts when changes are compared.
+HEADLINE_WEIGHT = 3
+_LAST_SECOND = 253402300799  # Of the year 9999, where RFC 3339 ends.
+
+
+def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
+    raw = [note.name, note.description or "", note.content]
+    name, description, body = masked = [masking.mask(field) for field in raw]
+    modified = min(max(note.modified or file.status.st_mtime, 0), _LAST_SECOND)
+    row: list[object] = [file.id, file.store.source, note.name, note.description, note.type]
+    row += [os.fsencode(file.path), modified, note.branch, digest]
+    row += [branches.mark(file.id, note.origin), note.origin, masked != raw, note.content]
+    rowid = db.execute(f"INSERT INTO memories VALUES ({', '.join('?' * len(row))})", row).lastrowid
+    assert rowid is not None
+
+    # Only masked text is indexed, so no query or reason can spell out a secret.
+    if note.type == INDEX:
+        # Its pointers repeat the other memories, and would match whatever they match.
+        body = "\n".join(pointers.own_facts(body.split("\n")).values())
+    stem = file.id.partition(":")[2]
+    title = name if terms.words(name)[0] == terms.words(stem)[0] else f"{name} {stem}"
+    columns = [
+        [*ordered, *joined] for ordered, joined in map(terms.words, (title, description, body))
+    ]
+    db.execute(
+        "INSERT INTO search (rowid, name, description, body) VALUES (?, ?, ?, ?)",
+        [rowid, *map(" ".join, columns)],
+    )
+    counts = Counter((columns[0] + columns[1]) * HEADLINE_WEIGHT + columns[2])
+    db.execute(
+        "INSERT INTO terms (rowid, words, counts) VALUES (?, ?, ?)",
+        [rowid, " ".join(counts), " ".join(map(str, counts.values()))],
+    )
+    db.executemany(
+        "INSERT INTO mentions VALUES (?, ?, ?)",
+        [
+            (path.rpartition("/")[2], path, rowid)
+            for path in terms.paths(f"{name}\n{description}\n{body}")
+        ],
+    )
+    return rowid
+
+
+def remove(db: sqlite3.Connection, rowid: int | None) -> None:
+    if rowid is None:
+        return
+    for table in ("memories", "search", "terms"):
+        db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
+    db.execute("DELETE FROM mentions WHERE memory = ?", [rowid])
+    db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
+
+
+def scrub(db: sqlite3.Connection) -> None:
+    """FTS5 only marks a deleted row's words as gone, until its segments are merged."""
+    if db.execute("SELECT 1 FROM unscrubbed").fetchone():
+        db.execute("BEGIN")
+        for table in ("search", "terms"):
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        db.execute("DELETE FROM unscrubbed")
+        db.execute("COMMIT")

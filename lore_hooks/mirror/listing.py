@@ -1,0 +1,86 @@
+"""Read memories out of a refreshed mirror."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from lore_hooks import text
+from lore_hooks.branches import Origin
+from lore_hooks.memory import Memory
+
+
+@dataclass(frozen=True)
+class View:
+    """A refreshed mirror, and what a row needs to become a `Memory`."""
+
+    db: sqlite3.Connection
+    project_path: str
+    branches: Mapping[str, str]
+    masked: bool
+
+    def load(self, rowids: Collection[int] | None = None) -> dict[int, Memory]:
+        where = "" if rowids is None else "WHERE rowid IN (SELECT value FROM json_each(?))"
+        rows = self.db.execute(
+            "SELECT rowid, id, source, name, description, type, content, path, modified, branch,"
+            f" digest, mark, has_secret FROM memories {where}",
+            [] if rowids is None else [json.dumps(list(rowids))],
+        )
+        found = {}
+        for rowid, id, source, name, description, kind, content, *rest in rows:
+            path, modified, branch, digest, mark, has_secret = rest
+            if has_secret and self.masked:
+                from lore_hooks.masking import mask
+
+                name, content = mask(name), mask(content)
+                description = description and mask(description)
+            branch = branch or self.branches.get(mark) or None
+            found[rowid] = Memory(
+                id,
+                self.project_path,
+                source,
+                name,
+                description,
+                kind,
+                content,
+                os.fsdecode(path),
+                modified,
+                branch,
+                digest,
+            )
+        return found
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM memories").fetchone()[0])
+
+    def select(self, kind: str | None, source: str | None = None) -> set[int]:
+        """The rows of one type and one source; None stands for any."""
+        rows = self.db.execute(
+            "SELECT rowid FROM memories INDEXED BY memories_kind"
+            " WHERE (:kind IS NULL OR type = :kind COLLATE NOCASE)"
+            " AND (:source IS NULL OR source = :source)",
+            {"kind": kind and text.encodable(kind), "source": source},
+        )
+        return {rowid for (rowid,) in rows}
+
+    def frequencies(self, words: Collection[str]) -> dict[str, int]:
+        """How many memories hold each of these words, for those that any does."""
+        rows = self.db.execute(
+            "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value",
+            [json.dumps(sorted(words), ensure_ascii=False)],
+        )
+        return dict(rows)
+
+
+def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
+    """The memories that name their session and whose mark is not among `known`."""
+    marks = db.execute("SELECT mark, rowid FROM memories WHERE origin IS NOT NULL")
+    rows = db.execute(
+        "SELECT mark, origin, path, modified FROM memories"
+        " WHERE rowid IN (SELECT value FROM json_each(?))",
+        [json.dumps([rowid for mark, rowid in marks if mark not in known])],
+    )
+    return [Origin(mark, session, os.fsdecode(path), at) for mark, session, path, at in rows]

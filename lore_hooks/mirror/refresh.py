@@ -1,0 +1,143 @@
+"""Bring the mirror level with the files."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lore_hooks import encoding, files, text
+from lore_hooks.stores.scanner import File
+from lore_hooks.stores.store import Note
+
+# A file this fresh can change again without its times changing, so its bytes are compared.
+# Two seconds is the coarsest tick among file systems.
+SETTLE_NANOSECONDS = 2_000_000_000
+# Work is committed this often, so a hook that runs out of time leaves progress behind.
+BATCH_SECONDS = 0.2
+
+
+class Row(NamedTuple):
+    stamp: str
+    digest: str
+    settled: bool
+    folder: str | None
+    # None if the file is no memory.
+    identity: str | None
+    problem: str | None
+    # The rowid in `memories`, if it is listed.
+    memory: int | None
+
+
+Owns = Callable[[str], bool]
+
+
+def refresh(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> list[str]:
+    """Returns a warning for each file that cannot be read.
+
+    The connection is left holding a lock, so what is read next is what this refresh saw.
+    """
+    db.execute("BEGIN")
+    known = _load(db)
+    if not _is_level(known, found, owns):
+        db.execute("ROLLBACK")
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        known = _update(db, found, owns)
+    return [f"skipped {path}: {row.problem}" for path, row in known.items() if row.problem]
+
+
+def _load(db: sqlite3.Connection) -> dict[str, Row]:
+    return {os.fsdecode(row[0]): Row._make(row[1:]) for row in db.execute("SELECT * FROM files")}
+
+
+def _stamp(file: File) -> str:
+    status = file.status
+    times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{times} {status.st_size} {status.st_ino} {file.store.prefix!a} {len(file.key)}"
+
+
+def _is_wanted(row: Row, taken: set[str | None], owns: Owns) -> bool:
+    """Whether the file is to be listed: it is this project's, and the first of its identity."""
+    return bool(row.identity) and row.identity not in taken and (not row.folder or owns(row.folder))
+
+
+def _claim(row: Row, taken: set[str | None], owns: Owns) -> bool:
+    if wanted := _is_wanted(row, taken, owns):
+        taken.add(row.identity)
+    return wanted
+
+
+def _is_level(known: dict[str, Row], found: Sequence[File], owns: Owns) -> bool:
+    taken: set[str | None] = set()
+    return len(known) == len(found) and all(
+        (row := known.get(file.path))
+        and row.settled
+        and row.stamp == _stamp(file)
+        and _claim(row, taken, owns) == (row.memory is not None)
+        for file in found
+    )
+
+
+def _update(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> dict[str, Row]:
+    from lore_hooks.mirror import indexer
+
+    known, current = _load(db), {}
+    for path in known.keys() - {file.path for file in found}:
+        db.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
+        indexer.remove(db, known[path].memory)
+    taken: set[str | None] = set()
+    batch_started = time.monotonic()
+    for file in found:
+        before = known.get(file.path)
+        row, note = _examine(file, before)
+        if row.memory is None and not note and _is_wanted(row, taken, owns):
+            # Unchanged, but its twin is gone or its folder has turned out to be ours.
+            row, note = _examine(file, None)
+        listed = _claim(row, taken, owns)
+        if before and not (listed and row.memory is not None):
+            indexer.remove(db, before.memory)
+            row = row._replace(memory=None)
+        if listed and note:
+            row = row._replace(memory=indexer.add(db, file, note, row.digest))
+        if row != before:
+            values = [os.fsencode(file.path), *row]
+            db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+        current[file.path] = row
+        if time.monotonic() - batch_started > BATCH_SECONDS:
+            db.execute("COMMIT")
+            db.execute("BEGIN")
+            batch_started = time.monotonic()
+    db.execute("COMMIT")
+    indexer.scrub(db)
+    return current
+
+
+def _examine(file: File, before: Row | None) -> tuple[Row, Note | None]:
+    """The file's row, and its note if it had to be parsed."""
+    stamp = _stamp(file)
+    if before and before.stamp == stamp and before.settled:
+        return before, None
+    now, times = time.time_ns(), (file.status.st_mtime_ns, file.status.st_ctime_ns)
+    settled = all(abs(now - moment) > SETTLE_NANOSECONDS for moment in times)
+    try:
+        data = files.read(file.path)
+    except OSError as error:
+        return Row(stamp, "", False, None, None, error.strerror, None), None
+    digest = text.digest(data)
+    if before and (before.stamp, before.digest) == (stamp, digest):
+        return before._replace(settled=settled), None
+    try:
+        note = _parse(file, data)
+    except ValueError as error:
+        return Row(stamp, digest, settled, None, None, str(error), None), None
+    if note is None:
+        return Row(stamp, digest, settled, None, None, None, None), None
+    identity = f"{file.store.source} {note.identity}" if note.identity else file.id
+    return Row(stamp, digest, settled, note.folder, identity, None, None), note
+
+
+def _parse(file: File, data: bytes) -> Note | None:
+    from lore_hooks.stores.parser import parse
+
+    return (file.store.parser or parse)(file.key, encoding.decode(data))

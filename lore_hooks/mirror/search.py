@@ -1,0 +1,125 @@
+"""Rank memories against a query: BM25 over any of its words, and how much of it each covers."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from lore_hooks.memory import INDEX
+from lore_hooks.mirror import terms
+from lore_hooks.mirror.listing import View
+from lore_hooks.mirror.query import Phrase, Query, one_edit_away
+from lore_hooks.mirror.stopwords import STOP_WORDS
+
+MAX_WEAK = 3
+# A result that covers less of the query than this is weak.
+MIN_COVERAGE = 0.5
+# What a match is worth if it is not the word itself, or only that two words are neighbours.
+INEXACT_WEIGHT = 0.5
+INDEX_WEIGHT = 0.5
+MIN_PREFIX_LENGTH = 3
+MIN_TYPO_LENGTH = 4
+MAX_CORRECTIONS = 4
+# Words that agree in this many letters are taken for forms of one word, in any language.
+ROOT_LENGTH = 6
+
+# The strength of a match, by rowid.
+Matches = dict[int, float]
+
+
+@dataclass(frozen=True)
+class Ranked:
+    rowid: int
+    score: float
+    weak: bool
+
+
+def search(view: View, query: Query, allowed: set[int]) -> tuple[list[Ranked], list[str]]:
+    """The results, best first, and the words that a snippet should show."""
+    total = view.size
+    scores: Matches = defaultdict(float)
+    weights, holders, shown = {}, {}, list(query.words)
+
+    def add(matches: Matches, weight: float) -> None:
+        for rowid, strength in matches.items():
+            scores[rowid] += weight * strength
+
+    for word in query.words:
+        matches, frequency, corrections = _find_word(view, word)
+        weights[word], holders[word] = _rarity(total, frequency), set(matches)
+        add(matches, weights[word])
+        shown += corrections
+    for phrase in dict.fromkeys(query.compounds + query.pairs):
+        matches = _find(view, "".join(phrase)) | _find(view, " ".join(phrase))
+        weight = 1 if phrase in query.compounds else INEXACT_WEIGHT
+        add(matches, weight * _rarity(total, len(matches)))
+        for word in holders.keys() & phrase:
+            holders[word].update(matches)
+    for rowid in view.select(INDEX) & scores.keys():
+        scores[rowid] *= INDEX_WEIGHT
+
+    candidates = scores.keys() & allowed
+    for phrase in query.required:
+        candidates &= _holding(view, phrase)
+    covered = _coverage(query, weights, holders)
+    ranked = [Ranked(row, scores[row], covered[row] < MIN_COVERAGE) for row in candidates]
+    ranked.sort(key=lambda result: (-result.score, result.rowid))
+    surplus = {result.rowid for result in [r for r in ranked if r.weak][MAX_WEAK:]}
+    return [result for result in ranked if result.rowid not in surplus], shown
+
+
+def _rarity(total: int, frequency: int) -> float:
+    return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
+
+
+def _find(view: View, phrase: str, *, prefix: bool = False) -> Matches:
+    # A phrase holds only letters, digits and spaces, so the quotes cannot be closed early.
+    rows = view.db.execute(
+        "SELECT rowid, bm25(search, 4, 3, 1) FROM search WHERE search MATCH ?",
+        [f'"{phrase}"' + "*" * prefix],
+    ).fetchall()
+    # Divide out FTS5's own rarity: it is zero for a word in half of a small store's memories.
+    built_in = math.log((view.size - len(rows) + 0.5) / (len(rows) + 0.5))
+    return {rowid: -score / (built_in if built_in > 0 else 1e-6) for rowid, score in rows}
+
+
+def _find_word(view: View, word: str) -> tuple[Matches, int, list[str]]:
+    """A word's matches, how many memories hold it, and the corrections that stood in for it."""
+    if terms.is_unspaced(word):
+        matches = _find(view, word, prefix=len(word) == 1)
+        return matches, len(matches), []
+    exact = _find(view, word)
+    related: Matches = {}
+    if len(word) >= MIN_PREFIX_LENGTH and not word.isdigit():
+        root = word[: max(ROOT_LENGTH, len(word) - 3)] if word.isalpha() else word
+        related = _find(view, root, prefix=True)
+    corrections: list[str] = []
+    if not exact and len(word) >= MIN_TYPO_LENGTH and word.isalpha():
+        near = view.frequencies(one_edit_away(word) - STOP_WORDS)
+        corrections = sorted(near, key=lambda other: -near[other])[:MAX_CORRECTIONS]
+        for other in corrections:
+            exact |= _find(view, other)
+    matches = {rowid: INEXACT_WEIGHT * strength for rowid, strength in related.items()} | exact
+    return matches, len(exact or related), corrections
+
+
+def _holding(view: View, phrase: Phrase) -> set[int]:
+    """The rows with exactly these words in a row. FTS5 alone would accept other forms of them."""
+    words = " ".join(phrase)
+    if len(words) == 1 and terms.is_unspaced(words):
+        return set(_find(view, words, prefix=True))
+    rows = view.db.execute(
+        "SELECT rowid FROM search WHERE search MATCH ?"
+        " AND instr(' ' || name || ' | ' || description || ' | ' || body || ' ', ?)",
+        [f'"{words}"', f" {words} "],
+    )
+    return {rowid for (rowid,) in rows}
+
+
+def _coverage(query: Query, weights: dict[str, float], holders: dict[str, set[int]]) -> Matches:
+    """The share of the query that each row matches, with rare words counting for more."""
+    covered: Matches = defaultdict(float)
+    whole = sum(weights.values())
+    for word in query.words:
+        for rowid in holders[word]:
+            covered[rowid] += weights[word] / whole
+    return covered

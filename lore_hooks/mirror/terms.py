@@ -1,0 +1,94 @@
+"""Split text into the words, identifiers and paths that the mirror indexes.
+
+SQLite's tokenizers know neither identifiers nor scripts without spaces, so text is split here
+and FTS5 only stems it. Wide character classes are slow to compile, so ASCII text never uses them.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+MAX_WORD_LENGTH = 64
+
+# Thai, kana, Han and Hangul: scripts in which a run of letters is more than one word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_PLAIN_LETTERS = str.maketrans("øØłŁđĐıİ", "oOlLdDiI") | {ord("œ"): "oe", ord("æ"): "ae"}
+_LANGUAGES = {"++": "plusplus", "#": "sharp"}
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def is_unspaced(word: str) -> bool:
+    return word[0] >= "\u0e00" and bool(re.match(f"[{_UNSPACED}]", word))
+
+
+def chunks(text: str) -> list[str]:
+    """Words, whole identifiers such as `cookie-flags`, and runs of an unspaced script."""
+    text = unaccented(text)
+    if "++" in text or "C#" in text or "c#" in text:
+        text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", lambda m: m[1] + _LANGUAGES[m[2]], text)
+    if not text.isascii() and max(text) >= "\u0e00":
+        text = re.sub(f"[{_UNSPACED}]+", r" \g<0> ", text)
+    return re.findall(r"[^\W_]+(?:[_-]{1,2}[^\W_]+)*", text)
+
+
+@lru_cache(maxsize=20_000)
+def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
+    """A chunk's words in order, and the further word that stands for it as a whole."""
+    if is_unspaced(chunk):
+        # Overlapping pairs. With the last letter, every letter begins some indexed word.
+        pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
+        return (pairs, chunk[-1]) if pairs else ((chunk,), None)
+    spaced = re.sub(r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", chunk)
+    parts = tuple(part[:MAX_WORD_LENGTH] for part in spaced.casefold().split())
+    return parts, "".join(parts)[:MAX_WORD_LENGTH] if len(parts) > 1 else None
+
+
+def words(text: str) -> tuple[list[str], list[str]]:
+    """The words in order, and apart from them the joined forms, which would break up phrases."""
+    ordered: list[str] = []
+    joined = []
+    for parts, whole in map(split, chunks(text)):
+        ordered += parts
+        if whole:
+            joined.append(whole)
+    return ordered, joined
+
+
+def counts(text: str) -> Counter[str]:
+    """How often each word and each joined form occurs."""
+    found: Counter[str] = Counter()
+    for chunk, times in Counter(chunks(text)).items():
+        parts, whole = split(chunk)
+        for word in (*parts, whole) if whole else parts:
+            found[word] += times
+    return found
+
+
+def identifiers(text: str) -> dict[str, str]:
+    """Names as code spells them, by their joined form: `max_retries`, `TokenStore`."""
+    found = {}
+    for chunk in dict.fromkeys(chunks(text)):
+        whole = split(chunk)[1]
+        if whole and len(whole) > 5 and chunk.isascii() and ("_" in chunk or "-" not in chunk):
+            found[whole] = chunk
+    return found
+
+
+def paths(text: str) -> set[str]:
+    """Whatever could be a file's name or path: `src/auth.py`, `.env`, `Dockerfile`."""
+    if not text.isascii():
+        # Prose in these scripts runs right up to a path, but a path may be written in them too.
+        text += " " + re.sub(f"[{_UNSPACED}]+", " ", text)
+    found = set()
+    for token in set(re.findall(r"[\w.@+~/-]+", text.replace("\\", "/"))):
+        token = token.rstrip(".-").removeprefix("./").strip("/")
+        if re.search(r"/|\.[A-Za-z]|\wfile$", token) and len(token) <= 4 * MAX_WORD_LENGTH:
+            found.add(token)
+    return found

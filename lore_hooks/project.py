@@ -1,0 +1,75 @@
+"""The repository that a request is about."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lore_hooks import dirs, settings, state
+from lore_hooks.errors import LoreError
+from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
+
+
+@dataclass(frozen=True)
+class Project:
+    layout: Layout
+    settings: dict[str, Any]
+    # Every root and worktree that lore has seen this repository have, the current root first.
+    checkouts: list[str]
+    # Whether secrets are hidden in what is read through this project.
+    masked: bool
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def root(self) -> Path:
+        return Path(self.layout.root)
+
+    @property
+    def top(self) -> Path:
+        return Path(self.layout.top)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def owns(self, folder: str) -> bool:
+        """Whether work done in `folder`, which may be gone by now, was work on this repository."""
+        if not os.path.isabs(folder) or "\0" in folder:
+            return False
+        folder = os.path.realpath(folder)
+        holders = [checkout for checkout in self.checkouts if dirs.inside(folder, checkout)]
+        if not holders:
+            return False
+        now = find_layout(folder)
+        if now.root == self.layout.root:
+            return True
+        if not self.layout.common_dir:
+            return False
+        # It counts only if the checkout was removed and no other repository took its place.
+        return not (now.has_git and dirs.inside(now.top, max(holders, key=len)))
+
+
+def locate(path: str | os.PathLike[str] | None) -> Layout:
+    """The layout around `path`, or around the working folder."""
+    if path is None:
+        try:
+            return find_layout(os.getcwd())
+        except OSError:
+            raise LoreError(
+                "the working folder no longer exists. Change folder, or name the project."
+            ) from None
+    folder = os.path.expanduser(path)
+    if not os.path.isdir(folder):
+        problem = "is not a folder" if os.path.exists(folder) else "does not exist"
+        raise LoreError(f"{folder} {problem}. Name a folder inside the project.")
+    return find_layout(folder)
+
+
+def open_project(path: str | os.PathLike[str] | None = None, *, outbound: bool = False) -> Project:
+    """`outbound` says that a model may see the answer, so secrets are masked."""
+    layout = locate(path)
+    values = settings.load(layout.common_dir)
+    known = state.read(layout.common_dir, "checkouts")
+    current = dict.fromkeys([layout.root, layout.top, *linked_worktrees(layout)], "")
+    state.add(layout.common_dir, "checkouts", {path: "" for path in current if path not in known})
+    return Project(layout, values, list(current | known), outbound and values["secrets.mask"])

@@ -1,0 +1,170 @@
+"""The one interface that front ends read through. Every read refreshes the mirror first.
+
+The mirror is imported only once there are files to read, so a hook in a repository without
+memories never loads SQLite.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+from lore_hooks import branches, state
+from lore_hooks.errors import LoreError
+from lore_hooks.git.change import Change
+from lore_hooks.memory import Memory
+from lore_hooks.mirror import location
+from lore_hooks.project import Project
+from lore_hooks.stores import claude_code, scanner, sources
+from lore_hooks.stores.store import Store
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from lore_hooks.mirror.listing import View
+    from lore_hooks.mirror.snippets import Snippet
+
+DEFAULT_RELEVANT = 3
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    score: float
+    snippet: Snippet
+    weak: bool
+
+    def extras(self) -> dict[str, object]:
+        return {"score": round(self.score, 3), "snippet": self.snippet.text, "weak": self.weak}
+
+
+@dataclass(frozen=True)
+class Relevant:
+    memory: Memory
+    score: float
+    reason: str
+    # The path or the words that the reason names.
+    evidence: str
+
+    def extras(self) -> dict[str, object]:
+        return {"score": round(self.score, 3), "reason": self.reason}
+
+
+def memories(project: Project, kind: str | None = None, source: str | None = None) -> list[Memory]:
+    """Sorted by source, and by name within each."""
+
+    def read(view: View) -> list[Memory]:
+        return sorted(view.load(view.select(kind, source)).values(), key=_order)
+
+    return _read(project, read) or []
+
+
+def search(
+    project: Project,
+    query: str,
+    limit: int,
+    offset: int = 0,
+    kind: str | None = None,
+    source: str | None = None,
+) -> tuple[list[Hit], int]:
+    """One page of hits, best first, and how many there are in all."""
+
+    def read(view: View) -> tuple[list[Hit], int]:
+        from lore_hooks.mirror import query as queries
+        from lore_hooks.mirror.search import search
+        from lore_hooks.mirror.snippets import snippet
+
+        ranked, words = search(view, queries.parse(query), view.select(kind, source))
+        page = ranked[offset : offset + limit]
+        found = view.load([result.rowid for result in page])
+        hits = [Hit(found[r.rowid], r.score, snippet(found[r.rowid], words), r.weak) for r in page]
+        return hits, len(ranked)
+
+    return _read(project, read) or ([], 0)
+
+
+def relevant(project: Project, change: Callable[[], Change]) -> list[Relevant]:
+    """The memories to know about before making a change, best first."""
+    return _read(project, lambda view: _relevant(project, view, change)) or []
+
+
+def overview(project: Project, change: Callable[[], Change]) -> tuple[list[Memory], list[Relevant]]:
+    """`memories` and `relevant` from one refresh."""
+
+    def read(view: View) -> tuple[list[Memory], list[Relevant]]:
+        return sorted(view.load().values(), key=_order), _relevant(project, view, change)
+
+    return _read(project, read) or ([], [])
+
+
+def refresh(project: Project) -> None:
+    _read(project, lambda view: None)
+
+
+def _order(memory: Memory) -> tuple[int, str, str]:
+    return sources.NAMES.index(memory.source_tool), memory.name.casefold(), memory.id
+
+
+def _relevant(project: Project, view: View, get_change: Callable[[], Change]) -> list[Relevant]:
+    from lore_hooks.mirror.relevance import rank
+
+    if not view.size:
+        return []
+    change = get_change()
+    results = rank(view, change, project.root.name)
+    found = view.load([result.rowid for result in results])
+    # Whoever commits a tracked memory has no need to be reminded of it.
+    changed = {os.path.join(project.layout.top, path) for path in change.paths}
+    return [
+        Relevant(found[result.rowid], result.score, result.reason, result.evidence)
+        for result in results
+        if os.path.realpath(found[result.rowid].file_path) not in changed
+    ]
+
+
+def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
+    found: dict[str, scanner.File] = {}
+    for store in stores:
+        try:
+            files = scanner.scan(store, project.warn)
+        except LoreError as error:
+            if store.prefix == claude_code.PREFIX:
+                raise
+            project.warn(str(error))  # Another agent's clutter must not hide the rest.
+            continue
+        if files and store.prefix == claude_code.PREFIX:
+            _remember_store(project, store)
+        found |= {file.path: file for file in files if file.path not in found}
+    return list(found.values())
+
+
+def _remember_store(project: Project, store: Store) -> None:
+    """So that `lore doctor` can find it again if Claude Code is pointed elsewhere."""
+    if str(store.folder) not in state.read(project.layout.common_dir, "stores"):
+        state.add(project.layout.common_dir, "stores", {str(store.folder): project.layout.root})
+
+
+def _read(project: Project, read: Callable[[View], T]) -> T | None:
+    """None if there are no files at all."""
+    found = _scan(project, sources.find_stores(project))
+    path = location.path_for(project.root)
+    if not found:
+        location.discard(path)
+        return None
+    from lore_hooks.mirror import database, listing
+    from lore_hooks.mirror.refresh import refresh
+
+    def work(db: Connection) -> T:
+        for problem in refresh(db, found, cache(project.owns)):
+            project.warn(problem)
+        known = branches.known(project)
+        if project.layout.common_dir and (pending := listing.origins(db, known)):
+            known |= branches.look_up(project, pending)
+        return read(listing.View(db, project.layout.root, known, project.masked))
+
+    return database.use(path, work)

@@ -1,0 +1,94 @@
+"""The tools that read. A docstring here is what tells a model when to use the tool."""
+
+import time
+from typing import Annotated
+
+from pydantic import Field
+
+from lore_hooks import changes, memory, recall
+from lore_hooks.errors import LoreError
+from lore_hooks.server import paging
+from lore_hooks.server.arguments import Limit, Offset, ProjectPath, Roots, project_for
+
+DEFAULT_HITS = 20
+# This many of a search's best hits get their bodies before further rows are listed.
+BEST_HITS = 3
+
+
+def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
+    """Use when asked what has been noted about this repository, or to get an overview. Returns
+    the notes that coding agents have kept, with as many bodies as fit."""
+    return _listing(roots, project_path, offset or 0, bodies=True)
+
+
+def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
+    """Use at the start of a task to see which notes exist about this repository. Lists every
+    memory's id and description, without bodies."""
+    return _listing(roots, project_path, offset or 0, bodies=False)
+
+
+def _listing(roots: Roots, project_path: str | None, offset: int, *, bodies: bool) -> str:
+    project = project_for(project_path, roots)
+    memories = recall.memories(project)
+    rows: list[paging.Row] = [(one, {}) for one in memories[offset:]]
+    return paging.page(project, rows, len(memories), offset, bodies=bodies)
+
+
+def lore_search_memories(
+    roots: Roots,
+    query: Annotated[str, Field(description='A question, words, a path or "an exact phrase".')],
+    project_path: ProjectPath = None,
+    limit: Limit = DEFAULT_HITS,
+    offset: Offset = 0,
+) -> str:
+    """Use before you decide, debug or ask the user something that may have come up before.
+    Searches the notes about this repository, best first. A hit marked weak matches little of the
+    query and is probably not the answer."""
+    if not query.strip():
+        raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
+    project = project_for(project_path, roots)
+    hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
+    rows = [(hit.memory, hit.extras()) for hit in hits]
+    return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
+
+
+def lore_relevant_memories(
+    roots: Roots,
+    paths: Annotated[list[str] | None, Field(description="Files you will change.")] = None,
+    project_path: ProjectPath = None,
+    limit: Limit = recall.DEFAULT_RELEVANT,
+    offset: Offset = 0,
+) -> str:
+    """Use before you edit files or commit. Returns the notes to know about before touching these
+    paths, each with a reason. Without paths it uses the staged change, or else the branch's."""
+    project = project_for(project_path, roots)
+    found = recall.relevant(project, lambda: changes.requested(project, paths or []))
+    shown = found[offset or 0 :][: limit or recall.DEFAULT_RELEVANT]
+    rows = [(one.memory, one.extras()) for one in shown]
+    return paging.page(project, rows, len(found), offset or 0)
+
+
+def memory_read(
+    roots: Roots,
+    name: Annotated[str, Field(description="The memory's id, file stem or name.")],
+    project_path: ProjectPath = None,
+    offset: Offset = 0,
+) -> str:
+    """Use when a note in the index, a list or a search bears on your task. Returns its whole
+    text, its age, the branch it was written on and the notes it links to. A long one comes in
+    pages."""
+    project = project_for(project_path, roots)
+    memories = recall.memories(project)
+    found = memory.named(memories, name)
+    links = [link.id for link in memory.links(found, memories)]
+    extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
+    room = paging.budget(project) // 5
+    extras["links"] = kept = [
+        link for at, link in enumerate(links[:room]) if paging.size(links[: at + 1]) < room
+    ]
+    if len(kept) < len(links):
+        extras["links_omitted"] = len(links) - len(kept)
+    return paging.one(project, found, extras, offset or 0)
+
+
+TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)

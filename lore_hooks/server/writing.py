@@ -1,0 +1,48 @@
+"""The one tool that writes. It is loaded only for `--allow-write`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from lore_hooks import masking, text
+from lore_hooks.server import paging
+from lore_hooks.server.arguments import Roots, project_for
+from lore_hooks.writer import write
+
+# Tells a body that was left out from one that was given as null.
+_NOT_GIVEN = "\0not given"
+
+
+def memory_write(
+    roots: Roots,
+    name: Annotated[str, Field(description="A short name such as token-refresh, or an id.")],
+    body: Annotated[
+        str | None,
+        Field(default_factory=lambda: _NOT_GIVEN, description="The fact, and why. Markdown."),
+    ],
+    description: Annotated[str | None, Field(description="One line, for the index.")] = None,
+    type: Annotated[str | None, Field(description="user, feedback, project or reference.")] = None,
+) -> str:
+    """Use when the user corrects you, decides something, or tells you a fact that the code does
+    not show and that later sessions should know. Saves or updates a note that other agents read
+    too; what you leave out stays as it is. To delete a note, give only its name and an empty body.
+    """
+    project = project_for(None, roots)
+    if not (body or description or type):
+        result = write.forget(project, name)
+    else:
+        result = write.save(project, name, description, type, None if body == _NOT_GIVEN else body)
+    record: paging.Json = {"action": result.action, "id": result.id, "file_path": str(result.path)}
+    if result.undo:
+        record["undo"] = result.undo
+    record = paging.with_warnings(project, record)
+    if not result.shown:
+        return text.to_json(record)
+    key = "content" if result.action == "created" else "diff"
+    shown = masking.mask(result.shown) if project.masked else result.shown
+    if paging.size(record | {key: shown}) > paging.budget(project):
+        record[f"{key}_cut"] = True
+        shown = paging.longest(
+            shown, lambda part: paging.size(record | {key: part}) <= paging.budget(project)
+        )
+    return text.to_json(record | {key: shown})

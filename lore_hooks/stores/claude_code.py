@@ -1,0 +1,90 @@
+"""Claude Code's own store: the folder that the real program uses for this project."""
+
+import os
+import re
+import sys
+import unicodedata
+from pathlib import Path
+
+from lore_hooks import dirs
+from lore_hooks.project import Project
+from lore_hooks.stores import claude_config, slug, trust
+from lore_hooks.stores.store import Note, Store
+
+NAME = "claude-code"
+PREFIX = f"{NAME}:"
+ENVIRONMENT = ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME"]
+
+_KEY = "autoMemoryDirectory"
+_MANAGED_FOLDERS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": r"C:\Program Files\ClaudeCode",
+}
+
+
+def stores(project: Project) -> list[Store]:
+    return [own_store(project)]
+
+
+def own_store(project: Project) -> Store:
+    folder, chosen_by = _configured(project) or _default(project)
+    return Store(NAME, folder, chosen_by, loaded_by="claude", parser=_parse)
+
+
+def _parse(key: str, text: str) -> Note | None:
+    from lore_hooks.stores.parser import parse
+
+    return parse(key, text, guess=False)
+
+
+def projects_folder(project: Project) -> Path:
+    return claude_config.folder(project.settings) / "projects"
+
+
+def folder_for(project: Project, root: str) -> Path:
+    """Where Claude Code keeps the memories of `root` unless told otherwise."""
+    # macOS builds compose accents first, and Linux builds do not.
+    spellings = [root, unicodedata.normalize("NFC", root)]
+    folders = [projects_folder(project) / slug.capped(path) / "memory" for path in spellings]
+    expected = folders[1] if sys.platform == "darwin" else folders[0]
+    return next((folder for folder in folders if os.path.isdir(folder)), expected)
+
+
+def _default(project: Project) -> tuple[Path, str]:
+    moved = claude_config.override(project.settings)
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    if moved and re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        return projects_folder(project) / name / "memory", "CLAUDE_CODE_PROJECT_DIR_NAME"
+    return folder_for(project, project.layout.root), moved[1] if moved else "the default"
+
+
+def _managed_settings() -> Path:
+    folder = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
+    folder = folder or Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
+    return folder / "managed-settings.json"
+
+
+def _configured(project: Project) -> tuple[Path, str] | None:
+    managed = _managed_settings()
+    user = claude_config.folder(project.settings) / "settings.json"
+    local = project.root / ".claude/settings.local.json"
+    for path in (managed, local, project.top / ".claude/settings.json", user):
+        value = claude_config.read_json(path).get(_KEY)
+        if value is None:
+            continue
+        if path not in (managed, user) and not trust.is_trusted(project):
+            trust.warn(project, f"{_KEY} in {path}")
+            continue
+        folder = _valid_folder(value)
+        return (folder, f"{_KEY} in {path}") if folder else None
+    return None
+
+
+def _valid_folder(value: object) -> Path | None:
+    if not isinstance(value, str) or "\0" in value:
+        return None
+    path = f"{dirs.home()}{value[1:]}" if value.startswith("~/") else value
+    folder = Path(os.path.normpath(path))
+    if not folder.is_absolute() or folder in (folder.parent, dirs.home()):
+        return None
+    return folder

@@ -1,0 +1,46 @@
+"""The agents whose memories lore reads.
+
+A source is a module with `NAME` (its `source_tool`), `ENVIRONMENT` (the variables that move
+its files) and `stores(project)`. Where two stores have the same id, the earlier one wins.
+"""
+
+import os
+from dataclasses import replace
+from importlib import import_module
+
+from lore_hooks import dirs
+from lore_hooks.project import Project
+from lore_hooks.stores import trust
+from lore_hooks.stores.store import Store
+
+_MODULES = ["claude_code", "claude_subagents", "codex", "gemini", "qwen"]
+
+SOURCES = [import_module(f"lore_hooks.stores.{name}") for name in _MODULES]
+NAMES: list[str] = list(dict.fromkeys(source.NAME for source in SOURCES))
+ENVIRONMENT: list[str] = [name for source in SOURCES for name in source.ENVIRONMENT]
+
+
+def find_stores(project: Project) -> list[Store]:
+    """The stores that may be read. Only Claude Code's own is listed if it does not exist."""
+    found: list[Store] = []
+    for source in SOURCES:
+        if source.NAME not in project.settings["sources.off"]:
+            found += source.stores(project)
+    return [allowed for store in found if (allowed := admit(project, store))]
+
+
+def admit(project: Project, store: Store) -> Store | None:
+    """Apply the rules for a store in a working tree, whose files a clone may have brought."""
+    if not project.layout.has_git:
+        return store
+    folder, home = os.path.realpath(store.folder), os.path.realpath(dirs.home())
+    # A dotfiles repository holds the whole home folder, and the agents' own folders with it.
+    if not store.confined and not any(
+        dirs.inside(folder, tree) and not dirs.inside(home, tree) and project.owns(tree)
+        for tree in project.checkouts
+    ):
+        return store
+    if not trust.is_trusted(project):
+        trust.warn(project, f"the memories in {store.folder}")
+        return None
+    return replace(store, confined=True)

@@ -1,0 +1,49 @@
+"""What a source module hands to the scanner, and what the parser hands to the mirror."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Note:
+    name: str
+    description: str | None
+    type: str | None
+    content: str
+    branch: str | None = None
+    # Overrides the file's time.
+    modified: float | None = None
+    # The agent's session that wrote it, from which the branch can be looked up.
+    origin: str | None = None
+    # For a store that all projects share: where the work was done.
+    folder: str | None = None
+    # Files with one identity are one memory, and the first store's file stands for it.
+    identity: str | None = None
+
+
+# Takes the path in the store without `.md`, and the text. None means "not a memory".
+Parser = Callable[[str, str], Note | None]
+
+
+@dataclass(frozen=True)
+class Store:
+    source: str
+    folder: Path
+    # The setting or rule that chose the folder, for `lore doctor`.
+    chosen_by: str
+    qualifier: str = ""
+    # The agent that has this store in its prompt anyway, when started in the same folder.
+    loaded_by: str | None = None
+    # None for the common parser.
+    parser: Parser | None = None
+    # Subfolders that hold no memories.
+    skip: tuple[str, ...] = ()
+    # Set for stores in a working tree, where a link may have come with the clone.
+    confined: bool = False
+
+    @property
+    def prefix(self) -> str:
+        """The start of its memories' ids."""
+        qualifier = self.qualifier.replace(":", "-")
+        return f"{self.source}@{qualifier}:" if qualifier else f"{self.source}:"

@@ -1,0 +1,60 @@
+"""Make text safe to show and short enough to fit."""
+
+import json
+import re
+import unicodedata
+
+# Control characters but tab and newline, and the marks that reorder or break a line unseen.
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+
+
+def printable(text: str) -> str:
+    return re.sub(_UNSAFE, "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def encodable(text: str) -> str:
+    """Spell out the bytes of a file name that is not UTF-8."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def width(text: str) -> int:
+    """Terminal columns."""
+    return sum(
+        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
+        for char in text
+    )
+
+
+def fit(text: str, columns: int) -> str:
+    """Clip to a number of terminal columns."""
+    length = max(columns, 1)
+    while length > 1 and width(clip(text, length)) > columns:
+        length -= 1
+    return clip(text, length)
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def to_json(value: object, *, indent: int | None = None, ascii_only: bool = False) -> str:
+    """JSON in which nothing can steer a terminal or fail to encode."""
+    separators = None if indent else (",", ":")
+    text = json.dumps(value, ensure_ascii=ascii_only, indent=indent, separators=separators)
+    return encodable(re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text))
+
+
+def digest(data: str | bytes) -> str:
+    import hashlib
+
+    if isinstance(data, str):
+        data = data.encode("utf-8", "backslashreplace")
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -1,0 +1,83 @@
+"""The text of a memory file: a new one in Claude Code's format, or an edit of one."""
+
+import re
+import time
+
+from lore_hooks import encoding, text
+from lore_hooks.encoding import Document
+from lore_hooks.errors import LoreError
+from lore_hooks.stores import frontmatter
+
+_YAML_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+
+
+def scalar(value: str) -> str:
+    """One line of YAML that every parser reads back as this text."""
+    if re.fullmatch(r"[A-Za-z][\w-]*", value, re.ASCII) and value.lower() not in _YAML_KEYWORDS:
+        return value
+    return re.sub("[\ufeff\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text.to_json(value))
+
+
+def memory_file(
+    old: bytes, name: str, description: str | None, kind: str | None, body: str | None
+) -> bytes:
+    """`old` with the values that are not None put in. Every other line of it is kept."""
+    document = Document.of(old)
+    newline = document.newline
+    lines = [line.rstrip("\r\n") for line in encoding.split_lines(document.text)]
+    bounds = frontmatter.bounds(lines)
+    head = lines[bounds[0] + 1 : bounds[1]] if bounds else []
+    rest = encoding.split_lines(document.text)[bounds[1] + 1 if bounds else 0 :]
+    if not bounds:
+        head = [f"name: {scalar(name)}"]
+        rest.insert(0, newline)
+    if description is not None:
+        head = _put(head, "description", scalar(description))
+    head = _with_metadata(head if bounds else [*head, "metadata:", "  node_type: memory"], kind)
+    if len(head) + 2 > frontmatter.MAX_LINES:
+        raise LoreError(f"the frontmatter would pass {frontmatter.MAX_LINES} lines. Shorten it.")
+    if body is not None:
+        rest = [line + newline for line in ["", *body.split("\n")]]
+    return document.encode(newline.join(["---", *head, "---", ""]) + "".join(rest))
+
+
+def _put(lines: list[str], key: str, value: str) -> list[str]:
+    entries = frontmatter.entries(lines)
+    indent = entries[0].indent if entries else ""
+    line = f"{indent}{key}: {value}"
+    for entry in reversed(entries):
+        if entry.key == key:
+            return [*lines[: entry.start], line, *lines[entry.end :]]
+    return [*lines, line]
+
+
+def _with_metadata(head: list[str], kind: str | None) -> list[str]:
+    """Set the type where the file has it, and the time if the file has a `metadata` block."""
+    entries = {entry.key: entry for entry in frontmatter.entries(head)}
+    if kind and ("type" in entries or "metadata" not in entries):
+        head = _put(head, "type", scalar(kind))
+        entries = {entry.key: entry for entry in frontmatter.entries(head)}
+    if not (block := entries.get("metadata")):
+        return head
+    inner = head[block.start + 1 : block.end]
+    if head[block.start].partition(":")[2].strip()[:1] not in "#":
+        if not kind:
+            return head
+        inner = _as_block(head[block.start : block.end])
+    now = time.time()
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
+    inner = inner or [f"{block.indent}  node_type: memory"]
+    inner = _put(_put(inner, "type", scalar(kind)) if kind else inner, "modified", stamp)
+    return [*head[: block.start], f"{block.indent}metadata:", *inner, *head[block.end :]]
+
+
+def _as_block(lines: list[str]) -> list[str]:
+    """The entries of a one-line `metadata: {...}`, a line each."""
+    import yaml
+
+    try:
+        (mapping,) = yaml.safe_load("\n".join(lines)).values()
+        dumped = yaml.safe_dump(dict(mapping or {}), allow_unicode=True, sort_keys=False)
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise LoreError("its `metadata` is not a YAML mapping. Mend that by hand.") from None
+    return [f"  {line}" for line in dumped.splitlines() if line != "{}"]

@@ -1,0 +1,84 @@
+"""Which store, and which file in it, a write may touch."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_hooks import dirs, memory, recall
+from lore_hooks.errors import LoreError
+from lore_hooks.memory import Memory
+from lore_hooks.project import Project
+from lore_hooks.stores import claude_code, pointers, sources
+from lore_hooks.stores.store import Store
+
+MAX_NAME_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Target:
+    key: str
+    path: Path
+    existing: Memory | None
+
+
+def writable_store(project: Project) -> Store:
+    if claude_code.NAME in project.settings["sources.off"]:
+        raise LoreError(f"memories are saved in {claude_code.NAME}, which sources.off turns off")
+    store = sources.admit(project, claude_code.own_store(project))
+    if not store:
+        raise LoreError(project.warnings.pop())
+    return store
+
+
+def check_contained(store: Store, path: str | Path) -> None:
+    if store.confined and not dirs.inside(os.path.realpath(path), os.path.realpath(store.folder)):
+        raise LoreError(f"{path} is a link out of a store in the working tree")
+
+
+def target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:
+    """The memory that has this name, or the file for a new one."""
+    memories = recall.memories(project)
+    own = [one for one in memories if one.id.startswith(store.prefix)]
+    key = re.sub(r"(?i)\.md$", "", name.strip().removeprefix(store.prefix))
+    _refuse_index(key)
+    if memory.matching(own, name):
+        found = memory.named(own, name)
+        _refuse_index(found.key)
+        return Target(found.key, Path(found.file_path), found)
+    others = memory.matching(memories, name)
+    if others or re.match(rf"(?:{'|'.join(sources.NAMES)})(?:@[^:]*)?:", key):
+        raise LoreError(
+            f"{others[0].id if others else name} is in another store, and lore changes only "
+            f"Claude Code's own. To save a separate memory there, name it {store.prefix}NAME."
+        )
+    key = _file_key(name, key)
+    _refuse_index(key)
+    if must_exist:
+        memory.named(own, name)
+    path = store.folder / f"{key}.md"
+    if not dirs.inside(os.path.realpath(path.parent), os.path.realpath(store.folder)):
+        raise LoreError(f"{name!r} leaves the store through a link. Choose another name.")
+    if os.path.lexists(path):
+        raise LoreError(f"{path} exists, but is not the memory {name!r}. Choose another name.")
+    return Target(key, path, None)
+
+
+def _refuse_index(key: str) -> None:
+    if pointers.is_index(key.rpartition("/")[2]):
+        raise LoreError("MEMORY is the store's index, not a memory. Choose another name.")
+
+
+def _file_key(name: str, key: str) -> str:
+    """`Auth flow` is kept in `auth-flow.md`."""
+    parts = key.split("/")
+    if "\\" in key or key.startswith("~") or any(part.strip()[:1] in "." for part in parts):
+        raise LoreError(f"{name!r} is not a name inside the store. Use one like auth-flow.")
+    if not key.isprintable() or len(key.encode()) > MAX_NAME_BYTES:
+        raise LoreError(f"a name must be one line of text, of at most {MAX_NAME_BYTES} bytes")
+    if re.fullmatch(r"[\w./-]+", key):
+        return key
+    parts = [re.sub(r"[^\w.]+", "-", part.lower()).strip("-.") for part in parts]
+    if not all(parts):
+        raise LoreError(f"{name!r} has no letters to make a file name of. Use one like auth-flow.")
+    return "/".join(parts)

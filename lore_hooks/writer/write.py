@@ -1,0 +1,158 @@
+"""Save, delete and restore one memory in Claude Code's store."""
+
+import difflib
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_hooks import branches, encoding, files, locking, masking, text
+from lore_hooks.errors import LoreError
+from lore_hooks.git import refs
+from lore_hooks.project import Project
+from lore_hooks.stores import parser, pointers
+from lore_hooks.stores.store import Note, Store
+from lore_hooks.writer import compose, copies, index, paths
+
+MAX_BODY_BYTES = 100_000
+MAX_DESCRIPTION = 1000
+DEFAULT_TYPE = "project"
+
+
+@dataclass(frozen=True)
+class Result:
+    action: str
+    id: str
+    path: Path
+    # A new memory's body, or an update's diff.
+    shown: str = ""
+    # The command that brings the old text back.
+    undo: str | None = None
+
+
+def save(
+    project: Project, name: str, description: str | None, kind: str | None, body: str | None
+) -> Result:
+    """Create or update a memory. A value that is None or blank is left as it is."""
+    description, kind, body = _checked(description, kind, body)
+    store = paths.writable_store(project)
+    paths.target(project, store, name)  # A refusal must not create the store.
+    with locking.locked(store.folder):
+        target = paths.target(project, store, name)
+        old = files.read(target.path) if target.existing else b""
+        if not target.existing:
+            description = description or parser.from_prose(name, body or "").description
+            kind = kind or DEFAULT_TYPE
+        title = name.strip().removeprefix(store.prefix).removesuffix(".md").rpartition("/")[2]
+        title = target.existing.name if target.existing else title
+        new = compose.memory_file(old, title, description, kind, body)
+        result = _put(project, store, target.key, target.path, old, new)
+    if not target.existing:
+        branch = refs.current_branch(project.layout) or ""
+        branches.remember(project, {branches.mark(result.id, None): branch})
+    return result
+
+
+def forget(project: Project, name: str) -> Result:
+    store = paths.writable_store(project)
+    paths.target(project, store, name, must_exist=True)
+    with locking.locked(store.folder):
+        target = paths.target(project, store, name, must_exist=True)
+        index.check(store)
+        file_name = target.path.relative_to(store.folder).as_posix()
+        copy = copies.keep(project, file_name, files.read(target.path))
+        index.edit(store, lambda lines: index.without_pointer(lines, target.key))
+        target.path.unlink()
+        with suppress(OSError):
+            for folder in Path(file_name).parents[:-1]:
+                (store.folder / folder).rmdir()  # Only if it is empty now.
+    undo = copies.restore_command(project, copy)
+    return Result("deleted", store.prefix + target.key, target.path, undo=undo)
+
+
+def restore(project: Project, copy: Path) -> Result:
+    store, file_name = paths.writable_store(project), copies.file_name(copy)
+    data, path = files.read(copy), store.folder / file_name
+    with locking.locked(store.folder):
+        return _put(project, store, file_name[:-3], path, files.read_if_present(path) or b"", data)
+
+
+def _checked(
+    description: str | None, kind: str | None, body: str | None
+) -> tuple[str | None, str | None, str | None]:
+    description, kind = (description or "").strip(), (kind or "").strip()
+    body = parser.trim(re.sub(r"\r+\n|\r", "\n", body or ""))
+    if not (description or kind or body):
+        raise LoreError("there is nothing to save. Give a description or a body.")
+    given = f"{description}\n{body}"
+    if "\0" in given or text.encodable(given) != given:
+        raise LoreError("a memory must be text, and this holds bytes that are not")
+    if masking.MASK_OPENING in given:
+        raise LoreError(
+            f'the text holds "{masking.MASK_OPENING} …]", which would replace the real value. '
+            "Leave the body out, or edit the file by hand."
+        )
+    if len(body.encode()) > MAX_BODY_BYTES:
+        raise LoreError(
+            f"the body is over {MAX_BODY_BYTES:,} bytes. Split it into several memories."
+        )
+    if len(description) > MAX_DESCRIPTION:
+        raise LoreError(f"the description is over {MAX_DESCRIPTION:,} characters. Use the body.")
+    if kind and not re.fullmatch(r"[\w-]{1,40}", kind):
+        raise LoreError("the type must be one word: user, feedback, project or reference")
+    return description or None, kind or None, body or None
+
+
+def _note(key: str, path: Path, data: bytes) -> Note:
+    try:
+        note = parser.parse(key, encoding.decode(data), guess=False)
+    except ValueError as error:
+        raise LoreError(f"{path} cannot be read as a memory: {error}") from None
+    if not note:
+        raise LoreError(f"{path} is the store's index, not a memory")
+    return note
+
+
+def _put(project: Project, store: Store, key: str, path: Path, old: bytes, new: bytes) -> Result:
+    """Write the file and then its pointer, so that a crash never leaves a pointer dangling."""
+    paths.check_contained(store, path)
+    index.check(store)
+    before, after = _note(key, path, old), _note(key, path, new)
+    file_name, existed = path.relative_to(store.folder).as_posix(), os.path.exists(path)
+    line = index.pointer_line(after.name, file_name, after.description)
+    hook = after.description if after.description != before.description else None
+    unchanged, undo = existed and before == after, None
+    if not unchanged:
+        if existed:
+            undo = copies.restore_command(project, copies.keep(project, file_name, old))
+        if not files.replace(path, new, expected=old):
+            raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
+    try:
+        index.edit(store, lambda lines: index.with_pointer(lines, key, line, hook))
+    except (OSError, LoreError) as error:
+        project.warn(f"the memory is saved, but its pointer is not in MEMORY.md: {error}")
+    warn_if_unloaded(project, store, [key])
+    if not existed:
+        return Result("created", store.prefix + key, path, after.content)
+    if unchanged:
+        return Result("unchanged", store.prefix + key, path)
+    return Result("updated", store.prefix + key, path, _diff(project, file_name, old, new), undo)
+
+
+def warn_if_unloaded(project: Project, store: Store, keys: list[str]) -> None:
+    lines = pointers.read_lines(pointers.index_path(store))
+    loaded = pointers.loaded_lines(lines)
+    late = [p.key for p in pointers.find(lines) if p.key in keys and p.start >= loaded]
+    if late:
+        project.warn(
+            f"the pointer to {late[0]} is past the {pointers.MAX_LINES} lines or 25 KB of "
+            f"{pointers.index_path(store)} that Claude Code loads. Shorten that file."
+        )
+
+
+def _diff(project: Project, file_name: str, old: bytes, new: bytes) -> str:
+    # Masked before it is cut into hunks: part of a private key is not recognisable.
+    texts = [encoding.decode(data) for data in (old, new)]
+    sides = [(masking.mask(side) if project.masked else side).split("\n") for side in texts]
+    return "\n".join(difflib.unified_diff(sides[0], sides[1], file_name, file_name, lineterm=""))
