@@ -116,7 +116,7 @@ def _relevant(project: Project, view: View, get_change: Callable[[], Change]) ->
     if not view.size:
         return []
     change = get_change()
-    results = rank(view, change, project.root.name)
+    results = rank(view, change)
     found = view.load([result.rowid for result in results])
     # Whoever commits a tracked memory has no need to be reminded of it.
     changed = {os.path.join(project.layout.top, path) for path in change.paths}

@@ -26,7 +26,7 @@ _TABLES = [
     "CREATE VIRTUAL TABLE search USING fts5(name, description, body, tokenize='porter ascii')",
     # Each memory's distinct words, unstemmed: for correcting typos and for comparing changes.
     """CREATE VIRTUAL TABLE terms USING fts5(
-        words, counts UNINDEXED, tokenize='ascii', detail='none'
+        words, weights UNINDEXED, tokenize='ascii', detail='none'
     )""",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
     """CREATE TABLE mentions (

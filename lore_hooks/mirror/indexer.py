@@ -1,5 +1,6 @@
 """Put one memory into the mirror's tables, or take it out."""
 
+import math
 import os
 import sqlite3
 from collections import Counter
@@ -39,10 +40,12 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
         "INSERT INTO search (rowid, name, description, body) VALUES (?, ?, ?, ?)",
         [rowid, *map(" ".join, columns)],
     )
-    counts = Counter((columns[0] + columns[1]) * HEADLINE_WEIGHT + columns[2])
+    weights = terms.weights(Counter((columns[0] + columns[1]) * HEADLINE_WEIGHT + columns[2]))
+    length = math.hypot(*weights.values())
+    thousandths = (str(round(1000 * weight / length)) for weight in weights.values())
     db.execute(
-        "INSERT INTO terms (rowid, words, counts) VALUES (?, ?, ?)",
-        [rowid, " ".join(counts), " ".join(map(str, counts.values()))],
+        "INSERT INTO terms (rowid, words, weights) VALUES (?, ?, ?)",
+        [rowid, " ".join(weights), " ".join(thousandths)],
     )
     db.executemany(
         "INSERT INTO mentions VALUES (?, ?, ?)",

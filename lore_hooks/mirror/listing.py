@@ -74,6 +74,11 @@ class View:
         )
         return dict(rows)
 
+    def beginning_with(self, prefix: str) -> dict[str, int]:
+        """The same, for the words that begin so."""
+        query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+        return dict(self.db.execute(query, [prefix, prefix + "\U0010ffff"]))
+
 
 def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
     """The memories that name their session and whose mark is not among `known`."""

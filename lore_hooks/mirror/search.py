@@ -12,15 +12,14 @@ from lore_hooks.mirror.stopwords import STOP_WORDS
 
 MAX_WEAK = 3
 # A result that covers less of the query than this is weak.
-MIN_COVERAGE = 0.5
-# What a match is worth if it is not the word itself, or only that two words are neighbours.
-INEXACT_WEIGHT = 0.5
+MIN_COVERAGE = 0.45
+# What a match is worth if it is not the word itself.
+INEXACT_WEIGHT = 0.7
+NEIGHBOUR_WEIGHT = 0.5
 INDEX_WEIGHT = 0.5
 MIN_PREFIX_LENGTH = 3
 MIN_TYPO_LENGTH = 4
-MAX_CORRECTIONS = 4
-# Words that agree in this many letters are taken for forms of one word, in any language.
-ROOT_LENGTH = 6
+MAX_STAND_INS = 4
 
 # The strength of a match, by rowid.
 Matches = dict[int, float]
@@ -43,15 +42,17 @@ def search(view: View, query: Query, allowed: set[int]) -> tuple[list[Ranked], l
         for rowid, strength in matches.items():
             scores[rowid] += weight * strength
 
+    # Rarity is damped: in a store this small, an everyday word is often rare by chance.
     for word in query.words:
-        matches, frequency, corrections = _find_word(view, word)
-        weights[word], holders[word] = _rarity(total, frequency), set(matches)
-        add(matches, weights[word])
-        shown += corrections
+        exact, related, stand_ins = _find_word(view, word)
+        weights[word], holders[word] = _rarity(total, len(exact or related)), set(exact or related)
+        matches = {rowid: INEXACT_WEIGHT * strength for rowid, strength in related.items()} | exact
+        add(matches, math.sqrt(weights[word]) * (INEXACT_WEIGHT if stand_ins else 1))
+        shown += stand_ins
     for phrase in dict.fromkeys(query.compounds + query.pairs):
         matches = _find(view, "".join(phrase)) | _find(view, " ".join(phrase))
-        weight = 1 if phrase in query.compounds else INEXACT_WEIGHT
-        add(matches, weight * _rarity(total, len(matches)))
+        weight = 1 if phrase in query.compounds else NEIGHBOUR_WEIGHT
+        add(matches, weight * math.sqrt(_rarity(total, len(matches))))
         for word in holders.keys() & phrase:
             holders[word].update(matches)
     for rowid in view.select(INDEX) & scores.keys():
@@ -60,7 +61,7 @@ def search(view: View, query: Query, allowed: set[int]) -> tuple[list[Ranked], l
     candidates = scores.keys() & allowed
     for phrase in query.required:
         candidates &= _holding(view, phrase)
-    covered = _coverage(query, weights, holders)
+    covered = _coverage(weights, holders)
     ranked = [Ranked(row, scores[row], covered[row] < MIN_COVERAGE) for row in candidates]
     ranked.sort(key=lambda result: (-result.score, result.rowid))
     surplus = {result.rowid for result in [r for r in ranked if r.weak][MAX_WEAK:]}
@@ -82,24 +83,28 @@ def _find(view: View, phrase: str, *, prefix: bool = False) -> Matches:
     return {rowid: -score / (built_in if built_in > 0 else 1e-6) for rowid, score in rows}
 
 
-def _find_word(view: View, word: str) -> tuple[Matches, int, list[str]]:
-    """A word's matches, how many memories hold it, and the corrections that stood in for it."""
+def _find_word(view: View, word: str) -> tuple[Matches, Matches, list[str]]:
+    """The matches of a word, those of words like it, and the words that stood in for it."""
     if terms.is_unspaced(word):
-        matches = _find(view, word, prefix=len(word) == 1)
-        return matches, len(matches), []
+        return _find(view, word, prefix=len(word) == 1), {}, []
     exact = _find(view, word)
+    stand_ins: list[str] = []
+    if not exact and not word.isdigit():
+        if len(word) >= MIN_PREFIX_LENGTH:
+            stand_ins += _commonest(view.beginning_with(word))
+        if sum(map(str.isalpha, word)) >= MIN_TYPO_LENGTH:
+            stand_ins += _commonest(view.frequencies(one_edit_away(word) - STOP_WORDS))
+    for other in reversed(stand_ins):
+        exact |= _find(view, other)
     related: Matches = {}
-    if len(word) >= MIN_PREFIX_LENGTH and not word.isdigit():
-        root = word[: max(ROOT_LENGTH, len(word) - 3)] if word.isalpha() else word
-        related = _find(view, root, prefix=True)
-    corrections: list[str] = []
-    if not exact and len(word) >= MIN_TYPO_LENGTH and word.isalpha():
-        near = view.frequencies(one_edit_away(word) - STOP_WORDS)
-        corrections = sorted(near, key=lambda other: -near[other])[:MAX_CORRECTIONS]
-        for other in corrections:
-            exact |= _find(view, other)
-    matches = {rowid: INEXACT_WEIGHT * strength for rowid, strength in related.items()} | exact
-    return matches, len(exact or related), corrections
+    if len(word) >= terms.ROOT_LENGTH and word.isalpha():
+        for other in _commonest(view.beginning_with(terms.root(word))):
+            related |= _find(view, other)
+    return exact, related, stand_ins
+
+
+def _commonest(frequencies: dict[str, int]) -> list[str]:
+    return sorted(frequencies, key=lambda word: -frequencies[word])[:MAX_STAND_INS]
 
 
 def _holding(view: View, phrase: Phrase) -> set[int]:
@@ -115,11 +120,11 @@ def _holding(view: View, phrase: Phrase) -> set[int]:
     return {rowid for (rowid,) in rows}
 
 
-def _coverage(query: Query, weights: dict[str, float], holders: dict[str, set[int]]) -> Matches:
+def _coverage(weights: dict[str, float], holders: dict[str, set[int]]) -> Matches:
     """The share of the query that each row matches, with rare words counting for more."""
     covered: Matches = defaultdict(float)
     whole = sum(weights.values())
-    for word in query.words:
+    for word, weight in weights.items():
         for rowid in holders[word]:
-            covered[rowid] += weights[word] / whole
+            covered[rowid] += weight / whole
     return covered

@@ -42,7 +42,7 @@ def snippet(memory: Memory, words: Sequence[str]) -> Snippet:
 def _root(word: str) -> str:
     """The start that a word's other forms share."""
     root = re.sub(r"(?<=...)(ing|ies|ed|es|e|s|y)$", "", word.replace("cplusplus", "c++"))
-    return re.sub(r"(?<=..)([a-z])\1$", r"\1", root)[: max(6, len(word) - 3)]
+    return re.sub(r"(?<=..)([a-z])\1$", r"\1", root)[: len(terms.root(word))]
 
 
 @cache

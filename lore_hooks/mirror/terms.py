@@ -4,12 +4,16 @@ SQLite's tokenizers know neither identifiers nor scripts without spaces, so text
 and FTS5 only stems it. Wide character classes are slow to compile, so ASCII text never uses them.
 """
 
+import math
 import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
 
+from lore_hooks.mirror.stopwords import STOP_WORDS
+
 MAX_WORD_LENGTH = 64
+ROOT_LENGTH = 5
 
 # Thai, kana, Han and Hangul: scripts in which a run of letters is more than one word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -26,6 +30,11 @@ def unaccented(text: str) -> str:
 
 def is_unspaced(word: str) -> bool:
     return word[0] >= "\u0e00" and bool(re.match(f"[{_UNSPACED}]", word))
+
+
+def root(word: str) -> str:
+    """Words that begin with this are taken for forms of `word`, in any language."""
+    return word[: max(ROOT_LENGTH, len(word) - 3)]
 
 
 def chunks(text: str) -> list[str]:
@@ -45,7 +54,7 @@ def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
         # Overlapping pairs. With the last letter, every letter begins some indexed word.
         pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
         return (pairs, chunk[-1]) if pairs else ((chunk,), None)
-    spaced = re.sub(r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", chunk)
+    spaced = re.sub(r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", chunk)
     parts = tuple(part[:MAX_WORD_LENGTH] for part in spaced.casefold().split())
     return parts, "".join(parts)[:MAX_WORD_LENGTH] if len(parts) > 1 else None
 
@@ -61,20 +70,29 @@ def words(text: str) -> tuple[list[str], list[str]]:
     return ordered, joined
 
 
-def counts(text: str) -> Counter[str]:
-    """How often each word and each joined form occurs."""
+def counts(counted: Counter[str]) -> Counter[str]:
+    """From a count of chunks, how often each word and each joined form occurs."""
     found: Counter[str] = Counter()
-    for chunk, times in Counter(chunks(text)).items():
+    for chunk, times in counted.items():
         parts, whole = split(chunk)
         for word in (*parts, whole) if whole else parts:
             found[word] += times
     return found
 
 
-def identifiers(text: str) -> dict[str, str]:
-    """Names as code spells them, by their joined form: `max_retries`, `TokenStore`."""
+def weights(counted: Counter[str]) -> dict[str, float]:
+    """The words that say what a text is about. Each repeat adds less than the last."""
+    return {
+        word: 1 + math.log(times)
+        for word, times in counted.items()
+        if len(word) > 1 and word not in STOP_WORDS and not word.isdigit()
+    }
+
+
+def identifiers(counted: Counter[str]) -> dict[str, str]:
+    """The chunks that are names in code, by their joined form: `max_retries`, `TokenStore`."""
     found = {}
-    for chunk in dict.fromkeys(chunks(text)):
+    for chunk in counted:
         whole = split(chunk)[1]
         if whole and len(whole) > 5 and chunk.isascii() and ("_" in chunk or "-" not in chunk):
             found[whole] = chunk

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# `make test-agents AGENTS=latest` takes the agents' newest versions, to catch format changes.
+AGENTS ?= pinned
+NPM := $(CURDIR)/.agents/$(AGENTS)
+
+.PHONY: demo test lint test-agents bench
+
+$(BIN)/lore: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: $(BIN)/lore
+	@$(BIN)/python benchmarks/demo.py
+
+test: $(BIN)/lore
+	$(BIN)/pytest -q -n auto --ignore tests/agents
+
+lint: $(BIN)/lore
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+$(NPM)/installed: tests/agents/package.json $(if $(filter latest,$(AGENTS)),FORCE)
+	rm -rf $(NPM) && mkdir -p $(NPM)
+	sed '$(if $(filter latest,$(AGENTS)),/"node":/!s/"[0-9][0-9.]*"/"latest"/)' $< > $(NPM)/package.json
+	npm install --prefix $(NPM) --no-audit --no-fund --loglevel error
+	touch $@
+
+FORCE:
+
+# The namespace has only loopback, so no agent can reach a real service.
+test-agents: $(BIN)/lore $(NPM)/installed
+	LORE_TEST_AGENTS=$(NPM) unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
+		sh -c 'ip link set lo up && exec $(BIN)/pytest -q -n auto tests/agents'
+
+bench: $(BIN)/lore
+	$(BIN)/python benchmarks/speed.py

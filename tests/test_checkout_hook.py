@@ -1,0 +1,137 @@
+import os
+
+import pytest
+from helpers import (
+    BIN,
+    TOKEN,
+    commit,
+    git,
+    lore,
+    lore_json,
+    mirrors,
+    note,
+    run,
+    snapshot,
+    transcript,
+    write,
+)
+
+from lore_hooks import text
+
+
+@pytest.fixture(autouse=True)
+def installed(repo):
+    lore("hooks", "install")
+
+
+def switch(*arguments, **options):
+    return git("switch", "-q", *arguments, **options).stderr.splitlines()
+
+
+def test_nothing_without_memories_and_one_line_without_news(store):
+    assert switch("-c", "a") == []
+    note(store, "one")
+    assert switch("main") == ["lore: 1 memory for widget"]
+
+
+def test_the_summary(repo, store):
+    note(store, "cookie-flags", "BODY in src/auth/cookies.py", description="SameSite stays Lax")
+    note(store, "edited", "before")
+    transcript(repo, "s1", note(store, "token-refresh", session="s1"), "feat/login")
+    transcript(repo, "s2", note(store, "on-main", session="s2"), "main")
+    switch("-c", "feat/login")
+    commit(repo, {"src/auth/cookies.py": "x = 1\n"})
+    assert switch("main") == ["lore: 4 memories for widget"]
+    note(store, "staging-db", description=f"port\n5544 {TOKEN}")
+    note(store, "edited", "after")
+    lore("memories")
+    assert switch("feat/login") == [
+        "lore: 5 memories for widget, 1 new and 1 changed since your last switch",
+        "  noted on feat/login  token-refresh: About token-refresh",
+        "  about this branch    cookie-flags: SameSite stays Lax (src/auth/cookies.py)",
+        "  new                  staging-db: port 5544 [lore masked: GitHub token]",
+        "  changed              edited: About edited",
+    ]
+
+
+def test_at_most_eight_lines_that_fit(store):
+    note(store, "first")
+    switch("-c", "a")
+    for number in range(20):
+        note(store, f"n{number}", description="很长的描述" * 30)
+    lines = switch("main", env={"COLUMNS": "50"})
+    assert (len(lines), lines[-1]) == (8, "  and 14 more: lore memories --brief")
+    assert max(map(text.width, lines)) <= 50
+
+
+def test_the_branch_outlives_its_transcript_and_nothing_else_is_kept(repo, store, tmp_path):
+    path = transcript(tmp_path / "a-worktree", "s1", note(store, "zebra", session="s1"), "feat/x")
+    note(store, "unknown", session="../nowhere")
+    assert [one["branch"] for one in lore_json("memories")] == [None, "feat/x"]
+    switch("-c", "a")
+    path.unlink()
+    mirrors()[0].unlink()
+    assert "branch:  feat/x" in lore("show", "zebra").stdout
+    kept = str(snapshot(repo / ".git/lore"))
+    assert "PRIVATE" not in kept + str(mirrors()[0].read_bytes())
+    assert "zebra" not in kept
+
+
+def test_silent_cases(repo, store):
+    commit(repo, {"a": "1"})
+    commit(repo, {"a": "2"})
+    switch("-c", "work", "HEAD~2")
+    commit(repo, {"b": "1"})
+    note(store, "one")
+    for command in (
+        "checkout -- README.md",
+        "restore README.md",
+        "rebase main",
+        "bisect start HEAD HEAD~3",
+        "switch --detach main",
+    ):
+        assert "lore" not in git(*command.split()).stderr
+    assert switch("main", env={"LORE_HOOKS": "0"})[-1:] != ["lore: 1 memory for widget"]
+
+
+def test_worktree_add(store, tmp_path):
+    note(store, "one")
+    assert "lore: 1 memory for widget\n" in git("worktree", "add", tmp_path / "tree").stderr
+
+
+def test_off_still_refreshes_and_is_not_a_summary(store):
+    note(store, "one")
+    switch("-c", "a")
+    lore("config", "set", "checkout.show", "off")
+    note(store, "two", "needle")
+    assert switch("main") == []
+    assert b"needle" in mirrors()[0].read_bytes()
+    lore("config", "unset", "checkout.show")
+    assert "1 new" in switch("a")[0]
+
+
+def test_bad_settings_cost_one_line(repo, store):
+    write(repo / ".git/lore/config.toml", "not\ntoml")
+    (line,) = switch("-c", "a")
+    assert "config.toml is not valid TOML" in line
+
+
+@pytest.mark.parametrize("arguments", [[], ["x"], ["a", "b", "1", "extra"]])
+def test_any_arguments_anywhere(arguments, home):
+    assert run(BIN / "lore-post-checkout", *arguments, cwd=home).stderr == ""
+
+
+def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
+    for number in range(3000):
+        note(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(60)))
+    # Shorter limits in the same proportion, so that a store of this size is too large.
+    program = (
+        "from lore_hooks.hooks import entry, guard; from lore_hooks.mirror import refresh\n"
+        "guard.MAX_SECONDS, refresh.BATCH_SECONDS = 0.6, 0.05\n"
+        "entry.post_checkout(['a', 'b', '1'])"
+    )
+    said = []
+    while len(said) < 200 and "lore: 3000 memories for widget\n" not in said:
+        said.append(run(os.fspath(BIN / "python"), "-c", program).stderr)
+    assert set(said[:-1]) == {"lore: out of time; the next run carries on from here\n"}
+    assert said[-1] == "lore: 3000 memories for widget\n"

@@ -1,0 +1,154 @@
+import os
+import time
+
+import pytest
+from helpers import (
+    TOKEN,
+    call,
+    lore,
+    mirrors,
+    new_repository,
+    note,
+    refusal,
+    server,
+    store_of,
+    write,
+)
+from mcp.types import ListRootsResult, Root
+
+pytestmark = pytest.mark.anyio
+
+
+async def pages(client, tool, **arguments):
+    found = [await call(client, tool, **arguments)]
+    while "next_offset" in found[-1]:
+        found.append(await call(client, tool, offset=found[-1]["next_offset"], **arguments))
+    return found
+
+
+async def test_tools_are_read_only_and_flat(repo):
+    async with server() as client:
+        tools = (await client.list_tools()).tools
+        assert len(client.instructions.splitlines()[0]) <= 250
+        assert "Unknown tool" in await refusal(client, "memory_write", name="a", body="b")
+    assert {tool.name: sorted(tool.input_schema["properties"]) for tool in tools} == {
+        "lore_get_memories": ["offset", "project_path"],
+        "lore_search_memories": ["limit", "offset", "project_path", "query"],
+        "lore_relevant_memories": ["limit", "offset", "paths", "project_path"],
+        "memory_list": ["offset", "project_path"],
+        "memory_read": ["name", "offset", "project_path"],
+    }
+    assert all(t.annotations.read_only_hint and "$defs" not in t.input_schema for t in tools)
+
+
+async def test_a_small_store_comes_whole_and_fresh(repo, store, tmp_path):
+    note(store, "a", "In src/a/b.py, see [[B_note]] and [[nothing]].")
+    note(store_of(new_repository(tmp_path / "other")), "theirs")
+    (repo / "sub").mkdir()
+    async with server(cwd=repo / "sub") as client:
+        result = await call(client, "lore_get_memories", project_path=None, wait_for_previous=True)
+        assert list(result) == ["project_path", "total", "memories"]
+        assert result["project_path"] == str(repo)
+        os.utime(note(store, "b-note", "needle"), (0, time.time() - 3.5 * 86400))
+        mirrors()[0].unlink()
+        result = await call(client, "lore_search_memories", query="needle")
+        assert (result["query"], result["memories"][0]["content"]) == ("needle", "needle")
+        assert (await call(client, "memory_read", name="a"))["links"] == ["claude-code:b-note"]
+        assert (await call(client, "memory_read", name="b-note"))["age_days"] == 3
+        result = await call(client, "lore_relevant_memories", paths=["src/a/b.py"])
+        assert [one["reason"] for one in result["memories"]] == ["mentions src/a/b.py"]
+        result = await call(client, "memory_list", project_path=str(tmp_path / "other"))
+        assert [one["description"] for one in result["memories"]] == ["About theirs"]
+        write(store / "bad.md", b"\0\0")
+        assert "bad.md" in (await call(client, "memory_list"))["warnings"][0]
+
+
+async def test_a_large_store_comes_in_pages(store):
+    body = 'deploy "项目"\n' * 100 + "end"
+    for number in range(150):
+        note(store, f"n{number:03}", body, description="words " * (3000 if number == 7 else 9))
+    async with server() as client:
+        for tool, arguments in (
+            ("lore_get_memories", {}),
+            ("memory_list", {}),
+            ("lore_search_memories", {"query": "deploy", "limit": 100}),
+        ):
+            found = await pages(client, tool, **arguments)
+            rows = [row for page in found for row in page["memories"]]
+            assert {page["total"] for page in found} == {150}
+            assert sorted(row["name"] for row in rows) == [f"n{n:03}" for n in range(150)]
+            if tool != "memory_list":
+                assert all(row.get("content") == body or row["content_omitted"] for row in rows)
+        assert [row.get("content") for row in found[0]["memories"][:3]] == [body] * 3
+
+
+async def test_a_long_memory_comes_in_pages_of_the_set_size(store):
+    lore("config", "set", "mcp.max_bytes", "2000")
+    body = "".join(f'{number} "😀"\n' for number in range(1500)) + "end"
+    note(store, "long", body, description="é" * 5000)
+    async with server() as client:
+        found = await pages(client, "memory_read", name="long", limit_bytes=2000)
+    assert "".join(page["content"] for page in found) == body
+
+
+async def test_bad_arguments_are_tool_errors(store):
+    note(store, "auth-flow")
+    async with server() as client:
+        assert "empty" in await refusal(client, "lore_search_memories", query="")
+        assert "limit" in await refusal(client, "lore_search_memories", query="a", limit=0)
+        assert "does not exist" in await refusal(client, "memory_list", project_path="/no/where")
+        assert "past the end" in await refusal(client, "memory_list", offset=9)
+        assert "claude-code:auth-flow" in await refusal(client, "memory_read", name="auth-flw")
+        assert (await call(client, "memory_list"))["total"] == 1
+
+
+async def test_secrets_are_masked_unless_turned_off(store):
+    note(store, "keys", f"{'x ' * 60}deploy with {TOKEN}", description=f"deploy {TOKEN}")
+    async with server() as client:
+        for tool, arguments in (
+            ("lore_get_memories", {}),
+            ("memory_list", {}),
+            ("memory_read", {"name": "keys"}),
+            ("lore_search_memories", {"query": "deploy"}),
+        ):
+            result = str(await call(client, tool, **arguments))
+            assert "[lore masked: GitHub token]" in result
+            assert TOKEN[4:12] not in result
+        lore("config", "set", "secrets.mask", "false")
+        assert TOKEN in (await call(client, "memory_read", name="keys"))["content"]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_roots_count_outside_a_repository(repo, store, home, tmp_path, mode):
+    async def roots(_):
+        return ListRootsResult(roots=[Root(uri=repo.as_uri())])
+
+    other = new_repository(tmp_path / "other")
+    for cwd, expected in ((home, repo), (other, other)):
+        async with server(cwd=cwd, list_roots_callback=roots, mode=mode) as client:
+            assert (await call(client, "memory_list"))["project_path"] == str(expected)
+
+
+async def test_writing(store):
+    path = store / "fact.md"
+    async with server("--allow-write") as client:
+        tool = (await client.list_tools()).tools[-1]
+        assert (tool.name, tool.annotations.read_only_hint) == ("memory_write", False)
+        assert tool.input_schema["required"] == ["name"]
+        result = await call(client, "memory_write", name="fact", description="One", body=TOKEN)
+        assert (result["action"], result["content"]) == ("created", "[lore masked: GitHub token]")
+        # Models fill unused arguments with null, and none of these may delete.
+        result = await call(client, "memory_write", name="fact", description="Two", body=None)
+        assert "+description: Two" in result["diff"]
+        await call(client, "memory_write", name="fact", type="user", body="", description=None)
+        assert "nothing to save" in await refusal(client, "memory_write", name="fact")
+        assert "nothing to save" in await refusal(client, "memory_write", name="fact", body=" ")
+        masked = (await call(client, "memory_read", name="fact"))["content"]
+        assert "real value" in await refusal(client, "memory_write", name="fact", body=masked)
+        assert TOKEN in path.read_text()
+        assert (await call(client, "memory_write", name="fact", body="x\n" * 20_000))["diff_cut"]
+        for empty in (None, ""):
+            await call(client, "memory_write", name="fact", body="Back.")
+            result = await call(client, "memory_write", name="fact", body=empty, type=None)
+            assert (result["action"], path.exists()) == ("deleted", False)
+            assert "lore restore" in result["undo"]
