@@ -1,7 +1,7 @@
 """The branch that each memory was written on, looked up once and kept past its transcript."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from lore_hooks import state, text
@@ -22,7 +22,12 @@ class Origin(NamedTuple):
 
 def mark(memory_id: str, session: str | None) -> str:
     """What the state files know a memory by, since even its name is the memory's text."""
-    return text.digest(f"{memory_id}\0{session or ''}")
+    return f"{text.digest(memory_id)}.{text.digest(session)}" if session else text.digest(memory_id)
+
+
+def of(table: Mapping[str, str], mark: str) -> str | None:
+    # A memory that lore wrote has no session, until Claude Code's first edit adds its own.
+    return table.get(mark) or table.get(mark.partition(".")[0]) or None
 
 
 def known(project: Project) -> state.Table:

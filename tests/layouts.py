@@ -259,17 +259,16 @@ def local_setting_seen_from_worktree(base):
 
 
 @case
-def local_setting_of_the_worktree(base):
+def local_setting_of_the_worktree_is_not_read(base):
     tree = _worktree(base, _trusted(base))
     _setting(tree / ".claude/settings.local.json", base / "local")
-    return tree, base / "local"
+    return tree, store_of(base / "repo")
 
 
 @case
-def local_setting_in_both(base):
-    tree, _ = local_setting_of_the_worktree(base)
-    _setting(base / "repo/.claude/settings.local.json", base / "root")
-    return tree, base / "root"
+def setting_with_dots(base):
+    _setting(_home() / ".claude/settings.json", "~/../notes")
+    return new_repository(base / "repo"), base / "notes"
 
 
 @case
@@ -288,7 +287,6 @@ def _invalid(value, falls_through=False):
     return build
 
 
-for _value in ("relative/notes", "/", "~/", "~/..", "~", "", "/a"):
+for _value in ("relative/notes", "/", "~/", "~", "", 7):
     CASES[f"invalid setting {_value!r}"] = _invalid(_value)
-for _value in (None, 7):
-    CASES[f"setting of the wrong type {_value!r}"] = _invalid(_value, falls_through=True)
+CASES["null setting"] = _invalid(None, falls_through=True)

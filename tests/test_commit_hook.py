@@ -31,6 +31,7 @@ HINT = (
 )
 SIDE = "git commit -qm a; git switch -qc side HEAD~; git commit -q --allow-empty -m b; "
 CONFLICT = f"git commit -qm a; git switch -qc side HEAD~; echo b > {FILE}; git commit -qam b; "
+FAILED = "GIT_EDITOR=false git commit; "
 WAYS = [
     "git commit",
     "git reset -q; git commit -a",
@@ -62,8 +63,8 @@ WAYS = [
     "GIT_EDITOR=true git commit --allow-empty-message",
     "GIT_EDITOR=: git commit --allow-empty-message",
     "LANGUAGE=de LC_ALL=C.utf8 git commit",
-    "GIT_EDITOR=false git commit; git commit -F .git/COMMIT_EDITMSG",
-    "GIT_EDITOR=false git commit; LORE_HOOKS=0 git commit --no-verify -F .git/COMMIT_EDITMSG",
+    FAILED + "git commit --allow-empty-message -F .git/COMMIT_EDITMSG",
+    FAILED + "LORE_HOOKS=0 git commit -n --allow-empty-message -F .git/COMMIT_EDITMSG",
     "GIT_EDITOR=false git -c 'core.commentChar=;' commit; git commit -eF .git/COMMIT_EDITMSG",
     SIDE + "git merge --edit main",
     SIDE + "git merge --squash main; git commit",

@@ -100,18 +100,18 @@ def test_decoys_are_never_listed_or_kept(repo, store, home, tmp_path):
         ("gone", tmp_path / "widget2"),
         ("above", tmp_path),
     ):
-        codex(home, name, folder, "DECOY")
-        gemini(home, name, folder, "DECOY")
-        qwen(home, folder, "DECOY")
+        codex(home, name, folder, "INTRUDER")
+        gemini(home, name, folder, "INTRUDER")
+        qwen(home, folder, "INTRUDER")
     gemini(home, "widget", repo)
     for name in ("memory_summary.md", "MEMORY.md", "raw_memories.md", "extensions/a.md"):
-        write(home / ".codex/memories" / name, f"cwd: {repo}\n\nDECOY")
+        write(home / ".codex/memories" / name, f"cwd: {repo}\n\nINTRUDER")
     for name in (".inbox/a.md", "skills/a.md"):
-        write(home / ".gemini/tmp/widget/memory" / name, "DECOY")
+        write(home / ".gemini/tmp/widget/memory" / name, "INTRUDER")
     for path in (repo / "GEMINI.md", repo / "CLAUDE.md", home / ".claude/agent-memory/a/b.md"):
-        write(path, "DECOY")
+        write(path, "INTRUDER")
     assert ids() == ["claude-code:own", "gemini-cli:db"]
-    assert b"decoy" not in mirrors()[0].read_bytes().lower()
+    assert b"intruder" not in mirrors()[0].read_bytes().lower()
 
 
 def test_one_thread_is_one_memory(repo, home):

@@ -23,7 +23,7 @@ def program_in(path: str) -> str | None:
     """The program that lore's line in this file runs."""
     import shlex
 
-    for text in files.read_line(path).splitlines():
+    for text in map(str.strip, files.read_line(path).splitlines()):
         if text.startswith("[ -x ") and f" {ROUTE_VARIABLE}=git " in text:
             try:
                 return shlex.split(text)[2]

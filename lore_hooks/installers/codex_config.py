@@ -31,9 +31,8 @@ def add(text: str, commands: Commands) -> str:
     passed = [*(current or {}).get("env_vars", [])]
     passed += [name for name in _ENVIRONMENT if name not in passed]
     entry = {"command": commands.server[0], "args": commands.server[1:], "env_vars": passed}
-    appended = text + ("\n" + tomlkit.dumps({"mcp_servers": {"lore": entry}})).replace(
-        "\n", newline
-    )
+    gap = "\n" if text.endswith("\n") or not text else "\n\n"
+    appended = text + (gap + tomlkit.dumps({"mcp_servers": {"lore": entry}})).replace("\n", newline)
     if current is None and _is_valid(appended):
         text = appended
     else:
@@ -67,7 +66,9 @@ def remove(text: str) -> str:
     if "lore" in _servers(text):
         del wanted["mcp_servers"]["lore"]
         # By lines where that is right: tomlkit would take the comments that follow the table too.
-        table = r"(?m)(?:\r?\n)?^\[mcp_servers\.lore(?:\.[^\n]*)?\][^\n]*\n(?:[^\[#\r\n][^\n]*\n?)*"
+        table = (
+            r"(?m)(?:^\r?\n)?^\[mcp_servers\.lore(?:\.[^\n]*)?\][^\n]*\n(?:[^\[#\r\n][^\n]*\n?)*"
+        )
         by_lines = re.sub(table, "", text)
         if _is_valid(by_lines) and {"mcp_servers": {}} | tomllib.loads(by_lines) == wanted:
             text = by_lines

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from lore_hooks import text
+from lore_hooks import branches, text
 from lore_hooks.branches import Origin
 from lore_hooks.memory import Memory
 
@@ -18,7 +18,7 @@ class View:
 
     db: sqlite3.Connection
     project_path: str
-    branches: Mapping[str, str]
+    known_branches: Mapping[str, str]
     masked: bool
 
     def load(self, rowids: Collection[int] | None = None) -> dict[int, Memory]:
@@ -36,7 +36,7 @@ class View:
 
                 name, content = mask(name), mask(content)
                 description = description and mask(description)
-            branch = branch or self.branches.get(mark) or None
+            branch = branch or branches.of(self.known_branches, mark)
             found[rowid] = Memory(
                 id,
                 self.project_path,

@@ -21,6 +21,8 @@ IDENTIFIER_WEIGHT = 0.05
 # A file name without its folder may mean another file.
 BARE_NAME_WEIGHT = 0.7
 PATH_WORD_REPEATS = 3
+# Pads the change's vector: two or three words would otherwise resemble anything that has one.
+MIN_LENGTH = 8
 # An identifier is rare in so many memories, or in a tenth of them.
 RARE = 2
 
@@ -45,7 +47,7 @@ def rank(view: View, change: Change) -> list[Ranked]:
     holders = view.frequencies(weights)
     rarity = {word: _rarity(view, holders.get(word, 1)) for word in weights}
     # Words that no memory has count towards the length: they are what the change is about.
-    length = math.hypot(*(weights[word] * rarity[word] for word in weights))
+    length = math.hypot(MIN_LENGTH, *(weights[word] * rarity[word] for word in weights))
     wanted = {word: weights[word] * rarity[word] / length for word in holders}
     identifiers = {
         word: spelled

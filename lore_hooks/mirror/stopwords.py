@@ -3,10 +3,10 @@
 _ENGLISH = """a about after again all also am an and any anyone anything are as at be because been
 before being but by can cannot could d did didn do does doesn doing don during each even ever for
 from get gets got had has have here how i if in instead into is isn it its just ll m may me might
-more most much must my need no nor not now of on off once only or other our ours out over own please re really
-s should so some something still such t than that the their them then there these they this those
-to too up us ve very via vs was we were what whats when where whether which while who whom whose why
-will with within without won would yet you your"""
+more most much must my need no nor not now of on off once only or other our ours out over own
+please re really s should so some something still such t than that the their them then there these
+they this those to too up us ve very via vs was we were what whats when where whether which while
+who whom whose why will with within without won would yet you your"""
 _SPANISH_PORTUGUESE = """al ao aos cada como con cual cuales cuando cuanto da das de debe debo del
 devo donde e el ela ele em en entre era es esa ese eso esta estan este esto eu foi ha hace hacer hay
 isso la las le les lo los mais mas mi muy na nao nas nos o onde os ou para pela pelo pero podemos

@@ -57,7 +57,6 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
     for entry in entries(lines):
         first = lines[entry.start].split(":", 1)[1].strip()
         rest = lines[entry.start + 1 : entry.end]
-        _refuse_deep_nesting("".join([first, *rest]))
         if entry.key == "metadata":
             inner = _flow(first, rest) if first.startswith("{") else _scalars(rest)
             found |= {f"metadata.{key}": value for key, value in inner.items()}
@@ -76,6 +75,7 @@ def _scalars(lines: Sequence[str]) -> dict[str, str]:
 
 def _scalar(first: str, rest: Sequence[str]) -> str:
     plain = " ".join(part for line in (first, *rest) if (part := line.strip()))
+    _refuse_deep_nesting(plain)
     if plain in ("~", "null"):
         return ""
     if plain.startswith(("'", '"')) or re.fullmatch(r"[|>][-+\d]*(\s+#.*)?", first):
@@ -92,6 +92,7 @@ def _scalar(first: str, rest: Sequence[str]) -> str:
 
 
 def _flow(first: str, rest: Sequence[str]) -> dict[str, str]:
+    _refuse_deep_nesting("".join([first, *rest]))
     mapping = _load(first, rest)
     items = mapping.items() if isinstance(mapping, dict) else ()
     return {key.lower(): _tidy(value) for key, value in items if isinstance(value, str)}

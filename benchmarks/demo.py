@@ -1,0 +1,88 @@
+"""Show lore on a small sample store, in a throwaway home folder."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import anyio
+from mcp import Client, StdioServerParameters
+from scratch import git, scratch, store_of
+
+NOTES = {
+    "api-base-url": ("reference", "Where the API lives", "It is https://api.example.com."),
+    "cookie-flags": (
+        "feedback",
+        "SameSite must stay Lax",
+        "Strict in src/auth/cookies.py broke the OAuth redirect.",
+    ),
+    "token-refresh": (
+        "project",
+        "retry once on 401, then sign out",
+        "Tokens are short-lived. src/auth/token.py refreshes them.",
+    ),
+}
+
+
+def show(command: str) -> None:
+    print(f"\n$ {command}", flush=True)
+    subprocess.run(shlex.split(command), check=True, stderr=subprocess.STDOUT)
+
+
+def save(store: Path, name: str, kind: str, description: str, body: str) -> None:
+    """As Claude Code would."""
+    head = f"name: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n"
+    (store / f"{name}.md").write_text(f"---\n{head}  originSessionId: demo\n---\n\n{body}\n")
+    with (store / "MEMORY.md").open("a", encoding="utf-8") as index:
+        index.write(f"- [{name}]({name}.md) — {description}\n")
+
+
+def change(path: str) -> None:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("pass\n")
+    git(Path.cwd(), "add", path)
+
+
+async def ask_over_mcp(query: str) -> None:
+    print(f"\nAnother agent calls lore_search_memories({query!r}) over MCP:")
+    server = StdioServerParameters(command="lore", args=["mcp", "serve"], env=dict(os.environ))
+    async with Client(server) as client:
+        result = await client.call_tool("lore_search_memories", {"query": query})
+    best = json.loads(result.content[0].text)["memories"][0]
+    print(json.dumps({key: best[key] for key in ("id", "branch", "content")}, indent=2))
+
+
+def main() -> None:
+    with scratch() as folder:
+        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        git(folder, "init", repo := folder / "widget")
+        os.chdir(repo)
+        git(repo, "commit", "--allow-empty", "-m", "Start")
+        git(repo, "switch", "-c", "feat/login")
+        change("src/auth/cookies.py")
+        git(repo, "commit", "-m", "Set the cookies")
+        (store := store_of(repo)).mkdir(parents=True)
+        for name, fields in NOTES.items():
+            save(store, name, *fields)
+        call = {"type": "tool_use", "name": "Write"}
+        call["input"] = {"file_path": str(store / "token-refresh.md")}
+        record = {"type": "assistant", "gitBranch": "feat/login", "message": {"content": [call]}}
+        (store.parent / "demo.jsonl").write_text(json.dumps(record))
+
+        print(f"Claude Code has kept {len(NOTES)} notes about {repo}.")
+        show("lore memories")
+        show("lore search why did the redirect break")
+        show("lore hooks install")
+        show("git switch main")
+        print("\nClaude Code notes one more thing.")
+        save(store, "staging-db", "project", "staging moved to port 5544", "Since the 2.0 deploy.")
+        show("git switch feat/login")
+        change("src/auth/token.py")
+        show("git commit -q -m 'Refresh tokens'")
+        anyio.run(ask_over_mcp, "what happens on a 401?")
+
+
+if __name__ == "__main__":
+    main()

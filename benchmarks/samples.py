@@ -1,0 +1,83 @@
+"""Seeded repositories and stores for the speed benchmark."""
+
+import random
+from itertools import accumulate
+from pathlib import Path
+
+from scratch import git, store_of
+
+COMMIT_TEMPLATE = """
+# Please enter the commit message for your changes. Lines starting
+# with '#' will be ignored, and an empty message aborts the commit.
+"""
+BRANCH_COMMITS = 5
+# How far the default branch has moved on since the branch left it.
+BEHIND = 50
+
+_COMMON = """the a to of and is in it for on not with test build run file when never — release
+cache worker break deploy config token retry queue schema version branch"""
+_SYLLABLES = [consonant + vowel for consonant in "bcdfgklmnprstv" for vowel in "aeiou"]
+_seeded = random.Random(0)
+_WORDS = _COMMON.split() + ["".join(_seeded.choices(_SYLLABLES, k=3)) for _ in range(20_000)]
+# Word frequencies fall off as they do in real text.
+_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+
+
+def _words(count: int) -> list[str]:
+    return _seeded.choices(_WORDS, cum_weights=_WEIGHTS, k=count)
+
+
+def _path(number: int) -> str:
+    return f"src/p{number // 1000}/m{number // 50 % 20}/file{number}.py"
+
+
+def _code(lines: int) -> str:
+    return "".join("{}_{} = {}({}, {})\n".format(*_words(5)) for _ in range(lines))
+
+
+def _data(text: str) -> str:
+    return f"data {len(text.encode())}\n{text}\n"
+
+
+def _commit(branch: str, number: int, files: dict[str, str], parent: str = "") -> str:
+    head = f"commit refs/heads/{branch}\nmark :{number + 1}\n"
+    head += f"committer lore <lore@example.com> {1_600_000_000 + 60 * number} +0000\n{_data('x')}"
+    return head + parent + "".join(f"M 644 inline {p}\n{_data(t)}" for p, t in files.items())
+
+
+def repository(repo: Path, *, files: int, commits: int, memories: int) -> None:
+    """On the branch `work`, with three files staged and their tree written, as in a commit."""
+    git(repo.parent, "init", repo)
+    stream = [_commit("main", 0, {_path(number): f"{number}\n" for number in range(files)})]
+    for number in range(1, commits):
+        stream.append(_commit("main", number, {_path(number % files): f"x = {number}\n"}))
+    for number in range(BRANCH_COMMITS):
+        parent = "" if number else f"from :{max(1, commits - BEHIND)}\n"
+        stream.append(_commit("work", commits + number, {_path(number * 199): _code(40)}, parent))
+    git(repo, "fast-import", stdin="".join(stream).encode())
+    git(repo, "symbolic-ref", "HEAD", "refs/heads/work")
+    git(repo, "read-tree", "HEAD")
+    for number in (1, 301, 601):
+        blob = git(repo, "hash-object", "-w", "--stdin", stdin=_code(40).encode()).decode().strip()
+        git(repo, "update-index", "--cacheinfo", f"644,{blob},{_path(number)}")
+    git(repo, "write-tree")
+    (repo / ".git/COMMIT_EDITMSG").write_text(COMMIT_TEMPLATE)
+    if memories:
+        _store(store_of(repo), memories)
+
+
+def _store(folder: Path, memories: int) -> None:
+    """Files of about 2,900 bytes, the median of real ones."""
+    folder.mkdir(parents=True)
+    index = []
+    for number in range(memories):
+        name, description = f"note-{number}", " ".join(_words(18))
+        lines = [" ".join(_words(14)) for _ in range(30)]
+        lines += [f"See {_path(number)}."] * 3 + [_code(3)]
+        if number < 2:
+            lines.append(f"Also {_path(199 + number * 102)} and {_path(398 + number * 203)}.")
+        head = f"name: {name}\ndescription: {description}\nmetadata:\n  type: project\n"
+        text = f"---\n{head}  originSessionId: s{number}\n---\n\n" + "\n".join(lines)
+        (folder / f"{name}.md").write_text(text, encoding="utf-8")
+        index.append(f"- [{name}]({name}.md) — {description}\n")
+    (folder / "MEMORY.md").write_text("".join(index), encoding="utf-8")

@@ -1,0 +1,198 @@
+"""Whole-process medians on an installed wheel, as multiples of `python -c pass`."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import samples
+from scratch import git, scratch
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+QUERY = "why does the release cache break the worker"
+HOOKS_CONFIG = """\
+repos:
+- repo: local
+  hooks:
+  - {id: lore, name: lore, entry: lore-post-checkout, language: system, stages: [post-checkout],
+     always_run: true, pass_filenames: false, verbose: true}
+"""
+
+
+@dataclass(frozen=True)
+class Case:
+    label: str
+    limit: float | None
+    run: Callable[[], object]
+
+
+def process(folder: Path, command: str, shows: str = "") -> Callable[[], None]:
+    """`shows` must be in the output, so that a run that skips its work is never timed."""
+
+    def run() -> None:
+        done = subprocess.run(command.split("|"), cwd=folder, capture_output=True, check=True)
+        if shows.encode() not in done.stdout + done.stderr:
+            raise SystemExit(f"{command} did not show {shows!r}: {done.stderr.decode()}")
+
+    return run
+
+
+def commit_hook(repo: Path) -> Callable[[], None]:
+    message = repo / ".git/COMMIT_EDITMSG"
+    hook = process(repo, f"lore-prepare-commit-msg|{message}")
+
+    def run() -> None:
+        message.write_text(samples.COMMIT_TEMPLATE)
+        hook()
+        if "lore|" not in message.read_text():
+            raise SystemExit("the commit hook showed nothing")
+
+    return run
+
+
+def searcher(server: subprocess.Popen) -> Callable[[], None]:
+    """Speaks the protocol directly, so that no client library's time is counted."""
+
+    def send(method: str, **message: object) -> None:
+        server.stdin.write(json.dumps({"jsonrpc": "2.0", "method": method, **message}) + "\n")
+        server.stdin.flush()
+
+    def search() -> None:
+        call = {"name": "lore_search_memories", "arguments": {"query": QUERY}}
+        send("tools/call", id=1, params=call)
+        if "snippet" not in server.stdout.readline():
+            raise SystemExit("the search found nothing")
+
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    send("initialize", id=0, params=hello | {"clientInfo": {"name": "bench", "version": "0"}})
+    server.stdout.readline()
+    send("notifications/initialized")
+    return search
+
+
+def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
+    usual, empty, full, huge = (folder / name for name in ("usual", "empty", "full", "huge"))
+    switch, message = "lore-post-checkout|a|b|1", "lore-prepare-commit-msg|.git/COMMIT_EDITMSG"
+    found = [
+        Case("python -c pass", None, process(usual, "python|-c|pass")),
+        Case("file checkout", 2, process(usual, "lore-post-checkout|a|b|0")),
+        Case("rebase step: checkout hook", 2, process(folder / "rebasing", switch)),
+        Case("rebase step: commit hook", 2, process(folder / "rebasing", f"{message}|message")),
+        Case("no memories: checkout hook", 4, process(empty, switch)),
+        Case("no memories: commit hook", 4, process(empty, message)),
+        Case("lore memories", 6.5, process(usual, "lore|memories", "Memories for")),
+        Case("lore search", 6.5, process(usual, f"lore|search|{QUERY}", "[project]")),
+        Case("lore context", 6.5, process(usual, "lore|context", "- [")),
+        Case("branch summary", 10, process(usual, switch, "about this branch")),
+        Case("commit hook, three staged files", 10, commit_hook(usual)),
+        Case("MCP search on a running server", 0.5, search),
+        Case("lore search, 5,000 memories", 10, process(full, f"lore|search|{QUERY}", "[project]")),
+        Case("huge repository: branch summary", 12, process(huge, switch, "about this branch")),
+        Case("huge repository: commit hook", 12, commit_hook(huge)),
+    ]
+    for route in ("no hook", "plain git", "prek", "pre-commit"):
+        command = process(folder / route, "git|switch|work", "" if route == "no hook" else "lore:")
+        found.append(Case(f"git switch, {route}", None, command))
+    for names in ("re", "click, json, pathlib, sqlite3", "dulwich.diff_tree, json, sqlite3"):
+        found.append(
+            Case(f"floor: import {names}", None, process(usual, f"python|-c|import {names}"))
+        )
+    return found
+
+
+def build_repositories(folder: Path) -> None:
+    samples.repository(folder / "usual", files=10_000, commits=200, memories=100)
+    samples.repository(folder / "empty", files=10_000, commits=200, memories=0)
+    samples.repository(folder / "full", files=10_000, commits=200, memories=5000)
+    samples.repository(folder / "huge", files=100_000, commits=50_000, memories=100)
+    samples.repository(folder / "rebasing", files=10_000, commits=200, memories=100)
+    git(folder / "rebasing", "update-ref", "--no-deref", "HEAD", "HEAD")
+    (folder / "rebasing/.git/rebase-merge").mkdir()
+    for route, install in {
+        "no hook": "git|status",
+        "plain git": "lore|hooks|install",
+        "prek": "prek|install|-t|post-checkout",
+        "pre-commit": "pre-commit|install|-t|post-checkout",
+    }.items():
+        samples.repository(repo := folder / route, files=10_000, commits=200, memories=100)
+        git(repo, "reset", "--hard")
+        (repo / ".pre-commit-config.yaml").write_text(HOOKS_CONFIG)
+        process(repo, install)()
+
+
+def time_in_turns(every: list[Case], runs: int) -> None:
+    seconds = {case.label: [] for case in every}
+    for _ in range(runs + 1):
+        for case in every:
+            started = time.perf_counter()
+            case.run()
+            seconds[case.label].append(time.perf_counter() - started)
+    medians = {label: median(times[1:]) for label, times in seconds.items()}
+    print(f"{'':48}{'ms':>7}{'multiple':>10}{'at most':>9}")
+    for case in every:
+        multiple = medians[case.label] / medians[every[0].label]
+        verdict = "  MISSED" if case.limit and multiple > case.limit else ""
+        figures = f"{medians[case.label] * 1000:7.1f}{multiple:10.2f}{case.limit or '':>9}"
+        print(f"{case.label:48}{figures}{verdict}")
+
+
+def measure_indexing(folder: Path) -> None:
+    seconds = []
+    for memories in (500, 5000):
+        samples.repository(repo := folder / str(memories), files=1000, commits=2, memories=memories)
+        shutil.rmtree(cache := Path.home() / ".cache/lore")
+        # Through a fresh parent, because a child's peak starts from its parent's.
+        program = (
+            "import resource, subprocess, time; t = time.perf_counter()\n"
+            "subprocess.run(['lore', 'search', 'cache'], capture_output=True, check=True)\n"
+            "print(time.perf_counter() - t, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        took, peak = map(
+            float, subprocess.check_output(["python", "-c", program], cwd=repo).split()
+        )
+        seconds.append(took)
+        peak /= 2**20 if sys.platform == "darwin" else 2**10
+        disk = sum(path.stat().st_size for path in cache.iterdir()) / 2**20
+        print(
+            f"first index of {memories}: {took:.1f} s, {peak:.0f} MB of memory, {disk:.0f} MB on disk"
+        )
+    print(f"ten times the memories took {seconds[1] / seconds[0]:.1f} times as long (at most 12)")
+
+
+def install_wheel(folder: Path) -> Path:
+    for command in (
+        [sys.executable, "-m", "build", "--wheel", "--outdir", folder, CHECKOUT],
+        [sys.executable, "-m", "venv", folder / "venv"],
+    ):
+        subprocess.run(command, check=True, capture_output=True)
+    pip = [folder / "venv/bin/pip", "install", "prek", *folder.glob("*.whl")]
+    subprocess.run(pip, check=True, capture_output=True)
+    return folder / "venv/bin"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=21)
+    runs = parser.parse_args().runs
+    with tempfile.TemporaryDirectory() as installed:
+        os.environ["PATH"] = f"{install_wheel(Path(installed))}{os.pathsep}{os.environ['PATH']}"
+        with scratch() as folder:
+            build_repositories(folder)
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            with subprocess.Popen(
+                ["lore", "mcp", "serve"], cwd=folder / "usual", **pipes
+            ) as server:
+                time_in_turns(cases(folder, searcher(server)), runs)
+            measure_indexing(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""Lore with the real agents, against a scripted model."""
+
+import json
+import os
+
+import drivers
+import pytest
+from helpers import git, lore, lore_json, note, write
+from layouts import CASES
+
+from lore_hooks.project import open_project
+from lore_hooks.stores import claude_code
+
+FACT = "---\nname: staging-db\ndescription: Staging moved port\nmetadata:\n  type: project\n---\n\nBODY-OF-THE-NOTE\n"  # noqa: E501
+POINTER = "- [Staging](staging-db.md) — HOOK-OF-THE-NOTE\n"
+READ = ("lore:memory_read", {"name": "staging-db"})
+
+
+def claude_writes(home, cwd):
+    folder = drivers.claude(home, cwd).memory_dir
+    files = {"staging-db.md": FACT, "MEMORY.md": POINTER}
+    calls = [("Write", {"file_path": str(folder / n), "content": c}) for n, c in files.items()]
+    drivers.claude(home, cwd, calls)
+    return folder
+
+
+def connect(agent, home, repo, *flags, tools=("memory_read",)):
+    """`lore connect`, and the steps that it leaves to the user."""
+    lore("connect", agent, *flags)
+    if agent == "codex":
+        drivers.trust_codex_hooks(home)
+    if agent == "gemini":
+        drivers.trust_gemini_folder(home, repo)
+    for tool in tools if agent in ("gemini", "qwen") else ():
+        getattr(drivers, f"approve_{agent}_tool")(home, tool)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_claude_code_uses_the_same_folder(name, home, tmp_path):
+    start, expected = CASES[name](tmp_path)
+    env = {k: v for k, v in os.environ.items() if k.startswith(("CLAUDE_", "GIT_"))}
+    assert drivers.claude(home, start, env=env).memory_dir == expected
+    assert claude_code.own_store(open_project(start)).folder == expected
+
+
+def test_claude_code_writes_in_a_worktree_and_codex_reads_in_a_subfolder(home, repo, tmp_path):
+    git("worktree", "add", "-b", "feat/db", tmp_path / "tree")
+    claude_writes(home, tmp_path / "tree")
+    lore("connect", "codex")
+    (repo / "sub").mkdir()
+    (result,) = drivers.codex(home, repo / "sub", [("lore:lore_get_memories", {})]).results
+    (memory,) = json.loads(result[result.index("{") :])["memories"]
+    assert (memory["content"], memory["branch"]) == ("BODY-OF-THE-NOTE", "feat/db")
+    assert memory["description"] == "Staging moved port"
+
+
+def test_codex_gets_a_moved_config_dir_through(home, repo, tmp_path):
+    env = {"CLAUDE_CONFIG_DIR": tmp_path / "cfg"}
+    write(drivers.claude(home, repo, env=env).memory_dir / "staging-db.md", FACT)
+    lore("connect", "codex")
+    assert "BODY-OF-THE-NOTE" in drivers.codex(home, repo, [READ], env).results[0]
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini", "pi", "qwen", "opencode"])
+def test_the_index_arrives_once_and_bodies_on_demand(agent, home, repo):
+    claude_writes(home, repo)
+    connect(agent, home, repo)
+    run = getattr(drivers, agent)(home, repo, [READ])
+    assert (run.prompt.count("HOOK-OF-THE-NOTE"), run.prompt.count("BODY-OF-THE-NOTE")) == (1, 0)
+    assert "BODY-OF-THE-NOTE" in run.results[0]
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini", "pi"])
+def test_a_large_store_is_not_cut_by_the_client(agent, home, repo, store):
+    for number in range(150):
+        note(store, f"n{number}", "Some words. " * 250, f"Fact {number}, " + "described " * 12)
+    note(store, "long", "长い text " * 10_000)
+    connect(agent, home, repo, tools=("memory_read", "lore_get_memories"))
+    calls = [("lore:lore_get_memories", {}), ("lore:memory_read", {"name": "long"})]
+    run = getattr(drivers, agent)(home, repo, calls)
+    assert lore("context", "--for", agent).stdout.strip() in run.prompt
+    for result in run.results:
+        assert "next_offset" in json.JSONDecoder().raw_decode(result, result.index("{"))[0]
+        assert "truncated" not in result
+
+
+def test_codex_saves_and_claude_code_reads_and_edits(home, repo, store):
+    connect("codex", home, repo, "--allow-write")
+    drivers.approve_codex_tool(home, "memory_write")
+    arguments = {"name": "deploy", "description": "Deploy: BLUE slot", "body": "Use the blue one."}
+    run = drivers.codex(home, repo, [("lore:memory_write", arguments)])
+    assert "save it with the lore tool memory_write" in run.prompt
+    path = str(store / "deploy.md")
+    edit = {"file_path": path, "old_string": "the blue one", "new_string": "the green one"}
+    run = drivers.claude(home, repo, [("Read", {"file_path": path}), ("Edit", edit)])
+    assert "- [deploy](deploy.md) — Deploy: BLUE slot" in run.prompt
+    (memory,) = lore_json("memories")
+    assert (memory["description"], memory["content"]) == ("Deploy: BLUE slot", "Use the green one.")
+    assert memory["branch"] == "main"
+
+
+def test_gemini_writes_and_claude_code_reads(home, repo):
+    drivers.trust_gemini_folder(home, repo)
+    drivers.gemini(home, repo)
+    ids = json.loads((home / ".gemini/projects.json").read_text())["projects"]
+    path = home / ".gemini/tmp" / ids[str(repo)] / "memory/deploy.md"
+    content = "# Deploying\n\nUse the BLUE slot. FURTHER-DETAIL"
+    drivers.gemini(home, repo, [("write_file", {"file_path": str(path), "content": content})])
+    lore("connect", "claude")
+    run = drivers.claude(home, repo, [("lore:memory_read", {"name": "gemini-cli:deploy"})])
+    assert run.prompt.count("[deploy] Deploying — Use the BLUE slot.") == 1
+    assert "FURTHER-DETAIL" in run.results[0]
+
+
+def test_a_renamed_repository_gets_its_memories_back(home, repo, tmp_path):
+    old = claude_writes(home, repo)
+    renamed = repo.rename(tmp_path / "gadget")
+    assert "HOOK-OF-THE-NOTE" not in drivers.claude(home, renamed).prompt
+    assert f"lore adopt {old}" in lore("doctor", cwd=renamed, status=1).stdout
+    lore("adopt", old, cwd=renamed)
+    assert "HOOK-OF-THE-NOTE" in drivers.claude(home, renamed).prompt
+    assert "Nothing needs action" in lore("doctor", cwd=renamed).stdout
