@@ -73,7 +73,7 @@ def main() -> None:
 
         print(f"Claude Code has kept {len(NOTES)} notes about {repo}.")
         show("lore memories")
-        show("lore search why did the redirect break")
+        show("lore search why is samesite not strict")
         show("lore hooks install")
         show("git switch main")
         print("\nClaude Code notes one more thing.")

@@ -51,31 +51,32 @@ def repository(repo: Path, *, files: int, commits: int, memories: int) -> None:
     stream = [_commit("main", 0, {_path(number): f"{number}\n" for number in range(files)})]
     for number in range(1, commits):
         stream.append(_commit("main", number, {_path(number % files): f"x = {number}\n"}))
-    for number in range(BRANCH_COMMITS):
+    committed, staged = ([_code(40) for _ in range(count)] for count in (BRANCH_COMMITS, 3))
+    for number, code in enumerate(committed):
         parent = "" if number else f"from :{max(1, commits - BEHIND)}\n"
-        stream.append(_commit("work", commits + number, {_path(number * 199): _code(40)}, parent))
+        stream.append(_commit("work", commits + number, {_path(number * 199): code}, parent))
     git(repo, "fast-import", stdin="".join(stream).encode())
     git(repo, "symbolic-ref", "HEAD", "refs/heads/work")
     git(repo, "read-tree", "HEAD")
-    for number in (1, 301, 601):
-        blob = git(repo, "hash-object", "-w", "--stdin", stdin=_code(40).encode()).decode().strip()
+    for number, code in zip((1, 301, 601), staged, strict=True):
+        blob = git(repo, "hash-object", "-w", "--stdin", stdin=code.encode()).decode().strip()
         git(repo, "update-index", "--cacheinfo", f"644,{blob},{_path(number)}")
     git(repo, "write-tree")
     (repo / ".git/COMMIT_EDITMSG").write_text(COMMIT_TEMPLATE)
     if memories:
-        _store(store_of(repo), memories)
+        _store(store_of(repo), memories, [committed[0], staged[0]])
 
 
-def _store(folder: Path, memories: int) -> None:
-    """Files of about 2,900 bytes, the median of real ones."""
+def _store(folder: Path, memories: int, quoted: list[str]) -> None:
+    """Files of about 2,900 bytes, the median of real ones. The first ones quote changed code."""
     folder.mkdir(parents=True)
     index = []
     for number in range(memories):
         name, description = f"note-{number}", " ".join(_words(18))
         lines = [" ".join(_words(14)) for _ in range(30)]
         lines += [f"See {_path(number)}."] * 3 + [_code(3)]
-        if number < 2:
-            lines.append(f"Also {_path(199 + number * 102)} and {_path(398 + number * 203)}.")
+        if number < len(quoted):
+            lines[:10] = [quoted[number]]
         head = f"name: {name}\ndescription: {description}\nmetadata:\n  type: project\n"
         text = f"---\n{head}  originSessionId: s{number}\n---\n\n" + "\n".join(lines)
         (folder / f"{name}.md").write_text(text, encoding="utf-8")

@@ -162,7 +162,7 @@ def measure_indexing(folder: Path) -> None:
         peak /= 2**20 if sys.platform == "darwin" else 2**10
         disk = sum(path.stat().st_size for path in cache.iterdir()) / 2**20
         print(
-            f"first index of {memories}: {took:.1f} s, {peak:.0f} MB of memory, {disk:.0f} MB on disk"
+            f"first index of {memories}: {took:.1f} s, {peak:.0f} MB in RAM, {disk:.0f} MB on disk"
         )
     print(f"ten times the memories took {seconds[1] / seconds[0]:.1f} times as long (at most 12)")
 

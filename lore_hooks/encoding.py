@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = {
@@ -49,8 +49,7 @@ def split_lines(text: str) -> list[str]:
     return re.findall(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text)
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A file opened for editing: what is not edited is written back as it was."""
 
     text: str

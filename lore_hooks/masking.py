@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MASK_OPENING = "[lore masked:"
 
@@ -47,8 +47,7 @@ _PLACEHOLDER = (
 )
 
 
-@dataclass(frozen=True, order=True)
-class Secret:
+class Secret(NamedTuple):
     start: int
     end: int
     kind: str

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lore_hooks.errors import LoreError
 
@@ -11,8 +11,7 @@ INDEX = "index"
 HISTORY = "history"
 
 
-@dataclass(frozen=True)
-class Memory:
+class Memory(NamedTuple):
     id: str
     project_path: str
     source_tool: str

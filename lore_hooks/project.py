@@ -1,24 +1,22 @@
 """The repository that a request is about."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lore_hooks import dirs, settings, state
 from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     layout: Layout
     settings: dict[str, Any]
     # Every root and worktree that lore has seen this repository have, the current root first.
     checkouts: list[str]
     # Whether secrets are hidden in what is read through this project.
     masked: bool
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
     @property
     def root(self) -> Path:
@@ -72,4 +70,4 @@ def open_project(path: str | os.PathLike[str] | None = None, *, outbound: bool =
     known = state.read(layout.common_dir, "checkouts")
     current = dict.fromkeys([layout.root, layout.top, *linked_worktrees(layout)], "")
     state.add(layout.common_dir, "checkouts", {path: "" for path in current if path not in known})
-    return Project(layout, values, list(current | known), outbound and values["secrets.mask"])
+    return Project(layout, values, list(current | known), outbound and values["secrets.mask"], [])

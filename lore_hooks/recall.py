@@ -4,13 +4,10 @@ The mirror is imported only once there are files to read, so a hook in a reposit
 memories never loads SQLite.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from lore_hooks import branches, state
 from lore_hooks.errors import LoreError
@@ -32,19 +29,17 @@ DEFAULT_RELEVANT = 3
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     memory: Memory
     score: float
-    snippet: Snippet
+    snippet: "Snippet"
     weak: bool
 
     def extras(self) -> dict[str, object]:
         return {"score": round(self.score, 3), "snippet": self.snippet.text, "weak": self.weak}
 
 
-@dataclass(frozen=True)
-class Relevant:
+class Relevant(NamedTuple):
     memory: Memory
     score: float
     reason: str
@@ -58,7 +53,7 @@ class Relevant:
 def memories(project: Project, kind: str | None = None, source: str | None = None) -> list[Memory]:
     """Sorted by source, and by name within each."""
 
-    def read(view: View) -> list[Memory]:
+    def read(view: "View") -> list[Memory]:
         return sorted(view.load(view.select(kind, source)).values(), key=_order)
 
     return _read(project, read) or []
@@ -74,15 +69,19 @@ def search(
 ) -> tuple[list[Hit], int]:
     """One page of hits, best first, and how many there are in all."""
 
-    def read(view: View) -> tuple[list[Hit], int]:
+    def read(view: "View") -> tuple[list[Hit], int]:
         from lore_hooks.mirror import query as queries
+        from lore_hooks.mirror import snippets
         from lore_hooks.mirror.search import search
-        from lore_hooks.mirror.snippets import snippet
 
-        ranked, words = search(view, queries.parse(query), view.select(kind, source))
-        page = ranked[offset : offset + limit]
-        found = view.load([result.rowid for result in page])
-        hits = [Hit(found[r.rowid], r.score, snippet(found[r.rowid], words), r.weak) for r in page]
+        allowed = view.select(kind, source) if kind or source else None
+        ranked, words = search(view, queries.parse(query), allowed)
+        page, roots = ranked[offset : offset + limit], snippets.roots(words)
+        found = view.load([rowid for rowid, _, _ in page])
+        hits = [
+            Hit(found[rowid], score, snippets.snippet(found[rowid], roots), weak)
+            for rowid, score, weak in page
+        ]
         return hits, len(ranked)
 
     return _read(project, read) or ([], 0)
@@ -96,7 +95,7 @@ def relevant(project: Project, change: Callable[[], Change]) -> list[Relevant]:
 def overview(project: Project, change: Callable[[], Change]) -> tuple[list[Memory], list[Relevant]]:
     """`memories` and `relevant` from one refresh."""
 
-    def read(view: View) -> tuple[list[Memory], list[Relevant]]:
+    def read(view: "View") -> tuple[list[Memory], list[Relevant]]:
         return sorted(view.load().values(), key=_order), _relevant(project, view, change)
 
     return _read(project, read) or ([], [])
@@ -110,7 +109,7 @@ def _order(memory: Memory) -> tuple[int, str, str]:
     return sources.NAMES.index(memory.source_tool), memory.name.casefold(), memory.id
 
 
-def _relevant(project: Project, view: View, get_change: Callable[[], Change]) -> list[Relevant]:
+def _relevant(project: Project, view: "View", get_change: Callable[[], Change]) -> list[Relevant]:
     from lore_hooks.mirror.relevance import rank
 
     if not view.size:
@@ -128,7 +127,7 @@ def _relevant(project: Project, view: View, get_change: Callable[[], Change]) ->
 
 
 def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
-    found: dict[str, scanner.File] = {}
+    found: list[scanner.File] = []
     for store in stores:
         try:
             files = scanner.scan(store, project.warn)
@@ -139,8 +138,10 @@ def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
             continue
         if files and store.prefix == claude_code.PREFIX:
             _remember_store(project, store)
-        found |= {file.path: file for file in files if file.path not in found}
-    return list(found.values())
+        # A setting can name a folder that lies in another store.
+        listed = {file.path for file in found}
+        found += [file for file in files if file.path not in listed]
+    return found
 
 
 def _remember_store(project: Project, store: Store) -> None:
@@ -149,7 +150,7 @@ def _remember_store(project: Project, store: Store) -> None:
         state.add(project.layout.common_dir, "stores", {str(store.folder): project.layout.root})
 
 
-def _read(project: Project, read: Callable[[View], T]) -> T | None:
+def _read(project: Project, read: Callable[["View"], T]) -> T | None:
     """None if there are no files at all."""
     found = _scan(project, sources.find_stores(project))
     path = location.path_for(project.root)
@@ -159,12 +160,12 @@ def _read(project: Project, read: Callable[[View], T]) -> T | None:
     from lore_hooks.mirror import database, listing
     from lore_hooks.mirror.refresh import refresh
 
-    def work(db: Connection) -> T:
+    def work(db: "Connection") -> T:
         for problem in refresh(db, found, cache(project.owns)):
             project.warn(problem)
         known = branches.known(project)
         if project.layout.common_dir and (pending := listing.origins(db, known)):
             known |= branches.look_up(project, pending)
-        return read(listing.View(db, project.layout.root, known, project.masked))
+        return read(listing.View(db, project.layout.root, known, project.masked, listing.count(db)))
 
     return database.use(path, work)

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lore_hooks import dirs, encoding, files
 from lore_hooks.errors import LoreError
@@ -12,8 +11,7 @@ from lore_hooks.errors import LoreError
 MIN_RESULT_BYTES = 2000
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     default: Any
     expected: str
     accepts: Callable[[Any], bool]

@@ -8,8 +8,13 @@ import unicodedata
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 
 
+def _is_plain(text: str) -> bool:
+    """Spares nearly all text the pattern, which is slow to compile."""
+    return text.replace("\n", "").isprintable()
+
+
 def printable(text: str) -> str:
-    return re.sub(_UNSAFE, "\ufffd", text)
+    return text if _is_plain(text) else re.sub(_UNSAFE, "\ufffd", text)
 
 
 def one_line(text: str) -> str:
@@ -27,6 +32,8 @@ def clip(text: str, length: int) -> str:
 
 def width(text: str) -> int:
     """Terminal columns."""
+    if text.isascii():
+        return len(text)
     return sum(
         0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
         for char in text
@@ -49,6 +56,8 @@ def to_json(value: object, *, indent: int | None = None, ascii_only: bool = Fals
     """JSON in which nothing can steer a terminal or fail to encode."""
     separators = None if indent else (",", ":")
     text = json.dumps(value, ensure_ascii=ascii_only, indent=indent, separators=separators)
+    if _is_plain(text):
+        return text
     return encodable(re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text))
 
 

@@ -127,7 +127,7 @@ def test_unborn_head(tmp_path):
     git("init", tmp_path / "new")
     stage(tmp_path / "new", {"first": "1"})
     layout = find_layout(str(tmp_path / "new"))
-    assert (changes.staged(layout).paths, changes.on_branch(layout).paths) == (["first"], [])
+    assert (changes.staged(layout).paths, changes.on_branch(layout).paths) == (["first"], ())
 
 
 def test_split_index_gives_less_but_nothing_wrong(repo, notes):

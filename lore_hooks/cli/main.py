@@ -1,5 +1,6 @@
 """The `lore` command: its list of subcommands, and its one error boundary."""
 
+import gc
 import io
 import os
 import sys
@@ -69,7 +70,12 @@ def lore() -> None:
 
 
 def main() -> None:
+    # Most commands end within a moment, and would spend a tenth of it looking for cycles.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    lore(prog_name="lore")
+    try:
+        lore(prog_name="lore")
+    finally:
+        gc.freeze()

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, TextIO
 
 import click
@@ -27,11 +28,15 @@ def is_terminal() -> bool:
     return bool(sys.stdout and sys.stdout.isatty())
 
 
+@cache
+def _has_colour() -> bool:
+    return is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
 def style(piece: str, **styles: Any) -> str:
     """Make a piece of a line safe, and colour it on a terminal."""
     piece = text.printable(piece)
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return click.style(piece, **styles) if styles and not plain and is_terminal() else piece
+    return click.style(piece, **styles) if styles and _has_colour() else piece
 
 
 def styled(lines: Iterable[str]) -> None:

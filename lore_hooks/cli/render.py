@@ -25,7 +25,7 @@ def _with_id(memory: Memory) -> str:
 
 
 def _indented(block: str | None) -> list[str]:
-    return [style(f"  {line}".rstrip()) for line in block.split("\n")] if block else []
+    return [f"  {line}".rstrip() for line in style(block).split("\n")] if block else []
 
 
 def _brief(memory: Memory) -> str:

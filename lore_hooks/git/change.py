@@ -1,11 +1,11 @@
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """Files, relative to the top of the working tree, and the lines added or removed in them."""
 
-    paths: list[str] = field(default_factory=list)
+    paths: Sequence[str] = ()
     lines: str = ""
     # What a limit left out, for the front end to report.
-    cuts: list[str] = field(default_factory=list)
+    cuts: Sequence[str] = ()

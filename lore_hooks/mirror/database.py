@@ -17,8 +17,9 @@ _TABLES = [
         identity TEXT, problem TEXT, memory INTEGER
     ) WITHOUT ROWID""",
     """CREATE TABLE memories (
-        id TEXT, source TEXT, name TEXT, description TEXT, type TEXT, path BLOB, modified REAL,
-        branch TEXT, digest TEXT, mark TEXT, origin TEXT, has_secret INTEGER, content TEXT
+        id TEXT, source TEXT, name TEXT, description TEXT, type TEXT COLLATE NOCASE, path BLOB,
+        modified REAL, branch TEXT, digest TEXT, mark TEXT, origin TEXT, has_secret INTEGER,
+        content TEXT
     )""",
     # These let a refresh and a search stay off the pages that hold the bodies.
     "CREATE INDEX memories_kind ON memories (type, source)",
@@ -33,6 +34,8 @@ _TABLES = [
         name TEXT, path TEXT, memory INTEGER, PRIMARY KEY (name, path, memory)
     ) WITHOUT ROWID""",
     "CREATE INDEX mentions_memory ON mentions (memory)",
+    # Has a row while every file is settled: the whole scan at a glance.
+    "CREATE TABLE level (scan BLOB, folders TEXT, warnings TEXT)",
     # Has a row while the full-text indexes may still hold the words of a removed memory.
     "CREATE TABLE unscrubbed (memory INTEGER)",
 ]

@@ -69,8 +69,6 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
 def scrub(db: sqlite3.Connection) -> None:
     """FTS5 only marks a deleted row's words as gone, until its segments are merged."""
     if db.execute("SELECT 1 FROM unscrubbed").fetchone():
-        db.execute("BEGIN")
         for table in ("search", "terms"):
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
         db.execute("DELETE FROM unscrubbed")
-        db.execute("COMMIT")

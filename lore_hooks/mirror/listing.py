@@ -4,22 +4,21 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from lore_hooks import branches, text
 from lore_hooks.branches import Origin
 from lore_hooks.memory import Memory
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """A refreshed mirror, and what a row needs to become a `Memory`."""
 
     db: sqlite3.Connection
     project_path: str
     known_branches: Mapping[str, str]
     masked: bool
+    size: int
 
     def load(self, rowids: Collection[int] | None = None) -> dict[int, Memory]:
         where = "" if rowids is None else "WHERE rowid IN (SELECT value FROM json_each(?))"
@@ -52,18 +51,11 @@ class View:
             )
         return found
 
-    @cached_property
-    def size(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM memories").fetchone()[0])
-
     def select(self, kind: str | None, source: str | None = None) -> set[int]:
         """The rows of one type and one source; None stands for any."""
-        rows = self.db.execute(
-            "SELECT rowid FROM memories INDEXED BY memories_kind"
-            " WHERE (:kind IS NULL OR type = :kind COLLATE NOCASE)"
-            " AND (:source IS NULL OR source = :source)",
-            {"kind": kind and text.encodable(kind), "source": source},
-        )
+        given = {"type": kind and text.encodable(kind), "source": source}
+        conditions = "".join(f" AND {column} = :{column}" for column in given if given[column])
+        rows = self.db.execute(f"SELECT rowid FROM memories WHERE true{conditions}", given)
         return {rowid for (rowid,) in rows}
 
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
@@ -78,6 +70,10 @@ class View:
         """The same, for the words that begin so."""
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
         return dict(self.db.execute(query, [prefix, prefix + "\U0010ffff"]))
+
+
+def count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM memories").fetchone()[0])
 
 
 def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:

@@ -1,8 +1,8 @@
 """Turn what someone typed into the things to look for. None of it is ever FTS syntax."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from lore_hooks.mirror import terms
 from lore_hooks.mirror.stopwords import STOP_WORDS, UNSPACED_STOP_WORDS
@@ -13,8 +13,7 @@ MAX_WORDS = 40
 Phrase = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     words: list[str]
     # Identifiers and paths, and neighbouring words: better found together, in either spelling.
     compounds: list[Phrase]

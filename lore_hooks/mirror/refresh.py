@@ -1,9 +1,12 @@
 """Bring the mirror level with the files."""
 
+import json
+import marshal
 import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from lore_hooks import encoding, files, text
@@ -37,14 +40,31 @@ def refresh(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> list[s
 
     The connection is left holding a lock, so what is read next is what this refresh saw.
     """
+    scan = _fingerprint(found)
     db.execute("BEGIN")
-    known = _load(db)
-    if not _is_level(known, found, owns):
-        db.execute("ROLLBACK")
-        db.execute("BEGIN IMMEDIATE")
-        db.execute("PRAGMA locking_mode = EXCLUSIVE")
-        known = _update(db, found, owns)
-    return [f"skipped {path}: {row.problem}" for path, row in known.items() if row.problem]
+    level = db.execute("SELECT folders, warnings FROM level WHERE scan = ?", [scan]).fetchone()
+    if level and all(owns(folder) == ours for folder, ours in json.loads(level[0]).items()):
+        return list(json.loads(level[1]))
+    db.execute("ROLLBACK")
+    db.execute("BEGIN IMMEDIATE")
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    db.execute("DELETE FROM level WHERE true")  # With a condition, an empty table costs no write.
+    rows = _update(db, found, owns)
+    warnings = [f"skipped {path}: {row.problem}" for path, row in rows.items() if row.problem]
+    if all(row.settled for row in rows.values()):
+        folders = {row.folder: owns(row.folder) for row in rows.values() if row.folder}
+        db.execute(
+            "INSERT INTO level VALUES (?, ?, ?)", [scan, *map(json.dumps, (folders, warnings))]
+        )
+    db.execute("COMMIT")
+    return warnings
+
+
+def _fingerprint(found: Sequence[File]) -> bytes:
+    """What `_stamp` says of each file, several times cheaper."""
+    stamps = [(path, s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino) for _, _, path, s in found]
+    prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(f.store for f in found)]
+    return marshal.dumps([stamps, prefixes], 2)  # Later formats depend on reference counts.
 
 
 def _load(db: sqlite3.Connection) -> dict[str, Row]:
@@ -62,23 +82,6 @@ def _is_wanted(row: Row, taken: set[str | None], owns: Owns) -> bool:
     return bool(row.identity) and row.identity not in taken and (not row.folder or owns(row.folder))
 
 
-def _claim(row: Row, taken: set[str | None], owns: Owns) -> bool:
-    if wanted := _is_wanted(row, taken, owns):
-        taken.add(row.identity)
-    return wanted
-
-
-def _is_level(known: dict[str, Row], found: Sequence[File], owns: Owns) -> bool:
-    taken: set[str | None] = set()
-    return len(known) == len(found) and all(
-        (row := known.get(file.path))
-        and row.settled
-        and row.stamp == _stamp(file)
-        and _claim(row, taken, owns) == (row.memory is not None)
-        for file in found
-    )
-
-
 def _update(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> dict[str, Row]:
     from lore_hooks.mirror import indexer
 
@@ -94,7 +97,8 @@ def _update(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> dict[s
         if row.memory is None and not note and _is_wanted(row, taken, owns):
             # Unchanged, but its twin is gone or its folder has turned out to be ours.
             row, note = _examine(file, None)
-        listed = _claim(row, taken, owns)
+        if listed := _is_wanted(row, taken, owns):
+            taken.add(row.identity)
         if before and not (listed and row.memory is not None):
             indexer.remove(db, before.memory)
             row = row._replace(memory=None)
@@ -108,7 +112,6 @@ def _update(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> dict[s
             db.execute("COMMIT")
             db.execute("BEGIN")
             batch_started = time.monotonic()
-    db.execute("COMMIT")
     indexer.scrub(db)
     return current
 

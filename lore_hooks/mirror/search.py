@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
 
 from lore_hooks.memory import INDEX
 from lore_hooks.mirror import terms
@@ -20,19 +19,18 @@ INDEX_WEIGHT = 0.5
 MIN_PREFIX_LENGTH = 3
 MIN_TYPO_LENGTH = 4
 MAX_STAND_INS = 4
+# With so many exact matches, words that are only alike are not worth their time.
+PLENTY = 50
 
 # The strength of a match, by rowid.
 Matches = dict[int, float]
 
 
-@dataclass(frozen=True)
-class Ranked:
-    rowid: int
-    score: float
-    weak: bool
+# A rowid, its score, and whether it is weak.
+Ranked = tuple[int, float, bool]
 
 
-def search(view: View, query: Query, allowed: set[int]) -> tuple[list[Ranked], list[str]]:
+def search(view: View, query: Query, allowed: set[int] | None) -> tuple[list[Ranked], list[str]]:
     """The results, best first, and the words that a snippet should show."""
     total = view.size
     scores: Matches = defaultdict(float)
@@ -58,14 +56,17 @@ def search(view: View, query: Query, allowed: set[int]) -> tuple[list[Ranked], l
     for rowid in view.select(INDEX) & scores.keys():
         scores[rowid] *= INDEX_WEIGHT
 
-    candidates = scores.keys() & allowed
+    candidates = set(scores) if allowed is None else scores.keys() & allowed
     for phrase in query.required:
         candidates &= _holding(view, phrase)
     covered = _coverage(weights, holders)
-    ranked = [Ranked(row, scores[row], covered[row] < MIN_COVERAGE) for row in candidates]
-    ranked.sort(key=lambda result: (-result.score, result.rowid))
-    surplus = {result.rowid for result in [r for r in ranked if r.weak][MAX_WEAK:]}
-    return [result for result in ranked if result.rowid not in surplus], shown
+    ranked, weak_so_far = [], 0
+    for rowid in sorted(sorted(candidates), key=scores.__getitem__, reverse=True):
+        weak = covered[rowid] < MIN_COVERAGE
+        weak_so_far += weak
+        if not weak or weak_so_far <= MAX_WEAK:
+            ranked.append((rowid, scores[rowid], weak))
+    return ranked, shown
 
 
 def _rarity(total: int, frequency: int) -> float:
@@ -80,7 +81,8 @@ def _find(view: View, phrase: str, *, prefix: bool = False) -> Matches:
     ).fetchall()
     # Divide out FTS5's own rarity: it is zero for a word in half of a small store's memories.
     built_in = math.log((view.size - len(rows) + 0.5) / (len(rows) + 0.5))
-    return {rowid: -score / (built_in if built_in > 0 else 1e-6) for rowid, score in rows}
+    scale = -1 / (built_in if built_in > 0 else 1e-6)
+    return {rowid: scale * score for rowid, score in rows}
 
 
 def _find_word(view: View, word: str) -> tuple[Matches, Matches, list[str]]:
@@ -97,9 +99,9 @@ def _find_word(view: View, word: str) -> tuple[Matches, Matches, list[str]]:
     for other in reversed(stand_ins):
         exact |= _find(view, other)
     related: Matches = {}
-    if len(word) >= terms.ROOT_LENGTH and word.isalpha():
+    if len(word) >= terms.ROOT_LENGTH and word.isalpha() and len(exact) < PLENTY:
         for other in _commonest(view.beginning_with(terms.root(word))):
-            related |= _find(view, other)
+            related |= _find(view, other) if other != word else {}
     return exact, related, stand_ins
 
 

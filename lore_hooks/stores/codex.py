@@ -1,7 +1,6 @@
 """Codex's task summaries: one store for all projects, in which each file names its folder."""
 
 import os
-from dataclasses import replace
 
 from lore_hooks import dirs
 from lore_hooks.memory import HISTORY
@@ -32,8 +31,7 @@ def _parse(key: str, text: str) -> Note | None:
     fields = frontmatter.fields(lines[:end])
     if not fields.get("cwd"):
         return None  # Nothing says which project it is about.
-    return replace(
-        parser.from_prose(key, "\n".join(lines[end:])),
+    return parser.from_prose(key, "\n".join(lines[end:]))._replace(
         type=HISTORY,
         branch=fields.get("git_branch"),
         modified=_seconds(fields.get("updated_at", "")),

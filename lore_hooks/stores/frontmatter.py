@@ -6,7 +6,7 @@ values are taken whole, and only quoted, block and flow values go through PyYAML
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 # Claude Code looks no further for the closing `---`.
 MAX_LINES = 30
@@ -15,8 +15,7 @@ MAX_NESTING = 100
 _KEY = re.compile(r"""([ \t]*)(["']?)([^\W\d][\w .-]*?)\2[ \t]*:(?!//)""")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A key, in lower case, and the lines `start:end` that it takes up."""
 
     key: str

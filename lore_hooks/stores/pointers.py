@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lore_hooks import encoding, files
 from lore_hooks.stores.store import Store
@@ -24,8 +24,7 @@ _POINTER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(NamedTuple):
     """A pointer on the lines `start:end`. `key` is its file's path in the store, without `.md`."""
 
     key: str

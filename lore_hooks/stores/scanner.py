@@ -26,54 +26,62 @@ class File(NamedTuple):
 
 def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
     found: dict[str, File] = {}
-    inside = os.path.realpath(store.folder)
-    pending, visited, seen = [(str(store.folder), "")], set(), 0
+    inside = os.path.realpath(store.folder) if store.confined else None
+    pending, room = [(str(store.folder), "")], MAX_FILES
+    visited: set[tuple[int, int]] = set()
     while pending:
         folder, prefix = pending.pop(0)
         try:
-            status = os.stat(folder)
-            if (status.st_dev, status.st_ino) in visited:
-                warn(f"skipped {folder}: a link to a folder that is already listed")
-                continue
-            visited.add((status.st_dev, status.st_ino))
-            entries = _entries(store, folder, MAX_FILES - seen)
+            entries = _entries(folder, visited, room)
         except OSError as error:
             if prefix or os.path.lexists(folder):
                 warn(f"skipped {folder}: {error.strerror}")
             continue
-        seen += len(entries)
-        for entry in entries:
-            name = prefix + entry.name
-            markdown = name[-3:].lower() == ".md"
-            try:
-                if not markdown and not entry.is_dir():
-                    continue
-                if store.confined and not dirs.inside(os.path.realpath(entry.path), inside):
-                    warn(f"skipped {entry.path}: a link out of a store in the working tree")
-                    continue
-                status = entry.stat()
-            except OSError as error:
-                cause = "a broken link" if os.path.islink(entry.path) else error.strerror
-                warn(f"skipped {entry.path}: {cause}")
+        if entries is None:
+            raise LoreError(
+                f"{store.folder} holds over {MAX_FILES:,} files, too many for a memory store. "
+                f"It was chosen by {store.chosen_by}: correct that, or move the other files."
+            )
+        room -= len(entries)
+        for name, status in entries.items():
+            path, key = f"{folder}/{name}", prefix + name
+            is_folder = not isinstance(status, OSError) and stat.S_ISDIR(status.st_mode)
+            if not is_folder and name[-3:].lower() != ".md":
                 continue
-            if not stat.S_ISDIR(status.st_mode):
-                key = name if name[:-3] in found else name[:-3]  # `a.md` beside `a.MD`
-                found[key] = File(store, key, entry.path, status)
-            elif entry.name != ".git" and name not in store.skip:
+            if isinstance(status, OSError):
+                warn(
+                    f"skipped {path}: {'a broken link' if os.path.islink(path) else status.strerror}"
+                )
+            elif inside and not dirs.inside(os.path.realpath(path), inside):
+                warn(f"skipped {path}: a link out of a store in the working tree")
+            elif not is_folder:
+                key = key if key[:-3] in found else key[:-3]  # `a.MD` beside `a.md`
+                found[key] = File(store, key, path, status)
+            elif name != ".git" and key not in store.skip:
                 # Real folders go first, so that a file is known by its own path.
-                place = len(pending) if entry.is_symlink() else 0
-                pending.insert(place, (entry.path, name + "/"))
+                pending.insert(len(pending) if os.path.islink(path) else 0, (path, key + "/"))
     return list(found.values())
 
 
-def _entries(store: Store, folder: str, room: int) -> list[os.DirEntry[str]]:
-    entries = []
-    with os.scandir(folder) as listing:
-        for entry in listing:
-            entries.append(entry)
-            if len(entries) > room:
-                raise LoreError(
-                    f"{store.folder} holds over {MAX_FILES:,} files, too many for a memory store. "
-                    f"It was chosen by {store.chosen_by}: correct that, or move the other files."
-                )
-    return sorted(entries, key=lambda entry: entry.name, reverse=True)
+def _entries(
+    folder: str, visited: set[tuple[int, int]], room: int
+) -> dict[str, os.stat_result | OSError] | None:
+    """None if there are more than `room`."""
+    # Through a descriptor, the kernel need not walk the whole path again for each file.
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        status = os.fstat(descriptor)
+        if (status.st_dev, status.st_ino) in visited:
+            raise OSError(None, "a link to a folder that is already listed")
+        visited.add((status.st_dev, status.st_ino))
+        if len(names := os.listdir(descriptor)) > room:
+            return None
+        entries: dict[str, os.stat_result | OSError] = {}
+        for name in sorted(names, reverse=True):
+            try:
+                entries[name] = os.stat(name, dir_fd=descriptor)
+            except OSError as error:
+                entries[name] = error
+        return entries
+    finally:
+        os.close(descriptor)

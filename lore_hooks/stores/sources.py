@@ -5,7 +5,6 @@ its files) and `stores(project)`. Where two stores have the same id, the earlier
 """
 
 import os
-from dataclasses import replace
 from importlib import import_module
 
 from lore_hooks import dirs
@@ -43,4 +42,4 @@ def admit(project: Project, store: Store) -> Store | None:
     if not trust.is_trusted(project):
         trust.warn(project, f"the memories in {store.folder}")
         return None
-    return replace(store, confined=True)
+    return store._replace(confined=True)

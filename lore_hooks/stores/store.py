@@ -1,12 +1,11 @@
 """What a source module hands to the scanner, and what the parser hands to the mirror."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     name: str
     description: str | None
     type: str | None
@@ -26,8 +25,7 @@ class Note:
 Parser = Callable[[str, str], Note | None]
 
 
-@dataclass(frozen=True)
-class Store:
+class Store(NamedTuple):
     source: str
     folder: Path
     # The setting or rule that chose the folder, for `lore doctor`.
