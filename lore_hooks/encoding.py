@@ -41,12 +41,17 @@ def decode(data: bytes) -> str:
     text = data[len(mark) :].decode(codec, "windows-1252" if codec == "utf-8" else "replace")
     if "\0" in text:
         raise ValueError("binary, not text")
-    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").removesuffix("\x1a")
+    return with_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
+
+
+def with_newlines(text: str) -> str:
+    # A CRLF file that was converted to CRLF again ends its lines in two returns.
+    return re.sub(r"\r\r?\n|\r", "\n", text)
 
 
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. Unlike `str.splitlines`, only CR and LF end a line."""
-    return re.findall(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text)
+    return re.findall(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+", text)
 
 
 class Document(NamedTuple):

@@ -18,7 +18,11 @@ _SHAPES = [
         r"(?:(?:[\s>]|\\n)*[A-Za-z0-9+/=]{16,})+"
         r"(?:(?:[\sA-Za-z0-9+/=>]|\\n){0,200}-----END [A-Z ]*-----)?",
     ),
-    ("API key", "sk-", _START + r"sk-(?=[\w-]*\d)(?=[\w-]*(?:[A-Z]|[a-z0-9]{20}))[\w-]{20,}"),
+    (
+        "API key",
+        "sk-",
+        _START + r"sk-(?=[\w-]{0,99}\d)(?=[\w-]{0,99}(?:[A-Z]|[a-z0-9]{20}))[\w-]{20,}",
+    ),
     ("API key", "gsk_", _START + r"gsk_[A-Za-z0-9]{40,}"),
     ("API key", "xai-", _START + r"xai-[A-Za-z0-9]{40,}"),
     ("AWS key", "IA", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),

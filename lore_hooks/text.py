@@ -22,8 +22,13 @@ def one_line(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """Spell out the bytes of a file name that is not UTF-8."""
+    """Escape what UTF-8 cannot hold, in the way that JSON does."""
     return text.encode("utf-8", "backslashreplace").decode()
+
+
+def from_file_name(name: str) -> str:
+    """A file's name read as UTF-8 in any locale, with other bytes spelled out."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def clip(text: str, length: int) -> str:

@@ -37,7 +37,9 @@ def test_sixteen_readers_while_the_store_is_rewritten(store, tmp_path):
         nonlocal version
         while not done:
             for number in range(20):
-                note(tmp_path / "next", f"n{number}", f"{version + 1}").rename(store / f"n{number}.md")
+                note(tmp_path / "next", f"n{number}", f"{version + 1}").rename(
+                    store / f"n{number}.md"
+                )
             version += 1
 
     def read(_):

@@ -76,7 +76,9 @@ def test_the_mirror_equals_a_fresh_scan(store, series):
         assert {hit.memory.name for hit in hits} == {n for n in files if files[n][-1] == other}
 
 
-values = st.recursive(st.integers() | tricky, lambda v: st.lists(v) | st.dictionaries(tricky, v), max_leaves=5)
+values = st.recursive(
+    st.integers() | tricky, lambda v: st.lists(v) | st.dictionaries(tricky, v), max_leaves=5
+)
 
 
 @seeded
@@ -90,7 +92,21 @@ def test_a_json_edit_can_be_taken_back(document, indent):
 
 def test_long_runs_of_one_thing_are_no_trap():
     """Each of these takes minutes if a pattern backtracks over it."""
-    for piece in (" ", "[", "[a](", "- [", "(", "sk-", "eyJ", "://a:", "<!--\n", "#", "`", "a.", "*"):
+    for piece in (
+        " ",
+        "[",
+        "[a](",
+        "- [",
+        "(",
+        "sk-",
+        "eyJ",
+        "://a:",
+        "<!--\n",
+        "#",
+        "`",
+        "a.",
+        "*",
+    ):
         source = "- " + piece * (200_000 // len(piece))
         assert masking.mask(source) == source
         assert pointers.find(source.split("\n")) == []

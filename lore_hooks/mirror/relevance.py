@@ -87,7 +87,7 @@ def _mentions(view: View, change: Change) -> dict[int, tuple[float, str]]:
     # A path says more about a change the fewer others there are. Named paths all say it fully.
     focus = 1 / len(change.paths) if change.lines and change.paths else 1
     best: dict[int, tuple[float, str]] = {}
-    for path in map(text.encodable, change.paths):
+    for path in map(text.from_file_name, change.paths):
         found = _mentioning(view, path, may_be_folder=not change.lines)
         for rowid, (weight, named) in found.items():
             strength = MENTION_WEIGHT * (1 + focus) * weight / math.sqrt(len(found))

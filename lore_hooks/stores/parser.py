@@ -55,7 +55,7 @@ def trim(body: str) -> str:
 
 
 def _stem(key: str) -> str:
-    return text.encodable(key.rpartition("/")[2])
+    return text.from_file_name(key.rpartition("/")[2])
 
 
 def _first_sentence(lines: list[str]) -> str:

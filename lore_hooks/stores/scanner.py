@@ -21,7 +21,7 @@ class File(NamedTuple):
 
     @property
     def id(self) -> str:
-        return text.encodable(self.store.prefix + self.key)
+        return text.from_file_name(self.store.prefix + self.key)
 
 
 def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
@@ -49,9 +49,8 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
             if not is_folder and name[-3:].lower() != ".md":
                 continue
             if isinstance(status, OSError):
-                warn(
-                    f"skipped {path}: {'a broken link' if os.path.islink(path) else status.strerror}"
-                )
+                cause = "a broken link" if os.path.islink(path) else status.strerror
+                warn(f"skipped {path}: {cause}")
             elif inside and not dirs.inside(os.path.realpath(path), inside):
                 warn(f"skipped {path}: a link out of a store in the working tree")
             elif not is_folder:

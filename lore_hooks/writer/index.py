@@ -85,5 +85,5 @@ def _edited(data: bytes, change: Edit) -> bytes:
         ends.setdefault(line, []).append(whole[len(line) :] or document.newline)
     result = "".join(line + (ends.get(line) or [document.newline]).pop(0) for line in new)
     if old and old[-1] == bare[-1]:
-        result = re.sub(r"(\r*\n|\r)\Z", "", result)
+        result = re.sub(r"(\r{0,2}\n|\r)\Z", "", result)
     return document.encode(result)

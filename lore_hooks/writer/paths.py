@@ -45,7 +45,8 @@ def target(project: Project, store: Store, name: str, *, must_exist: bool = Fals
     if memory.matching(own, name):
         found = memory.named(own, name)
         _refuse_index(found.key)
-        return Target(found.key, Path(found.file_path), found)
+        path = Path(found.file_path)
+        return Target(path.relative_to(store.folder).as_posix()[:-3], path, found)
     others = memory.matching(memories, name)
     if others or re.match(rf"(?:{'|'.join(sources.NAMES)})(?:@[^:]*)?:", key):
         raise LoreError(

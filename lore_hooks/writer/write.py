@@ -82,7 +82,7 @@ def _checked(
     description: str | None, kind: str | None, body: str | None
 ) -> tuple[str | None, str | None, str | None]:
     description, kind = (description or "").strip(), (kind or "").strip()
-    body = parser.trim(re.sub(r"\r+\n|\r", "\n", body or ""))
+    body = parser.trim(encoding.with_newlines(body or ""))
     if not (description or kind or body):
         raise LoreError("there is nothing to save. Give a description or a body.")
     given = f"{description}\n{body}"
