@@ -1,5 +1,6 @@
 """lore context, connect and mcp."""
 
+import gc
 import json
 import sys
 
@@ -119,4 +120,5 @@ def serve(allow_write: bool) -> None:
     """
     from lore_hooks.server.app import build
 
+    gc.set_threshold(700)  # Python's default again: unlike the other commands, this one lives on.
     build(allow_write=allow_write).run()

@@ -9,6 +9,7 @@ from typing import Any
 Key = str | int
 
 _SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_LINE_END = re.compile(r"[ \t]*,?[ \t]*\r?\n")
 _DECODER = json.JSONDecoder()
 
 
@@ -134,13 +135,12 @@ def remove(text: str, path: Sequence[Key]) -> str:
         return text
     parent, node = nodes[-2:]
     start = len(text[: node.entry].rstrip())
-    if "//" in text[text.rfind("\n", 0, start) + 1 : start] and not re.match(
-        r"[ \t]*,?[ \t]*\r?\n", text[node.end :]
-    ):
+    siblings = list(parent.children.values())
+    gap = max([parent.start, *(other.end for other in siblings if other.end <= start)])
+    if "//" in text[gap:start].rpartition("\n")[2] and not _LINE_END.match(text, node.end):
         start = node.entry  # The line break before it is what ends a comment.
     after = text[node.end : node.comma] + text[node.comma + 1 :] if node.comma else text[node.end :]
     before = text[:start]
-    siblings = list(parent.children.values())
     if not node.comma and len(siblings) > 1 and (comma := siblings[-2].comma):
         before = before[:comma] + before[comma + 1 :]
     if before[parent.start + 1 :].strip() or after.lstrip()[:1] not in "]}":
