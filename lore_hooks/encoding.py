@@ -57,7 +57,7 @@ def split_lines(text: str) -> list[str]:
 class Document(NamedTuple):
     """A file opened for editing: what is not edited is written back as it was."""
 
-    text: str
+    original: str
     mark: bytes
     codec: str
 
@@ -67,12 +67,28 @@ class Document(NamedTuple):
         return cls(data[len(mark) :].decode(codec, _lossless(codec)), mark, codec)
 
     @property
-    def newline(self) -> str:
-        first = re.search(r"\r\n?|\n", self.text)
-        return first[0] if first else "\n"
+    def lines(self) -> list[str]:
+        return [line.rstrip("\r\n") for line in split_lines(self.original)]
 
-    def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.codec, _lossless(self.codec))
+    @property
+    def text(self) -> str:
+        """With every line ending in `\\n`."""
+        return "".join(line + "\n" for line in self.lines)
+
+    def with_text(self, text: str) -> bytes:
+        """The file with this text. Kept lines get their own ends back, and new ones the first's."""
+        old = split_lines(self.original)
+        ends: dict[str, list[str]] = {}
+        for line in reversed(old):
+            bare = line.rstrip("\r\n")
+            ends.setdefault(bare, []).append(line[len(bare) :])
+        usual = (old and old[0][len(old[0].rstrip("\r\n")) :]) or "\n"
+        pieces = []
+        for line in text.removesuffix("\n").split("\n") if text else []:
+            pieces += [line, (ends[line].pop() if ends.get(line) else "") or usual]
+        if old and not old[-1].endswith(("\r", "\n")):
+            del pieces[-1:]
+        return self.mark + "".join(pieces).encode(self.codec, _lossless(self.codec))
 
 
 def _lossless(codec: str) -> str:

@@ -12,7 +12,7 @@ HOOKS = '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "
 COMMENTED = '\ufeff// top\r\n{\r\n  /* a */ "url": "http://x" // last\r\n}\r\n'
 EXISTING = {
     "codex": {
-        ".codex/config.toml": '# mine\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "x" # why\n',
+        ".codex/config.toml": '# mine\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "x" # why',
         ".codex/hooks.json": HOOKS,
     },
     "claude": {".claude.json": STRICT, ".claude/settings.json": HOOKS},

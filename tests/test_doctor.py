@@ -130,17 +130,27 @@ def test_many_findings_are_grouped(store):
 
 
 def test_stale_needs_evidence_from_history(repo, store):
-    commit(repo, {"src/old.py": "moved\n" * 9, "src/db/gone.py": "x", "src/back.py": "y"})
+    commit(
+        repo,
+        {
+            "src/old.py": "moved\n" * 9,
+            "src/db/gone.py": "x",
+            "src/back.py": "y",
+            "src/local.env": "z",
+        },
+    )
     git("mv", "src/old.py", "src/mid.py")
-    git("rm", "src/db/gone.py", "src/back.py")
+    git("rm", "src/db/gone.py", "src/back.py", "src/local.env")
     commit(repo, {})
     at = git("rev-parse", "--short=7", "HEAD").stdout.strip()
-    git("mv", "src/mid.py", "new.py")
-    commit(repo, {"src/back.py": "again"})
+    git("mv", "src/mid.py", "src/new.py")
+    commit(repo, {"src/back.py": "again", ".gitignore": "*.env"})
     indexed(store, "a", "See src/old.py, db/gone.py, src/back.py and src/never.py.")
+    indexed(store, "knows", "We removed src/db/gone.py.")
+    indexed(store, "knows-where", "First src/old.py, then src/new.py, ignoring src/local.env.")
     assert [detail for _, detail in findings()] == [
         f"src/db/gone.py was deleted in {at}",
-        f"src/old.py was moved to new.py in {at}",
+        f"src/old.py was moved to src/new.py in {at}",
     ]
 
 

@@ -65,4 +65,4 @@ def _findings(report: Report) -> Iterator[str]:
         if len(group) > MAX_PER_GROUP:
             yield f"  and {len(group) - MAX_PER_GROUP} more, which --format json lists"
         if remedy:
-            yield style(f"  {remedy}", fg="green")
+            yield style(f"  To mend: {remedy[0].lower()}{remedy[1:]}", fg="green")

@@ -1,7 +1,9 @@
 """Faults in what memories say: paths that git has seen go, and secrets."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from lore_hooks import encoding, files, masking
 from lore_hooks.doctor.finding import Finding
@@ -11,6 +13,11 @@ from lore_hooks.git.objects import MAX_COMMITS
 from lore_hooks.memory import HISTORY, Memory
 from lore_hooks.mirror import terms
 from lore_hooks.project import Project
+
+NEARBY = 100
+_GONE = re.compile(
+    r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
+)
 
 
 def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
@@ -39,10 +46,12 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     for one, paths in mentions.items():
         for path in sorted(paths & removed.keys()):
             removal = removed[path]
-            # A memory that names the new place as well is about the move.
-            if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
+            if _knows(one, paths, path, removal) or history.is_ignored(
+                project.layout, removal.path
+            ):
                 continue
-            fate = f"moved to {removal.moved_to}" if removal.moved_to else "deleted"
+            gone = "deleted or moved" if removal.may_have_moved else "deleted"
+            fate = f"moved to {removal.moved_to}" if removal.moved_to else gone
             yield Finding(
                 "stale",
                 "a memory names a path that git history shows was deleted or moved",
@@ -50,6 +59,15 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
                 one.file_path,
                 f"{removal.path} was {fate} in {removal.commit}",
             )
+
+
+def _knows(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
+    """Whether the memory itself names the new place, or says nearby that the path is gone."""
+    if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
+        return True
+    pieces = one.content.split(path)
+    near = (before[-NEARBY:] + after[:NEARBY] for before, after in pairwise(pieces))
+    return any(map(_GONE.search, near))
 
 
 def _unchecked(project: Project, why: str) -> Finding:

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from io import BytesIO
 
 from dulwich.diff_tree import CHANGE_RENAME, RenameDetector
+from dulwich.ignore import IgnoreFilter, read_ignore_patterns
 from dulwich.object_store import DiskObjectStore, iter_tree_contents
 from dulwich.objects import Commit
 
+from lore_hooks import files
 from lore_hooks.git import refs
 from lore_hooks.git.layout import Layout
 from lore_hooks.git.objects import MAX_COMMITS, commit, diff, open_objects
@@ -17,13 +20,20 @@ from lore_hooks.git.objects import MAX_COMMITS, commit, diff, open_objects
 class Removal:
     path: str
     commit: str
-    moved_to: str | None
+    moved_to: str | None = None
+    may_have_moved: bool = False
 
 
 def suffixes(path: str) -> list[str]:
     """`a/b/c`, `b/c` and `c`."""
     parts = path.split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def is_ignored(layout: Layout, path: str) -> bool:
+    """By the top `.gitignore`: a file that was only untracked is still in use."""
+    rules = files.read_if_present(os.path.join(layout.top, ".gitignore")) or b""
+    return bool(IgnoreFilter(read_ignore_patterns(BytesIO(rules))).is_ignored(os.fsencode(path)))
 
 
 def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], bool]:
@@ -49,8 +59,12 @@ def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Remov
                 # A bare file name could be anyone's, unless the file lay at the top.
                 for mention in missing.intersection(suffixes(path)[:-1] or [path]):
                     missing.remove(mention)
-                    destination = _destination(objects, path, deleted_in, present)
-                    found[mention] = Removal(path, newer.id.decode()[:7], destination)
+                    removal = Removal(path, newer.id.decode()[:7])
+                    try:
+                        moved_to = _destination(objects, path, deleted_in, present)
+                        found[mention] = replace(removal, moved_to=moved_to)
+                    except KeyError:  # A partial clone lacks the blobs to compare.
+                        found[mention] = replace(removal, may_have_moved=True)
             newer = older
         return found, True
 

@@ -26,13 +26,11 @@ def _servers(text: str) -> dict[str, Any]:
 
 
 def add(text: str, commands: Commands) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
     current = _servers(text).get("lore")
     passed = [*(current or {}).get("env_vars", [])]
     passed += [name for name in _ENVIRONMENT if name not in passed]
     entry = {"command": commands.server[0], "args": commands.server[1:], "env_vars": passed}
-    gap = "\n" if text.endswith("\n") or not text else "\n\n"
-    appended = text + (gap + tomlkit.dumps({"mcp_servers": {"lore": entry}})).replace("\n", newline)
+    appended = text + "\n" + tomlkit.dumps({"mcp_servers": {"lore": entry}})
     if current is None and _is_valid(appended):
         text = appended
     else:
@@ -45,7 +43,7 @@ def add(text: str, commands: Commands) -> str:
         text = tomlkit.dumps(document)
     grace = tomllib.loads(text).get(_GRACE)
     if grace is None:
-        text = f"{_GRACE} = {_GRACE_MS}{_ADDED}{newline}{text}"
+        text = f"{_GRACE} = {_GRACE_MS}{_ADDED}\n{text}"
     elif isinstance(grace, int) and grace < _GRACE_MS:
         raised = rf"\g<1>{_GRACE_MS}{_RAISED}\2"
         text = re.sub(rf"(?m)^(\s*{_GRACE}\s*=\s*)([\d_]+)", raised, text, count=1)
@@ -66,9 +64,7 @@ def remove(text: str) -> str:
     if "lore" in _servers(text):
         del wanted["mcp_servers"]["lore"]
         # By lines where that is right: tomlkit would take the comments that follow the table too.
-        table = (
-            r"(?m)(?:^\r?\n)?^\[mcp_servers\.lore(?:\.[^\n]*)?\][^\n]*\n(?:[^\[#\r\n][^\n]*\n?)*"
-        )
+        table = r"(?m)(?:^\n)?^\[mcp_servers\.lore(?:\.[^\n]*)?\][^\n]*\n(?:[^\[#\n][^\n]*\n?)*"
         by_lines = re.sub(table, "", text)
         if _is_valid(by_lines) and {"mcp_servers": {}} | tomllib.loads(by_lines) == wanted:
             text = by_lines
@@ -76,5 +72,5 @@ def remove(text: str) -> str:
             document: Any = tomlkit.parse(text)
             del document["mcp_servers"]["lore"]
             text = tomlkit.dumps(document)
-    text = re.sub(rf"(?m)^{_GRACE} = \d+{_ADDED}\r?\n", "", text)
+    text = re.sub(rf"(?m)^{_GRACE} = \d+{_ADDED}\n", "", text)
     return re.sub(rf"{_GRACE_MS}{_RAISED}([\d_]+)", r"\1", text)

@@ -16,13 +16,13 @@ from lore_hooks.installers.client import Client, Commands
 @dataclass
 class FilePlan:
     path: Path
-    old: Document
+    old: bytes
     new: str
     what: list[str]
 
     def changed_lines(self) -> list[str]:
         """Masked, and without their neighbours: these files hold other programs' keys."""
-        sides = (masking.mask(side).splitlines() for side in (self.old.text, self.new))
+        sides = (masking.mask(side).splitlines() for side in (Document.of(self.old).text, self.new))
         lines = list(difflib.unified_diff(next(sides), next(sides), n=0, lineterm=""))[2:]
         return [line for line in lines if not line.startswith("@@")]
 
@@ -38,8 +38,8 @@ def plan(client: Client, wanted: Commands | None) -> list[FilePlan]:
     for edit in client.edits:
         try:
             if edit.path not in plans:
-                old = Document.of(files.read_if_present(edit.path, files.ANY_SIZE) or b"")
-                plans[edit.path] = FilePlan(edit.path, old, old.text, [])
+                old = files.read_if_present(edit.path, files.ANY_SIZE) or b""
+                plans[edit.path] = FilePlan(edit.path, old, Document.of(old).text, [])
             file = plans[edit.path]
             new = edit.add(file.new, wanted) if wanted else edit.remove(file.new)
         except (ValueError, RecursionError) as error:
@@ -58,8 +58,9 @@ def apply(plans: list[FilePlan]) -> None:
             file.path.unlink()
             continue
         # An emptied file that is a link stays, so it has to stay valid.
-        new = file.old.encode(file.new or ("{}\n" if file.path.suffix.startswith(".json") else ""))
-        if not files.replace(file.path, new, 0o600, expected=file.old.encode(file.old.text)):
+        text = file.new or ("{}\n" if file.path.suffix.startswith(".json") else "")
+        new = Document.of(file.old).with_text(text)
+        if not files.replace(file.path, new, 0o600, expected=file.old):
             raise LoreError(f"{file.path} was changed meanwhile. Run this again.")
 
 

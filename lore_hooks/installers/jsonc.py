@@ -9,7 +9,7 @@ from typing import Any
 Key = str | int
 
 _SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
-_LINE_END = re.compile(r"[ \t]*,?[ \t]*\r?\n")
+_LINE_END = re.compile(r"[ \t]*,?[ \t]*\n")
 _DECODER = json.JSONDecoder()
 
 
@@ -91,11 +91,7 @@ def _indent(text: str, at: int) -> str:
 def _dump(text: str, value: Any, indent: str) -> str:
     step = re.search(r'\n([ \t]+)"', text)
     lines = json.dumps(value, indent=step[1] if step else 2, ensure_ascii=False)
-    return lines.replace("\n", _newline(text) + indent)
-
-
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    return lines.replace("\n", "\n" + indent)
 
 
 def put(text: str, path: Sequence[Key], value: Any) -> str:
@@ -113,16 +109,16 @@ def put(text: str, path: Sequence[Key], value: Any) -> str:
         raise ValueError(
             f"{path[len(nodes) - 2]!r} is not {'an array' if in_array else 'an object'}"
         )
-    outer, newline = _indent(text, node.start), _newline(text)
+    outer = _indent(text, node.start)
     last = next(reversed(node.children.values()), None)
     indent = (last and _indent(text, last.entry)) or outer + "  "
     label = "" if in_array else f"{json.dumps(missing[0])}: "
-    entry = newline + indent + label + _dump(text, value, indent)
+    entry = "\n" + indent + label + _dump(text, value, indent)
     # After any comment that follows the last entry, so that the comment stays with it.
     inside = text[: node.end - 1]
     at = len(inside.rstrip())
     if not last:
-        return text[:at] + entry + ("" if "\n" in inside[at:] else newline + outer) + text[at:]
+        return text[:at] + entry + ("" if "\n" in inside[at:] else "\n" + outer) + text[at:]
     if last.comma:
         return f"{text[:at]}{entry},{text[at:]}"
     return f"{text[: last.end]},{text[last.end : at]}{entry}{text[at:]}"

@@ -25,10 +25,11 @@ _MOVING_REVISIONS = ("HEAD", "main", "master", "develop", "trunk")
 
 
 def read(layout: Layout) -> str:
-    """The configuration, with `\\n` line ends and a final one."""
-    data = files.read_if_present(Path(layout.top, CONFIG_FILE)) or b""
-    text = Document.of(data).text.replace("\r\n", "\n")
-    return text + "\n" if text and not text.endswith("\n") else text
+    return _document(layout).text
+
+
+def _document(layout: Layout) -> Document:
+    return Document.of(files.read_if_present(Path(layout.top, CONFIG_FILE)) or b"")
 
 
 def _program() -> list[str]:
@@ -81,11 +82,8 @@ def _edit(layout: Layout, change: Callable[[str], str]) -> list[str]:
     if new == old:
         return []
     was_unstaged = _is_unstaged(layout)
-    document = Document.of(files.read_if_present(path) or b"")
-    if document.text and not document.text.endswith("\n"):
-        new = new.removesuffix("\n")
     if new:
-        files.replace(path, document.encode(new.replace("\n", document.newline)))
+        files.replace(path, _document(layout).with_text(new))
     else:
         path.unlink()
     report = [

@@ -3,7 +3,7 @@
 import re
 import time
 
-from lore_hooks import encoding, text
+from lore_hooks import text
 from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
 from lore_hooks.stores import frontmatter
@@ -23,22 +23,21 @@ def memory_file(
 ) -> bytes:
     """`old` with the values that are not None put in. Every other line of it is kept."""
     document = Document.of(old)
-    newline = document.newline
-    lines = [line.rstrip("\r\n") for line in encoding.split_lines(document.text)]
+    lines = document.lines
     bounds = frontmatter.bounds(lines)
     head = lines[bounds[0] + 1 : bounds[1]] if bounds else []
-    rest = encoding.split_lines(document.text)[bounds[1] + 1 if bounds else 0 :]
+    rest = lines[bounds[1] + 1 if bounds else 0 :]
     if not bounds:
         head = [f"name: {scalar(name)}"]
-        rest.insert(0, newline)
+        rest.insert(0, "")
     if description is not None:
         head = _put(head, "description", scalar(description))
     head = _with_metadata(head if bounds else [*head, "metadata:", "  node_type: memory"], kind)
     if len(head) + 2 > frontmatter.MAX_LINES:
         raise LoreError(f"the frontmatter would pass {frontmatter.MAX_LINES} lines. Shorten it.")
     if body is not None:
-        rest = [line + newline for line in ["", *body.split("\n")]]
-    return document.encode(newline.join(["---", *head, "---", ""]) + "".join(rest))
+        rest = ["", body]
+    return document.with_text("\n".join(["---", *head, "---", *rest, ""]))
 
 
 def _put(lines: list[str], key: str, value: str) -> list[str]:

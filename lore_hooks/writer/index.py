@@ -61,7 +61,8 @@ def edit(store: Store, change: Edit) -> None:
     path = pointers.index_path(store)
     for _ in range(MAX_ATTEMPTS):
         before = files.read_if_present(path) or b""
-        after = _edited(before, change)
+        document = Document.of(before)
+        after = document.with_text("".join(line + "\n" for line in change(document.lines)))
         if after == before:
             return
         # Claude Code takes no lock of ours, so look again at the last moment.
@@ -70,20 +71,3 @@ def edit(store: Store, change: Edit) -> None:
                 os.unlink(path)
             return
     raise LoreError(f"{path} keeps changing. Try again when the other writer is done.")
-
-
-def _edited(data: bytes, change: Edit) -> bytes:
-    document = Document.of(data)
-    old = encoding.split_lines(document.text)
-    bare = [line.rstrip("\r\n") for line in old]
-    new = change(bare)
-    if new == bare:
-        return data
-    # Each kept line gets its own end back, and a file that had no final line end stays so.
-    ends: dict[str, list[str]] = {}
-    for line, whole in zip(bare, old, strict=True):
-        ends.setdefault(line, []).append(whole[len(line) :] or document.newline)
-    result = "".join(line + (ends.get(line) or [document.newline]).pop(0) for line in new)
-    if old and old[-1] == bare[-1]:
-        result = re.sub(r"(\r{0,2}\n|\r)\Z", "", result)
-    return document.encode(result)
