@@ -7,6 +7,7 @@ memories never loads SQLite.
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from lore_hooks import branches, state
@@ -75,7 +76,11 @@ def search(
         from lore_hooks.mirror.search import search
 
         allowed = view.select(kind, source) if kind or source else None
-        ranked, words = search(view, queries.parse(query), allowed)
+        ranked, stand_ins = search(view, queries.parse(query), allowed)
+        for word, others in stand_ins.items():
+            if others and not others[0].startswith(word):
+                project.warn(f'no memory has "{word}", so it was taken for "{others[0]}"')
+        words = [word for typed, others in stand_ins.items() for word in (typed, *others)]
         page, roots = ranked[offset : offset + limit], snippets.roots(words)
         found = view.load([rowid for rowid, _, _ in page])
         hits = [
@@ -87,9 +92,12 @@ def search(
     return _read(project, read) or ([], 0)
 
 
-def relevant(project: Project, change: Callable[[], Change]) -> list[Relevant]:
+def relevant(
+    project: Project, change: Callable[[], Change], source: str | None = None
+) -> list[Relevant]:
     """The memories to know about before making a change, best first."""
-    return _read(project, lambda view: _relevant(project, view, change)) or []
+    found = _read(project, lambda view: _relevant(project, view, change)) or []
+    return [one for one in found if source in (None, one.memory.source_tool)]
 
 
 def overview(project: Project, change: Callable[[], Change]) -> tuple[list[Memory], list[Relevant]]:
@@ -154,6 +162,9 @@ def _read(project: Project, read: Callable[["View"], T]) -> T | None:
     """None if there are no files at all."""
     found = _scan(project, sources.find_stores(project))
     path = location.path_for(project.root)
+    for checkout in project.checkouts[1:]:
+        if not os.path.exists(checkout):  # The repository has moved, and left its mirror behind.
+            location.discard(location.path_for(Path(checkout)))
     if not found:
         location.discard(path)
         return None

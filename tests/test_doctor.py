@@ -8,6 +8,7 @@ from helpers import (
     git,
     lore,
     lore_json,
+    mirrors,
     names,
     new_repository,
     note,
@@ -78,12 +79,13 @@ def test_adopting_overwrites_nothing_and_merges_the_index(store, tmp_path):
         indexed(folder, "same")
         indexed(folder, "clash", body)
     note(old, "unlisted")
-    write(old / "MEMORY.md", (old / "MEMORY.md").read_text() + "- A fact of its own.\n")
+    write(old / "MEMORY.md", (old / "MEMORY.md").read_text() + "## Never\n- A fact of its own.\n")
     for _ in range(2):
         lore("adopt", old)
         assert [one["content"] for one in lore_json("memories")][:2] == ["Ours.", "Theirs."]
         assert (store / "MEMORY.md").read_text().splitlines()[2:] == [
             "- [clash](clash-adopted.md) — the hook",
+            "## Never",
             "- A fact of its own.",
             "- [unlisted](unlisted.md) — About unlisted",
         ]
@@ -92,7 +94,11 @@ def test_adopting_overwrites_nothing_and_merges_the_index(store, tmp_path):
 def test_adopt_refuses_what_is_no_other_store(repo, store, tmp_path):
     indexed(store, "a")
     assert "current store" in lore("adopt", store, status=1).stderr
-    for path in (tmp_path / "nowhere", new_repository(tmp_path / "other")):
+    for path in (
+        tmp_path / "nowhere",
+        new_repository(tmp_path / "other"),
+        note(tmp_path / "docs", "x").parent,
+    ):
         assert "not a memory folder" in lore("adopt", path, status=1).stderr
     assert names() == ["a"]
 
@@ -158,3 +164,29 @@ def test_secrets_are_located_but_never_shown(store):
     indexed(store, "a", f"one\n{TOKEN}")
     assert findings() == [(str(store / "a.md"), "line 9: GitHub token")]
     assert TOKEN not in lore("doctor", status=1).stdout
+
+
+def test_adopting_twice_and_moving_twice(repo, store, tmp_path, monkeypatch):
+    indexed(store, "a")
+    indexed(store, "b")
+    write(store / "MEMORY.md", "# Title\n\n" + (store / "MEMORY.md").read_text() + "A fact.\n")
+    lore("memories")
+    monkeypatch.chdir(second := repo.rename(tmp_path / "second"))
+    lore("adopt", repo)
+    assert (snapshot(store_of(second)), findings()) == (snapshot(store), [])
+    lore("forget", "b")
+    note(store, "c")
+    lore("adopt", repo)
+    assert names() == ["a", "c", "MEMORY"]
+    monkeypatch.chdir(second.rename(tmp_path / "third"))
+    assert [file for file, _ in findings()] == [str(store_of(second))]
+    lore("memories")
+    assert mirrors() == []
+
+
+def test_deleted_neighbours_are_no_call_to_action(repo, tmp_path):
+    for name in ("one", "two"):
+        indexed(store_of(tmp_path / name), name)
+        transcript(tmp_path / name, "s1")
+    assert lore("doctor").stdout.count("may be this repository's") == 2
+    assert findings(cwd=new_repository(tmp_path / "made-later")) == []

@@ -202,9 +202,10 @@ def test_the_origin_is_where_lore_was_installed_from(tmp_path, monkeypatch):
     assert pre_commit._origin(None, None) == ("https://example.com/lore.git", "abc123")
 
 
-def test_a_broken_config_is_refused():
-    with pytest.raises(LoreError, match="not valid YAML"):
-        pre_commit_config.add("repos: [\n", "url", "v1", [])
+@pytest.mark.parametrize("source", ["repos: [\n", "repos:\n-\n", "repos: []#\n", "- a\n"])
+def test_a_broken_config_is_refused(source):
+    with pytest.raises(LoreError):
+        pre_commit_config.add(source, "url", "v1", [])
 
 
 @pytest.mark.parametrize("form", ["wheel", "git URL"])

@@ -167,3 +167,24 @@ def test_a_store_that_is_a_link(store, tmp_path):
     store.parent.mkdir(parents=True)
     store.symlink_to(tmp_path / "dotfiles")
     assert names() == ["linked"]
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "- `docs/deploy.md`: never edit by hand",
+        "- CHANGELOG.md - always update it",
+        "- [CONTRIBUTING.md](../../CONTRIBUTING.md) is out of date",
+        "**Never deploy on Friday**",
+        "- Staging is on port 5544\n---",
+        "<!-- never closed\nA fact.",
+    ],
+)
+def test_a_doubtful_line_is_a_fact(fact):
+    assert parse("**Heading**\n\n- [A](a.md)\n", "MEMORY") is None
+    assert parse(f"**Heading**\n\n- [A](a.md)\n\n{fact}\n", "MEMORY").type == "index"
+
+
+def test_odd_keys_and_names():
+    found = parse("---\ndescription: real\n$schema: a\n2fa: b\ntype: user\n---\n2 GB", "memory")
+    assert (found.description, found.type) == ("real", "user")

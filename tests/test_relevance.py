@@ -162,3 +162,12 @@ def test_limits(repo, monkeypatch):
     monkeypatch.setattr(objects, "MAX_COMMITS", 1)
     with pytest.raises(LoreError, match="within 1"):
         changes.on_branch(find_layout(str(repo)))
+
+
+def test_a_path_that_a_few_notes_name_is_enough(repo, store, notes):
+    for number in range(3):
+        note(store, f"bare{number}", f"Something about token.py and topic{number}. " * 3)
+    note(store, "second", "Long ago, and for other reasons, src/auth/token.py was slow.")
+    assert {"token", "second"} <= reasons("src/auth/token.py").keys()
+    stage(repo, {"src/auth/token.py": "x = 1\n"})
+    assert {"token", "second"} <= reasons().keys()

@@ -14,6 +14,8 @@ NOTES = {
     "japanese": "デプロイは金曜日に行わないこと。",
     "korean": "배포하기전에 테스트를 실행하세요",
     "native": "The C++ bindings live on GitHub.",
+    "hindi": "माइग्रेशन हाथ से चलाएँ, किताब देखें।",
+    "arabic": "قَاعِدَة البيانات",
     "russian": "Миграции запускаются вручную.",
 }
 
@@ -55,6 +57,10 @@ def search(query, **options):
         ("C++", "native"),
         ("github", "native"),
         ("миграцие", "russian"),
+        ("किताब", "hindi"),
+        ("قاعدة", "arabic"),
+        ("which rust version", "toolchain"),
+        ("배포하기전에는 테스트 하나요", "korean"),
     ],
 )
 def test_finds(notes, query, expected):
@@ -108,3 +114,14 @@ def test_limit_and_type(store):
     assert len(lore_json("search", "deploy")) == 10
     assert "showing 3 of 12" in lore("search", "deploy", "--limit", "3").stderr
     assert len(lore_json("search", "deploy", "--type", "feedback")) == 2
+
+
+@pytest.mark.parametrize("query", ["dust", "मौसम कैसा"])
+def test_other_words_are_no_match(notes, query):
+    assert search(query) == []
+
+
+def test_a_correction_is_reported(notes):
+    assert (
+        'no memory has "nighlty", so it was taken for "nightly"' in lore("search", "nighlty").stderr
+    )

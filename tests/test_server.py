@@ -97,6 +97,7 @@ async def test_bad_arguments_are_tool_errors(store):
         assert "empty" in await refusal(client, "lore_search_memories", query="")
         assert "limit" in await refusal(client, "lore_search_memories", query="a", limit=0)
         assert "does not exist" in await refusal(client, "memory_list", project_path="/no/where")
+        assert "project_path" in await refusal(client, "memory_list", project="/tmp")
         assert "past the end" in await refusal(client, "memory_list", offset=9)
         assert "claude-code:auth-flow" in await refusal(client, "memory_read", name="auth-flw")
         assert (await call(client, "memory_list"))["total"] == 1
@@ -143,6 +144,9 @@ async def test_writing(store):
         await call(client, "memory_write", name="fact", type="user", body="", description=None)
         assert "nothing to save" in await refusal(client, "memory_write", name="fact")
         assert "nothing to save" in await refusal(client, "memory_write", name="fact", body=" ")
+        slip = {"name": "fact", "content": "new", "body": None}
+        assert "no argument content" in await refusal(client, "memory_write", **slip)
+        assert "needs a description" in await refusal(client, "memory_write", name="b", type="user")
         masked = (await call(client, "memory_read", name="fact"))["content"]
         assert "real value" in await refusal(client, "memory_write", name="fact", body=masked)
         assert TOKEN in path.read_text()

@@ -157,3 +157,15 @@ def test_another_sources_memory_cannot_be_written(everyone):
     assert "another store" in lore("forget", "codex:task", status=1).stderr
     lore("remember", "claude-code:db", "-d", "d", "x")
     assert "claude-code:db" in ids()
+
+
+def test_subagents_notes_in_other_worktrees(repo, tmp_path):
+    lore("config", "set", "trusted", "true")
+    git("worktree", "add", tmp_path / "tree")
+    for tree in (repo, tmp_path / "tree"):
+        note(tree / ".claude/agent-memory/reviewer", "tracked")
+        note(tree / ".claude/agent-memory-local/reviewer", "local", tree.name)
+    found = ids()
+    assert found[0].startswith("claude-code@reviewer.local+tree-")
+    assert found[1:] == ["claude-code@reviewer.local:local", "claude-code@reviewer:tracked"]
+    assert ids(cwd=tmp_path / "tree") == found

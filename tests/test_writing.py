@@ -159,3 +159,45 @@ def test_an_edit_by_claude_code_in_mid_write_survives(store):
 
     index.edit(paths.writable_store(open_project()), change)
     assert path.read_text() == "first\ntheirs\nours\n"
+
+
+def test_what_shares_a_line_with_a_pointer_is_kept(store):
+    for name in "abcde":
+        note(store, name)
+    before = [
+        "- [A](a.md), [B](b.md) — never on Friday",
+        "- [C](c.md) — handwritten",
+        "  and continued",
+        "| [D](d.md) | old | a third column |",
+        "- Deploys: see [[e]]",
+    ]
+    path = write(store / "MEMORY.md", "\n".join(before))
+    for name in "abcde":
+        lore("remember", name, "-d", "new", "")
+    assert path.read_text().split("\n") == before
+    lore("forget", "a")
+    lore("forget", "e")
+    after = ["- A, [B](b.md) — never on Friday", *before[1:4], "- Deploys: see e"]
+    assert path.read_text().split("\n") == after
+
+
+def test_restoring_brings_back_the_pointer_and_the_mode(store):
+    note(store, "a").chmod(0o600)
+    before = "# Top\n- [Mine](a.md) — my words\n  and more\n- [Z](z.md)\n"
+    path = write(store / "MEMORY.md", before)
+    done = lore("forget", "a")
+    lore("remember", "later", "-d", "d", "x")
+    undo(done)
+    assert path.read_text() == before + "- [later](later.md) — d\n"
+    assert (store / "a.md").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "head", ["metadata:project", "metadata:\n odd: 1\n  type: project\n type:"]
+)
+def test_broken_frontmatter_is_edited_rightly_or_not_at_all(store, head):
+    before = write(store / "a.md", f"---\n{head}\n---\nBody\n").read_bytes()
+    if lore("remember", "a", "-d", "d", "--type", "user", "", status=None).returncode:
+        assert (store / "a.md").read_bytes() == before
+    else:
+        assert lore_json("show", "a")["memory_type"] == "user"

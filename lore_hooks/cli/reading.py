@@ -146,9 +146,8 @@ def relevant(
     """
     project = options.opened(path)
     found = recall.relevant(
-        project, lambda: changes.requested(project, paths, staged=staged, branch=branch)
+        project, lambda: changes.requested(project, paths, staged=staged, branch=branch), source
     )
-    found = [one for one in found if source in (None, one.memory.source_tool)]
     records = [one.memory.record() | one.extras() for one in found[:limit]]
     _print(form, records, render.reasons(found[:limit]), "No relevant memories.")
     _report_cut(len(records), len(found))

@@ -43,7 +43,8 @@ def remember(
 ) -> None:
     """Save or update a memory in Claude Code's store.
 
-    Without BODY it reads standard input. An empty body keeps the one that is there.
+    Without BODY it reads standard input. An empty body keeps the one that is there. Put `--`
+    before a BODY that starts with a dash.
 
     \b
     lore remember staging-db -d "Staging moved to port 5544" "Since the 2.0 deploy."
@@ -93,15 +94,14 @@ def adopt(store: str, dry_run: bool, path: str | None) -> None:
     plan = (adoption.plan if dry_run else adoption.adopt)(
         project, adoption.find_source(project, store)
     )
-    copied = [copy for copy in plan.copies if copy.new_name]
-    number = text.count(len(copied), "memory", "memories")
+    number = text.count(len(plan.copies), "memory", "memories")
     verb = "Would copy" if dry_run else "Copied"
     output.say(f"{verb} {number} from {plan.source.folder} to {plan.store.folder}")
-    for copy in copied:
-        renamed = (copy.new_name or "")[:-3] != copy.key
-        output.say(f"  {copy.new_name}" + f" ({copy.key}.md is taken by other text)" * renamed)
-    if already := len(plan.copies) - len(copied):
-        output.say(f"Already there: {already}")
+    for copy in plan.copies:
+        renamed = copy.name[:-3] != copy.key
+        output.say(f"  {copy.name}" + f" ({copy.key}.md is taken by other text)" * renamed)
+    if not plan.copies and not plan.lines:
+        output.say("It holds nothing that has not been adopted already.")
     if plan.lines:
         verb = "would gain" if dry_run else "gained"
         output.say(f"MEMORY.md {verb} {text.count(len(plan.lines), 'line')}.")

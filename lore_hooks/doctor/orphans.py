@@ -4,93 +4,110 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from lore_hooks import dirs, files, state, text
+from lore_hooks import dirs, state, text
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.errors import LoreError
 from lore_hooks.mirror import terms
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, pointers, scanner, slug, transcripts
+from lore_hooks.stores import claude_code, leftovers, slug, transcripts
+from lore_hooks.stores.scanner import File
 from lore_hooks.stores.store import Store
 
 
 def find(project: Project) -> list[Finding]:
     if claude_code.NAME in project.settings["sources.off"]:
         return []
-    current = claude_code.own_store(project).folder
-    present = _contents(current)
-    accounted_for = {*map(text.digest, present), *state.read(project.layout.common_dir, "adopted")}
-    found, seen = [], {os.path.realpath(current)}
-    for folder, evidence, moved_from in _candidates(project):
-        if os.path.realpath(folder) in seen:
-            continue
-        missing = [data for data in _contents(folder) if text.digest(data) not in accounted_for]
-        if moved_from and missing:
-            evidence = _likeness(project, moved_from, missing, is_empty=not present)
-        if missing and evidence:
+    current = claude_code.own_store(project)
+    found, neighbours, seen = [], [], {os.path.realpath(current.folder)}
+    for folder, evidence in _certain(project):
+        if os.path.realpath(folder) not in seen:
             seen.add(os.path.realpath(folder))
-            number = text.count(len(missing), "memory", "memories")
-            found.append(
-                Finding(
-                    "orphaned",
-                    f"Claude Code no longer reads a store that {'may be' if moved_from else 'was'} "
-                    "this repository's",
-                    f"Look at it, then run: lore adopt {shlex.quote(str(folder))}",
-                    str(folder),
-                    f"{number}; {evidence}",
-                )
-            )
-    return found
+            if missing := _missing(project, folder, current, is_ours=True):
+                found.append(_finding(folder, missing, "was", evidence))
+    for folder, cwd in _started_in(project):
+        if os.path.realpath(folder) in seen or os.path.exists(cwd):
+            continue
+        # The repository may have moved from there before lore had seen it.
+        missing = _missing(project, folder, current, is_ours=False)
+        likeness = _likeness(project, cwd, missing) if missing else None
+        ran = f"its sessions ran in {cwd}, which is gone"
+        if likeness:
+            found.append(_finding(folder, missing, "may be", f"{ran}, and {likeness}"))
+        elif likeness == "" and _could_be_renamed(project, cwd, current, missing):
+            beside = f"{ran} and lay beside this repository, which has no memories"
+            neighbours.append(_finding(folder, missing, "may be", beside))
+    # Of several neighbours, at most one can be this repository.
+    likely = len(neighbours) == 1 and not found
+    return found + [replace(finding, needs_action=likely) for finding in neighbours]
 
 
-def _contents(folder: Path) -> list[bytes]:
-    """The memory files. An index counts only in a store that has nothing else."""
-    found, index = [], []
-    with suppress(LoreError):
-        for file in scanner.scan(Store(claude_code.NAME, folder, ""), lambda _: None):
-            with suppress(OSError):
-                if not pointers.is_index(file.key):
-                    found.append(files.read(file.path))
-                elif pointers.own_facts(pointers.read_lines(file.path)):
-                    index.append(files.read(file.path))
-    return found or index
+def _finding(folder: Path, missing: list[tuple[File, bytes]], verb: str, why: str) -> Finding:
+    return Finding(
+        "orphaned",
+        f"Claude Code no longer reads a store that {verb} this repository's",
+        f"Look at it, then run: lore adopt {shlex.quote(str(folder))}",
+        str(folder),
+        f"{text.count(len(missing), 'memory', 'memories')}; {why}",
+    )
 
 
-def _candidates(project: Project) -> Iterator[tuple[Path, str, str | None]]:
-    """A store and the evidence for it, or else the vanished folder that it was made for."""
+def _missing(
+    project: Project, folder: Path, current: Store, *, is_ours: bool
+) -> list[tuple[File, bytes]]:
+    warn = project.warn if is_ours else lambda _: None
+    try:
+        return leftovers.find(project, Store(claude_code.NAME, folder, "history"), current, warn)
+    except LoreError:
+        return []  # Too many files for a store: the setting that named it was a mistake.
+
+
+def _started_in(project: Project) -> Iterator[tuple[Path, str]]:
+    """Each of Claude Code's stores, with the folder that its transcripts say it is for."""
+    for folder in dirs.subfolders(claude_code.projects_folder(project)):
+        if os.path.isdir(folder / "memory"):
+            for cwd in sorted(transcripts.starting_folders(folder)):
+                if slug.capped(cwd) == folder.name:
+                    yield folder / "memory", cwd
+
+
+def _certain(project: Project) -> Iterator[tuple[Path, str]]:
+    """Stores that were this repository's, and the evidence."""
     for store, root in state.read(project.layout.common_dir, "stores").items():
         # A copy of a repository inherits these records, but not the original's memories.
         if project.owns(root):
-            yield Path(store), f"lore read it for this repository, at {root}", None
-    for checkout in project.checkouts:
-        if project.owns(checkout):
-            evidence = f"it is the default store of {checkout}, a checkout of this repository"
-            yield claude_code.folder_for(project, checkout), evidence, None
-    for folder in dirs.subfolders(claude_code.projects_folder(project)):
-        if not os.path.isdir(folder / "memory"):
-            continue
-        for cwd in sorted(transcripts.starting_folders(folder)):
-            if slug.capped(cwd) != folder.name:
-                continue
-            if project.owns(cwd):
-                yield folder / "memory", f"its sessions ran in {cwd}", None
-            elif not os.path.exists(cwd):
-                yield folder / "memory", "", cwd
+            yield Path(store), f"lore read it for this repository, at {root}"
+    for checkout in filter(project.owns, project.checkouts):
+        evidence = f"it is the default store of {checkout}, a checkout of this repository"
+        yield claude_code.folder_for(project, checkout), evidence
+    for folder, cwd in _started_in(project):
+        if project.owns(cwd):
+            yield folder, f"its sessions ran in {cwd}"
 
 
-def _likeness(project: Project, gone: str, contents: list[bytes], *, is_empty: bool) -> str:
-    """Why a vanished folder may be this repository, which moved before lore had seen it."""
-    notes = b"\n".join(contents).decode("utf-8", "ignore")
+def _likeness(project: Project, gone: str, missing: list[tuple[File, bytes]]) -> str | None:
+    """What ties a store to this repository: "" if nothing does, None if its notes say no."""
+    notes = b"\n".join(data for _, data in missing).decode("utf-8", "ignore")
     named = [path for path in terms.paths(notes) if "/" in path and "." in path.rpartition("/")[2]]
     here = sorted(path for path in named if os.path.exists(project.top / path))
-    ran = f"its sessions ran in {gone}, which is gone"
     if len(here) >= 2 and 2 * len(here) >= len(named):
-        return f"{ran}, and it names files that are here, such as {here[0]}"
+        return f"it names files that are here, such as {here[0]}"
     if len(named) >= 2 and not here:
-        return ""
-    if os.path.basename(gone) == project.root.name:
-        return f"{ran} and had this repository's name"
-    if is_empty and os.path.dirname(gone) == str(project.root.parent):
-        return f"{ran} and lay beside this repository, which has no memories"
-    return ""
+        return None
+    return "that had this repository's name" if os.path.basename(gone) == project.root.name else ""
+
+
+def _could_be_renamed(
+    project: Project, gone: str, current: Store, missing: list[tuple[File, bytes]]
+) -> bool:
+    if os.path.dirname(gone) != str(project.root.parent) or any(current.folder.glob("*.md")):
+        return False
+    # A repository that was made after the notes cannot be the one that they are about.
+    with suppress(OSError, ValueError):
+        made = min(
+            path.lstat().st_mtime for path in Path(project.layout.common_dir or "").iterdir()
+        )
+        return made <= max(file.status.st_ctime for file, _ in missing)
+    return False

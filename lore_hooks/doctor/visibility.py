@@ -1,7 +1,6 @@
 """Memories that exist, but that Claude Code will not be told about."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 from lore_hooks import encoding, files, memory
@@ -14,6 +13,7 @@ from lore_hooks.stores.store import Store
 def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
     path = pointers.index_path(store)
     lines = pointers.read_lines(path)
+    is_unreadable = not lines and os.path.isfile(path) and os.path.getsize(path) > 0
     loaded = pointers.loaded_lines(lines)
     if any(line.strip() for line in lines[loaded:]):
         yield Finding(
@@ -23,28 +23,21 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             path,
             f"lines {loaded + 1} to {len(lines)} are not loaded",
         )
-    for pointer in pointers.find(lines):
-        exists = any(os.path.exists(store.folder / f"{pointer.key}.{end}") for end in ("md", "MD"))
-        # Only a link is sure to mean a file in the store, and not one in the repository.
-        is_link = "](" in pointer.opening or "[[" in pointer.opening
-        if (
-            is_link
-            and not exists
-            and not ("[[" in pointer.opening and memory.matching(memories, pointer.key))
-        ):
+    for link in pointers.links(lines):
+        exists = any(os.path.exists(store.folder / f"{link.key}.{end}") for end in ("md", "MD"))
+        if not exists and not (link.is_wiki and memory.matching(memories, link.key)):
             yield Finding(
                 "invisible",
                 "the index points to a file that does not exist",
                 "Delete the line, or correct its link.",
                 path,
-                f"line {pointer.start + 1}: {pointer.key}.md",
+                f"line {link.line + 1}: {link.key}.md",
             )
     facts = [one for one in memories if one.memory_type != INDEX]
-    listed = {pointer.key for pointer in pointers.find(lines)}
-    index = "".join(lines)
+    listed = pointers.listed(lines)
     for one in facts:
-        named = rf"(?<![\w-]){re.escape(one.key)}\.(?i:md)|\[\[{re.escape(one.name)}\]\]"
-        if one.key not in listed and not re.search(named, index):
+        # An index that cannot be read is reported once, by the refresh.
+        if not is_unreadable and listed.isdisjoint((one.key, one.name)):
             yield Finding(
                 "invisible",
                 "the index does not list these, so Claude Code is not told of them",

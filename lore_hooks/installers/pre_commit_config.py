@@ -39,6 +39,14 @@ def missing_ids(source: str) -> list[str]:
     return [hook_id for hook_id in HOOK_IDS if hook_id not in present]
 
 
+def _root(source: str) -> yaml.Node | None:
+    try:
+        root: yaml.Node | None = yaml.compose(source)
+    except yaml.YAMLError:  # It was valid before an edit.
+        raise LoreError("its layout is not one that lore can edit. Edit it by hand.") from None
+    return root
+
+
 def _child(mapping: yaml.Node | None, key: str) -> tuple[yaml.Node, yaml.Node] | None:
     pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else []
     return next(((name, value) for name, value in pairs if name.value == key), None)
@@ -63,7 +71,7 @@ def _dash(source: str, node: yaml.Node) -> str:
 def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
     """`running` are the stages at which the user's other hooks run today."""
     before = load(source)
-    if not _child(yaml.compose(source), "repos"):
+    if not _child(_root(source), "repos"):
         source += f"repos:{_ADDED}\n"
     if ids := missing_ids(source):
         source = _add_repo(source, repo, rev, ids)
@@ -74,7 +82,7 @@ def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
 
 
 def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
-    found = _child(yaml.compose(source), "repos")
+    found = _child(_root(source), "repos")
     assert found
     key, repos = found
     if not repos.value or not isinstance(repos, yaml.SequenceNode):
@@ -97,7 +105,7 @@ def _scalar(value: str) -> str:
 def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -> str:
     types = config.get(_TYPES) or ["pre-commit"]
     lines = ""
-    if types_entry := _child(yaml.compose(source), _TYPES):
+    if types_entry := _child(_root(source), _TYPES):
         source = _extend(source, types_entry[1], [stage for stage in STAGES if stage not in types])
     else:
         lines += f"{_TYPES}: [{', '.join([*types, *STAGES])}]{_ADDED}\n"
@@ -105,7 +113,7 @@ def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -
         # Without it, a hook that names no stage runs at every stage that is installed.
         stages = dict.fromkeys(["pre-commit", *map(str, types), *running])
         lines += f"{_DEFAULT_STAGES}: [{', '.join(stages)}]{_ADDED}\n"
-    repos = _child(yaml.compose(source), "repos")
+    repos = _child(_root(source), "repos")
     assert repos
     at = _line_start(source, repos[0])
     return source[:at] + lines + source[at:]
@@ -127,7 +135,7 @@ def _extend(source: str, node: yaml.Node, stages: Sequence[str]) -> str:
 def remove(source: str) -> str:
     """Returns "" if the whole file was lore's."""
     load(source)
-    repos = _child(yaml.compose(source), "repos")
+    repos = _child(_root(source), "repos")
     entries = repos[1].value if repos and isinstance(repos[1], yaml.SequenceNode) else []
     for repo in reversed(entries):
         listed = _child(repo, "hooks")

@@ -1,5 +1,6 @@
 """Change one of lore's own settings, keeping the rest of the file."""
 
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ def put(path: Path, key: str, value: object) -> None:
     *tables, name = key.split(".")
     with locking.locked(path.parent):
         try:
-            document = tomlkit.parse(encoding.decode(files.read_if_present(path) or b""))
+            source = encoding.decode(files.read_if_present(path) or b"")
+            tomllib.loads(source)  # Its errors are the clearer ones.
+            document = tomlkit.parse(source)
         except ValueError as error:
             raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
         table: Any = document

@@ -48,6 +48,9 @@ def one_edit_away(word: str) -> set[str]:
     edits = set()
     for at in range(len(word) + 1):
         head, tail = word[:at], word[at:]
-        edits |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
-        edits |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
+        edits.add(head + tail[1:2] + tail[:1] + tail[2:])
+        edits |= {head + letter + tail for letter in letters}
+        # A short word with another letter is usually another word: jest is not test.
+        if len(word) >= (5 if at else 6):
+            edits |= {head + letter + tail[1:] for letter in ["", *letters]}
     return edits - {word}

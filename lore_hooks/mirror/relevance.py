@@ -86,11 +86,16 @@ def _mentions(view: View, change: Change) -> dict[int, tuple[float, str]]:
     """Each memory's strongest mention of a changed path."""
     # A path says more about a change the fewer others there are. Named paths all say it fully.
     focus = 1 / len(change.paths) if change.lines and change.paths else 1
+    few = min(2 * RARE, max(RARE, view.size / 4))
     best: dict[int, tuple[float, str]] = {}
     for path in map(text.from_file_name, change.paths):
         found = _mentioning(view, path, may_be_folder=not change.lines)
+        in_full = sum(weight == 1 for weight, _ in found.values())
         for rowid, (weight, named) in found.items():
-            strength = MENTION_WEIGHT * (1 + focus) * weight / math.sqrt(len(found))
+            # Alone, a path is enough unless many mention it. Among others, each rival tells.
+            alone = 2 * min(1, math.sqrt(few / (in_full if weight == 1 else len(found))))
+            among_others = 1 / math.sqrt(len(found))
+            strength = MENTION_WEIGHT * weight * (focus * alone + (1 - focus) * among_others)
             best[rowid] = max(best.get(rowid, (0.0, "")), (strength, named))
     return best
 

@@ -19,6 +19,7 @@ INDEX_WEIGHT = 0.5
 MIN_PREFIX_LENGTH = 3
 MIN_TYPO_LENGTH = 4
 MAX_STAND_INS = 4
+TINY_STORE = 10
 # With so many exact matches, words that are only alike are not worth their time.
 PLENTY = 50
 
@@ -30,11 +31,13 @@ Matches = dict[int, float]
 Ranked = tuple[int, float, bool]
 
 
-def search(view: View, query: Query, allowed: set[int] | None) -> tuple[list[Ranked], list[str]]:
-    """The results, best first, and the words that a snippet should show."""
+def search(
+    view: View, query: Query, allowed: set[int] | None
+) -> tuple[list[Ranked], dict[str, list[str]]]:
+    """The results, best first, and for each word of the query those that stood in for it."""
     total = view.size
     scores: Matches = defaultdict(float)
-    weights, holders, shown = {}, {}, list(query.words)
+    weights, holders, used = {}, {}, {}
 
     def add(matches: Matches, weight: float) -> None:
         for rowid, strength in matches.items():
@@ -46,7 +49,7 @@ def search(view: View, query: Query, allowed: set[int] | None) -> tuple[list[Ran
         weights[word], holders[word] = _rarity(total, len(exact or related)), set(exact or related)
         matches = {rowid: INEXACT_WEIGHT * strength for rowid, strength in related.items()} | exact
         add(matches, math.sqrt(weights[word]) * (INEXACT_WEIGHT if stand_ins else 1))
-        shown += stand_ins
+        used[word] = stand_ins
     for phrase in dict.fromkeys(query.compounds + query.pairs):
         matches = _find(view, "".join(phrase)) | _find(view, " ".join(phrase))
         weight = 1 if phrase in query.compounds else NEIGHBOUR_WEIGHT
@@ -66,11 +69,13 @@ def search(view: View, query: Query, allowed: set[int] | None) -> tuple[list[Ran
         weak_so_far += weak
         if not weak or weak_so_far <= MAX_WEAK:
             ranked.append((rowid, scores[rowid], weak))
-    return ranked, shown
+    return ranked, used
 
 
 def _rarity(total: int, frequency: int) -> float:
-    return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
+    # A tiny store lacks most words, so there an absent word says no more than a rare one.
+    holders = frequency or min(1, TINY_STORE / max(total, 1))
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
 def _find(view: View, phrase: str, *, prefix: bool = False) -> Matches:
@@ -125,7 +130,14 @@ def _holding(view: View, phrase: Phrase) -> set[int]:
 def _coverage(weights: dict[str, float], holders: dict[str, set[int]]) -> Matches:
     """The share of the query that each row matches, with rare words counting for more."""
     covered: Matches = defaultdict(float)
-    whole = sum(weights.values())
+    # In an unspaced script, an unknown pair that overlaps a known one just spans two words.
+    known = [word for word in weights if holders[word] and terms.is_unspaced(word)]
+    starts, ends = {word[0] for word in known}, {word[-1] for word in known}
+    whole = sum(
+        weight
+        for word, weight in weights.items()
+        if holders[word] or not (word[0] in ends or word[-1] in starts)
+    )
     for word, weight in weights.items():
         for rowid in holders[word]:
             covered[rowid] += weight / whole

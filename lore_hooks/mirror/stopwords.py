@@ -24,6 +24,6 @@ STOP_WORDS = frozenset(
 )
 # Chinese and Japanese have no spaces to find them by, so they are cut out of a run.
 UNSPACED_STOP_WORDS = (
-    "为什么|為什麼|怎么样|怎么办|怎么|怎麼|什么|什麼|如何|哪里|哪个|哪些|是否|是不是|能不能|要不要|我们|应该|可以"
+    "为什么|為什麼|怎么样|怎么办|怎么|怎麼|什么|什麼|如何|哪里|哪个|哪些|是否|是不是|能不能|要不要|我们|应该|可以|需要"
     "|[吗呢吧的了]|なぜ|どうして|どうやって|どこ|ですか|ますか|について"
 )

@@ -17,6 +17,10 @@ ROOT_LENGTH = 5
 
 # Thai, kana, Han and Hangul: scripts in which a run of letters is more than one word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Also Hebrew and Arabic vowel points, which people leave out as readily.
+_ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]"
+# Indic and Thai vowel signs are part of their word, but no letters to `re`.
+_WITH_VOWEL_SIGNS = "(?:[^\\W_]|[\u0900-\u0963\u0966-\u0e4e])+"
 _PLAIN_LETTERS = str.maketrans("øØłŁđĐıİ", "oOlLdDiI") | {ord("œ"): "oe", ord("æ"): "ae"}
 _LANGUAGES = {"++": "plusplus", "#": "sharp"}
 
@@ -24,7 +28,7 @@ _LANGUAGES = {"++": "plusplus", "#": "sharp"}
 def unaccented(text: str) -> str:
     if text.isascii():
         return text
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
@@ -42,9 +46,11 @@ def chunks(text: str) -> list[str]:
     text = unaccented(text)
     if "++" in text or "C#" in text or "c#" in text:
         text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", lambda m: m[1] + _LANGUAGES[m[2]], text)
-    if not text.isascii() and max(text) >= "\u0e00":
+    word = r"[^\W_]+"
+    if not text.isascii() and max(text) >= "\u0900":
         text = re.sub(f"[{_UNSPACED}]+", r" \g<0> ", text)
-    return re.findall(r"[^\W_]+(?:[_-]{1,2}[^\W_]+)*", text)
+        word = _WITH_VOWEL_SIGNS if re.search("[\u0900-\u0e4e]", text) else word
+    return re.findall(f"{word}(?:[_-]{{1,2}}{word})*", text)
 
 
 @lru_cache(maxsize=20_000)

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from lore_hooks import dirs
+from lore_hooks import dirs, text
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, claude_config
-from lore_hooks.stores.store import Store
+from lore_hooks.stores import claude_code, claude_config, slug
+from lore_hooks.stores.store import Note, Store
 
 NAME = claude_code.NAME
 ENVIRONMENT: list[str] = []
@@ -16,8 +16,7 @@ _QUALIFIER_ENDINGS = {"agent-memory": "", "agent-memory-local": ".local"}
 
 def stores(project: Project) -> list[Store]:
     found = []
-    # This worktree comes first, so its copy of a tracked note is the one shown.
-    for tree in dict.fromkeys([project.layout.top, *project.checkouts]):
+    for tree in project.checkouts:
         base = Path(tree, ".claude")
         if base == claude_config.folder(project.settings):
             continue  # The user's own agent-memory is about no project.
@@ -28,6 +27,17 @@ def stores(project: Project) -> list[Store]:
                 if not dirs.inside(os.path.realpath(folder), tree):
                     project.warn(f"skipped {folder}: a link that leaves the working tree")
                     continue
-                qualifier = folder.name + ending
-                found.append(Store(NAME, folder, "a subagent's store", qualifier, confined=True))
+                found.append(_store(project, tree, folder, folder.name + ending))
     return found
+
+
+def _store(project: Project, tree: str, folder: Path, agent: str) -> Store:
+    def parse(key: str, source: str) -> Note | None:
+        from lore_hooks.stores import parser
+
+        # A tracked note is in every worktree, and is one memory as long as it is the same.
+        note = parser.parse(key, source)
+        return note and note._replace(identity=text.digest(f"{agent}/{key}\0{source}"))
+
+    qualifier = agent if tree == project.layout.root else f"{agent}+{slug.worktree_label(tree)}"
+    return Store(NAME, folder, "a subagent's store", qualifier, parser=parse, confined=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 MAX_LINES = 30
 MAX_NESTING = 100
 
-_KEY = re.compile(r"""([ \t]*)(["']?)([^\W\d][\w .-]*?)\2[ \t]*:(?!//)""")
+_KEY = re.compile(r"""([ \t]*)(["']?)([\w$@][\w .-]*?)\2[ \t]*:(?!//)""")
 
 
 class Entry(NamedTuple):
@@ -52,24 +52,23 @@ def entries(lines: Sequence[str]) -> list[Entry]:
 
 def fields(lines: Sequence[str]) -> dict[str, str]:
     """The values that are not empty. Those under `metadata` have keys like `metadata.type`."""
-    found: dict[str, str] = {}
-    for entry in entries(lines):
-        first = lines[entry.start].split(":", 1)[1].strip()
-        rest = lines[entry.start + 1 : entry.end]
-        if entry.key == "metadata":
-            inner = _flow(first, rest) if first.startswith("{") else _scalars(rest)
-            found |= {f"metadata.{key}": value for key, value in inner.items()}
-    return {key: value for key, value in (_scalars(lines) | found).items() if value}
+    found = {}
+    for key, first, rest in _values(lines):
+        if key != "metadata":
+            found[key] = _scalar(first, rest)
+        elif first.startswith("{"):
+            found |= {f"metadata.{inner}": value for inner, value in _flow(first, rest).items()}
+        else:
+            found |= {f"metadata.{inner}": _scalar(a, b) for inner, a, b in _values(rest)}
+    return {key: value for key, value in found.items() if value}
 
 
-def _scalars(lines: Sequence[str]) -> dict[str, str]:
-    return {
-        entry.key: _scalar(
-            lines[entry.start].split(":", 1)[1].strip(), lines[entry.start + 1 : entry.end]
-        )
+def _values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
+    """Each key, the rest of its line, and the lines that continue it."""
+    return [
+        (entry.key, lines[entry.start].split(":", 1)[1].strip(), lines[entry.start + 1 : entry.end])
         for entry in entries(lines)
-        if entry.key != "metadata"
-    }
+    ]
 
 
 def _scalar(first: str, rest: Sequence[str]) -> str:

@@ -14,14 +14,29 @@ MAX_LINES = 200
 MAX_BYTES = 25_000
 
 _BULLET = r"\s*(?:[-*+|]|\d+[.)])"
-_POINTER = re.compile(
-    rf"(?P<lead>(?:{_BULLET}\s+|\s*(?=\[))(?:[^\w\s\[`]{{1,4}}\s?)?)(?:"
-    r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*)\]"
-    r"\(<?(?P<link>(?!\w+://)(?:[^()<>]|\([^()]*\))+?\.(?i:md))(?:#[^()]*)?>?\)"
+# A link that leaves the store, or is a URL, points to no memory.
+_LINK = (
+    r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]\(<?(?!\w+://|\.\./|[/~])"
+    r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))(?:#[^()]*)?>?\)"
     r"|\[\[(?P<wiki>[^\[\]|]+)\]\]"
-    r"|`?(?P<bare>[\w./-]+\.(?i:md))`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
-    r")[*_]*(?P<separator>[ \t]*[-—–:|]*[ \t]*)"
 )
+# Without a link, `docs/a.md` and `README.md` are far more likely the repository's files.
+_BARE = r"`?(?P<bare>[a-z0-9][\w.-]*\.md)`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
+_POINTER = re.compile(
+    rf"(?:{_BULLET}\s+|\s*(?=\[))(?:[^\w\s\[`]{{1,4}}\s?)?(?:{_LINK}|{_BARE})"
+    r"[*_]*[ \t]*[-—–:|]*[ \t]*"
+)
+
+
+class Link(NamedTuple):
+    """A link to a memory, anywhere in a line, and the columns `start:end` that it takes up."""
+
+    key: str
+    title: str
+    line: int
+    start: int
+    end: int
+    is_wiki: bool
 
 
 class Pointer(NamedTuple):
@@ -37,7 +52,7 @@ class Pointer(NamedTuple):
 
 
 def is_index(key: str) -> bool:
-    return key.upper() == "MEMORY"
+    return key == "MEMORY"
 
 
 def index_path(store: Store) -> str:
@@ -53,9 +68,29 @@ def read_lines(path: str) -> list[str]:
 
 
 def _without_comments(lines: Sequence[str]) -> list[str]:
-    text = "\n".join(line.rstrip("\r\n") for line in lines)
-    comment = r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)"
-    return re.sub(comment, lambda match: "\n" * match[0].count("\n"), text).split("\n")
+    """Comments are blanked out, so that positions hold. One that is never closed is text."""
+    closed, mark, rest = "\n".join(line.rstrip("\r\n") for line in lines).rpartition("-->")
+    text = re.sub(r"(?ms)^[ \t]*<!--.*?-->", lambda m: re.sub(".", " ", m[0]), closed + mark)
+    return (text + rest).split("\n")
+
+
+def links(lines: Sequence[str]) -> list[Link]:
+    return [
+        Link(
+            _key(match),
+            match["title"] or match["wiki"] or "",
+            at,
+            *match.span(),
+            bool(match["wiki"]),
+        )
+        for at, line in enumerate(_without_comments(lines))
+        for match in re.finditer(_LINK, line)
+    ]
+
+
+def listed(lines: Sequence[str]) -> set[str]:
+    """What the index tells Claude Code of: paths without `.md`, and names in `[[links]]`."""
+    return {link.key for link in links(lines)} | {pointer.key for pointer in find(lines)}
 
 
 def find(lines: Sequence[str]) -> list[Pointer]:
@@ -80,7 +115,7 @@ def _continues(line: str, pointer: str) -> bool:
 
 
 def _key(match: re.Match[str]) -> str:
-    target = match["link"] or match["bare"] or match["wiki"]
+    target = match["link"] or match["wiki"] or match["bare"]
     if "%" in target:
         from urllib.parse import unquote
 
@@ -91,16 +126,27 @@ def _key(match: re.Match[str]) -> str:
 def own_facts(lines: Sequence[str]) -> dict[int, str]:
     """The lines that are not pointers, headings, rules or comments, by position."""
     visible = _without_comments(lines)
-    taken = {at for pointer in find(lines) for at in range(pointer.start, pointer.end)}
+    found = find(lines)
+    taken = {at for pointer in found for at in range(pointer.start, pointer.end)}
+    starts = {pointer.start for pointer in found}
     for at, line in enumerate(visible):
-        if re.fullmatch(r"={3,}|-{3,}|\|[-:| ]+", line.strip()):
-            taken.add(at - 1)  # An underlined heading, or a table's header.
+        below = visible[at + 1].strip() if at + 1 < len(visible) else ""
+        underlined = re.fullmatch(r"={3,}|-{3,}", below) and not re.match(_BULLET + r"\s", line)
+        is_table_header = re.fullmatch(r"\|[-:| ]+", below)
+        # A bold line is a heading only above pointers. Elsewhere it is a fact that matters.
+        is_bold = re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip())
+        above_pointers = at + (1 if below else 2) in starts
+        if (
+            re.match(r"\s*#+(\s|$)", line)
+            or underlined
+            or is_table_header
+            or (is_bold and above_pointers)
+        ):
+            taken.add(at)
     return {
         at: line
         for at, line in enumerate(visible)
-        if at not in taken
-        and re.search(r"[^\W_]", line)
-        and not re.match(r"\s*(#+(\s|$)|\*\*[^*]+\*\*:?\s*$)", line)
+        if at not in taken and re.search(r"[^\W_]", line)
     }
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from lore_hooks import dirs, text
+from lore_hooks import dirs
 from lore_hooks.project import Project
 from lore_hooks.stores import slug
 from lore_hooks.stores.store import Store
@@ -18,9 +18,7 @@ def stores(project: Project) -> list[Store]:
     for checkout in project.checkouts:
         folder = base / "projects" / slug.dashed(checkout) / "memory"
         if os.path.isdir(folder) and project.owns(checkout):
-            # Two worktrees may have the same name, so the qualifier ends in a digest of the path.
-            label = f"{os.path.basename(checkout)}-{text.digest(checkout)[:4]}"
-            qualifier = "" if checkout == project.layout.root else label
+            qualifier = "" if checkout == project.layout.root else slug.worktree_label(checkout)
             loaded_by = "qwen" if checkout == project.layout.top else None
             found.append(Store(NAME, folder, chosen_by, qualifier, loaded_by))
     return found

@@ -1,20 +1,28 @@
 """The folder names that agents derive from a project's path."""
 
+import os
 import re
+
+from lore_hooks import text
 
 MAX_LENGTH = 200
 
 
 def _units(path: str) -> list[int]:
     """UTF-16 code units, as JavaScript sees the path."""
-    text = path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-    data = text.encode("utf-16-le")
+    decoded = path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    data = decoded.encode("utf-16-le")
     return [int.from_bytes(data[at : at + 2], "little") for at in range(0, len(data), 2)]
 
 
 def dashed(path: str) -> str:
     units = path if path.isascii() else "".join(map(chr, _units(path)))
     return re.sub(r"[^A-Za-z0-9]", "-", units)
+
+
+def worktree_label(path: str) -> str:
+    """For ids. Two worktrees may have the same name, so it ends in a digest of the path."""
+    return f"{os.path.basename(path)}-{text.digest(path)[:4]}"
 
 
 def capped(path: str) -> str:

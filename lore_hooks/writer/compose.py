@@ -77,6 +77,6 @@ def _as_block(lines: list[str]) -> list[str]:
     try:
         (mapping,) = yaml.safe_load("\n".join(lines)).values()
         dumped = yaml.safe_dump(dict(mapping or {}), allow_unicode=True, sort_keys=False)
-    except (yaml.YAMLError, TypeError, ValueError):
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError):
         raise LoreError("its `metadata` is not a YAML mapping. Mend that by hand.") from None
     return [f"  {line}" for line in dumped.splitlines() if line != "{}"]

@@ -1,14 +1,16 @@
-"""Edit `MEMORY.md`, keeping every line that is not the pointer in question."""
+"""Edit `MEMORY.md`, keeping all of it that is not the pointer in question."""
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from urllib.parse import quote
 
 from lore_hooks import encoding, files, text
 from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
+from lore_hooks.project import Project
 from lore_hooks.stores import pointers
+from lore_hooks.stores.pointers import Pointer
 from lore_hooks.stores.store import Store
 from lore_hooks.writer.paths import check_contained
 
@@ -17,6 +19,8 @@ MAX_ATTEMPTS = 10
 
 # Lines without their ends go in, and come out.
 Edit = Callable[[list[str]], list[str]]
+# What links may call a memory: its path without `.md`, and its name.
+Names = Collection[str]
 
 
 def pointer_line(title: str, file_name: str, hook: str | None) -> str:
@@ -29,25 +33,55 @@ def _hook(description: str) -> str:
     return text.clip(text.one_line(description), MAX_HOOK)
 
 
-def with_pointer(lines: list[str], key: str, line: str, hook: str | None) -> list[str]:
-    """Add `line`, or give the pointer that is there the new hook under its own title."""
-    existing = next((pointer for pointer in pointers.find(lines) if pointer.key == key), None)
-    if not existing:
+def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
+    """The memory's pointers, but for those that share their lines with another's link."""
+    shared = {link.line for link in pointers.links(lines) if link.key not in names}
+    return [
+        pointer
+        for pointer in pointers.find(lines)
+        if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
+    ]
+
+
+def with_pointer(lines: list[str], names: Names, line: str, hook: str | None) -> list[str]:
+    """Add `line`, or give a plain pointer that is there the new hook under its own title."""
+    if pointers.listed(lines).isdisjoint(names):
         return [*lines, line]
-    if not hook:
-        return lines
-    opening = existing.opening if existing.hook else existing.opening.rstrip(" -—–:") + " — "
-    ending = " |" if opening.lstrip().startswith("|") else ""
-    return [*lines[: existing.start], opening + _hook(hook) + ending, *lines[existing.end :]]
+    for pointer in _own_pointers(lines, names):
+        # Further lines or columns hold more than a hook.
+        if hook and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
+            opening = pointer.opening if pointer.hook else pointer.opening.rstrip(" -—–:") + " — "
+            return [*lines[: pointer.start], opening + _hook(hook), *lines[pointer.end :]]
+    return lines
 
 
-def without_pointer(lines: list[str], key: str) -> list[str]:
-    gone = {at for p in pointers.find(lines) if p.key == key for at in range(p.start, p.end)}
-    return [line for at, line in enumerate(lines) if at not in gone]
+def without_pointer(lines: list[str], names: Names) -> list[str]:
+    """Drop the memory's own pointers. In any other line, only its link becomes plain text."""
+    gone = {at for one in _own_pointers(lines, names) for at in range(one.start, one.end)}
+    edited = list(lines)
+    for link in reversed(pointers.links(lines)):
+        if link.key in names:
+            line = edited[link.line]
+            edited[link.line] = line[: link.start] + link.title + line[link.end :]
+    return [line for at, line in enumerate(edited) if at not in gone]
 
 
-def check(store: Store) -> None:
-    """Fail before anything is written if the index could not be edited."""
+def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> list[str]:
+    """Put back the pointer that an earlier index had, in its old wording and place."""
+    if without_pointer(earlier, names) == lines:
+        return earlier
+    for old in _own_pointers(earlier, names)[:1]:
+        block, now = earlier[old.start : old.end], _own_pointers(lines, names)
+        if now:
+            return [*lines[: now[0].start], *block, *lines[now[0].end :]]
+        above = next((line for line in reversed(earlier[: old.start]) if line in lines), None)
+        at = lines.index(above) + 1 if above else min(old.start, len(lines))
+        return [*lines[:at], *block, *lines[at:]]
+    return lines
+
+
+def check(store: Store) -> bytes:
+    """The index. Called first, so that nothing is written if it could not be edited."""
     path = pointers.index_path(store)
     check_contained(store, path)
     try:
@@ -55,6 +89,7 @@ def check(store: Store) -> None:
         Document.of(data)
     except ValueError:
         raise LoreError(f"{path} is not text, so nothing was changed. Mend it first.") from None
+    return data
 
 
 def edit(store: Store, change: Edit) -> None:
@@ -71,3 +106,14 @@ def edit(store: Store, change: Edit) -> None:
                 os.unlink(path)
             return
     raise LoreError(f"{path} keeps changing. Try again when the other writer is done.")
+
+
+def warn_if_unloaded(project: Project, store: Store, keys: Collection[str]) -> None:
+    path = pointers.index_path(store)
+    lines = pointers.read_lines(path)
+    loaded = pointers.listed(lines[: pointers.loaded_lines(lines)])
+    if late := sorted(pointers.listed(lines).intersection(keys) - loaded):
+        project.warn(
+            f"the pointer to {late[0]} is past the {pointers.MAX_LINES} lines or 25 KB of {path} "
+            "that Claude Code loads. Shorten that file."
+        )

@@ -25,9 +25,9 @@ class Target:
 def writable_store(project: Project) -> Store:
     if claude_code.NAME in project.settings["sources.off"]:
         raise LoreError(f"memories are saved in {claude_code.NAME}, which sources.off turns off")
-    store = sources.admit(project, claude_code.own_store(project))
-    if not store:
-        raise LoreError(project.warnings.pop())
+    own = claude_code.own_store(project)
+    if not (store := sources.admit(project, own)):
+        raise LoreError(f"nothing was changed: {own.folder} is in a folder that is not trusted")
     return store
 
 
@@ -66,7 +66,7 @@ def target(project: Project, store: Store, name: str, *, must_exist: bool = Fals
 
 
 def _refuse_index(key: str) -> None:
-    if pointers.is_index(key.rpartition("/")[2]):
+    if pointers.is_index(key.rpartition("/")[2].upper()):
         raise LoreError("MEMORY is the store's index, not a memory. Choose another name.")
 
 

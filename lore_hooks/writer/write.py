@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_hooks import branches, encoding, files, locking, masking, text
-from lore_hooks.errors import LoreError
+from lore_hooks.errors import LoreError, explain
 from lore_hooks.git import refs
 from lore_hooks.project import Project
-from lore_hooks.stores import parser, pointers
+from lore_hooks.stores import parser
 from lore_hooks.stores.store import Note, Store
 from lore_hooks.writer import compose, copies, index, paths
 
@@ -42,11 +42,16 @@ def save(
         target = paths.target(project, store, name)
         old = files.read(target.path) if target.existing else b""
         if not target.existing:
+            if not (description or body):
+                raise LoreError(f"{name!r} is new, so it needs a description or a body")
             description = description or parser.from_prose(name, body or "").description
             kind = kind or DEFAULT_TYPE
         title = name.strip().removeprefix(store.prefix).removesuffix(".md").rpartition("/")[2]
         title = target.existing.name if target.existing else title
         new = compose.memory_file(old, title, description, kind, body)
+        written = _note(target.key, target.path, new)
+        if description not in (None, written.description) or kind not in (None, written.type):
+            raise LoreError(f"the frontmatter of {target.path} is too broken to edit. Mend it.")
         result = _put(project, store, target.key, target.path, old, new)
     if not target.existing:
         branch = refs.current_branch(project.layout) or ""
@@ -59,23 +64,27 @@ def forget(project: Project, name: str) -> Result:
     paths.target(project, store, name, must_exist=True)
     with locking.locked(store.folder):
         target = paths.target(project, store, name, must_exist=True)
-        index.check(store)
+        assert target.existing
         file_name = target.path.relative_to(store.folder).as_posix()
-        copy = copies.keep(project, file_name, files.read(target.path))
-        index.edit(store, lambda lines: index.without_pointer(lines, target.key))
+        undo = copies.keep(project, store, file_name, files.read(target.path), index.check(store))
         target.path.unlink()
+        names = (target.key, target.existing.name)
+        _edit_index(project, store, lambda lines: index.without_pointer(lines, names))
         with suppress(OSError):
             for folder in Path(file_name).parents[:-1]:
                 (store.folder / folder).rmdir()  # Only if it is empty now.
-    undo = copies.restore_command(project, copy)
     return Result("deleted", store.prefix + target.key, target.path, undo=undo)
 
 
-def restore(project: Project, copy: Path) -> Result:
-    store, file_name = paths.writable_store(project), copies.file_name(copy)
-    data, path = files.read(copy), store.folder / file_name
+def restore(project: Project, path: Path) -> Result:
+    store, copy = paths.writable_store(project), copies.read(path)
+    key, target = copy.file_name[:-3], store.folder / copy.file_name
     with locking.locked(store.folder):
-        return _put(project, store, file_name[:-3], path, files.read_if_present(path) or b"", data)
+        old = files.read_if_present(target) or b""
+        result = _put(project, store, key, target, old, copy.data, copy.index)
+        if not old:
+            target.chmod(copy.mode)
+    return result
 
 
 def _checked(
@@ -114,25 +123,39 @@ def _note(key: str, path: Path, data: bytes) -> Note:
     return note
 
 
-def _put(project: Project, store: Store, key: str, path: Path, old: bytes, new: bytes) -> Result:
+def _put(
+    project: Project,
+    store: Store,
+    key: str,
+    path: Path,
+    old: bytes,
+    new: bytes,
+    earlier_index: list[str] | None = None,
+) -> Result:
     """Write the file and then its pointer, so that a crash never leaves a pointer dangling."""
     paths.check_contained(store, path)
-    index.check(store)
+    old_index = index.check(store)
     before, after = _note(key, path, old), _note(key, path, new)
     file_name, existed = path.relative_to(store.folder).as_posix(), os.path.exists(path)
-    line = index.pointer_line(after.name, file_name, after.description)
-    hook = after.description if after.description != before.description else None
     unchanged, undo = existed and before == after, None
     if not unchanged:
         if existed:
-            undo = copies.restore_command(project, copies.keep(project, file_name, old))
+            undo = copies.keep(project, store, file_name, old, old_index)
         if not files.replace(path, new, expected=old):
             raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
-    try:
-        index.edit(store, lambda lines: index.with_pointer(lines, key, line, hook))
-    except (OSError, LoreError) as error:
-        project.warn(f"the memory is saved, but its pointer is not in MEMORY.md: {error}")
-    warn_if_unloaded(project, store, [key])
+
+    def point(lines: list[str]) -> list[str]:
+        names, line = (
+            (key, after.name),
+            index.pointer_line(after.name, file_name, after.description),
+        )
+        if earlier_index:
+            lines = index.with_pointer_from(earlier_index, lines, names)
+        reworded = after.description != before.description and not earlier_index
+        return index.with_pointer(lines, names, line, after.description if reworded else None)
+
+    _edit_index(project, store, point)
+    index.warn_if_unloaded(project, store, [key])
     if not existed:
         return Result("created", store.prefix + key, path, after.content)
     if unchanged:
@@ -140,15 +163,12 @@ def _put(project: Project, store: Store, key: str, path: Path, old: bytes, new: 
     return Result("updated", store.prefix + key, path, _diff(project, file_name, old, new), undo)
 
 
-def warn_if_unloaded(project: Project, store: Store, keys: list[str]) -> None:
-    lines = pointers.read_lines(pointers.index_path(store))
-    loaded = pointers.loaded_lines(lines)
-    late = [p.key for p in pointers.find(lines) if p.key in keys and p.start >= loaded]
-    if late:
-        project.warn(
-            f"the pointer to {late[0]} is past the {pointers.MAX_LINES} lines or 25 KB of "
-            f"{pointers.index_path(store)} that Claude Code loads. Shorten that file."
-        )
+def _edit_index(project: Project, store: Store, change: index.Edit) -> None:
+    """A failure is only a warning: the memory itself has changed, and the result must say so."""
+    try:
+        index.edit(store, change)
+    except (OSError, LoreError) as error:
+        project.warn(f"the memory's pointer could not be changed: {explain(error)}")
 
 
 def _diff(project: Project, file_name: str, old: bytes, new: bytes) -> str:
