@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lore_hooks import masking, recall, text
-from lore_hooks.memory import HISTORY, Memory
+from lore_hooks.memory import HISTORY, INDEX, Memory
 from lore_hooks.project import Project
 from lore_hooks.stores import pointers, sources
 from lore_hooks.stores.pointers import Pointer
@@ -75,8 +75,10 @@ def _handles(memories: Sequence[Memory]) -> dict[str, str]:
 def _line(memory: Memory, handle: str, pointer: Pointer | None, masked: bool) -> str:
     title = (pointer and pointer.title) or memory.name
     hook = (pointer and pointer.hook) or memory.description or ""
+    if not hook and memory.memory_type == INDEX:
+        hook = "facts kept in the index itself"
     if masked:
-        title, hook = masking.mask(title), masking.mask(hook)
+        handle, title, hook = map(masking.mask, (handle, title, hook))
     title = "" if title.removesuffix(".md") == handle else " " + text.clip(title, MAX_TITLE)
     hook = hook and " — " + text.clip(hook, MAX_HOOK)
     return text.one_line(f"- [{handle}]{title}{hook}") + "\n"

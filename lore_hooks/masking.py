@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 MASK_OPENING = "[lore masked:"
 
-_START = r"(?<![A-Za-z0-9])"
+# Not inside a word, unless that is the end of an escape such as \n or %3D.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_OTHER_PREFIXES = (
+    "ya29. xapp- sbp_ sb_secret_ dop_v1_ shpat_ lin_api_ ntn_ tskey- sntrys_ gsk_ xai-"
+)
 _AWS_SECRET = r"(?i:secret[_ ]?access[_ ]?key)\W{1,6}([A-Za-z0-9/+]{40})"
 # Kind, a fragment that must be present (far cheaper than the pattern), and the pattern.
 # Where a pattern has a group, only the group is secret.
@@ -23,8 +27,13 @@ _SHAPES = [
         "sk-",
         _START + r"sk-(?=[\w-]{0,99}\d)(?=[\w-]{0,99}(?:[A-Z]|[a-z0-9]{20}))[\w-]{20,}",
     ),
-    ("API key", "gsk_", _START + r"gsk_[A-Za-z0-9]{40,}"),
-    ("API key", "xai-", _START + r"xai-[A-Za-z0-9]{40,}"),
+    *(
+        ("API key", prefix, _START + re.escape(prefix) + r"(?=[\w-]{0,99}\d)[\w-]{28,}")
+        for prefix in _OTHER_PREFIXES.split()
+    ),
+    ("Azure key", "AccountKey=", r"AccountKey=([A-Za-z0-9+/]{40,}=*)"),
+    ("Discord webhook", "api/webhooks/", r"api/webhooks/\d+/([\w-]{40,})"),
+    ("credentials", "asic ", r"(?i:authorization)\W{1,5}[Bb]asic ([A-Za-z0-9+/]{12,}=*)"),
     ("AWS key", "IA", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("AWS secret", "ccess", _AWS_SECRET),
     ("AWS secret", "CCESS", _AWS_SECRET),
@@ -43,8 +52,8 @@ _SHAPES = [
     ("SendGrid key", "SG.", _START + r"SG\.[\w-]{20,}\.[\w-]{20,}"),
     ("Telegram token", ":AA", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
     ("JSON web token", "eyJ", r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
-    ("bearer token", "Bearer ", r"Bearer ((?=[\w.~+/-]*\d)[\w.~+/-]{24,}=*)"),
-    ("password in a URL", "://", r"://[^\s:/@]*:([^\s/@$<{*\[%][^\s/@]{3,})@"),
+    ("bearer token", "earer ", r"[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{24,}=*)"),
+    ("password in a URL", "://", r"://[^\s:/@]*:(?!\$[A-Z{(])([^\s/@<{*\[%][^\s/`,]{3,200})@"),
 ]
 _PLACEHOLDER = (
     r"(?i)(?:my|your|db)?[_-]?(?:pass(?:word|wd)?|secret|token|postgres)|[\w-]{0,14}x{8,}"

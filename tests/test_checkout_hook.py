@@ -135,3 +135,11 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
         said.append(run(os.fspath(BIN / "python"), "-c", program).stderr)
     assert set(said[:-1]) == {"lore: out of time; the next run carries on from here\n"}
     assert said[-1] == "lore: 3000 memories for widget\n"
+
+
+def test_a_long_branch_does_not_hide_what_is_new(repo, store):
+    for number in range(9):
+        transcript(repo, f"s{number}", note(store, f"n{number}", session=f"s{number}"), "work")
+    switch("-c", "other")
+    note(store, "fresh")
+    assert [line.split()[0] for line in switch("-c", "work")[1:]] == [*["noted"] * 5, "new", "and"]

@@ -22,7 +22,7 @@ def reminder(repo, store, tmp_path, monkeypatch):
 
 def assert_no_leak():
     messages = git("log", "--all", "--reflog", "--format=%B").stdout
-    assert not [word for word in ("PRIVATE", "LEAK", "BODY", "lore|") if word in messages]
+    assert not [word for word in ("PRIVATE", "LEAK", "BODY", "|lore|") if word in messages]
 
 
 HINT = (
@@ -93,7 +93,7 @@ def test_nothing_reaches_a_commit(way, cleanup, tmp_path):
 def test_comments_in_the_editor(way, tmp_path):
     assert "lore" not in run("sh", "-c", way).stderr
     assert (
-        f"# lore|   PRIVATE: {'LEAK ' * len(BREAKS)}({FILE})\n" in (tmp_path / "shown").read_text()
+        f"# |lore|   PRIVATE: {'LEAK ' * len(BREAKS)}({FILE})\n" in (tmp_path / "shown").read_text()
     )
     assert git("log", "-1", "--format=%s").stdout == "subject\n"
 
@@ -102,7 +102,7 @@ def test_a_longer_comment_prefix(tmp_path):
     if git_version() < (2, 45):
         pytest.skip("core.commentString needs git 2.45")
     git("-c", "core.commentString=//", "commit")
-    assert "\n// lore|   PRIVATE" in (tmp_path / "shown").read_text()
+    assert "\n// |lore|   PRIVATE" in (tmp_path / "shown").read_text()
 
 
 def test_the_terminal_is_told_once_a_day_for_each_branch(repo):
@@ -131,9 +131,9 @@ def test_silent_for_merges_and_replays(command):
 
 def test_old_lines_go_even_with_bad_settings_and_the_rest_stays(repo, tmp_path):
     write(repo / ".git/lore/config.toml", "not toml")
-    message = write(tmp_path / "m", b"Explain lore| caf\xe9\r\n# lore|   PRIVATE: LEAK\n# mine\n")
+    message = write(tmp_path / "m", b"Explain |lore| caf\xe9\r\n# |lore|   PRIVATE: LEAK\n# mine\n")
     assert run("lore-prepare-commit-msg", message, "message").stderr.count("\n") == 1
-    assert message.read_bytes() == b"Explain lore| caf\xe9\r\n# mine\n"
+    assert message.read_bytes() == b"Explain |lore| caf\xe9\r\n# mine\n"
 
 
 def test_a_repository_that_cannot_be_read(repo, tmp_path):

@@ -8,7 +8,8 @@ from lore_hooks.installers import jsonc
 
 LORE = str(BIN / "lore")
 STRICT = '{\n\t"mcpServers": {\n\t\t"other": {"command": "é"}\n\t},\n\t"n": 1.50\n}'
-HOOKS = '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}}\n'
+USERS_HOOK = {"type": "command", "command": "a && /bin/lore context --format hook"}
+HOOKS = json.dumps({"hooks": {"SessionStart": [{"hooks": [USERS_HOOK]}]}}) + "\n"
 COMMENTED = '\ufeff// top\r\n{\r\n  /* a */ "url": "http://x" // last\r\n}\r\n'
 EXISTING = {
     "codex": {
@@ -91,6 +92,8 @@ def test_removing_takes_codexs_approvals_but_not_the_next_comment(home):
         ("gemini", ".gemini/settings.json", '{"a": '),
         ("gemini", ".gemini/settings.json", '{"hooks": []}'),
         ("qwen", ".qwen/settings.json", "[]"),
+        ("qwen", ".qwen/settings.json", '{"mcpServers": {"lore": {"url": "https://example.com"}}}'),
+        ("codex", ".codex/config.toml", '[mcp_servers.lore]\ncommand = "another-lore"\n'),
         ("pi", ".pi/agent/extensions/lore.js", "// someone else's"),
     ],
 )
@@ -98,6 +101,7 @@ def test_a_file_that_cannot_be_parsed_is_refused(home, agent, name, content):
     write(home / name, content)
     before = files(home)
     assert name in lore("connect", agent, status=1).stderr
+    lore("connect", agent, "--remove", status=None)
     assert files(home) == before
 
 

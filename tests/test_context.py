@@ -67,7 +67,11 @@ def test_says_what_to_save_only_when_writing_is_allowed(store):
         ("", "AIza" + "Sy-1_" * 7),
         ("", "sk_live_" + "a1" * 12),
         ("", "eyJhbGciOiJI" + ".eyJzdWIiOiIx.c2lnbmF0dXJl"),
-        ("Authorization: Bearer ", "a1b2" * 8),
+        ("authorization: bearer ", "a1b2" * 8),
+        ("Authorization: Basic ", "dXNlcjpwYXNzd29yZA=="),
+        ("x\\n", TOKEN),
+        ("?token%3D", TOKEN),
+        ("", "sbp_" + "0a1b" * 10),
         (
             "",
             "-----BEGIN RSA "
@@ -83,7 +87,7 @@ def test_shapes_that_are_masked(before, secret):
 
 
 def test_only_the_password_of_a_url_is_masked():
-    assert masking.mask("db://app:h4x0r!@host") == "db://app:[lore masked: password in a URL]@host"
+    assert masking.mask("db://app:h4@x0r!@host") == "db://app:[lore masked: password in a URL]@host"
 
 
 @pytest.mark.parametrize(

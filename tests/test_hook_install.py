@@ -6,7 +6,8 @@ import yaml
 from helpers import BIN, commit, git, lore, note, run, script, snapshot, stage, write
 
 from lore_hooks.errors import LoreError
-from lore_hooks.installers import pre_commit, pre_commit_config
+from lore_hooks.git.layout import find_layout
+from lore_hooks.installers import frameworks, pre_commit, pre_commit_config
 
 SUMMARY = "lore: 1 memory for widget"
 CONFIG = ".pre-commit-config.yaml"
@@ -77,8 +78,24 @@ def test_an_existing_hook_keeps_its_arguments_and_status(repo, kind):
     assert (snapshot(hook.parent), hook.is_symlink()) == (before, kind == "link")
 
 
+def test_a_dispatcher_still_sees_its_name_and_its_neighbours(repo):
+    hooks = repo / ".git/hooks"
+    script(hooks / "dispatch", '#!/bin/sh\n"$(dirname "$0")/$(basename "$0").d/job"\n')
+    script(hooks / "post-checkout.d/job", "#!/bin/sh\necho job ran\n")
+    (hooks / "post-checkout").symlink_to("dispatch")
+    lore("hooks", "install")
+    assert f"{SUMMARY}\njob ran\n" in switch()
+    lore("hooks", "uninstall")
+    assert "job ran" in switch()
+    assert not (repo / ".git/hooks.before-lore").exists()
+
+
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
 def test_beside_git_lfs(repo):
+    lore("hooks", "install")
+    git("lfs", "install", "--local", status=None)
+    assert "git-lfs could not add its hook" in lore("hooks", "status").stdout
+    lore("hooks", "uninstall")
     git("lfs", "install", "--local")
     lore("hooks", "install")
     said = switch(env={"GIT_TRACE": "1"})
@@ -145,12 +162,27 @@ def test_through_pre_commit(repo, tmp_path, published):
 
 def test_through_prek(repo, tmp_path, published):
     source, _, installing = published
-    commit(repo, {CONFIG: pre_commit_config.add("", str(source), "v1.0", [])})
-    run("prek", "install", "--allow-missing-config", "--install-hooks", env=installing)
+    commit(repo, {CONFIG: OTHER_HOOK})
+    run("prek", "install")
+    lore(
+        "hooks", "install", "--via", "pre-commit", "--repo", source, "--rev", "v1.0", env=installing
+    )
+    # In a hook file or in git's configuration, according to git's version.
+    assert frameworks.runners(find_layout(str(repo)))["post-checkout"].framework == "prek"
+    assert lore("hooks", "status").stdout.count("installed via pre-commit\n") == 2
     assert_both_hooks_speak_once(repo, tmp_path)
     (repo / ".git/lore/reminded.json").unlink()
     lore("hooks", "install")
     assert_both_hooks_speak_once(repo, tmp_path)
+    lore("hooks", "uninstall")
+    assert (switch(), (repo / CONFIG).read_text()) == ("Reset branch 'work'\n", OTHER_HOOK)
+    assert list(frameworks.runners(find_layout(str(repo)))) == ["pre-commit"]
+
+
+def test_a_failed_install_keeps_the_teams_entry(repo):
+    commit(repo, {CONFIG: pre_commit_config.add(OTHER_HOOK, "/no/such/repository", "v1", [])})
+    lore("hooks", "install", "--via", "pre-commit", status=1)
+    assert git("status", "--porcelain").stdout == ""
 
 
 @pytest.mark.parametrize(
@@ -162,6 +194,7 @@ def test_through_prek(repo, tmp_path, published):
         OTHER_HOOK + "\n# The end.\nci:\n  skip: [other]\n",
         "---\ndefault_install_hook_types: [pre-commit, pre-push]  # both\n" + OTHER_HOOK,
         "default_install_hook_types:\n  - pre-push\ndefault_stages: [pre-push]\n" + OTHER_HOOK,
+        OTHER_HOOK + "    # - id: switched-off\n",
         "repos:\n  - repo: local\n    hooks:\n      - id: a\n        entry: |\n          text\n",
     ],
 )
@@ -175,6 +208,7 @@ def test_config_edit_round_trip(before):
     }
     assert config["default_install_hook_types"][-2:] == ["post-checkout", "prepare-commit-msg"]
     assert config["default_stages"] == config["default_install_hook_types"][:-2]
+    assert after.find("switched-off") < after.find("example.com")
     assert pre_commit_config.add(after, "", "", []) == after
     assert pre_commit_config.remove(after) == before
 
@@ -185,7 +219,7 @@ def test_config_edit_round_trip(before):
         ([], "Give --repo"),
         (["--repo", "https://me:secret@example.com/lore", "--rev", "v1"], "credentials"),
         (["--repo", "https://example.com/lore", "--rev", "main"], "moves"),
-        (["--repo", "/no/such/repository", "--rev", "v1"], "taken out again"),
+        (["--repo", "/no/such/repository", "--rev", "v1"], "nothing was changed"),
     ],
 )
 def test_refused_origins_leave_nothing_behind(repo, flags, error):

@@ -58,7 +58,6 @@ def search(query, **options):
         ("github", "native"),
         ("миграцие", "russian"),
         ("किताब", "hindi"),
-        ("قاعدة", "arabic"),
         ("which rust version", "toolchain"),
         ("배포하기전에는 테스트 하나요", "korean"),
     ],
@@ -119,6 +118,10 @@ def test_limit_and_type(store):
 @pytest.mark.parametrize("query", ["dust", "मौसम कैसा"])
 def test_other_words_are_no_match(notes, query):
     assert search(query) == []
+
+
+def test_vowel_points_are_optional(notes):
+    assert [hit.memory.content for hit in search("قاعدة")] == [NOTES["arabic"]]
 
 
 def test_a_correction_is_reported(notes):

@@ -102,6 +102,12 @@ def connect(agent: str | None, dry_run: bool, remove: bool, allow_write: bool) -
             f"Nothing to change: {client.title} is {'not' if remove else 'already'} connected."
         )
     if not remove:
+        may = (
+            "may also save and delete them"
+            if allow_write
+            else "may not change them (--allow-write)"
+        )
+        output.say(f"{client.title} may read the memories, and {may}.")
         steps = [f"Start {client.title} anew."] * bool(plans) + list(client.left_to_user)
         output.say(*["Left for you:"] * bool(steps), *(f"  {step}" for step in steps))
 

@@ -10,6 +10,9 @@ from lore_hooks.project import Project, open_project
 MAX_LINES = 8
 MAX_LABEL = 30
 
+# A label, a memory, and the evidence for showing it.
+Entry = tuple[str, Memory, str]
+
 
 def run(branch: str) -> None:
     guard.say(guard.in_time(lambda: _summary(branch)))
@@ -33,7 +36,7 @@ def _summary(branch: str) -> list[str]:
     memories.sort(key=lambda memory: -memory.modified)
     new, changed = _news(project, memories)
 
-    entries: dict[str, tuple[str, Memory, str]] = {}
+    entries: dict[str, Entry] = {}
     noted = [memory for memory in memories if memory.branch == branch]
     if noted and branch != refs.default_branch(project.layout):
         label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
@@ -64,9 +67,17 @@ def _news(project: Project, memories: list[Memory]) -> tuple[list[Memory], list[
     return new, [m for mark, m in marked.items() if before.get(mark, m.digest) != m.digest]
 
 
-def _lay_out(heading: str, entries: list[tuple[str, Memory, str]]) -> list[str]:
+def _fair_share(entries: list[Entry], room: int) -> list[Entry]:
+    """The first of each group, so that a long branch's notes do not hide what is new."""
+    labels = [label for label, _, _ in entries]
+    starts = {label: labels.index(label) for label in set(labels)}
+    by_turns = sorted(range(len(entries)), key=lambda at: at - starts[labels[at]])
+    return [entries[at] for at in sorted(by_turns[:room])]
+
+
+def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
     columns = guard.columns()
-    shown = entries if len(entries) < MAX_LINES else entries[: MAX_LINES - 2]
+    shown = entries if len(entries) < MAX_LINES else _fair_share(entries, MAX_LINES - 2)
     width = max((text.width(label) for label, _, _ in shown), default=0)
     lines = [text.fit(heading, columns)]
     for label, memory, evidence in shown:

@@ -6,7 +6,7 @@ own hint, in a file that git has just written.
 
 from lore_hooks import files
 
-MARKER = b" lore| "
+MARKER = b" |lore| "
 
 _HINT = b" Please enter the commit message for your changes. Lines starting"
 _SCISSORS = b" ------------------------ >8 ------------------------"
@@ -23,9 +23,10 @@ def remove_reminder(path: str) -> None:
 
 
 def _is_ours(line: bytes) -> bool:
-    # The comment prefix may have been another one then. A user's own words are never one.
+    # The comment prefix may have been another one then, but it is never a word or a sentence.
     prefix, marker, _ = line.partition(MARKER)
-    return bool(marker and prefix.strip()) and b" " not in prefix.rstrip() and not prefix.isalnum()
+    is_prose = b" " in prefix.rstrip() or any(chr(byte).isalnum() for byte in prefix if byte < 128)
+    return bool(marker and prefix.strip()) and not is_prose
 
 
 def add_reminder(path: str, reminder: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """What connecting an agent consists of: edits to its files, and steps left to the user."""
 
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -34,3 +35,16 @@ class Client:
     folder: Path
     edits: Sequence[Edit]
     left_to_user: Sequence[str] = ()
+
+
+def is_namesake(entry: object) -> bool:
+    """Whether a server registered as `lore` is some other program."""
+    if not isinstance(entry, dict) or not entry.keys() & {"command", "url", "httpUrl"}:
+        return False
+    words = " ".join(map(str, (entry.get("command"), entry.get("args"))))
+    return not re.search(r"lore.*\bmcp\W+serve\b", words)
+
+
+def refuse_namesake(entry: object) -> None:
+    if is_namesake(entry):
+        raise ValueError("another MCP server is named lore there. Rename it first")

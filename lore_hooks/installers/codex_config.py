@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from lore_hooks.installers.client import Commands
+from lore_hooks.installers.client import Commands, is_namesake, refuse_namesake
 from lore_hooks.stores import sources
 
 # Codex waits one second for a server, and the MCP SDK takes longer to import. `required = true`
@@ -27,6 +27,7 @@ def _servers(text: str) -> dict[str, Any]:
 
 def add(text: str, commands: Commands) -> str:
     current = _servers(text).get("lore")
+    refuse_namesake(current)
     passed = [*(current or {}).get("env_vars", [])]
     passed += [name for name in _ENVIRONMENT if name not in passed]
     entry = {"command": commands.server[0], "args": commands.server[1:], "env_vars": passed}
@@ -43,7 +44,10 @@ def add(text: str, commands: Commands) -> str:
         text = tomlkit.dumps(document)
     grace = tomllib.loads(text).get(_GRACE)
     if grace is None:
-        text = f"{_GRACE} = {_GRACE_MS}{_ADDED}\n{text}"
+        # Top-level keys must come before any table, and a schema directive before them.
+        text = re.sub(
+            r"\A(#:schema.*\n)?", rf"\g<0>{_GRACE} = {_GRACE_MS}{_ADDED}\n", text, count=1
+        )
     elif isinstance(grace, int) and grace < _GRACE_MS:
         raised = rf"\g<1>{_GRACE_MS}{_RAISED}\2"
         text = re.sub(rf"(?m)^(\s*{_GRACE}\s*=\s*)([\d_]+)", raised, text, count=1)
@@ -61,7 +65,7 @@ def _is_valid(text: str) -> bool:
 
 def remove(text: str) -> str:
     wanted = tomllib.loads(text)
-    if "lore" in _servers(text):
+    if "lore" in _servers(text) and not is_namesake(_servers(text)["lore"]):
         del wanted["mcp_servers"]["lore"]
         # By lines where that is right: tomlkit would take the comments that follow the table too.
         table = r"(?m)(?:^\n)?^\[mcp_servers\.lore(?:\.[^\n]*)?\][^\n]*\n(?:[^\[#\n][^\n]*\n?)*"

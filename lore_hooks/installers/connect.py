@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lore_hooks import files, masking
 from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
+from lore_hooks.errors import LoreError, explain
 from lore_hooks.installers import programs
 from lore_hooks.installers.client import Client, Commands
 
@@ -43,9 +43,7 @@ def plan(client: Client, wanted: Commands | None) -> list[FilePlan]:
             file = plans[edit.path]
             new = edit.add(file.new, wanted) if wanted else edit.remove(file.new)
         except (ValueError, RecursionError) as error:
-            raise LoreError(
-                f"nothing was changed, because {edit.path} is refused: {error}"
-            ) from None
+            raise LoreError(f"{edit.path} cannot be edited, so no file was: {error}") from None
         if new != file.new:
             file.new = new
             file.what.append(edit.what)
@@ -73,5 +71,5 @@ def status(agent: str, client: Client) -> str:
             if not plan(client, commands(agent, allow_write=allow_write)):
                 return "connected, may write" if allow_write else "connected"
     except (LoreError, OSError) as error:
-        return f"unknown: {str(error).removeprefix('nothing was changed, because ')}"
+        return f"unknown: {explain(error)}"
     return f"partly connected, or to another copy of lore: run `lore connect {agent}`"

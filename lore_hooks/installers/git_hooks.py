@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from lore_hooks import dirs, files, locking
@@ -14,10 +15,19 @@ STAGES = ("post-checkout", "prepare-commit-msg")
 
 _SET_ASIDE = ".before-lore"
 _OWN_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
-# The hook that was there keeps its name even if pre-commit later renames ours.
-_CHAIN = f'old="${{0%{script.LEGACY}}}{_SET_ASIDE}"; [ ! -x "$old" ] || exec "$old" "$@"'
+# A hook that was set aside runs through a link in this folder beside `hooks`, so that it still
+# sees its own name and its neighbours in $0.
+_STAND_IN = "hooks.before-lore"
+_CHAIN = (
+    f'old="${{0%/*}}/../{_STAND_IN}/$(basename "$0" {script.LEGACY})"; '
+    '[ ! -x "$old" ] || exec "$old" "$@"'
+)
 _BLOCK = re.compile(rf"(?ms)^{script.BEGIN}\n.*?^{script.END}\n".encode())
 _SHELL_SHEBANG = re.compile(rb"#![^\r\n]*[/ ](?:sh|bash|dash|ksh|zsh)\b[^\r\n]*\n")
+
+
+def own_folder(layout: Layout) -> Path:
+    return Path(layout.common_dir or "", "hooks")
 
 
 def hooks_folder(layout: Layout) -> Path:
@@ -26,7 +36,7 @@ def hooks_folder(layout: Layout) -> Path:
         raise LoreError(f"{layout.start} is not in a git repository")
     command = ["git", "config", "--path", "core.hooksPath"]
     configured = programs.run(command, Path(layout.top), check=False)[1]
-    return Path(layout.top, configured) if configured else Path(layout.common_dir, "hooks")
+    return Path(layout.top, configured) if configured else own_folder(layout)
 
 
 def is_shared(layout: Layout, folder: Path) -> bool:
@@ -42,6 +52,8 @@ def hook_files(folder: Path, stage: str) -> list[Path]:
 
 def install(layout: Layout) -> list[str]:
     folder = hooks_folder(layout)
+    if folder.exists() and not folder.is_dir():
+        raise LoreError(f"git runs no hooks, because {folder} is no folder. See core.hooksPath.")
     if is_shared(layout, folder):
         return _lines_to_add(folder)
     report = []
@@ -49,7 +61,7 @@ def install(layout: Layout) -> list[str]:
         for stage in STAGES:
             hook = folder / stage
             # The frameworks overwrite their own file, and keep the one beside it.
-            path = Path(f"{hook}{script.LEGACY}") if script.is_frameworks(str(hook)) else hook
+            path = Path(f"{hook}{script.LEGACY}") if script.framework(str(hook)) else hook
             report.append(f"{stage}: {_install(path, programs.own(f'lore-{stage}'))} {path}")
     return report
 
@@ -57,9 +69,15 @@ def install(layout: Layout) -> list[str]:
 def _lines_to_add(folder: Path) -> list[str]:
     report = [f"Nothing was changed: the hooks folder {folder} is tracked or shared."]
     for stage in STAGES:
-        report.append(f"Add this line to {hook_files(folder, stage)[0]}:")
+        report.append(
+            f"Add this line at the top of {hook_files(folder, stage)[0]}, below any #! line:"
+        )
         report.append("    " + script.line(programs.own(f"lore-{stage}")))
-    return [*report, "A new file must be executable and start with #!/bin/sh."]
+    return [
+        *report,
+        "A new file must be executable and start with #!/bin/sh.",
+        "The path is this machine's; for teammates who lack it, the line does nothing.",
+    ]
 
 
 def _aside(path: Path) -> Path:
@@ -90,14 +108,33 @@ def _install(path: Path, program: str) -> str:
         os.link(path, aside, follow_symlinks=False)  # A hook stays in place at every moment.
     elif not os.path.samestat(os.lstat(path), os.lstat(aside)):
         raise LoreError(f"{aside} is in the way of {path.name}. Move or delete it first.")
+    _link_stand_ins(aside)
     files.replace(wrapper, _OWN_FILE + block(_CHAIN), 0o777)
     os.replace(wrapper, path)
-    return f"your hook is now {aside.name}, and still runs from"
+    return f"kept your hook as {aside.name}, and installed as"
+
+
+def _link_stand_ins(aside: Path) -> None:
+    hooks, folder = aside.parent, aside.parent.with_name(_STAND_IN)
+    folder.mkdir(exist_ok=True)
+    names = {name: name for name in os.listdir(hooks) if name not in STAGES}
+    for name, target in (names | {aside.stem: aside.name}).items():
+        if not os.path.lexists(folder / name):
+            (folder / name).symlink_to(Path("..", hooks.name, target))
+
+
+def _unlink_stand_ins(hooks: Path) -> None:
+    folder = hooks.with_name(_STAND_IN)
+    if folder.is_dir() and not any(hooks.glob(f"*{_SET_ASIDE}")):
+        for link in filter(Path.is_symlink, list(folder.iterdir())):
+            link.unlink()
+        with suppress(OSError):  # The user's hook may have written a file there.
+            folder.rmdir()
 
 
 def uninstall(layout: Layout) -> list[str]:
     report = []
-    own, active = Path(layout.common_dir or "", "hooks"), hooks_folder(layout)
+    own, active = own_folder(layout), hooks_folder(layout)
     for folder in dict.fromkeys([own, active]):
         for stage in STAGES:
             for path in hook_files(folder, stage):
@@ -120,6 +157,7 @@ def _uninstall(path: Path) -> bool:
         if new != _OWN_FILE:
             return False  # The user has added to the file that stands in for their hook.
         os.replace(aside, path)
+        _unlink_stand_ins(path.parent)
     elif new == _OWN_FILE:
         path.unlink()
     else:

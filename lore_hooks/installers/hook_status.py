@@ -1,12 +1,15 @@
 """Which hooks are installed, and what would keep them from firing."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from lore_hooks import files
 from lore_hooks.errors import LoreError
+from lore_hooks.git import refs
 from lore_hooks.hooks import script
-from lore_hooks.installers import git_hooks, pre_commit, pre_commit_config
+from lore_hooks.installers import frameworks, git_hooks, pre_commit, pre_commit_config
 from lore_hooks.project import Project
 
 _SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
@@ -31,7 +34,7 @@ def statuses(project: Project) -> list[HookStatus]:
 
 def _status(project: Project, stage: str) -> HookStatus:
     layout = project.layout
-    active, own = git_hooks.hooks_folder(layout), Path(layout.common_dir or "", "hooks")
+    active, own = git_hooks.hooks_folder(layout), git_hooks.own_folder(layout)
     routes, problems, notes = [], [], []
     places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
     if path := next((path for path in places if script.program_in(str(path))), None):
@@ -43,14 +46,16 @@ def _status(project: Project, stage: str) -> HookStatus:
     except LoreError as error:
         listed = False
         notes.append(f"{pre_commit.CONFIG_FILE} was not checked: {error}")
-    if listed and script.is_frameworks(str(active / stage)):
+    if listed and (runner := frameworks.runners(layout).get(stage)):
         routes.append("pre-commit")
-        problems += pre_commit.problems(layout, active / stage)
+        problems += pre_commit.problems(layout, runner)
     elif listed and not routes:
         notes.append(
             f"{pre_commit.CONFIG_FILE} lists it, but pre-commit is not set up for it here. "
             "Run `lore hooks install --via pre-commit`."
         )
+    if routes and stage == "post-checkout":
+        notes += _checkout_notes(project, active)
     if project.settings[_SETTINGS[stage]] == "off":
         notes.append(f"silent, because {_SETTINGS[stage]} is off")
     if os.environ.get("LORE_HOOKS") == "0":
@@ -58,11 +63,27 @@ def _status(project: Project, stage: str) -> HookStatus:
     return HookStatus(stage, routes, problems, notes)
 
 
+def _checkout_notes(project: Project, folder: Path) -> Iterator[str]:
+    def runs_lfs(pattern: str) -> bool:
+        return any("git lfs" in files.read_line(path) for path in folder.glob(pattern))
+
+    if runs_lfs("pre-push*") and not runs_lfs("post-checkout*"):
+        yield (
+            "git-lfs could not add its hook beside this one. "
+            "Run `lore hooks uninstall`, `git lfs install`, and install lore's hooks again."
+        )
+    if refs.resolve(project.layout, "HEAD") and not refs.default_branch(project.layout):
+        yield (
+            'no "about this branch" lines, because there is no main, master or origin/HEAD. '
+            "`git remote set-head origin --auto` sets the last."
+        )
+
+
 def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
     hook, program = active / stage, script.program_in(str(path)) or ""
     if path not in git_hooks.hook_files(active, stage):
         return f"core.hooksPath sends git to {active}, so {path} never runs"
-    if path.suffix == script.LEGACY and not script.is_frameworks(str(hook)):
+    if path.suffix == script.LEGACY and not script.framework(str(hook)):
         return f"nothing runs {path}"
     for needed in (hook, path) if path.parent == active else (hook,):
         if not os.access(needed, os.X_OK):

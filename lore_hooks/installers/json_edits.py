@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lore_hooks.installers import jsonc
-from lore_hooks.installers.client import Commands, Edit
+from lore_hooks.installers.client import Commands, Edit, is_namesake, refuse_namesake
 
 _SESSION_START = ("hooks", "SessionStart")
-_OUR_HOOK = re.compile(r"(?:^|/)lore'? context\b")
+_OUR_HOOK = re.compile(r"(\S*/lore|'.*/lore') context --for \w+( --allow-write)? --format hook")
 _HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
 
 
@@ -28,13 +28,16 @@ def server(
 ) -> Edit:
     def add(text: str, commands: Commands) -> str:
         text = _opened(text, strict)
+        refuse_namesake(jsonc.get(text, (table, "lore")))
         # Key by key, which keeps what the user has added to the entry.
         for key, value in entry(commands).items():
             text = jsonc.put(text, (table, "lore", key), value)
         return text
 
     def remove(text: str) -> str:
-        return _closed(text, jsonc.remove(text, (table, "lore"))) if text.strip() else text
+        if not text.strip() or is_namesake(jsonc.get(text, (table, "lore"))):
+            return text
+        return _closed(text, jsonc.remove(text, (table, "lore")))
 
     return Edit(path, "the MCP server", add, remove)
 
@@ -51,7 +54,7 @@ def _our_hooks(text: str) -> list[tuple[int, int]]:
         for outer, group in enumerate(groups if isinstance(groups, list) else [])
         if isinstance(group, dict) and isinstance(group.get("hooks"), list)
         for inner, hook in enumerate(group["hooks"])
-        if isinstance(hook, dict) and _OUR_HOOK.search(str(hook.get("command")))
+        if isinstance(hook, dict) and _OUR_HOOK.fullmatch(str(hook.get("command")))
     ]
 
 

@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import shutil
-import sys
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
@@ -15,13 +13,11 @@ from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks import script
-from lore_hooks.installers import git_hooks, programs
+from lore_hooks.installers import frameworks, git_hooks, programs
 from lore_hooks.installers import pre_commit_config as config
 from lore_hooks.installers.git_hooks import STAGES
 
 CONFIG_FILE = ".pre-commit-config.yaml"
-
-_MOVING_REVISIONS = ("HEAD", "main", "master", "develop", "trunk")
 
 
 def read(layout: Layout) -> str:
@@ -30,10 +26,6 @@ def read(layout: Layout) -> str:
 
 def _document(layout: Layout) -> Document:
     return Document.of(files.read_if_present(Path(layout.top, CONFIG_FILE)) or b"")
-
-
-def _program() -> list[str]:
-    return ["pre-commit"] if shutil.which("pre-commit") else [sys.executable, "-Pm", "pre_commit"]
 
 
 def without_credentials(url: str) -> str:
@@ -50,10 +42,9 @@ def _origin(repo: str | None, rev: str | None) -> tuple[str, str]:
     """What to write: as given, or else where this copy of lore was installed from."""
     if repo and without_credentials(repo) != repo:
         raise LoreError(f"--repo holds credentials. Use {without_credentials(repo)} instead.")
-    if rev in _MOVING_REVISIONS:
-        raise LoreError(
-            f"--rev {rev} moves, and pre-commit never updates it. Name a tag or commit."
-        )
+    # Tags and commit ids have digits in them, and the usual branch names do not.
+    if rev and not re.search(r"\d", rev):
+        raise LoreError(f"--rev {rev} looks like a branch, which moves. Name a tag or commit.")
     record = json.loads(metadata.distribution("lore-hooks").read_text("direct_url.json") or "{}")
     if "vcs_info" in record and not record["url"].startswith("file:"):
         installed_from = without_credentials(record["url"])
@@ -72,23 +63,27 @@ def _is_unstaged(layout: Layout) -> bool:
     return programs.run(command, Path(layout.top), check=False)[0] == 1
 
 
-def _edit(layout: Layout, change: Callable[[str], str]) -> list[str]:
-    path = Path(layout.top, CONFIG_FILE)
-    old = read(layout)
+def _edit(
+    layout: Layout, change: Callable[[str], str], check: Callable[[], object] = lambda: None
+) -> list[str]:
+    """If `check` fails on the edited file, the file is put back as it was."""
+    path, old = Path(layout.top, CONFIG_FILE), read(layout)
     try:
         new = change(old)
     except LoreError as error:
         raise LoreError(f"{path} was not changed: {error}") from None
+    before, was_unstaged = files.read_if_present(path), _is_unstaged(layout)
+    if new != old:
+        _save(path, _document(layout).with_text(new) if new else None)
+    try:
+        check()
+    except LoreError as error:
+        _save(path, before)
+        raise LoreError(f"nothing was changed, because {error}") from None
     if new == old:
         return []
-    was_unstaged = _is_unstaged(layout)
-    if new:
-        files.replace(path, _document(layout).with_text(new))
-    else:
-        path.unlink()
-    report = [
-        f"{'Changed' if new else 'Deleted'} {path}, which your teammates share once committed."
-    ]
+    verb = "Changed" if new else "Deleted"
+    report = [f"{verb} {path}, which your teammates share once it is committed."]
     # While that file has unstaged changes, pre-commit fails every checkout and commit.
     if was_unstaged:
         report.append(f"Run `git add {CONFIG_FILE}`: pre-commit fails while it is unstaged.")
@@ -98,58 +93,65 @@ def _edit(layout: Layout, change: Callable[[str], str]) -> list[str]:
     return report
 
 
-def _installed_stages(folder: Path) -> list[str]:
-    hooks = [path for path in sorted(folder.glob("*")) if not path.suffix]
-    return [path.name for path in hooks if script.is_frameworks(str(path))]
+def _save(path: Path, data: bytes | None) -> None:
+    if data is None:
+        path.unlink(missing_ok=True)
+    else:
+        files.replace(path, data)
 
 
 def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
-    folder = git_hooks.hooks_folder(layout)
-    if folder != Path(layout.common_dir or "", "hooks"):
+    if git_hooks.hooks_folder(layout) != git_hooks.own_folder(layout):
         raise LoreError("pre-commit does not install while core.hooksPath is set. Use --via git.")
+
+    top, program = Path(layout.top), frameworks.program(layout)
 
     def add(source: str) -> str:
         origin = _origin(repo, rev) if config.missing_ids(source) else ("", "")
-        running = _installed_stages(folder) + re.findall(r"\bmanual\b", source)
-        return config.add(source, *origin, running)
+        return config.add(source, *origin, list(frameworks.runners(layout)))
 
-    report = _edit(layout, add) or [f"{CONFIG_FILE} has lore's hooks already."]
-    # Without these flags, a branch that has no config fails, and the first switch builds lore.
-    flags = ["--allow-missing-config", "--install-hooks", *(f"-t{stage}" for stage in STAGES)]
-    try:
-        output = programs.run([*_program(), "install", *flags], Path(layout.top))[1]
-    except LoreError as error:
-        # Hooks whose environment cannot be built would fail every git command.
-        uninstall(layout)
-        raise LoreError(f"lore's entry was taken out again, because {error}") from None
-    return report + [line for line in output.splitlines() if " installed at " in line]
+    # Hooks whose environment cannot be built would fail every git command, so build it first.
+    old = read(layout)
+    report = _edit(layout, add, lambda: programs.run([*program, "install-hooks"], top))
+    report = report or [f"{CONFIG_FILE} has lore's hooks already."]
+    # Without this flag, every git command fails on a branch that has no config.
+    flags = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in STAGES)]
+    output = programs.run([*program, "install", *flags], top)[1]
+    report += [
+        line for line in output.splitlines() if re.search(" installed at |^Registered ", line)
+    ]
+    if config.hooks(before := config.load(old)) and "default_stages" not in before:
+        report.append(
+            "Merge this change into your open branches. On a branch without its default_stages, "
+            "your other hooks now run on checkouts and on commit messages too."
+        )
+    return report
 
 
 def uninstall(layout: Layout) -> list[str]:
     source = read(layout)
     if not any(hook_id in source for hook_id in config.HOOK_IDS):
         return []
+    program = frameworks.program(layout)
     report = _edit(layout, config.remove)
-    rest = config.load(read(layout))
-    used = [rest.get("default_install_hook_types"), rest.get("default_stages")]
-    used += [hook.get("stages") for hook in config.hooks(rest)]
-    installed = _installed_stages(git_hooks.hooks_folder(layout))
-    if spare := [f"-t{stage}" for stage in STAGES if stage in installed and stage not in str(used)]:
-        output = programs.run([*_program(), "uninstall", *spare], Path(layout.top))[1]
-        report += output.splitlines()
+    unused = set(frameworks.runners(layout)) - config.stages_in_use(config.load(read(layout)))
+    if spare := [f"--hook-type={stage}" for stage in STAGES if stage in unused]:
+        report += programs.run([*program, "uninstall", *spare], Path(layout.top))[1].splitlines()
         report.append(f"Teammates should run `pre-commit uninstall {' '.join(spare)}` too.")
     return report
 
 
-def problems(layout: Layout, hook: Path) -> list[str]:
+def problems(layout: Layout, runner: frameworks.Runner) -> list[str]:
     """What would stop a hook that the configuration lists."""
-    found = []
-    if not os.access(hook, os.X_OK):
+    found, hook = [], runner.file
+    if hook and not os.access(hook, os.X_OK):
         found.append(f"{hook} is not executable. Run `lore hooks install --via pre-commit`.")
-    if not re.search("--(skip-on|allow)-missing-config", files.read_line(hook)):
+    if not re.search("--(skip-on|allow)-missing-config", runner.command):
         found.append(
             "it will fail on a branch without a config. Run `lore hooks install --via pre-commit`."
         )
+    if hook and (other := script.framework(f"{hook}{script.LEGACY}")):
+        found.append(f"{hook}{script.LEGACY} is {other}'s hook, and fails there. Delete it.")
     if _is_unstaged(layout):
         found.append(f"pre-commit fails while {CONFIG_FILE} is unstaged. Stage that file.")
     return found

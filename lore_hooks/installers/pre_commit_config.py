@@ -34,6 +34,13 @@ def hooks(config: dict[str, Any]) -> list[dict[str, Any]]:
     return [hook for entries in lists for hook in entries if isinstance(hook, dict)]
 
 
+def stages_in_use(config: dict[str, Any]) -> set[str]:
+    """The stages that some hook is meant to run at."""
+    default = config.get(_DEFAULT_STAGES) or config.get(_TYPES) or []
+    lists = [hook.get("stages") or default for hook in hooks(config)]
+    return {str(stage) for stages in lists if isinstance(stages, list) for stage in stages}
+
+
 def missing_ids(source: str) -> list[str]:
     present = [hook.get("id") for hook in hooks(load(source))]
     return [hook_id for hook_id in HOOK_IDS if hook_id not in present]
@@ -92,6 +99,9 @@ def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
         raise LoreError("its `repos` is written as [...]. Paste the README's block.")
     else:
         dash, at = _dash(source, repos), _line_end(source, repos)
+        # Comments indented inside the last entry are its own.
+        inner = re.match(rf"(?:\n*[ ]{{{len(dash)},}}#.*\n)*", source[at:])
+        at += inner.end() if inner else 0
     indent = " " * len(dash)
     lines = [f"{dash}repo: {_scalar(repo)}", f"{indent}rev: {_scalar(rev)}", f"{indent}hooks:"]
     lines += [f"{indent}{dash}id: {hook_id}" for hook_id in ids]
@@ -111,7 +121,8 @@ def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -
         lines += f"{_TYPES}: [{', '.join([*types, *STAGES])}]{_ADDED}\n"
     if _DEFAULT_STAGES not in config:
         # Without it, a hook that names no stage runs at every stage that is installed.
-        stages = dict.fromkeys(["pre-commit", *map(str, types), *running])
+        manual = stages_in_use(config) & {"manual"}
+        stages = dict.fromkeys(["pre-commit", *map(str, types), *running, *manual])
         lines += f"{_DEFAULT_STAGES}: [{', '.join(stages)}]{_ADDED}\n"
     repos = _child(_root(source), "repos")
     assert repos

@@ -1,0 +1,43 @@
+"""Which stages pre-commit or prek is set up to run in a repository."""
+
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_hooks import files
+from lore_hooks.errors import LoreError
+from lore_hooks.git.layout import Layout
+from lore_hooks.hooks import script
+from lore_hooks.installers import git_hooks, programs
+
+
+@dataclass(frozen=True)
+class Runner:
+    framework: str
+    command: str
+    # None for a hook in git's configuration, which is where prek puts them from git 2.54 on.
+    file: Path | None
+
+
+def runners(layout: Layout) -> dict[str, Runner]:
+    """By stage."""
+    found = {}
+    for path in sorted(git_hooks.hooks_folder(layout).glob("*")):
+        if not path.suffix and (framework := script.framework(str(path))):
+            found[path.name] = Runner(framework, files.read_line(path), path)
+    command = ["git", "config", "--get-regexp", r"^hook\.prek-managed-"]
+    configured = programs.run(command, Path(layout.top), check=False)[1]
+    for stage, text in re.findall(r"(?m)^hook\.prek-managed-([\w-]+)\.command (.*)", configured):
+        found[stage] = Runner("prek", text, None)
+    return found
+
+
+def program(layout: Layout) -> list[str]:
+    """The framework that is in use here. pre-commit would break a hook that prek installed."""
+    if any(runner.framework == "prek" for runner in runners(layout).values()):
+        if not shutil.which("prek"):
+            raise LoreError("this repository's hooks are prek's, but prek is not on PATH")
+        return ["prek"]
+    return ["pre-commit"] if shutil.which("pre-commit") else [sys.executable, "-Pm", "pre_commit"]
