@@ -214,6 +214,13 @@ def config_dir(base):
 
 
 @case
+def config_dir_with_a_decomposed_accent(base):
+    os.environ["CLAUDE_CONFIG_DIR"] = str(base / "cafe\u0301")
+    projects = base / "cafe\u0301/projects"
+    return new_repository(base / "repo"), projects / slug(base / "repo") / "memory"
+
+
+@case
 def empty_config_dir(base):
     os.environ["CLAUDE_CONFIG_DIR"] = ""
     return subfolder(base)
@@ -259,16 +266,35 @@ def local_setting_seen_from_worktree(base):
 
 
 @case
-def local_setting_of_the_worktree_is_not_read(base):
+def local_setting_of_the_worktree(base):
     tree = _worktree(base, _trusted(base))
-    _setting(tree / ".claude/settings.local.json", base / "local")
-    return tree, store_of(base / "repo")
+    _setting(tree / ".claude/settings.json", base / "project")
+    _setting(tree / ".claude/settings.local.json", base / "own")
+    return tree, base / "own"
+
+
+@case
+def local_setting_of_the_root_beats_the_worktrees(base):
+    _setting(base / "repo/.claude/settings.local.json", base / "local")
+    return local_setting_of_the_worktree(base)[0], base / "local"
 
 
 @case
 def setting_with_dots(base):
-    _setting(_home() / ".claude/settings.json", "~/../notes")
-    return new_repository(base / "repo"), base / "notes"
+    _setting(_home() / ".claude/settings.json", "~//a/../notes")
+    return new_repository(base / "repo"), _home() / "notes"
+
+
+@case
+def setting_with_a_decomposed_accent(base):
+    _setting(_home() / ".claude/settings.json", base / "cafe\u0301")
+    return new_repository(base / "repo"), base / "caf\u00e9"
+
+
+@case
+def setting_that_spells_out_the_home_folder(base):
+    _setting(_home() / ".claude/settings.json", _home())
+    return new_repository(base / "repo"), _home()
 
 
 @case
@@ -287,6 +313,7 @@ def _invalid(value, falls_through=False):
     return build
 
 
-for _value in ("relative/notes", "/", "~/", "~", "", 7):
+for _value in ("relative/notes", "/", "~/", "~", "", "~/a/..", "~/../notes"):
     CASES[f"invalid setting {_value!r}"] = _invalid(_value)
-CASES["null setting"] = _invalid(None, falls_through=True)
+for _value in (None, 7, False):
+    CASES[f"setting that is no text: {_value}"] = _invalid(_value, falls_through=True)

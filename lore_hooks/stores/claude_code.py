@@ -67,10 +67,10 @@ def _managed_settings() -> Path:
 def _configured(project: Project) -> tuple[Path, str] | None:
     managed = _managed_settings()
     user = claude_config.folder(project.settings) / "settings.json"
-    local = project.root / ".claude/settings.local.json"
-    for path in (managed, local, project.top / ".claude/settings.json", user):
+    local = [folder / ".claude/settings.local.json" for folder in (project.root, project.top)]
+    for path in dict.fromkeys([managed, *local, project.top / ".claude/settings.json", user]):
         value = claude_config.read_json(path).get(_KEY)
-        if value is None:
+        if not isinstance(value, str):
             continue
         if path not in (managed, user) and not trust.is_trusted(project):
             trust.warn(project, f"{_KEY} in {path}")
@@ -80,11 +80,13 @@ def _configured(project: Project) -> tuple[Path, str] | None:
     return None
 
 
-def _valid_folder(value: object) -> Path | None:
-    if not isinstance(value, str) or "\0" in value:
-        return None
-    path = f"{dirs.home()}{value[1:]}" if value.startswith("~/") else value
-    folder = Path(os.path.normpath(path))
-    if not folder.is_absolute() or folder in (folder.parent, dirs.home()):
-        return None
-    return folder
+def _valid_folder(value: str) -> Path | None:
+    if value.startswith(("~/", "~\\")):
+        below = os.path.normpath(value[2:].lstrip("/"))
+        if below.split("/")[0] in (".", ".."):
+            return None
+        value = str(dirs.home() / below)
+    folder = Path(unicodedata.normalize("NFC", os.path.normpath(value)))
+    return (
+        folder if folder.is_absolute() and folder != folder.parent and "\0" not in value else None
+    )
