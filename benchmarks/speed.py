@@ -88,14 +88,14 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         Case("rebase step: commit hook", 2, process(folder / "rebasing", f"{message}|message")),
         Case("no memories: checkout hook", 4, process(empty, switch)),
         Case("no memories: commit hook", 4, process(empty, message)),
-        Case("lore memories", 6.5, process(usual, "|lore|memories", "Memories for")),
-        Case("lore search", 6.5, process(usual, f"|lore|search|{QUERY}", "[project]")),
-        Case("lore context", 6.5, process(usual, "|lore|context", "- [")),
+        Case("lore memories", 6.5, process(usual, "lore|memories", "Memories for")),
+        Case("lore search", 6.5, process(usual, f"lore|search|{QUERY}", "[project]")),
+        Case("lore context", 6.5, process(usual, "lore|context", "- [")),
         Case("branch summary", 10, process(usual, switch, "about this branch")),
         Case("commit hook, three staged files", 10, commit_hook(usual)),
         Case("MCP search on a running server", 0.5, search),
         Case(
-            "lore search, 5,000 memories", 10, process(full, f"|lore|search|{QUERY}", "[project]")
+            "lore search, 5,000 memories", 10, process(full, f"lore|search|{QUERY}", "[project]")
         ),
         Case("huge repository: branch summary", 12, process(huge, switch, "about this branch")),
         Case("huge repository: commit hook", 12, commit_hook(huge)),
@@ -120,7 +120,7 @@ def build_repositories(folder: Path) -> None:
     (folder / "rebasing/.git/rebase-merge").mkdir()
     for route, install in {
         "no hook": "git|status",
-        "plain git": "|lore|hooks|install",
+        "plain git": "lore|hooks|install",
         "prek": "prek|install|-t|post-checkout",
         "pre-commit": "pre-commit|install|-t|post-checkout",
     }.items():

@@ -216,8 +216,15 @@ def config_dir(base):
 @case
 def config_dir_with_a_decomposed_accent(base):
     os.environ["CLAUDE_CONFIG_DIR"] = str(base / "cafe\u0301")
-    projects = base / "cafe\u0301/projects"
+    projects = base / "caf\u00e9/projects"
     return new_repository(base / "repo"), projects / slug(base / "repo") / "memory"
+
+
+@case
+def settings_in_a_config_dir_with_a_decomposed_accent(base):
+    _setting(base / "caf\u00e9/settings.json", base / "composed")
+    _setting(base / "cafe\u0301/settings.json", base / "decomposed")
+    return config_dir_with_a_decomposed_accent(base)[0], base / "composed"
 
 
 @case

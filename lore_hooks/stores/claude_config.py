@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
 
 def folder(settings: dict[str, Any]) -> Path:
     moved = override(settings)
-    return moved[0] if moved else dirs.home() / ".claude"
+    # Claude Code composes the accents of this path on every system.
+    return Path(unicodedata.normalize("NFC", str(moved[0] if moved else dirs.home() / ".claude")))
 
 
 def state_file(settings: dict[str, Any]) -> Path:
