@@ -94,9 +94,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         Case("branch summary", 10, process(usual, switch, "about this branch")),
         Case("commit hook, three staged files", 10, commit_hook(usual)),
         Case("MCP search on a running server", 0.5, search),
-        Case(
-            "lore search, 5,000 memories", 10, process(full, f"lore|search|{QUERY}", "[project]")
-        ),
+        Case("lore search, 5,000 memories", 10, process(full, f"lore|search|{QUERY}", "[project]")),
         Case("huge repository: branch summary", 12, process(huge, switch, "about this branch")),
         Case("huge repository: commit hook", 12, commit_hook(huge)),
     ]

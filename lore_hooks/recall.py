@@ -33,8 +33,15 @@ T = TypeVar("T")
 class Hit(NamedTuple):
     memory: Memory
     score: float
-    snippet: "Snippet"
     weak: bool
+    # What the snippet looks for. It is cut on demand, as a page has room for only a few hits.
+    roots: Sequence[str]
+
+    @property
+    def snippet(self) -> "Snippet":
+        from lore_hooks.mirror.snippets import snippet
+
+        return snippet(self.memory, self.roots)
 
     def extras(self) -> dict[str, object]:
         return {"score": round(self.score, 3), "snippet": self.snippet.text, "weak": self.weak}
@@ -83,11 +90,7 @@ def search(
         words = [word for typed, others in stand_ins.items() for word in (typed, *others)]
         page, roots = ranked[offset : offset + limit], snippets.roots(words)
         found = view.load([rowid for rowid, _, _ in page])
-        hits = [
-            Hit(found[rowid], score, snippets.snippet(found[rowid], roots), weak)
-            for rowid, score, weak in page
-        ]
-        return hits, len(ranked)
+        return [Hit(found[rowid], score, weak, roots) for rowid, score, weak in page], len(ranked)
 
     return _read(project, read) or ([], 0)
 
@@ -148,7 +151,7 @@ def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
             _remember_store(project, store)
         # A setting can name a folder that lies in another store.
         listed = {file.path for file in found}
-        found += [file for file in files if file.path not in listed]
+        found += [file for file in files if file.path not in listed] if listed else files
     return found
 
 

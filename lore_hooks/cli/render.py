@@ -74,15 +74,15 @@ def hits(found: Sequence[Hit]) -> Iterator[str]:
         if position:
             yield ""
         yield _with_id(hit.memory) + (" " + style("(weak match)", fg="yellow") if hit.weak else "")
-        description = text.one_line(hit.memory.description or "")
-        if hit.snippet.text.strip("…") not in description:
+        description, snippet = text.one_line(hit.memory.description or ""), hit.snippet
+        if snippet.text.strip("…") not in description:
             yield from _indented(description)
         line, at = "  ", 0
-        for start, end in hit.snippet.highlights:
-            line += style(hit.snippet.text[at:start])
-            line += style(hit.snippet.text[start:end], fg="red", bold=True)
+        for start, end in snippet.highlights:
+            line += style(snippet.text[at:start])
+            line += style(snippet.text[start:end], fg="red", bold=True)
             at = end
-        yield line + style(hit.snippet.text[at:])
+        yield line + style(snippet.text[at:])
 
 
 def reasons(found: Sequence[Relevant]) -> Iterator[str]:

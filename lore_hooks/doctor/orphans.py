@@ -109,5 +109,5 @@ def _could_be_renamed(
         made = min(
             path.lstat().st_mtime for path in Path(project.layout.common_dir or "").iterdir()
         )
-        return made <= max(file.status.st_ctime for file, _ in missing)
+        return made <= max(file.changed for file, _ in missing)
     return False

@@ -20,7 +20,7 @@ _LAST_SECOND = 253402300799  # Of the year 9999, where RFC 3339 ends.
 def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
     raw = [note.name, note.description or "", note.content]
     name, description, body = masked = [masking.mask(field) for field in raw]
-    modified = min(max(note.modified or file.status.st_mtime, 0), _LAST_SECOND)
+    modified = min(max(note.modified or file.modified, 0), _LAST_SECOND)
     row: list[object] = [file.id, file.store.source, note.name, note.description, note.type]
     row += [os.fsencode(file.path), modified, note.branch, digest]
     row += [branches.mark(file.id, note.origin), note.origin, masked != raw, note.content]

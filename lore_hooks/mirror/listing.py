@@ -78,10 +78,11 @@ def count(db: sqlite3.Connection) -> int:
 
 def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
     """The memories that name their session and whose mark is not among `known`."""
-    marks = db.execute("SELECT mark, rowid FROM memories WHERE origin IS NOT NULL")
+    every = "SELECT json_group_array(mark) FROM memories WHERE origin IS NOT NULL"
+    marks = json.loads(db.execute(every).fetchone()[0])
     rows = db.execute(
         "SELECT mark, origin, path, modified FROM memories"
-        " WHERE rowid IN (SELECT value FROM json_each(?))",
-        [json.dumps([rowid for mark, rowid in marks if mark not in known])],
+        " WHERE origin IS NOT NULL AND mark IN (SELECT value FROM json_each(?))",
+        [json.dumps([mark for mark in marks if mark not in known])],
     )
     return [Origin(mark, session, os.fsdecode(path), at) for mark, session, path, at in rows]

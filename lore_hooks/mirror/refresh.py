@@ -62,9 +62,9 @@ def refresh(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> list[s
 
 def _fingerprint(found: Sequence[File]) -> bytes:
     """What `_stamp` says of each file, several times cheaper."""
-    stamps = [(path, s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino) for _, _, path, s in found]
-    prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(f.store for f in found)]
-    return marshal.dumps([stamps, prefixes], 2)  # Later formats depend on reference counts.
+    stores, _, paths, stamps = zip(*found, strict=True)
+    prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(stores)]
+    return marshal.dumps([paths, stamps, prefixes], 2)  # Later formats depend on reference counts.
 
 
 def _load(db: sqlite3.Connection) -> dict[str, Row]:
@@ -72,9 +72,7 @@ def _load(db: sqlite3.Connection) -> dict[str, Row]:
 
 
 def _stamp(file: File) -> str:
-    status = file.status
-    times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
-    return f"{times} {status.st_size} {status.st_ino} {file.store.prefix!a} {len(file.key)}"
+    return f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
 
 
 def _is_wanted(row: Row, taken: set[str | None], owns: Owns) -> bool:
@@ -121,8 +119,8 @@ def _examine(file: File, before: Row | None) -> tuple[Row, Note | None]:
     stamp = _stamp(file)
     if before and before.stamp == stamp and before.settled:
         return before, None
-    now, times = time.time_ns(), (file.status.st_mtime_ns, file.status.st_ctime_ns)
-    settled = all(abs(now - moment) > SETTLE_NANOSECONDS for moment in times)
+    now = time.time_ns()
+    settled = all(abs(now - moment) > SETTLE_NANOSECONDS for moment in file.stamp[:2])
     try:
         data = files.read(file.path)
     except OSError as error:

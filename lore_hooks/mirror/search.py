@@ -47,8 +47,9 @@ def search(
     for word in query.words:
         exact, related, stand_ins = _find_word(view, word)
         weights[word], holders[word] = _rarity(total, len(exact or related)), set(exact or related)
-        matches = {rowid: INEXACT_WEIGHT * strength for rowid, strength in related.items()} | exact
-        add(matches, math.sqrt(weights[word]) * (INEXACT_WEIGHT if stand_ins else 1))
+        weight = math.sqrt(weights[word]) * (INEXACT_WEIGHT if stand_ins else 1)
+        add(exact, weight)
+        add({row: related[row] for row in related if row not in exact}, INEXACT_WEIGHT * weight)
         used[word] = stand_ins
     for phrase in dict.fromkeys(query.compounds + query.pairs):
         matches = _find(view, "".join(phrase)) | _find(view, " ".join(phrase))

@@ -8,8 +8,8 @@ from lore_hooks.memory import Memory
 from lore_hooks.project import Project
 
 Json = dict[str, object]
-# A memory, and the keys that a search or a ranking adds to it.
-Row = tuple[Memory, Json]
+# A memory, and a function for the keys that a search or a ranking adds to it.
+Row = tuple[Memory, Callable[[], Json]]
 
 MAX_WARNINGS = 5
 _ADVICE = "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
@@ -56,7 +56,7 @@ def _brief(project: Project, record: Json) -> Json:
 def _compact(project: Project, row: Row) -> Json:
     record = row[0].record()
     keys = ("id", "name", "memory_type", "description", "branch")
-    return _brief(project, {key: record[key] for key in keys} | row[1])
+    return _brief(project, {key: record[key] for key in keys} | row[1]())
 
 
 def page(
@@ -81,7 +81,7 @@ def page(
     head = with_warnings(project, head)
     more: Json = {"next_offset": offset + len(rows)} if offset + len(rows) < total else {}
     if bodies and sum(len(memory.content) for memory, _ in rows) < budget(project):
-        whole = head | {"memories": [memory.record() | extras for memory, extras in rows]} | more
+        whole = head | {"memories": [one.record() | extras() for one, extras in rows]} | more
         if size(whole) <= budget(project):
             return text.to_json(whole)
 
@@ -93,7 +93,7 @@ def page(
         nonlocal room
         memory, extras = rows[position]
         if bodies and "content" not in records[position] and len(memory.content) < room:
-            record = memory.record() | extras
+            record = memory.record() | extras()
             if (growth := size(record) - size(records[position])) <= room:
                 records[position], room = record, room - growth
 

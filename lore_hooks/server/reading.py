@@ -1,6 +1,7 @@
 """The tools that read. A docstring here is what tells a model when to use the tool."""
 
 import time
+from functools import cache
 from typing import Annotated
 
 from pydantic import Field
@@ -30,7 +31,7 @@ def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset =
 def _listing(roots: Roots, project_path: str | None, offset: int, *, bodies: bool) -> str:
     project = project_for(project_path, roots)
     memories = recall.memories(project)
-    rows: list[paging.Row] = [(one, {}) for one in memories[offset:]]
+    rows: list[paging.Row] = [(one, dict) for one in memories[offset:]]
     return paging.page(project, rows, len(memories), offset, bodies=bodies)
 
 
@@ -48,7 +49,7 @@ def lore_search_memories(
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
     project = project_for(project_path, roots)
     hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
-    rows = [(hit.memory, hit.extras()) for hit in hits]
+    rows = [(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 
 
@@ -64,7 +65,7 @@ def lore_relevant_memories(
     project = project_for(project_path, roots)
     found = recall.relevant(project, lambda: changes.requested(project, paths or []))
     shown = found[offset or 0 :][: limit or recall.DEFAULT_RELEVANT]
-    rows = [(one.memory, one.extras()) for one in shown]
+    rows = [(one.memory, one.extras) for one in shown]
     return paging.page(project, rows, len(found), offset or 0)
 
 

@@ -11,17 +11,29 @@ from lore_hooks.stores.store import Store
 
 MAX_FILES = 20_000
 
+# The times of modification and change in nanoseconds, the size and the inode. Thousands of whole
+# `stat` results would cost more to keep than to fetch.
+Stamp = tuple[int, int, int, int]
+
 
 class File(NamedTuple):
     store: Store
     # The path in the store, without `.md`.
     key: str
     path: str
-    status: os.stat_result
+    stamp: Stamp
 
     @property
     def id(self) -> str:
         return text.from_file_name(self.store.prefix + self.key)
+
+    @property
+    def modified(self) -> float:
+        return self.stamp[0] / 10**9
+
+    @property
+    def changed(self) -> float:
+        return self.stamp[1] / 10**9
 
 
 def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
@@ -43,19 +55,18 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
                 f"It was chosen by {store.chosen_by}: correct that, or move the other files."
             )
         room -= len(entries)
-        for name, status in entries.items():
-            path, key = f"{folder}/{name}", prefix + name
-            is_folder = not isinstance(status, OSError) and stat.S_ISDIR(status.st_mode)
-            if not is_folder and name[-3:].lower() != ".md":
+        for name, stamp in entries.items():
+            if stamp and name[-3:].lower() != ".md":
                 continue
-            if isinstance(status, OSError):
-                cause = "a broken link" if os.path.islink(path) else status.strerror
+            path, key = f"{folder}/{name}", prefix + name
+            if isinstance(stamp, OSError):
+                cause = "a broken link" if os.path.islink(path) else stamp.strerror
                 warn(f"skipped {path}: {cause}")
             elif inside and not dirs.inside(os.path.realpath(path), inside):
                 warn(f"skipped {path}: a link out of a store in the working tree")
-            elif not is_folder:
+            elif stamp:
                 key = key if key[:-3] in found else key[:-3]  # `a.MD` beside `a.md`
-                found[key] = File(store, key, path, status)
+                found[key] = File(store, key, path, stamp)
             elif name != ".git" and key not in store.skip:
                 # Real folders go first, so that a file is known by its own path.
                 pending.insert(len(pending) if os.path.islink(path) else 0, (path, key + "/"))
@@ -64,8 +75,8 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
 
 def _entries(
     folder: str, visited: set[tuple[int, int]], room: int
-) -> dict[str, os.stat_result | OSError] | None:
-    """None if there are more than `room`."""
+) -> dict[str, Stamp | OSError | None] | None:
+    """A subfolder has no stamp. None if there are more entries than `room`."""
     # Through a descriptor, the kernel need not walk the whole path again for each file.
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
@@ -75,12 +86,15 @@ def _entries(
         visited.add((status.st_dev, status.st_ino))
         if len(names := os.listdir(descriptor)) > room:
             return None
-        entries: dict[str, os.stat_result | OSError] = {}
+        entries: dict[str, Stamp | OSError | None] = {}
         for name in sorted(names, reverse=True):
             try:
-                entries[name] = os.stat(name, dir_fd=descriptor)
+                status = os.stat(name, dir_fd=descriptor)
             except OSError as error:
                 entries[name] = error
+            else:
+                stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+                entries[name] = None if stat.S_ISDIR(status.st_mode) else stamp
         return entries
     finally:
         os.close(descriptor)
