@@ -89,10 +89,12 @@ def test_staged_agrees_with_git(any_format, index):
     (repo / "src/gone").unlink()
     stage(repo, {"src/a": "changed", "new/file": "added"})
     write(repo / "src/intended", "later")
-    git("add", "-N", "src/intended")
-    for _ in ("without the cached tree", "with it"):
-        assert sorted(changes.staged(find_layout(str(repo))).paths) == gits_paths("--cached")
-        git("write-tree")
+    # Without the cached tree, with it, and with a part of it. The intent comes last because
+    # write-tree in git 2.39 corrupts a sparse index that holds one.
+    for step in (["--version"], ["write-tree"], ["add", "-N", "src/intended"]):
+        git(*step)
+        found = sorted(changes.staged(find_layout(str(repo))).paths)
+        assert found == gits_paths("--cached") == ["new/file", "src/a", "src/gone"]
 
 
 def test_branch_agrees_with_git(any_format, tmp_path):
