@@ -65,7 +65,7 @@ def use(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
 
 
 def _run(location: str, work: Callable[[sqlite3.Connection], T]) -> T:
-    with closing(sqlite3.connect(location, LOCK_SECONDS, isolation_level=None)) as db:
+    with closing(sqlite3.connect(location, timeout=LOCK_SECONDS, isolation_level=None)) as db:
         db.execute("PRAGMA secure_delete = ON")
         if _version(db) != SCHEMA_VERSION:
             _create(db)
