@@ -20,12 +20,15 @@ def complete_name(ctx: Context, param: Parameter, incomplete: str) -> list[str]:
     return [one.stem for one in found if one.stem.startswith(incomplete) and one.stem.isprintable()]
 
 
-def _print(form: str, records: list[dict[str, object]], lines: Iterable[str], none: str) -> None:
+def _print(
+    form: str, records: Iterable[dict[str, object]], lines: Iterable[str], none: str
+) -> None:
+    """Only the form that is asked for is built. `none` is what to say of an empty result."""
     if form == "json":
-        output.json(records)
+        output.json(list(records))
     else:
         output.styled(lines)
-    if not records:
+    if none:
         (output.note if form == "json" else output.say)(none)
 
 
@@ -68,7 +71,7 @@ def memories(
     found = recall.memories(project, kind, source)
     by_name = sorted(found, key=lambda one: one.name.casefold())
     none = "" if found else _none_found(project, kind, source)
-    _print(form, [one.record() for one in by_name], render.listing(found, brief=brief), none)
+    _print(form, (one.record() for one in by_name), render.listing(found, brief=brief), none)
 
 
 @click.command()
@@ -114,8 +117,8 @@ def search(
     if not (words := " ".join(query).strip()):
         raise click.UsageError("the query is empty")
     hits, total = recall.search(options.opened(path), words, limit, kind=kind, source=source)
-    records = [hit.memory.record() | hit.extras() for hit in hits]
-    _print(form, records, render.hits(hits), "No memories match.")
+    records = (hit.memory.record() | hit.extras() for hit in hits)
+    _print(form, records, render.hits(hits), "" if hits else "No memories match.")
     _report_cut(len(hits), total)
 
 
@@ -148,6 +151,7 @@ def relevant(
     found = recall.relevant(
         project, lambda: changes.requested(project, paths, staged=staged, branch=branch), source
     )
-    records = [one.memory.record() | one.extras() for one in found[:limit]]
-    _print(form, records, render.reasons(found[:limit]), "No relevant memories.")
-    _report_cut(len(records), len(found))
+    shown = found[:limit]
+    records = (one.memory.record() | one.extras() for one in shown)
+    _print(form, records, render.reasons(shown), "" if shown else "No relevant memories.")
+    _report_cut(len(shown), len(found))

@@ -22,12 +22,13 @@ def find(project: Project) -> list[Finding]:
         return []
     current = claude_code.own_store(project)
     found, neighbours, seen = [], [], {os.path.realpath(current.folder)}
-    for folder, evidence in _certain(project):
+    started = list(_started_in(project))
+    for folder, evidence in _certain(project, started):
         if os.path.realpath(folder) not in seen:
             seen.add(os.path.realpath(folder))
             if missing := _missing(project, folder, current, is_ours=True):
                 found.append(_finding(folder, missing, "was", evidence))
-    for folder, cwd in _started_in(project):
+    for folder, cwd in started:
         if os.path.realpath(folder) in seen or os.path.exists(cwd):
             continue
         # The repository may have moved from there before lore had seen it.
@@ -73,7 +74,7 @@ def _started_in(project: Project) -> Iterator[tuple[Path, str]]:
                     yield folder / "memory", cwd
 
 
-def _certain(project: Project) -> Iterator[tuple[Path, str]]:
+def _certain(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
     """Stores that were this repository's, and the evidence."""
     for store, root in state.read(project.layout.common_dir, "stores").items():
         # A copy of a repository inherits these records, but not the original's memories.
@@ -82,7 +83,7 @@ def _certain(project: Project) -> Iterator[tuple[Path, str]]:
     for checkout in filter(project.owns, project.checkouts):
         evidence = f"it is the default store of {checkout}, a checkout of this repository"
         yield claude_code.folder_for(project, checkout), evidence
-    for folder, cwd in _started_in(project):
+    for folder, cwd in started:
         if project.owns(cwd):
             yield folder, f"its sessions ran in {cwd}"
 

@@ -20,9 +20,11 @@ def _read(layout: Layout, name: str) -> str:
     value = files.read_line(os.path.join(folder, name))
     if value or not shared:
         return value
-    from dulwich.refs import DiskRefsContainer, Ref
+    if layout.packed_refs is None:
+        from dulwich.refs import DiskRefsContainer
 
-    return DiskRefsContainer(folder).get_packed_refs().get(Ref(os.fsencode(name)), b"").decode()
+        layout.packed_refs = dict(DiskRefsContainer(folder).get_packed_refs().items())
+    return layout.packed_refs.get(os.fsencode(name), b"").decode()
 
 
 def _target(value: str, prefix: str) -> str | None:

@@ -21,11 +21,7 @@ CONFIG_FILE = ".pre-commit-config.yaml"
 
 
 def read(layout: Layout) -> str:
-    return _document(layout).text
-
-
-def _document(layout: Layout) -> Document:
-    return Document.of(files.read_if_present(Path(layout.top, CONFIG_FILE)) or b"")
+    return Document.of(files.read_if_present(Path(layout.top, CONFIG_FILE)) or b"").text
 
 
 def without_credentials(url: str) -> str:
@@ -67,14 +63,17 @@ def _edit(
     layout: Layout, change: Callable[[str], str], check: Callable[[], object] = lambda: None
 ) -> list[str]:
     """If `check` fails on the edited file, the file is put back as it was."""
-    path, old = Path(layout.top, CONFIG_FILE), read(layout)
+    path = Path(layout.top, CONFIG_FILE)
+    before = files.read_if_present(path)
+    document = Document.of(before or b"")
+    old = document.text
     try:
         new = change(old)
     except LoreError as error:
         raise LoreError(f"{path} was not changed: {error}") from None
-    before, was_unstaged = files.read_if_present(path), _is_unstaged(layout)
+    was_unstaged = _is_unstaged(layout)
     if new != old:
-        _save(path, _document(layout).with_text(new) if new else None)
+        _save(path, document.with_text(new) if new else None)
     try:
         check()
     except LoreError as error:
