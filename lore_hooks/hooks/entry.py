@@ -38,13 +38,9 @@ def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
     return script.will_run(f"{layout.common_dir}/hooks/{stage}")
 
 
-def _silenced() -> bool:
-    return os.environ.get("LORE_HOOKS") == "0"
-
-
 def _post_checkout(layout: Layout, argv: list[str]) -> None:
     flag = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
-    if flag == "1" and not _silenced() and (branch := refs.current_branch(layout)):
+    if flag == "1" and not script.is_silenced() and (branch := refs.current_branch(layout)):
         from lore_hooks.hooks import checkout
 
         checkout.run(branch)
@@ -57,7 +53,7 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
     if path:
         message.remove_reminder(path)
     merging = source in ("merge", "squash")
-    if layout.git_dir and not (merging or _silenced() or refs.is_replaying(layout)):
+    if layout.git_dir and not (merging or script.is_silenced() or refs.is_replaying(layout)):
         from lore_hooks.hooks import commit
 
         # Only a file that git wrote itself, for an editor, can be trusted about its comments.

@@ -11,6 +11,10 @@ END = "# <<< lore <<<"
 LEGACY = ".legacy"
 
 
+def is_silenced() -> bool:
+    return os.environ.get("LORE_HOOKS") == "0"
+
+
 def line(program: str) -> str:
     """Runs lore if it is still there, and succeeds whatever happens."""
     import shlex

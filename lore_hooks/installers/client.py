@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Client:
     folder: Path
     edits: Sequence[Edit]
     left_to_user: Sequence[str] = ()
+
+
+def stdio(commands: Commands) -> dict[str, Any]:
+    return {"command": commands.server[0], "args": commands.server[1:]}
 
 
 def is_namesake(entry: object) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lore_hooks import dirs
 from lore_hooks.installers import codex_config, json_edits
-from lore_hooks.installers.client import Client, Commands, Edit
+from lore_hooks.installers.client import Client, Commands, Edit, stdio
 from lore_hooks.stores import claude_config
 
 # A resumed conversation still has the index. Gemini CLI and Qwen Code add it anew, and only once.
@@ -53,10 +53,6 @@ export const Lore = async ({ directory }) => {
 """
 
 
-def _stdio(commands: Commands) -> dict[str, Any]:
-    return {"command": commands.server[0], "args": commands.server[1:]}
-
-
 def _codex() -> Client:
     folder = dirs.from_environment("CODEX_HOME") or dirs.home() / ".codex"
     edits = [
@@ -70,7 +66,7 @@ def _codex() -> Client:
 def _claude(settings: dict[str, Any]) -> Client:
     folder = claude_config.folder(settings)
     edits = [
-        json_edits.server(claude_config.state_file(settings), "mcpServers", _stdio, strict=True),
+        json_edits.server(claude_config.state_file(settings), "mcpServers", stdio, strict=True),
         json_edits.session_hook(folder / "settings.json", strict=True, matcher=_NOT_ON_RESUME),
     ]
     return Client("Claude Code", folder, edits, ["Allow lore's tools when Claude Code asks."])
@@ -79,7 +75,7 @@ def _claude(settings: dict[str, Any]) -> Client:
 def _like_gemini(title: str, folder: Path, *first: str) -> Client:
     path = folder / "settings.json"
     edits = [
-        json_edits.server(path, "mcpServers", _stdio, strict=False),
+        json_edits.server(path, "mcpServers", stdio, strict=False),
         json_edits.session_hook(path, strict=False),
     ]
     allow = (
@@ -107,7 +103,7 @@ def _pi() -> Client:
         json_edits.server(
             folder / "mcp.json",
             "mcpServers",
-            lambda c: _stdio(c) | {"exposure": "direct"},
+            lambda c: stdio(c) | {"exposure": "direct"},
             strict=True,
         ),
         json_edits.plugin(folder / "extensions/lore.js", _PI_EXTENSION),
@@ -132,8 +128,6 @@ def clients(settings: dict[str, Any]) -> dict[str, Client]:
 def snippet(editor: str, commands: Commands) -> tuple[str, str]:
     """The file and the JSON to paste, for an editor that lore does not edit."""
     if editor == "cursor":
-        return "~/.cursor/mcp.json", json.dumps(
-            {"mcpServers": {"lore": _stdio(commands)}}, indent=2
-        )
-    servers = {"servers": {"lore": {"type": "stdio"} | _stdio(commands)}}
+        return "~/.cursor/mcp.json", json.dumps({"mcpServers": {"lore": stdio(commands)}}, indent=2)
+    servers = {"servers": {"lore": {"type": "stdio"} | stdio(commands)}}
     return ".vscode/mcp.json", json.dumps(servers, indent=2)

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from lore_hooks.installers.client import Commands, is_namesake, refuse_namesake
+from lore_hooks.installers.client import Commands, is_namesake, refuse_namesake, stdio
 from lore_hooks.stores import sources
 
 # Codex waits one second for a server, and the MCP SDK takes longer to import. `required = true`
@@ -30,7 +30,7 @@ def add(text: str, commands: Commands) -> str:
     refuse_namesake(current)
     passed = [*(current or {}).get("env_vars", [])]
     passed += [name for name in _ENVIRONMENT if name not in passed]
-    entry = {"command": commands.server[0], "args": commands.server[1:], "env_vars": passed}
+    entry = stdio(commands) | {"env_vars": passed}
     appended = text + "\n" + tomlkit.dumps({"mcp_servers": {"lore": entry}})
     if current is None and _is_valid(appended):
         text = appended

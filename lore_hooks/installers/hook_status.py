@@ -58,7 +58,7 @@ def _status(project: Project, stage: str) -> HookStatus:
         notes += _checkout_notes(project, active)
     if project.settings[_SETTINGS[stage]] == "off":
         notes.append(f"silent, because {_SETTINGS[stage]} is off")
-    if os.environ.get("LORE_HOOKS") == "0":
+    if script.is_silenced():
         notes.append("silent, because LORE_HOOKS=0 is set")
     return HookStatus(stage, routes, problems, notes)
 

@@ -8,6 +8,7 @@ from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.types import ListRootsResult
 from pydantic import Field
 
+from lore_hooks import dirs
 from lore_hooks.errors import LoreError
 from lore_hooks.project import Project, locate, open_project
 
@@ -25,7 +26,7 @@ def _started_in_repository() -> bool:
     except LoreError:
         return False
     # A dotfiles repository in the home folder is not what the user is working on.
-    return bool(layout.common_dir) and layout.top != os.path.realpath(os.path.expanduser("~"))
+    return bool(layout.common_dir) and layout.top != os.path.realpath(dirs.home())
 
 
 async def _roots(ctx: Context) -> ListRootsResult | ListRoots:
