@@ -1,4 +1,6 @@
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 from helpers import (
@@ -143,3 +145,13 @@ def test_a_long_branch_does_not_hide_what_is_new(repo, store):
     switch("-c", "other")
     note(store, "fresh")
     assert [line.split()[0] for line in switch("-c", "work")[1:]] == [*["noted"] * 5, "new", "and"]
+
+
+def test_a_damaged_or_locked_mirror_gives_the_summary(store):
+    note(store, "one")
+    switch("-c", "a")
+    write(mirrors()[0], b"not a database" * 999)
+    assert switch("main") == ["lore: 1 memory for widget"]
+    with closing(sqlite3.connect(mirrors()[0], isolation_level=None)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        assert switch("a") == ["lore: 1 memory for widget"]

@@ -1,7 +1,7 @@
 """No memory text ever ends up in a commit, shown with real git."""
 
 import pytest
-from helpers import commit, git, git_version, lore, note, run, script, stage, write
+from helpers import commit, git, git_version, lore, mirrors, note, run, script, stage, write
 
 BREAKS = ["\n", "\r", "\r\n", "\v", "\f", "\x1c", "\x1e", "\x85", "\u2028", "\u2029"]
 FILE = "src/auth/token.py"
@@ -141,3 +141,21 @@ def test_a_repository_that_cannot_be_read(repo, tmp_path):
     message = write(tmp_path / "m", "\n" + HINT)
     assert run("lore-prepare-commit-msg", message).stderr == ""
     assert message.read_text() == "\n" + HINT
+
+
+def test_a_bug_costs_one_line_and_leaves_the_message_whole(tmp_path):
+    message = write(tmp_path / "m", "\n" + HINT)
+    program = (
+        "import os, sys; from lore_hooks import recall; from lore_hooks.hooks import entry\n"
+        "recall.relevant = None; os.dup2(1, 2)\n"
+        "sys.exit(entry.prepare_commit_msg())"
+    )
+    (line,) = run("python", "-c", program, message).stdout.splitlines()
+    assert line.startswith("lore: unexpected TypeError")
+    assert message.read_text() == "\n" + HINT
+
+
+def test_off_still_refreshes():
+    lore("config", "set", "commit.show", "off")
+    git("commit", "-m", "a")
+    assert b"PRIVATE" in mirrors()[0].read_bytes()

@@ -190,3 +190,11 @@ def test_deleted_neighbours_are_no_call_to_action(repo, tmp_path):
         transcript(tmp_path / name, "s1")
     assert lore("doctor").stdout.count("may be this repository's") == 2
     assert findings(cwd=new_repository(tmp_path / "made-later")) == []
+
+
+def test_a_removed_worktrees_own_store_is_an_orphan(repo, tmp_path):
+    git("worktree", "add", tree := tmp_path / "tree")
+    lore("memories")
+    indexed(store_of(tree), "a")
+    git("worktree", "remove", tree)
+    assert [file for file, _ in findings("orphaned")] == [str(store_of(tree))]

@@ -249,3 +249,11 @@ def test_installed_outside_the_checkout(tmp_path, published, form):
     package = wheel if form == "wheel" else f"git+file://{source}"
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", package, env=installing)
     assert "About token" in run(tmp_path / "venv/bin/lore", "memories").stdout
+
+
+def test_husky_and_a_global_folder_get_the_line_to_add(repo, home):
+    git("config", "--global", "core.hooksPath", "~/hooks")
+    assert f"top of {home}/hooks/post-checkout," in lore("hooks", "install").stdout
+    git("config", "core.hooksPath", ".husky/_")
+    assert f"top of {repo}/.husky/post-checkout," in lore("hooks", "install").stdout
+    assert ((home / "hooks").exists(), (repo / ".husky").exists()) == (False, False)

@@ -173,3 +173,19 @@ def test_a_path_that_a_few_notes_name_is_enough(repo, store, notes):
     assert {"token", "second"} <= reasons("src/auth/token.py").keys()
     stage(repo, {"src/auth/token.py": "x = 1\n"})
     assert {"token", "second"} <= reasons().keys()
+
+
+def test_a_hook_skips_an_index_that_is_too_large_to_compare(repo, monkeypatch):
+    monkeypatch.setattr(changes, "MAX_INDEX_ENTRIES_IN_HOOK", 1)
+    stage(repo, {"new": "x"})
+    layout = find_layout(str(repo))
+    with pytest.raises(LoreError, match="too many to compare"):
+        changes.staged(layout, in_hook=True)
+    assert changes.staged(layout).paths == ["new"]
+
+
+def test_three_by_default(store, notes):
+    paths = [f"lib/part{number}.py" for number in range(5)]
+    for number, path in enumerate(paths):
+        note(store, f"part{number}", f"Mind {path}.")
+    assert (len(reasons(*paths)), len(reasons(*paths, "--limit", "9"))) == (3, 5)

@@ -208,6 +208,11 @@ def trust_codex_hooks(home: Path, env=None):
         ask("config/value/write", keyPath="hooks.state", value=state, mergeStrategy="upsert")
 
 
+def codex_mcp_add(home: Path, *words):
+    command = [NPM / "node_modules/.bin/codex", "mcp", "add", *words]
+    subprocess.run(command, cwd=home, env=_environment(home), capture_output=True, check=True)
+
+
 def approve_codex_tool(home: Path, tool: str, env=None):
     """Always allow one of lore's tools, which `codex exec` needs unless the tool is read-only."""
     key = f"mcp_servers.lore.tools.{tool.removeprefix('lore:')}.approval_mode"

@@ -5,7 +5,7 @@ import os
 
 import drivers
 import pytest
-from helpers import git, lore, lore_json, note, write
+from helpers import BIN, git, lore, lore_json, note, write
 from layouts import CASES
 
 from lore_hooks.project import open_project
@@ -52,6 +52,15 @@ def test_claude_code_writes_in_a_worktree_and_codex_reads_in_a_subfolder(home, r
     (memory,) = json.loads(result[result.index("{") :])["memories"]
     assert (memory["content"], memory["branch"]) == ("BODY-OF-THE-NOTE", "feat/db")
     assert memory["description"] == "Staging moved port"
+
+
+def test_the_bare_codex_mcp_add_works(home, repo, store):
+    write(store / "staging-db.md", FACT)
+    # Or it is a matter of this machine's speed whether the first request has the tools.
+    write(home / ".codex/config.toml", "mcp_optional_startup_grace_ms = 10000\n")
+    drivers.codex_mcp_add(home, "lore", "--", "lore", "mcp", "serve")
+    path = f"{BIN}:{drivers.NPM}/node_modules/.bin:/usr/bin:/bin"
+    assert "BODY-OF-THE-NOTE" in drivers.codex(home, repo, [READ], {"PATH": path}).results[0]
 
 
 def test_codex_gets_a_moved_config_dir_through(home, repo, tmp_path):
