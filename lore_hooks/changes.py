@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 
-from lore_hooks import dirs
 from lore_hooks.errors import LoreError
 from lore_hooks.git.change import Change
 from lore_hooks.project import Project
@@ -46,5 +45,7 @@ def _relative(project: Project, path: str) -> str:
     if not os.path.lexists(full) and os.path.lexists(os.path.join(layout.top, path)):
         full = os.path.normpath(os.path.join(layout.top, path))
     full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
-    holders = [tree for tree in project.checkouts if dirs.inside(full, tree)]
-    return os.path.relpath(full, max(holders, key=len)) if holders else full.lstrip(os.sep)
+    checkout = project.checkout_of(full)
+    if checkout:
+        return os.path.relpath(full, checkout)
+    return full.lstrip(os.sep)

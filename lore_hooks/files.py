@@ -44,6 +44,38 @@ def read_line(path: AnyPath) -> str:
         return ""
 
 
+def _is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def _copy_owner(model: AnyPath, path: AnyPath) -> None:
+    try:
+        status = os.stat(model)
+        os.chown(path, status.st_uid, status.st_gid, follow_symlinks=False)
+    except OSError:
+        return  # Some file systems have no owners, and only root may give a file away.
+
+
+def give_to_folder_owner(path: AnyPath) -> None:
+    """What root makes in a user's folder is that user's, or they could not use it afterwards."""
+    if _is_root():
+        _copy_owner(os.path.dirname(os.path.abspath(path)), path)
+
+
+def make_folder(path: AnyPath, mode: int = 0o777) -> None:
+    """Make a folder and those above it. `mode` is for the last one."""
+    if os.path.isdir(path):
+        return
+    make_folder(os.path.dirname(os.path.abspath(path)))
+    try:
+        os.mkdir(path, mode)
+    except FileExistsError:
+        if not os.path.isdir(path):
+            raise
+    else:
+        give_to_folder_owner(path)
+
+
 def replace(
     path: AnyPath,
     data: bytes,
@@ -52,7 +84,7 @@ def replace(
     durable: bool = True,
     expected: bytes | None = None,
 ) -> bool:
-    """Write atomically. A symlink stays a symlink, and an existing file keeps its mode.
+    """Write atomically. A symlink stays a symlink, and an existing file keeps its mode and owner.
 
     Returns False, with nothing changed, if at the last moment the file is not as `expected`.
     """
@@ -60,20 +92,62 @@ def replace(
     folder = os.path.dirname(target)
     temporary = os.path.join(folder, TEMPORARY_PREFIX + os.urandom(6).hex())
     try:
-        os.makedirs(folder, exist_ok=True)
+        make_folder(folder)
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            if os.path.exists(target):
-                os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+            _copy_permissions(target, temporary)
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         if expected is not None and (read_if_present(target, ANY_SIZE) or b"") != expected:
             return False
-        os.replace(temporary, target)
+        _move(temporary, target, data)
         return True
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
         if os.path.lexists(temporary):
             os.unlink(temporary)
+
+
+def _copy_permissions(target: str, temporary: str) -> None:
+    if os.path.exists(target):
+        _copy_owner(target, temporary)
+        os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+    else:
+        give_to_folder_owner(temporary)
+
+
+def _move(temporary: str, target: str, data: bytes) -> None:
+    import errno
+
+    try:
+        os.replace(temporary, target)
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        # A file that is mounted by itself, as `docker -v` does, cannot be renamed over.
+        old = read(target, ANY_SIZE)
+        try:
+            _overwrite(target, data)
+        except OSError:
+            _overwrite(target, old)
+            raise
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    # Cut to length last, so that the old text still has its room if the disk is full.
+    with open(path, "r+b") as file:
+        file.write(data)
+        file.truncate()
+        os.fsync(file.fileno())
+
+
+def append(path: AnyPath, data: bytes) -> None:
+    """Add to the end of a file that exists, which loses nothing that another program appends."""
+    with open(path, "ab", buffering=0) as file:
+        written = file.write(data)
+        if written < len(data):
+            file.truncate(file.tell() - written)
+            raise OSError(None, "No space left on device", os.fspath(path))
+        os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """The repository that a request is about."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +14,14 @@ class Project(NamedTuple):
     layout: Layout
     settings: dict[str, Any]
     # Every root and worktree that lore has seen this repository have, the current root first.
-    checkouts: list[str]
+    checkouts: Collection[str]
     # Whether secrets are hidden in what is read through this project.
     masked: bool
     warnings: list[str]
+    # Answers that cost much to work out. A project lives for one request, so none goes stale.
+    cache: dict[str, Any]
+    # A hook has a time limit, so it waits less for others and reads only the start of a long note.
+    in_hook: bool
 
     @property
     def root(self) -> Path:
@@ -27,6 +32,10 @@ class Project(NamedTuple):
         return Path(self.layout.top)
 
     def warn(self, message: str) -> None:
+        if self.masked:
+            from lore_hooks.masking import mask
+
+            message = mask(message)
         if message not in self.warnings:
             self.warnings.append(message)
 
@@ -35,8 +44,8 @@ class Project(NamedTuple):
         if not os.path.isabs(folder) or "\0" in folder:
             return False
         folder = os.path.realpath(folder)
-        holders = [checkout for checkout in self.checkouts if dirs.inside(folder, checkout)]
-        if not holders:
+        checkout = self.checkout_of(folder)
+        if not checkout:
             return False
         now = find_layout(folder)
         if now.root == self.layout.root:
@@ -44,7 +53,16 @@ class Project(NamedTuple):
         if not self.layout.common_dir:
             return False
         # It counts only if the checkout was removed and no other repository took its place.
-        return not (now.has_git and dirs.inside(now.top, max(holders, key=len)))
+        return not (now.has_git and dirs.inside(now.top, checkout))
+
+    def checkout_of(self, path: str) -> str | None:
+        """The innermost checkout that holds `path`, going by its spelling alone."""
+        while path not in self.checkouts:
+            parent = os.path.dirname(path)
+            if parent == path:
+                return None
+            path = parent
+        return path
 
 
 def locate(path: str | os.PathLike[str] | None) -> Layout:
@@ -63,11 +81,14 @@ def locate(path: str | os.PathLike[str] | None) -> Layout:
     return find_layout(folder)
 
 
-def open_project(path: str | os.PathLike[str] | None = None, *, outbound: bool = False) -> Project:
+def open_project(
+    path: str | os.PathLike[str] | None = None, *, outbound: bool = False, in_hook: bool = False
+) -> Project:
     """`outbound` says that a model may see the answer, so secrets are masked."""
     layout = locate(path)
     values = settings.load(layout.common_dir)
     known = state.read(layout.common_dir, "checkouts")
     current = dict.fromkeys([layout.root, layout.top, *linked_worktrees(layout)], "")
     state.add(layout.common_dir, "checkouts", {path: "" for path in current if path not in known})
-    return Project(layout, values, list(current | known), outbound and values["secrets.mask"], [])
+    masked = outbound and values["secrets.mask"]
+    return Project(layout, values, (current | known).keys(), masked, [], {}, in_hook)

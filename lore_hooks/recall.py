@@ -165,7 +165,7 @@ def _read(project: Project, read: Callable[["View"], T]) -> T | None:
     """None if there are no files at all."""
     found = _scan(project, sources.find_stores(project))
     path = location.path_for(project.root)
-    for checkout in project.checkouts[1:]:
+    for checkout in project.checkouts:
         if not os.path.exists(checkout):  # The repository has moved, and left its mirror behind.
             location.discard(location.path_for(Path(checkout)))
     if not found:

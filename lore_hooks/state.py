@@ -13,6 +13,9 @@ from lore_hooks import files, locking
 
 Table = dict[str, str]
 
+# The holder of the lock may be stopped, and no read is worth holding up for a record.
+LOCK_SECONDS = 0.25
+
 
 def read(common_dir: str | None, name: str) -> Table:
     if common_dir:
@@ -27,7 +30,7 @@ def update(common_dir: str | None, name: str, change: Callable[[Table], Table]) 
     if not common_dir:
         return
     folder = Path(common_dir, "lore")
-    with suppress(OSError), locking.locked(folder):
+    with suppress(OSError), locking.locked(folder, LOCK_SECONDS):
         before = read(common_dir, name)
         if (after := change(before)) != before:
             files.replace(folder / f"{name}.json", json.dumps(after).encode(), durable=False)

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
+from lore_hooks import files
 from lore_hooks.mirror.location import SCHEMA_VERSION, discard
 
 LOCK_SECONDS = 0.5
@@ -49,9 +50,10 @@ def use(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
     """Run `work` on the mirror: once more after rebuilding it, and failing that in memory."""
     for _ in range(2):
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            files.make_folder(path.parent, 0o700)
             if not path.exists():
                 os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+                files.give_to_folder_owner(path)
             return _run(str(path), work)
         except OSError:
             break

@@ -36,7 +36,7 @@ def keep(project: Project, store: Store, file_name: str, data: bytes, index: byt
     owner = f"{project.root.name[:40]}-{text.digest(project.layout.root)[:8]}"
     folder = _folder() / owner / moment
     try:
-        folder.mkdir(mode=0o700, parents=True)
+        files.make_folder(folder, 0o700)
         files.replace(folder / file_name, data, _mode(store.folder / file_name))
         files.replace(folder / INDEX_FILE, index)
     except OSError as error:
