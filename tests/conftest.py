@@ -29,6 +29,8 @@ def home(tmp_path, monkeypatch):
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
         "LORE_MANAGED_SETTINGS_DIR": tmp_path / "managed",
+        # Or a busy machine would decide what a hook shows.
+        "LORE_HOOK_SECONDS": "600",
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))

@@ -126,10 +126,17 @@ def test_any_arguments_anywhere(arguments, home):
 def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
     for number in range(3000):
         note(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(60)))
-    # Shorter limits in the same proportion, so that a store of this size is too large.
+    # The time runs out just after each run's thousandth note, however fast the machine is.
     program = (
-        "from lore_hooks.hooks import entry, guard; from lore_hooks.mirror import refresh\n"
-        "guard.MAX_SECONDS, refresh.BATCH_SECONDS = 0.6, 0.05\n"
+        "import itertools, time; from lore_hooks.hooks import deadline, entry\n"
+        "from lore_hooks.mirror import indexer, refresh\n"
+        "refresh.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
+        "def late(*arguments):\n"
+        "    if next(numbers) == 1000:\n"
+        "        deadline.seconds = lambda: 0\n"
+        "        with deadline.Watchdog(): time.sleep(600)\n"
+        "    return add(*arguments)\n"
+        "indexer.add = late\n"
         "entry.post_checkout(['a', 'b', '1'])"
     )
     said = []

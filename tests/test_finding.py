@@ -17,6 +17,7 @@ def test_layout(name, tmp_path):
 
 def test_the_environment_is_built_from_nothing(home):
     ours = {"HOME", "PATH", "LANG", "GIT_CONFIG_NOSYSTEM", "LORE_MANAGED_SETTINGS_DIR", "PWD"}
+    ours.add("LORE_HOOK_SECONDS")
     assert {name for name in os.environ if not name.startswith("PYTEST_")} <= ours
     assert os.path.expanduser("~") == str(home)
 

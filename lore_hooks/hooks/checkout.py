@@ -15,7 +15,7 @@ Entry = tuple[str, Memory, str]
 
 
 def run(branch: str) -> None:
-    guard.say(guard.in_time(lambda: _summary(branch)))
+    guard.say(_summary(branch))
 
 
 def _branch_change(project: Project) -> Change:
@@ -25,7 +25,7 @@ def _branch_change(project: Project) -> Change:
 
 
 def _summary(branch: str) -> list[str]:
-    project = open_project(outbound=True)
+    project = open_project(outbound=True, in_hook=True)
     if project.settings["checkout.show"] == "off":
         recall.refresh(project)
         return []

@@ -15,7 +15,7 @@ COMMENT_COLUMNS = 100
 
 def run(editable: str | None) -> None:
     """`editable` is the message file, if comments may go into it."""
-    project, found = guard.in_time(_find)
+    project, found = _find()
     if not found:
         return
     comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
@@ -34,7 +34,7 @@ def _staged(project: Project) -> Change:
 
 
 def _find() -> tuple[Project, list[Relevant]]:
-    project = open_project(outbound=True)
+    project = open_project(outbound=True, in_hook=True)
     if project.settings["commit.show"] == "off":
         recall.refresh(project)
         return project, []

@@ -5,7 +5,7 @@ import sys
 
 from lore_hooks.git import refs
 from lore_hooks.git.layout import Layout, find_layout
-from lore_hooks.hooks import message, script
+from lore_hooks.hooks import deadline, message, script
 
 
 def post_checkout(argv: list[str] | None = None) -> int:
@@ -18,17 +18,26 @@ def prepare_commit_msg(argv: list[str] | None = None) -> int:
 
 def _run(stage: str, argv: list[str]) -> int:
     try:
-        if argv[:1] in (["-h"], ["--help"]):
-            print(f"lore-{stage} takes the arguments of git's {stage} hook. See `lore hooks`.")
-            return 0
-        layout = find_layout(os.getcwd())
-        if not _left_to_plain_hook(layout, stage):
-            (_post_checkout if stage == "post-checkout" else _prepare_commit_msg)(layout, argv)
+        with deadline.Watchdog():
+            _dispatch(stage, argv)
     except Exception as error:
         from lore_hooks.hooks import guard
 
         guard.complain(error)
     return 0
+
+
+def _dispatch(stage: str, argv: list[str]) -> None:
+    if argv[:1] in (["-h"], ["--help"]):
+        print(f"lore-{stage} takes the arguments of git's {stage} hook. See `lore hooks`.")
+        return
+    layout = find_layout(os.getcwd())
+    if _left_to_plain_hook(layout, stage):
+        return
+    if stage == "post-checkout":
+        _post_checkout(layout, argv)
+    else:
+        _prepare_commit_msg(layout, argv)
 
 
 def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
@@ -41,9 +50,10 @@ def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
 def _post_checkout(layout: Layout, argv: list[str]) -> None:
     flag = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
     if flag == "1" and not script.is_silenced() and (branch := refs.current_branch(layout)):
-        from lore_hooks.hooks import checkout
+        from lore_hooks.hooks import backstop, checkout
 
-        checkout.run(branch)
+        with backstop.armed():
+            checkout.run(branch)
 
 
 def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
@@ -54,7 +64,10 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
         message.remove_reminder(path)
     merging = source in ("merge", "squash")
     if layout.git_dir and not (merging or script.is_silenced() or refs.is_replaying(layout)):
-        from lore_hooks.hooks import commit
+        from lore_hooks.hooks import backstop, commit
 
         # Only a file that git wrote itself, for an editor, can be trusted about its comments.
-        commit.run(None if source or os.environ.get("GIT_EDITOR") == ":" else path)
+        if source or os.environ.get("GIT_EDITOR") == ":":
+            path = None
+        with backstop.armed():
+            commit.run(path)

@@ -11,15 +11,28 @@ MARKER = b" |lore| "
 _HINT = b" Please enter the commit message for your changes. Lines starting"
 _SCISSORS = b" ------------------------ >8 ------------------------"
 _SCISSORS_END = b" Everything below it will be ignored."
+# Git puts its hint at the top. What follows may be the diff of a whole repository.
+_MAX_LINES = 10_000
 
 
 def remove_reminder(path: str) -> None:
     """Delete lore's lines, which `commit -F` would keep if a failed commit left them behind."""
     data = files.read_if_present(path, files.ANY_SIZE) or b""
-    if MARKER in data:
-        kept = b"".join(line for line in data.splitlines(keepends=True) if not _is_ours(line))
-        if kept != data:
-            files.replace(path, kept, durable=False)
+    kept = []
+    done = 0
+    # From marker to marker, because with `commit -v` the file can have millions of lines.
+    marker = data.find(MARKER)
+    while marker != -1:
+        start = data.rfind(b"\n", 0, marker) + 1
+        end = data.find(b"\n", marker) + 1 or len(data)
+        lines = data[start:end].splitlines(keepends=True)
+        if any(map(_is_ours, lines)):
+            kept.append(data[done:start])
+            kept += [line for line in lines if not _is_ours(line)]
+            done = end
+        marker = data.find(MARKER, end)
+    if done:
+        files.replace(path, b"".join(kept) + data[done:], durable=False)
 
 
 def _is_ours(line: bytes) -> bool:
@@ -31,7 +44,8 @@ def _is_ours(line: bytes) -> bool:
 
 def add_reminder(path: str, reminder: list[str]) -> bool:
     """False if there is no safe place for it. Each entry of `reminder` must be a single line."""
-    lines = (files.read_if_present(path, files.ANY_SIZE) or b"").split(b"\n")
+    data = files.read_if_present(path, files.ANY_SIZE) or b""
+    lines = data.split(b"\n", _MAX_LINES)
     place = _safe_place(lines)
     if not place:
         return False

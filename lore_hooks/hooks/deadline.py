@@ -1,0 +1,56 @@
+"""End a hook on time, whatever it is doing. SQLite and lore's own writes survive that.
+
+Idle hooks load this too, so it imports only what Python has already loaded.
+"""
+
+import _thread
+import os
+
+# With Python's start-up, this makes two seconds.
+MAX_SECONDS = 1.8
+VARIABLE = "LORE_HOOK_SECONDS"
+LATE = b"lore: out of time; the next run carries on from here\n"
+
+_ONE_DAY = 86_400
+
+
+def seconds() -> float:
+    try:
+        chosen = float(os.environ[VARIABLE])
+    except (KeyError, ValueError):
+        return MAX_SECONDS
+    if 0 < chosen <= _ONE_DAY:
+        return chosen
+    return MAX_SECONDS
+
+
+class Watchdog:
+    """A thread that ends the process if the `with` block is late.
+
+    An alarm would not do: Python handles none while a read from a stalled mount blocks.
+    """
+
+    def __init__(self) -> None:
+        self._working = _thread.allocate_lock()
+        self._watching = _thread.allocate_lock()
+
+    def __enter__(self) -> None:
+        self._working.acquire()
+        self._watching.acquire()
+        try:
+            _thread.start_new_thread(self._watch, ())
+        except RuntimeError:  # No thread is to be had, and the message file still needs cleaning.
+            self._watching.release()
+
+    def __exit__(self, *error: object) -> None:
+        self._working.release()
+        self._watching.acquire()
+
+    def _watch(self) -> None:
+        if self._working.acquire(timeout=seconds()):
+            self._watching.release()
+            return
+        try:
+            os.write(2, LATE)
+        finally:
+            os._exit(0)
