@@ -4,14 +4,11 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from dulwich.object_store import DiskObjectStore
-from dulwich.objects import Blob, ObjectID
-
 from lore_hooks.errors import LoreError
-from lore_hooks.git import index, refs
+from lore_hooks.git import blobs, index, refs
 from lore_hooks.git.change import Change
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import FileChange, commit, diff, fork_point, open_objects
+from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point, open_objects
 
 MAX_FILES = 500
 MAX_FILES_READ = 50
@@ -38,19 +35,19 @@ def staged(layout: Layout, *, in_hook: bool = False) -> Change:
 def on_branch(layout: Layout) -> Change:
     """What HEAD has changed since it left the default branch."""
     with open_objects(layout) as objects:
-        head, default = refs.resolve(layout, "HEAD"), refs.default_branch(layout)
+        head = refs.resolve(layout, "HEAD")
         if not head:
             return Change()
+        default, tips = refs.default_branch_and_tips(layout)
         if not default:
-            raise LoreError("there is no default branch (origin/HEAD, main or master)")
-        tips = refs.tips(layout, default)
+            raise LoreError("there is no default branch (a remote's HEAD, main or master)")
         if head in tips:
             return Change()
         base = commit(objects, fork_point(objects, head, tips))
         return _describe(objects, diff(objects, base.tree, commit(objects, head).tree))
 
 
-def _describe(objects: DiskObjectStore, changes: Iterator[FileChange]) -> Change:
+def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
     found = list(islice(changes, MAX_FILES + 1))
     cuts = [f"only the first {MAX_FILES} changed files count"] if len(found) > MAX_FILES else []
     texts: list[bytes] = []
@@ -63,7 +60,7 @@ def _describe(objects: DiskObjectStore, changes: Iterator[FileChange]) -> Change
     return Change(list(paths), b"\n".join(texts).decode("utf-8", "ignore"), cuts)
 
 
-def _changed_lines(objects: DiskObjectStore, old: bytes | None, new: bytes | None) -> bytes:
+def _changed_lines(objects: Objects, old: bytes | None, new: bytes | None) -> bytes:
     """Lines on one side only. Their order does not matter here, so no real diff is needed."""
     before, after = _lines(objects, old), _lines(objects, new)
     if before is None or after is None:
@@ -72,18 +69,14 @@ def _changed_lines(objects: DiskObjectStore, old: bytes | None, new: bytes | Non
     return b"\n".join(added + [line for line in before if line not in after])
 
 
-def _lines(objects: DiskObjectStore, blob: bytes | None) -> dict[bytes, None] | None:
-    """None for what has no text to offer: a submodule, a binary, or a blob not yet fetched."""
+def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:
+    """None for what has no text to offer: a submodule, or a binary, large or unfetched blob."""
     if blob is None:
         return {}
-    name = blob.decode()
-    loose = os.path.join(objects.path, name[:2], name[2:])
-    if os.path.exists(loose) and os.path.getsize(loose) > MAX_BLOB_BYTES:
-        return None  # Not worth unpacking.
     try:
-        kind, data = objects.get_raw(ObjectID(blob))
+        data = blobs.read(objects, blob, MAX_BLOB_BYTES)
     except KeyError:
         return None
-    if kind != Blob.type_num or len(data) > MAX_BLOB_BYTES or b"\0" in data:
+    if data is None or b"\0" in data:
         return None
     return dict.fromkeys(data.splitlines())

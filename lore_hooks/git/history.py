@@ -3,17 +3,14 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from io import BytesIO
 
-from dulwich.diff_tree import CHANGE_RENAME, RenameDetector
-from dulwich.ignore import IgnoreFilter, read_ignore_patterns
-from dulwich.object_store import DiskObjectStore, iter_tree_contents
+from dulwich.object_store import iter_tree_contents
 from dulwich.objects import Commit
 
 from lore_hooks import files
-from lore_hooks.git import refs
+from lore_hooks.git import ignore, refs, renames
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import MAX_COMMITS, commit, diff, open_objects
+from lore_hooks.git.objects import MAX_COMMITS, Objects, commit, diff, open_objects
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ def suffixes(path: str) -> list[str]:
 def is_ignored(layout: Layout, path: str) -> bool:
     """By the top `.gitignore`: a file that was only untracked is still in use."""
     rules = files.read_if_present(os.path.join(layout.top, ".gitignore")) or b""
-    return bool(IgnoreFilter(read_ignore_patterns(BytesIO(rules))).is_ignored(os.fsencode(path)))
+    return ignore.matches(os.fsdecode(rules), path)
 
 
 def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], bool]:
@@ -63,14 +60,14 @@ def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Remov
                     try:
                         moved_to = _destination(objects, path, deleted_in, present)
                         found[mention] = replace(removal, moved_to=moved_to)
-                    except KeyError:  # A partial clone lacks the blobs to compare.
+                    except KeyError:  # The blobs are too large, or a partial clone lacks them.
                         found[mention] = replace(removal, may_have_moved=True)
             newer = older
         return found, True
 
 
 def _destination(
-    objects: DiskObjectStore,
+    objects: Objects,
     path: str,
     deleted_in: dict[str, list[tuple[Commit, Commit]]],
     present: set[str],
@@ -82,10 +79,5 @@ def _destination(
             return None
         visited.add(path)
         older, newer = deleted_in[path][-1]
-        renames = {
-            os.fsdecode(change.old.path): os.fsdecode(change.new.path)
-            for change in RenameDetector(objects).changes_with_renames(older.tree, newer.tree)
-            if change.type == CHANGE_RENAME and change.old and change.new
-        }
-        path = renames.get(path, path)
+        path = renames.new_path(objects, older, newer, path) or path
     return path

@@ -16,6 +16,8 @@ from lore_hooks.errors import LoreError
 from lore_hooks.git.objects import FileChange, diff
 from lore_hooks.git.reftable import varint
 
+# Version 4 builds each path on the one before, so a small file could spell out huge ones.
+MAX_PATH_BYTES = 32 * 1024
 _STAT_BYTES = 40
 _EXTENDED, _STAGE, _INTENT_TO_ADD = 0x4000, 0x3000, 0x2000
 
@@ -30,7 +32,8 @@ def staged(
         raise LoreError(f"{path} is not a git index")
     id_size = objects.object_format.oid_length
     extensions = _extensions(data, id_size)
-    if (tree := _cached_tree(extensions.get(b"TREE", b""), id_size)) and tree in objects:
+    tree = _cached_tree(extensions.get(b"TREE", b""), id_size)
+    if tree and tree in objects:
         yield from diff(objects, head_tree, tree)
         return
     if b"link" in extensions:
@@ -42,7 +45,8 @@ def staged(
         # A sparse index names a folder's tree in place of its files.
         inner = _blobs(objects, blob, name) if stat.S_ISDIR(mode) else {name: blob}
         for file, new in inner.items():
-            if (old := before.pop(file, None)) != new:
+            old = before.pop(file, None)
+            if old != new:
                 yield file, old, new
     for file, old in before.items():
         yield file, old, None
@@ -65,11 +69,14 @@ def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
     They begin at the first known signature from which sizes chain exactly to the checksum.
     """
     end = len(data) - id_size
+    # A chain that meets an earlier one fails as that did, so no place is visited twice.
+    visited = set()
     for signature in (b"link", b"TREE"):
         start = data.find(signature, 12)
         while start != -1:
             found, at = {}, start
-            while at + 8 <= end and data[at : at + 4].isalpha():
+            while at + 8 <= end and data[at : at + 4].isalpha() and at not in visited:
+                visited.add(at)
                 after = at + 8 + int.from_bytes(data[at + 4 : at + 8])
                 found[data[at : at + 4]] = (at + 8, after)
                 at = after
@@ -101,6 +108,8 @@ def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
             kept = name[: len(name) - dropped]
         end = data.index(b"\0", at)
         name = kept + data[at:end]
+        if len(name) > MAX_PATH_BYTES:
+            raise ValueError("a path is too long")
         at = end + 1 if compressed else start + ((end - start + 8) & ~7)
         # Of a conflicted file's three entries, "theirs" stands for the change.
         if not intended and flags & _STAGE in (0, _STAGE):

@@ -20,8 +20,6 @@ class Layout:
         usable = git_dir and os.path.lexists(os.path.join(git_dir, "HEAD"))
         self.git_dir = git_dir if usable else None
         self.common_dir = self.git_dir and (_follow(self.git_dir, "commondir") or self.git_dir)
-        # `refs` parses them once for each layout, which lives for one request.
-        self.packed_refs: dict[bytes, bytes] | None = None
 
 
 def find_layout(folder: str) -> Layout:

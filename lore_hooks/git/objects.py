@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from dulwich.diff_tree import tree_changes
-from dulwich.object_format import SHA1, SHA256
-from dulwich.object_store import DiskObjectStore
+from dulwich.object_format import SHA1, SHA256, ObjectFormat
+from dulwich.object_store import BaseObjectStore, DiskObjectStore
 from dulwich.objects import Commit, ObjectID
 
 from lore_hooks import files
@@ -21,17 +21,59 @@ MAX_COMMITS = 2000
 # A path, and the ids of its blob before and after; None where there is none.
 FileChange = tuple[bytes, bytes | None, bytes | None]
 
+_SHA256 = re.compile(rb'(?im)^[ \t]*(?:\[extensions\][ \t]*)?objectformat[ \t]*=[ \t]*"?sha256')
+
+
+class Objects(DiskObjectStore):
+    """dulwich opens every alternate as SHA-1, and follows a circle of them without end."""
+
+    def __init__(self, folder: str, object_format: ObjectFormat) -> None:
+        super().__init__(folder, object_format=object_format)
+        self.borrowed: list[Objects] = []
+
+    @property
+    def alternates(self) -> list[BaseObjectStore]:
+        return list(self.borrowed)
+
+    def close(self) -> None:
+        for store in self.borrowed:
+            store.close()
+        super().close()
+
+
+def _alternates(folder: str) -> list[str]:
+    """Every folder that this one borrows objects from, directly or not."""
+    folders = [os.path.realpath(folder)]
+    seen = set(folders)
+    for borrower in folders:  # The list grows as it is read.
+        for line in files.read_line(os.path.join(borrower, "info", "alternates")).splitlines():
+            lender = os.path.join(borrower, line)
+            if not os.path.isdir(lender):
+                continue  # A comment, or a repository that is gone.
+            lender = os.path.realpath(lender)
+            if lender not in seen:
+                seen.add(lender)
+                folders.append(lender)
+    return folders[1:]
+
+
+def _object_format(config: bytes) -> ObjectFormat:
+    if _SHA256.search(config):
+        return SHA256
+    return SHA1
+
 
 @contextmanager
-def open_objects(layout: Layout) -> Iterator[DiskObjectStore]:
+def open_objects(layout: Layout) -> Iterator[Objects]:
     """The object store. Whatever dulwich cannot read in it becomes a LoreError."""
     if not layout.common_dir:
         raise LoreError(f"{layout.top} is not a git repository")
-    config = files.read_line(os.path.join(layout.common_dir, "config"))
-    sha256 = re.search(r"(?im)^\s*objectformat\s*=\s*sha256", config)
     folder = os.path.join(layout.common_dir, "objects")
     try:
-        with closing(DiskObjectStore(folder, object_format=SHA256 if sha256 else SHA1)) as objects:
+        config = files.read_if_present(os.path.join(layout.common_dir, "config"), files.ANY_SIZE)
+        object_format = _object_format(config or b"")
+        with closing(Objects(folder, object_format)) as objects:
+            objects.borrowed = [Objects(lender, object_format) for lender in _alternates(folder)]
             yield objects
     except LoreError:
         raise

@@ -20,11 +20,9 @@ def _read(layout: Layout, name: str) -> str:
     value = files.read_line(os.path.join(folder, name))
     if value or not shared:
         return value
-    if layout.packed_refs is None:
-        from dulwich.refs import DiskRefsContainer
+    from lore_hooks.git import packed_refs
 
-        layout.packed_refs = dict(DiskRefsContainer(folder).get_packed_refs().items())
-    return layout.packed_refs.get(os.fsencode(name), b"").decode()
+    return packed_refs.lookup(folder, name)
 
 
 def _target(value: str, prefix: str) -> str | None:
@@ -36,7 +34,8 @@ def resolve(layout: Layout, name: str) -> bytes | None:
     """The object id of a full ref name, or None if it does not exist (yet)."""
     for _ in range(_MAX_SYMBOLIC_DEPTH):
         value = _read(layout, name)
-        if not (target := _target(value, "")):
+        target = _target(value, "")
+        if not target:
             return value.encode() or None
         name = target
     return None
@@ -48,15 +47,48 @@ def current_branch(layout: Layout) -> str | None:
 
 
 def default_branch(layout: Layout) -> str | None:
-    if name := _target(_read(layout, "refs/remotes/origin/HEAD"), "refs/remotes/origin/"):
-        return name
-    return next((name for name in ("main", "master") if tips(layout, name)), None)
+    name, _ = default_branch_and_tips(layout)
+    return name
 
 
-def tips(layout: Layout, branch: str) -> list[bytes]:
-    """Where a branch is, here and on origin."""
-    names = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
-    return [commit for name in names if (commit := resolve(layout, name))]
+def default_branch_and_tips(layout: Layout) -> tuple[str | None, list[bytes]]:
+    """The default branch, and where it is: here, and on the remote that names it."""
+    remotes = _remotes(layout)
+    for remote in remotes:
+        folder = f"refs/remotes/{remote}/"
+        name = _target(_read(layout, folder + "HEAD"), folder)
+        if not name:
+            continue
+        tips = _existing(layout, [f"refs/heads/{name}", folder + name])
+        # A remote's HEAD outlives a branch that was renamed there.
+        if tips:
+            return name, tips
+    for name in ("main", "master"):
+        here = _existing(layout, [f"refs/heads/{name}"])
+        there = _existing(layout, [f"refs/remotes/{remote}/{name}" for remote in remotes])
+        if here or there:
+            return name, here + there[:1]
+    return None, []
+
+
+def _existing(layout: Layout, names: list[str]) -> list[bytes]:
+    commits = [resolve(layout, name) for name in names]
+    return [commit for commit in commits if commit]
+
+
+def _remotes(layout: Layout) -> list[str]:
+    """origin, then the remotes in the order of the config file, then any that only have refs."""
+    if not layout.common_dir:
+        return []
+    names = ["origin"]
+    for line in files.read_line(os.path.join(layout.common_dir, "config")).splitlines():
+        section, _, rest = line.partition('"')
+        if section.strip().lower() == "[remote":
+            names.append(rest.partition('"')[0])
+    folder = os.path.join(layout.common_dir, "refs", "remotes")
+    if os.path.isdir(folder) and os.access(folder, os.R_OK):
+        names += sorted(os.listdir(folder))
+    return [name for name in dict.fromkeys(names) if "\0" not in name]
 
 
 def is_replaying(layout: Layout) -> bool:
