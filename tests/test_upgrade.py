@@ -1,0 +1,212 @@
+"""What the first release set up, today's lore uses and removes.
+
+Only the command line is used, so that modules may move. Never change OLD_COMMIT.
+"""
+
+import json
+import os
+import re
+import shlex
+import sys
+import sysconfig
+import tomllib
+
+import anyio
+import pytest
+from helpers import CHECKOUT, call, git, note, run, script, stage, transcript, write
+from mcp import Client, StdioServerParameters
+
+OLD_COMMIT = "d3c33d5"
+AGENTS = ["codex", "claude", "gemini", "qwen", "opencode", "pi"]
+USERS_FILES = {
+    ".codex/config.toml": '# Mine.\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n',
+    ".claude.json": '{\n  "numStartups": 3\n}\n',
+    ".claude/settings.json": '{\n    "model": "x"\n}',
+    ".gemini/settings.json": '{\n  // Mine.\n  "mcpServers": {"other": {"command": "other"}}\n}\n',
+    ".qwen/settings.json": '{\r\n\t"theme": "dark"\r\n}\r\n',
+    ".config/opencode/opencode.json": '{\n  "theme": "dark"\n}\n',
+}
+AGENT_PLACES = [".codex", ".claude.json", ".claude", ".gemini", ".qwen", ".config/opencode", ".pi"]
+USERS_HOOK = f"#!{sys.executable}\nprint('my own hook ran')\n"
+
+
+class Installation:
+    """A virtual environment that holds only lore, and borrows this one's libraries."""
+
+    def __init__(self, folder, pip_environment):
+        self.folder = folder
+        self.pip_environment = pip_environment
+        run(sys.executable, "-m", "venv", "--without-pip", folder)
+
+    def install(self, source):
+        (packages,) = self.folder.glob("lib/*/site-packages")
+        borrowed = packages / "borrowed.pth"
+        borrowed.unlink(missing_ok=True)  # pip must not see this environment's own lore.
+        pip = [sys.executable, "-m", "pip", "--python", self.folder / "bin/python"]
+        run(*pip, "install", "--no-deps", "--force-reinstall", source, env=self.pip_environment)
+        borrowed.write_text(sysconfig.get_path("purelib") + "\n")
+
+    def lore(self, *arguments):
+        return run(self.folder / "bin/lore", *arguments).stdout
+
+
+@pytest.fixture
+def old_source(tmp_path):
+    # The checkout may belong to another user, as in a container.
+    in_checkout = ["-c", "safe.directory=*", "-C", CHECKOUT]
+    archive = tmp_path / "old.tar.gz"
+    done = git(*in_checkout, "archive", "--prefix=old/", "-o", archive, OLD_COMMIT, status=None)
+    if done.returncode:
+        pytest.skip(f"this checkout lacks commit {OLD_COMMIT}")
+    return archive
+
+
+def users_files(home, repo):
+    """The bytes and mode of each file among the agents' settings and git's hooks."""
+    places = [home / name for name in AGENT_PLACES] + list(repo.glob(".git/hooks*"))
+    found = {}
+    for place in places:
+        for path in [place, *place.rglob("*")]:
+            if path.is_file() and not path.is_relative_to(home / ".claude/projects"):
+                found[path] = (path.read_bytes(), path.lstat().st_mode)
+    return found
+
+
+def branches(lore):
+    memories = json.loads(lore("memories", "--format", "json"))
+    return {memory["name"]: memory.get("branch") for memory in memories}
+
+
+def set_up(lore, repo, store):
+    """Returns the path of the saved copy, and the bytes of the memory that it holds."""
+    lore("hooks", "install")
+    for agent in AGENTS:
+        lore("connect", agent)
+    lore("config", "set", "--global", "mcp.max_bytes", "5000")
+    lore("config", "set", "commit.show", "terminal")
+
+    git("switch", "-c", "feature")
+    lore("remember", "by-command", "-d", "Saved by a command", "A fact.")
+    path = note(store, "by-agent", "Mind src/auth/token.py.", session="s1")
+    record = transcript(repo, "s1", path, branch="feature")
+    assert branches(lore) == {"by-agent": "feature", "by-command": "feature"}
+    record.unlink()
+    git("switch", "main")
+
+    lore("remember", "forgotten", "-d", "Deleted by the old lore", "Bring me back.")
+    saved = (store / "forgotten.md").read_bytes()
+    undo = lore("forget", "forgotten").partition("lore restore ")[2]
+    return shlex.split(undo)[0], saved
+
+
+def check_git_hooks(repo):
+    # On a busy machine a hook may reach its time limit, and the next run carries on.
+    for _ in range(20):
+        shown = git("switch", "feature").stderr
+        assert "my own hook ran" in shown
+        if "by-agent" in shown:
+            break
+    assert re.search(r"noted on feature +by-agent", shown)
+    assert re.search(r"noted on feature +by-command", shown)
+    for attempt in range(20):
+        stage(repo, {"src/auth/token.py": f"x = {attempt}\n"})
+        shown = git("commit", "-m", "change").stderr
+        if "by-agent" in shown:
+            break
+    assert "by-agent" in shown
+
+
+def read_json(path):
+    return json.loads(re.sub(r"(?m)^ *//.*", "", path.read_text()))
+
+
+def server_commands(home):
+    codex = tomllib.loads((home / ".codex/config.toml").read_text())
+    entries = [codex["mcp_servers"]["lore"]]
+    for name in (
+        ".claude.json",
+        ".gemini/settings.json",
+        ".qwen/settings.json",
+        ".pi/agent/mcp.json",
+    ):
+        entries.append(read_json(home / name)["mcpServers"]["lore"])
+    commands = {(entry["command"], *entry["args"]) for entry in entries}
+    opencode = read_json(home / ".config/opencode/opencode.json")
+    commands.add(tuple(opencode["mcp"]["lore"]["command"]))
+    return commands
+
+
+async def served_names(command):
+    parameters = StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ))
+    async with Client(parameters) as client:
+        result = await call(client, "memory_list")
+    return {memory["name"] for memory in result["memories"]}
+
+
+def check_agents(home, repo):
+    for command in server_commands(home):
+        assert "by-agent" in anyio.run(served_names, command)
+    event = json.dumps({"cwd": str(repo), "hook_event_name": "SessionStart"})
+    for name in (".codex/hooks", ".claude/settings", ".gemini/settings", ".qwen/settings"):
+        (group,) = read_json(home / f"{name}.json")["hooks"]["SessionStart"]
+        answer = run("sh", "-c", group["hooks"][0]["command"], stdin=event, cwd=home).stdout
+        context = json.loads(answer)["hookSpecificOutput"]["additionalContext"]
+        # Claude Code loads its own store, so it hears only of the other agent's.
+        expected = "by-agent"
+        if "claude" in name:
+            expected = "from-qwen"
+        assert expected in context, name
+    for name in (".config/opencode/plugins/lore.js", ".pi/agent/extensions/lore.js"):
+        command = re.search(r"\.\.\.args\] = (\[.*?\]);", (home / name).read_text(), re.DOTALL)[1]
+        assert "by-agent" in run(*json.loads(command)).stdout
+
+
+def statuses(lore):
+    lines = [line.split(maxsplit=1) for line in lore("connect").splitlines()]
+    return {words[0]: words[1] for words in lines if words and words[0] in AGENTS}
+
+
+def test_todays_lore_uses_and_removes_what_the_first_set_up(
+    old_source, published, home, repo, store, tmp_path
+):
+    _, todays_wheel, pip_environment = published
+    for name, text in USERS_FILES.items():
+        write(home / name, text)
+    script(repo / ".git/hooks/post-checkout", USERS_HOOK)
+    before = users_files(home, repo)
+
+    installation = Installation(tmp_path / "venv", pip_environment)
+    lore = installation.lore
+    installation.install(old_source)
+    defaults = {key: lore("config", "get", key) for key in ("mcp.max_bytes", "commit.show")}
+    copy, saved = set_up(lore, repo, store)
+    installed = users_files(home, repo)
+
+    installation.install(todays_wheel)
+    assert lore("config", "get", "mcp.max_bytes") == "5000\n"
+    assert lore("config", "get", "commit.show") == "terminal\n"
+    assert branches(lore) == {"by-agent": "feature", "by-command": "feature"}
+    check_git_hooks(repo)
+    qwen_store = home / ".qwen/projects" / store.parent.name / "memory"
+    qwen_note = note(qwen_store, "from-qwen")
+    check_agents(home, repo)
+    qwen_note.unlink()
+    found = statuses(lore)
+    for agent in AGENTS:
+        assert found[agent].startswith("connected"), f"{agent}: {found[agent]}"
+    lore("restore", copy)
+    assert (store / "forgotten.md").read_bytes() == saved
+    assert "(forgotten.md)" in (store / "MEMORY.md").read_text()
+    assert users_files(home, repo) == installed
+
+    lore("hooks", "uninstall")
+    for agent in AGENTS:
+        lore("connect", agent, "--remove")
+    assert users_files(home, repo) == before
+    assert not (repo / ".git/hooks.before-lore").exists()
+    lore("config", "unset", "--global", "mcp.max_bytes")
+    lore("config", "unset", "commit.show")
+    assert {key: lore("config", "get", key) for key in defaults} == defaults
+    for name in ("by-agent", "by-command", "forgotten"):
+        lore("forget", name)
+    assert branches(lore) == {}
