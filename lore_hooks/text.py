@@ -1,6 +1,7 @@
 """Make text safe to show and short enough to fit."""
 
 import json
+import os
 import re
 import unicodedata
 
@@ -28,7 +29,11 @@ def encodable(text: str) -> str:
 
 def from_file_name(name: str) -> str:
     """A file's name read as UTF-8 in any locale, with other bytes spelled out."""
-    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    try:
+        data = os.fsencode(name)
+    except UnicodeEncodeError:
+        return encodable(name)  # The system cannot have given this, so it is text already.
+    return data.decode("utf-8", "backslashreplace")
 
 
 def clip(text: str, length: int) -> str:

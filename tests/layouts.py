@@ -11,6 +11,11 @@ from pathlib import Path
 from helpers import git, new_repository, slug, store_of, write
 
 CASES = {}
+CONFIG_DIR = "CLAUDE_CONFIG_DIR"
+DIR_NAME = "CLAUDE_CODE_PROJECT_DIR_NAME"
+REMOTE_DIR = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
+COWORK_PATH = "CLAUDE_COWORK_MEMORY_PATH_OVERRIDE"
+DISABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
 def case(build):
@@ -47,9 +52,26 @@ def _setting(path, value, prefix=""):
 
 
 def _trusted(base):
-    entry = {str(base): {"hasTrustDialogAccepted": True}}
+    entry = {str(base / "repo"): {"hasTrustDialogAccepted": True}}
     write(_home() / ".claude.json", json.dumps({"projects": entry}))
     return new_repository(base / "repo")
+
+
+def _json(path, **values):
+    write(path, json.dumps(values, default=str))
+
+
+def _user(**values):
+    _json(_home() / ".claude/settings.json", **values)
+
+
+def _managed(name, **values):
+    _json(Path(os.environ["LORE_MANAGED_SETTINGS_DIR"], name), **values)
+
+
+def _below(base, name):
+    """A new repository, and its store when the projects folder is in `name`."""
+    return new_repository(base / "repo"), base / name / "projects" / slug(base / "repo") / "memory"
 
 
 @case
@@ -320,7 +342,210 @@ def _invalid(value, falls_through=False):
     return build
 
 
-for _value in ("relative/notes", "/", "~/", "~", "", "~/a/..", "~/../notes"):
+for _value in ("relative/notes", "/", "~/", "~", "", "~/a/..", "~/../notes", "/a"):
     CASES[f"invalid setting {_value!r}"] = _invalid(_value)
 for _value in (None, 7, False):
     CASES[f"setting that is no text: {_value}"] = _invalid(_value, falls_through=True)
+
+
+@case
+def setting_with_two_leading_slashes(base):
+    _user(autoMemoryDirectory=f"/{base}/notes")
+    return new_repository(base / "repo"), base / "notes"
+
+
+@case
+def settings_file_over_two_megabytes(base):
+    _user(autoMemoryDirectory=base / "user", padding="x" * 2_200_000)
+    return subfolder(base)
+
+
+@case
+def managed_drop_ins_in_order(base):
+    _user(autoMemoryDirectory=base / "user")
+    _managed("managed-settings.json", autoMemoryDirectory=base / "main")
+    for name in ("B.json", "a.json", "y.JSON", "z.txt"):
+        _managed(f"managed-settings.d/{name}", autoMemoryDirectory=base / name)
+    _managed("managed-settings.d/c.json", autoMemoryDirectory=7)
+    return new_repository(base / "repo"), base / "a.json"
+
+
+@case
+def managed_drop_in_that_is_hidden(base):
+    _managed("managed-settings.d/.a.json", autoMemoryDirectory=base / "hidden")
+    return subfolder(base)
+
+
+@case
+def managed_file_survives_an_invalid_value(base):
+    _managed("managed-settings.json", autoMemoryDirectory=base / "main", cleanupPeriodDays="30")
+    return new_repository(base / "repo"), base / "main"
+
+
+@case
+def managed_env_beats_the_users(base):
+    _user(env={CONFIG_DIR: base / "user"})
+    _managed("managed-settings.json", env={CONFIG_DIR: base / "cfg"})
+    _managed("managed-settings.d/a.json", env={"OTHER": "1"})
+    return _below(base, "cfg")
+
+
+@case
+def env_block_beats_the_variable(base):
+    os.environ[CONFIG_DIR] = str(base / "first")
+    _json(base / "first/settings.json", env={CONFIG_DIR: base / "cfg"})
+    return _below(base, "cfg")
+
+
+@case
+def env_block_cannot_unset_the_config_dir(base):
+    _json(base / "cfg/settings.json", env={CONFIG_DIR: ""})
+    return config_dir(base)
+
+
+@case
+def env_block_leaves_the_first_settings_behind(base):
+    _user(env={CONFIG_DIR: base / "cfg"}, autoMemoryDirectory=base / "user")
+    return _below(base, "cfg")
+
+
+@case
+def env_block_brings_the_settings_of_its_folder(base):
+    _user(env={CONFIG_DIR: base / "cfg"})
+    _setting(base / "cfg/settings.json", base / "moved")
+    return new_repository(base / "repo"), base / "moved"
+
+
+@case
+def env_block_moves_twice_but_settings_once(base):
+    _user(env={CONFIG_DIR: base / "first"})
+    _json(base / "first/settings.json", env={CONFIG_DIR: base / "cfg"})
+    _setting(base / "cfg/settings.json", base / "unread")
+    return _below(base, "cfg")
+
+
+@case
+def env_block_keeps_its_other_variables(base):
+    _user(env={CONFIG_DIR: base / "cfg", REMOTE_DIR: base / "remote"})
+    return _below(base, "remote")
+
+
+@case
+def env_block_allows_a_project_dir_name(base):
+    os.environ[DIR_NAME] = "work"
+    _user(env={CONFIG_DIR: base / "cfg", DIR_NAME: "unread"})
+    return new_repository(base / "repo"), base / "cfg/projects/work/memory"
+
+
+@case
+def env_block_of_a_repository_moves_nothing(base):
+    variables = dict.fromkeys([CONFIG_DIR, REMOTE_DIR, COWORK_PATH], base / "elsewhere")
+    _json(_trusted(base) / ".claude/settings.json", env=variables)
+    _json(base / "repo/.claude/settings.local.json", env=variables)
+    return base / "repo", store_of(base / "repo")
+
+
+@case
+def remote_dir_beats_config_dir_and_project_dir_name(base):
+    os.environ.update({CONFIG_DIR: str(base / "cfg"), DIR_NAME: "work"})
+    os.environ[REMOTE_DIR] = f"{base}/x/../cafe\u0301"
+    return _below(base, "caf\u00e9")
+
+
+@case
+def remote_dir_unset_by_the_env_block(base):
+    os.environ[REMOTE_DIR] = str(base / "remote")
+    _user(env={REMOTE_DIR: ""})
+    return subfolder(base)
+
+
+@case
+def setting_beats_remote_dir(base):
+    os.environ[REMOTE_DIR] = str(base / "remote")
+    return setting_with_dots(base)
+
+
+@case
+def cowork_path_beats_managed_settings(base):
+    os.environ[COWORK_PATH] = str(base / "cowork")
+    _managed("managed-settings.json", autoMemoryDirectory=base / "main")
+    return new_repository(base / "repo"), base / "cowork"
+
+
+@case
+def cowork_path_with_a_tilde_is_ignored(base):
+    os.environ[COWORK_PATH] = "~/cowork"
+    return setting_with_dots(base)
+
+
+def _dir_name(name, counts):
+    def build(base):
+        os.environ[DIR_NAME] = name
+        repo, usual = config_dir(base)
+        if counts:
+            return repo, base / "cfg/projects" / name / "memory"
+        return repo, usual
+
+    return build
+
+
+CASES["project dir name of 64"] = _dir_name("n" * 64, counts=True)
+CASES["project dir name of 65"] = _dir_name("n" * 65, counts=False)
+CASES["project dir name of a device"] = _dir_name("COM1", counts=False)
+
+
+def _beside(values, voids):
+    def build(base):
+        _user(autoMemoryDirectory=base / "user", **values)
+        if voids:
+            return subfolder(base)
+        return new_repository(base / "repo"), base / "user"
+
+    return build
+
+
+for _values in (
+    {"cleanupPeriodDays": "30"},
+    {"cleanupPeriodDays": 0},
+    {"cleanupPeriodDays": 1.5},
+    {"model": None},
+    {"env": []},
+    {"autoMemoryEnabled": "false"},
+    {"autoUpdatesChannel": "x"},
+    {"availableModels": [7]},
+    {"statusLine": {"type": "command"}},
+    {"permissions": {"allow": "x"}},
+    {"permissions": {"defaultMode": "x"}},
+):
+    CASES[f"voided by {_values}"] = _beside(_values, voids=True)
+for _values in (
+    {"cleanupPeriodDays": 30},
+    {"hooks": [], "theme": 7, "unknown": None, "attribution": False},
+    {"env": {"A": None}, "permissions": {"allow": [7], "defaultMode": "plan"}},
+):
+    CASES[f"not voided by {_values}"] = _beside(_values, voids=False)
+
+
+# The variables, the user's settings, a trusted repository's, and whether memory is then on.
+SWITCHES = [
+    ({}, {"autoMemoryEnabled": False}, {}, False),
+    ({}, {}, {"autoMemoryEnabled": False}, False),
+    ({}, {"autoMemoryEnabled": False}, {"autoMemoryEnabled": True}, True),
+    ({}, {"autoMemoryEnabled": False, "model": 7}, {}, True),
+    ({DISABLE: " Yes"}, {"autoMemoryEnabled": True}, {}, False),
+    ({DISABLE: "2"}, {}, {}, True),
+    ({DISABLE: "0"}, {"autoMemoryEnabled": False}, {}, True),
+    ({}, {"env": {DISABLE: 1}}, {}, False),
+    ({}, {}, {"env": {DISABLE: True}}, False),
+    ({"CLAUDE_CODE_SIMPLE": "1"}, {}, {}, False),
+    ({}, {}, {"env": {"CLAUDE_CODE_SIMPLE": "1"}}, True),
+    ({"CLAUDE_CODE_REMOTE": "1"}, {}, {}, False),
+    ({"CLAUDE_CODE_REMOTE": "1", REMOTE_DIR: "remote"}, {}, {}, True),
+]
+
+
+def switched(base, variables, user, repository):
+    os.environ.update(variables)
+    _user(**user)
+    _json(_trusted(base) / ".claude/settings.json", **repository)
+    return base / "repo"

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import growth
 import pytest
 from helpers import (
     TOKEN,
@@ -17,6 +18,9 @@ from helpers import (
     transcript,
     write,
 )
+
+from lore_hooks import masking
+from lore_hooks.doctor import contents
 
 
 def findings(kind=None, **options):
@@ -198,3 +202,26 @@ def test_a_removed_worktrees_own_store_is_an_orphan(repo, tmp_path):
     indexed(store_of(tree), "a")
     git("worktree", "remove", tree)
     assert [file for file, _ in findings("orphaned")] == [str(store_of(tree))]
+
+
+def test_memory_that_is_switched_off(repo, store, home):
+    indexed(store, "fact")
+    path = write(home / ".claude/settings.json", '{"autoMemoryEnabled": false}')
+    assert findings() == [("", f"switched off by autoMemoryEnabled in {path}")]
+    assert "Nothing needs action" in lore("doctor").stdout
+
+
+def test_the_lines_of_many_secrets_are_counted_in_linear_time(tmp_path, monkeypatch):
+    line = TOKEN + " " * 100 + "\n"
+    (secret,) = masking.find(line)
+
+    def one_a_line(source):
+        """Cheap, so that the cost of finding secrets does not hide the cost of counting."""
+        return [secret._replace(start=at) for at in range(0, len(source), len(line))]
+
+    def details(source):
+        return [one.detail for one in contents.secrets([write(tmp_path / "note.md", source)])]
+
+    monkeypatch.setattr(masking, "find", one_a_line)
+    assert [detail.split(":")[0] for detail in details(line * 3)] == ["line 1", "line 2", "line 3"]
+    growth.assert_linear(details, "", line, size=60_000)

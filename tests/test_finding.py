@@ -1,12 +1,15 @@
 import json
 import os
+import shutil
 
+import growth
 import pytest
-from helpers import git, lore, lore_json, names, new_repository, note, slug, store_of, write
-from layouts import CASES
+from helpers import git, lore, lore_json, names, new_repository, note, run, slug, store_of, write
+from layouts import CASES, CONFIG_DIR, DISABLE, SWITCHES, switched
 
+from lore_hooks import files
 from lore_hooks.project import open_project
-from lore_hooks.stores import claude_code
+from lore_hooks.stores import claude_code, qwen_settings, sources
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -84,3 +87,150 @@ def test_repositories_do_not_see_each_other(repo, store, tmp_path):
     assert names("memories", "-p", tmp_path / "widget-other") == ["theirs"]
     assert names() == ["ours"]
     assert lore_json("search", "theirs") == []
+
+
+def trust(home, *folders):
+    entries = {str(folder): {"hasTrustDialogAccepted": True} for folder in folders}
+    write(home / ".claude.json", json.dumps({"projects": entries}))
+
+
+def test_trust_stops_at_the_repositorys_root(repo, home, tmp_path):
+    point_elsewhere(repo / ".claude/settings.json", tmp_path / "elsewhere")
+    git("worktree", "add", tmp_path / "trees/one")
+    point_elsewhere(tmp_path / "trees/one/.claude/settings.json", tmp_path / "elsewhere")
+    point_elsewhere(new_repository(repo / "inner") / ".claude/settings.json", tmp_path / "inner")
+    trust(home, "/", tmp_path, tmp_path / "trees")
+    assert names() == names(cwd=tmp_path / "trees/one") == []
+    trust(home, repo)
+    assert names() == names(cwd=tmp_path / "trees/one") == ["elsewhere"]
+    assert names(cwd=repo / "inner") == []
+
+
+def test_outside_a_repository_a_parents_trust_counts(home, tmp_path):
+    point_elsewhere(tmp_path / "plain/.claude/settings.json", tmp_path / "elsewhere")
+    trust(home, tmp_path)
+    assert names(cwd=tmp_path / "plain") == ["elsewhere"]
+
+
+def test_trust_is_read_once_a_request_and_only_if_needed(repo, home, monkeypatch):
+    opened = []
+    read = files.read
+
+    def recording(path, *limit):
+        opened.append(os.path.basename(path))
+        return read(path, *limit)
+
+    monkeypatch.setattr(files, "read", recording)
+    trust(home, repo)
+    write(repo / ".claude/settings.json", '{"model": "opus"}')
+    sources.find_stores(open_project(repo))
+    assert ".claude.json" not in opened
+    for agent in "abc":
+        note(repo / ".claude/agent-memory" / agent, "fact")
+    assert len(sources.find_stores(open_project(repo))) == 4
+    assert opened.count(".claude.json") == 1
+    trust(home)
+    assert len(sources.find_stores(open_project(repo))) == 1
+
+
+@pytest.mark.parametrize(("variables", "user", "repository", "is_on"), SWITCHES)
+def test_memory_switched_off(variables, user, repository, is_on, tmp_path):
+    repo = switched(tmp_path, variables, user, repository)
+    assert (claude_code.own_store(open_project(repo)).loaded_by == "claude") == is_on
+
+
+def test_claude_is_given_the_notes_that_it_does_not_load(repo, store):
+    note(store, "deploy")
+    assert "deploy" not in lore("context", "--for", "claude").stdout
+    assert "deploy" in lore("context", "--for", "claude", env={DISABLE: "1"}).stdout
+
+
+def test_an_untrusted_clone_cannot_switch_memory_off(repo):
+    values = {"autoMemoryEnabled": False, "env": {DISABLE: "1"}}
+    write(repo / ".claude/settings.json", json.dumps(values))
+    assert claude_code.own_store(open_project(repo)).loaded_by == "claude"
+
+
+def test_a_relative_config_dir_does_not_make_a_clones_file_the_users(repo, home, tmp_path):
+    write(home / ".claude/settings.json", json.dumps({"env": {CONFIG_DIR: "~/claude"}}))
+    point_elsewhere(repo / "~/claude/settings.json", tmp_path / "private")
+    assert names() == []
+
+
+def test_a_clones_link_in_place_of_the_store_needs_trust(repo, home, tmp_path):
+    write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": f"{repo}/notes"}))
+    (repo / "notes").symlink_to(note(tmp_path / "private", "diary").parent)
+    assert names() == []
+
+
+@pytest.mark.parametrize("content", ['{"PRIVATE": 1,}', '["PRIVATE"]', "[" * 100_000], ids=len)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "home/.claude/settings.json",
+        "widget/.claude/settings.local.json",
+        "managed/managed-settings.d/a.json",
+    ],
+)
+def test_a_settings_file_that_is_not_json_gets_one_warning(name, content, repo, tmp_path):
+    path = write(tmp_path / name, content)
+    (warning,) = lore("memories").stderr.splitlines()
+    assert f"{path}: it is not a valid JSON object" in warning
+    assert "PRIVATE" not in warning
+
+
+def test_an_empty_settings_file_is_no_fault_but_a_voided_one_is(repo, home):
+    path = write(home / ".claude/settings.json", "\n")
+    assert lore("memories").stderr == ""
+    write(path, '{"autoMemoryDirectory": "~/notes", "cleanupPeriodDays": "30"}')
+    assert "the value of cleanupPeriodDays is invalid" in lore("memories").stderr
+
+
+@pytest.mark.parametrize("parse", [qwen_settings.without_comments, qwen_settings.with_variables])
+def test_qwens_settings_are_read_in_linear_time(parse):
+    pieces = ['"', "\\", '\\"', "/*", "//", "*", "\n", "${", "$", "a"]
+    for opening, unit in growth.near_matches(pieces, 30):
+        growth.assert_linear(parse, opening, unit)
+
+
+@pytest.fixture
+def latin1(tmp_path):
+    """The variables of a locale in which Python does not read paths as UTF-8."""
+    if not shutil.which("localedef") or not os.path.exists("/usr/share/i18n/locales/de_DE"):
+        pytest.skip("needs glibc's locale sources")
+    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE.ISO-8859-1")
+    return {"LOCPATH": tmp_path, "LANG": "de_DE.ISO-8859-1", "PYTHONIOENCODING": "utf-8"}
+
+
+def ids_in(repo, env=None):
+    return sorted(one["id"] for one in lore_json("memories", cwd=repo, env=env))
+
+
+def test_latin1_finds_the_same_stores(latin1, home, tmp_path):
+    repo = new_repository(tmp_path / "prøj项")
+    git("worktree", "add", "--detach", tmp_path / "trø", cwd=repo)
+    trust(home, repo)
+    note(store_of(repo), "blå")
+    note(repo / ".claude/agent-memory/prüfer", "fact")
+    note(home / ".qwen/projects" / slug(tmp_path / "trø") / "memory", "fact")
+    note(home / ".gemini/tmp/one/memory", "fact")
+    write(home / ".gemini/tmp/one/.project_root", str(repo))
+    found = ids_in(repo, latin1)
+    assert len(found) == 4
+    shutil.rmtree(home / ".cache")
+    assert found == ids_in(repo)
+
+
+def test_latin1_reads_a_setting_and_composes_its_accents(latin1, repo, home, tmp_path):
+    value = f"{tmp_path}/cafe\u0301项"
+    write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": value}))
+    note(tmp_path / "caf\u00e9项", "fact")
+    assert names(env=latin1) == ["fact"]
+
+
+@pytest.mark.xfail(strict=True, reason="recall does not yet convert the folder for `owns`")
+def test_latin1_finds_codexs_notes_with_a_mirror_from_another_locale(latin1, home, tmp_path):
+    repo = new_repository(tmp_path / "prøj")
+    summary = f"thread_id: 1\ncwd: {repo}\n\n# Task\n"
+    write(home / ".codex/memories/rollout_summaries/task.md", summary)
+    assert ids_in(repo) == ids_in(repo, latin1) == ["codex:task"]

@@ -169,3 +169,52 @@ def test_subagents_notes_in_other_worktrees(repo, tmp_path):
     assert found[0].startswith("claude-code@reviewer.local+tree-")
     assert found[1:] == ["claude-code@reviewer.local:local", "claude-code@reviewer:tracked"]
     assert ids(cwd=tmp_path / "tree") == found
+
+
+def qwen_below(base, top, name="fact"):
+    note(base / "projects" / slug(top) / "memory", name)
+
+
+def move_qwen(path, value):
+    setting = json.dumps({"advanced": {"runtimeOutputDir": str(value)}, "url": '"http://x/*\\'})
+    write(path, f"// A comment.\n{setting} /* Another. */")
+
+
+@pytest.mark.parametrize("name", ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR", "QWEN_HOME"])
+def test_qwen_expands_a_tilde(name, repo, home):
+    qwen_below(home / "moved", repo)
+    assert ids(env={name: "~/moved"}) == ["qwen-code:fact"]
+
+
+def test_qwens_settings_from_weakest_to_strongest(repo, home, tmp_path):
+    lore("config", "set", "trusted", "true")
+    paths = {
+        "defaults": tmp_path / "managed/qwen-code/system-defaults.json",
+        "user": home / ".qwen/settings.json",
+        "workspace": repo / ".qwen/settings.json",
+        "system": tmp_path / "managed/qwen-code/settings.json",
+    }
+    for name, path in paths.items():
+        qwen_below(home / name, repo, name)
+        move_qwen(path, "${HOME}/" + name)
+        assert ids() == [f"qwen-code:{name}"]
+    assert ids(env={"QWEN_RUNTIME_DIR": home / "user"}) == ["qwen-code:user"]
+
+
+@pytest.mark.parametrize("env", [{}, {"QWEN_HOME": "own"}])
+def test_a_clones_qwen_settings_need_trust(env, repo, tmp_path):
+    qwen_below(tmp_path / "elsewhere", repo)
+    move_qwen(repo / env.get("QWEN_HOME", ".qwen") / "settings.json", "../elsewhere")
+    assert ids(env=env) == []
+    lore("config", "set", "trusted", "true")
+    assert ids(env=env) == ["qwen-code:fact"]
+
+
+def test_gemini_in_and_out_of_its_sandbox(repo, home):
+    gemini(home / ".cache", "widget", repo, "# Inside")
+    assert ids() == ["gemini-cli:db"]
+    gemini(home, "widget", repo, "# Outside")
+    assert ids() == ["gemini-cli:db", "gemini-cli@widget+sandbox:db"]
+    for sandbox, unloaded in (("", "Inside"), ("sandbox-exec", "Outside")):
+        shown = lore("context", "--for", "gemini", env={"SANDBOX": sandbox}).stdout
+        assert [word for word in ("Inside", "Outside") if word in shown] == [unloaded]

@@ -13,6 +13,7 @@ from lore_hooks.git.objects import MAX_COMMITS
 from lore_hooks.memory import HISTORY, Memory
 from lore_hooks.mirror import terms
 from lore_hooks.project import Project
+from lore_hooks.stores import spelling
 
 NEARBY = 100
 _GONE = re.compile(
@@ -23,14 +24,9 @@ _GONE = re.compile(
 def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     if not project.layout.common_dir:
         return
-    top = project.layout.top.strip("/") + "/"
-    mentions = {
-        one: {path.removeprefix(top) for path in terms.paths(f"{one.description}\n{one.content}")}
-        for one in memories
-        if one.memory_type != HISTORY
-    }
+    mentions = {one: _mentions(project, one) for one in memories if one.memory_type != HISTORY}
     # A file that is only untracked now, or a memory's own name, has not gone anywhere.
-    own = {f"{one.stem}.md" for one in memories}
+    own = {spelling.to_path(f"{one.stem}.md") for one in memories}
     absent = {
         path
         for path in set().union(*mentions.values()) - own
@@ -61,11 +57,17 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
             )
 
 
+def _mentions(project: Project, one: Memory) -> set[str]:
+    top = project.layout.top.strip("/") + "/"
+    written = terms.paths(f"{one.description}\n{one.content}")
+    return {spelling.to_path(path).removeprefix(top) for path in written}
+
+
 def _knows(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
     """Whether the memory itself names the new place, or says nearby that the path is gone."""
     if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
         return True
-    pieces = one.content.split(path)
+    pieces = one.content.split(spelling.to_text(path))
     near = (before[-NEARBY:] + after[:NEARBY] for before, after in pairwise(pieces))
     return any(map(_GONE.search, near))
 
@@ -81,11 +83,15 @@ def secrets(paths: Iterable[str]) -> Iterator[Finding]:
             source = encoding.decode(files.read(path))
         except (OSError, ValueError):
             continue  # The refresh has reported it.
+        line = 1
+        counted_to = 0
         for secret in masking.find(source):
+            line += source.count("\n", counted_to, secret.start)
+            counted_to = secret.start
             yield Finding(
                 "secret",
                 "a memory holds something shaped like a key or token",
                 "Take it out of the file, and revoke it if it is real.",
                 path,
-                f"line {source.count(chr(10), 0, secret.start) + 1}: {secret.kind}",
+                f"line {line}: {secret.kind}",
             )

@@ -12,7 +12,7 @@ from lore_hooks.doctor.finding import Finding
 from lore_hooks.errors import LoreError
 from lore_hooks.mirror import terms
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, leftovers, slug, transcripts
+from lore_hooks.stores import claude_code, leftovers, slug, spelling, transcripts
 from lore_hooks.stores.scanner import File
 from lore_hooks.stores.store import Store
 
@@ -24,7 +24,7 @@ def find(project: Project) -> list[Finding]:
     found, neighbours, seen = [], [], {os.path.realpath(current.folder)}
     started = list(_started_in(project))
     for folder, evidence in _certain(project, started):
-        if os.path.realpath(folder) not in seen:
+        if os.path.isdir(folder) and os.path.realpath(folder) not in seen:
             seen.add(os.path.realpath(folder))
             if missing := _missing(project, folder, current, is_ours=True):
                 found.append(_finding(folder, missing, "was", evidence))
@@ -69,7 +69,8 @@ def _started_in(project: Project) -> Iterator[tuple[Path, str]]:
     """Each of Claude Code's stores, with the folder that its transcripts say it is for."""
     for folder in dirs.subfolders(claude_code.projects_folder(project)):
         if os.path.isdir(folder / "memory"):
-            for cwd in sorted(transcripts.starting_folders(folder)):
+            for written in sorted(transcripts.starting_folders(folder)):
+                cwd = spelling.to_path(written)
                 if slug.capped(cwd) == folder.name:
                     yield folder / "memory", cwd
 
@@ -92,6 +93,7 @@ def _likeness(project: Project, gone: str, missing: list[tuple[File, bytes]]) ->
     """What ties a store to this repository: "" if nothing does, None if its notes say no."""
     notes = b"\n".join(data for _, data in missing).decode("utf-8", "ignore")
     named = [path for path in terms.paths(notes) if "/" in path and "." in path.rpartition("/")[2]]
+    named = [spelling.to_path(path) for path in named]
     here = sorted(path for path in named if os.path.exists(project.top / path))
     if len(here) >= 2 and 2 * len(here) >= len(named):
         return f"it names files that are here, such as {here[0]}"

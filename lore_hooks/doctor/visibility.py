@@ -6,11 +6,20 @@ from collections.abc import Iterator, Sequence
 from lore_hooks import encoding, files, memory
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memory import INDEX, Memory
-from lore_hooks.stores import frontmatter, pointers
+from lore_hooks.stores import frontmatter, pointers, spelling
 from lore_hooks.stores.store import Store
 
 
 def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
+    if store.switched_off_by:
+        yield Finding(
+            "off",
+            "Claude Code's memory is switched off, so it neither loads nor saves these notes",
+            "Switch it on again, or run `lore connect claude` to have lore show it the notes.",
+            "",
+            f"switched off by {store.switched_off_by}",
+            needs_action=False,
+        )
     path = pointers.index_path(store)
     lines = pointers.read_lines(path)
     is_unreadable = not lines and os.path.isfile(path) and os.path.getsize(path) > 0
@@ -24,7 +33,8 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             f"lines {loaded + 1} to {len(lines)} are not loaded",
         )
     for link in pointers.links(lines):
-        exists = any(os.path.exists(store.folder / f"{link.key}.{end}") for end in ("md", "MD"))
+        stem = spelling.to_path(link.key)
+        exists = any(os.path.exists(store.folder / f"{stem}.{end}") for end in ("md", "MD"))
         if not exists and not (link.is_wiki and memory.matching(memories, link.key)):
             yield Finding(
                 "invisible",

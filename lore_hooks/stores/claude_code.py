@@ -3,23 +3,24 @@
 import os
 import re
 import sys
-import unicodedata
 from pathlib import Path
 
 from lore_hooks import dirs
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_config, slug, trust
+from lore_hooks.stores import claude_config, claude_settings, slug, spelling
+from lore_hooks.stores.claude_settings import Choice, Choices
 from lore_hooks.stores.store import Note, Store
 
 NAME = "claude-code"
 PREFIX = f"{NAME}:"
-ENVIRONMENT = ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME"]
 
-_KEY = "autoMemoryDirectory"
-_MANAGED_FOLDERS = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": r"C:\Program Files\ClaudeCode",
-}
+# Claude Code takes these two only from the environment that it starts in, not from `env`.
+_DIR_NAME = "CLAUDE_CODE_PROJECT_DIR_NAME"
+_REMOTE = "CLAUDE_CODE_REMOTE"
+ENVIRONMENT = [*claude_settings.VARIABLES, _DIR_NAME, _REMOTE]
+
+_YES = ("1", "true", "yes", "on")
+_NO = ("0", "false", "no", "off")
 
 
 def stores(project: Project) -> list[Store]:
@@ -27,8 +28,12 @@ def stores(project: Project) -> list[Store]:
 
 
 def own_store(project: Project) -> Store:
-    folder, chosen_by = _configured(project) or _default(project)
-    return Store(NAME, folder, chosen_by, loaded_by="claude", parser=_parse)
+    choices = claude_settings.load(project)
+    folder, chosen_by = _configured(choices) or _default(project)
+    store = Store(NAME, folder, chosen_by, parser=_parse, switched_off_by=_switched_off_by(choices))
+    if store.switched_off_by:
+        return store
+    return store._replace(loaded_by="claude")
 
 
 def _parse(key: str, text: str) -> Note | None:
@@ -38,55 +43,121 @@ def _parse(key: str, text: str) -> Note | None:
 
 
 def projects_folder(project: Project) -> Path:
-    return claude_config.folder(project.settings) / "projects"
+    """The folder of the transcripts, and usually of the stores too."""
+    return _config_folder(project)[0] / "projects"
 
 
 def folder_for(project: Project, root: str) -> Path:
     """Where Claude Code keeps the memories of `root` unless told otherwise."""
+    projects = _base_folder(project)[0] / "projects"
+    as_it_is = projects / slug.capped(root) / "memory"
+    if root.isascii():
+        return as_it_is
     # macOS builds compose accents first, and Linux builds do not.
-    spellings = [root, unicodedata.normalize("NFC", root)]
-    folders = [projects_folder(project) / slug.capped(path) / "memory" for path in spellings]
-    expected = folders[1] if sys.platform == "darwin" else folders[0]
-    return next((folder for folder in folders if os.path.isdir(folder)), expected)
+    composed = projects / slug.capped(spelling.composed(root)) / "memory"
+    for folder in (as_it_is, composed):
+        if os.path.isdir(folder):
+            return folder
+    if sys.platform == "darwin":
+        return composed
+    return as_it_is
+
+
+def _named_folder(project: Project, choice: Choice) -> tuple[Path, str]:
+    # Claude Code does not expand `~` here.
+    folder = os.path.normpath(os.path.join(project.layout.start, choice.value))
+    return Path(spelling.composed(folder)), choice.chosen_by
+
+
+def _config_folder(project: Project) -> tuple[Path, str]:
+    choice = claude_settings.load(project).get(claude_settings.CONFIG_DIR)
+    if choice and choice.value:
+        return _named_folder(project, choice)
+    folder = claude_config.folder(project.settings)
+    moved = claude_config.override(project.settings)
+    if moved:
+        return folder, moved[1]
+    return folder, "the default"
+
+
+def _base_folder(project: Project) -> tuple[Path, str]:
+    choice = claude_settings.load(project).get(claude_settings.REMOTE_DIR)
+    if choice and choice.value:
+        return _named_folder(project, choice)
+    return _config_folder(project)
 
 
 def _default(project: Project) -> tuple[Path, str]:
-    moved = claude_config.override(project.settings)
-    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
-    if moved and re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        return projects_folder(project) / name / "memory", "CLAUDE_CODE_PROJECT_DIR_NAME"
-    return folder_for(project, project.layout.root), moved[1] if moved else "the default"
+    base, chosen_by = _base_folder(project)
+    config, moved_by = _config_folder(project)
+    name = os.environ.get(_DIR_NAME, "")
+    if moved_by != "the default" and base == config and _is_valid_name(name):
+        return base / "projects" / name / "memory", _DIR_NAME
+    return folder_for(project, project.layout.root), chosen_by
 
 
-def _managed_settings() -> Path:
-    folder = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
-    folder = folder or Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
-    return folder / "managed-settings.json"
+def _is_valid_name(name: str) -> bool:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+        return False
+    # The names of Windows's devices are refused on every system.
+    return not re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", name.lower())
 
 
-def _configured(project: Project) -> tuple[Path, str] | None:
-    managed = _managed_settings()
-    user = claude_config.folder(project.settings) / "settings.json"
-    local = [folder / ".claude/settings.local.json" for folder in (project.root, project.top)]
-    for path in dict.fromkeys([managed, *local, project.top / ".claude/settings.json", user]):
-        value = claude_config.read_json(path).get(_KEY)
-        if not isinstance(value, str):
-            continue
-        if path not in (managed, user) and not trust.is_trusted(project):
-            trust.warn(project, f"{_KEY} in {path}")
-            continue
-        folder = _valid_folder(value)
-        return (folder, f"{_KEY} in {path}") if folder else None
+def _configured(choices: Choices) -> tuple[Path, str] | None:
+    choice = choices.get(claude_settings.COWORK_PATH)
+    if choice:
+        folder = _valid_folder(choice.value)
+        if folder:
+            return folder, choice.chosen_by
+    choice = choices.get(claude_settings.DIRECTORY)
+    if choice:
+        folder = _valid_folder(_below_home(spelling.to_path(choice.value)))
+        if folder:
+            return folder, choice.chosen_by
     return None
 
 
+def _below_home(value: str) -> str:
+    """Expand `~/`, unless the path is the home folder itself or leaves it."""
+    if not value.startswith(("~/", "~\\")):
+        return value
+    below = os.path.normpath(value[2:].lstrip("/"))
+    if below.split(os.sep)[0] in (".", ".."):
+        return value
+    return str(dirs.home() / below)
+
+
 def _valid_folder(value: str) -> Path | None:
-    if value.startswith(("~/", "~\\")):
-        below = os.path.normpath(value[2:].lstrip("/"))
-        if below.split("/")[0] in (".", ".."):
-            return None
-        value = str(dirs.home() / below)
-    folder = Path(unicodedata.normalize("NFC", os.path.normpath(value)))
-    return (
-        folder if folder.is_absolute() and folder != folder.parent and "\0" not in value else None
-    )
+    path = os.path.normpath(value)
+    if path.startswith("//"):
+        path = path[1:]  # Python keeps two leading slashes, and Claude Code does not.
+    folder = Path(spelling.composed(path))
+    if not folder.is_absolute() or folder == folder.parent or "\0" in path:
+        return None
+    if len(spelling.to_text(path)) < 3:
+        return None
+    return folder
+
+
+def _word(choices: Choices, name: str) -> str:
+    if name not in choices:
+        return ""
+    return str(choices[name].value).strip().lower()
+
+
+def _switched_off_by(choices: Choices) -> str | None:
+    if _word(choices, claude_settings.DISABLE) in _NO:
+        return None  # This beats everything that would switch it off.
+    for name in (claude_settings.DISABLE, claude_settings.SIMPLE):
+        if _word(choices, name) in _YES:
+            return choices[name].chosen_by
+    # A remote session has memory only if it is given a folder for it.
+    remote_folder = _word(choices, claude_settings.REMOTE_DIR)
+    cowork_folder = _word(choices, claude_settings.COWORK_PATH)
+    is_remote = os.environ.get(_REMOTE, "").strip().lower() in _YES
+    if is_remote and not remote_folder and not cowork_folder:
+        return _REMOTE
+    enabled = choices.get(claude_settings.ENABLED)
+    if enabled and not enabled.value:
+        return enabled.chosen_by
+    return None

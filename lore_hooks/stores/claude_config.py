@@ -2,11 +2,11 @@
 
 import json
 import os
-import unicodedata
 from pathlib import Path
 from typing import Any
 
 from lore_hooks import dirs, files
+from lore_hooks.stores import spelling
 
 
 def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
@@ -14,14 +14,15 @@ def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
     if folder := dirs.from_environment("CLAUDE_CONFIG_DIR"):
         return folder, "CLAUDE_CONFIG_DIR"
     if value := settings["claude.config_dir"]:
-        return Path(os.path.expanduser(value)), "the setting claude.config_dir"
+        return Path(os.path.expanduser(spelling.to_path(value))), "the setting claude.config_dir"
     return None
 
 
 def folder(settings: dict[str, Any]) -> Path:
+    """The config folder that Claude Code starts with. Its settings may name another."""
     moved = override(settings)
     # Claude Code composes the accents of this path on every system.
-    return Path(unicodedata.normalize("NFC", str(moved[0] if moved else dirs.home() / ".claude")))
+    return Path(spelling.composed(str(moved[0] if moved else dirs.home() / ".claude")))
 
 
 def state_file(settings: dict[str, Any]) -> Path:
@@ -29,12 +30,23 @@ def state_file(settings: dict[str, Any]) -> Path:
     return (moved[0] if moved else dirs.home()) / ".claude.json"
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    """Like Claude Code, accept a byte-order mark and ignore a file that is not strict JSON."""
-    try:
-        data = files.read(path, files.ANY_SIZE)
-        text = data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig", "replace")
-        value = json.loads(text, parse_constant=int)  # `int` rejects NaN and Infinity.
-    except (OSError, ValueError, RecursionError):
+def read_json(path: Path, limit: int) -> dict[str, Any]:
+    """Like Claude Code, accept a byte-order mark, and an empty or missing file.
+
+    Raises ValueError for anything else that is not a strict JSON object.
+    """
+    data = files.read_if_present(path, limit) or b""
+    codec = "utf-8-sig"
+    if data.startswith(b"\xff\xfe"):
+        codec = "utf-16"
+    text = data.decode(codec, "replace")
+    if not text or text.isspace():
         return {}
-    return value if isinstance(value, dict) else {}
+    try:
+        # `int` rejects NaN and Infinity, and `float` takes any number of digits.
+        value = json.loads(text, parse_constant=int, parse_int=float)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    if not isinstance(value, dict):
+        raise ValueError("not an object")
+    return value

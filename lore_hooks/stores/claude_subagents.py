@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lore_hooks import dirs, text
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, claude_config, slug
+from lore_hooks.stores import claude_code, claude_config, slug, spelling
 from lore_hooks.stores.store import Note, Store
 
 NAME = claude_code.NAME
@@ -16,14 +16,15 @@ _QUALIFIER_ENDINGS = {"agent-memory": "", "agent-memory-local": ".local"}
 
 def stores(project: Project) -> list[Store]:
     found = []
+    config = claude_config.folder(project.settings)
     for tree in project.checkouts:
         base = Path(tree, ".claude")
-        if base == claude_config.folder(project.settings):
+        if base == config:
             continue  # The user's own agent-memory is about no project.
+        if not os.path.isdir(base) or not project.owns(tree):
+            continue
         for name, ending in _QUALIFIER_ENDINGS.items():
             for folder in dirs.subfolders(base / name):
-                if not project.owns(tree):
-                    break
                 if not dirs.inside(os.path.realpath(folder), tree):
                     project.warn(f"skipped {folder}: a link that leaves the working tree")
                     continue
@@ -37,7 +38,8 @@ def _store(project: Project, tree: str, folder: Path, agent: str) -> Store:
 
         # A tracked note is in every worktree, and is one memory as long as it is the same.
         note = parser.parse(key, source)
-        return note and note._replace(identity=text.digest(f"{agent}/{key}\0{source}"))
+        place = spelling.to_text(f"{agent}/{key}")
+        return note and note._replace(identity=text.digest(f"{place}\0{source}"))
 
     qualifier = agent if tree == project.layout.root else f"{agent}+{slug.worktree_label(tree)}"
     return Store(NAME, folder, "a subagent's store", qualifier, parser=parse, confined=True)

@@ -2,40 +2,60 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from lore_hooks import dirs, encoding, files
 from lore_hooks.project import Project
+from lore_hooks.stores import spelling
 from lore_hooks.stores.store import Store
 
 NAME = "gemini-cli"
-ENVIRONMENT = ["GEMINI_CLI_HOME"]
+ENVIRONMENT = ["GEMINI_CLI_HOME", "SANDBOX"]
 
 
 def stores(project: Project) -> list[Store]:
-    moved = dirs.from_environment(*ENVIRONMENT)
-    base = (moved or dirs.home()) / ".gemini"
-    candidates = [path for path in dirs.subfolders(base / "tmp") if os.path.isdir(path / "memory")]
-    registry = _registry(base) if candidates else {}
-    found: list[Store] = []
-    for candidate in candidates:
-        started_in = _read(candidate / ".project_root") or registry.get(candidate.name, "")
-        if project.owns(started_in):
-            started_in = os.path.realpath(started_in)
+    home = dirs.home()
+    chosen_by = "the default"
+    moved = dirs.from_environment("GEMINI_CLI_HOME")
+    if moved:
+        home = moved
+        chosen_by = "GEMINI_CLI_HOME"
+    usual = home / ".gemini"
+    sandbox = home / ".cache/.gemini"
+    in_use = usual
+    if os.environ.get("SANDBOX") == "sandbox-exec":
+        in_use = sandbox
+
+    found = []
+    has_main = False
+    # Both are read: only a program inside the macOS sandbox can tell that Gemini uses it.
+    for base, ending in ((usual, ""), (sandbox, "+sandbox")):
+        for folder, started_in in _ours(project, base):
+            qualifier = folder.name + ending
             # An id can be lost and given out again, and only one store may go unqualified.
-            is_main = started_in == project.layout.root and all(s.qualifier for s in found)
-            found.append(
-                Store(
-                    NAME,
-                    candidate / "memory",
-                    "GEMINI_CLI_HOME" if moved else "the default",
-                    qualifier="" if is_main else candidate.name,
-                    loaded_by="gemini" if started_in == project.layout.start else None,
-                    skip=(".inbox", "skills"),
-                )
-            )
+            if started_in == project.layout.root and not has_main:
+                qualifier = ""
+                has_main = True
+            store = Store(NAME, folder / "memory", chosen_by, qualifier, skip=(".inbox", "skills"))
+            if base == in_use and started_in == project.layout.start:
+                store = store._replace(loaded_by="gemini")
+            found.append(store)
     return found
+
+
+def _ours(project: Project, base: Path) -> Iterator[tuple[Path, str]]:
+    """Each of Gemini's folders that has this project's memories, and where it was started."""
+    folders = [path for path in dirs.subfolders(base / "tmp") if os.path.isdir(path / "memory")]
+    if not folders:
+        return
+    registry = _registry(base)
+    for folder in folders:
+        written = _read(folder / ".project_root") or registry.get(folder.name, "")
+        started_in = spelling.to_path(written)
+        if project.owns(started_in):
+            yield folder, os.path.realpath(started_in)
 
 
 def _read(path: Path) -> str:

@@ -4,13 +4,14 @@ import os
 import re
 
 from lore_hooks import text
+from lore_hooks.stores import spelling
 
 MAX_LENGTH = 200
 
 
 def _units(path: str) -> list[int]:
     """UTF-16 code units, as JavaScript sees the path."""
-    decoded = path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    decoded = spelling.to_text(path).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     data = decoded.encode("utf-16-le")
     return [int.from_bytes(data[at : at + 2], "little") for at in range(0, len(data), 2)]
 
@@ -22,7 +23,7 @@ def dashed(path: str) -> str:
 
 def worktree_label(path: str) -> str:
     """For ids. Two worktrees may have the same name, so it ends in a digest of the path."""
-    return f"{os.path.basename(path)}-{text.digest(path)[:4]}"
+    return f"{os.path.basename(path)}-{text.digest(spelling.to_text(path))[:4]}"
 
 
 def capped(path: str) -> str:

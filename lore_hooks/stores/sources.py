@@ -6,6 +6,7 @@ its files) and `stores(project)`. Where two stores have the same id, the earlier
 
 import os
 from importlib import import_module
+from pathlib import Path
 
 from lore_hooks import dirs
 from lore_hooks.project import Project
@@ -25,21 +26,28 @@ def find_stores(project: Project) -> list[Store]:
     for source in SOURCES:
         if source.NAME not in project.settings["sources.off"]:
             found += source.stores(project)
-    return [allowed for store in found if (allowed := admit(project, store))]
+    admitted = [admit(project, store) for store in found]
+    return [store for store in admitted if store]
 
 
 def admit(project: Project, store: Store) -> Store | None:
     """Apply the rules for a store in a working tree, whose files a clone may have brought."""
     if not project.layout.has_git:
         return store
-    folder, home = os.path.realpath(store.folder), os.path.realpath(dirs.home())
-    # A dotfiles repository holds the whole home folder, and the agents' own folders with it.
-    if not store.confined and not any(
-        dirs.inside(folder, tree) and not dirs.inside(home, tree) and project.owns(tree)
-        for tree in project.checkouts
-    ):
+    if not store.confined and not _is_in_a_working_tree(project, store.folder):
         return store
     if not trust.is_trusted(project):
         trust.warn(project, f"the memories in {store.folder}")
         return None
     return store._replace(confined=True)
+
+
+def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
+    home = os.path.realpath(dirs.home())
+    # By its spelling too, or a link that came with the clone could lead the store anywhere.
+    for path in {str(folder), os.path.realpath(folder)}:
+        for tree in (path, *map(str, Path(path).parents)):
+            # A dotfiles repository holds the whole home folder, and the agents' folders with it.
+            if tree in project.checkouts and not dirs.inside(home, tree) and project.owns(tree):
+                return True
+    return False

@@ -11,6 +11,7 @@ model makes, and extra environment variables. "lore:memory_read" names a tool of
 
 import json
 import os
+import shutil
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -55,12 +56,12 @@ def _environment(home):
     }
 
 
-def _run(model, command, home, cwd, *envs):
+def _run(model, command, home, cwd, *envs, wrapper=()):
     environment = _environment(home)
     for env in envs:
         environment |= {name: str(value) for name, value in (env or {}).items()}
     done = subprocess.run(
-        [NPM / "node_modules/.bin" / command[0], *command[1:]],
+        [*wrapper, NPM / "node_modules/.bin" / command[0], *command[1:]],
         cwd=cwd,
         env=environment,
         stdin=subprocess.DEVNULL,
@@ -77,7 +78,21 @@ def _run(model, command, home, cwd, *envs):
     return done.stdout
 
 
-def claude(home: Path, cwd: Path, calls=(), env=None) -> Run:
+def _with_managed_settings(home, folder):
+    """A command that runs another with `folder` as /etc/claude-code, which no variable moves.
+
+    It mounts over /etc in a namespace of its own, so the real /etc is never written.
+    """
+    layer = _scratch(home, "etc")
+    shutil.copytree(folder, layer / "claude-code", dirs_exist_ok=True)
+    script = 'mount --bind "$0" /etc && exec "$@"'
+    return ["unshare", "--mount", "sh", "-c", script, layer]
+
+
+def claude(home: Path, cwd: Path, calls=(), env=None, managed: Path | None = None) -> Run:
+    wrapper = []
+    if managed and managed.exists():
+        wrapper = _with_managed_settings(home, managed)
     calls = _named(calls, "mcp__{}__{}")
     command = ["claude", "-p", "hello", "--output-format", "stream-json", "--verbose"]
     command += [f"--allowedTools={name}" for name, _ in calls]
@@ -86,9 +101,8 @@ def claude(home: Path, cwd: Path, calls=(), env=None) -> Run:
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_MANAGED_SETTINGS_PATH": _scratch(home, "claude-managed"),
         }
-        output = _run(model, command, home, cwd, own, env)
+        output = _run(model, command, home, cwd, own, env, wrapper=wrapper)
     events = map(json.loads, output.splitlines())
     start = next(event for event in events if event.get("subtype") == "init")
     memory = start.get("memory_paths", {}).get("auto")

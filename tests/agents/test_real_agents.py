@@ -5,8 +5,8 @@ import os
 
 import drivers
 import pytest
-from helpers import BIN, git, lore, lore_json, note, write
-from layouts import CASES
+from helpers import BIN, git, lore, lore_json, note, slug, write
+from layouts import CASES, SWITCHES, switched
 
 from lore_hooks.project import open_project
 from lore_hooks.stores import claude_code
@@ -39,8 +39,44 @@ def connect(agent, home, repo, *flags, tools=("memory_read",)):
 def test_claude_code_uses_the_same_folder(name, home, tmp_path):
     start, expected = CASES[name](tmp_path)
     env = {k: v for k, v in os.environ.items() if k.startswith(("CLAUDE_", "GIT_"))}
-    assert drivers.claude(home, start, env=env).memory_dir == expected
+    run = drivers.claude(home, start, env=env, managed=tmp_path / "managed")
+    assert run.memory_dir == expected
     assert claude_code.own_store(open_project(start)).folder == expected
+
+
+@pytest.mark.parametrize(("variables", "user", "repository", "is_on"), SWITCHES)
+def test_claude_code_is_switched_off_alike(variables, user, repository, is_on, home, tmp_path):
+    repo = switched(tmp_path, variables, user, repository)
+    assert bool(drivers.claude(home, repo, env=variables).memory_dir) == is_on
+
+
+@pytest.mark.parametrize(
+    ("env", "settings_in", "value"),
+    [
+        ({"QWEN_HOME": "~/moved"}, "home", ""),
+        ({"QWEN_RUNTIME_DIR": "~/moved"}, "home", "~/other"),
+        ({}, "home", "$HOME/moved"),
+        ({}, "widget", "../home/moved"),
+    ],
+)
+def test_qwen_code_uses_the_same_folder(env, settings_in, value, home, repo, tmp_path):
+    settings = json.dumps({"advanced": {"runtimeOutputDir": value}})
+    write(tmp_path / settings_in / ".qwen/settings.json", f"// A comment.\n{settings}")
+    folder = home / "moved/projects" / slug(repo) / "memory"
+    write(folder / "staging-db.md", FACT)
+    assert str(folder) in drivers.qwen(home, repo, env=env).prompt
+    lore("config", "set", "trusted", "true")
+    assert [one["id"] for one in lore_json("memories", env=env)] == ["qwen-code:staging-db"]
+
+
+def test_gemini_uses_the_same_folder_in_its_sandbox(home, repo, tmp_path):
+    env = {"SANDBOX": "sandbox-exec", "GEMINI_CLI_HOME": tmp_path / "moved"}
+    drivers.trust_gemini_folder(tmp_path / "moved", repo)
+    drivers.gemini(home, repo, env=env)
+    (marker,) = (tmp_path / "moved/.cache/.gemini/tmp").glob("*/.project_root")
+    write(marker.parent / "memory/staging-db.md", FACT)
+    found = lore_json("memories", env={"GEMINI_CLI_HOME": tmp_path / "moved"})
+    assert [one["id"] for one in found] == ["gemini-cli:staging-db"]
 
 
 def test_claude_code_writes_in_a_worktree_and_codex_reads_in_a_subfolder(home, repo, tmp_path):
