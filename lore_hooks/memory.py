@@ -5,10 +5,13 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lore_hooks import text
 from lore_hooks.errors import LoreError
 
 INDEX = "index"
 HISTORY = "history"
+# Comparing two names takes time by the square of their length.
+MAX_COMPARED_LENGTH = 100
 
 
 class Memory(NamedTuple):
@@ -23,6 +26,8 @@ class Memory(NamedTuple):
     modified: float
     branch: str | None
     digest: str
+    # What is shown in place of `file_path`, if that holds a secret.
+    masked_path: str | None = None
 
     @property
     def key(self) -> str:
@@ -32,6 +37,20 @@ class Memory(NamedTuple):
     @property
     def stem(self) -> str:
         return self.key.rpartition("/")[2]
+
+    def masked(self) -> "Memory":
+        """With its secrets hidden. It can still be asked for by its id."""
+        from lore_hooks.masking import mask
+
+        return self._replace(
+            id=masked_id(self.id),
+            name=mask(self.name),
+            description=self.description and mask(self.description),
+            memory_type=self.memory_type and mask(self.memory_type),
+            content=mask(self.content),
+            branch=self.branch and mask(self.branch),
+            masked_path=mask(self.file_path),
+        )
 
     def record(self) -> dict[str, object]:
         """The public JSON form."""
@@ -43,10 +62,20 @@ class Memory(NamedTuple):
             "description": self.description,
             "memory_type": self.memory_type,
             "content": self.content,
-            "file_path": self.file_path,
+            "file_path": self.masked_path or self.file_path,
             "updated_at": rfc3339(self.modified),
             "branch": self.branch,
         }
+
+
+def masked_id(memory_id: str) -> str:
+    """Two ids may differ only in their secrets, so a masked one ends in a digest."""
+    from lore_hooks.masking import mask
+
+    source, _, key = memory_id.partition(":")
+    if mask(key) == key:
+        return memory_id
+    return f"{source}:{mask(key)}-{text.digest(memory_id)[:6]}"
 
 
 def rfc3339(seconds: float) -> str:
@@ -81,8 +110,11 @@ def named(memories: Sequence[Memory], name: str) -> Memory:
         raise LoreError(f"{name!r} matches {len(found)} memories. Use one of these ids: {ids}")
     import difflib
 
-    loose = _loose(name)
-    ids_by_name = {_loose(word): m.id for m in memories for word in (m.stem, m.name)}
+    loose = _loose(name)[:MAX_COMPARED_LENGTH]
+    ids_by_name = {}
+    for memory in memories:
+        for word in (memory.stem, memory.name):
+            ids_by_name[_loose(word)[:MAX_COMPARED_LENGTH]] = memory.id
     near = difflib.get_close_matches(loose, ids_by_name, n=5, cutoff=0.5)
     near += [word for word in ids_by_name if loose and loose in word]
     nearest = list(dict.fromkeys(ids_by_name[word] for word in near))[:3]
@@ -93,11 +125,24 @@ def named(memories: Sequence[Memory], name: str) -> Memory:
 def links(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
     """The memories that this one's `[[links]]` resolve to, in its own store first."""
     prefix = memory.id.partition(":")[0] + ":"
-    siblings = [other for other in memories if other.id.startswith(prefix)]
+    # Only the memories that could answer to a name are compared with it.
+    candidates: dict[str, list[Memory]] = {}
+    for other in memories:
+        for loose in set(map(_loose, (other.id, other.key, other.stem, other.name))):
+            candidates.setdefault(loose, []).append(other)
     resolved = {}
-    for name in dict.fromkeys(re.findall(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]", memory.content)):
-        found = matching(siblings, name) or matching(memories, name)
+    for name in _linked_names(memory.content):
+        alike = candidates.get(_loose(name), [])
+        siblings = [other for other in alike if other.id.startswith(prefix)]
+        found = matching(siblings, name) or matching(alike, name)
         found = [other for other in found if other.key == name] or found
         if len(found) == 1:
             resolved[found[0].id] = found[0]
     return list(resolved.values())
+
+
+def _linked_names(content: str) -> list[str]:
+    """The names in `[[name]]`, `[[name|title]]` and `[[name#part]]`."""
+    insides = re.findall(r"\[\[([^\[\]\n]+)\]\]", content)
+    names = [re.split("[|#]", inside)[0] for inside in insides]
+    return [name for name in dict.fromkeys(names) if name]

@@ -171,15 +171,18 @@ def _read(project: Project, read: Callable[["View"], T]) -> T | None:
     if not found:
         location.discard(path)
         return None
-    from lore_hooks.mirror import database, listing
+    from lore_hooks.mirror import database, listing, older
     from lore_hooks.mirror.refresh import refresh
 
     def work(db: "Connection") -> T:
-        for problem in refresh(db, found, cache(project.owns)):
+        for problem in refresh(db, found, cache(project.owns), in_hook=project.in_hook):
             project.warn(problem)
+        older.discard_outdated(db, path)
         known = branches.known(project)
         if project.layout.common_dir and (pending := listing.origins(db, known)):
             known |= branches.look_up(project, pending)
-        return read(listing.View(db, project.layout.root, known, project.masked, listing.count(db)))
+        size = listing.count(db)
+        bodies = not project.in_hook
+        return read(listing.View(db, project.layout.root, known, project.masked, size, bodies))
 
-    return database.use(path, work)
+    return database.use(path, work, in_hook=project.in_hook)

@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -18,7 +19,8 @@ from helpers import (
     write,
 )
 
-from lore_hooks import text
+from lore_hooks import recall, text
+from lore_hooks.project import open_project
 
 
 @pytest.fixture(autouse=True)
@@ -162,3 +164,12 @@ def test_a_damaged_or_locked_mirror_gives_the_summary(store):
     with closing(sqlite3.connect(mirrors()[0], isolation_level=None)) as db:
         db.execute("BEGIN EXCLUSIVE")
         assert switch("a") == ["lore: 1 memory for widget"]
+
+
+def test_a_transcript_may_arrive_a_little_after_its_memory(repo, store, monkeypatch):
+    path = note(store, "early", session="s1")
+    written = path.stat().st_mtime
+    monkeypatch.setattr(time, "time", lambda: written + 5)
+    assert recall.memories(open_project())[0].branch is None
+    transcript(repo, "s1", path, "feat/x")
+    assert recall.memories(open_project())[0].branch == "feat/x"

@@ -1,12 +1,16 @@
 import os
+import shutil
 import sqlite3
-from contextlib import closing
+import sys
+import threading
+from contextlib import closing, suppress
 
 import pytest
-from helpers import lore, mirrors, names, note, snapshot, write
+from helpers import lore, mirrors, names, note, run, snapshot, write
 
 from lore_hooks import recall
-from lore_hooks.mirror import refresh
+from lore_hooks.git.change import Change
+from lore_hooks.mirror import database, indexer, refresh, relevance
 from lore_hooks.project import open_project
 from lore_hooks.stores import parser, scanner
 
@@ -104,6 +108,8 @@ DAMAGE = {
     "overwritten inside": lambda path: write(path, path.read_bytes()[:8192].ljust(99_999, b"x")),
     "newer": lambda path: run_sql(path, "PRAGMA user_version = 99"),
     "table missing": lambda path: run_sql(path, "DROP TABLE search"),
+    "wrong values": lambda path: run_sql(path, "UPDATE memories SET path = 7, source = 'x'"),
+    "not UTF-8": lambda path: run_sql(path, "UPDATE memories SET name = CAST(x'ff' AS TEXT)"),
     "a folder": lambda path: (path.unlink(), path.mkdir()),
 }
 
@@ -131,3 +137,124 @@ def test_without_a_cache_or_state_folder(repo, store, home):
     write(repo / ".git/lore", "a file")
     note(store, "a", session="s1")
     assert names() == ["a"]
+
+
+@pytest.fixture
+def indexed(monkeypatch):
+    """The ids of the memories that are indexed from now on."""
+    ids = []
+    add = indexer.add
+
+    def counted(db, file, *rest):
+        ids.append(file.id)
+        return add(db, file, *rest)
+
+    monkeypatch.setattr(indexer, "add", counted)
+    return ids
+
+
+@pytest.mark.parametrize("error", [TypeError, KeyError, OSError, sqlite3.OperationalError])
+def test_a_bug_is_not_taken_for_damage(store, monkeypatch, indexed, error):
+    def broken(*_):
+        raise error("a bug")
+
+    note(store, "a", "See src/a.py and 项目.")
+    write(store / "empty.md", "")
+    contents()
+    monkeypatch.setattr(relevance, "rank", broken)
+    with pytest.raises(error, match="a bug"):
+        recall.relevant(open_project(), lambda: Change(["src/a.py"]))
+    contents()
+    assert sorted(indexed) == ["claude-code:a", "claude-code:empty"]
+
+
+def test_readers_wait_for_one_that_is_at_work(store, monkeypatch):
+    note(store, "a")
+    contents()
+    note(store, "b")
+    run_once = database._run
+    places = []
+    with closing(sqlite3.connect(mirrors()[0], isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+
+        def attempt(place, work, patience):
+            places.append(place)
+            os.utime(mirrors()[0], (0, len(places)))
+            if len(places) == 4:
+                other.execute("ROLLBACK")
+            return run_once(place, work, 0)
+
+        monkeypatch.setattr(database, "_run", attempt)
+        assert list(contents()) == ["a", "b"]
+    assert places == [str(mirrors()[0])] * 4
+
+
+def test_four_readers_of_a_cold_mirror_index_it_once(store, monkeypatch, indexed):
+    monkeypatch.setattr(database, "LOCK_SECONDS", 600)
+    for number in range(40):
+        note(store, f"n{number}")
+    readers = [threading.Thread(target=contents) for _ in range(4)]
+    for reader in readers:
+        reader.start()
+    for reader in readers:
+        reader.join()
+    assert len(indexed) == 40
+
+
+def as_older_mirror(mirror):
+    name = mirror.name.split(".v")[0] + ".v1.sqlite3"
+    return shutil.copy(mirror, mirror.with_name(name))
+
+
+def test_an_older_mirror_stays_until_it_holds_deleted_text(store):
+    note(store, "kept")
+    gone = note(store, "gone")
+    contents()
+    older = as_older_mirror(mirrors()[0])
+    note(store, "new")
+    contents()
+    assert older.exists()
+    gone.unlink()
+    contents()
+    assert not older.exists()
+
+
+def test_an_older_mirror_goes_with_the_last_memory(store):
+    path = note(store, "a")
+    contents()
+    as_older_mirror(mirrors()[0])
+    path.unlink()
+    assert (contents(), mirrors()) == ({}, [])
+
+
+def test_a_hook_reads_the_start_of_a_huge_note_and_a_search_the_rest(store):
+    log = "".join(f"- run {number} of src/job{number}.py failed\n" for number in range(10_000))
+    note(store, "log", log + "needle")
+    assert run("lore-post-checkout", "a", "b", "1").stderr == "lore: 1 memory for widget\n"
+    assert b"needle" not in mirrors()[0].read_bytes()
+    assert names("search", "needle") == ["log"]
+    run("lore-post-checkout", "a", "b", "1")
+    assert b"needle" in mirrors()[0].read_bytes()
+
+
+def test_scrubbing_that_is_cut_short_carries_on(store, monkeypatch):
+    def stop(batches):
+        pause(batches)
+        if sys._getframe(1).f_code.co_name == "scrub":
+            raise KeyboardInterrupt
+
+    for number in range(40):
+        note(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(300)))
+    gone = note(store, "gone", "zymurgist")
+    contents()
+    gone.unlink()
+    pause = refresh.Batches.pause
+    monkeypatch.setattr(refresh, "BATCH_SECONDS", -1)
+    monkeypatch.setattr(indexer, "MERGE_PAGES", 4)
+    monkeypatch.setattr(refresh.Batches, "pause", stop)
+    for runs in range(200):  # noqa: B007
+        with suppress(KeyboardInterrupt):
+            contents()
+            break
+    assert 2 < runs < 199
+    assert b"ymurgist" not in mirrors()[0].read_bytes()

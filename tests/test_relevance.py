@@ -189,3 +189,12 @@ def test_three_by_default(store, notes):
     for number, path in enumerate(paths):
         note(store, f"part{number}", f"Mind {path}.")
     assert (len(reasons(*paths)), len(reasons(*paths, "--limit", "9"))) == (3, 5)
+
+
+def test_a_tracked_memory_is_not_reminded_of_its_own_commit(repo, notes):
+    lore("config", "set", "trusted", "true")
+    note(repo / ".claude/agent-memory/reviewer", "zebra", "Call flushZebraCache in src/zebra.py.")
+    stage(repo, {"src/zebra.py": "flushZebraCache()"})
+    assert list(reasons("--staged")) == []
+    git("reset", "--", ".claude")
+    assert list(reasons("--staged")) == ["zebra"]

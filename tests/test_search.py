@@ -128,3 +128,13 @@ def test_a_correction_is_reported(notes):
     assert (
         'no memory has "nighlty", so it was taken for "nightly"' in lore("search", "nighlty").stderr
     )
+
+
+def test_a_word_counts_most_in_the_name_and_least_in_the_body(store):
+    # Equal in length, and written in the order that a tie would not give.
+    for name, fields in {"a": "x y needle", "m": "x needle y", "z": "needle x y"}.items():
+        title, description, body = fields.split()
+        write(store / f"{name}.md", f"---\nname: {title}\ndescription: {description}\n---\n{body}")
+    hits = search("needle")
+    assert [hit.memory.stem for hit in hits] == ["z", "m", "a"]
+    assert hits[0].score > hits[1].score > hits[2].score

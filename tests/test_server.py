@@ -156,3 +156,29 @@ async def test_writing(store):
             result = await call(client, "memory_write", name="fact", body=empty, type=None)
             assert (result["action"], path.exists()) == ("deleted", False)
             assert "lore restore" in result["undo"]
+
+
+async def test_secrets_in_file_names_are_masked_and_the_notes_still_usable(store):
+    twin = TOKEN[:-1] + "x"
+    paths = [note(store, f"rotate-{token}", f"needle {token[-1]}") for token in (TOKEN, twin)]
+    write(store / f"bad-{TOKEN}.md", b"\0")
+    async with server("--allow-write") as client:
+        listed = await call(client, "lore_get_memories")
+        assert "bad-[lore masked: GitHub token]" in listed["warnings"][0]
+        results = [listed, await call(client, "lore_search_memories", query="rotate")]
+        for row in listed["memories"]:
+            results.append(await call(client, "memory_read", name=row["id"]))
+            assert results[-1]["content"] == row["content"]
+            results.append(await call(client, "memory_write", name=row["id"], body="New."))
+            assert results[-1]["id"] == row["id"]
+        results.append(await refusal(client, "memory_read", name="rotate"))
+        assert (await call(client, "lore_search_memories", query=TOKEN[4:]))["total"] == 0
+    context = lore("context")
+    assert TOKEN[4:12] not in str(results) + context.stdout + context.stderr
+    assert all("New." in path.read_text() for path in paths)
+
+
+async def test_errors_are_masked(repo):
+    write(repo / ".git/lore/config.toml", f'trusted = "{TOKEN}"')
+    async with server() as client:
+        assert "not '[lore masked: GitHub token]'" in await refusal(client, "memory_list")

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from lore_hooks import files
-from lore_hooks.mirror.location import SCHEMA_VERSION, discard
+from lore_hooks.mirror.location import SCHEMA_VERSION, discard_file
 
-LOCK_SECONDS = 0.5
+# How long to wait for a lock whose holder shows no sign of work. One long note takes seconds.
+LOCK_SECONDS = 3.0
+LOCK_SECONDS_IN_HOOK = 0.5
 
 _TABLES = [
     """CREATE TABLE files (
         path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, settled INTEGER, folder TEXT,
-        identity TEXT, problem TEXT, memory INTEGER
+        identity TEXT, problem TEXT, memory INTEGER, shortened INTEGER
     ) WITHOUT ROWID""",
     """CREATE TABLE memories (
         id TEXT, source TEXT, name TEXT, description TEXT, type TEXT COLLATE NOCASE, path BLOB,
@@ -40,38 +42,96 @@ _TABLES = [
     # Has a row while the full-text indexes may still hold the words of a removed memory.
     "CREATE TABLE unscrubbed (memory INTEGER)",
 ]
-# Errors that say the file cannot be used just now. Any other means that it is damaged.
+# Errors that say the file cannot be used just now.
 _UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "FULL", "CANTOPEN", "IOERR", "PERM", "PROTOCOL")
 
 T = TypeVar("T")
+Work = Callable[[sqlite3.Connection], T]
 
 
-def use(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
+class DamagedError(Exception):
+    """The file is not a whole mirror of this version."""
+
+
+def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
     """Run `work` on the mirror: once more after rebuilding it, and failing that in memory."""
+    patience = LOCK_SECONDS
+    if in_hook:
+        patience = LOCK_SECONDS_IN_HOOK
     for _ in range(2):
-        try:
-            files.make_folder(path.parent, 0o700)
-            if not path.exists():
-                os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-                files.give_to_folder_owner(path)
-            return _run(str(path), work)
-        except OSError:
+        if not _make_file(path):
             break
-        # Damage that SQLite does not notice comes out as values of the wrong type.
-        except (sqlite3.Error, TypeError, ValueError, LookupError, AttributeError) as error:
-            name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
-            if name.startswith(_UNAVAILABLE):
-                break
-            discard(path)
-    return _run(":memory:", work)
+        try:
+            return _run_in_turn(path, work, patience)
+        except DamagedError:
+            discard_file(path)
+        except sqlite3.Error as error:
+            if not _is_unavailable(error):
+                raise
+            break
+    return _run(":memory:", work, patience)
 
 
-def _run(location: str, work: Callable[[sqlite3.Connection], T]) -> T:
-    with closing(sqlite3.connect(location, timeout=LOCK_SECONDS, isolation_level=None)) as db:
-        db.execute("PRAGMA secure_delete = ON")
-        if _version(db) != SCHEMA_VERSION:
-            _create(db)
-        return work(db)
+def _make_file(path: Path) -> bool:
+    try:
+        files.make_folder(path.parent, 0o700)
+        if not path.exists():
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            files.give_to_folder_owner(path)
+    except OSError:
+        return False
+    return True
+
+
+def _error_name(error: Exception) -> str:
+    return str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
+
+
+def _is_unavailable(error: Exception) -> bool:
+    return _error_name(error).startswith(_UNAVAILABLE)
+
+
+def _run_in_turn(path: Path, work: Work[T], patience: float) -> T:
+    """Wait for as long as another reader is indexing, rather than do the same work beside it."""
+    while True:
+        written = _last_write(path)
+        try:
+            return _run(str(path), work, patience)
+        except sqlite3.OperationalError as error:
+            if _error_name(error) != "BUSY" or _last_write(path) == written:
+                raise
+
+
+def _last_write(path: Path) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return None
+
+
+def _run(location: str, work: Work[T], patience: float) -> T:
+    with closing(sqlite3.connect(location, timeout=patience, isolation_level=None)) as db:
+        try:
+            db.execute("PRAGMA secure_delete = ON")
+            if _version(db) != SCHEMA_VERSION:
+                _create(db)
+            return work(db)
+        except Exception as error:
+            if location != ":memory:" and not _is_unavailable(error) and _is_damaged(db):
+                raise DamagedError from error
+            raise
+
+
+def _is_damaged(db: sqlite3.Connection) -> bool:
+    from lore_hooks.mirror import health
+
+    try:
+        db.rollback()
+        return _version(db) != SCHEMA_VERSION or health.is_damaged(db, _TABLES)
+    except (sqlite3.Error, UnicodeError) as error:
+        if _is_unavailable(error):
+            raise
+        return True
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -4,6 +4,7 @@ import math
 import os
 import sqlite3
 from collections import Counter
+from collections.abc import Callable
 
 from lore_hooks import branches, masking
 from lore_hooks.memory import INDEX
@@ -14,12 +15,16 @@ from lore_hooks.stores.store import Note
 
 # How many times a word in the name or description counts when changes are compared.
 HEADLINE_WEIGHT = 3
+MERGE_PAGES = 200
 _LAST_SECOND = 253402300799  # Of the year 9999, where RFC 3339 ends.
 
 
 def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
-    raw = [note.name, note.description or "", note.content]
-    name, description, body = masked = [masking.mask(field) for field in raw]
+    raw = [note.name, note.description or "", note.content, file.id]
+    raw += [file.path, note.type or "", note.branch or ""]
+    masked = [masking.mask(field) for field in raw]
+    name, description, body, masked_id = masked[:4]
+    stem = masked_id.partition(":")[2]
     modified = min(max(note.modified or file.modified, 0), _LAST_SECOND)
     row: list[object] = [file.id, file.store.source, note.name, note.description, note.type]
     row += [os.fsencode(file.path), modified, note.branch, digest]
@@ -31,7 +36,6 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
     if note.type == INDEX:
         # Its pointers repeat the other memories, and would match whatever they match.
         body = "\n".join(pointers.own_facts(body.split("\n")).values())
-    stem = file.id.partition(":")[2]
     title = name if terms.words(name)[0] == terms.words(stem)[0] else f"{name} {stem}"
     columns = [
         [*ordered, *joined] for ordered, joined in map(terms.words, (title, description, body))
@@ -66,9 +70,19 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
     db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
 
 
-def scrub(db: sqlite3.Connection) -> None:
-    """FTS5 only marks a deleted row's words as gone, until its segments are merged."""
-    if db.execute("SELECT 1 FROM unscrubbed").fetchone():
-        for table in ("search", "terms"):
-            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-        db.execute("DELETE FROM unscrubbed")
+def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
+    """FTS5 only marks a deleted row's words as gone, until its segments are merged.
+
+    It merges in steps and calls `pause` between them, so that a hook need not do it all.
+    """
+    if not db.execute("SELECT 1 FROM unscrubbed").fetchone():
+        return
+    for table in ("search", "terms"):
+        merge = f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)"
+        while True:
+            before = db.total_changes
+            db.execute(merge, [-MERGE_PAGES])  # Negative: until all segments are one.
+            if db.total_changes - before < 2:  # How FTS5 says that nothing was left to do.
+                break
+            pause()
+    db.execute("DELETE FROM unscrubbed")

@@ -19,23 +19,20 @@ class View(NamedTuple):
     known_branches: Mapping[str, str]
     masked: bool
     size: int
+    # The git hooks show no body, and a long one would cost them time to load and to mask.
+    bodies: bool = True
 
     def load(self, rowids: Collection[int] | None = None) -> dict[int, Memory]:
         where = "" if rowids is None else "WHERE rowid IN (SELECT value FROM json_each(?))"
+        body = "content" if self.bodies else "''"
         rows = self.db.execute(
-            "SELECT rowid, id, source, name, description, type, content, path, modified, branch,"
+            f"SELECT rowid, id, source, name, description, type, {body}, path, modified, branch,"
             f" digest, mark, has_secret FROM memories {where}",
             [] if rowids is None else [json.dumps(list(rowids))],
         )
         found = {}
         for rowid, id, source, name, description, kind, content, *rest in rows:
             path, modified, branch, digest, mark, has_secret = rest
-            if has_secret and self.masked:
-                from lore_hooks.masking import mask
-
-                name, content = mask(name), mask(content)
-                description = description and mask(description)
-            branch = branch or branches.of(self.known_branches, mark)
             found[rowid] = Memory(
                 id,
                 self.project_path,
@@ -46,9 +43,11 @@ class View(NamedTuple):
                 content,
                 os.fsdecode(path),
                 modified,
-                branch,
+                branch or branches.of(self.known_branches, mark),
                 digest,
             )
+            if has_secret and self.masked:
+                found[rowid] = found[rowid].masked()
         return found
 
     def select(self, kind: str | None, source: str | None = None) -> set[int]:

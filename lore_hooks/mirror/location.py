@@ -8,7 +8,7 @@ from pathlib import Path
 from lore_hooks import dirs
 
 # Raise it when the tables change, or what the parser or `terms` make of a file.
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 def path_for(root: Path) -> Path:
@@ -17,7 +17,18 @@ def path_for(root: Path) -> Path:
     return dirs.cache() / f"{name}.v{SCHEMA_VERSION}.sqlite3"
 
 
+def older_versions(path: Path) -> list[Path]:
+    name = path.name.removesuffix(f".v{SCHEMA_VERSION}.sqlite3")
+    return [path.with_name(f"{name}.v{version}.sqlite3") for version in range(1, SCHEMA_VERSION)]
+
+
 def discard(path: Path) -> None:
+    """Delete a project's mirror, in every version."""
+    for version in (path, *older_versions(path)):
+        discard_file(version)
+
+
+def discard_file(path: Path) -> None:
     for file in (f"{path}-journal", path):
         with suppress(OSError):
             os.unlink(file)

@@ -18,6 +18,8 @@ from lore_hooks.stores.store import Note
 SETTLE_NANOSECONDS = 2_000_000_000
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
 BATCH_SECONDS = 0.2
+# One note cannot be indexed in batches, so a hook takes only its start. Other reads take it all.
+MAX_CHARACTERS_IN_HOOK = 100_000
 
 
 class Row(NamedTuple):
@@ -30,12 +32,30 @@ class Row(NamedTuple):
     problem: str | None
     # The rowid in `memories`, if it is listed.
     memory: int | None
+    # Whether a hook has read only its start.
+    shortened: bool = False
 
 
 Owns = Callable[[str], bool]
 
 
-def refresh(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> list[str]:
+class Batches:
+    """Commits what has been done, whenever `pause` is called and a batch is due."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._started = time.monotonic()
+
+    def pause(self) -> None:
+        if time.monotonic() - self._started > BATCH_SECONDS:
+            self._db.execute("COMMIT")
+            self._db.execute("BEGIN")
+            self._started = time.monotonic()
+
+
+def refresh(
+    db: sqlite3.Connection, found: Sequence[File], owns: Owns, *, in_hook: bool
+) -> list[str]:
     """Returns a warning for each file that cannot be read.
 
     The connection is left holding a lock, so what is read next is what this refresh saw.
@@ -49,9 +69,9 @@ def refresh(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> list[s
     db.execute("BEGIN IMMEDIATE")
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.execute("DELETE FROM level WHERE true")  # With a condition, an empty table costs no write.
-    rows = _update(db, found, owns)
+    rows = _update(db, found, owns, in_hook)
     warnings = [f"skipped {path}: {row.problem}" for path, row in rows.items() if row.problem]
-    if all(row.settled for row in rows.values()):
+    if all(row.settled and not row.shortened for row in rows.values()):
         folders = {row.folder: owns(row.folder) for row in rows.values() if row.folder}
         db.execute(
             "INSERT INTO level VALUES (?, ?, ?)", [scan, *map(json.dumps, (folders, warnings))]
@@ -80,21 +100,24 @@ def _is_wanted(row: Row, taken: set[str | None], owns: Owns) -> bool:
     return bool(row.identity) and row.identity not in taken and (not row.folder or owns(row.folder))
 
 
-def _update(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> dict[str, Row]:
+def _update(
+    db: sqlite3.Connection, found: Sequence[File], owns: Owns, in_hook: bool
+) -> dict[str, Row]:
     from lore_hooks.mirror import indexer
 
     known, current = _load(db), {}
+    batches = Batches(db)
     for path in known.keys() - {file.path for file in found}:
         db.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
         indexer.remove(db, known[path].memory)
+        batches.pause()
     taken: set[str | None] = set()
-    batch_started = time.monotonic()
     for file in found:
         before = known.get(file.path)
-        row, note = _examine(file, before)
+        row, note = _examine(file, before, in_hook)
         if row.memory is None and not note and _is_wanted(row, taken, owns):
             # Unchanged, but its twin is gone or its folder has turned out to be ours.
-            row, note = _examine(file, None)
+            row, note = _examine(file, None, in_hook)
         if listed := _is_wanted(row, taken, owns):
             taken.add(row.identity)
         if before and not (listed and row.memory is not None):
@@ -104,19 +127,18 @@ def _update(db: sqlite3.Connection, found: Sequence[File], owns: Owns) -> dict[s
             row = row._replace(memory=indexer.add(db, file, note, row.digest))
         if row != before:
             values = [os.fsencode(file.path), *row]
-            db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+            db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         current[file.path] = row
-        if time.monotonic() - batch_started > BATCH_SECONDS:
-            db.execute("COMMIT")
-            db.execute("BEGIN")
-            batch_started = time.monotonic()
-    indexer.scrub(db)
+        batches.pause()
+    indexer.scrub(db, batches.pause)
     return current
 
 
-def _examine(file: File, before: Row | None) -> tuple[Row, Note | None]:
+def _examine(file: File, before: Row | None, in_hook: bool) -> tuple[Row, Note | None]:
     """The file's row, and its note if it had to be parsed."""
     stamp = _stamp(file)
+    if before and before.shortened and not in_hook:
+        before = None
     if before and before.stamp == stamp and before.settled:
         return before, None
     now = time.time_ns()
@@ -129,16 +151,26 @@ def _examine(file: File, before: Row | None) -> tuple[Row, Note | None]:
     if before and (before.stamp, before.digest) == (stamp, digest):
         return before._replace(settled=settled), None
     try:
-        note = _parse(file, data)
+        source = encoding.decode(data)
+        shortened = in_hook and len(source) > MAX_CHARACTERS_IN_HOOK
+        if shortened:
+            source = _start(source)
+        note = _parse(file, source)
     except ValueError as error:
         return Row(stamp, digest, settled, None, None, str(error), None), None
     if note is None:
-        return Row(stamp, digest, settled, None, None, None, None), None
+        return Row(stamp, digest, settled, None, None, None, None, shortened), None
     identity = f"{file.store.source} {note.identity}" if note.identity else file.id
-    return Row(stamp, digest, settled, note.folder, identity, None, None), note
+    return Row(stamp, digest, settled, note.folder, identity, None, None, shortened), note
 
 
-def _parse(file: File, data: bytes) -> Note | None:
+def _start(source: str) -> str:
+    """Whole words only, since half of a secret could not be masked."""
+    start = source[:MAX_CHARACTERS_IN_HOOK]
+    return start[: max(start.rfind(" "), start.rfind("\n"), 0)]
+
+
+def _parse(file: File, source: str) -> Note | None:
     from lore_hooks.stores.parser import parse
 
-    return (file.store.parser or parse)(file.key, encoding.decode(data))
+    return (file.store.parser or parse)(file.key, source)

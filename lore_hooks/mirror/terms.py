@@ -22,14 +22,19 @@ _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]"
 # Indic and Thai vowel signs are part of their word, but no letters to `re`.
 _WITH_VOWEL_SIGNS = "(?:[^\\W_]|[\u0900-\u0963\u0966-\u0e4e])+"
 _PLAIN_LETTERS = str.maketrans("øØłŁđĐıİ", "oOlLdDiI") | {ord("œ"): "oe", ord("æ"): "ae"}
+# Normalising a run of accents takes time by the square of its length, so text goes in pieces.
+_PIECE = r"(?s).{1,1000}(?:\s|\Z)|.{1000}"
 _LANGUAGES = {"++": "plusplus", "#": "sharp"}
 
 
 def unaccented(text: str) -> str:
     if text.isascii():
         return text
-    bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+    pieces = []
+    for piece in re.findall(_PIECE, text):
+        bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", piece))
+        pieces.append(unicodedata.normalize("NFC", bare))
+    return "".join(pieces).translate(_PLAIN_LETTERS)
 
 
 def is_unspaced(word: str) -> bool:

@@ -44,7 +44,8 @@ class Server(MCPServer):
             # A read tolerates a client's extras, but not what looks like a slip of the pen.
             if name == "memory_write" or get_close_matches(key, known, cutoff=0.7):
                 takes = ", ".join(sorted(known))
-                raise ToolError(f"{name} has no argument {key[:50]}. It takes: {takes}.")
+                shown = text.clip(masking.mask(key), 50)
+                raise ToolError(f"{name} has no argument {shown}. It takes: {takes}.")
         return await super().call_tool(name, arguments, *rest, **more)
 
 

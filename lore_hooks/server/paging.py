@@ -36,8 +36,7 @@ def with_warnings(project: Project, result: Json) -> Json:
         return result
     limit = budget(project) // 20
     number = min(MAX_WARNINGS, len(project.warnings))
-    shown = [masking.mask(one) if project.masked else one for one in project.warnings[:number]]
-    shown = [_clip(one, limit) for one in shown]
+    shown = [_clip(one, limit) for one in project.warnings[:number]]
     if left := len(project.warnings) - number:
         shown.append(f"and {left} more, which `lore doctor` lists")
     return result | {"warnings": shown}
@@ -77,6 +76,8 @@ def page(
         raise LoreError(f"offset {offset} is past the end: there are {total}. Start again at 0.")
     head: Json = {"project_path": project.layout.root, "total": total}
     if query is not None:
+        if project.masked:
+            query = masking.mask(query)
         head["query"] = _clip(query, budget(project) // 10)
     head = with_warnings(project, head)
     more: Json = {"next_offset": offset + len(rows)} if offset + len(rows) < total else {}

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lore_hooks import masking, text
+from lore_hooks import masking, memory, text
 from lore_hooks.server import paging
 from lore_hooks.server.arguments import Roots, project_for
 from lore_hooks.writer import write
@@ -35,6 +35,9 @@ def memory_write(
     record: paging.Json = {"action": result.action, "id": result.id, "file_path": str(result.path)}
     if result.undo:
         record["undo"] = result.undo
+    if project.masked:
+        record = {key: masking.mask(str(value)) for key, value in record.items()}
+        record["id"] = memory.masked_id(result.id)
     record = paging.with_warnings(project, record)
     if not result.shown:
         return text.to_json(record)

@@ -1,0 +1,37 @@
+"""Tell a damaged mirror from a bug in the code that reads it."""
+
+import sqlite3
+from collections.abc import Sequence
+
+# Each finds a row that lore cannot have written. SQLite itself checks no value's type.
+_WRONG_ROWS = [
+    "SELECT 1 FROM files WHERE typeof(path) != 'blob' OR typeof(stamp) != 'text'",
+    "SELECT 1 FROM files WHERE memory NOT IN (SELECT rowid FROM memories)",
+    """SELECT 1 FROM memories WHERE typeof(path) != 'blob' OR typeof(modified) != 'real'
+        OR typeof(id) || typeof(source) || typeof(name) || typeof(mark) || typeof(content)
+            != 'texttexttexttexttext'
+        OR substr(id, 1, length(source)) != source""",
+    "SELECT rowid FROM search EXCEPT SELECT rowid FROM memories",
+    "SELECT rowid FROM terms EXCEPT SELECT rowid FROM memories",
+    "SELECT memory FROM mentions EXCEPT SELECT rowid FROM terms",
+    """SELECT 1 FROM terms WHERE weights GLOB '*[^0-9 ]*'
+        OR length(words) - length(replace(words, ' ', ''))
+            != length(weights) - length(replace(weights, ' ', ''))""",
+    "SELECT 1 FROM level WHERE NOT json_valid(folders) OR NOT json_valid(warnings)",
+]
+_TABLES_OF_TEXT = ("files", "memories", "mentions", "terms")
+
+
+def is_damaged(db: sqlite3.Connection, schema: Sequence[str]) -> bool:
+    """Raises sqlite3.Error where the file cannot even be checked."""
+    statements = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
+    if not statements.issuperset(schema):
+        return True
+    if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        return True
+    for table in ("search", "terms"):
+        db.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
+    for table in _TABLES_OF_TEXT:
+        for _ in db.execute(f"SELECT * FROM {table}"):
+            pass  # Text that is not UTF-8 fails as it is read.
+    return any(db.execute(query).fetchone() for query in _WRONG_ROWS)
