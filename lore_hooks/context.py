@@ -7,7 +7,7 @@ from lore_hooks import masking, recall, text
 from lore_hooks.memory import HISTORY, INDEX, Memory
 from lore_hooks.project import Project
 from lore_hooks.stores import pointers, sources
-from lore_hooks.stores.pointers import Pointer
+from lore_hooks.stores.pointers import Wording
 
 # Codex cuts at about 10,000 characters; this leaves room for the hook's JSON.
 MAX_BYTES = 9_500
@@ -37,17 +37,20 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
     saving = _SAVING if writable else ""
     if not memories:
         return saving
-    wording = {
-        store.prefix + pointer.key: pointer
-        for store in stores
-        for pointer in reversed(pointers.find(pointers.read_lines(pointers.index_path(store))))
-    }
+    wording = {}
+    for store in stores:
+        lines = pointers.read_lines(pointers.index_path(store))
+        if project.masked:
+            # Before the lines are taken apart, since a private key takes up several.
+            lines = masking.mask("".join(lines)).split("\n")
+        for key, words in pointers.wordings(lines).items():
+            wording[store.prefix + key] = words
     names = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
     pieces = [_OPENING.format(sources=names), saving, "\n"]
     room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
     handles = _handles(everything)
     for position, memory in enumerate(sorted(memories, key=_priority)):
-        line = _line(memory, handles[memory.id], wording.get(memory.id), project.masked)
+        line = _line(memory, handles[memory.id], wording.get(memory.id))
         room -= _size(line)
         if room < 0:
             left = text.count(len(memories) - position, "more memory", "more memories")
@@ -72,13 +75,11 @@ def _handles(memories: Sequence[Memory]) -> dict[str, str]:
     return {memory.id: memory.stem if uses[memory.stem] == 1 else memory.id for memory in memories}
 
 
-def _line(memory: Memory, handle: str, pointer: Pointer | None, masked: bool) -> str:
+def _line(memory: Memory, handle: str, pointer: Wording | None) -> str:
     title = (pointer and pointer.title) or memory.name
     hook = (pointer and pointer.hook) or memory.description or ""
     if not hook and memory.memory_type == INDEX:
         hook = "facts kept in the index itself"
-    if masked:
-        handle, title, hook = map(masking.mask, (handle, title, hook))
     title = "" if title.removesuffix(".md") == handle else " " + text.clip(title, MAX_TITLE)
     hook = hook and " — " + text.clip(hook, MAX_HOOK)
     return text.one_line(f"- [{handle}]{title}{hook}") + "\n"

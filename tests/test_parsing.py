@@ -188,3 +188,28 @@ def test_a_doubtful_line_is_a_fact(fact):
 def test_odd_keys_and_names():
     found = parse("---\ndescription: real\n$schema: a\n2fa: b\ntype: user\n---\n2 GB", "memory")
     assert (found.description, found.type) == ("real", "user")
+
+
+@pytest.mark.parametrize(
+    ("line", "hooks"),
+    [
+        ("- Tooling: [First](a.md) · [Second](b.md)", ("About a", "About b")),
+        ("- [First](a.md) · [Second](b.md)", ("About a", "About b")),
+        ("- [First](a.md), [Second](b.md) — both matter", ("About a", "About b")),
+        ("- [First](a.md) — one; [Second](b.md) — two", ("one", "two")),
+        ("- **Tooling:** [First](a.md): one | [Second](b.md)", ("one", "About b")),
+        ("- [First](a.md) — one. [Second](b.md) — two", ("one.", "two")),
+        ("- [First](a.md) — see [B](b.md)\n- [Second](b.md) — two", ("see [B](b.md)", "two")),
+    ],
+)
+def test_links_on_one_line_keep_their_own_descriptions(store, line, hooks):
+    os.utime(note(store, "a"), (0, 2))
+    os.utime(note(store, "b"), (0, 1))
+    write(store / "MEMORY.md", line)
+    shown = [row for row in lore("context").stdout.splitlines() if row.startswith(("- [a", "- [b"))]
+    assert shown == [f"- [a] First — {hooks[0]}", f"- [b] Second — {hooks[1]}"]
+
+
+def test_a_label_and_its_links_are_no_fact():
+    assert parse("- Tooling: [First](a.md) · [Second](b.md)", "MEMORY") is None
+    assert parse("- Tooling: [First](a.md) · [Second](b.md), never on Friday", "MEMORY")

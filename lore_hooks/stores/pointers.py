@@ -28,6 +28,18 @@ _POINTER = re.compile(
 )
 
 
+# What may stand between the links of one line, and before the first: a bullet, then `Tooling:`.
+_BREAKS = "·•,;|/+&"
+_LABEL = r"[\W\d_]*(?:[^\W\d_][^:]*:[\W_]*)?"
+_MAX_LABEL = 60
+_HOOK_START = r"[*_]*(?::| [-—–] )"
+
+
+class Wording(NamedTuple):
+    title: str
+    hook: str
+
+
 class Link(NamedTuple):
     """A link to a memory, anywhere in a line, and the columns `start:end` that it takes up."""
 
@@ -99,7 +111,8 @@ def find(lines: Sequence[str]) -> list[Pointer]:
     for start, line in enumerate(visible):
         if match := _POINTER.match(line):
             end = start + 1
-            while end < len(visible) and _continues(visible[end], line):
+            depth = _depth(line)
+            while end < len(visible) and _continues(visible[end], depth):
                 end += 1
             hook = " ".join([line[match.end() :], *visible[start + 1 : end]])
             title = re.sub(r"\\(.)", r"\1", match["title"] or "")
@@ -108,10 +121,58 @@ def find(lines: Sequence[str]) -> list[Pointer]:
     return found
 
 
-def _continues(line: str, pointer: str) -> bool:
-    """Whether this is the wrapped rest of the pointer above."""
-    deeper = len(line) - len(line.lstrip()) > len(pointer) - len(pointer.lstrip())
-    return deeper and bool(line.strip()) and not re.match(_BULLET + r"\s|\s*\[", line)
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _continues(line: str, depth: int) -> bool:
+    """Whether this is the wrapped rest of the pointer above, which is indented by `depth`."""
+    if _depth(line) <= depth or not line.strip():
+        return False
+    return not re.match(_BULLET + r"\s|\s*\[", line)
+
+
+def wordings(lines: Sequence[str]) -> dict[str, Wording]:
+    """What the index says of each memory. Its first mention counts."""
+    found: dict[str, Wording] = {}
+    listings = _listings(lines)
+    for pointer in find(lines):
+        if pointer.start not in listings:
+            found.setdefault(pointer.key, Wording(pointer.title, pointer.hook))
+    for listing in listings.values():
+        for key, wording in listing:
+            found.setdefault(key, wording)
+    return found
+
+
+def _listings(lines: Sequence[str]) -> dict[int, list[tuple[str, Wording]]]:
+    """The lines that list several memories, with the words that belong to each."""
+    visible = _without_comments(lines)
+    by_line: dict[int, list[Link]] = {}
+    for link in links(lines):
+        by_line.setdefault(link.line, []).append(link)
+    found = {}
+    for at, group in by_line.items():
+        line = visible[at]
+        if len(group) < 2 or not re.fullmatch(_LABEL, line[: group[0].start][:_MAX_LABEL]):
+            continue
+        ends = [link.start for link in group[1:]] + [len(line)]
+        gaps = [line[link.end : end] for link, end in zip(group, ends, strict=True)]
+        all_described = all(re.match(_HOOK_START, gap) for gap in gaps)
+        if not all_described and not all(_is_break(gap) for gap in gaps[:-1]):
+            continue  # A sentence that mentions other memories.
+        hooks = [gap.strip(_BREAKS + " \t*_-—–:") for gap in gaps]
+        if not any(hooks[:-1]):
+            hooks[-1] = ""  # Words after the last link alone are about them all.
+        pairs = zip(group, hooks, strict=True)
+        found[at] = [(link.key, Wording(link.title, hook)) for link, hook in pairs]
+    return found
+
+
+def _is_break(gap: str) -> bool:
+    """Whether the text between two links ends one item of a list."""
+    bare = gap.strip(" \t*_")
+    return not bare or bare[-1] in _BREAKS
 
 
 def _key(match: re.Match[str]) -> str:
@@ -129,6 +190,10 @@ def own_facts(lines: Sequence[str]) -> dict[int, str]:
     found = find(lines)
     taken = {at for pointer in found for at in range(pointer.start, pointer.end)}
     starts = {pointer.start for pointer in found}
+    for at in _listings(lines):
+        # With no word but its label and its links, it is a heading and pointers in one line.
+        if not re.search(r"[^\W_]", re.sub(_LINK, "", visible[at]).partition(":")[2]):
+            taken.add(at)
     for at, line in enumerate(visible):
         below = visible[at + 1].strip() if at + 1 < len(visible) else ""
         underlined = re.fullmatch(r"={3,}|-{3,}", below) and not re.match(_BULLET + r"\s", line)
