@@ -9,7 +9,7 @@ from helpers import BIN, CHECKOUT, git, note, run
 PACKAGE = CHECKOUT / "lore_hooks"
 # Each part may import itself and the rows above its own.
 LAYERS = [
-    "__init__ errors dirs files text encoding",
+    "__init__ errors dirs files text encoding diffs",
     "locking masking memory settings",
     "git state",
     "project",

@@ -1,12 +1,28 @@
+import os
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
-from helpers import git, lore, lore_json, names, note, run, snapshot, write
+from helpers import (
+    TOKEN,
+    git,
+    lore,
+    lore_json,
+    names,
+    new_repository,
+    note,
+    run,
+    snapshot,
+    store_of,
+    write,
+)
 
+from lore_hooks import files
+from lore_hooks.errors import LoreError
 from lore_hooks.project import open_project
-from lore_hooks.writer import index, paths
+from lore_hooks.writer import copies, index, paths
+from lore_hooks.writer import write as writer
 
 
 def undo(done):
@@ -201,3 +217,110 @@ def test_broken_frontmatter_is_edited_rightly_or_not_at_all(store, head):
         assert (store / "a.md").read_bytes() == before
     else:
         assert lore_json("show", "a")["memory_type"] == "user"
+
+
+def forgotten(name):
+    """The path of the copy that forgetting a new memory leaves."""
+    lore("remember", name, "-d", "ours", "Ours.")
+    return shlex.split(lore("forget", name).stdout.rpartition("back: ")[2])[2]
+
+
+def test_a_copy_goes_back_to_its_own_project(store, tmp_path):
+    copy = forgotten("db")
+    other = new_repository(tmp_path / "other")
+    theirs = note(store_of(other), "db", "Theirs.")
+    lore("restore", copy, cwd=other)
+    assert "Ours." in (store / "db.md").read_text()
+    assert "Theirs." in theirs.read_text()
+    lore("restore", copy, "--project", other)
+    assert "Ours." in theirs.read_text()
+
+
+def test_a_copy_without_a_record_is_restored_only_in_its_project(store, tmp_path):
+    copy = forgotten("db")
+    os.unlink(os.path.join(os.path.dirname(copy), copies.ORIGIN_FILE))
+    other = new_repository(tmp_path / "other")
+    assert "another project, widget" in lore("restore", copy, cwd=other, status=1).stderr
+    assert not store_of(other).exists()
+    lore("restore", copy)
+    assert names() == ["db"]
+
+
+def test_a_copy_follows_a_moved_repository(repo, tmp_path):
+    copy = forgotten("db")
+    moved = repo.rename(tmp_path / "moved")
+    assert "--project" in lore("restore", copy, cwd=tmp_path, status=1).stderr
+    lore("restore", copy, cwd=moved)
+    assert names(cwd=moved) == ["db"]
+
+
+@pytest.mark.parametrize("secret", [TOKEN, "postgres://app:S3cr3tPassw0rdXyZ9q@db/app"])
+def test_a_shortened_pointer_holds_no_part_of_a_secret(store, secret):
+    for length in range(110, 145, 5):
+        writer.save(open_project(), f"n{length}", f"{'x' * length} {secret}", None, "Body")
+    for shown in ((store / "MEMORY.md").read_text(), lore("context").stdout):
+        assert "S3c" not in shown
+        assert TOKEN[:7] not in shown
+
+
+def test_a_note_that_changes_in_mid_write_is_not_overwritten(store, monkeypatch):
+    path = note(store, "fact", "Old")
+    monkeypatch.setattr(copies, "keep", lambda *_: note(store, "fact", "Theirs"))
+    with pytest.raises(LoreError, match="changed meanwhile"):
+        writer.save(open_project(), "fact", None, None, "Ours")
+    assert "Theirs" in path.read_text()
+
+
+def test_a_new_pointer_is_appended_to_the_file_that_an_agent_has_open(store):
+    path = write(store / "MEMORY.md", "first\n")
+    with path.open("a") as agent:
+        lore("remember", "a", "-d", "d", "x")
+        agent.write("theirs\n")
+    assert path.read_text() == "first\n- [a](a.md) — d\ntheirs\n"
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_line_appended_as_the_index_is_replaced_survives(store, monkeypatch, moment):
+    path = write(store / "MEMORY.md", "first\nold\n")
+    move = files._move
+
+    def racing(*arguments):
+        with path.open("a", buffering=1) as agent:
+            if moment == "before":
+                agent.write("theirs\n")
+            move(*arguments)
+            if moment == "after":
+                agent.write("theirs\n")
+
+    monkeypatch.setattr(files, "_move", racing)
+    index.edit(paths.writable_store(open_project()), lambda lines: lines[:1])
+    assert path.read_text() == "first\ntheirs\n"
+
+
+def test_an_index_that_is_rewritten_at_the_last_moment_is_read_again(store, monkeypatch):
+    path = write(store / "MEMORY.md", "first\nold\n")
+    rewrites = ["theirs\nold\n"]
+    monkeypatch.setattr(os, "fsync", lambda _: rewrites and write(path, rewrites.pop()))
+    index.edit(paths.writable_store(open_project()), lambda lines: lines[:1])
+    assert path.read_text() == "theirs\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write as another user")
+def test_root_leaves_a_users_files_theirs(repo, store, home, tmp_path):
+    note(store, "a")
+    write(store / "MEMORY.md", "- [a](a.md) — old\n")
+    run("chown", "-R", "4321:4321", tmp_path)
+    lore("remember", "a", "-d", "new", "New")
+    lore("remember", "sub/b", "-d", "new", "New")
+    lore("config", "set", "commit.show", "off")
+    lore("config", "set", "--global", "commit.show", "off")
+    assert names() == ["a", "b"]
+    owners = {(path.lstat().st_uid, path.lstat().st_gid) for path in tmp_path.rglob("*")}
+    assert owners == {(4321, 4321)}
+
+
+def test_a_diff_of_a_long_note_shows_only_what_changed(store):
+    note(store, "long", "".join(f"line {number}\n" for number in range(2000)))
+    shown = lore("remember", "long", "-d", "new", "").stdout
+    assert "@@ -1,8 +1,9 @@\n ---\n name: long\n-description" in shown
+    assert "line 99" not in shown

@@ -10,7 +10,7 @@ from lore_hooks.cli import options, output
 from lore_hooks.cli.reading import complete_name
 from lore_hooks.errors import LoreError
 from lore_hooks.writer import adopt as adoption
-from lore_hooks.writer import write
+from lore_hooks.writer import copies, write
 
 
 def _report(result: write.Result) -> None:
@@ -72,9 +72,10 @@ def forget(name: str, path: str | None) -> None:
 def restore(copy: Path, path: str | None) -> None:
     """Bring back an overwritten or deleted memory.
 
-    `lore remember` and `lore forget` print the whole command, with the path of the COPY.
+    `lore remember` and `lore forget` print the whole command, with the path of the COPY. It
+    goes back to the project that it is from, unless --project names another.
     """
-    _report(write.restore(options.opened(path), copy))
+    _report(write.restore(options.opened(path or copies.project_of(copy)), copy))
 
 
 @click.command()

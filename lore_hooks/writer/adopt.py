@@ -57,12 +57,14 @@ def plan(project: Project, folder: Path) -> Plan:
         raise LoreError(f"{folder} is this project's current store already")
     source = Store(claude_code.NAME, folder, "the argument", confined=project.owns(str(folder)))
     copies: list[Copy] = []
+    taken: set[str] = set()
     has_facts = False
     for file, data in leftovers.find(project, source, store, project.warn):
         if pointers.is_index(file.key):
             has_facts = True
         else:
-            copies.append(Copy(file.key, _free_name(store, file, [c.name for c in copies]), data))
+            copies.append(Copy(file.key, _free_name(store, file, taken), data))
+            taken.add(copies[-1].name)
     return Plan(source, store, copies, _index_lines(source, store, copies, has_facts=has_facts))
 
 

@@ -1,8 +1,10 @@
 """Copies of overwritten and deleted memories: `saved/<project>/<time>/<path in the store>`.
 
-Beside each lies the index as it was, so that the memory's pointer can come back too.
+Beside each lies the index as it was, so that the memory's pointer can come back too, and a record
+of the project that it is from.
 """
 
+import json
 import os
 import shlex
 import stat
@@ -13,9 +15,12 @@ from pathlib import Path
 from lore_hooks import dirs, files, text
 from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
-from lore_hooks.project import Project
+from lore_hooks.project import Project, locate, open_project
 from lore_hooks.stores.pointers import INDEX_FILE
 from lore_hooks.stores.store import Store
+
+ORIGIN_FILE = "project.json"
+ORIGIN_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -30,15 +35,20 @@ def _folder() -> Path:
     return dirs.state() / "saved"
 
 
+def _project_folder(root: str) -> str:
+    return f"{os.path.basename(root)[:40]}-{text.digest(root)[:8]}"
+
+
 def keep(project: Project, store: Store, file_name: str, data: bytes, index: bytes) -> str:
     """Returns the command that restores the copy."""
     moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()) + "-" + os.urandom(3).hex()
-    owner = f"{project.root.name[:40]}-{text.digest(project.layout.root)[:8]}"
-    folder = _folder() / owner / moment
+    folder = _folder() / _project_folder(project.layout.root) / moment
+    origin = {"version": ORIGIN_VERSION, "root": project.layout.root, "top": project.layout.top}
     try:
         files.make_folder(folder, 0o700)
         files.replace(folder / file_name, data, _mode(store.folder / file_name))
         files.replace(folder / INDEX_FILE, index)
+        files.replace(folder / ORIGIN_FILE, json.dumps(origin).encode())
     except OSError as error:
         raise LoreError(
             f"nothing was changed, because no copy of the old text could be kept in {_folder()}: "
@@ -47,13 +57,48 @@ def keep(project: Project, store: Store, file_name: str, data: bytes, index: byt
     return shlex.join(["lore", "restore", str(folder / file_name), "--project", project.layout.top])
 
 
-def read(path: Path) -> Copy:
+def _split(path: Path) -> tuple[Path, str]:
+    """The folder of one saving, and the memory's path in its store."""
     path, saved = path.resolve(), _folder().resolve()
     parts = path.relative_to(saved).parts if path.is_relative_to(saved) else ()
     if len(parts) < 3 or path.suffix.lower() != ".md" or parts[2] == INDEX_FILE:
         raise LoreError(f"{path} is not one of the memories that lore keeps under {saved}")
-    index = files.read_if_present(saved.joinpath(*parts[:2], INDEX_FILE)) or b""
-    return Copy("/".join(parts[2:]), files.read(path), _mode(path), Document.of(index).lines)
+    return saved.joinpath(*parts[:2]), "/".join(parts[2:])
+
+
+def read(path: Path) -> Copy:
+    folder, file_name = _split(path)
+    index = files.read_if_present(folder / INDEX_FILE) or b""
+    return Copy(file_name, files.read(path), _mode(path), Document.of(index).lines)
+
+
+def project_of(path: Path) -> str:
+    """A folder in the project that the copy is from."""
+    folder, _ = _split(path)
+    here = open_project()
+    for checkout in here.checkouts:
+        # The repository may have been moved since.
+        if _project_folder(checkout) == folder.parent.name and here.owns(checkout):
+            return here.layout.top
+    for recorded in _recorded_folders(folder):
+        if os.path.isdir(recorded):
+            root = locate(recorded).root
+            if _project_folder(root) == folder.parent.name:
+                return recorded
+    name = folder.parent.name.rpartition("-")[0]
+    raise LoreError(
+        f"nothing was changed: {path} is from another project, {name}. "
+        "Run this there, or say where it goes with --project."
+    )
+
+
+def _recorded_folders(folder: Path) -> list[str]:
+    """Empty for a copy that was made without a record."""
+    try:
+        origin = json.loads(files.read(folder / ORIGIN_FILE))
+        return [str(origin["top"]), str(origin["root"])]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
 
 
 def _mode(path: Path) -> int:

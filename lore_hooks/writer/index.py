@@ -2,20 +2,24 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Collection
+from typing import BinaryIO
 from urllib.parse import quote
 
-from lore_hooks import encoding, files, text
+from lore_hooks import encoding, files, masking, text
 from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
 from lore_hooks.project import Project
 from lore_hooks.stores import pointers
-from lore_hooks.stores.pointers import Pointer
+from lore_hooks.stores.pointers import Link, Pointer
 from lore_hooks.stores.store import Store
 from lore_hooks.writer.paths import check_contained
 
 MAX_HOOK = 150
 MAX_ATTEMPTS = 10
+# How long an agent may take between opening the index and appending its line.
+LATE_LINE_SECONDS = 0.05
 
 # Lines without their ends go in, and come out.
 Edit = Callable[[list[str]], list[str]]
@@ -30,7 +34,8 @@ def pointer_line(title: str, file_name: str, hook: str | None) -> str:
 
 
 def _hook(description: str) -> str:
-    return text.clip(text.one_line(description), MAX_HOOK)
+    # Masked first, because a secret that is cut short can no longer be recognised.
+    return text.clip(text.one_line(masking.mask(description)), MAX_HOOK)
 
 
 def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
@@ -58,12 +63,23 @@ def with_pointer(lines: list[str], names: Names, line: str, hook: str | None) ->
 def without_pointer(lines: list[str], names: Names) -> list[str]:
     """Drop the memory's own pointers. In any other line, only its link becomes plain text."""
     gone = {at for one in _own_pointers(lines, names) for at in range(one.start, one.end)}
-    edited = list(lines)
-    for link in reversed(pointers.links(lines)):
+    by_line: dict[int, list[Link]] = {}
+    for link in pointers.links(lines):
         if link.key in names:
-            line = edited[link.line]
-            edited[link.line] = line[: link.start] + link.title + line[link.end :]
+            by_line.setdefault(link.line, []).append(link)
+    edited = list(lines)
+    for at, links in by_line.items():
+        edited[at] = _unlinked(lines[at], links)
     return [line for at, line in enumerate(edited) if at not in gone]
+
+
+def _unlinked(line: str, links: list[Link]) -> str:
+    pieces = []
+    done = 0
+    for link in links:
+        pieces += [line[done : link.start], link.title]
+        done = link.end
+    return "".join(pieces) + line[done:]
 
 
 def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> list[str]:
@@ -74,7 +90,8 @@ def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> lis
         block, now = earlier[old.start : old.end], _own_pointers(lines, names)
         if now:
             return [*lines[: now[0].start], *block, *lines[now[0].end :]]
-        above = next((line for line in reversed(earlier[: old.start]) if line in lines), None)
+        present = set(lines)
+        above = next((line for line in reversed(earlier[: old.start]) if line in present), None)
         at = lines.index(above) + 1 if above else min(old.start, len(lines))
         return [*lines[:at], *block, *lines[at:]]
     return lines
@@ -100,12 +117,36 @@ def edit(store: Store, change: Edit) -> None:
         after = document.with_text("".join(line + "\n" for line in change(document.lines)))
         if after == before:
             return
-        # Claude Code takes no lock of ours, so look again at the last moment.
-        if files.replace(path, after, expected=before):
-            if not after and not os.path.islink(path):
-                os.unlink(path)
+        if _save(path, before, after):
             return
     raise LoreError(f"{path} keeps changing. Try again when the other writer is done.")
+
+
+def _save(path: str, before: bytes, after: bytes) -> bool:
+    """False if the file is no longer as it was `before`. Agents take no lock of ours."""
+    if not os.path.exists(path):
+        return files.replace(path, after, expected=b"")
+    with open(path, "rb") as old:
+        if old.read() != before:
+            return False
+        if after.startswith(before):
+            files.append(path, after[len(before) :])
+            return True
+        if not files.replace(path, after, expected=before):
+            return False
+        if not os.path.samestat(os.fstat(old.fileno()), os.stat(path)):
+            _carry_over(old, path)
+    if not os.path.getsize(path) and not os.path.islink(path):
+        os.unlink(path)
+    return True
+
+
+def _carry_over(old: BinaryIO, path: str) -> None:
+    """An agent that opened the index before it was replaced appends to the old file."""
+    time.sleep(LATE_LINE_SECONDS)
+    late = old.read()
+    if late:
+        files.append(path, late)
 
 
 def warn_if_unloaded(project: Project, store: Store, keys: Collection[str]) -> None:

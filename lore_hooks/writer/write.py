@@ -1,13 +1,12 @@
 """Save, delete and restore one memory in Claude Code's store."""
 
-import difflib
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import branches, encoding, files, locking, masking, text
+from lore_hooks import branches, diffs, encoding, files, locking, masking, text
 from lore_hooks.errors import LoreError, explain
 from lore_hooks.git import refs
 from lore_hooks.project import Project
@@ -174,5 +173,6 @@ def _edit_index(project: Project, store: Store, change: index.Edit) -> None:
 def _diff(project: Project, file_name: str, old: bytes, new: bytes) -> str:
     # Masked before it is cut into hunks: part of a private key is not recognisable.
     texts = [encoding.decode(data) for data in (old, new)]
-    sides = [(masking.mask(side) if project.masked else side).split("\n") for side in texts]
-    return "\n".join(difflib.unified_diff(sides[0], sides[1], file_name, file_name, lineterm=""))
+    if project.masked:
+        texts = [masking.mask(side) for side in texts]
+    return "\n".join(diffs.unified(texts[0], texts[1], file_name))
