@@ -208,11 +208,10 @@ def ids_in(repo, env=None):
 
 def test_latin1_finds_the_same_stores(latin1, home, tmp_path):
     repo = new_repository(tmp_path / "prøj项")
-    git("worktree", "add", "--detach", tmp_path / "trø", cwd=repo)
     trust(home, repo)
     note(store_of(repo), "blå")
     note(repo / ".claude/agent-memory/prüfer", "fact")
-    note(home / ".qwen/projects" / slug(tmp_path / "trø") / "memory", "fact")
+    note(home / ".qwen/projects" / slug(repo) / "memory", "fact")
     note(home / ".gemini/tmp/one/memory", "fact")
     write(home / ".gemini/tmp/one/.project_root", str(repo))
     found = ids_in(repo, latin1)
@@ -228,9 +227,16 @@ def test_latin1_reads_a_setting_and_composes_its_accents(latin1, repo, home, tmp
     assert names(env=latin1) == ["fact"]
 
 
-@pytest.mark.xfail(strict=True, reason="recall does not yet convert the folder for `owns`")
-def test_latin1_finds_codexs_notes_with_a_mirror_from_another_locale(latin1, home, tmp_path):
-    repo = new_repository(tmp_path / "prøj")
-    summary = f"thread_id: 1\ncwd: {repo}\n\n# Task\n"
+@pytest.mark.xfail(strict=True, reason="three callers do not convert their paths yet")
+def test_latin1_and_utf8_take_turns_in_a_worktree(latin1, home, tmp_path):
+    repo = new_repository(tmp_path / "prøj项")
+    tree = tmp_path / "trø项"
+    git("worktree", "add", "--detach", tree, cwd=repo)
+    note(store_of(repo), "fact")
+    note(home / ".qwen/projects" / slug(tree) / "memory", "fact")
+    summary = f"thread_id: 1\ncwd: {tree}\n\n# Task\n"
     write(home / ".codex/memories/rollout_summaries/task.md", summary)
-    assert ids_in(repo) == ids_in(repo, latin1) == ["codex:task"]
+    found = ids_in(tree, latin1)
+    assert len(found) == 3
+    assert found == ids_in(tree) == ids_in(tree, latin1)
+    assert "Orphaned" not in lore("doctor", cwd=tree, env=latin1, status=None).stdout

@@ -79,8 +79,8 @@ def _certain(project: Project, started: list[tuple[Path, str]]) -> Iterator[tupl
     """Stores that were this repository's, and the evidence."""
     for store, root in state.read(project.layout.common_dir, "stores").items():
         # A copy of a repository inherits these records, but not the original's memories.
-        if project.owns(root):
-            yield Path(store), f"lore read it for this repository, at {root}"
+        if project.owns(spelling.to_path(root)):
+            yield Path(spelling.to_path(store)), f"lore read it for this repository, at {root}"
     for checkout in filter(project.owns, project.checkouts):
         evidence = f"it is the default store of {checkout}, a checkout of this repository"
         yield claude_code.folder_for(project, checkout), evidence
