@@ -139,6 +139,16 @@ def test_a_large_blob_is_never_unpacked(repo, keep):
     assert not change.lines.strip()
 
 
+def test_a_small_delta_of_a_large_blob_is_not_unpacked(repo):
+    small = "".join(f"line {number}\n" for number in range(5000))
+    # Unlike repack, fast-import makes a delta of the blob before, however large that is.
+    stream = "".join(f"blob\ndata {len(text)}\n{text}\n" for text in (small + "x" * LARGE, small))
+    git("-c", "fastimport.unpackLimit=0", "fast-import", stdin=stream)
+    blob = git("hash-object", "--stdin", stdin=small).stdout.strip().encode()
+    with objects.open_objects(layout()) as opened:
+        assert in_little_memory(lambda: blobs.read(opened, blob, len(small))) is None
+
+
 @pytest.mark.parametrize("keep", STORES)
 @pytest.mark.parametrize("hashes", ["sha1", "sha256"])
 def test_a_blob_is_read_up_to_the_limit(tmp_path, monkeypatch, keep, hashes):
