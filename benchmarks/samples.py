@@ -27,6 +27,10 @@ def _words(count: int) -> list[str]:
     return _seeded.choices(_WORDS, cum_weights=_WEIGHTS, k=count)
 
 
+def sentence() -> str:
+    return " ".join(_words(14))
+
+
 def _path(number: int) -> str:
     return f"src/p{number // 1000}/m{number // 50 % 20}/file{number}.py"
 
@@ -73,7 +77,7 @@ def _store(folder: Path, memories: int, quoted: list[str]) -> None:
     index = []
     for number in range(memories):
         name, description = f"note-{number}", " ".join(_words(18))
-        lines = [" ".join(_words(14)) for _ in range(30)]
+        lines = [sentence() for _ in range(30)]
         lines += [f"See {_path(number)}."] * 3 + [_code(3)]
         if number < len(quoted):
             lines[:10] = [quoted[number]]

@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 import samples
+import surroundings
 from scratch import git, scratch
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -192,6 +193,8 @@ def main() -> None:
             ) as server:
                 time_in_turns(cases(folder, searcher(server)), runs)
             measure_indexing(folder)
+        print()
+        surroundings.measure()
 
 
 if __name__ == "__main__":
