@@ -71,8 +71,7 @@ def test_qwen_code_uses_the_same_folder(env, settings_in, value, home, repo, tmp
 
 def test_gemini_uses_the_same_folder_in_its_sandbox(home, repo, tmp_path):
     env = {"SANDBOX": "sandbox-exec", "GEMINI_CLI_HOME": tmp_path / "moved"}
-    drivers.trust_gemini_folder(tmp_path / "moved", repo)
-    drivers.gemini(home, repo, env=env)
+    drivers.gemini(home, repo, env=env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
     (marker,) = (tmp_path / "moved/.cache/.gemini/tmp").glob("*/.project_root")
     write(marker.parent / "memory/staging-db.md", FACT)
     found = lore_json("memories", env={"GEMINI_CLI_HOME": tmp_path / "moved"})
