@@ -5,9 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks import dirs, settings, state
+from lore_hooks import dirs, settings, spelling, state
 from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
+
+# No system has a longer path, and an agent's file can name anything.
+MAX_PATH_LENGTH = 4096
 
 
 class Project(NamedTuple):
@@ -41,7 +44,7 @@ class Project(NamedTuple):
 
     def owns(self, folder: str) -> bool:
         """Whether work done in `folder`, which may be gone by now, was work on this repository."""
-        if not os.path.isabs(folder) or "\0" in folder:
+        if not os.path.isabs(folder) or "\0" in folder or len(folder) > MAX_PATH_LENGTH:
             return False
         folder = os.path.realpath(folder)
         checkout = self.checkout_of(folder)
@@ -87,8 +90,10 @@ def open_project(
     """`outbound` says that a model may see the answer, so secrets are masked."""
     layout = locate(path)
     values = settings.load(layout.common_dir)
-    known = state.read(layout.common_dir, "checkouts")
+    # They are recorded as UTF-8, so that they mean the same in every locale.
+    known = dict.fromkeys(map(spelling.to_path, state.read(layout.common_dir, "checkouts")), "")
     current = dict.fromkeys([layout.root, layout.top, *linked_worktrees(layout)], "")
-    state.add(layout.common_dir, "checkouts", {path: "" for path in current if path not in known})
+    new = {spelling.to_text(path): "" for path in current if path not in known}
+    state.add(layout.common_dir, "checkouts", new)
     masked = outbound and values["secrets.mask"]
     return Project(layout, values, (current | known).keys(), masked, [], {}, in_hook)

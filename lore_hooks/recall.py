@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from lore_hooks import branches, state
+from lore_hooks import branches, spelling, state
 from lore_hooks.errors import LoreError
 from lore_hooks.git.change import Change
 from lore_hooks.memory import Memory
@@ -157,8 +157,11 @@ def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
 
 def _remember_store(project: Project, store: Store) -> None:
     """So that `lore doctor` can find it again if Claude Code is pointed elsewhere."""
-    if str(store.folder) not in state.read(project.layout.common_dir, "stores"):
-        state.add(project.layout.common_dir, "stores", {str(store.folder): project.layout.root})
+    folder = spelling.to_text(str(store.folder))
+    if folder not in state.read(project.layout.common_dir, "stores"):
+        state.add(
+            project.layout.common_dir, "stores", {folder: spelling.to_text(project.layout.root)}
+        )
 
 
 def _read(project: Project, read: Callable[["View"], T]) -> T | None:
@@ -175,7 +178,8 @@ def _read(project: Project, read: Callable[["View"], T]) -> T | None:
     from lore_hooks.mirror.refresh import refresh
 
     def work(db: "Connection") -> T:
-        for problem in refresh(db, found, cache(project.owns), in_hook=project.in_hook):
+        owns = cache(lambda folder: project.owns(spelling.to_path(folder)))
+        for problem in refresh(db, found, owns, in_hook=project.in_hook):
             project.warn(problem)
         older.discard_outdated(db, path)
         known = branches.known(project)

@@ -227,7 +227,6 @@ def test_latin1_reads_a_setting_and_composes_its_accents(latin1, repo, home, tmp
     assert names(env=latin1) == ["fact"]
 
 
-@pytest.mark.xfail(strict=True, reason="three callers do not convert their paths yet")
 def test_latin1_and_utf8_take_turns_in_a_worktree(latin1, home, tmp_path):
     repo = new_repository(tmp_path / "prøj项")
     tree = tmp_path / "trø项"

@@ -218,3 +218,8 @@ def test_gemini_in_and_out_of_its_sandbox(repo, home):
     for sandbox, unloaded in (("", "Inside"), ("sandbox-exec", "Outside")):
         shown = lore("context", "--for", "gemini", env={"SANDBOX": sandbox}).stdout
         assert [word for word in ("Inside", "Outside") if word in shown] == [unloaded]
+
+
+def test_a_folder_too_long_to_exist_is_nobodys(repo, home):
+    codex(home, "task", repo / ("a/" * 5000))
+    assert ids() == []

@@ -9,8 +9,10 @@ from helpers import BIN, CHECKOUT, git, note, run
 PACKAGE = CHECKOUT / "lore_hooks"
 # Each part may import itself and the rows above its own.
 LAYERS = [
-    "__init__ errors dirs files text encoding diffs",
-    "locking masking memory settings",
+    "__init__ errors dirs files spelling text encoding diffs",
+    "secret_shapes",
+    "locking masking settings",
+    "memory",
     "git state",
     "project",
     "stores changes",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from lore_hooks import encoding, files, masking
+from lore_hooks import encoding, files, masking, spelling
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.errors import LoreError
 from lore_hooks.git import history
@@ -13,7 +13,6 @@ from lore_hooks.git.objects import MAX_COMMITS
 from lore_hooks.memory import HISTORY, Memory
 from lore_hooks.mirror import terms
 from lore_hooks.project import Project
-from lore_hooks.stores import spelling
 
 NEARBY = 100
 _GONE = re.compile(

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lore_hooks import dirs, state, text
+from lore_hooks import dirs, spelling, state, text
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.errors import LoreError
 from lore_hooks.mirror import terms
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, leftovers, slug, spelling, transcripts
+from lore_hooks.stores import claude_code, leftovers, slug, transcripts
 from lore_hooks.stores.scanner import File
 from lore_hooks.stores.store import Store
 

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from lore_hooks import encoding, files, memory
+from lore_hooks import encoding, files, memory, spelling
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memory import INDEX, Memory
-from lore_hooks.stores import frontmatter, pointers, spelling
+from lore_hooks.stores import frontmatter, pointers
 from lore_hooks.stores.store import Store
 
 

@@ -55,6 +55,7 @@ def _read_gitfile(entry: str) -> str | None:
 
     try:
         target = read_gitfile(BytesIO(files.read(entry))).strip()
+        target = os.fsdecode(target.encode())  # dulwich reads UTF-8, whatever the locale.
         return os.path.realpath(os.path.join(os.path.dirname(entry), target))
     except (OSError, ValueError):
         return None

@@ -5,9 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-from lore_hooks import dirs
+from lore_hooks import dirs, spelling
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_config, claude_settings, slug, spelling
+from lore_hooks.stores import claude_config, claude_settings, slug
 from lore_hooks.stores.claude_settings import Choice, Choices
 from lore_hooks.stores.store import Note, Store
 

@@ -5,8 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from lore_hooks import dirs, files
-from lore_hooks.stores import spelling
+from lore_hooks import dirs, files, spelling
 
 
 def override(settings: dict[str, Any]) -> tuple[Path, str] | None:

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks import dirs
+from lore_hooks import dirs, spelling
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_config, claude_schema, spelling, trust
+from lore_hooks.stores import claude_config, claude_schema, trust
 
 DIRECTORY = "autoMemoryDirectory"
 ENABLED = "autoMemoryEnabled"

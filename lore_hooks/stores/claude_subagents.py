@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from lore_hooks import dirs, text
+from lore_hooks import dirs, spelling, text
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, claude_config, slug, spelling
+from lore_hooks.stores import claude_code, claude_config, slug
 from lore_hooks.stores.store import Note, Store
 
 NAME = claude_code.NAME

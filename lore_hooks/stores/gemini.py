@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lore_hooks import dirs, encoding, files
+from lore_hooks import dirs, encoding, files, spelling
 from lore_hooks.project import Project
-from lore_hooks.stores import spelling
 from lore_hooks.stores.store import Store
 
 NAME = "gemini-cli"

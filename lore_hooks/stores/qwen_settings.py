@@ -6,9 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from lore_hooks import dirs, files
+from lore_hooks import dirs, files, spelling
 from lore_hooks.project import Project
-from lore_hooks.stores import spelling
 
 KEY = "advanced.runtimeOutputDir"
 SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"

@@ -3,8 +3,7 @@
 import os
 import re
 
-from lore_hooks import text
-from lore_hooks.stores import spelling
+from lore_hooks import spelling, text
 
 MAX_LENGTH = 200
 

@@ -2,9 +2,9 @@
 
 import sys
 
-from lore_hooks import files
+from lore_hooks import files, spelling
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_config, spelling
+from lore_hooks.stores import claude_config
 
 
 def is_trusted(project: Project) -> bool:
