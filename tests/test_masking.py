@@ -37,15 +37,17 @@ polar_at_ polar_oat_ polar_pat_ polar_rt_ polar_cs_ phx_ phs_ pha_ phr_ PMAK- PM
 AGE-SECRET-KEY-1 AGE-SECRET-KEY-PQ-1 prf_ pul- pypi-AgE apikey_ ramp_sec_ rdme_ rnd_ r8_ rootly_
 rubygems_ rpa_ samsara_api_ tk-us- sntryu_ sntrya_ sntryi_ sm_pat_ sm_aat_ sm_sat_ shippo_live_
 shippo_test_ shpca_ shppa_ shpss_ xoxa- xoxb- xoxc- xoxe- xoxo- xoxp- xoxr- xoxs- xwfp-
-xoxe.xoxb- xoxe.xoxp- xoxd- squ_ sqp_ sqa_ sqco_ sgp_ EAAA sq0atp- sq0csp- sq0csb- sk_live_
-sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_ AKID tss_ tgp_v1_ SK tfp_ unkey_ ucat_ vtwn_
-hvs. hvb. hvr. vca_ vci_ vck_ vcp_ vcr_ waka_ wandb_v1_ sk_live_a2V5X sk_test_a2V5X AQVN y0_ y1_
-zpka_ A3- pat AKIA ASIA ABIA ACCA A3T BSA pk_ ghs_ pat. sat. re_ SG. KEY wrka YC t1.
+xoxe.xoxb- xoxe.xoxp- xoxd- squ_ sqp_ sqa_ sqco_ sgp_ slk_ EAAA sq0atp- sq0csp- sq0csb- sq0idp-
+sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_ AKID tss_ tgp_v1_ SK tfp_ unkey_
+ucat_ vtwn_ hvs. hvb. hvr. vca_ vci_ vck_ vcp_ vcr_ waka_ wandb_v1_ sk_live_a2V5X sk_test_a2V5X
+AQVN y0_ y1_ zpka_ api_ configcat-sdk-1/ pk_prod_ dk_prod_ ak_live_ odt_ EXO shltm_ na1. eu1.
+pk_ hawk. tkn.v1_ BBFF- VF.DM. VF.WS. A3- pat AKIA ASIA ABIA ACCA A3T BSA pk_ ghs_ pat. sat. re_
+SG. KEY wrka YC t1.
 """
 FRAGMENTS = """
 .acc_ .acc- ccess CCESS IQoJb3JpZ2lu FwoGZXIvYXdz AccountKey= AccessKey= accesskey= ;Secret=
-JQQJ9 AzCa AzSe AzFu +ASt +ABa +AMC +ACR +ASb +AEh +ARm ACDb AIoT APIM Q~ 4b1d api/webhooks/ eyJ
-ZXlKaGJHY2lPaU -us _mmk !A hooks.slack /IncomingWebhook/ :AA .atlasv1. VAULT ault
+JQQJ9 AzCa AzSe AzFu +ASt +ABa +AMC +ACR +ASb +AEh +ARm ACDb AIoT APIM Q~ 4b1d api/webhooks/ |
+eyJ ZXlKaGJHY2lPaU -us _mmk !A hooks.slack /IncomingWebhook/ :AA .atlasv1. VAULT ault
 AAAAAAAAAAAAAAAAAAAAA
 """
 KEY = "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3z5A"
@@ -70,7 +72,7 @@ def examples():
         for prefix in shape.fragments:
             yield f"«{prefix}{shape.example}»"
     for shape in OTHERS:
-        yield shape.example.replace("|", "")
+        yield shape.example.replace("^", "")
 
 
 def test_no_shape_is_missing():
@@ -175,6 +177,7 @@ def test_private_keys_however_their_lines_are_joined(join):
         "Authorization: uses OAuth2. Authorization: see oauth2-proxy",
         "curl h | docker run -u 1000:1000 a",
         "src/main/java/com/example/service/gateway/APIManager",
+        "git+ssh://git@github.com:org/x0Y1z.git@v1 docker://node:18.2@sha256:0a1b",
         "sudo -u app:staff ls",
         "Authorization: required for all routes. Authorization: Bearer <token>",
         "Authorization: Bearer YOUR_API_TOKEN, Authorization: Bearer $TOKEN",
@@ -218,7 +221,7 @@ def test_each_shape_is_linear():
             if prefix in opening + unit:
                 assert_linear(masking.find, opening, unit, size=1000)
     for shape in OTHERS:
-        example = shape.example.replace("|", "").replace("«", "").replace("»", "")
+        example = shape.example.replace("^", "").replace("«", "").replace("»", "")
         pieces = [shape.fragments[0], example[:-25], example[:12], "a", ".", "-", "1"]
         for opening, unit in near_matches(pieces, 8):
             assert_linear(masking.find, opening, unit, shape.fragments[0], size=1000)
