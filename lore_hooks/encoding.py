@@ -12,6 +12,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+_LINE_END = re.compile(r"\r\r?\n|\r|\n")
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -73,22 +74,66 @@ class Document(NamedTuple):
     @property
     def text(self) -> str:
         """With every line ending in `\\n`."""
-        return "".join(line + "\n" for line in self.lines)
+        text = self.original
+        if "\r" in text:
+            text = _with_newlines_quickly(text)
+        if text and not text.endswith("\n"):
+            text += "\n"
+        return text
 
     def with_text(self, text: str) -> bytes:
         """The file with this text. Kept lines get their own ends back, and new ones the first's."""
-        old = split_lines(self.original)
-        ends: dict[str, list[str]] = {}
-        for line in reversed(old):
-            bare = line.rstrip("\r\n")
-            ends.setdefault(bare, []).append(line[len(bare) :])
-        usual = (old and old[0][len(old[0].rstrip("\r\n")) :]) or "\n"
-        pieces = []
-        for line in text.removesuffix("\n").split("\n") if text else []:
-            pieces += [line, (ends[line].pop() if ends.get(line) else "") or usual]
-        if old and not old[-1].endswith(("\r", "\n")):
-            del pieces[-1:]
-        return self.mark + "".join(pieces).encode(self.codec, _lossless(self.codec))
+        if text and not text.endswith("\n"):
+            text += "\n"
+        is_open = self.original and not self.original.endswith(("\r", "\n"))
+        returns = self.original.count("\r")
+        if returns and not returns == self.original.count("\r\n") == self.original.count("\n"):
+            text = self._with_line_ends(text)
+        else:
+            # All lines end alike, so even a huge file needs no work line by line.
+            if is_open:
+                text = text.removesuffix("\n")
+            if returns:
+                text = text.replace("\n", "\r\n")
+        return self.mark + text.encode(self.codec, _lossless(self.codec))
+
+    def _with_line_ends(self, text: str) -> str:
+        old_ends = _LINE_END.findall(self.original)
+        usual = old_ends[0]
+        old_lines = self.text.split("\n")[:-1]
+        lines = text.split("\n")[:-1]
+        is_open = len(old_ends) < len(old_lines)
+        if is_open:
+            old_ends.append(usual)
+        # Only the lines between the first change and the last need looking up.
+        head = _count_same(old_lines, lines)
+        tail = _count_same(old_lines[head:][::-1], lines[head:][::-1])
+        own_ends: dict[str, list[str]] = {}
+        for number in reversed(range(head, len(old_lines) - tail)):
+            own_ends.setdefault(old_lines[number], []).append(old_ends[number])
+        ends = old_ends[:head]
+        for line in lines[head : len(lines) - tail]:
+            ends.append((own_ends.get(line) or [usual]).pop())
+        ends += old_ends[len(old_ends) - tail :]
+        if is_open and ends:
+            ends[-1] = ""
+        return "".join(map(str.__add__, lines, ends))
+
+
+def _with_newlines_quickly(text: str) -> str:
+    if "\r\r" in text:
+        return with_newlines(text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _count_same(first: list[str], second: list[str]) -> int:
+    """How many lines both begin with."""
+    count = 0
+    for one, other in zip(first, second, strict=False):
+        if one != other:
+            break
+        count += 1
+    return count
 
 
 def _lossless(codec: str) -> str:

@@ -14,6 +14,13 @@ from lore_hooks.project import locate
 
 AGENTS = ["codex", "claude", "gemini", "qwen", "opencode", "pi"]
 EDITORS = ["cursor", "vscode"]
+# By --remove and --dry-run.
+_VERBS = {
+    (False, False): "Set up",
+    (False, True): "Would set up",
+    (True, False): "Removed",
+    (True, True): "Would remove",
+}
 
 
 @click.command()
@@ -92,24 +99,30 @@ def connect(agent: str | None, dry_run: bool, remove: bool, allow_write: bool) -
     plans = connection.plan(client, None if remove else commands)
     if not dry_run:
         connection.apply(plans)
-    verbs = ("Would remove", "Removed") if remove else ("Would set up", "Set up")
+    verb = _VERBS[remove, dry_run]
     for plan in plans:
-        output.say(f"{verbs[not dry_run]} {' and '.join(plan.what)} in {plan.path}")
+        output.say(f"{verb} {' and '.join(plan.what)} in {plan.path}")
         if dry_run:
             output.say(*(f"  {line}" for line in plan.changed_lines()))
-    if not plans:
+    if remove:
+        if not plans:
+            output.say(f"Nothing to change: {client.title} is not connected.")
+        return
+    steps = list(client.left_to_user)
+    if plans:
+        steps.insert(0, f"Start {client.title} anew.")
+    else:
+        output.say(f"Nothing to change: {client.title} is already connected.")
+    if allow_write:
+        output.say(f"{client.title} may read the memories, and may also save and delete them.")
+    else:
         output.say(
-            f"Nothing to change: {client.title} is {'not' if remove else 'already'} connected."
+            f"{client.title} may read the memories, and may not change them (--allow-write)."
         )
-    if not remove:
-        may = (
-            "may also save and delete them"
-            if allow_write
-            else "may not change them (--allow-write)"
-        )
-        output.say(f"{client.title} may read the memories, and {may}.")
-        steps = [f"Start {client.title} anew."] * bool(plans) + list(client.left_to_user)
-        output.say(*["Left for you:"] * bool(steps), *(f"  {step}" for step in steps))
+    if steps:
+        output.say("Left for you:")
+        for step in steps:
+            output.say(f"  {step}")
 
 
 @click.group()

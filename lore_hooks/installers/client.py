@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lore_hooks.installers.folding import Folded
+
 
 @dataclass(frozen=True)
 class Commands:
@@ -21,12 +23,16 @@ class Commands:
 
 @dataclass(frozen=True)
 class Edit:
-    """Both functions take a file's text, "" if there is none, and raise ValueError to refuse it."""
+    """The functions take a file's text, "" if there is none, and raise ValueError to refuse it."""
 
     path: Path
     what: str
     add: Callable[[str, Commands], str]
     remove: Callable[[str], str]
+    # Whether a text that `add` would change is good enough, as one from an earlier lore is.
+    works: Callable[[str, Commands], bool] = lambda text, commands: False
+    # Hides what the other functions need not see.
+    fold: Callable[[str], Folded] = Folded
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ def is_namesake(entry: object) -> bool:
     if not isinstance(entry, dict) or not entry.keys() & {"command", "url", "httpUrl"}:
         return False
     words = " ".join(map(str, (entry.get("command"), entry.get("args"))))
-    return not re.search(r"lore.*\bmcp\W+serve\b", words)
+    return not re.search(r"\bmcp\W+serve\b", words.partition("lore")[2])
 
 
 def refuse_namesake(entry: object) -> None:

@@ -46,7 +46,9 @@ export const Lore = async ({ directory }) => {
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!indexes.has(sessionID)) indexes.set(sessionID, read());
       const index = await indexes.get(sessionID);
-      if (index) output.system.push(index);
+      if (!index) return;
+      // Some model servers refuse a second system message.
+      output.system[0] = [output.system[0], index].filter(Boolean).join("\\n\\n");
     },
   };
 };
@@ -56,7 +58,13 @@ export const Lore = async ({ directory }) => {
 def _codex() -> Client:
     folder = dirs.from_environment("CODEX_HOME") or dirs.home() / ".codex"
     edits = [
-        Edit(folder / "config.toml", "the MCP server", codex_config.add, codex_config.remove),
+        Edit(
+            folder / "config.toml",
+            "the MCP server",
+            codex_config.add,
+            codex_config.remove,
+            codex_config.works,
+        ),
         json_edits.session_hook(folder / "hooks.json", strict=True, matcher=_NOT_ON_RESUME),
     ]
     trust = "In Codex, run /hooks and trust lore's hook. Until then Codex skips it in silence."

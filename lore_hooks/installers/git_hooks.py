@@ -1,7 +1,6 @@
 """Install lore as plain git hooks, beside whatever hooks are there."""
 
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from lore_hooks import dirs, files, locking
 from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks import script
-from lore_hooks.installers import programs
+from lore_hooks.installers import changes, programs, shebang
 
 STAGES = ("post-checkout", "prepare-commit-msg")
 
@@ -22,8 +21,35 @@ _CHAIN = (
     f'old="${{0%/*}}/../{_STAND_IN}/$(basename "$0" {script.LEGACY})"; '
     '[ ! -x "$old" ] || exec "$old" "$@"'
 )
-_BLOCK = re.compile(rf"(?ms)^{script.BEGIN}\n.*?^{script.END}\n".encode())
-_SHELL_SHEBANG = re.compile(rb"#![^\r\n]*[/ ](?:sh|bash|dash|ksh|zsh)\b[^\r\n]*\n")
+_BEGIN = f"{script.BEGIN}\n".encode()
+_END = f"{script.END}\n".encode()
+
+
+def _split(source: bytes) -> tuple[bytes, bytes]:
+    """The first block of lore's lines, and the file without any such block."""
+    blocks = []
+    kept = []
+    block: list[bytes] = []
+    for line in source.splitlines(keepends=True):
+        if line == _BEGIN:
+            kept += block  # It was never closed, so these lines may be the user's.
+            block = [line]
+        elif block:
+            block.append(line)
+        else:
+            kept.append(line)
+        if block and line == _END:
+            blocks.append(b"".join(block))
+            block = []
+    return b"".join(blocks[:1]), b"".join(kept + block)
+
+
+def is_broken(source: bytes) -> bool:
+    """Whether an earlier lore put lines of shell into a program in another language."""
+    block, rest = _split(source)
+    if not block or _CHAIN.encode() in block:
+        return False
+    return rest.startswith(b"#!") and not shebang.is_shell_script(rest)
 
 
 def own_folder(layout: Layout) -> Path:
@@ -57,6 +83,7 @@ def install(layout: Layout) -> list[str]:
     if is_shared(layout, folder):
         return _lines_to_add(folder)
     report = []
+    files.make_folder(folder)
     with locking.locked(folder):
         for stage in STAGES:
             hook = folder / stage
@@ -88,9 +115,18 @@ def _install(path: Path, program: str) -> str:
     def block(*lines: str) -> bytes:
         return os.fsencode("\n".join([script.BEGIN, script.line(program), *lines, script.END, ""]))
 
-    old = files.read(path, files.ANY_SIZE) if path.is_file() and not path.is_symlink() else b""
-    if ours := _BLOCK.search(old):
-        new = old.replace(ours[0], block(_CHAIN) if _CHAIN.encode() in ours[0] else block())
+    old = b""
+    if path.is_file() and not path.is_symlink():
+        old = files.read(path, files.ANY_SIZE)
+    ours, rest = _split(old)
+    if is_broken(old):
+        files.replace(path, rest)
+        old = rest
+    elif ours:
+        if _CHAIN.encode() in ours:
+            new = old.replace(ours, block(_CHAIN))
+        else:
+            new = old.replace(ours, block())
         if new == old and os.access(path, os.X_OK):
             return "already installed in"
         files.replace(path, new)
@@ -100,8 +136,9 @@ def _install(path: Path, program: str) -> str:
         files.replace(path, _OWN_FILE + block(), 0o777)
         return "installed as"
     # A shell script takes the lines at its top, which leaves its name and exit status alone.
-    if (shebang := _SHELL_SHEBANG.match(old)) and os.access(path, os.X_OK):
-        files.replace(path, shebang[0] + block() + old[shebang.end() :])
+    if shebang.is_shell_script(old) and os.access(path, os.X_OK):
+        first, _, body = old.partition(b"\n")
+        files.replace(path, first + b"\n" + block() + body)
         return "added to"
     aside, wrapper = _aside(path), Path(f"{path}.lore-new")
     if not os.path.lexists(aside):
@@ -116,11 +153,12 @@ def _install(path: Path, program: str) -> str:
 
 def _link_stand_ins(aside: Path) -> None:
     hooks, folder = aside.parent, aside.parent.with_name(_STAND_IN)
-    folder.mkdir(exist_ok=True)
+    files.make_folder(folder)
     names = {name: name for name in os.listdir(hooks) if name not in STAGES}
     for name, target in (names | {aside.stem: aside.name}).items():
         if not os.path.lexists(folder / name):
             (folder / name).symlink_to(Path("..", hooks.name, target))
+            files.give_to_folder_owner(folder / name)
 
 
 def _unlink_stand_ins(hooks: Path) -> None:
@@ -149,7 +187,7 @@ def uninstall(layout: Layout) -> list[str]:
 
 def _uninstall(path: Path) -> bool:
     old = files.read(path, files.ANY_SIZE)
-    new = _BLOCK.sub(b"", old)
+    new = _split(old)[1]
     aside = _aside(path)
     if new == old:
         return False
@@ -158,8 +196,6 @@ def _uninstall(path: Path) -> bool:
             return False  # The user has added to the file that stands in for their hook.
         os.replace(aside, path)
         _unlink_stand_ins(path.parent)
-    elif new == _OWN_FILE:
-        path.unlink()
-    else:
+    elif new != _OWN_FILE or not changes.delete(path):
         files.replace(path, new)
     return True

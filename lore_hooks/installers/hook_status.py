@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_hooks import files
-from lore_hooks.errors import LoreError
+from lore_hooks.errors import LoreError, explain
 from lore_hooks.git import refs
 from lore_hooks.hooks import script
 from lore_hooks.installers import frameworks, git_hooks, pre_commit, pre_commit_config
@@ -43,9 +43,9 @@ def _status(project: Project, stage: str) -> HookStatus:
             problems.append(f"{problem}. Run `lore hooks install`.")
     try:
         listed = f"lore-{stage}" not in pre_commit_config.missing_ids(pre_commit.read(layout))
-    except LoreError as error:
+    except (LoreError, OSError) as error:
         listed = False
-        notes.append(f"{pre_commit.CONFIG_FILE} was not checked: {error}")
+        notes.append(f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}")
     if listed and (runner := frameworks.runners(layout).get(stage)):
         routes.append("pre-commit")
         problems += pre_commit.problems(layout, runner)
@@ -85,6 +85,8 @@ def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
         return f"core.hooksPath sends git to {active}, so {path} never runs"
     if path.suffix == script.LEGACY and not script.framework(str(hook)):
         return f"nothing runs {path}"
+    if not path.is_symlink() and git_hooks.is_broken(files.read(path, files.ANY_SIZE)):
+        return f"{path} is not a shell script, so lore's lines break it"
     for needed in (hook, path) if path.parent == active else (hook,):
         if not os.access(needed, os.X_OK):
             return f"{needed} is missing or not executable"

@@ -3,15 +3,31 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.installers import jsonc
+from lore_hooks.installers import folding, jsonc
 from lore_hooks.installers.client import Commands, Edit, is_namesake, refuse_namesake
 
 _SESSION_START = ("hooks", "SessionStart")
+# All that the edits below look at.
+_WANTED: folding.Wanted = {
+    "mcp": {"lore": {}},
+    "mcpServers": {"lore": {}},
+    "hooks": {"SessionStart": {}},
+}
 _OUR_HOOK = re.compile(r"(\S*/lore|'.*/lore') context --for \w+( --allow-write)? --format hook")
 _HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
+
+
+def _fold(text: str, strict: bool) -> folding.Folded:
+    try:
+        return folding.fold(text, _WANTED)
+    except ValueError:
+        if strict:
+            raise
+        return folding.Folded(text)  # It may have comments.
 
 
 def _opened(text: str, strict: bool) -> str:
@@ -39,7 +55,7 @@ def server(
             return text
         return _closed(text, jsonc.remove(text, (table, "lore")))
 
-    return Edit(path, "the MCP server", add, remove)
+    return Edit(path, "the MCP server", add, remove, fold=partial(_fold, strict=strict))
 
 
 def _closed(old: str, new: str) -> str:
@@ -80,7 +96,7 @@ def session_hook(path: Path, *, strict: bool, matcher: str | None = None) -> Edi
             new = jsonc.remove(new, (*_SESSION_START, outer, *(() if alone else ("hooks", inner))))
         return _closed(text, new)
 
-    return Edit(path, "the start-up index", add, remove)
+    return Edit(path, "the start-up index", add, remove, fold=partial(_fold, strict=strict))
 
 
 def plugin(path: Path, template: str) -> Edit:
@@ -94,4 +110,7 @@ def plugin(path: Path, template: str) -> Edit:
     def remove(text: str) -> str:
         return "" if text.startswith(_HEADER) else text
 
-    return Edit(path, "the start-up index", add, remove)
+    def works(text: str, commands: Commands) -> bool:
+        return text.startswith(_HEADER) and json.dumps(commands.context) in text
+
+    return Edit(path, "the start-up index", add, remove, works)

@@ -8,7 +8,7 @@ from typing import Any
 
 Key = str | int
 
-_SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*,?[ \t]*\n")
 _DECODER = json.JSONDecoder()
 

@@ -8,20 +8,46 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lore_hooks import files
+from lore_hooks import dirs, files
 from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks import script
-from lore_hooks.installers import frameworks, git_hooks, programs
+from lore_hooks.installers import changes, frameworks, git_hooks, programs
 from lore_hooks.installers import pre_commit_config as config
 from lore_hooks.installers.git_hooks import STAGES
 
 CONFIG_FILE = ".pre-commit-config.yaml"
 
 
+def _leads_out(layout: Layout) -> bool:
+    """Whether the configuration is a link by which a clone could reach a file that is not its."""
+    top = os.path.realpath(layout.top)
+    path = os.path.join(top, CONFIG_FILE)
+    target = os.path.realpath(path)
+    if dirs.inside(target, top):
+        # Git's own files are not the repository's content, and may hold credentials.
+        in_git_folder = ".git" in os.path.relpath(target, top).lower().split(os.sep)
+        git_folder = os.path.realpath(layout.common_dir or os.path.join(top, ".git"))
+        return in_git_folder or (dirs.inside(target, git_folder) and dirs.inside(git_folder, top))
+    # The user's own link may lead out, but not by way of a link that came with the clone.
+    first_step = Path(top, os.readlink(path))
+    for step in (first_step, *first_step.parents):
+        if step.is_symlink() and dirs.inside(os.path.realpath(step.parent), top):
+            return True
+    command = ["git", "ls-files", "--error-unmatch", "--", f":(icase){CONFIG_FILE}"]
+    return programs.run(command, Path(top), check=False)[0] != 1
+
+
+def _path(layout: Layout) -> Path:
+    path = Path(layout.top, CONFIG_FILE)
+    if _leads_out(layout):
+        raise LoreError(f"{path} is a link that leads out of the repository. Make it a file.")
+    return path
+
+
 def read(layout: Layout) -> str:
-    return Document.of(files.read_if_present(Path(layout.top, CONFIG_FILE)) or b"").text
+    return Document.of(files.read_if_present(_path(layout)) or b"").text
 
 
 def without_credentials(url: str) -> str:
@@ -63,7 +89,7 @@ def _edit(
     layout: Layout, change: Callable[[str], str], check: Callable[[], object] = lambda: None
 ) -> list[str]:
     """If `check` fails on the edited file, the file is put back as it was."""
-    path = Path(layout.top, CONFIG_FILE)
+    path = _path(layout)
     before = files.read_if_present(path)
     document = Document.of(before or b"")
     old = document.text
@@ -87,16 +113,27 @@ def _edit(
     if was_unstaged:
         report.append(f"Run `git add {CONFIG_FILE}`: pre-commit fails while it is unstaged.")
     elif _is_unstaged(layout):
-        programs.run(["git", "add", "--", CONFIG_FILE], Path(layout.top))
+        _stage(layout)
         report.append("Staged that change, because pre-commit fails while it is unstaged.")
     return report
 
 
+def _stage(layout: Layout) -> None:
+    top = Path(layout.top)
+    programs.run(["git", "add", "--", CONFIG_FILE], top)
+    # Run as root, git leaves a new index and a new object that the user could not replace.
+    blob = programs.run(["git", "rev-parse", f":{CONFIG_FILE}"], top, check=False)[1]
+    for name in ("index", f"objects/{blob[:2]}", f"objects/{blob[:2]}/{blob[2:]}"):
+        path = top / programs.run(["git", "rev-parse", "--git-path", name], top)[1]
+        if blob and path.exists():
+            files.give_to_folder_owner(path)
+
+
 def _save(path: Path, data: bytes | None) -> None:
-    if data is None:
-        path.unlink(missing_ok=True)
-    else:
+    if data is not None:
         files.replace(path, data)
+    elif os.path.lexists(path) and not changes.delete(path):
+        files.replace(path, b"repos: []\n")
 
 
 def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
@@ -115,7 +152,12 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
     report = report or [f"{CONFIG_FILE} has lore's hooks already."]
     # Without this flag, every git command fails on a branch that has no config.
     flags = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in STAGES)]
+    folder = git_hooks.own_folder(layout)
+    files.make_folder(folder)
+    before_install = set(folder.iterdir())
     output = programs.run([*program, "install", *flags], top)[1]
+    for path in set(folder.iterdir()) - before_install:
+        files.give_to_folder_owner(path)
     report += [
         line for line in output.splitlines() if re.search(" installed at |^Registered ", line)
     ]
@@ -128,6 +170,8 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
 
 
 def uninstall(layout: Layout) -> list[str]:
+    if _leads_out(layout):
+        return [f"{CONFIG_FILE} was not read: it is a link that leads out of the repository."]
     source = read(layout)
     if not any(hook_id in source for hook_id in config.HOOK_IDS):
         return []

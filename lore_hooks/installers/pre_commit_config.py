@@ -14,13 +14,46 @@ HOOK_IDS = [f"lore-{stage}" for stage in STAGES]
 _TYPES, _DEFAULT_STAGES = "default_install_hook_types", "default_stages"
 # Marks the lines, and the list entries, that uninstalling may take away again.
 _ADDED = "  # added by lore"
+_MAX_VALUES_PER_CHARACTER = 10
+
+
+def _place(source: str, error: Exception) -> str:
+    """Only where the fault is: PyYAML's messages quote the file, which may hold a secret."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        at = error.problem_mark.index
+    elif isinstance(error, yaml.reader.ReaderError):
+        at = error.position
+    else:
+        return ""
+    line = source.count("\n", 0, at) + 1
+    column = at - source.rfind("\n", 0, at)
+    return f" (line {line}, column {column})"
+
+
+def _refuse_runaway_aliases(source: str) -> None:
+    """A few lines of aliases to aliases can stand for billions of values."""
+    allowed = _MAX_VALUES_PER_CHARACTER * len(source)
+    waiting = [yaml.compose(source, yaml.SafeLoader)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+            allowed -= len(node.value)
+        elif isinstance(node, yaml.MappingNode):
+            waiting += [part for pair in node.value for part in pair]
+            allowed -= len(node.value)
+        if allowed < 0:
+            raise LoreError("its aliases stand for too many values")
 
 
 def load(source: str) -> dict[str, Any]:
     try:
+        _refuse_runaway_aliases(source)
         config = yaml.safe_load(source) or {}
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise LoreError(f"it is not valid YAML: {' '.join(str(error).split())}") from None
+    except LoreError:
+        raise
+    except Exception as error:  # A value that does not fit its tag raises all kinds.
+        raise LoreError(f"it is not valid YAML{_place(source, error)}") from None
     if not isinstance(config, dict) or not all(
         isinstance(config.get(key) or [], list) for key in ("repos", _TYPES, _DEFAULT_STAGES)
     ):
@@ -143,6 +176,17 @@ def _extend(source: str, node: yaml.Node, stages: Sequence[str]) -> str:
     return f"{source[:at]}, {added}{source[at:end]}{_ADDED}: {added}{source[end:]}"
 
 
+def _without_added_stages(line: str) -> str:
+    """Undo what `_extend` did to a list in brackets."""
+    before, note, added = line.rpartition(f"{_ADDED}: ")
+    if not note or added not in (*STAGES, ", ".join(STAGES)):
+        return line
+    head, found, tail = before.rpartition(f", {added}")
+    if not found:
+        return line
+    return head + tail
+
+
 def remove(source: str) -> str:
     """Returns "" if the whole file was lore's."""
     load(source)
@@ -158,7 +202,7 @@ def remove(source: str) -> str:
             ):
                 raise LoreError("its layout is not one that lore can edit. Delete lore's entry.")
             source = source[: _line_start(source, node)] + source[_line_end(source, node) :]
-    source = re.sub(rf"(?m)^(.*), ([\w, -]+)(.*){_ADDED}: \2$", r"\1\3", source)
+    source = "\n".join(_without_added_stages(line) for line in source.split("\n"))
     if load(source).get("repos"):
         source = source.replace(f"repos:{_ADDED}\n", "repos:\n")
     source = re.sub(rf"(?m)^.*{_ADDED}\n", "", source)

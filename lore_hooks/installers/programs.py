@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
+from lore_hooks import masking
 from lore_hooks.errors import LoreError
 
 
@@ -14,7 +15,8 @@ def own(name: str) -> str:
     """The absolute path of one of lore's programs, so that nothing depends on PATH."""
     folders = (sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0])))
     for folder in folders:
-        if os.access(path := os.path.join(folder, name), os.X_OK):
+        path = os.path.join(folder, name)
+        if os.access(path, os.X_OK):
             return path
     raise LoreError(f"{name} is not in {folders[0]}. Install lore again, with pip or pipx.")
 
@@ -25,6 +27,6 @@ def run(command: Sequence[str], folder: Path, *, check: bool = True) -> tuple[in
         command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
     )
     if check and done.returncode:
-        output = os.fsdecode(done.stdout + done.stderr).strip()
+        output = masking.mask(os.fsdecode(done.stdout + done.stderr).strip())
         raise LoreError(f"`{' '.join(command)}` failed:\n{output}")
     return done.returncode, os.fsdecode(done.stdout).rstrip("\n")

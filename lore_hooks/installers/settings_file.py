@@ -1,5 +1,6 @@
 """Change one of lore's own settings, keeping the rest of the file."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,16 +11,27 @@ from lore_hooks import encoding, files, locking
 from lore_hooks.errors import LoreError
 
 
+def _place(error: ValueError) -> str:
+    """Only where the fault is: the rest of the message may quote the file."""
+    place = re.search(r" \(at (?:line \d+, column \d+|end of document)\)$", str(error))
+    if place:
+        return place[0]
+    return ""
+
+
 def put(path: Path, key: str, value: object) -> None:
     """None removes the key."""
     *tables, name = key.split(".")
+    files.make_folder(path.parent)
     with locking.locked(path.parent):
         try:
             source = encoding.decode(files.read_if_present(path) or b"")
             tomllib.loads(source)  # Its errors are the clearer ones.
             document = tomlkit.parse(source)
         except ValueError as error:
-            raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
+            raise LoreError(
+                f"{path} is not valid TOML{_place(error)}. Mend or delete it."
+            ) from None
         table: Any = document
         for part in tables:
             table = table.get(part, {}) if value is None else table.setdefault(part, {})

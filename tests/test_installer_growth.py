@@ -1,0 +1,93 @@
+"""The installers' patterns and parsers do work in proportion to their input."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from growth import assert_linear, near_matches
+
+from lore_hooks.encoding import Document
+from lore_hooks.errors import LoreError
+from lore_hooks.hooks import script
+from lore_hooks.installers import (
+    client,
+    codex_config,
+    connect,
+    folding,
+    git_hooks,
+    json_edits,
+    pre_commit_config,
+    shebang,
+)
+
+COMMANDS = client.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
+HOOK = json_edits.session_hook(Path("settings.json"), strict=False)
+JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
+TOML = ["#", "\n", " ", '"', "'", '"""', "\\\\", "[[a]]\n", "a.", "{", "[", "  # added by lore"]
+YAML = [", a", "a", " ", "\n", "#", "  # added by lore", "  # added by lore: ", "- a\n", ":1"]
+SHELL = [script.BEGIN + "\n", script.END + "\n", "\n", " ", "/sh", "env ", "-S", "exec", "#", "\\"]
+WORDS = ["lore", " mcp", " ", "/lore", "'", " context --for a", "a"]
+
+
+def codex(text):
+    codex_config.remove(codex_config.add(text + "\n", COMMANDS))
+
+
+def yaml(text):
+    with suppress(LoreError):
+        pre_commit_config.remove(pre_commit_config.add(text + "\n", "url", "v1", []))
+
+
+def hook_file(text):
+    git_hooks.is_broken(text.encode())
+    shebang.is_shell_script(text.encode())
+
+
+def document(text):
+    opened = Document.of(text.encode())
+    opened.with_text(f"first\n{opened.text}last\n")
+
+
+def diff(text):
+    lines = text.splitlines()
+    connect._diff(lines, ["first", *lines[::2], "last"])
+
+
+def session_hook(text):
+    HOOK.remove(HOOK.add(text, COMMANDS))
+
+
+def command(text):
+    client.is_namesake({"command": text})
+    json_edits._OUR_HOOK.fullmatch(text)
+
+
+def fold(text):
+    folded = folding.fold(" " * folding.LARGE + text, {"mcp": {"lore": {}}})
+    folded.unfold(folded.text)
+
+
+@pytest.mark.parametrize(
+    ("parse", "pieces", "start", "ending"),
+    [
+        (codex, TOML, "", ""),
+        (codex, TOML, "a = '''", "'''"),
+        (codex, ["1,", "{a=1},", "# a\n", " "], "[mcp_servers.lore]\nenv_vars = [", "]"),
+        (yaml, YAML, "repos: []\n# ", ""),
+        (yaml, ["- a\n", "\n", "   # a\n", "- {id: a}\n"], "repos:\n- a\n", ""),
+        (hook_file, SHELL, "#!", "\n"),
+        (hook_file, SHELL, '#!/bin/sh\nexec "$0"\n', ""),
+        (document, ["\r", "\n", "a", "\r\n"], "", ""),
+        (diff, ["a\n", "b\n", "\n"], "", ""),
+        (session_hook, JSON, "{", "}"),
+        (session_hook, ["{},", '{"hooks":[{}]},', " "], '{"hooks":{"SessionStart":[', "]}}"),
+        (command, WORDS, "", ""),
+        (fold, JSON, "{", '"b":1}'),
+    ],
+)
+def test_work_is_linear(parse, pieces, start, ending):
+    size = 1000
+    if parse is yaml:
+        size = 250  # PyYAML is slow.
+    for opening, unit in near_matches(pieces, 12):
+        assert_linear(parse, start + opening, unit, ending, size=size)
