@@ -66,7 +66,7 @@ def test_codex_traps(tmp_path, before):
     assert "/hooks" in lore("connect", "codex", env=env).stdout
     config = tomllib.loads(path.read_text())
     entry = config["mcp_servers"]["lore"]
-    assert (config["mcp_optional_startup_grace_ms"], entry["command"]) == (60000, LORE)
+    assert (config["mcp_optional_startup_grace_ms"], entry["command"]) == (120000, LORE)
     assert {"CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CACHE_HOME"} <= set(entry["env_vars"])
     assert ("MINE" in entry["env_vars"]) == ("MINE" in before)
     lore("connect", "codex", "--remove", env=env)

@@ -41,14 +41,14 @@ def plans(agent, wanted=COMMANDS):
         "[mcp_servers]\n# none yet\n\n[[other]]\nx = [{ a = 1 }, [2]]\n",
         f'text = """\n{GRACE} = 10000  # added by lore\n[mcp_servers.lore]\n"""""\n',
         f"text = '''\n{GRACE} = 5\n'''\n\"{GRACE}\"=0x10# quick\n",
-        f"{GRACE} = 90_000\n",
+        f"{GRACE} = 900_000\n",
     ],
 )
 def test_a_codex_edit_can_be_taken_back(before):
     after = codex_config.add(before, COMMANDS)
     config = tomli.loads(after)
-    assert config[GRACE] >= 60000
-    assert config["mcp_servers"]["lore"]["startup_timeout_sec"] == 60
+    assert config[GRACE] >= 120000
+    assert config["mcp_servers"]["lore"]["startup_timeout_sec"] == 120
     assert codex_config.add(after, COMMANDS) == after
     assert codex_config.remove(after) == before
 
@@ -92,7 +92,7 @@ def test_an_earlier_codex_connection_is_upgraded(home, line, left):
     assert status("codex").startswith("connected (run `lore connect codex`")
     assert codex_config.remove(old) == left
     lore("connect", "codex")
-    assert (status("codex"), tomli.loads(path.read_text())[GRACE]) == ("connected", 60000)
+    assert (status("codex"), tomli.loads(path.read_text())[GRACE]) == ("connected", 120000)
     assert codex_config.remove(path.read_text()) == left
 
 
@@ -250,7 +250,7 @@ def test_a_large_file_may_have_comments(home):
 def test_the_diff_of_a_long_file_shows_only_the_changes(home):
     write(home / ".codex/config.toml", "# mine\n" * 1000)
     lines = plans("codex")[0].changed_lines()
-    assert lines[0] == f"+{GRACE} = 60000  # added by lore"
+    assert lines[0] == f"+{GRACE} = 120000  # added by lore"
     assert "mine" not in "".join(lines)
 
 

@@ -10,11 +10,12 @@ from lore_hooks.stores import sources
 _SERVER = ("mcp_servers", "lore")
 # Codex has two limits: how long its first request waits for servers, and how long one server may
 # take to start. On a busy machine the MCP SDK takes longer than either to import.
+# Codex may also start a slow server twice, within the same limits.
 # `required = true` would make Codex wait too, but then a broken lore would stop it.
 _GRACE = "mcp_optional_startup_grace_ms"
-_GRACE_MS = 60_000
+_GRACE_MS = 120_000
 _TIMEOUT = "startup_timeout_sec"
-_TIMEOUT_SECONDS = 60
+_TIMEOUT_SECONDS = 120
 # What earlier versions of lore wrote.
 _EARLIER_GRACE_MS = 10_000
 

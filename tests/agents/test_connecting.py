@@ -1,0 +1,37 @@
+"""What `lore connect` writes, as the real agents take it."""
+
+from contextlib import contextmanager
+
+import drivers
+import model
+from helpers import BIN, lore, note, script, write
+
+READ = ("lore:memory_read", {"name": "a"})
+
+
+def test_opencode_sends_one_system_message(home, repo, store, monkeypatch):
+    note(store, "a", description="HOOK-OF-THE-NOTE")
+    lore("connect", "opencode")
+    models = []
+
+    @contextmanager
+    def serve(wire, calls):
+        with model.serve(wire, calls) as served:
+            models.append(served)
+            yield served
+
+    monkeypatch.setattr(drivers, "serve", serve)
+    drivers.opencode(home, repo, [READ])
+    for request in models[0].requests:
+        (system,) = [message for message in request["messages"] if message["role"] == "system"]
+        assert str(system["content"]).count("HOOK-OF-THE-NOTE") == 1
+
+
+def test_codex_waits_for_a_slow_server_in_toml_1_1(home, repo, store, tmp_path):
+    note(store, "a", "BODY-OF-THE-NOTE")
+    path = write(home / ".codex/config.toml", "tui = {\n  animations = false, # 1.1\n}\n")
+    lore("connect", "codex")
+    # So slow that Codex starts it twice, which takes over a minute in all.
+    slow = script(tmp_path / "lore", f'#!/bin/sh\nsleep 31\nexec {BIN}/lore "$@"\n')
+    write(path, path.read_text().replace(str(BIN / "lore"), str(slow)))
+    assert "BODY-OF-THE-NOTE" in drivers.codex(home, repo, [READ]).results[0]
