@@ -74,7 +74,7 @@ def _checkout_notes(project: Project, folder: Path) -> Iterator[str]:
         )
     if refs.resolve(project.layout, "HEAD") and not refs.default_branch(project.layout):
         yield (
-            'no "about this branch" lines, because there is no main, master or origin/HEAD. '
+            'no "about this branch" lines, because there is no main, master or remote HEAD. '
             "`git remote set-head origin --auto` sets the last."
         )
 
