@@ -32,17 +32,26 @@ _PLACEHOLDER = (
     r"|<.*>|\[.*\]|[<\[][A-Za-z_-]*|\[lore masked:.*|[*.xX…]+|%s|%\(\w+\)s|%[A-Z_]+%"
 )
 
-_KEY_BEGINS = r"-{4,5} ?BEGIN[ A-Z0-9]{1,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
-_KEY_PART = r"(?P<end>-{4,5} ?END [A-Z0-9 ]{1,60}-{4,5}|Private-MAC: [0-9a-f]+)|[A-Za-z0-9+/=]{16,}"
+# A header too may be split over strings, or escaped for a URL.
+_KEY_BEGINS = (
+    r"-{4,5} ?BEGIN[^a-z-]{1,60}PRIVATE[^A-Za-z-]{1,20}KEY(?:(?: |%20)BLOCK)? ?-{4,5}"
+    r"|Private-Lines: \d+"
+)
+_KEY_PART = r"(?P<end>-{4,5} ?END[^a-z-]{1,80}-{4,5}|Private-MAC: [0-9a-f]+)|[A-Za-z0-9+/=%]{16,}"
 # What may stand between the lines of a key without being prose: its headers, and escapes.
 _KEY_FILLER = r"(?:Proc-Type|DEK-Info|Version|Comment|Hash|Charset): [^\n\\]*|\\[nrt]"
 _KEY_LAST_LINE = r"(?:\\{1,4}[nrt]|REM |[^A-Za-z0-9]){1,40}([A-Za-z0-9+/]{2,15}=*)(?![\w+/])"
 _MAX_KEY_GAP = 500
+# A run of random characters this long is a line of the key, whatever code stands before it.
+_FULL_KEY_LINE = 40
 _MAX_WORDS_IN_KEY_GAP = 2
 
-_URL_LOGIN = r"""://([^\s:/?#"`\[]{0,200}):((?:(?!://)[^\s"`])+)"""
+_URL_LOGIN = r""":\\?/\\?/([^\s:/?#"`\[]{0,200}):((?:(?!://)[^\s"`])+)"""
 # Up to the @ before the host. A later @ belongs to the path, unless no host came before it.
 _URL_PASSWORD = r"[^@]*(?:@[^@/,]*(?=@))*(?:@[^@/,.:]*/[^@?=,]*[^@/](?=@))?(?=@)"
+
+# After these, a port and a path with an @ in it are common.
+_WEB_SCHEME = r"(?i)(?:https?|wss?|ftps?|git|ssh|docker|file|oci)\Z"
 
 _CURL_COMMAND = r"\bcurl\b(?:\\\r?\n|\n(?=[ \t]*-)|.)*"
 _CURL_LOGIN = (
@@ -51,15 +60,19 @@ _CURL_LOGIN = (
 )
 
 _AUTHORIZATION = (
-    r"""(?i)authorization(?:[\\"'`*\] \t]{0,6}(?:=>|:=|[:=])|\\?["'],"""
+    r"""(?i)authorization(?:[\\"',\s]{1,30}value[\\"' ]{0,3}[:=]"""
+    r"""|[\\"'`*\] \t]{0,6}(?:=>|:=|[:=])|\\?["'],"""
     r"""|[\\"'`]{0,2}[ \t](?=[\\"'`]{0,2}(?:basic|bearer|token) ))"""
     r"""\**\s{0,20}(?:f?[\\"'`\[]{1,4}[ \t]{0,9})?"""
 )
-_SCHEME = r"""[A-Za-z][\w-]{0,30}(?:%20| ["'] ?\+ ?["']|[\\"'`]{0,2}[ \t]{1,9}[\\"'`]{0,2})"""
+_SCHEME = (
+    r"""(?i:basic|bearer|token) ?\\?\r?\n[ \t]{0,20}"""
+    r"""|[A-Za-z][\w-]{0,30}(?:%20| ["'] ?\+ ?["']|[\\"'`]{0,2}[ \t]{1,9}[\\"'`]{0,2})"""
+)
 _CREDENTIALS = r"[\w+/~%-][\w.+/~%:|!=-]*(?<![.:!|])"
 _PARAMETER = r"""[ ,]{0,3}(\w{1,40})=(?:\\?"([^"\\\n]{0,2000})\\?"|([^\s,"'`\\=][^\s,"'`\\]*))"""
 _SECRET_PARAMETER = r"(?i).*(?:response|signature|sig|token|key|secret|password|mac)"
-_BEARER = r"""(?i)bearer[`"'*:]{0,2}(?:[ \t]{1,9}|%20)[\\`"']{0,2}([\w.~+/%|-]+(?<![.|])=*)"""
+_BEARER = r"""(?i)bearer[`"'*:]{0,2}(?:\s{1,20}|%20)[\\`"']{0,2}([\w.~+/%|-]+(?<![.|])=*)"""
 
 
 class Secret(NamedTuple):
@@ -138,10 +151,15 @@ def _is_prose(gap: str) -> bool:
     return len(_compiled("[A-Za-z]{2,}").findall(rest)) > _MAX_WORDS_IN_KEY_GAP
 
 
+def _without_numbers(gap: str) -> str:
+    return _compiled(r"\d").sub("0", gap)
+
+
 def _private_key_end(text: str, start: int, limit: int) -> int:
     """Where the key ends whose header ends at `start`. That is `start` if no key follows."""
     last_line_end = start
     end = start  # Without an END line, the key ends where prose begins.
+    gap = ""
     for part in _compiled(_KEY_PART).finditer(text, start, limit):
         if part.start() - last_line_end > _MAX_KEY_GAP:
             break
@@ -151,10 +169,17 @@ def _private_key_end(text: str, start: int, limit: int) -> int:
             break
         if _is_words(part[0]) or _compiled("[0-9a-f]+").fullmatch(part[0]):
             continue
-        if end == last_line_end and not _is_prose(text[end : part.start()]):
+        before = text[last_line_end : part.start()]
+        if end == last_line_end and (len(part[0]) >= _FULL_KEY_LINE or not _is_prose(before)):
             end = part.end()
+            gap = before
         last_line_end = part.end()
 
+    # The last line is short, but stands behind the same marks as the one before it.
+    if gap and _without_numbers(text[end : end + len(gap)]) == _without_numbers(gap):
+        last_line = _compiled(r"[A-Za-z0-9+/]{2,15}=*").match(text, end + len(gap), limit)
+        if last_line and (last_line[0].endswith("=") or not _is_words(last_line[0])):
+            return last_line.end()
     short_line = _compiled(_KEY_LAST_LINE).match(text, end, limit)
     if short_line and (short_line[1].endswith("=") or not _is_words(short_line[1])):
         is_cut = text.startswith(_ELLIPSIS, short_line.end())
@@ -164,7 +189,7 @@ def _private_key_end(text: str, start: int, limit: int) -> int:
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
-    if "PRIVATE KEY" not in text and "Private-Lines" not in text:
+    if "PRIVATE" not in text and "Private-Lines" not in text:
         return
     limit = len(text)
     for header in reversed(list(_compiled(_KEY_BEGINS).finditer(text))):
@@ -174,10 +199,12 @@ def _private_keys(text: str) -> Iterator[Secret]:
         limit = header.start()
 
 
-def _is_address(user: str, password: str) -> bool:
+def _is_address(scheme: str, user: str, password: str) -> bool:
     """Whether what looks like `user:password` is a host, and then a port or a path."""
     if user.startswith("git@"):
         return True
+    if not _compiled(_WEB_SCHEME).search(scheme) and "=" not in password:
+        return False
     port = _compiled(r"(?:\d{1,5}|port|PORT|\$\w+|\$?\{\w+\}|<\w+>)[/?#,;)']").match(password)
     if not port:
         return False
@@ -186,7 +213,9 @@ def _is_address(user: str, password: str) -> bool:
 
 
 def _url_passwords(text: str) -> Iterator[Secret]:
-    if "://" not in text or ("@" not in text and _ELLIPSIS not in text):
+    if "://" not in text and ":\\/" not in text:
+        return
+    if "@" not in text and _ELLIPSIS not in text:
         return
     for login in _compiled(_URL_LOGIN).finditer(text):
         user, rest = login.groups()
@@ -197,7 +226,11 @@ def _url_passwords(text: str) -> Iterator[Secret]:
         if not found or len(found[0]) < 3 or _is_placeholder(found[0]):
             continue
         is_image_tag = rest.startswith("@sha256:", found.end())
-        if not is_image_tag and not _is_address(user, found[0]):
+        scheme = text[max(login.start() - 10, 0) : login.start()]
+        is_cut = "@" not in rest
+        if is_cut:
+            scheme = "http"  # Without the @, a port and a path are as likely after any scheme.
+        if not is_image_tag and not _is_address(scheme, user, found[0]):
             yield Secret(login.start(2), login.start(2) + found.end(), "password in a URL")
 
 
@@ -234,6 +267,8 @@ def _is_credentials(value: str, scheme: str) -> bool:
         return False
     if not _is_words(value):
         return True
+    if scheme.startswith("basic") and ":" in value:
+        return not _is_placeholder(value.partition(":")[2])
     # A chosen password can be a word and a number, but so can prose after any other word.
     if not scheme.startswith(("basic", "bearer", "token", "key", "api")):
         return False
