@@ -13,6 +13,8 @@ from lore_hooks.stores.pointers import Wording
 MAX_BYTES = 9_500
 MAX_TITLE = 80
 MAX_HOOK = 200
+# A memory whose pointer lies further down in MEMORY.md goes by its own description.
+MAX_INDEX_LINES = 5_000
 
 # No angle brackets: Gemini CLI and Qwen Code would escape them.
 _OPENING = """\
@@ -39,7 +41,7 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
         return saving
     wording = {}
     for store in stores:
-        lines = pointers.read_lines(pointers.index_path(store))
+        lines = pointers.read_lines(pointers.index_path(store))[:MAX_INDEX_LINES]
         if project.masked:
             # Before the lines are taken apart, since a private key takes up several.
             lines = masking.mask("".join(lines)).split("\n")

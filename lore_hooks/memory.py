@@ -73,9 +73,12 @@ def masked_id(memory_id: str) -> str:
     from lore_hooks.masking import mask
 
     source, _, key = memory_id.partition(":")
-    if mask(key) == key:
+    masked = mask(key)
+    if masked == key:
         return memory_id
-    return f"{source}:{mask(key)}-{text.digest(memory_id)[:6]}"
+    # Without brackets and spaces, so that it can be typed, and stand in the start-up index.
+    plain = re.sub(r"\[lore masked: [^\[\]]*\]", "masked", masked)
+    return f"{source}:{plain}-{text.digest(memory_id)[:6]}"
 
 
 def rfc3339(seconds: float) -> str:
@@ -103,6 +106,8 @@ def matching(memories: Sequence[Memory], name: str) -> list[Memory]:
 def named(memories: Sequence[Memory], name: str) -> Memory:
     """The one memory with this name. The error lists the candidates, or the nearest names."""
     found = matching(memories, name)
+    if not found and "masked" in name:
+        found = [memory for memory in memories if masked_id(memory.id).endswith(name)]
     if len(found) == 1:
         return found[0]
     if found:

@@ -52,3 +52,10 @@ def test_says_what_to_save_only_when_writing_is_allowed(store):
     note(store, "a")
     assert "memory_write" not in lore("context").stdout
     assert "memory_write" in lore("context", "--allow-write").stdout
+
+
+def test_a_masked_name_still_opens_its_memory(store):
+    note(store, f"key-{TOKEN}", "BODY")
+    (entry,) = entries()
+    assert TOKEN[4:12] not in entry
+    assert "BODY" in lore("show", entry.split()[1].strip("[]")).stdout

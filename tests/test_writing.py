@@ -324,3 +324,23 @@ def test_a_diff_of_a_long_note_shows_only_what_changed(store):
     shown = lore("remember", "long", "-d", "new", "").stdout
     assert "@@ -1,8 +1,9 @@\n ---\n name: long\n-description" in shown
     assert "line 99" not in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "after"),
+    [
+        ("a", "- [B](b.md) — two; [C](c.md) — three"),
+        ("b", "- [A](a.md) — one; [C](c.md) — three"),
+        ("c", "- [A](a.md) — one; [B](b.md) — two"),
+    ],
+)
+def test_a_forgotten_link_takes_its_own_words_from_a_shared_line(store, name, after):
+    note(store, name)
+    path = write(store / "MEMORY.md", "- [A](a.md) — one; [B](b.md) — two; [C](c.md) — three")
+    lore("forget", name)
+    assert path.read_text() == after
+
+
+def test_no_mask_is_written_into_the_index(store):
+    lore("remember", "a", "-d", f"Use {TOKEN}", "x")
+    assert (store / "MEMORY.md").read_text() == f"- [a](a.md) — Use {TOKEN}\n"

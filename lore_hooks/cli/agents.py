@@ -43,7 +43,11 @@ def context(path: str | None, agent: str | None, form: str, allow_write: bool) -
     """
     try:
         folder = path or (_session_folder() if form == "hook" else None)
-        index = start_up.index(options.opened(folder, outbound=True), agent, writable=allow_write)
+        index = start_up.index(
+            options.opened(folder, outbound=True, in_hook=form == "hook"),
+            agent,
+            writable=allow_write,
+        )
     except Exception as error:
         if form != "hook":
             raise

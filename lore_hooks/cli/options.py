@@ -23,8 +23,8 @@ limit = partial(click.option, "--limit", type=click.IntRange(min=1), metavar="N"
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
-def opened(path: str | None, *, outbound: bool = False) -> Project:
+def opened(path: str | None, *, outbound: bool = False, in_hook: bool = False) -> Project:
     """The project. Its warnings are printed when the command ends, however it ends."""
-    found = open_project(path, outbound=outbound)
+    found = open_project(path, outbound=outbound, in_hook=in_hook)
     click.get_current_context().call_on_close(lambda: output.warn(found.warnings))
     return found

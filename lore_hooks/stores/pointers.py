@@ -29,7 +29,7 @@ _POINTER = re.compile(
 
 
 # What may stand between the links of one line, and before the first: a bullet, then `Tooling:`.
-_BREAKS = "·•,;|/+&"
+BREAKS = "·•,;|/+&"
 _LABEL = r"[\W\d_]*(?:[^\W\d_][^:]*:[\W_]*)?"
 _MAX_LABEL = 60
 _HOOK_START = r"[*_]*(?::| [-—–] )"
@@ -49,6 +49,13 @@ class Link(NamedTuple):
     start: int
     end: int
     is_wiki: bool
+
+
+class Item(NamedTuple):
+    """One of several links on a line, and the words that belong to it."""
+
+    link: Link
+    hook: str
 
 
 class Pointer(NamedTuple):
@@ -96,6 +103,7 @@ def links(lines: Sequence[str]) -> list[Link]:
             bool(match["wiki"]),
         )
         for at, line in enumerate(_without_comments(lines))
+        if "[" in line
         for match in re.finditer(_LINK, line)
     ]
 
@@ -135,17 +143,17 @@ def _continues(line: str, depth: int) -> bool:
 def wordings(lines: Sequence[str]) -> dict[str, Wording]:
     """What the index says of each memory. Its first mention counts."""
     found: dict[str, Wording] = {}
-    listings = _listings(lines)
+    shared_lines = listings(lines)
     for pointer in find(lines):
-        if pointer.start not in listings:
+        if pointer.start not in shared_lines:
             found.setdefault(pointer.key, Wording(pointer.title, pointer.hook))
-    for listing in listings.values():
-        for key, wording in listing:
-            found.setdefault(key, wording)
+    for items in shared_lines.values():
+        for item in items:
+            found.setdefault(item.link.key, Wording(item.link.title, item.hook))
     return found
 
 
-def _listings(lines: Sequence[str]) -> dict[int, list[tuple[str, Wording]]]:
+def listings(lines: Sequence[str]) -> dict[int, list[Item]]:
     """The lines that list several memories, with the words that belong to each."""
     visible = _without_comments(lines)
     by_line: dict[int, list[Link]] = {}
@@ -161,18 +169,18 @@ def _listings(lines: Sequence[str]) -> dict[int, list[tuple[str, Wording]]]:
         all_described = all(re.match(_HOOK_START, gap) for gap in gaps)
         if not all_described and not all(_is_break(gap) for gap in gaps[:-1]):
             continue  # A sentence that mentions other memories.
-        hooks = [gap.strip(_BREAKS + " \t*_-—–:") for gap in gaps]
+        hooks = [gap.strip(BREAKS + " \t*_-—–:") for gap in gaps]
         if not any(hooks[:-1]):
             hooks[-1] = ""  # Words after the last link alone are about them all.
         pairs = zip(group, hooks, strict=True)
-        found[at] = [(link.key, Wording(link.title, hook)) for link, hook in pairs]
+        found[at] = [Item(link, hook) for link, hook in pairs]
     return found
 
 
 def _is_break(gap: str) -> bool:
     """Whether the text between two links ends one item of a list."""
     bare = gap.strip(" \t*_")
-    return not bare or bare[-1] in _BREAKS
+    return not bare or bare[-1] in BREAKS
 
 
 def _key(match: re.Match[str]) -> str:
@@ -190,7 +198,7 @@ def own_facts(lines: Sequence[str]) -> dict[int, str]:
     found = find(lines)
     taken = {at for pointer in found for at in range(pointer.start, pointer.end)}
     starts = {pointer.start for pointer in found}
-    for at in _listings(lines):
+    for at in listings(lines):
         # With no word but its label and its links, it is a heading and pointers in one line.
         if not re.search(r"[^\W_]", re.sub(_LINK, "", visible[at]).partition(":")[2]):
             taken.add(at)

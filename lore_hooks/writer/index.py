@@ -12,7 +12,7 @@ from lore_hooks.encoding import Document
 from lore_hooks.errors import LoreError
 from lore_hooks.project import Project
 from lore_hooks.stores import pointers
-from lore_hooks.stores.pointers import Link, Pointer
+from lore_hooks.stores.pointers import Item, Link, Pointer
 from lore_hooks.stores.store import Store
 from lore_hooks.writer.paths import check_contained
 
@@ -34,8 +34,14 @@ def pointer_line(title: str, file_name: str, hook: str | None) -> str:
 
 
 def _hook(description: str) -> str:
-    # Masked first, because a secret that is cut short can no longer be recognised.
-    return text.clip(text.one_line(masking.mask(description)), MAX_HOOK)
+    hook = text.one_line(description)
+    if len(hook) <= MAX_HOOK:
+        return hook
+    # A secret that is cut short, or cut off from what follows it, could no longer be masked.
+    secrets = masking.find(hook)
+    if secrets:
+        hook = hook[: secrets[0].start] + "…"
+    return text.clip(hook, MAX_HOOK)
 
 
 def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
@@ -68,9 +74,26 @@ def without_pointer(lines: list[str], names: Names) -> list[str]:
         if link.key in names:
             by_line.setdefault(link.line, []).append(link)
     edited = list(lines)
+    listings = pointers.listings(lines)
     for at, links in by_line.items():
-        edited[at] = _unlinked(lines[at], links)
+        items = listings.get(at, [])
+        if any(item.hook for item in items) and len(links) < len(items):
+            edited[at] = _without_items(lines[at], items, names)
+        else:
+            edited[at] = _unlinked(lines[at], links)
     return [line for at, line in enumerate(edited) if at not in gone]
+
+
+def _without_items(line: str, items: list[Item], names: Names) -> str:
+    """Where each link has words of its own, they go with it."""
+    ends = [item.link.start for item in items[1:]] + [len(line)]
+    pieces = [line[: items[0].link.start]]
+    for item, end in zip(items, ends, strict=True):
+        if item.link.key not in names:
+            pieces.append(line[item.link.start : end])
+    if items[-1].link.key in names:
+        pieces[-1] = pieces[-1].rstrip(pointers.BREAKS + " ")
+    return "".join(pieces)
 
 
 def _unlinked(line: str, links: list[Link]) -> str:
