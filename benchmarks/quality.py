@@ -12,8 +12,9 @@ from statistics import mean
 import baselines
 from scratch import git, scratch, store_of
 
-from lore_hooks import changes, recall
+from lore_hooks import recall
 from lore_hooks.project import open_project
+from lore_hooks.search import subject
 
 
 def labels(path: Path) -> list[dict]:
@@ -88,7 +89,7 @@ def measure_relevance(data: Path, clones: dict[str, Path], folder: Path) -> None
         repository.parent.mkdir()
         stage(label, clones[label["repo"]], repository)
         project = open_project(repository)
-        change = changes.requested(project, [], staged=True)
+        change = subject.requested(project, [], staged=True)
         memories, found = recall.overview(project, lambda change=change: change)
         results = {name: find(memories, change) for name, find in baselines.RELEVANCE.items()}
         results["lore"] = [one.memory.file_path for one in found[: recall.DEFAULT_RELEVANT]]

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.project import open_project
-from lore_hooks.stores import claude_code
 
 
 @contextmanager
@@ -38,4 +38,4 @@ def git(folder: Path, *arguments: str | Path, stdin: bytes | None = None) -> byt
 
 
 def store_of(folder: Path) -> Path:
-    return claude_code.own_store(open_project(folder)).folder
+    return own_store.own_store(open_project(folder)).folder

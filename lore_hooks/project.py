@@ -5,9 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks import dirs, settings, spelling, state
-from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
+from lore_hooks.state import settings, tables
+from lore_hooks.util import dirs, spelling
+from lore_hooks.util.errors import LoreError
 
 # No system has a longer path, and an agent's file can name anything.
 MAX_PATH_LENGTH = 4096
@@ -36,7 +37,7 @@ class Project(NamedTuple):
 
     def warn(self, message: str) -> None:
         if self.masked:
-            from lore_hooks.masking import mask
+            from lore_hooks.util.masking import mask
 
             message = mask(message)
         if message not in self.warnings:
@@ -91,9 +92,9 @@ def open_project(
     layout = locate(path)
     values = settings.load(layout.common_dir)
     # They are recorded as UTF-8, so that they mean the same in every locale.
-    known = dict.fromkeys(map(spelling.to_path, state.read(layout.common_dir, "checkouts")), "")
+    known = dict.fromkeys(map(spelling.to_path, tables.read(layout.common_dir, "checkouts")), "")
     current = dict.fromkeys([layout.root, layout.top, *linked_worktrees(layout)], "")
     new = {spelling.to_text(path): "" for path in current if path not in known}
-    state.add(layout.common_dir, "checkouts", new)
+    tables.add(layout.common_dir, "checkouts", new)
     masked = outbound and values["secrets.mask"]
     return Project(layout, values, (current | known).keys(), masked, [], {}, in_hook)

@@ -10,20 +10,23 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from lore_hooks import branches, spelling, state
-from lore_hooks.errors import LoreError
+from lore_hooks.agents import sources
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.git.change import Change
-from lore_hooks.memory import Memory
+from lore_hooks.memories import scanner
+from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.store import Store
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, scanner, sources
-from lore_hooks.stores.store import Store
+from lore_hooks.state import branches, tables
+from lore_hooks.util import spelling
+from lore_hooks.util.errors import LoreError
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from lore_hooks.mirror.listing import View
-    from lore_hooks.mirror.snippets import Snippet
+    from lore_hooks.mirror.view import View
+    from lore_hooks.search.snippets import Snippet
 
 DEFAULT_RELEVANT = 3
 
@@ -39,7 +42,7 @@ class Hit(NamedTuple):
 
     @property
     def snippet(self) -> "Snippet":
-        from lore_hooks.mirror.snippets import snippet
+        from lore_hooks.search.snippets import snippet
 
         return snippet(self.memory, self.roots)
 
@@ -78,9 +81,9 @@ def search(
     """One page of hits, best first, and how many there are in all."""
 
     def read(view: "View") -> tuple[list[Hit], int]:
-        from lore_hooks.mirror import query as queries
-        from lore_hooks.mirror import snippets
-        from lore_hooks.mirror.search import search
+        from lore_hooks.search import query as queries
+        from lore_hooks.search import snippets
+        from lore_hooks.search.matching import search
 
         allowed = view.select(kind, source) if kind or source else None
         ranked, stand_ins = search(view, queries.parse(query), allowed)
@@ -121,7 +124,7 @@ def _order(memory: Memory) -> tuple[int, str, str]:
 
 
 def _relevant(project: Project, view: "View", get_change: Callable[[], Change]) -> list[Relevant]:
-    from lore_hooks.mirror.relevance import rank
+    from lore_hooks.search.relevance import rank
 
     if not view.size:
         return []
@@ -143,11 +146,11 @@ def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
         try:
             files = scanner.scan(store, project.warn)
         except LoreError as error:
-            if store.prefix == claude_code.PREFIX:
+            if store.prefix == own_store.PREFIX:
                 raise
             project.warn(str(error))  # Another agent's clutter must not hide the rest.
             continue
-        if files and store.prefix == claude_code.PREFIX:
+        if files and store.prefix == own_store.PREFIX:
             _remember_store(project, store)
         # A setting can name a folder that lies in another store.
         listed = {file.path for file in found}
@@ -158,8 +161,8 @@ def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
 def _remember_store(project: Project, store: Store) -> None:
     """So that `lore doctor` can find it again if Claude Code is pointed elsewhere."""
     folder = spelling.to_text(str(store.folder))
-    if folder not in state.read(project.layout.common_dir, "stores"):
-        state.add(
+    if folder not in tables.read(project.layout.common_dir, "stores"):
+        tables.add(
             project.layout.common_dir, "stores", {folder: spelling.to_text(project.layout.root)}
         )
 
@@ -174,7 +177,7 @@ def _read(project: Project, read: Callable[["View"], T]) -> T | None:
     if not found:
         location.discard(path)
         return None
-    from lore_hooks.mirror import database, listing, older
+    from lore_hooks.mirror import database, older, view
     from lore_hooks.mirror.refresh import refresh
 
     def work(db: "Connection") -> T:
@@ -183,10 +186,10 @@ def _read(project: Project, read: Callable[["View"], T]) -> T | None:
             project.warn(problem)
         older.discard_outdated(db, path)
         known = branches.known(project)
-        if project.layout.common_dir and (pending := listing.origins(db, known)):
+        if project.layout.common_dir and (pending := view.origins(db, known)):
             known |= branches.look_up(project, pending)
-        size = listing.count(db)
+        size = view.count(db)
         bodies = not project.in_hook
-        return read(listing.View(db, project.layout.root, known, project.masked, size, bodies))
+        return read(view.View(db, project.layout.root, known, project.masked, size, bodies))
 
     return database.use(path, work, in_hook=project.in_hook)

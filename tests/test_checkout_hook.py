@@ -19,8 +19,9 @@ from helpers import (
     write,
 )
 
-from lore_hooks import recall, text
+from lore_hooks import recall
 from lore_hooks.project import open_project
+from lore_hooks.util import text
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 from helpers import BIN, lore, snapshot, write
 
-from lore_hooks.installers import jsonc
+from lore_hooks.edits import jsonc
 
 LORE = str(BIN / "lore")
 STRICT = '{\n\t"mcpServers": {\n\t\t"other": {"command": "é"}\n\t},\n\t"n": 1.50\n}'

@@ -9,11 +9,13 @@ import pytest
 import tomli
 from helpers import BIN, TOKEN, lore, run, snapshot, write
 
-from lore_hooks import files, masking, settings
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
-from lore_hooks.installers import clients, codex_config, connect, jsonc
+from lore_hooks.edits import jsonc
+from lore_hooks.installers import clients, codex_config, connect
 from lore_hooks.installers.client import Commands
+from lore_hooks.state import settings
+from lore_hooks.util import files, masking
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
 
 COMMANDS = Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
 GRACE = "mcp_optional_startup_grace_ms"

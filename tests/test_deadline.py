@@ -26,7 +26,8 @@ HINT = (
 def stalled(hook, function, stall, seconds="0.3", platform=sys.platform):
     program = (
         "import itertools, re, sys, time\n"
-        "from lore_hooks import recall; from lore_hooks.hooks import entry, guard, message\n"
+        "from lore_hooks import recall; from lore_hooks.hooks import entry, output\n"
+        "from lore_hooks.hooks.git import message\n"
         f"def stall(*arguments):\n    {STALLS[stall]}\n"
         f"{function} = stall; sys.platform = {platform!r}\n"
         f"sys.exit(entry.{hook}())"
@@ -58,7 +59,7 @@ def test_the_limit_covers_the_first_steps(repo, function):
 
 def test_the_limit_covers_the_last_step(store):
     note(store, "a")
-    assert stalled("post_checkout", "guard.say", "waiting", "2").returncode == 0
+    assert stalled("post_checkout", "output.say", "waiting", "2").returncode == 0
 
 
 @pytest.mark.parametrize("value", ["", "soon", "0", "-1", "nan", "inf"])

@@ -7,12 +7,12 @@ import pytest
 import yaml
 from helpers import CHECKOUT
 
-from lore_hooks import settings
+from lore_hooks.agents import sources
 from lore_hooks.cli import agents
 from lore_hooks.cli.main import lore
 from lore_hooks.installers import clients, pre_commit_config
 from lore_hooks.server import app
-from lore_hooks.stores import sources
+from lore_hooks.state import settings
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 

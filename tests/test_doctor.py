@@ -19,8 +19,8 @@ from helpers import (
     write,
 )
 
-from lore_hooks import masking
 from lore_hooks.doctor import contents
+from lore_hooks.util import masking
 
 
 def findings(kind=None, **options):

@@ -7,15 +7,16 @@ import pytest
 from helpers import git, lore, lore_json, names, new_repository, note, run, slug, store_of, write
 from layouts import CASES, CONFIG_DIR, DISABLE, SWITCHES, switched
 
-from lore_hooks import files
+from lore_hooks.agents import qwen_settings, sources
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.project import open_project
-from lore_hooks.stores import claude_code, qwen_settings, sources
+from lore_hooks.util import files
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_layout(name, tmp_path):
     start, expected = CASES[name](tmp_path)
-    assert claude_code.own_store(open_project(start)).folder == expected
+    assert own_store.own_store(open_project(start)).folder == expected
 
 
 def test_the_environment_is_built_from_nothing(home):
@@ -136,7 +137,7 @@ def test_trust_is_read_once_a_request_and_only_if_needed(repo, home, monkeypatch
 @pytest.mark.parametrize(("variables", "user", "repository", "is_on"), SWITCHES)
 def test_memory_switched_off(variables, user, repository, is_on, tmp_path):
     repo = switched(tmp_path, variables, user, repository)
-    assert (claude_code.own_store(open_project(repo)).loaded_by == "claude") == is_on
+    assert (own_store.own_store(open_project(repo)).loaded_by == "claude") == is_on
 
 
 def test_claude_is_given_the_notes_that_it_does_not_load(repo, store):
@@ -148,7 +149,7 @@ def test_claude_is_given_the_notes_that_it_does_not_load(repo, store):
 def test_an_untrusted_clone_cannot_switch_memory_off(repo):
     values = {"autoMemoryEnabled": False, "env": {DISABLE: "1"}}
     write(repo / ".claude/settings.json", json.dumps(values))
-    assert claude_code.own_store(open_project(repo)).loaded_by == "claude"
+    assert own_store.own_store(open_project(repo)).loaded_by == "claude"
 
 
 def test_a_relative_config_dir_does_not_make_a_clones_file_the_users(repo, home, tmp_path):

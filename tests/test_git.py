@@ -8,7 +8,7 @@ import pytest
 from growth import assert_linear, near_matches
 from helpers import commit, git, git_version, new_repository, stage, write
 
-from lore_hooks.git import blobs, changes, history, ignore, index, objects, packed_refs, refs
+from lore_hooks.git import blobs, compare, history, ignore, index, objects, packed_refs, refs
 from lore_hooks.git import reftable as tables
 from lore_hooks.git.layout import find_layout
 
@@ -134,7 +134,7 @@ def test_a_large_blob_is_never_unpacked(repo, keep):
     git("switch", "-c", "work")
     commit(repo, {"grows": large + "needle\n", "shrinks": opening + text})
     keep(repo)
-    change = in_little_memory(lambda: changes.on_branch(layout()))
+    change = in_little_memory(lambda: compare.on_branch(layout()))
     assert change.paths == ["grows", "shrinks"]
     assert not change.lines.strip()
 
@@ -188,7 +188,7 @@ def test_alternates_of_alternates_in_a_circle(tmp_path, monkeypatch, hashes):
     monkeypatch.chdir(tmp_path / "third")
     stage(tmp_path / "third", {"README.md": "goodbye\n"})
     write(first / ".git/objects/info/alternates", "# note\n\n/gone\n../../../third/.git/objects\n")
-    assert changes.staged(layout()).lines == "goodbye\nhello"
+    assert compare.staged(layout()).lines == "goodbye\nhello"
     with objects.open_objects(layout()) as opened:
         assert b"0" * len(object_id("HEAD")) not in opened
 
@@ -206,7 +206,7 @@ def test_any_remote_names_the_default_branch(repo, tmp_path, monkeypatch, remote
     if branch == "main":
         git("remote", "set-head", remote, "--delete")
     assert refs.default_branch(layout()) == branch
-    assert changes.on_branch(layout()).paths == ["ours"]
+    assert compare.on_branch(layout()).paths == ["ours"]
 
 
 def test_origin_comes_first_unless_its_head_is_gone(repo):

@@ -5,9 +5,9 @@ import pytest
 import yaml
 from helpers import BIN, commit, git, lore, note, run, script, snapshot, stage, write
 
-from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import find_layout
 from lore_hooks.installers import frameworks, pre_commit, pre_commit_config
+from lore_hooks.util.errors import LoreError
 
 SUMMARY = "lore: 1 memory for widget"
 CONFIG = ".pre-commit-config.yaml"

@@ -6,10 +6,10 @@ import sys
 import pytest
 from helpers import TOKEN, commit, git, lore, run, script, snapshot, write
 
-from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import find_layout
-from lore_hooks.hooks import script as hook_script
+from lore_hooks.hooks.git import script as hook_script
 from lore_hooks.installers import pre_commit, pre_commit_config, programs, shebang
+from lore_hooks.util.errors import LoreError
 
 CONFIG = ".pre-commit-config.yaml"
 

@@ -6,19 +6,19 @@ from pathlib import Path
 import pytest
 from growth import assert_linear, near_matches
 
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
-from lore_hooks.hooks import script
+from lore_hooks.edits import folding
+from lore_hooks.hooks.git import script
 from lore_hooks.installers import (
     client,
     codex_config,
     connect,
-    folding,
     git_hooks,
     json_edits,
     pre_commit_config,
     shebang,
 )
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
 
 COMMANDS = client.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
 HOOK = json_edits.session_hook(Path("settings.json"), strict=False)

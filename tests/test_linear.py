@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 from growth import assert_linear, near_matches
 
-from lore_hooks import diffs, encoding, memory, text
-from lore_hooks.hooks import message
-from lore_hooks.memory import Memory
-from lore_hooks.mirror import query, snippets, terms
-from lore_hooks.stores import parser, pointers
+from lore_hooks.hooks.git import message
+from lore_hooks.memories import memory, parser, pointers
+from lore_hooks.memories.memory import Memory
+from lore_hooks.search import query, snippets, terms
+from lore_hooks.util import diffs, encoding, text
 from lore_hooks.writer import compose, index
 
 MARKDOWN = [

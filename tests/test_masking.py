@@ -10,8 +10,8 @@ import pytest
 from growth import assert_linear, near_matches
 from helpers import TOKEN
 
-from lore_hooks import masking
-from lore_hooks.secret_shapes import OTHERS, PREFIXED
+from lore_hooks.util import masking
+from lore_hooks.util.secret_shapes import OTHERS, PREFIXED
 
 # Kept apart from the table, so that a row or a prefix cannot be deleted unnoticed.
 PREFIXES = """

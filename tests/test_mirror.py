@@ -9,10 +9,12 @@ import pytest
 from helpers import lore, mirrors, names, note, run, snapshot, write
 
 from lore_hooks import recall
+from lore_hooks.agents import sources
 from lore_hooks.git.change import Change
-from lore_hooks.mirror import database, indexer, refresh, relevance
+from lore_hooks.memories import parser, scanner
+from lore_hooks.mirror import database, indexer, refresh
 from lore_hooks.project import open_project
-from lore_hooks.stores import parser, scanner
+from lore_hooks.search import relevance
 
 
 def contents():
@@ -31,7 +33,7 @@ def test_changes_show_at_once(store):
 
 def test_an_edit_that_changes_no_timestamp(store, monkeypatch):
     note(store, "a", "one")
-    scan = scanner.scan(recall.sources.find_stores(open_project())[0], print)
+    scan = scanner.scan(sources.find_stores(open_project())[0], print)
     monkeypatch.setattr(scanner, "scan", lambda *_: scan)
     monkeypatch.setattr(refresh, "SETTLE_NANOSECONDS", 10**12)  # However slow this machine is.
     assert contents() == {"a": "one"}

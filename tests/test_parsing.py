@@ -3,8 +3,8 @@ import os
 import pytest
 from helpers import lore, lore_json, names, note, write
 
-from lore_hooks import encoding
-from lore_hooks.stores import parser, pointers, scanner
+from lore_hooks.memories import parser, pointers, scanner
+from lore_hooks.util import encoding
 
 CLEAN = (
     "---\nname: Café\ndescription: It’s “on”\nmetadata:\n  type: feedback\n---\n\nOne.\n  Two.\n"

@@ -1,9 +1,9 @@
 import pytest
 from helpers import commit, git, git_version, lore, lore_json, new_repository, note, stage, write
 
-from lore_hooks.errors import LoreError
-from lore_hooks.git import changes, objects, refs
+from lore_hooks.git import compare, objects, refs
 from lore_hooks.git.layout import find_layout
+from lore_hooks.util.errors import LoreError
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_staged_agrees_with_git(any_format, index):
     # write-tree in git 2.39 corrupts a sparse index that holds one.
     for step in (["--version"], ["write-tree"], ["add", "-N", "src/intended"]):
         git(*step)
-        found = sorted(changes.staged(find_layout(str(repo))).paths)
+        found = sorted(compare.staged(find_layout(str(repo))).paths)
         assert found == gits_paths("--cached") == ["new/file", "src/a", "src/gone"]
 
 
@@ -114,7 +114,7 @@ def test_branch_agrees_with_git(any_format, tmp_path):
     git("pack-refs", "--all")
     layout = find_layout(str(tree))
     assert refs.current_branch(layout) == "work"
-    assert changes.on_branch(layout).paths == gits_paths("main...work") == ["one", "two"]
+    assert compare.on_branch(layout).paths == gits_paths("main...work") == ["one", "two"]
 
 
 def test_origin_head_names_the_default_branch(repo, tmp_path):
@@ -122,14 +122,14 @@ def test_origin_head_names_the_default_branch(repo, tmp_path):
     git("clone", repo, tmp_path / "clone")
     git("switch", "-c", "main", cwd=tmp_path / "clone")
     commit(tmp_path / "clone", {"one": "1"})
-    assert changes.on_branch(find_layout(str(tmp_path / "clone"))).paths == ["one"]
+    assert compare.on_branch(find_layout(str(tmp_path / "clone"))).paths == ["one"]
 
 
 def test_unborn_head(tmp_path):
     git("init", tmp_path / "new")
     stage(tmp_path / "new", {"first": "1"})
     layout = find_layout(str(tmp_path / "new"))
-    assert (changes.staged(layout).paths, changes.on_branch(layout).paths) == (["first"], ())
+    assert (compare.staged(layout).paths, compare.on_branch(layout).paths) == (["first"], ())
 
 
 def test_split_index_gives_less_but_nothing_wrong(repo, notes):
@@ -151,19 +151,19 @@ def test_shallow_and_partial_clones(repo, tmp_path):
     for name in ("shallow", "partial"):
         git("remote", "set-head", "origin", "main", cwd=tmp_path / name)
     with pytest.raises(LoreError, match="no commit shared"):
-        changes.on_branch(find_layout(str(tmp_path / "shallow")))
-    assert changes.on_branch(find_layout(str(tmp_path / "partial"))).paths == ["file"]
+        compare.on_branch(find_layout(str(tmp_path / "shallow")))
+    assert compare.on_branch(find_layout(str(tmp_path / "partial"))).paths == ["file"]
 
 
 def test_limits(repo, monkeypatch):
     git("switch", "-c", "work")
     commit(repo, {"one": "1"})
-    commit(repo, {f"many/{number}": "x" for number in range(changes.MAX_FILES)})
-    change = changes.on_branch(find_layout(str(repo)))
-    assert (len(change.paths), len(change.cuts)) == (changes.MAX_FILES, 2)
+    commit(repo, {f"many/{number}": "x" for number in range(compare.MAX_FILES)})
+    change = compare.on_branch(find_layout(str(repo)))
+    assert (len(change.paths), len(change.cuts)) == (compare.MAX_FILES, 2)
     monkeypatch.setattr(objects, "MAX_COMMITS", 1)
     with pytest.raises(LoreError, match="within 1"):
-        changes.on_branch(find_layout(str(repo)))
+        compare.on_branch(find_layout(str(repo)))
 
 
 def test_a_path_that_a_few_notes_name_is_enough(repo, store, notes):
@@ -176,12 +176,12 @@ def test_a_path_that_a_few_notes_name_is_enough(repo, store, notes):
 
 
 def test_a_hook_skips_an_index_that_is_too_large_to_compare(repo, monkeypatch):
-    monkeypatch.setattr(changes, "MAX_INDEX_ENTRIES_IN_HOOK", 1)
+    monkeypatch.setattr(compare, "MAX_INDEX_ENTRIES_IN_HOOK", 1)
     stage(repo, {"new": "x"})
     layout = find_layout(str(repo))
     with pytest.raises(LoreError, match="too many to compare"):
-        changes.staged(layout, in_hook=True)
-    assert changes.staged(layout).paths == ["new"]
+        compare.staged(layout, in_hook=True)
+    assert compare.staged(layout).paths == ["new"]
 
 
 def test_three_by_default(store, notes):

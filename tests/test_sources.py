@@ -3,9 +3,10 @@ import json
 import pytest
 from helpers import git, lore, lore_json, mirrors, new_repository, note, slug, stage, write
 
-from lore_hooks import files, recall
+from lore_hooks import recall
 from lore_hooks.mirror import refresh
 from lore_hooks.project import open_project
+from lore_hooks.util import files
 
 
 def codex(home, name, cwd, body="It needs TZ=UTC. Then more.", version="memories_v2", thread=None):

@@ -18,9 +18,9 @@ from helpers import (
     write,
 )
 
-from lore_hooks import files
-from lore_hooks.errors import LoreError
 from lore_hooks.project import open_project
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import copies, index, paths
 from lore_hooks.writer import write as writer
 

@@ -6,11 +6,11 @@ import sys
 
 import click
 
-from lore_hooks import context as start_up
-from lore_hooks import settings
 from lore_hooks.cli import options, output
-from lore_hooks.errors import explain
+from lore_hooks.hooks.agent import start_up
 from lore_hooks.project import locate
+from lore_hooks.state import settings
+from lore_hooks.util.errors import explain
 
 AGENTS = ["codex", "claude", "gemini", "qwen", "opencode", "pi"]
 EDITORS = ["cursor", "vscode"]

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from lore_hooks import settings
+from lore_hooks.agents import sources
 from lore_hooks.cli import options, output
-from lore_hooks.errors import LoreError
 from lore_hooks.installers import settings_file
 from lore_hooks.project import locate
-from lore_hooks.stores import sources
+from lore_hooks.state import settings
+from lore_hooks.util.errors import LoreError
 
 _key = click.argument("key", type=click.Choice(list(settings.SETTINGS)), metavar="KEY")
 _global = click.option("--global", "everywhere", is_flag=True, help="For all repositories.")

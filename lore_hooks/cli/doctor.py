@@ -5,12 +5,12 @@ from dataclasses import asdict
 
 import click
 
-from lore_hooks import text
 from lore_hooks.cli import options, output
 from lore_hooks.cli.output import style
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.doctor.report import Report, examine
 from lore_hooks.project import open_project
+from lore_hooks.util import text
 
 MAX_PER_GROUP = 10
 

@@ -10,7 +10,7 @@ import click
 
 from lore_hooks import __version__
 from lore_hooks.cli import output
-from lore_hooks.errors import explain
+from lore_hooks.util.errors import explain
 
 # Each command's module, which is imported only when the command is used.
 COMMANDS = {

@@ -4,9 +4,9 @@ from functools import partial
 
 import click
 
+from lore_hooks.agents import sources
 from lore_hooks.cli import output
 from lore_hooks.project import Project, open_project
-from lore_hooks.stores import sources
 
 project = click.option(
     "-p",

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 import click
 
-from lore_hooks import text
+from lore_hooks.util import text
 
 
 def _write(stream: TextIO | None, output: str) -> None:

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 import click
 from click import Context, Parameter
 
-from lore_hooks import changes, memory, recall
+from lore_hooks import recall
+from lore_hooks.agents import sources
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.cli import options, output, render
-from lore_hooks.errors import LoreError
+from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
-from lore_hooks.stores import claude_code, sources
+from lore_hooks.search import subject
+from lore_hooks.util.errors import LoreError
 
 
 def complete_name(ctx: Context, param: Parameter, incomplete: str) -> list[str]:
@@ -38,7 +41,7 @@ def _report_cut(shown: int, total: int) -> None:
 
 
 def _none_found(project: Project, kind: str | None, source: str | None) -> str:
-    if kind or source not in (None, claude_code.NAME):
+    if kind or source not in (None, own_store.NAME):
         wanted = f" of type {kind}" * bool(kind) + f" from {source}" * bool(source)
         return f"No memories{wanted} found for {project.root}."
     from lore_hooks.doctor import orphans
@@ -149,7 +152,7 @@ def relevant(
     """
     project = options.opened(path)
     found = recall.relevant(
-        project, lambda: changes.requested(project, paths, staged=staged, branch=branch), source
+        project, lambda: subject.requested(project, paths, staged=staged, branch=branch), source
     )
     shown = found[:limit]
     records = (one.memory.record() | one.extras() for one in shown)

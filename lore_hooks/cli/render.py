@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from lore_hooks import text
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.cli.output import is_terminal, style
-from lore_hooks.memory import Memory, rfc3339
+from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.recall import Hit, Relevant
-from lore_hooks.stores import claude_code
+from lore_hooks.util import text
 
 
 def _title(memory: Memory) -> str:
@@ -19,7 +19,7 @@ def _title(memory: Memory) -> str:
 
 def _with_id(memory: Memory) -> str:
     """For lists without sections, where another store's memory has to say whose it is."""
-    if memory.id.startswith(claude_code.PREFIX):
+    if memory.id.startswith(own_store.PREFIX):
         return _title(memory)
     return f"{_title(memory)} {style(text.one_line(memory.id), dim=True)}"
 

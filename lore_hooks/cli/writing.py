@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from lore_hooks import encoding, files, text
 from lore_hooks.cli import options, output
 from lore_hooks.cli.reading import complete_name
-from lore_hooks.errors import LoreError
+from lore_hooks.util import encoding, files, text
+from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import adopt as adoption
 from lore_hooks.writer import copies, write
 

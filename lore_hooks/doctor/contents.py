@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from lore_hooks import encoding, files, masking, spelling
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.errors import LoreError
 from lore_hooks.git import history
 from lore_hooks.git.objects import MAX_COMMITS
-from lore_hooks.memory import HISTORY, Memory
-from lore_hooks.mirror import terms
+from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.project import Project
+from lore_hooks.search import terms
+from lore_hooks.util import encoding, files, masking, spelling
+from lore_hooks.util.errors import LoreError
 
 NEARBY = 100
 _GONE = re.compile(

@@ -7,20 +7,23 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lore_hooks import dirs, spelling, state, text
+from lore_hooks.agents import slug
+from lore_hooks.agents.claude_code import own_store, transcripts
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.errors import LoreError
-from lore_hooks.mirror import terms
+from lore_hooks.memories import leftovers
+from lore_hooks.memories.scanner import File
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, leftovers, slug, transcripts
-from lore_hooks.stores.scanner import File
-from lore_hooks.stores.store import Store
+from lore_hooks.search import terms
+from lore_hooks.state import tables
+from lore_hooks.util import dirs, spelling, text
+from lore_hooks.util.errors import LoreError
 
 
 def find(project: Project) -> list[Finding]:
-    if claude_code.NAME in project.settings["sources.off"]:
+    if own_store.NAME in project.settings["sources.off"]:
         return []
-    current = claude_code.own_store(project)
+    current = own_store.own_store(project)
     found, neighbours, seen = [], [], {os.path.realpath(current.folder)}
     started = list(_started_in(project))
     for folder, evidence in _certain(project, started):
@@ -60,14 +63,14 @@ def _missing(
 ) -> list[tuple[File, bytes]]:
     warn = project.warn if is_ours else lambda _: None
     try:
-        return leftovers.find(project, Store(claude_code.NAME, folder, "history"), current, warn)
+        return leftovers.find(project, Store(own_store.NAME, folder, "history"), current, warn)
     except LoreError:
         return []  # Too many files for a store: the setting that named it was a mistake.
 
 
 def _started_in(project: Project) -> Iterator[tuple[Path, str]]:
     """Each of Claude Code's stores, with the folder that its transcripts say it is for."""
-    for folder in dirs.subfolders(claude_code.projects_folder(project)):
+    for folder in dirs.subfolders(own_store.projects_folder(project)):
         if os.path.isdir(folder / "memory"):
             for written in sorted(transcripts.starting_folders(folder)):
                 cwd = spelling.to_path(written)
@@ -77,13 +80,13 @@ def _started_in(project: Project) -> Iterator[tuple[Path, str]]:
 
 def _certain(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
     """Stores that were this repository's, and the evidence."""
-    for store, root in state.read(project.layout.common_dir, "stores").items():
+    for store, root in tables.read(project.layout.common_dir, "stores").items():
         # A copy of a repository inherits these records, but not the original's memories.
         if project.owns(spelling.to_path(root)):
             yield Path(spelling.to_path(store)), f"lore read it for this repository, at {root}"
     for checkout in filter(project.owns, project.checkouts):
         evidence = f"it is the default store of {checkout}, a checkout of this repository"
-        yield claude_code.folder_for(project, checkout), evidence
+        yield own_store.folder_for(project, checkout), evidence
     for folder, cwd in started:
         if project.owns(cwd):
             yield folder, f"its sessions ran in {cwd}"

@@ -4,13 +4,15 @@ import os
 from dataclasses import dataclass
 
 from lore_hooks import recall
+from lore_hooks.agents import sources
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.doctor import contents, orphans, sharing, visibility
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.errors import LoreError, explain
 from lore_hooks.installers import clients, connect, hook_status
+from lore_hooks.memories import pointers
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, pointers, sources
+from lore_hooks.util.errors import LoreError, explain
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,12 @@ def examine(project: Project) -> Report:
     paths = {one.file_path: None for one in memories}
     for store in sources.find_stores(project):
         own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]
-        if own or store.prefix == claude_code.PREFIX:
+        if own or store.prefix == own_store.PREFIX:
             stores.append(
                 StoreReport(store.prefix[:-1], str(store.folder), len(own), store.chosen_by)
             )
             paths[pointers.index_path(store)] = None
-        if store.prefix == claude_code.PREFIX:
+        if store.prefix == own_store.PREFIX:
             findings += visibility.find(store, own)
     findings += [*contents.stale(project, memories), *contents.secrets(paths)]
     remedy = "Do as it says, or mend or delete the file."

@@ -3,18 +3,19 @@
 import os
 from pathlib import Path
 
-from lore_hooks import dirs
+from lore_hooks.agents import slug
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git.layout import find_layout
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, slug
+from lore_hooks.util import dirs
 
 MAX_FOLDERS = 500
 
 
 def find(project: Project) -> list[Finding]:
-    root, store = project.layout.root, claude_code.own_store(project).folder
-    if store != claude_code.folder_for(project, root):
+    root, store = project.layout.root, own_store.own_store(project).folder
+    if store != own_store.folder_for(project, root):
         return []
     return [
         Finding(

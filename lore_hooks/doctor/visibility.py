@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from lore_hooks import encoding, files, memory, spelling
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.memory import INDEX, Memory
-from lore_hooks.stores import frontmatter, pointers
-from lore_hooks.stores.store import Store
+from lore_hooks.memories import frontmatter, memory, pointers
+from lore_hooks.memories.memory import INDEX, Memory
+from lore_hooks.memories.store import Store
+from lore_hooks.util import encoding, files, spelling
 
 
 def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:

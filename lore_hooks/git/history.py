@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from dulwich.object_store import iter_tree_contents
 from dulwich.objects import Commit
 
-from lore_hooks import files
 from lore_hooks.git import ignore, refs, renames
 from lore_hooks.git.layout import Layout
 from lore_hooks.git.objects import MAX_COMMITS, Objects, commit, diff, open_objects
+from lore_hooks.util import files
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from dulwich.object_store import DiskObjectStore, iter_tree_contents
 from dulwich.objects import ObjectID
 
-from lore_hooks import files
-from lore_hooks.errors import LoreError
 from lore_hooks.git.objects import FileChange, diff
 from lore_hooks.git.reftable import varint
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError
 
 # Version 4 builds each path on the one before, so a small file could spell out huge ones.
 MAX_PATH_BYTES = 32 * 1024

@@ -6,7 +6,7 @@ double their start-up time. It opens no `Repo`: dulwich refuses some that git ac
 
 import os
 
-from lore_hooks import files
+from lore_hooks.util import files
 
 
 class Layout:

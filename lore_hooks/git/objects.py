@@ -12,9 +12,9 @@ from dulwich.object_format import SHA1, SHA256, ObjectFormat
 from dulwich.object_store import BaseObjectStore, DiskObjectStore
 from dulwich.objects import Commit, ObjectID
 
-from lore_hooks import files
-from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError
 
 MAX_COMMITS = 2000
 

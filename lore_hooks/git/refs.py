@@ -2,8 +2,8 @@
 
 import os
 
-from lore_hooks import files
 from lore_hooks.git.layout import Layout
+from lore_hooks.util import files
 
 _MAX_SYMBOLIC_DEPTH = 5
 

@@ -7,8 +7,8 @@ the repository when it opens one. The format is git's Documentation/technical/re
 import os
 from mmap import mmap
 
-from lore_hooks import files
 from lore_hooks.git.mapped import open_mapped
+from lore_hooks.util import files
 
 # Enough for 64 bits.
 MAX_VARINT_BYTES = 10

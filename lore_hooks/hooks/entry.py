@@ -5,7 +5,8 @@ import sys
 
 from lore_hooks.git import refs
 from lore_hooks.git.layout import Layout, find_layout
-from lore_hooks.hooks import deadline, message, script
+from lore_hooks.hooks import deadline
+from lore_hooks.hooks.git import message, script
 
 
 def post_checkout(argv: list[str] | None = None) -> int:
@@ -21,9 +22,9 @@ def _run(stage: str, argv: list[str]) -> int:
         with deadline.Watchdog():
             _dispatch(stage, argv)
     except Exception as error:
-        from lore_hooks.hooks import guard
+        from lore_hooks.hooks import output
 
-        guard.complain(error)
+        output.complain(error)
     return 0
 
 
@@ -50,7 +51,8 @@ def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
 def _post_checkout(layout: Layout, argv: list[str]) -> None:
     flag = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
     if flag == "1" and not script.is_silenced() and (branch := refs.current_branch(layout)):
-        from lore_hooks.hooks import backstop, checkout
+        from lore_hooks.hooks import backstop
+        from lore_hooks.hooks.git import checkout
 
         with backstop.armed():
             checkout.run(branch)
@@ -64,7 +66,8 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
         message.remove_reminder(path)
     merging = source in ("merge", "squash")
     if layout.git_dir and not (merging or script.is_silenced() or refs.is_replaying(layout)):
-        from lore_hooks.hooks import backstop, commit
+        from lore_hooks.hooks import backstop
+        from lore_hooks.hooks.git import commit
 
         # Only a file that git wrote itself, for an editor, can be trusted about its comments.
         if source or os.environ.get("GIT_EDITOR") == ":":

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from lore_hooks import dirs
+from lore_hooks.agents.claude_code import config
 from lore_hooks.installers import codex_config, json_edits
 from lore_hooks.installers.client import Client, Commands, Edit, stdio
-from lore_hooks.stores import claude_config
+from lore_hooks.util import dirs
 
 # A resumed conversation still has the index. Gemini CLI and Qwen Code add it anew, and only once.
 _NOT_ON_RESUME = "startup|clear|compact"
@@ -72,9 +72,9 @@ def _codex() -> Client:
 
 
 def _claude(settings: dict[str, Any]) -> Client:
-    folder = claude_config.folder(settings)
+    folder = config.folder(settings)
     edits = [
-        json_edits.server(claude_config.state_file(settings), "mcpServers", stdio, strict=True),
+        json_edits.server(config.state_file(settings), "mcpServers", stdio, strict=True),
         json_edits.session_hook(folder / "settings.json", strict=True, matcher=_NOT_ON_RESUME),
     ]
     return Client("Claude Code", folder, edits, ["Allow lore's tools when Claude Code asks."])

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from lore_hooks.installers import toml_edits
+from lore_hooks.agents import sources
+from lore_hooks.edits import toml_edits
 from lore_hooks.installers.client import Commands, is_namesake, refuse_namesake, stdio
-from lore_hooks.stores import sources
 
 _SERVER = ("mcp_servers", "lore")
 # Codex has two limits: how long its first request waits for servers, and how long one server may

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import files, masking
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError, explain
-from lore_hooks.installers import changes, programs
+from lore_hooks.edits import transaction
+from lore_hooks.edits.folding import Folded
+from lore_hooks.installers import programs
 from lore_hooks.installers.client import Client, Commands, Edit
-from lore_hooks.installers.folding import Folded
+from lore_hooks.util import files, masking
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError, explain
 
 # difflib's work can grow much faster than its input.
 _MAX_DIFF_LINES = 300
@@ -36,14 +37,14 @@ class FilePlan:
         new = masking.mask(self.new).splitlines()
         return _diff(old, new)
 
-    def change(self) -> changes.Change:
+    def change(self) -> transaction.Change:
         with _refusing(self.path):
             text = self.folded.unfold(self.new)
         # An emptied file that is a link or a mount stays, so it has to stay valid.
         if not text and self.path.suffix.startswith(".json"):
             text = "{}\n"
         new = self.document.with_text(text)
-        return changes.Change(self.path, self.old, new, delete=not self.new)
+        return transaction.Change(self.path, self.old, new, delete=not self.new)
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:
@@ -120,7 +121,7 @@ def plan(client: Client, wanted: Commands | None) -> list[FilePlan]:
 
 
 def apply(plans: list[FilePlan]) -> None:
-    changes.apply([file.change() for file in plans])
+    transaction.apply([file.change() for file in plans])
 
 
 def status(agent: str, client: Client) -> str:

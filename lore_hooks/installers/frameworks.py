@@ -6,11 +6,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import files
-from lore_hooks.errors import LoreError
 from lore_hooks.git.layout import Layout
-from lore_hooks.hooks import script
+from lore_hooks.hooks.git import script
 from lore_hooks.installers import git_hooks, programs
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError
 
 
 @dataclass(frozen=True)

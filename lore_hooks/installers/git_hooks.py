@@ -4,11 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from lore_hooks import dirs, files, locking
-from lore_hooks.errors import LoreError
+from lore_hooks.edits import transaction
 from lore_hooks.git.layout import Layout
-from lore_hooks.hooks import script
-from lore_hooks.installers import changes, programs, shebang
+from lore_hooks.hooks.git import script
+from lore_hooks.installers import programs, shebang
+from lore_hooks.util import dirs, files, locking
+from lore_hooks.util.errors import LoreError
 
 STAGES = ("post-checkout", "prepare-commit-msg")
 
@@ -196,6 +197,6 @@ def _uninstall(path: Path) -> bool:
             return False  # The user has added to the file that stands in for their hook.
         os.replace(aside, path)
         _unlink_stand_ins(path.parent)
-    elif new != _OWN_FILE or not changes.delete(path):
+    elif new != _OWN_FILE or not transaction.delete(path):
         files.replace(path, new)
     return True

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import files
-from lore_hooks.errors import LoreError, explain
 from lore_hooks.git import refs
-from lore_hooks.hooks import script
+from lore_hooks.hooks.git import script
 from lore_hooks.installers import frameworks, git_hooks, pre_commit, pre_commit_config
 from lore_hooks.project import Project
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError, explain
 
 _SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.installers import folding, jsonc
+from lore_hooks.edits import folding, jsonc
 from lore_hooks.installers.client import Commands, Edit, is_namesake, refuse_namesake
 
 _SESSION_START = ("hooks", "SessionStart")

@@ -8,14 +8,15 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lore_hooks import dirs, files
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
+from lore_hooks.edits import transaction
 from lore_hooks.git.layout import Layout
-from lore_hooks.hooks import script
-from lore_hooks.installers import changes, frameworks, git_hooks, programs
+from lore_hooks.hooks.git import script
+from lore_hooks.installers import frameworks, git_hooks, programs
 from lore_hooks.installers import pre_commit_config as config
 from lore_hooks.installers.git_hooks import STAGES
+from lore_hooks.util import dirs, files
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
 
 CONFIG_FILE = ".pre-commit-config.yaml"
 
@@ -132,7 +133,7 @@ def _stage(layout: Layout) -> None:
 def _save(path: Path, data: bytes | None) -> None:
     if data is not None:
         files.replace(path, data)
-    elif os.path.lexists(path) and not changes.delete(path):
+    elif os.path.lexists(path) and not transaction.delete(path):
         files.replace(path, b"repos: []\n")
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from lore_hooks.errors import LoreError
 from lore_hooks.installers.git_hooks import STAGES
+from lore_hooks.util.errors import LoreError
 
 HOOK_IDS = [f"lore-{stage}" for stage in STAGES]
 

@@ -7,8 +7,8 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from lore_hooks import masking
-from lore_hooks.errors import LoreError
+from lore_hooks.util import masking
+from lore_hooks.util.errors import LoreError
 
 
 def own(name: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 import tomlkit
 
-from lore_hooks import encoding, files, locking
-from lore_hooks.errors import LoreError
+from lore_hooks.util import encoding, files, locking
+from lore_hooks.util.errors import LoreError
 
 
 def _place(error: ValueError) -> str:

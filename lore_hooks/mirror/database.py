@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from lore_hooks import files
 from lore_hooks.mirror.location import SCHEMA_VERSION, discard_file
+from lore_hooks.util import files
 
 # How long to wait for a lock whose holder shows no sign of work. One long note takes seconds.
 LOCK_SECONDS = 3.0

@@ -6,12 +6,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable
 
-from lore_hooks import branches, masking
-from lore_hooks.memory import INDEX
-from lore_hooks.mirror import terms
-from lore_hooks.stores import pointers
-from lore_hooks.stores.scanner import File
-from lore_hooks.stores.store import Note
+from lore_hooks.memories import pointers
+from lore_hooks.memories.memory import INDEX
+from lore_hooks.memories.scanner import File
+from lore_hooks.memories.store import Note
+from lore_hooks.search import terms
+from lore_hooks.state import branches
+from lore_hooks.util import masking
 
 # How many times a word in the name or description counts when changes are compared.
 HEADLINE_WEIGHT = 3

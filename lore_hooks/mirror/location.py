@@ -5,7 +5,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from lore_hooks import dirs
+from lore_hooks.util import dirs
 
 # Raise it when the tables change, or what the parser or `terms` make of a file.
 SCHEMA_VERSION = 2

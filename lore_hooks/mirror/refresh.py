@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from lore_hooks import encoding, files, text
-from lore_hooks.stores.scanner import File
-from lore_hooks.stores.store import Note
+from lore_hooks.memories.scanner import File
+from lore_hooks.memories.store import Note
+from lore_hooks.util import encoding, files, text
 
 # A file this fresh can change again without its times changing, so its bytes are compared.
 # Two seconds is the coarsest tick among file systems.
@@ -171,6 +171,6 @@ def _start(source: str) -> str:
 
 
 def _parse(file: File, source: str) -> Note | None:
-    from lore_hooks.stores.parser import parse
+    from lore_hooks.memories.parser import parse
 
     return (file.store.parser or parse)(file.key, source)

@@ -10,9 +10,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from lore_hooks import __version__, masking, text
-from lore_hooks.errors import explain
+from lore_hooks import __version__
 from lore_hooks.server import reading
+from lore_hooks.util import masking, text
+from lore_hooks.util.errors import explain
 
 MAX_ERROR_LENGTH = 600
 # Gemini CLI adds this to every call.

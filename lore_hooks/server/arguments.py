@@ -13,9 +13,9 @@ from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.types import ListRootsResult
 from pydantic import Field
 
-from lore_hooks import dirs
-from lore_hooks.errors import LoreError
 from lore_hooks.project import Project, locate, open_project
+from lore_hooks.util import dirs
+from lore_hooks.util.errors import LoreError
 
 ROOTS_TIMEOUT_SECONDS = 10
 # Their paths say nothing about this machine's folders.

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from lore_hooks import masking, text
-from lore_hooks.errors import LoreError
-from lore_hooks.memory import Memory
+from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
+from lore_hooks.util import masking, text
+from lore_hooks.util.errors import LoreError
 
 Json = dict[str, object]
 # A memory, and a function for the keys that a search or a ranking adds to it.

@@ -6,10 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lore_hooks import changes, memory, recall
-from lore_hooks.errors import LoreError
+from lore_hooks import recall
+from lore_hooks.memories import memory
+from lore_hooks.search import subject
 from lore_hooks.server import paging
 from lore_hooks.server.arguments import Limit, Offset, ProjectPath, Roots, project_for
+from lore_hooks.util.errors import LoreError
 
 DEFAULT_HITS = 20
 # This many of a search's best hits get their bodies before further rows are listed.
@@ -63,7 +65,7 @@ def lore_relevant_memories(
     """Use before you edit files or commit. Returns the notes to know about before touching these
     paths, each with a reason. Without paths it uses the staged change, or else the branch's."""
     project = project_for(project_path, roots)
-    found = recall.relevant(project, lambda: changes.requested(project, paths or []))
+    found = recall.relevant(project, lambda: subject.requested(project, paths or []))
     shown = found[offset or 0 :][: limit or recall.DEFAULT_RELEVANT]
     rows = [(one.memory, one.extras) for one in shown]
     return paging.page(project, rows, len(found), offset or 0)

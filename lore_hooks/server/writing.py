@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lore_hooks import masking, memory, text
+from lore_hooks.memories import memory
 from lore_hooks.server import paging
 from lore_hooks.server.arguments import Roots, project_for
+from lore_hooks.util import masking, text
 from lore_hooks.writer import write
 
 # Tells a body that was left out from one that was given as null.

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from lore_hooks import encoding, files, locking, state
-from lore_hooks.errors import LoreError
+from lore_hooks.agents.claude_code import own_store
+from lore_hooks.memories import leftovers, parser, pointers
+from lore_hooks.memories.scanner import File
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, leftovers, parser, pointers
-from lore_hooks.stores.scanner import File
-from lore_hooks.stores.store import Store
+from lore_hooks.state import tables
+from lore_hooks.util import encoding, files, locking
+from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import index, paths
 
 
@@ -35,11 +37,11 @@ class Plan:
 def find_source(project: Project, given: str) -> Path:
     """The store that an old memory folder, or the repository's old path, stands for."""
     path = Path(os.path.realpath(os.path.expanduser(given)))
-    if (by_old_path := claude_code.folder_for(project, str(path))).is_dir():
+    if (by_old_path := own_store.folder_for(project, str(path))).is_dir():
         return by_old_path
-    if path.parent == claude_code.projects_folder(project).resolve():
+    if path.parent == own_store.projects_folder(project).resolve():
         path /= "memory"
-    known = map(os.path.realpath, state.read(project.layout.common_dir, "stores"))
+    known = map(os.path.realpath, tables.read(project.layout.common_dir, "stores"))
     # Any other folder's Markdown files are not memories, and would be sent to a model.
     if path.is_dir() and (
         path.name == "memory" or (path / pointers.INDEX_FILE).exists() or str(path) in known
@@ -55,7 +57,7 @@ def plan(project: Project, folder: Path) -> Plan:
     store = paths.writable_store(project)
     if os.path.realpath(folder) == os.path.realpath(store.folder):
         raise LoreError(f"{folder} is this project's current store already")
-    source = Store(claude_code.NAME, folder, "the argument", confined=project.owns(str(folder)))
+    source = Store(own_store.NAME, folder, "the argument", confined=project.owns(str(folder)))
     copies: list[Copy] = []
     taken: set[str] = set()
     has_facts = False

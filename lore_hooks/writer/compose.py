@@ -3,10 +3,10 @@
 import re
 import time
 
-from lore_hooks import text
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
-from lore_hooks.stores import frontmatter
+from lore_hooks.memories import frontmatter
+from lore_hooks.util import text
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
 
 _YAML_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 

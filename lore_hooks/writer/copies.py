@@ -12,12 +12,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import dirs, files, text
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
+from lore_hooks.memories.pointers import INDEX_FILE
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project, locate, open_project
-from lore_hooks.stores.pointers import INDEX_FILE
-from lore_hooks.stores.store import Store
+from lore_hooks.util import dirs, files, text
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
 
 ORIGIN_FILE = "project.json"
 ORIGIN_VERSION = 1

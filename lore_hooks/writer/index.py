@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection
 from typing import BinaryIO
 from urllib.parse import quote
 
-from lore_hooks import encoding, files, masking, text
-from lore_hooks.encoding import Document
-from lore_hooks.errors import LoreError
+from lore_hooks.memories import pointers
+from lore_hooks.memories.pointers import Item, Link, Pointer
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.stores import pointers
-from lore_hooks.stores.pointers import Item, Link, Pointer
-from lore_hooks.stores.store import Store
+from lore_hooks.util import encoding, files, masking, text
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
 from lore_hooks.writer.paths import check_contained
 
 MAX_HOOK = 150

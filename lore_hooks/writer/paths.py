@@ -5,12 +5,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import dirs, memory, recall
-from lore_hooks.errors import LoreError
-from lore_hooks.memory import Memory
+from lore_hooks import recall
+from lore_hooks.agents import sources
+from lore_hooks.agents.claude_code import own_store
+from lore_hooks.memories import memory, pointers
+from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.stores import claude_code, pointers, sources
-from lore_hooks.stores.store import Store
+from lore_hooks.util import dirs
+from lore_hooks.util.errors import LoreError
 
 MAX_NAME_BYTES = 200
 
@@ -23,9 +26,9 @@ class Target:
 
 
 def writable_store(project: Project) -> Store:
-    if claude_code.NAME in project.settings["sources.off"]:
-        raise LoreError(f"memories are saved in {claude_code.NAME}, which sources.off turns off")
-    own = claude_code.own_store(project)
+    if own_store.NAME in project.settings["sources.off"]:
+        raise LoreError(f"memories are saved in {own_store.NAME}, which sources.off turns off")
+    own = own_store.own_store(project)
     if not (store := sources.admit(project, own)):
         raise LoreError(f"nothing was changed: {own.folder} is in a folder that is not trusted")
     return store

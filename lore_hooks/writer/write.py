@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import branches, diffs, encoding, files, locking, masking, text
-from lore_hooks.errors import LoreError, explain
 from lore_hooks.git import refs
+from lore_hooks.memories import parser
+from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
-from lore_hooks.stores import parser
-from lore_hooks.stores.store import Note, Store
+from lore_hooks.state import branches
+from lore_hooks.util import diffs, encoding, files, locking, masking, text
+from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import compose, copies, index, paths
 
 MAX_BODY_BYTES = 100_000

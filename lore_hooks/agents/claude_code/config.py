@@ -1,0 +1,51 @@
+"""Where Claude Code keeps its own files, and how it reads them."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from lore_hooks.util import dirs, files, spelling
+
+
+def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
+    """The moved config folder, and what moved it."""
+    if folder := dirs.from_environment("CLAUDE_CONFIG_DIR"):
+        return folder, "CLAUDE_CONFIG_DIR"
+    if value := settings["claude.config_dir"]:
+        return Path(os.path.expanduser(spelling.to_path(value))), "the setting claude.config_dir"
+    return None
+
+
+def folder(settings: dict[str, Any]) -> Path:
+    """The config folder that Claude Code starts with. Its settings may name another."""
+    moved = override(settings)
+    # Claude Code composes the accents of this path on every system.
+    return Path(spelling.composed(str(moved[0] if moved else dirs.home() / ".claude")))
+
+
+def state_file(settings: dict[str, Any]) -> Path:
+    moved = override(settings)
+    return (moved[0] if moved else dirs.home()) / ".claude.json"
+
+
+def read_json(path: Path, limit: int) -> dict[str, Any]:
+    """Like Claude Code, accept a byte-order mark, and an empty or missing file.
+
+    Raises ValueError for anything else that is not a strict JSON object.
+    """
+    data = files.read_if_present(path, limit) or b""
+    codec = "utf-8-sig"
+    if data.startswith(b"\xff\xfe"):
+        codec = "utf-16"
+    text = data.decode(codec, "replace")
+    if not text or text.isspace():
+        return {}
+    try:
+        # `int` rejects NaN and Infinity, and `float` takes any number of digits.
+        value = json.loads(text, parse_constant=int, parse_int=float)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    if not isinstance(value, dict):
+        raise ValueError("not an object")
+    return value

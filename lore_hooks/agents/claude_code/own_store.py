@@ -1,0 +1,164 @@
+"""Claude Code's own store: the folder that the real program uses for this project."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from lore_hooks.agents import slug
+from lore_hooks.agents.claude_code import config, overrides
+from lore_hooks.agents.claude_code.overrides import Choice, Choices
+from lore_hooks.memories.store import Note, Store
+from lore_hooks.project import Project
+from lore_hooks.util import dirs, spelling
+
+NAME = "claude-code"
+PREFIX = f"{NAME}:"
+
+# Claude Code takes these two only from the environment that it starts in, not from `env`.
+_DIR_NAME = "CLAUDE_CODE_PROJECT_DIR_NAME"
+_REMOTE = "CLAUDE_CODE_REMOTE"
+ENVIRONMENT = [*overrides.VARIABLES, _DIR_NAME, _REMOTE]
+
+_YES = ("1", "true", "yes", "on")
+_NO = ("0", "false", "no", "off")
+
+
+def stores(project: Project) -> list[Store]:
+    return [own_store(project)]
+
+
+def own_store(project: Project) -> Store:
+    choices = overrides.load(project)
+    folder, chosen_by = _configured(choices) or _default(project)
+    store = Store(NAME, folder, chosen_by, parser=_parse, switched_off_by=_switched_off_by(choices))
+    if store.switched_off_by:
+        return store
+    return store._replace(loaded_by="claude")
+
+
+def _parse(key: str, text: str) -> Note | None:
+    from lore_hooks.memories.parser import parse
+
+    return parse(key, text, guess=False)
+
+
+def projects_folder(project: Project) -> Path:
+    """The folder of the transcripts, and usually of the stores too."""
+    return _config_folder(project)[0] / "projects"
+
+
+def folder_for(project: Project, root: str) -> Path:
+    """Where Claude Code keeps the memories of `root` unless told otherwise."""
+    projects = _base_folder(project)[0] / "projects"
+    as_it_is = projects / slug.capped(root) / "memory"
+    if root.isascii():
+        return as_it_is
+    # macOS builds compose accents first, and Linux builds do not.
+    composed = projects / slug.capped(spelling.composed(root)) / "memory"
+    for folder in (as_it_is, composed):
+        if os.path.isdir(folder):
+            return folder
+    if sys.platform == "darwin":
+        return composed
+    return as_it_is
+
+
+def _named_folder(project: Project, choice: Choice) -> tuple[Path, str]:
+    # Claude Code does not expand `~` here.
+    folder = os.path.normpath(os.path.join(project.layout.start, choice.value))
+    return Path(spelling.composed(folder)), choice.chosen_by
+
+
+def _config_folder(project: Project) -> tuple[Path, str]:
+    choice = overrides.load(project).get(overrides.CONFIG_DIR)
+    if choice and choice.value:
+        return _named_folder(project, choice)
+    folder = config.folder(project.settings)
+    moved = config.override(project.settings)
+    if moved:
+        return folder, moved[1]
+    return folder, "the default"
+
+
+def _base_folder(project: Project) -> tuple[Path, str]:
+    choice = overrides.load(project).get(overrides.REMOTE_DIR)
+    if choice and choice.value:
+        return _named_folder(project, choice)
+    return _config_folder(project)
+
+
+def _default(project: Project) -> tuple[Path, str]:
+    base, chosen_by = _base_folder(project)
+    config_folder, moved_by = _config_folder(project)
+    name = os.environ.get(_DIR_NAME, "")
+    if moved_by != "the default" and base == config_folder and _is_valid_name(name):
+        return base / "projects" / name / "memory", _DIR_NAME
+    return folder_for(project, project.layout.root), chosen_by
+
+
+def _is_valid_name(name: str) -> bool:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+        return False
+    # The names of Windows's devices are refused on every system.
+    return not re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", name.lower())
+
+
+def _configured(choices: Choices) -> tuple[Path, str] | None:
+    choice = choices.get(overrides.COWORK_PATH)
+    if choice:
+        folder = _valid_folder(choice.value)
+        if folder:
+            return folder, choice.chosen_by
+    choice = choices.get(overrides.DIRECTORY)
+    if choice:
+        folder = _valid_folder(_below_home(spelling.to_path(choice.value)))
+        if folder:
+            return folder, choice.chosen_by
+    return None
+
+
+def _below_home(value: str) -> str:
+    """Expand `~/`, unless the path is the home folder itself or leaves it."""
+    if not value.startswith(("~/", "~\\")):
+        return value
+    below = os.path.normpath(value[2:].lstrip("/"))
+    if below.split(os.sep)[0] in (".", ".."):
+        return value
+    return str(dirs.home() / below)
+
+
+def _valid_folder(value: str) -> Path | None:
+    path = os.path.normpath(value)
+    if path.startswith("//"):
+        path = path[1:]  # Python keeps two leading slashes, and Claude Code does not.
+    folder = Path(spelling.composed(path))
+    if not folder.is_absolute() or folder == folder.parent or "\0" in path:
+        return None
+    if len(spelling.to_text(path)) < 3:
+        return None
+    return folder
+
+
+def _word(choices: Choices, name: str) -> str:
+    if name not in choices:
+        return ""
+    return str(choices[name].value).strip().lower()
+
+
+def _switched_off_by(choices: Choices) -> str | None:
+    if _word(choices, overrides.DISABLE) in _NO:
+        return None  # This beats everything that would switch it off.
+    for name in (overrides.DISABLE, overrides.SIMPLE):
+        if _word(choices, name) in _YES:
+            return choices[name].chosen_by
+    # A remote session has memory only if it is given a folder for it.
+    remote_folder = _word(choices, overrides.REMOTE_DIR)
+    cowork_folder = _word(choices, overrides.COWORK_PATH)
+    is_remote = os.environ.get(_REMOTE, "").strip().lower() in _YES
+    if is_remote and not remote_folder and not cowork_folder:
+        return _REMOTE
+    enabled = choices.get(overrides.ENABLED)
+    if enabled and not enabled.value:
+        return enabled.chosen_by
+    return None

@@ -1,0 +1,98 @@
+"""Qwen Code's stores: Claude Code's layout, but one for each worktree."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lore_hooks.agents import qwen_settings, slug, trust
+from lore_hooks.memories.store import Store
+from lore_hooks.project import Project
+from lore_hooks.util import dirs
+
+NAME = "qwen-code"
+
+_BEAT_THE_SETTING = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
+ENVIRONMENT = [
+    *_BEAT_THE_SETTING,
+    "QWEN_HOME",
+    qwen_settings.SYSTEM_SETTINGS,
+    qwen_settings.SYSTEM_DEFAULTS,
+]
+
+
+class _Base(NamedTuple):
+    # If relative, it is below the checkout. If empty, it is Qwen Code's own folder.
+    folder: str
+    chosen_by: str
+
+
+def stores(project: Project) -> list[Store]:
+    own = _own_folder()
+    user_file = os.path.join(project.layout.top, own.folder, "settings.json")
+    forced = _from_environment() or _from_file(project, qwen_settings.system_file())
+    usual = None
+    # A relative QWEN_HOME lies in the repository, where a clone may have put a settings.json.
+    if not forced and (os.path.isabs(own.folder) or trust.is_trusted(project)):
+        usual = _from_file(project, user_file)
+    usual = usual or _from_file(project, qwen_settings.defaults_file())
+
+    found = []
+    for checkout in project.checkouts:
+        base = forced or _from_checkout(project, checkout, user_file) or usual
+        if not base or not base.folder:
+            base = own
+        folder = os.path.join(checkout, base.folder, "projects", slug.dashed(checkout), "memory")
+        folder = os.path.normpath(folder)
+        if os.path.isdir(folder) and project.owns(checkout):
+            found.append(_store(project, checkout, Path(folder), base.chosen_by))
+    return found
+
+
+def _store(project: Project, checkout: str, folder: Path, chosen_by: str) -> Store:
+    store = Store(NAME, folder, chosen_by)
+    if checkout != project.layout.root:
+        store = store._replace(qualifier=slug.worktree_label(checkout))
+    if checkout == project.layout.top:
+        store = store._replace(loaded_by="qwen")
+    return store
+
+
+def _expanded(value: str) -> str:
+    if value == "~" or value.startswith(("~/", "~\\")):
+        return os.path.join(dirs.home(), *re.split(r"[/\\]", value[2:]))
+    return value
+
+
+def _own_folder() -> _Base:
+    value = os.environ.get("QWEN_HOME")
+    if value:
+        return _Base(_expanded(value), "QWEN_HOME")
+    return _Base(str(dirs.home() / ".qwen"), "the default")
+
+
+def _from_environment() -> _Base | None:
+    for name in _BEAT_THE_SETTING:
+        if os.environ.get(name):
+            return _Base(_expanded(os.environ[name]), name)
+    return None
+
+
+def _from_file(project: Project, path: str | Path) -> _Base | None:
+    value = qwen_settings.runtime_folder(project, path)
+    if value is None:
+        return None
+    return _Base(_expanded(value), f"{qwen_settings.KEY} in {path}")
+
+
+def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | None:
+    path = os.path.join(checkout, ".qwen", "settings.json")
+    if path == user_file:
+        return None
+    base = _from_file(project, path)
+    if not base or not project.owns(checkout):
+        return None
+    if not trust.is_trusted(project):
+        trust.warn(project, base.chosen_by)
+        return None
+    return base

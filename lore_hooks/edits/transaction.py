@@ -1,0 +1,123 @@
+"""Change several files: all of them, or none."""
+
+import errno
+import os
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError, explain
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    # None if there is no such file yet.
+    old: bytes | None
+    new: bytes
+    # Whether to delete the file. One that cannot be deleted gets `new` instead.
+    delete: bool = False
+
+
+def check(changes: list[Change]) -> None:
+    """Refuse what is sure to fail, before any file is touched."""
+    for change in changes:
+        if not _is_writable(Path(os.path.realpath(change.path))):
+            raise LoreError(f"{change.path} cannot be written, so no file was changed.")
+
+
+def _is_writable(path: Path) -> bool:
+    if path.exists():
+        if os.statvfs(path).f_flag & os.ST_RDONLY:
+            return False
+        return os.access(path, os.W_OK) or os.access(path.parent, os.W_OK)
+    folder = next(parent for parent in path.parents if parent.exists())
+    return folder.is_dir() and os.access(folder, os.W_OK)
+
+
+def apply(changes: list[Change]) -> None:
+    check(changes)
+    new_folders = _missing_folders(changes)
+    done = []
+    for change in changes:
+        try:
+            done.append((change, _status(change.path)))
+            if not _write(change):
+                done.pop()
+                raise LoreError(f"{change.path} was changed meanwhile. Run this again")
+        except (OSError, LoreError) as error:
+            raise LoreError(f"{explain(error)}. {_undo(done, new_folders)}") from None
+        except KeyboardInterrupt:
+            raise LoreError(f"interrupted. {_undo(done, new_folders)}") from None
+
+
+def _missing_folders(changes: list[Change]) -> list[Path]:
+    """The innermost first."""
+    folders = {folder for change in changes for folder in change.path.parents}
+    return sorted((folder for folder in folders if not folder.exists()), reverse=True)
+
+
+def _status(path: Path) -> os.stat_result | None:
+    if path.exists():
+        return path.stat()
+    return None
+
+
+def _read(path: Path) -> bytes | None:
+    return files.read_if_present(path, files.ANY_SIZE)
+
+
+def delete(path: Path) -> bool:
+    """Returns False for a file that is mounted there, which can only be written."""
+    try:
+        path.unlink()
+    except OSError as error:
+        if error.errno in (errno.EBUSY, errno.EROFS, errno.EACCES):
+            return False
+        raise
+    return True
+
+
+def _write(change: Change) -> bool:
+    """Returns False, with nothing changed, if someone else has changed the file."""
+    if change.delete and not change.path.is_symlink():
+        if _read(change.path) != change.old:
+            return False
+        if delete(change.path):
+            return True
+    return files.replace(change.path, change.new, 0o600, expected=change.old or b"")
+
+
+def _undo(done: list[tuple[Change, os.stat_result | None]], new_folders: list[Path]) -> str:
+    """Put the files back, and say how that went."""
+    left = []
+    for change, status in done:
+        try:
+            _put_back(change, status)
+        except (OSError, LoreError) as error:
+            left.append(f"\n  {change.path} ({explain(error)})")
+    for folder in new_folders:
+        with suppress(OSError):
+            folder.rmdir()
+    if left:
+        return "These files were changed, and could not be put back:" + "".join(left)
+    return "No file was changed."
+
+
+def _put_back(change: Change, status: os.stat_result | None) -> None:
+    now = _read(change.path)
+    if now == change.old:
+        return
+    if now not in (change.new, None):
+        raise LoreError("it is neither as it was nor as lore meant to write it")
+    if change.old is None or status is None:
+        os.unlink(os.path.realpath(change.path))
+        return
+    if not files.replace(change.path, change.old, 0o600, expected=now or b""):
+        raise LoreError("it was changed meanwhile")
+    if now is None:
+        change.path.chmod(stat.S_IMODE(status.st_mode))
+        with suppress(PermissionError):
+            os.chown(change.path, status.st_uid, status.st_gid)

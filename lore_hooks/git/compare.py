@@ -1,0 +1,82 @@
+"""The staged change and a branch's change. Raises LoreError where git's data gives no answer."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from lore_hooks.git import blobs, index, refs
+from lore_hooks.git.change import Change
+from lore_hooks.git.layout import Layout
+from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point, open_objects
+from lore_hooks.util.errors import LoreError
+
+MAX_FILES = 500
+MAX_FILES_READ = 50
+MAX_BLOB_BYTES = 512 * 1024
+MAX_TEXT_BYTES_PER_FILE = 16 * 1024
+MAX_TEXT_BYTES = 96 * 1024
+# Without a cached tree every entry is compared, at about 10 microseconds each.
+MAX_INDEX_ENTRIES = 1_000_000
+MAX_INDEX_ENTRIES_IN_HOOK = 30_000
+
+
+def staged(layout: Layout, *, in_hook: bool = False) -> Change:
+    with open_objects(layout) as objects:
+        assert layout.git_dir
+        head = refs.resolve(layout, "HEAD")
+        if not head and not refs.current_branch(layout):
+            raise LoreError("HEAD cannot be read")
+        tree = commit(objects, head).tree if head else None
+        path = index.index_file(layout.git_dir, layout.top, in_hook=in_hook)
+        limit = MAX_INDEX_ENTRIES_IN_HOOK if in_hook else MAX_INDEX_ENTRIES
+        return _describe(objects, index.staged(objects, path, tree, limit))
+
+
+def on_branch(layout: Layout) -> Change:
+    """What HEAD has changed since it left the default branch."""
+    with open_objects(layout) as objects:
+        head = refs.resolve(layout, "HEAD")
+        if not head:
+            return Change()
+        default, tips = refs.default_branch_and_tips(layout)
+        if not default:
+            raise LoreError("there is no default branch (a remote's HEAD, main or master)")
+        if head in tips:
+            return Change()
+        base = commit(objects, fork_point(objects, head, tips))
+        return _describe(objects, diff(objects, base.tree, commit(objects, head).tree))
+
+
+def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
+    found = list(islice(changes, MAX_FILES + 1))
+    cuts = [f"only the first {MAX_FILES} changed files count"] if len(found) > MAX_FILES else []
+    texts: list[bytes] = []
+    for _, old, new in found:
+        if len(texts) == MAX_FILES_READ or sum(map(len, texts)) >= MAX_TEXT_BYTES:
+            cuts.append(f"the change is large, so the lines of only {len(texts)} files were read")
+            break
+        texts.append(_changed_lines(objects, old, new)[:MAX_TEXT_BYTES_PER_FILE])
+    paths = dict.fromkeys(os.fsdecode(path) for path, _, _ in found[:MAX_FILES])
+    return Change(list(paths), b"\n".join(texts).decode("utf-8", "ignore"), cuts)
+
+
+def _changed_lines(objects: Objects, old: bytes | None, new: bytes | None) -> bytes:
+    """Lines on one side only. Their order does not matter here, so no real diff is needed."""
+    before, after = _lines(objects, old), _lines(objects, new)
+    if before is None or after is None:
+        return b""
+    added = [line for line in after if line not in before]
+    return b"\n".join(added + [line for line in before if line not in after])
+
+
+def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:
+    """None for what has no text to offer: a submodule, or a binary, large or unfetched blob."""
+    if blob is None:
+        return {}
+    try:
+        data = blobs.read(objects, blob, MAX_BLOB_BYTES)
+    except KeyError:
+        return None
+    if data is None or b"\0" in data:
+        return None
+    return dict.fromkeys(data.splitlines())

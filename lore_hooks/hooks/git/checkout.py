@@ -1,0 +1,91 @@
+"""The summary on a branch switch."""
+
+from lore_hooks import recall
+from lore_hooks.git import refs
+from lore_hooks.git.change import Change
+from lore_hooks.hooks import output
+from lore_hooks.hooks.git import rows
+from lore_hooks.memories.memory import HISTORY, Memory
+from lore_hooks.project import Project, open_project
+from lore_hooks.state import tables
+from lore_hooks.util import text
+
+MAX_LINES = 8
+MAX_LABEL = 30
+
+# A label, a memory, and the evidence for showing it.
+Entry = tuple[str, Memory, str]
+
+
+def run(branch: str) -> None:
+    output.say(_summary(branch))
+
+
+def _branch_change(project: Project) -> Change:
+    from lore_hooks.git import compare
+
+    return rows.or_nothing(lambda: compare.on_branch(project.layout))
+
+
+def _summary(branch: str) -> list[str]:
+    project = open_project(outbound=True, in_hook=True)
+    if project.settings["checkout.show"] == "off":
+        recall.refresh(project)
+        return []
+    everything, relevant = recall.overview(project, lambda: _branch_change(project))
+    memories = [memory for memory in everything if memory.memory_type != HISTORY]
+    if not memories:
+        return []
+    memories.sort(key=lambda memory: -memory.modified)
+    new, changed = _news(project, memories)
+
+    entries: dict[str, Entry] = {}
+    noted = [memory for memory in memories if memory.branch == branch]
+    if noted and branch != refs.default_branch(project.layout):
+        label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
+        entries = {memory.id: (label, memory, "") for memory in noted}
+    for found in relevant[: recall.DEFAULT_RELEVANT]:
+        entries.setdefault(found.memory.id, ("about this branch", found.memory, found.evidence))
+    for label, group in (("new", new), ("changed", changed)):
+        for memory in group:
+            entries.setdefault(memory.id, (label, memory, ""))
+
+    total = text.count(len(memories), "memory", "memories")
+    heading = f"lore: {total} for {text.one_line(project.root.name)}"
+    if news := [f"{len(g)} {label}" for label, g in (("new", new), ("changed", changed)) if g]:
+        heading += f", {' and '.join(news)} since your last switch"
+    return _lay_out(heading + rows.warnings_note(project), list(entries.values()))
+
+
+def _news(project: Project, memories: list[Memory]) -> tuple[list[Memory], list[Memory]]:
+    """The new and the changed memories since the last summary, which this one now becomes."""
+    before = tables.read(project.layout.common_dir, "seen")
+    marked = {text.digest(memory.id): memory for memory in memories}
+    now = {mark: memory.digest for mark, memory in marked.items()}
+    if now != before:
+        tables.update(project.layout.common_dir, "seen", lambda _: now)
+    if not before:
+        return [], []
+    new = [memory for mark, memory in marked.items() if mark not in before]
+    return new, [m for mark, m in marked.items() if before.get(mark, m.digest) != m.digest]
+
+
+def _fair_share(entries: list[Entry], room: int) -> list[Entry]:
+    """The first of each group, so that a long branch's notes do not hide what is new."""
+    labels = [label for label, _, _ in entries]
+    starts = {label: labels.index(label) for label in set(labels)}
+    by_turns = sorted(range(len(entries)), key=lambda at: at - starts[labels[at]])
+    return [entries[at] for at in sorted(by_turns[:room])]
+
+
+def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
+    columns = output.columns()
+    shown = entries if len(entries) < MAX_LINES else _fair_share(entries, MAX_LINES - 2)
+    width = max((text.width(label) for label, _, _ in shown), default=0)
+    lines = [text.fit(heading, columns)]
+    for label, memory, evidence in shown:
+        padding = " " * (width - text.width(label))
+        lines.append(rows.row(f"  {label}{padding}  ", memory, evidence, columns))
+    if left := len(entries) - len(shown):
+        lines.append(text.fit(f"  and {left} more: lore memories --brief", columns))
+    return lines

@@ -1,0 +1,64 @@
+"""The reminder at commit time."""
+
+import time
+from collections.abc import Sequence
+
+from lore_hooks import recall
+from lore_hooks.git import refs
+from lore_hooks.git.change import Change
+from lore_hooks.hooks import output
+from lore_hooks.hooks.git import message, rows
+from lore_hooks.project import Project, open_project
+from lore_hooks.recall import Relevant
+from lore_hooks.state import tables
+from lore_hooks.util import text
+
+COMMENT_COLUMNS = 100
+
+
+def run(editable: str | None) -> None:
+    """`editable` is the message file, if comments may go into it."""
+    project, found = _find()
+    if not found:
+        return
+    comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
+    wanted = project.settings["commit.show"] == "comments"
+    if editable and wanted and message.add_reminder(editable, comments):
+        return
+    if found := _not_shown_today(project, found):
+        heading = f"lore: {text.count(len(found), 'note')} about this commit"
+        output.say(_lines(heading + rows.warnings_note(project), found, output.columns()))
+
+
+def _staged(project: Project) -> Change:
+    from lore_hooks.git import compare
+
+    return rows.or_nothing(lambda: compare.staged(project.layout, in_hook=True))
+
+
+def _find() -> tuple[Project, list[Relevant]]:
+    project = open_project(outbound=True, in_hook=True)
+    if project.settings["commit.show"] == "off":
+        recall.refresh(project)
+        return project, []
+    return project, recall.relevant(project, lambda: _staged(project))[: recall.DEFAULT_RELEVANT]
+
+
+def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
+    lines = [rows.row("  ", one.memory, one.evidence, columns) for one in found]
+    return [text.fit(heading, columns), *lines]
+
+
+def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
+    today, branch = time.strftime("%Y-%m-%d"), refs.current_branch(project.layout)
+    shown = tables.read(project.layout.common_dir, "reminded")
+    marked = {text.digest(f"{branch}\0{one.memory.id}"): one for one in found}
+    fresh = {mark: one for mark, one in marked.items() if shown.get(mark) != today}
+
+    def add(table: tables.Table) -> tables.Table:
+        kept = [mark for mark, day in table.items() if day == today]
+        return dict.fromkeys([*kept, *fresh], today)
+
+    if fresh:
+        tables.update(project.layout.common_dir, "reminded", add)
+    return list(fresh.values())

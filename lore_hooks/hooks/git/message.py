@@ -1,0 +1,72 @@
+"""Put a reminder in the commit message file only where git is certain to drop it.
+
+Git often keeps `#` lines, and a hook cannot see `--cleanup=`. So the only evidence used is git's
+own hint, in a file that git has just written.
+"""
+
+from lore_hooks.util import files
+
+MARKER = b" |lore| "
+
+_HINT = b" Please enter the commit message for your changes. Lines starting"
+_SCISSORS = b" ------------------------ >8 ------------------------"
+_SCISSORS_END = b" Everything below it will be ignored."
+# Git puts its hint at the top. What follows may be the diff of a whole repository.
+_MAX_LINES = 10_000
+
+
+def remove_reminder(path: str) -> None:
+    """Delete lore's lines, which `commit -F` would keep if a failed commit left them behind."""
+    data = files.read_if_present(path, files.ANY_SIZE) or b""
+    kept = []
+    done = 0
+    # From marker to marker, because with `commit -v` the file can have millions of lines.
+    marker = data.find(MARKER)
+    while marker != -1:
+        start = data.rfind(b"\n", 0, marker) + 1
+        end = data.find(b"\n", marker) + 1 or len(data)
+        lines = data[start:end].splitlines(keepends=True)
+        if any(map(_is_ours, lines)):
+            kept.append(data[done:start])
+            kept += [line for line in lines if not _is_ours(line)]
+            done = end
+        marker = data.find(MARKER, end)
+    if done:
+        files.replace(path, b"".join(kept) + data[done:], durable=False)
+
+
+def _is_ours(line: bytes) -> bool:
+    # The comment prefix may have been another one then, but it is never a word or a sentence.
+    prefix, marker, _ = line.partition(MARKER)
+    is_prose = b" " in prefix.rstrip() or any(chr(byte).isalnum() for byte in prefix if byte < 128)
+    return bool(marker and prefix.strip()) and not is_prose
+
+
+def add_reminder(path: str, reminder: list[str]) -> bool:
+    """False if there is no safe place for it. Each entry of `reminder` must be a single line."""
+    data = files.read_if_present(path, files.ANY_SIZE) or b""
+    lines = data.split(b"\n", _MAX_LINES)
+    place = _safe_place(lines)
+    if not place:
+        return False
+    at, prefix = place
+    comments = [prefix + MARKER + text.encode("utf-8", "replace") for text in reminder]
+    if not all(map(_is_ours, comments)):
+        return False  # With this prefix, they could not be recognised later.
+    lines[at:at] = comments
+    files.replace(path, b"\n".join(lines), durable=False)
+    return True
+
+
+def _safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
+    """The position after git's hint or scissors, and the comment prefix."""
+    for at, line in enumerate(lines[:-2]):
+        prefix = line.removesuffix(_HINT)
+        if prefix != line and lines[at + 1].startswith(
+            prefix + b" with '" + prefix + b"' will be ignored"
+        ):
+            return at + 2, prefix
+        prefix = line.removesuffix(_SCISSORS)
+        if prefix != line and lines[at + 2] == prefix + _SCISSORS_END:
+            return at + 3, prefix
+    return None

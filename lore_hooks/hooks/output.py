@@ -1,0 +1,34 @@
+"""A hook's output, which cannot fail."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from lore_hooks.util import text
+from lore_hooks.util.errors import explain
+
+DEFAULT_COLUMNS = 100
+
+
+def columns() -> int:
+    if os.environ.get("COLUMNS", "").isdecimal():
+        return int(os.environ["COLUMNS"]) or DEFAULT_COLUMNS
+    try:
+        return os.get_terminal_size(2).columns or DEFAULT_COLUMNS
+    except OSError:
+        return DEFAULT_COLUMNS
+
+
+def say(lines: Sequence[str]) -> None:
+    if lines and sys.stderr:
+        output = "".join(line + "\n" for line in lines)
+        with suppress(OSError):
+            # Unbuffered, or a closed pipe would fail the flush at exit and with it the hook.
+            os.write(2, output.encode(sys.stderr.encoding, "replace"))
+
+
+def complain(error: Exception) -> None:
+    from lore_hooks.util.masking import mask
+
+    say([text.clip(text.one_line(mask(f"lore: {explain(error)}")), 400)])

@@ -1,0 +1,153 @@
+"""A memory, and how one is found by name."""
+
+import re
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lore_hooks.util import text
+from lore_hooks.util.errors import LoreError
+
+INDEX = "index"
+HISTORY = "history"
+# Comparing two names takes time by the square of their length.
+MAX_COMPARED_LENGTH = 100
+
+
+class Memory(NamedTuple):
+    id: str
+    project_path: str
+    source_tool: str
+    name: str
+    description: str | None
+    memory_type: str | None
+    content: str
+    file_path: str
+    modified: float
+    branch: str | None
+    digest: str
+    # What is shown in place of `file_path`, if that holds a secret.
+    masked_path: str | None = None
+
+    @property
+    def key(self) -> str:
+        """The path in the store, without `.md`."""
+        return self.id.partition(":")[2]
+
+    @property
+    def stem(self) -> str:
+        return self.key.rpartition("/")[2]
+
+    def masked(self) -> "Memory":
+        """With its secrets hidden. It can still be asked for by its id."""
+        from lore_hooks.util.masking import mask
+
+        return self._replace(
+            id=masked_id(self.id),
+            name=mask(self.name),
+            description=self.description and mask(self.description),
+            memory_type=self.memory_type and mask(self.memory_type),
+            content=mask(self.content),
+            branch=self.branch and mask(self.branch),
+            masked_path=mask(self.file_path),
+        )
+
+    def record(self) -> dict[str, object]:
+        """The public JSON form."""
+        return {
+            "id": self.id,
+            "project_path": self.project_path,
+            "source_tool": self.source_tool,
+            "name": self.name,
+            "description": self.description,
+            "memory_type": self.memory_type,
+            "content": self.content,
+            "file_path": self.masked_path or self.file_path,
+            "updated_at": rfc3339(self.modified),
+            "branch": self.branch,
+        }
+
+
+def masked_id(memory_id: str) -> str:
+    """Two ids may differ only in their secrets, so a masked one ends in a digest."""
+    from lore_hooks.util.masking import mask
+
+    source, _, key = memory_id.partition(":")
+    masked = mask(key)
+    if masked == key:
+        return memory_id
+    # Without brackets and spaces, so that it can be typed, and stand in the start-up index.
+    plain = re.sub(r"\[lore masked: [^\[\]]*\]", "masked", masked)
+    return f"{source}:{plain}-{text.digest(memory_id)[:6]}"
+
+
+def rfc3339(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
+
+
+def matching(memories: Sequence[Memory], name: str) -> list[Memory]:
+    """The memories that an id, a path, a stem or a name stands for; exact spellings win."""
+    loose = _loose(name)
+    return (
+        [memory for memory in memories if memory.id == name]
+        or [memory for memory in memories if name in (memory.key, memory.stem, memory.name)]
+        or [
+            memory
+            for memory in memories
+            if loose in map(_loose, (memory.id, memory.key, memory.stem, memory.name))
+        ]
+    )
+
+
+def named(memories: Sequence[Memory], name: str) -> Memory:
+    """The one memory with this name. The error lists the candidates, or the nearest names."""
+    found = matching(memories, name)
+    if not found and "masked" in name:
+        found = [memory for memory in memories if masked_id(memory.id).endswith(name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        ids = ", ".join(memory.id for memory in found[:10]) + (", …" if len(found) > 10 else "")
+        raise LoreError(f"{name!r} matches {len(found)} memories. Use one of these ids: {ids}")
+    import difflib
+
+    loose = _loose(name)[:MAX_COMPARED_LENGTH]
+    ids_by_name = {}
+    for memory in memories:
+        for word in (memory.stem, memory.name):
+            ids_by_name[_loose(word)[:MAX_COMPARED_LENGTH]] = memory.id
+    near = difflib.get_close_matches(loose, ids_by_name, n=5, cutoff=0.5)
+    near += [word for word in ids_by_name if loose and loose in word]
+    nearest = list(dict.fromkeys(ids_by_name[word] for word in near))[:3]
+    advice = f"Nearest: {', '.join(nearest)}" if nearest else "List the memories to see the names."
+    raise LoreError(f"no memory is named {name!r}. {advice}")
+
+
+def links(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
+    """The memories that this one's `[[links]]` resolve to, in its own store first."""
+    prefix = memory.id.partition(":")[0] + ":"
+    # Only the memories that could answer to a name are compared with it.
+    candidates: dict[str, list[Memory]] = {}
+    for other in memories:
+        for loose in set(map(_loose, (other.id, other.key, other.stem, other.name))):
+            candidates.setdefault(loose, []).append(other)
+    resolved = {}
+    for name in _linked_names(memory.content):
+        alike = candidates.get(_loose(name), [])
+        siblings = [other for other in alike if other.id.startswith(prefix)]
+        found = matching(siblings, name) or matching(alike, name)
+        found = [other for other in found if other.key == name] or found
+        if len(found) == 1:
+            resolved[found[0].id] = found[0]
+    return list(resolved.values())
+
+
+def _linked_names(content: str) -> list[str]:
+    """The names in `[[name]]`, `[[name|title]]` and `[[name#part]]`."""
+    insides = re.findall(r"\[\[([^\[\]\n]+)\]\]", content)
+    names = [re.split("[|#]", inside)[0] for inside in insides]
+    return [name for name in dict.fromkeys(names) if name]

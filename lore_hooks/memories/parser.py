@@ -1,0 +1,70 @@
+"""Turn a memory file's text into a note."""
+
+import re
+
+from lore_hooks.memories import frontmatter, pointers
+from lore_hooks.memories.memory import INDEX
+from lore_hooks.memories.store import Note
+from lore_hooks.util import masking, text
+
+MAX_GUESSED_LENGTH = 160
+
+
+def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
+    """`guess` takes the name and description of a file without frontmatter from its prose."""
+    lines = source.split("\n")
+    bounds = frontmatter.bounds(lines)
+    fields = frontmatter.fields(lines[bounds[0] + 1 : bounds[1]]) if bounds else {}
+    body = lines[bounds[1] + 1 :] if bounds else lines
+    kind = fields.get("metadata.type") or fields.get("type")
+    if pointers.is_index(key):
+        if not pointers.own_facts(body):
+            return None
+        kind = INDEX
+    content = trim("\n".join(body))
+    guessed = from_prose(key, content) if guess and not bounds else None
+    return Note(
+        name=fields.get("name") or (guessed.name if guessed else _stem(key)),
+        description=guessed.description if guessed else fields.get("description"),
+        type=re.split(r"\s#", kind)[0].strip() if kind else None,
+        content=content,
+        origin=fields.get("metadata.originsessionid") or fields.get("originsessionid"),
+    )
+
+
+def from_prose(key: str, source: str) -> Note:
+    """A note named by its first heading and described by its first sentence."""
+    # Masked first, because a secret that is cut short can no longer be recognised.
+    prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
+    heading = re.search(r"(?m)^#+[ \t]+(\S.*)", prose)
+    name = heading[1].rstrip("# \t") if heading else ""
+    sentence = _first_sentence(prose.split("\n"))
+    return Note(
+        text.clip(name, MAX_GUESSED_LENGTH) or _stem(key),
+        text.clip(sentence, MAX_GUESSED_LENGTH) or None,
+        None,
+        trim(source),
+    )
+
+
+def trim(body: str) -> str:
+    """Drop the blank lines around a body, but not its first line's indent."""
+    body = body.rstrip()
+    blank = body[: len(body) - len(body.lstrip())]
+    return body[blank.rfind("\n") + 1 :]
+
+
+def _stem(key: str) -> str:
+    return text.from_file_name(key.rpartition("/")[2])
+
+
+def _first_sentence(lines: list[str]) -> str:
+    paragraph: list[str] = []
+    previous = None
+    for at, line in pointers.own_facts(lines).items():
+        bullet = re.match(r"\s*(?:[-*+>]|\d+[.)])\s+", line)
+        if paragraph and (bullet or previous != at - 1):
+            break
+        paragraph.append(line[bullet.end() if bullet else 0 :].strip())
+        previous = at
+    return re.split(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])", " ".join(paragraph), maxsplit=1)[0]

@@ -1,0 +1,233 @@
+"""`MEMORY.md`: lines that point to memories, and whatever else people put there."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lore_hooks.memories.store import Store
+from lore_hooks.util import encoding, files
+
+INDEX_FILE = "MEMORY.md"
+# What Claude Code loads of it.
+MAX_LINES = 200
+MAX_BYTES = 25_000
+
+_BULLET = r"\s*(?:[-*+|]|\d+[.)])"
+# A link that leaves the store, or is a URL, points to no memory.
+_LINK = (
+    r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]\(<?(?!\w+://|\.\./|[/~])"
+    r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))(?:#[^()]*)?>?\)"
+    r"|\[\[(?P<wiki>[^\[\]|]+)\]\]"
+)
+# Without a link, `docs/a.md` and `README.md` are far more likely the repository's files.
+_BARE = r"`?(?P<bare>[a-z0-9][\w.-]*\.md)`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
+_POINTER = re.compile(
+    rf"(?:{_BULLET}\s+|\s*(?=\[))(?:[^\w\s\[`]{{1,4}}\s?)?(?:{_LINK}|{_BARE})"
+    r"[*_]*[ \t]*[-—–:|]*[ \t]*"
+)
+
+
+# What may stand between the links of one line, and before the first: a bullet, then `Tooling:`.
+BREAKS = "·•,;|/+&"
+_LABEL = r"[\W\d_]*(?:[^\W\d_][^:]*:[\W_]*)?"
+_MAX_LABEL = 60
+_HOOK_START = r"[*_]*(?::| [-—–] )"
+
+
+class Wording(NamedTuple):
+    title: str
+    hook: str
+
+
+class Link(NamedTuple):
+    """A link to a memory, anywhere in a line, and the columns `start:end` that it takes up."""
+
+    key: str
+    title: str
+    line: int
+    start: int
+    end: int
+    is_wiki: bool
+
+
+class Item(NamedTuple):
+    """One of several links on a line, and the words that belong to it."""
+
+    link: Link
+    hook: str
+
+
+class Pointer(NamedTuple):
+    """A pointer on the lines `start:end`. `key` is its file's path in the store, without `.md`."""
+
+    key: str
+    title: str
+    hook: str
+    start: int
+    end: int
+    # The first line up to where the hook begins.
+    opening: str
+
+
+def is_index(key: str) -> bool:
+    return key == "MEMORY"
+
+
+def index_path(store: Store) -> str:
+    return f"{store.folder}/{INDEX_FILE}"
+
+
+def read_lines(path: str) -> list[str]:
+    """An index's lines, or none if it cannot be read, which the scan has reported."""
+    try:
+        return encoding.split_lines(encoding.decode(files.read(path)))
+    except (OSError, ValueError):
+        return []
+
+
+def _without_comments(lines: Sequence[str]) -> list[str]:
+    """Comments are blanked out, so that positions hold. One that is never closed is text."""
+    closed, mark, rest = "\n".join(line.rstrip("\r\n") for line in lines).rpartition("-->")
+    text = re.sub(r"(?ms)^[ \t]*<!--.*?-->", lambda m: re.sub(".", " ", m[0]), closed + mark)
+    return (text + rest).split("\n")
+
+
+def links(lines: Sequence[str]) -> list[Link]:
+    return [
+        Link(
+            _key(match),
+            match["title"] or match["wiki"] or "",
+            at,
+            *match.span(),
+            bool(match["wiki"]),
+        )
+        for at, line in enumerate(_without_comments(lines))
+        if "[" in line
+        for match in re.finditer(_LINK, line)
+    ]
+
+
+def listed(lines: Sequence[str]) -> set[str]:
+    """What the index tells Claude Code of: paths without `.md`, and names in `[[links]]`."""
+    return {link.key for link in links(lines)} | {pointer.key for pointer in find(lines)}
+
+
+def find(lines: Sequence[str]) -> list[Pointer]:
+    visible = _without_comments(lines)
+    found = []
+    for start, line in enumerate(visible):
+        if match := _POINTER.match(line):
+            end = start + 1
+            depth = _depth(line)
+            while end < len(visible) and _continues(visible[end], depth):
+                end += 1
+            hook = " ".join([line[match.end() :], *visible[start + 1 : end]])
+            title = re.sub(r"\\(.)", r"\1", match["title"] or "")
+            hook = " ".join(hook.split()).rstrip("| ")
+            found.append(Pointer(_key(match), title, hook, start, end, match[0]))
+    return found
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _continues(line: str, depth: int) -> bool:
+    """Whether this is the wrapped rest of the pointer above, which is indented by `depth`."""
+    if _depth(line) <= depth or not line.strip():
+        return False
+    return not re.match(_BULLET + r"\s|\s*\[", line)
+
+
+def wordings(lines: Sequence[str]) -> dict[str, Wording]:
+    """What the index says of each memory. Its first mention counts."""
+    found: dict[str, Wording] = {}
+    shared_lines = listings(lines)
+    for pointer in find(lines):
+        if pointer.start not in shared_lines:
+            found.setdefault(pointer.key, Wording(pointer.title, pointer.hook))
+    for items in shared_lines.values():
+        for item in items:
+            found.setdefault(item.link.key, Wording(item.link.title, item.hook))
+    return found
+
+
+def listings(lines: Sequence[str]) -> dict[int, list[Item]]:
+    """The lines that list several memories, with the words that belong to each."""
+    visible = _without_comments(lines)
+    by_line: dict[int, list[Link]] = {}
+    for link in links(lines):
+        by_line.setdefault(link.line, []).append(link)
+    found = {}
+    for at, group in by_line.items():
+        line = visible[at]
+        if len(group) < 2 or not re.fullmatch(_LABEL, line[: group[0].start][:_MAX_LABEL]):
+            continue
+        ends = [link.start for link in group[1:]] + [len(line)]
+        gaps = [line[link.end : end] for link, end in zip(group, ends, strict=True)]
+        all_described = all(re.match(_HOOK_START, gap) for gap in gaps)
+        if not all_described and not all(_is_break(gap) for gap in gaps[:-1]):
+            continue  # A sentence that mentions other memories.
+        hooks = [gap.strip(BREAKS + " \t*_-—–:") for gap in gaps]
+        if not any(hooks[:-1]):
+            hooks[-1] = ""  # Words after the last link alone are about them all.
+        pairs = zip(group, hooks, strict=True)
+        found[at] = [Item(link, hook) for link, hook in pairs]
+    return found
+
+
+def _is_break(gap: str) -> bool:
+    """Whether the text between two links ends one item of a list."""
+    bare = gap.strip(" \t*_")
+    return not bare or bare[-1] in BREAKS
+
+
+def _key(match: re.Match[str]) -> str:
+    target = match["link"] or match["wiki"] or match["bare"]
+    if "%" in target:
+        from urllib.parse import unquote
+
+        target = unquote(target)
+    return re.sub(r"(?i)\.md$", "", posixpath.normpath(target.strip()))
+
+
+def own_facts(lines: Sequence[str]) -> dict[int, str]:
+    """The lines that are not pointers, headings, rules or comments, by position."""
+    visible = _without_comments(lines)
+    found = find(lines)
+    taken = {at for pointer in found for at in range(pointer.start, pointer.end)}
+    starts = {pointer.start for pointer in found}
+    for at in listings(lines):
+        # With no word but its label and its links, it is a heading and pointers in one line.
+        if not re.search(r"[^\W_]", re.sub(_LINK, "", visible[at]).partition(":")[2]):
+            taken.add(at)
+    for at, line in enumerate(visible):
+        below = visible[at + 1].strip() if at + 1 < len(visible) else ""
+        underlined = re.fullmatch(r"={3,}|-{3,}", below) and not re.match(_BULLET + r"\s", line)
+        is_table_header = re.fullmatch(r"\|[-:| ]+", below)
+        # A bold line is a heading only above pointers. Elsewhere it is a fact that matters.
+        is_bold = re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip())
+        above_pointers = at + (1 if below else 2) in starts
+        if (
+            re.match(r"\s*#+(\s|$)", line)
+            or underlined
+            or is_table_header
+            or (is_bold and above_pointers)
+        ):
+            taken.add(at)
+    return {
+        at: line
+        for at, line in enumerate(visible)
+        if at not in taken and re.search(r"[^\W_]", line)
+    }
+
+
+def loaded_lines(lines: Sequence[str]) -> int:
+    """How many of the lines reach Claude Code's prompt."""
+    size = 0
+    for at, line in enumerate(lines[:MAX_LINES]):
+        size += len(line.encode("utf-8", "replace"))
+        if size > MAX_BYTES:
+            return at
+    return min(len(lines), MAX_LINES)

@@ -1,0 +1,100 @@
+"""List a store's Markdown files, without opening them."""
+
+import os
+import stat
+from collections.abc import Callable
+from typing import NamedTuple
+
+from lore_hooks.memories.store import Store
+from lore_hooks.util import dirs, text
+from lore_hooks.util.errors import LoreError
+
+MAX_FILES = 20_000
+
+# The times of modification and change in nanoseconds, the size and the inode. Thousands of whole
+# `stat` results would cost more to keep than to fetch.
+Stamp = tuple[int, int, int, int]
+
+
+class File(NamedTuple):
+    store: Store
+    # The path in the store, without `.md`.
+    key: str
+    path: str
+    stamp: Stamp
+
+    @property
+    def id(self) -> str:
+        return text.from_file_name(self.store.prefix + self.key)
+
+    @property
+    def modified(self) -> float:
+        return self.stamp[0] / 10**9
+
+    @property
+    def changed(self) -> float:
+        return self.stamp[1] / 10**9
+
+
+def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
+    found: dict[str, File] = {}
+    inside = os.path.realpath(store.folder) if store.confined else None
+    pending, room = [(str(store.folder), "")], MAX_FILES
+    visited: set[tuple[int, int]] = set()
+    while pending:
+        folder, prefix = pending.pop(0)
+        try:
+            entries = _entries(folder, visited, room)
+        except OSError as error:
+            if prefix or os.path.lexists(folder):
+                warn(f"skipped {folder}: {error.strerror}")
+            continue
+        if entries is None:
+            raise LoreError(
+                f"{store.folder} holds over {MAX_FILES:,} files, too many for a memory store. "
+                f"It was chosen by {store.chosen_by}: correct that, or move the other files."
+            )
+        room -= len(entries)
+        for name, stamp in entries.items():
+            if stamp and name[-3:].lower() != ".md":
+                continue
+            path, key = f"{folder}/{name}", prefix + name
+            if isinstance(stamp, OSError):
+                cause = "a broken link" if os.path.islink(path) else stamp.strerror
+                warn(f"skipped {path}: {cause}")
+            elif inside and not dirs.inside(os.path.realpath(path), inside):
+                warn(f"skipped {path}: a link out of a store in the working tree")
+            elif stamp:
+                key = key if key[:-3] in found else key[:-3]  # `a.MD` beside `a.md`
+                found[key] = File(store, key, path, stamp)
+            elif name != ".git" and key not in store.skip:
+                # Real folders go first, so that a file is known by its own path.
+                pending.insert(len(pending) if os.path.islink(path) else 0, (path, key + "/"))
+    return list(found.values())
+
+
+def _entries(
+    folder: str, visited: set[tuple[int, int]], room: int
+) -> dict[str, Stamp | OSError | None] | None:
+    """A subfolder has no stamp. None if there are more entries than `room`."""
+    # Through a descriptor, the kernel need not walk the whole path again for each file.
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        status = os.fstat(descriptor)
+        if (status.st_dev, status.st_ino) in visited:
+            raise OSError(None, "a link to a folder that is already listed")
+        visited.add((status.st_dev, status.st_ino))
+        if len(names := os.listdir(descriptor)) > room:
+            return None
+        entries: dict[str, Stamp | OSError | None] = {}
+        for name in sorted(names, reverse=True):
+            try:
+                status = os.stat(name, dir_fd=descriptor)
+            except OSError as error:
+                entries[name] = error
+            else:
+                stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+                entries[name] = None if stat.S_ISDIR(status.st_mode) else stamp
+        return entries
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,123 @@
+"""Split text into the words, identifiers and paths that the mirror indexes.
+
+SQLite's tokenizers know neither identifiers nor scripts without spaces, so text is split here
+and FTS5 only stems it. Wide character classes are slow to compile, so ASCII text never uses them.
+"""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+from lore_hooks.search.stopwords import STOP_WORDS
+
+MAX_WORD_LENGTH = 64
+ROOT_LENGTH = 5
+
+# Thai, kana, Han and Hangul: scripts in which a run of letters is more than one word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Also Hebrew and Arabic vowel points, which people leave out as readily.
+_ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]"
+# Indic and Thai vowel signs are part of their word, but no letters to `re`.
+_WITH_VOWEL_SIGNS = "(?:[^\\W_]|[\u0900-\u0963\u0966-\u0e4e])+"
+_PLAIN_LETTERS = str.maketrans("øØłŁđĐıİ", "oOlLdDiI") | {ord("œ"): "oe", ord("æ"): "ae"}
+# Normalising a run of accents takes time by the square of its length, so text goes in pieces.
+_PIECE = r"(?s).{1,1000}(?:\s|\Z)|.{1000}"
+_LANGUAGES = {"++": "plusplus", "#": "sharp"}
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    pieces = []
+    for piece in re.findall(_PIECE, text):
+        bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", piece))
+        pieces.append(unicodedata.normalize("NFC", bare))
+    return "".join(pieces).translate(_PLAIN_LETTERS)
+
+
+def is_unspaced(word: str) -> bool:
+    return word[0] >= "\u0e00" and bool(re.match(f"[{_UNSPACED}]", word))
+
+
+def root(word: str) -> str:
+    """Words that begin with this are taken for forms of `word`, in any language."""
+    return word[: max(ROOT_LENGTH, len(word) - 3)]
+
+
+def chunks(text: str) -> list[str]:
+    """Words, whole identifiers such as `cookie-flags`, and runs of an unspaced script."""
+    text = unaccented(text)
+    if "++" in text or "C#" in text or "c#" in text:
+        text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", lambda m: m[1] + _LANGUAGES[m[2]], text)
+    word = r"[^\W_]+"
+    if not text.isascii() and max(text) >= "\u0900":
+        text = re.sub(f"[{_UNSPACED}]+", r" \g<0> ", text)
+        word = _WITH_VOWEL_SIGNS if re.search("[\u0900-\u0e4e]", text) else word
+    return re.findall(f"{word}(?:[_-]{{1,2}}{word})*", text)
+
+
+@lru_cache(maxsize=20_000)
+def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
+    """A chunk's words in order, and the further word that stands for it as a whole."""
+    if is_unspaced(chunk):
+        # Overlapping pairs. With the last letter, every letter begins some indexed word.
+        pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
+        return (pairs, chunk[-1]) if pairs else ((chunk,), None)
+    spaced = re.sub(r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", chunk)
+    parts = tuple(part[:MAX_WORD_LENGTH] for part in spaced.casefold().split())
+    return parts, "".join(parts)[:MAX_WORD_LENGTH] if len(parts) > 1 else None
+
+
+def words(text: str) -> tuple[list[str], list[str]]:
+    """The words in order, and apart from them the joined forms, which would break up phrases."""
+    ordered: list[str] = []
+    joined = []
+    for parts, whole in map(split, chunks(text)):
+        ordered += parts
+        if whole:
+            joined.append(whole)
+    return ordered, joined
+
+
+def counts(counted: Counter[str]) -> Counter[str]:
+    """From a count of chunks, how often each word and each joined form occurs."""
+    found: Counter[str] = Counter()
+    for chunk, times in counted.items():
+        parts, whole = split(chunk)
+        for word in (*parts, whole) if whole else parts:
+            found[word] += times
+    return found
+
+
+def weights(counted: Counter[str]) -> dict[str, float]:
+    """The words that say what a text is about. Each repeat adds less than the last."""
+    return {
+        word: 1 + math.log(times)
+        for word, times in counted.items()
+        if len(word) > 1 and word not in STOP_WORDS and not word.isdigit()
+    }
+
+
+def identifiers(counted: Counter[str]) -> dict[str, str]:
+    """The chunks that are names in code, by their joined form: `max_retries`, `TokenStore`."""
+    found = {}
+    for chunk in counted:
+        whole = split(chunk)[1]
+        if whole and len(whole) > 5 and chunk.isascii() and ("_" in chunk or "-" not in chunk):
+            found[whole] = chunk
+    return found
+
+
+def paths(text: str) -> set[str]:
+    """Whatever could be a file's name or path: `src/auth.py`, `.env`, `Dockerfile`."""
+    if not text.isascii():
+        # Prose in these scripts runs right up to a path, but a path may be written in them too.
+        text += " " + re.sub(f"[{_UNSPACED}]+", " ", text)
+    found = set()
+    for token in set(re.findall(r"[\w.@+~/-]+", text.replace("\\", "/"))):
+        token = token.rstrip(".-").removeprefix("./").strip("/")
+        if re.search(r"/|\.[A-Za-z]|\wfile$", token) and len(token) <= 4 * MAX_WORD_LENGTH:
+            found.add(token)
+    return found

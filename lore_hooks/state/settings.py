@@ -1,0 +1,90 @@
+"""Lore's settings: the user's file, then the repository's. Neither is ever a tracked file."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lore_hooks.util import dirs, encoding, files
+from lore_hooks.util.errors import LoreError
+
+MIN_RESULT_BYTES = 2000
+
+
+class Setting(NamedTuple):
+    default: Any
+    expected: str
+    accepts: Callable[[Any], bool]
+
+
+def _switch(default: bool) -> Setting:
+    return Setting(default, "true or false", lambda value: isinstance(value, bool))
+
+
+def _choice(*options: str) -> Setting:
+    return Setting(options[0], "one of " + ", ".join(options), lambda value: value in options)
+
+
+def _is_folder(value: Any) -> bool:
+    return isinstance(value, str) and (not value or os.path.isabs(os.path.expanduser(value)))
+
+
+SETTINGS = {
+    "checkout.show": _choice("summary", "off"),
+    "claude.config_dir": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
+    "commit.show": _choice("comments", "terminal", "off"),
+    "mcp.max_bytes": Setting(
+        10_000,
+        f"a whole number, at least {MIN_RESULT_BYTES}",
+        lambda value: isinstance(value, int) and value >= MIN_RESULT_BYTES,
+    ),
+    "secrets.mask": _switch(True),
+    "sources.off": Setting(
+        [],
+        "a list of source names",
+        lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
+    ),
+    "trusted": _switch(False),
+}
+
+
+def user_file() -> Path:
+    return dirs.config() / "config.toml"
+
+
+def repository_file(common_dir: str) -> Path:
+    return Path(common_dir, "lore", "config.toml")
+
+
+def read(path: Path) -> dict[str, Any]:
+    """The known settings that one file holds."""
+    try:
+        data = files.read_if_present(path)
+    except PermissionError:
+        if os.path.exists(path):
+            raise
+        return {}  # A home folder that cannot be entered holds no settings of ours.
+    if not data:
+        return {}
+    import tomllib
+
+    try:
+        document = tomllib.loads(encoding.decode(data))
+    except (ValueError, RecursionError) as error:
+        raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
+    values = {}
+    for key, setting in SETTINGS.items():
+        value: Any = document
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        if value is None:
+            continue
+        if not setting.accepts(value):
+            raise LoreError(f"{path}: {key} must be {setting.expected}, not {value!r}.")
+        values[key] = value
+    return values
+
+
+def load(common_dir: str | None) -> dict[str, Any]:
+    values = {key: setting.default for key, setting in SETTINGS.items()} | read(user_file())
+    return values | read(repository_file(common_dir)) if common_dir else values
