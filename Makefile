@@ -16,14 +16,14 @@ demo: $(BIN)/lore
 	@$(BIN)/python benchmarks/demo.py
 
 test: $(BIN)/lore
-	$(BIN)/pytest -q -n auto --ignore tests/agents
+	$(BIN)/pytest -q -n auto --ignore tests/real_agents
 
 lint: $(BIN)/lore
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 
-$(NPM)/installed: tests/agents/package.json $(if $(filter latest,$(AGENTS)),FORCE)
+$(NPM)/installed: tests/real_agents/package.json $(if $(filter latest,$(AGENTS)),FORCE)
 	rm -rf $(NPM) && mkdir -p $(NPM)
 	sed '$(if $(filter latest,$(AGENTS)),/"node":/!s/"[0-9][0-9.]*"/"latest"/)' $< > $(NPM)/package.json
 	npm install --prefix $(NPM) --no-audit --no-fund --loglevel error
@@ -34,7 +34,7 @@ FORCE:
 # The namespace has only loopback, so no agent can reach a real service.
 test-agents: $(BIN)/lore $(NPM)/installed
 	LORE_TEST_AGENTS=$(NPM) unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
-		sh -c 'ip link set lo up && exec $(BIN)/pytest -q -n auto tests/agents'
+		sh -c 'ip link set lo up && exec $(BIN)/pytest -q -n auto tests/real_agents'
 
 bench: $(BIN)/lore
 	$(BIN)/python benchmarks/speed.py

@@ -1,7 +1,7 @@
 """Run real coding agents headless against the scripted model.
 
-    cp tests/agents/package.json DIR && npm install --prefix DIR
-    LORE_TEST_AGENTS=DIR unshare -n sh -c 'ip link set lo up && exec pytest tests/agents'
+    cp tests/real_agents/package.json DIR && npm install --prefix DIR
+    LORE_TEST_AGENTS=DIR unshare -n sh -c 'ip link set lo up && exec pytest tests/real_agents'
 
 Each driver takes a throwaway home, the folder to start in, the (tool, arguments) calls that the
 model makes, and extra environment variables. "lore:memory_read" names a tool of the MCP server
