@@ -1,39 +1,47 @@
-"""The repository that a request is about."""
+"""The repository that a request is about. Opening one writes nothing."""
 
 import os
-from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
-from lore_hooks.state import settings, tables
-from lore_hooks.util import dirs, spelling
+from lore_hooks.state import identity, places, settings
+from lore_hooks.state.identity import Identity
+from lore_hooks.util import dirs
 from lore_hooks.util.errors import LoreError
 
 # No system has a longer path, and an agent's file can name anything.
 MAX_PATH_LENGTH = 4096
 
 
-class Project(NamedTuple):
-    layout: Layout
-    settings: dict[str, Any]
-    # Every root and worktree that lore has seen this repository have, the current root first.
-    checkouts: Collection[str]
-    # Whether secrets are hidden in what is read through this project.
-    masked: bool
-    warnings: list[str]
-    # Answers that cost much to work out. A project lives for one request, so none goes stale.
-    cache: dict[str, Any]
-    # A hook has a time limit, so it waits less for others and reads only the start of a long note.
-    in_hook: bool
+class Project:
+    """It lives for one request, so nothing that it holds goes stale."""
+
+    def __init__(self, layout: Layout, *, outbound: bool, in_hook: bool, read_only: bool) -> None:
+        self.layout = layout
+        self.root = Path(layout.root)
+        self.top = Path(layout.top)
+        self.settings = settings.load(layout.common_dir)
+        # Every root and worktree that this repository is known to have had, the root first.
+        current = [layout.root, layout.top, *linked_worktrees(layout)]
+        self.checkouts = dict.fromkeys(current + places.checkouts(layout)).keys()
+        self.masked: bool = outbound and self.settings["secrets.mask"]
+        self.in_hook = in_hook
+        self.read_only = read_only
+        self.warnings: list[str] = []
+        # For answers that cost much to work out, such as an agent's settings.
+        self.cache: dict[str, Any] = {}
+        self._identity: Identity | None = None
 
     @property
-    def root(self) -> Path:
-        return Path(self.layout.root)
+    def identity(self) -> Identity:
+        if not self._identity:
+            self._identity = identity.find(self.layout)
+        return self._identity
 
     @property
-    def top(self) -> Path:
-        return Path(self.layout.top)
+    def id(self) -> str:
+        return self.identity.id
 
     def warn(self, message: str) -> None:
         if self.masked:
@@ -79,22 +87,24 @@ def locate(path: str | os.PathLike[str] | None) -> Layout:
                 "the working folder no longer exists. Change folder, or name the project."
             ) from None
     folder = os.path.expanduser(path)
+    if not os.path.exists(folder):
+        raise LoreError(f"{folder} does not exist. Name a folder inside the project.")
     if not os.path.isdir(folder):
-        problem = "is not a folder" if os.path.exists(folder) else "does not exist"
-        raise LoreError(f"{folder} {problem}. Name a folder inside the project.")
+        raise LoreError(f"{folder} is not a folder. Name a folder inside the project.")
     return find_layout(folder)
 
 
 def open_project(
-    path: str | os.PathLike[str] | None = None, *, outbound: bool = False, in_hook: bool = False
+    path: str | os.PathLike[str] | None = None,
+    *,
+    outbound: bool = False,
+    in_hook: bool = False,
+    read_only: bool = False,
 ) -> Project:
-    """`outbound` says that a model may see the answer, so secrets are masked."""
-    layout = locate(path)
-    values = settings.load(layout.common_dir)
-    # They are recorded as UTF-8, so that they mean the same in every locale.
-    known = dict.fromkeys(map(spelling.to_path, tables.read(layout.common_dir, "checkouts")), "")
-    current = dict.fromkeys([layout.root, layout.top, *linked_worktrees(layout)], "")
-    new = {spelling.to_text(path): "" for path in current if path not in known}
-    tables.add(layout.common_dir, "checkouts", new)
-    masked = outbound and values["secrets.mask"]
-    return Project(layout, values, (current | known).keys(), masked, [], {}, in_hook)
+    """The project around `path`.
+
+    outbound: a model may see the answer, so secrets are masked.
+    in_hook: there is a time limit, so it waits less and reads only the start of a long note.
+    read_only: reading through it leaves every file as it is, lore's own included.
+    """
+    return Project(locate(path), outbound=outbound, in_hook=in_hook, read_only=read_only)

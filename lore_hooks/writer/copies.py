@@ -1,10 +1,9 @@
-"""Copies of overwritten and deleted memories: `saved/<project>/<time>/<path in the store>`.
+"""Copies of overwritten and deleted memories: `saved/<project id>/<time>/<path in the store>`.
 
-Beside each lies the index as it was, so that the memory's pointer can come back too, and a record
-of the project that it is from.
+Beside each lies the index as it was, so that the memory's pointer can come back too. In format 1
+the first folder is named after the project's root.
 """
 
-import json
 import os
 import shlex
 import stat
@@ -14,13 +13,11 @@ from pathlib import Path
 
 from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.memories.store import Store
-from lore_hooks.project import Project, locate, open_project
+from lore_hooks.project import Project, open_project
+from lore_hooks.state import projects
 from lore_hooks.util import dirs, files, text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
-
-ORIGIN_FILE = "project.json"
-ORIGIN_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -35,20 +32,14 @@ def _folder() -> Path:
     return dirs.state() / "saved"
 
 
-def _project_folder(root: str) -> str:
-    return f"{os.path.basename(root)[:40]}-{text.digest(root)[:8]}"
-
-
 def keep(project: Project, store: Store, file_name: str, data: bytes, index: bytes) -> str:
     """Returns the command that restores the copy."""
     moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()) + "-" + os.urandom(3).hex()
-    folder = _folder() / _project_folder(project.layout.root) / moment
-    origin = {"version": ORIGIN_VERSION, "root": project.layout.root, "top": project.layout.top}
+    folder = _folder() / project.id / moment
     try:
         files.make_folder(folder, 0o700)
         files.replace(folder / file_name, data, _mode(store.folder / file_name))
         files.replace(folder / INDEX_FILE, index)
-        files.replace(folder / ORIGIN_FILE, json.dumps(origin).encode())
     except OSError as error:
         raise LoreError(
             f"nothing was changed, because no copy of the old text could be kept in {_folder()}: "
@@ -75,30 +66,25 @@ def read(path: Path) -> Copy:
 def project_of(path: Path) -> str:
     """A folder in the project that the copy is from."""
     folder, _ = _split(path)
+    owner = folder.parent.name
     here = open_project()
+    if here.id == owner:
+        return here.layout.top
     for checkout in here.checkouts:
-        # The repository may have been moved since.
-        if _project_folder(checkout) == folder.parent.name and here.owns(checkout):
+        if _format_1_name(checkout) == owner and here.owns(checkout):
             return here.layout.top
-    for recorded in _recorded_folders(folder):
-        if os.path.isdir(recorded):
-            root = locate(recorded).root
-            if _project_folder(root) == folder.parent.name:
-                return recorded
-    name = folder.parent.name.rpartition("-")[0]
+    for known in projects.read():
+        is_named = owner in (known.id, _format_1_name(known.root))
+        if is_named and os.path.isdir(known.root) and open_project(known.root).id == known.id:
+            return known.root
     raise LoreError(
-        f"nothing was changed: {path} is from another project, {name}. "
+        f"nothing was changed: {path} is from another project, {owner}. "
         "Run this there, or say where it goes with --project."
     )
 
 
-def _recorded_folders(folder: Path) -> list[str]:
-    """Empty for a copy that was made without a record."""
-    try:
-        origin = json.loads(files.read(folder / ORIGIN_FILE))
-        return [str(origin["top"]), str(origin["root"])]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
+def _format_1_name(root: str) -> str:
+    return f"{os.path.basename(root)[:40]}-{text.digest(root)[:8]}"
 
 
 def _mode(path: Path) -> int:

@@ -1,7 +1,7 @@
-"""What cannot be rebuilt: small JSON tables in `lore/` in the common git directory.
+"""How the records in `.git/lore/` are stored: each is a small JSON object of strings.
 
-They hold paths, branch names, dates and digests, never a memory's text. Lore works without
-them, so a table that cannot be read is empty and one that cannot be written is left alone.
+Lore works without them, so a table that cannot be read is empty, and one that cannot be written
+is left alone.
 """
 
 import json
@@ -18,12 +18,15 @@ LOCK_SECONDS = 0.25
 
 
 def read(common_dir: str | None, name: str) -> Table:
-    if common_dir:
-        with suppress(OSError, ValueError, RecursionError):
-            table = json.loads(files.read(f"{common_dir}/lore/{name}.json", files.ANY_SIZE))
-            if isinstance(table, dict):
-                return {key: value for key, value in table.items() if isinstance(value, str)}
-    return {}
+    if not common_dir:
+        return {}
+    try:
+        table = json.loads(files.read(f"{common_dir}/lore/{name}.json", files.ANY_SIZE))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    if not isinstance(table, dict):
+        return {}
+    return {key: value for key, value in table.items() if isinstance(value, str)}
 
 
 def update(common_dir: str | None, name: str, change: Callable[[Table], Table]) -> None:
@@ -32,10 +35,12 @@ def update(common_dir: str | None, name: str, change: Callable[[Table], Table]) 
     folder = Path(common_dir, "lore")
     with suppress(OSError), locking.locked(folder, LOCK_SECONDS):
         before = read(common_dir, name)
-        if (after := change(before)) != before:
+        after = change(before)
+        if after != before:
             files.replace(folder / f"{name}.json", json.dumps(after).encode(), durable=False)
 
 
 def add(common_dir: str | None, name: str, entries: Table) -> None:
-    if entries:
+    """Takes no lock, and writes nothing, if the table has them all."""
+    if entries and not entries.items() <= read(common_dir, name).items():
         update(common_dir, name, lambda table: table | entries)
