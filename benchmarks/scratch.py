@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks.agents import shared
 from lore_hooks.project import open_project
 
 
@@ -38,4 +38,4 @@ def git(folder: Path, *arguments: str | Path, stdin: bytes | None = None) -> byt
 
 
 def store_of(folder: Path) -> Path:
-    return own_store.own_store(open_project(folder)).folder
+    return shared.store(open_project(folder)).folder

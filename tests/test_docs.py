@@ -7,8 +7,8 @@ import pytest
 import yaml
 from helpers import CHECKOUT
 
-from lore_hooks.agents import sources
-from lore_hooks.cli import agents
+from lore_hooks import agents
+from lore_hooks.cli.agents import AGENTS
 from lore_hooks.cli.main import lore
 from lore_hooks.installers import clients, pre_commit_config
 from lore_hooks.server import app
@@ -73,9 +73,9 @@ async def test_every_tool_and_argument():
 
 
 def test_every_agent_and_source():
-    assert list(clients.clients(settings.load(None))) == agents.AGENTS
-    assert list(rows(section("docs/agents.md", "## Connecting"))) == [*agents.AGENTS, "cursor"]
-    assert list(rows(section("docs/stores.md", "## Other agents"))) == sources.NAMES[1:]
+    assert list(clients.clients(settings.load(None))) == AGENTS
+    assert list(rows(section("docs/agents.md", "## Connecting"))) == [*AGENTS, "cursor"]
+    assert list(rows(section("docs/stores.md", "## Other agents"))) == agents.SOURCES[1:]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,17 +9,14 @@ from helpers import BIN, CHECKOUT, git, note, run
 PACKAGE = CHECKOUT / "lore_hooks"
 # Each part may import itself and the rows above its own.
 LAYERS = [
-    "__init__ errors dirs files spelling text encoding diffs",
-    "secret_shapes",
-    "locking masking settings",
-    "memory",
-    "git state",
+    "__init__ util",
+    "git memories edits",
+    "state",
     "project",
-    "stores changes",
-    "branches",
+    "agents search",
     "mirror",
     "recall",
-    "context writer hooks",
+    "writer hooks",
     "installers server",
     "doctor",
     "cli",
@@ -49,7 +46,7 @@ def test_imports_run_one_way():
     ("library", "parts"),
     [
         ("dulwich", {"git"}),
-        ("sqlite3", {"mirror", "recall"}),
+        ("sqlite3", {"mirror"}),
         ("subprocess", {"installers"}),
         ("click", {"cli"}),
         ("mcp", {"server"}),
@@ -57,6 +54,14 @@ def test_imports_run_one_way():
 )
 def test_each_library_stays_in_its_part(library, parts):
     assert {part for part, name in imports() if name.split(".")[0] == library} == parts
+
+
+def test_no_other_part_reaches_into_an_agent_or_a_table():
+    offered = ("lore_hooks.agents.shared", "lore_hooks.agents.agent.", "lore_hooks.agents.setup")
+    for part, name in imports():
+        if part != "agents" and name.startswith("lore_hooks.agents."):
+            assert name.startswith(offered), f"{part} imports {name}"
+        assert part == "state" or "._tables" not in name, f"{part} imports {name}"
 
 
 def loaded(program, *arguments):

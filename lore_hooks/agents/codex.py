@@ -2,22 +2,23 @@
 
 import os
 
+from lore_hooks.agents.agent import Agent
 from lore_hooks.memories.memory import HISTORY
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
-NAME = "codex"
-ENVIRONMENT = ["CODEX_HOME"]
+SOURCE = "codex"
+VARIABLES = ["CODEX_HOME"]
 
 
 def stores(project: Project) -> list[Store]:
-    moved = dirs.from_environment(*ENVIRONMENT)
+    moved = dirs.from_environment(*VARIABLES)
     base = moved or dirs.home() / ".codex"
     folders = [base / name / "rollout_summaries" for name in ("memories_v2", "memories")]
     chosen_by = "CODEX_HOME" if moved else "the default"
     return [
-        Store(NAME, folder, chosen_by, loaded_by="codex", parser=_parse)
+        Store(SOURCE, folder, chosen_by, in_prompt=True, parser=_parse)
         for folder in folders
         if os.path.isdir(folder)
     ]
@@ -36,7 +37,7 @@ def _parse(key: str, text: str) -> Note | None:
         branch=fields.get("git_branch"),
         modified=_seconds(fields.get("updated_at", "")),
         folder=fields["cwd"],
-        identity=fields.get("thread_id"),
+        duplicate_key=fields.get("thread_id"),
     )
 
 
@@ -47,3 +48,6 @@ def _seconds(stamp: str) -> float | None:
         return datetime.fromisoformat(stamp).timestamp()
     except (ValueError, OverflowError):
         return None
+
+
+AGENT = Agent("codex", "Codex", SOURCE, stores, VARIABLES)

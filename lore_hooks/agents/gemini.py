@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from lore_hooks.agents.agent import Agent
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files, spelling
 
-NAME = "gemini-cli"
-ENVIRONMENT = ["GEMINI_CLI_HOME", "SANDBOX"]
+SOURCE = "gemini-cli"
+VARIABLES = ["GEMINI_CLI_HOME", "SANDBOX"]
 
 
 def stores(project: Project) -> list[Store]:
@@ -37,9 +38,11 @@ def stores(project: Project) -> list[Store]:
             if started_in == project.layout.root and not has_main:
                 qualifier = ""
                 has_main = True
-            store = Store(NAME, folder / "memory", chosen_by, qualifier, skip=(".inbox", "skills"))
+            store = Store(
+                SOURCE, folder / "memory", chosen_by, qualifier, skip=(".inbox", "skills")
+            )
             if base == in_use and started_in == project.layout.start:
-                store = store._replace(loaded_by="gemini")
+                store = store._replace(in_prompt=True)
             found.append(store)
     return found
 
@@ -70,3 +73,6 @@ def _registry(base: Path) -> dict[str, str]:
         ids = json.loads(_read(base / "projects.json"))["projects"]
         return {name: folder for folder, name in ids.items()}
     return {}
+
+
+AGENT = Agent("gemini", "Gemini CLI", SOURCE, stores, VARIABLES)

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks.agents import qwen_settings, slug, trust
+from lore_hooks.agents.agent import Agent
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
-NAME = "qwen-code"
+SOURCE = "qwen-code"
 
 _BEAT_THE_SETTING = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
-ENVIRONMENT = [
+VARIABLES = [
     *_BEAT_THE_SETTING,
     "QWEN_HOME",
     qwen_settings.SYSTEM_SETTINGS,
@@ -50,11 +51,11 @@ def stores(project: Project) -> list[Store]:
 
 
 def _store(project: Project, checkout: str, folder: Path, chosen_by: str) -> Store:
-    store = Store(NAME, folder, chosen_by)
+    store = Store(SOURCE, folder, chosen_by)
     if checkout != project.layout.root:
         store = store._replace(qualifier=slug.worktree_label(checkout))
     if checkout == project.layout.top:
-        store = store._replace(loaded_by="qwen")
+        store = store._replace(in_prompt=True)
     return store
 
 
@@ -96,3 +97,6 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
         trust.warn(project, base.chosen_by)
         return None
     return base
+
+
+AGENT = Agent("qwen", "Qwen Code", SOURCE, stores, VARIABLES)

@@ -2,10 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 
-from lore_hooks.util import spelling, text
+from lore_hooks.util import dirs, spelling, text
 
 MAX_LENGTH = 200
+MAX_FOLDERS_OPENED = 500
 
 
 def _units(path: str) -> list[int]:
@@ -39,3 +41,20 @@ def capped(path: str) -> str:
         value, digit = divmod(value, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
     return f"{slug[:MAX_LENGTH]}-{digits or 0}"
+
+
+def other_spellings(root: str) -> list[str]:
+    """The other folders that exist and have this one's slug."""
+    wanted = dashed(root)
+    found = []
+    pending = [Path(os.sep)]
+    for _ in range(MAX_FOLDERS_OPENED):
+        if not pending:
+            break
+        for folder in dirs.subfolders(pending.pop()):
+            spelled = dashed(str(folder))
+            if spelled == wanted:
+                found.append(str(folder))
+            elif wanted.startswith(spelled + "-"):
+                pending.append(folder)
+    return sorted(other for other in found if other != root and capped(other) == capped(root))

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lore_hooks.agents import sources
+from lore_hooks import agents
 from lore_hooks.cli import options, output
 from lore_hooks.installers import settings_file
 from lore_hooks.project import locate
@@ -54,8 +54,8 @@ def _parsed(key: str, word: str) -> object:
         value = int(word) if word.isdecimal() else None
     elif isinstance(setting.default, list):
         value = names = word.replace(",", " ").split()
-        if not set(names) <= set(sources.NAMES):
-            raise click.UsageError(f"{key} takes names from {', '.join(sources.NAMES)}")
+        if not set(names) <= set(agents.SOURCES):
+            raise click.UsageError(f"{key} takes names from {', '.join(agents.SOURCES)}")
     if not setting.accepts(value):
         raise click.UsageError(f"{key} must be {setting.expected}")
     return value

@@ -23,7 +23,7 @@ def doctor(path: str | None, form: str) -> None:
 
     It changes nothing, and exits 1 only if something needs action.
     """
-    report = examine(open_project(path))
+    report = examine(open_project(path, read_only=True))
     needs_action = any(finding.needs_action for finding in report.findings)
     if form == "json":
         output.json(asdict(report))

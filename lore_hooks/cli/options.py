@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from lore_hooks.agents import sources
+from lore_hooks import agents
 from lore_hooks.cli import output
 from lore_hooks.project import Project, open_project
 
@@ -18,7 +18,9 @@ project = click.option(
 )
 form = click.option("-f", "--format", "form", type=click.Choice(["text", "json"]), default="text")
 kind = click.option("--type", "kind", metavar="TYPE", help="Only this type, such as feedback.")
-source = click.option("--source", type=click.Choice(sources.NAMES), help="Only this agent's notes.")
+source = click.option(
+    "--source", type=click.Choice(agents.SOURCES), help="Only this agent's notes."
+)
 limit = partial(click.option, "--limit", type=click.IntRange(min=1), metavar="N", show_default=True)
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 import click
 from click import Context, Parameter
 
-from lore_hooks import recall
-from lore_hooks.agents import sources
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks import agents, recall
+from lore_hooks.agents import shared
 from lore_hooks.cli import options, output, render
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
@@ -41,13 +40,13 @@ def _report_cut(shown: int, total: int) -> None:
 
 
 def _none_found(project: Project, kind: str | None, source: str | None) -> str:
-    if kind or source not in (None, own_store.NAME):
+    if kind or source not in (None, shared.SOURCE):
         wanted = f" of type {kind}" * bool(kind) + f" from {source}" * bool(source)
         return f"No memories{wanted} found for {project.root}."
     from lore_hooks.doctor import orphans
 
     lines = [f"No memories found for {project.root}."]
-    lines += [f"Looked in {store.folder}" for store in sources.find_stores(project)]
+    lines += [f"Looked in {store.folder}" for store in agents.find_stores(project)]
     if off := project.settings["sources.off"]:
         lines.append(f"The setting sources.off turns off {', '.join(off)}.")
     for orphan in orphans.find(project):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks.agents import shared
 from lore_hooks.cli.output import is_terminal, style
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.recall import Hit, Relevant
@@ -19,7 +19,7 @@ def _title(memory: Memory) -> str:
 
 def _with_id(memory: Memory) -> str:
     """For lists without sections, where another store's memory has to say whose it is."""
-    if memory.id.startswith(own_store.PREFIX):
+    if memory.id.startswith(shared.PREFIX):
         return _title(memory)
     return f"{_title(memory)} {style(text.one_line(memory.id), dim=True)}"
 

@@ -7,25 +7,24 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lore_hooks.agents import slug
-from lore_hooks.agents.claude_code import own_store, transcripts
+from lore_hooks.agents import shared
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memories import leftovers
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.search import terms
-from lore_hooks.state import tables
-from lore_hooks.util import dirs, spelling, text
+from lore_hooks.state import places
+from lore_hooks.util import spelling, text
 from lore_hooks.util.errors import LoreError
 
 
 def find(project: Project) -> list[Finding]:
-    if own_store.NAME in project.settings["sources.off"]:
+    if shared.SOURCE in project.settings["sources.off"]:
         return []
-    current = own_store.own_store(project)
+    current = shared.store(project)
     found, neighbours, seen = [], [], {os.path.realpath(current.folder)}
-    started = list(_started_in(project))
+    started = list(shared.stores_with_starting_folders(project))
     for folder, evidence in _certain(project, started):
         if os.path.isdir(folder) and os.path.realpath(folder) not in seen:
             seen.add(os.path.realpath(folder))
@@ -63,30 +62,22 @@ def _missing(
 ) -> list[tuple[File, bytes]]:
     warn = project.warn if is_ours else lambda _: None
     try:
-        return leftovers.find(project, Store(own_store.NAME, folder, "history"), current, warn)
+        return leftovers.find(
+            places.adopted(project.layout), Store(shared.SOURCE, folder, "history"), current, warn
+        )
     except LoreError:
         return []  # Too many files for a store: the setting that named it was a mistake.
 
 
-def _started_in(project: Project) -> Iterator[tuple[Path, str]]:
-    """Each of Claude Code's stores, with the folder that its transcripts say it is for."""
-    for folder in dirs.subfolders(own_store.projects_folder(project)):
-        if os.path.isdir(folder / "memory"):
-            for written in sorted(transcripts.starting_folders(folder)):
-                cwd = spelling.to_path(written)
-                if slug.capped(cwd) == folder.name:
-                    yield folder / "memory", cwd
-
-
 def _certain(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
     """Stores that were this repository's, and the evidence."""
-    for store, root in tables.read(project.layout.common_dir, "stores").items():
+    for use in places.stores(project.layout):
         # A copy of a repository inherits these records, but not the original's memories.
-        if project.owns(spelling.to_path(root)):
-            yield Path(spelling.to_path(store)), f"lore read it for this repository, at {root}"
+        if project.owns(use.root):
+            yield use.folder, f"lore read it for this repository, at {use.root}"
     for checkout in filter(project.owns, project.checkouts):
         evidence = f"it is the default store of {checkout}, a checkout of this repository"
-        yield own_store.folder_for(project, checkout), evidence
+        yield shared.default_folder(project, checkout), evidence
     for folder, cwd in started:
         if project.owns(cwd):
             yield folder, f"its sessions ran in {cwd}"

@@ -3,9 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from lore_hooks import recall
-from lore_hooks.agents import sources
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks import agents, recall
+from lore_hooks.agents import shared
 from lore_hooks.doctor import contents, orphans, sharing, visibility
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.installers import clients, connect, hook_status
@@ -43,14 +42,14 @@ def examine(project: Project) -> Report:
         project.warn(str(error))
     stores, findings = [], orphans.find(project) + sharing.find(project)
     paths = {one.file_path: None for one in memories}
-    for store in sources.find_stores(project):
+    for store in agents.find_stores(project):
         own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]
-        if own or store.prefix == own_store.PREFIX:
+        if own or store.prefix == shared.PREFIX:
             stores.append(
                 StoreReport(store.prefix[:-1], str(store.folder), len(own), store.chosen_by)
             )
             paths[pointers.index_path(store)] = None
-        if store.prefix == own_store.PREFIX:
+        if store.prefix == shared.PREFIX:
             findings += visibility.find(store, own)
     findings += [*contents.stale(project, memories), *contents.secrets(paths)]
     remedy = "Do as it says, or mend or delete the file."
@@ -59,8 +58,8 @@ def examine(project: Project) -> Report:
         for warning in project.warnings
     ]
     hooks = _hooks(project, findings)
-    mirror = location.path_for(project.root)
-    agents = {
+    mirror = location.path_for(project)
+    connections = {
         name: connect.status(name, client)
         for name, client in clients.clients(project.settings).items()
     }
@@ -70,7 +69,7 @@ def examine(project: Project) -> Report:
         stores,
         str(mirror) if os.path.exists(mirror) else None,
         hooks,
-        agents,
+        connections,
         findings,
     )
 

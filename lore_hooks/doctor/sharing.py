@@ -1,21 +1,14 @@
 """Other folders whose path gives the same slug, and so the same store."""
 
-import os
-from pathlib import Path
-
-from lore_hooks.agents import slug
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks.agents import shared
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git.layout import find_layout
 from lore_hooks.project import Project
-from lore_hooks.util import dirs
-
-MAX_FOLDERS = 500
 
 
 def find(project: Project) -> list[Finding]:
-    root, store = project.layout.root, own_store.own_store(project).folder
-    if store != own_store.folder_for(project, root):
+    root, store = project.layout.root, shared.store(project).folder
+    if store != shared.default_folder(project, root):
         return []
     return [
         Finding(
@@ -25,23 +18,6 @@ def find(project: Project) -> list[Finding]:
             other,
             f"shares {store}",
         )
-        for other in _spellings(slug.dashed(root))
-        if other != root
-        and find_layout(other).root == other
-        and slug.capped(other) == slug.capped(root)
+        for other in shared.folders_with_the_same_store(root)
+        if find_layout(other).root == other
     ]
-
-
-def _spellings(wanted: str) -> list[str]:
-    """The existing folders with this slug. Only folders that could lead to one are opened."""
-    found, pending = [], [Path(os.sep)]
-    for _ in range(MAX_FOLDERS):
-        if not pending:
-            break
-        for folder in dirs.subfolders(pending.pop()):
-            spelled = slug.dashed(str(folder))
-            if spelled == wanted:
-                found.append(str(folder))
-            elif wanted.startswith(spelled + "-"):
-                pending.append(folder)
-    return sorted(found)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from lore_hooks.agents import sources
+from lore_hooks import agents
 from lore_hooks.edits import toml_edits
 from lore_hooks.installers.client import Commands, is_namesake, refuse_namesake, stdio
 
@@ -23,7 +23,7 @@ _ADDED = "  # added by lore"
 _RAISED = "  # raised by lore from "
 _NOTE = re.compile(rf"(?:{_ADDED}|{_RAISED}([\w+-]+))(?=[ \t]*[#\n])")
 # Codex starts servers with an almost empty environment.
-_ENVIRONMENT = [*sources.ENVIRONMENT, "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+_ENVIRONMENT = [*agents.VARIABLES, "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
 
 
 def _entry(text: str) -> dict[str, Any]:

@@ -17,8 +17,8 @@ class Note(NamedTuple):
     origin: str | None = None
     # For a store that all projects share: where the work was done.
     folder: str | None = None
-    # Files with one identity are one memory, and the first store's file stands for it.
-    identity: str | None = None
+    # Files with the same value are one memory, and the first store's file stands for it.
+    duplicate_key: str | None = None
 
 
 # Takes the path in the store without `.md`, and the text. None means "not a memory".
@@ -31,8 +31,8 @@ class Store(NamedTuple):
     # The setting or rule that chose the folder, for `lore doctor`.
     chosen_by: str
     qualifier: str = ""
-    # The agent that has this store in its prompt anyway, when started in the same folder.
-    loaded_by: str | None = None
+    # Whether its own agent, started in the same folder, has it in its prompt anyway.
+    in_prompt: bool = False
     # None for the common parser.
     parser: Parser | None = None
     # Subfolders that hold no memories.

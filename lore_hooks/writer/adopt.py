@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks import recall
+from lore_hooks.agents import shared
 from lore_hooks.memories import leftovers, parser, pointers
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.state import tables
+from lore_hooks.state import places
 from lore_hooks.util import encoding, files, locking
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import index, paths
@@ -37,11 +38,10 @@ class Plan:
 def find_source(project: Project, given: str) -> Path:
     """The store that an old memory folder, or the repository's old path, stands for."""
     path = Path(os.path.realpath(os.path.expanduser(given)))
-    if (by_old_path := own_store.folder_for(project, str(path))).is_dir():
+    if (by_old_path := shared.default_folder(project, str(path))).is_dir():
         return by_old_path
-    if path.parent == own_store.projects_folder(project).resolve():
-        path /= "memory"
-    known = map(os.path.realpath, tables.read(project.layout.common_dir, "stores"))
+    path = shared.store_beside_transcripts(project, path) or path
+    known = [os.path.realpath(use.folder) for use in places.stores(project.layout)]
     # Any other folder's Markdown files are not memories, and would be sent to a model.
     if path.is_dir() and (
         path.name == "memory" or (path / pointers.INDEX_FILE).exists() or str(path) in known
@@ -54,14 +54,14 @@ def find_source(project: Project, given: str) -> Path:
 
 
 def plan(project: Project, folder: Path) -> Plan:
-    store = paths.writable_store(project)
+    store = shared.writable_store(project)
     if os.path.realpath(folder) == os.path.realpath(store.folder):
         raise LoreError(f"{folder} is this project's current store already")
-    source = Store(own_store.NAME, folder, "the argument", confined=project.owns(str(folder)))
+    source = Store(shared.SOURCE, folder, "the argument", confined=project.owns(str(folder)))
     copies: list[Copy] = []
     taken: set[str] = set()
     has_facts = False
-    for file, data in leftovers.find(project, source, store, project.warn):
+    for file, data in leftovers.find(places.adopted(project.layout), source, store, project.warn):
         if pointers.is_index(file.key):
             has_facts = True
         else:
@@ -82,7 +82,8 @@ def adopt(project: Project, folder: Path) -> Plan:
         for copy in planned.copies:
             if not files.replace(store.folder / copy.name, copy.data, expected=b""):
                 raise LoreError(f"{store.folder / copy.name} appeared meanwhile. Run this again.")
-    leftovers.record_adopted(project, planned.source)
+    places.add_adopted(project.layout, leftovers.digests(planned.source))
+    recall.refresh(project)
     index.warn_if_unloaded(project, store, [copy.name[:-3] for copy in planned.copies])
     return planned
 

@@ -5,9 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks import recall
-from lore_hooks.agents import sources
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks import agents, recall
 from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
@@ -23,15 +21,6 @@ class Target:
     key: str
     path: Path
     existing: Memory | None
-
-
-def writable_store(project: Project) -> Store:
-    if own_store.NAME in project.settings["sources.off"]:
-        raise LoreError(f"memories are saved in {own_store.NAME}, which sources.off turns off")
-    own = own_store.own_store(project)
-    if not (store := sources.admit(project, own)):
-        raise LoreError(f"nothing was changed: {own.folder} is in a folder that is not trusted")
-    return store
 
 
 def check_contained(store: Store, path: str | Path) -> None:
@@ -51,7 +40,7 @@ def target(project: Project, store: Store, name: str, *, must_exist: bool = Fals
         path = Path(found.file_path)
         return Target(path.relative_to(store.folder).as_posix()[:-3], path, found)
     others = memory.matching(memories, name)
-    if others or re.match(rf"(?:{'|'.join(sources.NAMES)})(?:@[^:]*)?:", key):
+    if others or re.match(rf"(?:{'|'.join(agents.SOURCES)})(?:@[^:]*)?:", key):
         raise LoreError(
             f"{others[0].id if others else name} is in another store, and lore changes only "
             f"Claude Code's own. To save a separate memory there, name it {store.prefix}NAME."

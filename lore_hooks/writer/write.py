@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lore_hooks import recall
+from lore_hooks.agents import shared
 from lore_hooks.git import refs
 from lore_hooks.memories import parser
 from lore_hooks.memories.store import Note, Store
@@ -36,7 +38,7 @@ def save(
 ) -> Result:
     """Create or update a memory. A value that is None or blank is left as it is."""
     description, kind, body = _checked(description, kind, body)
-    store = paths.writable_store(project)
+    store = shared.writable_store(project)
     paths.target(project, store, name)  # A refusal must not create the store.
     with locking.locked(store.folder):
         target = paths.target(project, store, name)
@@ -55,12 +57,13 @@ def save(
         result = _put(project, store, target.key, target.path, old, new)
     if not target.existing:
         branch = refs.current_branch(project.layout) or ""
-        branches.remember(project, {branches.mark(result.id, None): branch})
+        branches.add(project.layout, {branches.key_for(result.id, None): branch})
+    recall.refresh(project)
     return result
 
 
 def forget(project: Project, name: str) -> Result:
-    store = paths.writable_store(project)
+    store = shared.writable_store(project)
     paths.target(project, store, name, must_exist=True)
     with locking.locked(store.folder):
         target = paths.target(project, store, name, must_exist=True)
@@ -73,17 +76,19 @@ def forget(project: Project, name: str) -> Result:
         with suppress(OSError):
             for folder in Path(file_name).parents[:-1]:
                 (store.folder / folder).rmdir()  # Only if it is empty now.
+    recall.refresh(project)
     return Result("deleted", store.prefix + target.key, target.path, undo=undo)
 
 
 def restore(project: Project, path: Path) -> Result:
-    store, copy = paths.writable_store(project), copies.read(path)
+    store, copy = shared.writable_store(project), copies.read(path)
     key, target = copy.file_name[:-3], store.folder / copy.file_name
     with locking.locked(store.folder):
         old = files.read_if_present(target) or b""
         result = _put(project, store, key, target, old, copy.data, copy.index)
         if not old:
             target.chmod(copy.mode)
+    recall.refresh(project)
     return result
 
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import git, lore, lore_json, names, new_repository, note, run, slug, store_of, write
 from layouts import CASES, CONFIG_DIR, DISABLE, SWITCHES, switched
 
-from lore_hooks.agents import qwen_settings, sources
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks import agents
+from lore_hooks.agents import qwen_settings, shared
 from lore_hooks.project import open_project
 from lore_hooks.util import files
 
@@ -16,7 +16,7 @@ from lore_hooks.util import files
 @pytest.mark.parametrize("name", CASES)
 def test_layout(name, tmp_path):
     start, expected = CASES[name](tmp_path)
-    assert own_store.own_store(open_project(start)).folder == expected
+    assert shared.store(open_project(start)).folder == expected
 
 
 def test_the_environment_is_built_from_nothing(home):
@@ -124,20 +124,20 @@ def test_trust_is_read_once_a_request_and_only_if_needed(repo, home, monkeypatch
     monkeypatch.setattr(files, "read", recording)
     trust(home, repo)
     write(repo / ".claude/settings.json", '{"model": "opus"}')
-    sources.find_stores(open_project(repo))
+    agents.find_stores(open_project(repo))
     assert ".claude.json" not in opened
     for agent in "abc":
         note(repo / ".claude/agent-memory" / agent, "fact")
-    assert len(sources.find_stores(open_project(repo))) == 4
+    assert len(agents.find_stores(open_project(repo))) == 4
     assert opened.count(".claude.json") == 1
     trust(home)
-    assert len(sources.find_stores(open_project(repo))) == 1
+    assert len(agents.find_stores(open_project(repo))) == 1
 
 
 @pytest.mark.parametrize(("variables", "user", "repository", "is_on"), SWITCHES)
 def test_memory_switched_off(variables, user, repository, is_on, tmp_path):
     repo = switched(tmp_path, variables, user, repository)
-    assert (own_store.own_store(open_project(repo)).loaded_by == "claude") == is_on
+    assert (shared.store(open_project(repo)).in_prompt) == is_on
 
 
 def test_claude_is_given_the_notes_that_it_does_not_load(repo, store):
@@ -149,7 +149,7 @@ def test_claude_is_given_the_notes_that_it_does_not_load(repo, store):
 def test_an_untrusted_clone_cannot_switch_memory_off(repo):
     values = {"autoMemoryEnabled": False, "env": {DISABLE: "1"}}
     write(repo / ".claude/settings.json", json.dumps(values))
-    assert own_store.own_store(open_project(repo)).loaded_by == "claude"
+    assert shared.store(open_project(repo)).in_prompt
 
 
 def test_a_relative_config_dir_does_not_make_a_clones_file_the_users(repo, home, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from helpers import BIN, git, lore, lore_json, note, slug, write
 from layouts import CASES, SWITCHES, switched
 
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks.agents import shared
 from lore_hooks.project import open_project
 
 FACT = "---\nname: staging-db\ndescription: Staging moved port\nmetadata:\n  type: project\n---\n\nBODY-OF-THE-NOTE\n"  # noqa: E501
@@ -41,7 +41,7 @@ def test_claude_code_uses_the_same_folder(name, home, tmp_path):
     env = {k: v for k, v in os.environ.items() if k.startswith(("CLAUDE_", "GIT_"))}
     run = drivers.claude(home, start, env=env, managed=tmp_path / "managed")
     assert run.memory_dir == expected
-    assert own_store.own_store(open_project(start)).folder == expected
+    assert shared.store(open_project(start)).folder == expected
 
 
 @pytest.mark.parametrize(("variables", "user", "repository", "is_on"), SWITCHES)

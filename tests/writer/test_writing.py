@@ -1,6 +1,7 @@
 import os
 import shlex
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import yaml
@@ -18,10 +19,11 @@ from helpers import (
     write,
 )
 
+from lore_hooks.agents import shared
 from lore_hooks.project import open_project
-from lore_hooks.util import files
+from lore_hooks.util import files, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import copies, index, paths
+from lore_hooks.writer import copies, index
 from lore_hooks.writer import write as writer
 
 
@@ -173,7 +175,7 @@ def test_an_edit_by_claude_code_in_mid_write_survives(store):
             write(path, "first\ntheirs\n")
         return [*lines, "ours"]
 
-    index.edit(paths.writable_store(open_project()), change)
+    index.edit(shared.writable_store(open_project()), change)
     assert path.read_text() == "first\ntheirs\nours\n"
 
 
@@ -236,9 +238,11 @@ def test_a_copy_goes_back_to_its_own_project(store, tmp_path):
     assert "Ours." in theirs.read_text()
 
 
-def test_a_copy_without_a_record_is_restored_only_in_its_project(store, tmp_path):
-    copy = forgotten("db")
-    os.unlink(os.path.join(os.path.dirname(copy), copies.ORIGIN_FILE))
+def test_a_copy_of_format_1_is_restored_only_in_its_project(repo, store, home, tmp_path):
+    copy = Path(forgotten("db"))
+    owner = copy.parents[1].rename(copy.parents[2] / f"widget-{text.digest(str(repo))[:8]}")
+    copy = owner / copy.parent.name / copy.name
+    (home / ".local/state/lore/projects.toml").unlink()
     other = new_repository(tmp_path / "other")
     assert "another project, widget" in lore("restore", copy, cwd=other, status=1).stderr
     assert not store_of(other).exists()
@@ -293,7 +297,7 @@ def test_a_line_appended_as_the_index_is_replaced_survives(store, monkeypatch, m
                 agent.write("theirs\n")
 
     monkeypatch.setattr(files, "_move", racing)
-    index.edit(paths.writable_store(open_project()), lambda lines: lines[:1])
+    index.edit(shared.writable_store(open_project()), lambda lines: lines[:1])
     assert path.read_text() == "first\ntheirs\n"
 
 
@@ -301,7 +305,7 @@ def test_an_index_that_is_rewritten_at_the_last_moment_is_read_again(store, monk
     path = write(store / "MEMORY.md", "first\nold\n")
     rewrites = ["theirs\nold\n"]
     monkeypatch.setattr(os, "fsync", lambda _: rewrites and write(path, rewrites.pop()))
-    index.edit(paths.writable_store(open_project()), lambda lines: lines[:1])
+    index.edit(shared.writable_store(open_project()), lambda lines: lines[:1])
     assert path.read_text() == "theirs\n"
 
 

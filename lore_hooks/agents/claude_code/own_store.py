@@ -12,29 +12,26 @@ from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling
 
-NAME = "claude-code"
-PREFIX = f"{NAME}:"
+SOURCE = "claude-code"
 
 # Claude Code takes these two only from the environment that it starts in, not from `env`.
 _DIR_NAME = "CLAUDE_CODE_PROJECT_DIR_NAME"
 _REMOTE = "CLAUDE_CODE_REMOTE"
-ENVIRONMENT = [*overrides.VARIABLES, _DIR_NAME, _REMOTE]
+VARIABLES = [*overrides.VARIABLES, _DIR_NAME, _REMOTE]
 
 _YES = ("1", "true", "yes", "on")
 _NO = ("0", "false", "no", "off")
 
 
-def stores(project: Project) -> list[Store]:
-    return [own_store(project)]
-
-
-def own_store(project: Project) -> Store:
+def find(project: Project) -> Store:
     choices = overrides.load(project)
     folder, chosen_by = _configured(choices) or _default(project)
-    store = Store(NAME, folder, chosen_by, parser=_parse, switched_off_by=_switched_off_by(choices))
+    store = Store(
+        SOURCE, folder, chosen_by, parser=_parse, switched_off_by=_switched_off_by(choices)
+    )
     if store.switched_off_by:
         return store
-    return store._replace(loaded_by="claude")
+    return store._replace(in_prompt=True)
 
 
 def _parse(key: str, text: str) -> Note | None:

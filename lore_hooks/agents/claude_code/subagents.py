@@ -9,8 +9,7 @@ from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling, text
 
-NAME = own_store.NAME
-ENVIRONMENT: list[str] = []
+SOURCE = own_store.SOURCE
 
 _QUALIFIER_ENDINGS = {"agent-memory": "", "agent-memory-local": ".local"}
 
@@ -40,7 +39,7 @@ def _store(project: Project, tree: str, folder: Path, agent: str) -> Store:
         # A tracked note is in every worktree, and is one memory as long as it is the same.
         note = parser.parse(key, source)
         place = spelling.to_text(f"{agent}/{key}")
-        return note and note._replace(identity=text.digest(f"{place}\0{source}"))
+        return note and note._replace(duplicate_key=text.digest(f"{place}\0{source}"))
 
     qualifier = agent if tree == project.layout.root else f"{agent}+{slug.worktree_label(tree)}"
-    return Store(NAME, folder, "a subagent's store", qualifier, parser=parse, confined=True)
+    return Store(SOURCE, folder, "a subagent's store", qualifier, parser=parse, confined=True)

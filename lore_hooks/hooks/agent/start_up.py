@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lore_hooks import recall
-from lore_hooks.agents import sources
+from lore_hooks import agents, recall
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.memories.pointers import Wording
@@ -34,9 +33,12 @@ _CLOSING = "\n{} left out for space. The lore tool memory_list lists them all.\n
 
 
 def index(project: Project, agent: str | None = None, *, writable: bool = False) -> str:
-    stores = [s for s in sources.find_stores(project) if not agent or s.loaded_by != agent]
+    stores = agents.find_stores(project)
+    if agent in agents.BY_NAME:
+        own = agents.BY_NAME[agent].source
+        stores = [store for store in stores if not (store.source == own and store.in_prompt)]
     prefixes = tuple(store.prefix for store in stores)
-    everything = recall.memories(project)
+    everything = recall.memories(project, bodies=False)
     memories = [memory for memory in everything if memory.id.startswith(prefixes)]
     saving = _SAVING if writable else ""
     if not memories:

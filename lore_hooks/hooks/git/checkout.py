@@ -7,7 +7,7 @@ from lore_hooks.hooks import output
 from lore_hooks.hooks.git import rows
 from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.project import Project, open_project
-from lore_hooks.state import tables
+from lore_hooks.state import shown
 from lore_hooks.util import text
 
 MAX_LINES = 8
@@ -37,7 +37,8 @@ def _summary(branch: str) -> list[str]:
     if not memories:
         return []
     memories.sort(key=lambda memory: -memory.modified)
-    new, changed = _news(project, memories)
+    new, changed = shown.since_last_summary(project.layout, memories)
+    shown.record_summary(project.layout, memories)
 
     entries: dict[str, Entry] = {}
     noted = [memory for memory in memories if memory.branch == branch]
@@ -57,19 +58,6 @@ def _summary(branch: str) -> list[str]:
     return _lay_out(heading + rows.warnings_note(project), list(entries.values()))
 
 
-def _news(project: Project, memories: list[Memory]) -> tuple[list[Memory], list[Memory]]:
-    """The new and the changed memories since the last summary, which this one now becomes."""
-    before = tables.read(project.layout.common_dir, "seen")
-    marked = {text.digest(memory.id): memory for memory in memories}
-    now = {mark: memory.digest for mark, memory in marked.items()}
-    if now != before:
-        tables.update(project.layout.common_dir, "seen", lambda _: now)
-    if not before:
-        return [], []
-    new = [memory for mark, memory in marked.items() if mark not in before]
-    return new, [m for mark, m in marked.items() if before.get(mark, m.digest) != m.digest]
-
-
 def _fair_share(entries: list[Entry], room: int) -> list[Entry]:
     """The first of each group, so that a long branch's notes do not hide what is new."""
     labels = [label for label, _, _ in entries]
@@ -80,12 +68,12 @@ def _fair_share(entries: list[Entry], room: int) -> list[Entry]:
 
 def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
     columns = output.columns()
-    shown = entries if len(entries) < MAX_LINES else _fair_share(entries, MAX_LINES - 2)
-    width = max((text.width(label) for label, _, _ in shown), default=0)
+    fitting = entries if len(entries) < MAX_LINES else _fair_share(entries, MAX_LINES - 2)
+    width = max((text.width(label) for label, _, _ in fitting), default=0)
     lines = [text.fit(heading, columns)]
-    for label, memory, evidence in shown:
+    for label, memory, evidence in fitting:
         padding = " " * (width - text.width(label))
         lines.append(rows.row(f"  {label}{padding}  ", memory, evidence, columns))
-    if left := len(entries) - len(shown):
+    if left := len(entries) - len(fitting):
         lines.append(text.fit(f"  and {left} more: lore memories --brief", columns))
     return lines

@@ -1,6 +1,5 @@
 """The reminder at commit time."""
 
-import time
 from collections.abc import Sequence
 
 from lore_hooks import recall
@@ -10,7 +9,7 @@ from lore_hooks.hooks import output
 from lore_hooks.hooks.git import message, rows
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
-from lore_hooks.state import tables
+from lore_hooks.state import shown
 from lore_hooks.util import text
 
 COMMENT_COLUMNS = 100
@@ -41,7 +40,9 @@ def _find() -> tuple[Project, list[Relevant]]:
     if project.settings["commit.show"] == "off":
         recall.refresh(project)
         return project, []
-    return project, recall.relevant(project, lambda: _staged(project))[: recall.DEFAULT_RELEVANT]
+    return project, recall.relevant(project, lambda: _staged(project), bodies=False)[
+        : recall.DEFAULT_RELEVANT
+    ]
 
 
 def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
@@ -50,15 +51,10 @@ def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
 
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
-    today, branch = time.strftime("%Y-%m-%d"), refs.current_branch(project.layout)
-    shown = tables.read(project.layout.common_dir, "reminded")
-    marked = {text.digest(f"{branch}\0{one.memory.id}"): one for one in found}
-    fresh = {mark: one for mark, one in marked.items() if shown.get(mark) != today}
-
-    def add(table: tables.Table) -> tables.Table:
-        kept = [mark for mark, day in table.items() if day == today]
-        return dict.fromkeys([*kept, *fresh], today)
-
+    branch = refs.current_branch(project.layout)
+    fresh = [
+        one for one in found if not shown.was_reminded_today(project.layout, branch, one.memory)
+    ]
     if fresh:
-        tables.update(project.layout.common_dir, "reminded", add)
-    return list(fresh.values())
+        shown.record_reminders(project.layout, branch, [one.memory for one in fresh])
+    return fresh

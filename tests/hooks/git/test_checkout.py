@@ -132,8 +132,8 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
     # The time runs out just after each run's thousandth note, however fast the machine is.
     program = (
         "import itertools, time; from lore_hooks.hooks import deadline, entry\n"
-        "from lore_hooks.mirror import indexer, refresh\n"
-        "refresh.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
+        "from lore_hooks.mirror import indexer, update\n"
+        "update.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
         "def late(*arguments):\n"
         "    if next(numbers) == 1000:\n"
         "        deadline.seconds = lambda: 0\n"

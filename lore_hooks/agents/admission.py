@@ -1,11 +1,6 @@
-"""The agents whose memories lore reads.
-
-A source is a module with `NAME` (its `source_tool`), `ENVIRONMENT` (the variables that move
-its files) and `stores(project)`. Where two stores have the same id, the earlier one wins.
-"""
+"""The rules for a store in a working tree, whose files a clone may have brought."""
 
 import os
-from importlib import import_module
 from pathlib import Path
 
 from lore_hooks.agents import trust
@@ -13,25 +8,9 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
-_MODULES = ["claude_code.own_store", "claude_code.subagents", "codex", "gemini", "qwen"]
-
-SOURCES = [import_module(f"lore_hooks.agents.{name}") for name in _MODULES]
-NAMES: list[str] = list(dict.fromkeys(source.NAME for source in SOURCES))
-ENVIRONMENT: list[str] = [name for source in SOURCES for name in source.ENVIRONMENT]
-
-
-def find_stores(project: Project) -> list[Store]:
-    """The stores that may be read. Only Claude Code's own is listed if it does not exist."""
-    found: list[Store] = []
-    for source in SOURCES:
-        if source.NAME not in project.settings["sources.off"]:
-            found += source.stores(project)
-    admitted = [admit(project, store) for store in found]
-    return [store for store in admitted if store]
-
 
 def admit(project: Project, store: Store) -> Store | None:
-    """Apply the rules for a store in a working tree, whose files a clone may have brought."""
+    """The store as it may be read, or None if it may not."""
     if not project.layout.has_git:
         return store
     if not store.confined and not _is_in_a_working_tree(project, store.folder):

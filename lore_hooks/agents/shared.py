@@ -1,0 +1,67 @@
+"""The shared store: the one that lore writes to. It is Claude Code's own."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lore_hooks.agents import slug
+from lore_hooks.agents.admission import admit
+from lore_hooks.agents.claude_code import own_store
+from lore_hooks.memories.store import Store
+from lore_hooks.project import Project
+from lore_hooks.state.branches import Branches, Origin
+from lore_hooks.util import dirs, spelling
+from lore_hooks.util.errors import LoreError
+
+SOURCE = own_store.SOURCE
+PREFIX = f"{SOURCE}:"
+
+
+def store(project: Project) -> Store:
+    """It may not exist yet, and may lie in a folder that is not trusted."""
+    return own_store.find(project)
+
+
+def writable_store(project: Project) -> Store:
+    if SOURCE in project.settings["sources.off"]:
+        raise LoreError(f"memories are saved in {SOURCE}, which sources.off turns off")
+    found = store(project)
+    admitted = admit(project, found)
+    if not admitted:
+        raise LoreError(f"nothing was changed: {found.folder} is in a folder that is not trusted")
+    return admitted
+
+
+def default_folder(project: Project, root: str) -> Path:
+    """Where the store of a repository at `root` is, unless a setting moves it."""
+    return own_store.folder_for(project, root)
+
+
+def store_beside_transcripts(project: Project, folder: Path) -> Path | None:
+    """The store that `folder` holds, if that is one of the folders of transcripts."""
+    if folder.parent == own_store.projects_folder(project).resolve():
+        return folder / "memory"
+    return None
+
+
+def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]:
+    """Every project's store, with the folder that its transcripts say it is for."""
+    from lore_hooks.agents.claude_code import transcripts
+
+    for folder in dirs.subfolders(own_store.projects_folder(project)):
+        if not os.path.isdir(folder / "memory"):
+            continue
+        for written in sorted(transcripts.starting_folders(folder)):
+            started_in = spelling.to_path(written)
+            if slug.capped(started_in) == folder.name:
+                yield folder / "memory", started_in
+
+
+def folders_with_the_same_store(root: str) -> list[str]:
+    return slug.other_spellings(root)
+
+
+def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
+    from lore_hooks.agents.claude_code import origins as look_up
+
+    return look_up.branches(project, origins)
