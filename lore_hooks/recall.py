@@ -6,25 +6,19 @@ memories never loads SQLite.
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from lore_hooks.agents import sources
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks import agents
+from lore_hooks.agents import shared
 from lore_hooks.git.change import Change
-from lore_hooks.memories import scanner
 from lore_hooks.memories.memory import Memory
-from lore_hooks.memories.store import Store
+from lore_hooks.memories.survey import Survey, survey
 from lore_hooks.mirror import location
+from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
-from lore_hooks.state import branches, tables
-from lore_hooks.util import spelling
-from lore_hooks.util.errors import LoreError
+from lore_hooks.state import identity, places
 
 if TYPE_CHECKING:
-    from sqlite3 import Connection
-
     from lore_hooks.mirror.view import View
     from lore_hooks.search.snippets import Snippet
 
@@ -61,11 +55,14 @@ class Relevant(NamedTuple):
         return {"score": round(self.score, 3), "reason": self.reason}
 
 
-def memories(project: Project, kind: str | None = None, source: str | None = None) -> list[Memory]:
+def memories(
+    project: Project, kind: str | None = None, source: str | None = None, *, bodies: bool = True
+) -> list[Memory]:
     """Sorted by source, and by name within each."""
 
     def read(view: "View") -> list[Memory]:
-        return sorted(view.load(view.select(kind, source)).values(), key=_order)
+        found = view.load(view.select(kind, source), bodies=bodies)
+        return sorted(found.values(), key=_order)
 
     return _read(project, read) or []
 
@@ -99,97 +96,92 @@ def search(
 
 
 def relevant(
-    project: Project, change: Callable[[], Change], source: str | None = None
+    project: Project,
+    change: Callable[[], Change],
+    source: str | None = None,
+    *,
+    bodies: bool = True,
 ) -> list[Relevant]:
     """The memories to know about before making a change, best first."""
-    found = _read(project, lambda view: _relevant(project, view, change)) or []
+    found = _read(project, lambda view: _relevant(project, view, change, bodies)) or []
     return [one for one in found if source in (None, one.memory.source_tool)]
 
 
 def overview(project: Project, change: Callable[[], Change]) -> tuple[list[Memory], list[Relevant]]:
-    """`memories` and `relevant` from one refresh."""
+    """`memories` and `relevant` from one refresh, without bodies."""
 
     def read(view: "View") -> tuple[list[Memory], list[Relevant]]:
-        return sorted(view.load().values(), key=_order), _relevant(project, view, change)
+        everything = sorted(view.load(bodies=False).values(), key=_order)
+        return everything, _relevant(project, view, change, bodies=False)
 
     return _read(project, read) or ([], [])
 
 
-def refresh(project: Project) -> None:
-    _read(project, lambda view: None)
+def refresh(project: Project) -> Report:
+    _, report = _refresh_and_read(project, lambda view: None)
+    return report
 
 
 def _order(memory: Memory) -> tuple[int, str, str]:
-    return sources.NAMES.index(memory.source_tool), memory.name.casefold(), memory.id
+    return agents.SOURCES.index(memory.source_tool), memory.name.casefold(), memory.id
 
 
-def _relevant(project: Project, view: "View", get_change: Callable[[], Change]) -> list[Relevant]:
+def _relevant(
+    project: Project, view: "View", get_change: Callable[[], Change], bodies: bool
+) -> list[Relevant]:
     from lore_hooks.search.relevance import rank
 
     if not view.size:
         return []
     change = get_change()
     results = rank(view, change)
-    found = view.load([result.rowid for result in results])
-    # Whoever commits a tracked memory has no need to be reminded of it.
+    loaded = view.load([result.rowid for result in results], bodies=bodies)
     changed = {os.path.join(project.layout.top, path) for path in change.paths}
-    return [
-        Relevant(found[result.rowid], result.score, result.reason, result.evidence)
-        for result in results
-        if os.path.realpath(found[result.rowid].file_path) not in changed
-    ]
-
-
-def _scan(project: Project, stores: Sequence[Store]) -> list[scanner.File]:
-    found: list[scanner.File] = []
-    for store in stores:
-        try:
-            files = scanner.scan(store, project.warn)
-        except LoreError as error:
-            if store.prefix == own_store.PREFIX:
-                raise
-            project.warn(str(error))  # Another agent's clutter must not hide the rest.
-            continue
-        if files and store.prefix == own_store.PREFIX:
-            _remember_store(project, store)
-        # A setting can name a folder that lies in another store.
-        listed = {file.path for file in found}
-        found += [file for file in files if file.path not in listed] if listed else files
+    found = []
+    for result in results:
+        memory = loaded[result.rowid]
+        # Whoever commits a tracked memory has no need to be reminded of it.
+        if os.path.realpath(memory.file_path) not in changed:
+            found.append(Relevant(memory, result.score, result.reason, result.evidence))
     return found
 
 
-def _remember_store(project: Project, store: Store) -> None:
-    """So that `lore doctor` can find it again if Claude Code is pointed elsewhere."""
-    folder = spelling.to_text(str(store.folder))
-    if folder not in tables.read(project.layout.common_dir, "stores"):
-        tables.add(
-            project.layout.common_dir, "stores", {folder: spelling.to_text(project.layout.root)}
-        )
+def _read(project: Project, reader: Callable[["View"], T]) -> T | None:
+    """None if there is nothing to read."""
+    result, _ = _refresh_and_read(project, reader)
+    return result
 
 
-def _read(project: Project, read: Callable[["View"], T]) -> T | None:
-    """None if there are no files at all."""
-    found = _scan(project, sources.find_stores(project))
-    path = location.path_for(project.root)
-    for checkout in project.checkouts:
-        if not os.path.exists(checkout):  # The repository has moved, and left its mirror behind.
-            location.discard(location.path_for(Path(checkout)))
-    if not found:
-        location.discard(path)
-        return None
-    from lore_hooks.mirror import database, older, view
-    from lore_hooks.mirror.refresh import refresh
+def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T | None, Report]:
+    stores = agents.find_stores(project)
+    found = survey(stores, project.settings["sources.off"], project.warn, shared.PREFIX)
+    if not project.read_only:
+        _record_visit(project, found)
+    if not found.files:
+        return None, _drop_mirror(project, found)
+    from lore_hooks.mirror import reading
 
-    def work(db: "Connection") -> T:
-        owns = cache(lambda folder: project.owns(spelling.to_path(folder)))
-        for problem in refresh(db, found, owns, in_hook=project.in_hook):
-            project.warn(problem)
-        older.discard_outdated(db, path)
-        known = branches.known(project)
-        if project.layout.common_dir and (pending := view.origins(db, known)):
-            known |= branches.look_up(project, pending)
-        size = view.count(db)
-        bodies = not project.in_hook
-        return read(view.View(db, project.layout.root, known, project.masked, size, bodies))
+    return reading.read(project, found, reader)
 
-    return database.use(path, work, in_hook=project.in_hook)
+
+def _record_visit(project: Project, found: Survey) -> None:
+    """All that a read records about the project itself: its id, checkouts and shared store."""
+    identity.record(project.layout, project.identity, has_memories=bool(found.files))
+    places.add_checkouts(project.layout, project.checkouts)
+    # So that `lore doctor` can find the store again if Claude Code is pointed elsewhere.
+    if found.files and found.files[0].store.prefix == shared.PREFIX:
+        places.add_store(project.layout, found.files[0].store.folder)
+
+
+def _drop_mirror(project: Project, found: Survey) -> Report:
+    """The mirror goes with the last file, once it has told what went."""
+    report = Report.empty()
+    path = location.path_for(project)
+    if os.path.exists(path):
+        from lore_hooks.mirror import reading
+
+        _, report = reading.read(project, found, lambda view: None)
+    if not project.read_only:
+        for mirror in (path, *location.older_versions(project)):
+            location.discard(mirror)
+    return report

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from lore_hooks.mirror.location import SCHEMA_VERSION, discard_file
+from lore_hooks.mirror.location import SCHEMA_VERSION, discard
 from lore_hooks.util import files
 
 # How long to wait for a lock whose holder shows no sign of work. One long note takes seconds.
@@ -16,17 +16,18 @@ LOCK_SECONDS_IN_HOOK = 0.5
 
 _TABLES = [
     """CREATE TABLE files (
-        path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, settled INTEGER, folder TEXT,
-        identity TEXT, problem TEXT, memory INTEGER, shortened INTEGER
+        path BLOB PRIMARY KEY, id TEXT, store_folder BLOB, stamp TEXT, digest TEXT,
+        settled INTEGER, shortened INTEGER, problem TEXT, folder TEXT, duplicate_key TEXT,
+        memory INTEGER
     ) WITHOUT ROWID""",
     """CREATE TABLE memories (
         id TEXT, source TEXT, name TEXT, description TEXT, type TEXT COLLATE NOCASE, path BLOB,
-        modified REAL, branch TEXT, digest TEXT, mark TEXT, origin TEXT, has_secret INTEGER,
-        content TEXT
+        modified REAL, branch TEXT, digest TEXT, branch_key TEXT, origin TEXT,
+        has_secret INTEGER, content TEXT
     )""",
     # These let a refresh and a search stay off the pages that hold the bodies.
     "CREATE INDEX memories_kind ON memories (type, source)",
-    "CREATE INDEX memories_origin ON memories (mark) WHERE origin IS NOT NULL",
+    "CREATE INDEX memories_origin ON memories (branch_key) WHERE origin IS NOT NULL",
     "CREATE VIRTUAL TABLE search USING fts5(name, description, body, tokenize='porter ascii')",
     # Each memory's distinct words, unstemmed: for correcting typos and for comparing changes.
     """CREATE VIRTUAL TABLE terms USING fts5(
@@ -37,8 +38,8 @@ _TABLES = [
         name TEXT, path TEXT, memory INTEGER, PRIMARY KEY (name, path, memory)
     ) WITHOUT ROWID""",
     "CREATE INDEX mentions_memory ON mentions (memory)",
-    # Has a row while every file is settled: the whole scan at a glance.
-    "CREATE TABLE level (scan BLOB, folders TEXT, warnings TEXT)",
+    # Has a row while every file is settled: the whole survey at a glance.
+    "CREATE TABLE last_survey (fingerprint BLOB, folders TEXT, warnings TEXT)",
     # Has a row while the full-text indexes may still hold the words of a removed memory.
     "CREATE TABLE unscrubbed (memory INTEGER)",
 ]
@@ -64,12 +65,32 @@ def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
         try:
             return _run_in_turn(path, work, patience)
         except DamagedError:
-            discard_file(path)
+            discard(path)
         except sqlite3.Error as error:
             if not _is_unavailable(error):
                 raise
             break
     return _run(":memory:", work, patience)
+
+
+def use_copy(path: Path, work: Work[T]) -> T:
+    """Run `work` on a copy of the mirror in memory, which leaves the disk as it is."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        try:
+            _copy(path, db)
+            return _run_on(db, work)
+        except (sqlite3.Error, DamagedError):
+            pass  # There is no mirror, or none that can be used.
+    return _run(":memory:", work, 0)
+
+
+def _copy(path: Path, db: sqlite3.Connection) -> None:
+    address = f"{path.as_uri()}?mode=ro"
+    with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as original:
+        # Take the lock first, because a backup would wait for it without end.
+        original.execute("BEGIN")
+        _version(original)
+        original.backup(db)
 
 
 def _make_file(path: Path) -> bool:
@@ -111,15 +132,19 @@ def _last_write(path: Path) -> int | None:
 
 def _run(location: str, work: Work[T], patience: float) -> T:
     with closing(sqlite3.connect(location, timeout=patience, isolation_level=None)) as db:
-        try:
-            db.execute("PRAGMA secure_delete = ON")
-            if _version(db) != SCHEMA_VERSION:
-                _create(db)
-            return work(db)
-        except Exception as error:
-            if location != ":memory:" and not _is_unavailable(error) and _is_damaged(db):
-                raise DamagedError from error
-            raise
+        return _run_on(db, work)
+
+
+def _run_on(db: sqlite3.Connection, work: Work[T]) -> T:
+    try:
+        db.execute("PRAGMA secure_delete = ON")
+        if _version(db) != SCHEMA_VERSION:
+            _create(db)
+        return work(db)
+    except Exception as error:
+        if not _is_unavailable(error) and _is_damaged(db):
+            raise DamagedError from error
+        raise
 
 
 def _is_damaged(db: sqlite3.Connection) -> bool:

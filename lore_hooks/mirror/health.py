@@ -8,7 +8,7 @@ _WRONG_ROWS = [
     "SELECT 1 FROM files WHERE typeof(path) != 'blob' OR typeof(stamp) != 'text'",
     "SELECT 1 FROM files WHERE memory NOT IN (SELECT rowid FROM memories)",
     """SELECT 1 FROM memories WHERE typeof(path) != 'blob' OR typeof(modified) != 'real'
-        OR typeof(id) || typeof(source) || typeof(name) || typeof(mark) || typeof(content)
+        OR typeof(id) || typeof(source) || typeof(name) || typeof(branch_key) || typeof(content)
             != 'texttexttexttexttext'
         OR substr(id, 1, length(source)) != source""",
     "SELECT rowid FROM search EXCEPT SELECT rowid FROM memories",
@@ -17,7 +17,7 @@ _WRONG_ROWS = [
     """SELECT 1 FROM terms WHERE weights GLOB '*[^0-9 ]*'
         OR length(words) - length(replace(words, ' ', ''))
             != length(weights) - length(replace(weights, ' ', ''))""",
-    "SELECT 1 FROM level WHERE NOT json_valid(folders) OR NOT json_valid(warnings)",
+    "SELECT 1 FROM last_survey WHERE NOT json_valid(folders) OR NOT json_valid(warnings)",
 ]
 _TABLES_OF_TEXT = ("files", "memories", "mentions", "terms")
 

@@ -29,7 +29,7 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
     modified = min(max(note.modified or file.modified, 0), _LAST_SECOND)
     row: list[object] = [file.id, file.store.source, note.name, note.description, note.type]
     row += [os.fsencode(file.path), modified, note.branch, digest]
-    row += [branches.mark(file.id, note.origin), note.origin, masked != raw, note.content]
+    row += [branches.key_for(file.id, note.origin), note.origin, masked != raw, note.content]
     rowid = db.execute(f"INSERT INTO memories VALUES ({', '.join('?' * len(row))})", row).lastrowid
     assert rowid is not None
 

@@ -5,30 +5,39 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
 # Raise it when the tables change, or what the parser or `terms` make of a file.
 SCHEMA_VERSION = 2
 
 
-def path_for(root: Path) -> Path:
-    # A checksum will do, as it loads faster: a refresh drops whatever is not this project's.
-    name = f"{root.name[:40]}-{zlib.crc32(os.fsencode(root)):08x}"
-    return dirs.cache() / f"{name}.v{SCHEMA_VERSION}.sqlite3"
+def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
+    return dirs.cache() / f"{project.id}.v{version}.sqlite3"
 
 
-def older_versions(path: Path) -> list[Path]:
-    name = path.name.removesuffix(f".v{SCHEMA_VERSION}.sqlite3")
-    return [path.with_name(f"{name}.v{version}.sqlite3") for version in range(1, SCHEMA_VERSION)]
+def first_version_path(root: str) -> Path:
+    """Version 1 named a mirror after the project's root."""
+    name = f"{os.path.basename(root)[:40]}-{zlib.crc32(os.fsencode(root)):08x}"
+    return dirs.cache() / f"{name}.v1.sqlite3"
+
+
+def older_versions(project: Project) -> list[Path]:
+    """The project's mirrors of older schemas that exist."""
+    try:
+        present = set(os.listdir(dirs.cache()))
+    except OSError:
+        return []
+    paths = [path_for(project, version) for version in range(2, SCHEMA_VERSION)]
+    if any(name.endswith(".v1.sqlite3") for name in present):
+        for checkout in project.checkouts:
+            # A repository that has moved has left its mirror behind.
+            if checkout == project.layout.root or not os.path.exists(checkout):
+                paths.append(first_version_path(checkout))
+    return [path for path in paths if path.name in present]
 
 
 def discard(path: Path) -> None:
-    """Delete a project's mirror, in every version."""
-    for version in (path, *older_versions(path)):
-        discard_file(version)
-
-
-def discard_file(path: Path) -> None:
     for file in (f"{path}-journal", path):
         with suppress(OSError):
             os.unlink(file)

@@ -1,20 +1,20 @@
 """Mirrors of older schemas, which a copy of lore that pre-commit pins may still be using."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 from lore_hooks.mirror import location
+from lore_hooks.project import Project
 
 _LISTED = "SELECT path, digest FROM files WHERE memory IS NOT NULL"
 
 
-def discard_outdated(db: sqlite3.Connection, path: Path) -> None:
+def discard_outdated(db: sqlite3.Connection, project: Project) -> None:
     """Delete those that hold text which the stores have lost. Their owner just rebuilds them."""
-    for older in location.older_versions(path):
-        if os.path.exists(older) and not _is_current(older, db):
-            location.discard_file(older)
+    for older in location.older_versions(project):
+        if not _is_current(older, db):
+            location.discard(older)
 
 
 def _is_current(older: Path, db: sqlite3.Connection) -> bool:

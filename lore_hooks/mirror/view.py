@@ -1,88 +1,132 @@
-"""Read memories out of a refreshed mirror."""
+"""Read out of a refreshed mirror. With the indexer, this holds all the SQL about memories."""
 
 import json
 import os
 import sqlite3
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any
 
 from lore_hooks.memories.memory import Memory
+from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.state.branches import Origin
 from lore_hooks.util import text
 
+_LAST_CHARACTER = "\U0010ffff"
 
-class View(NamedTuple):
-    """A refreshed mirror, and what a row needs to become a `Memory`."""
 
-    db: sqlite3.Connection
-    project_path: str
-    known_branches: Mapping[str, str]
-    masked: bool
-    size: int
-    # The git hooks show no body, and a long one would cost them time to load and to mask.
-    bodies: bool = True
+class View:
+    """Memories by rowid, and the `Corpus` that `search` ranks them from."""
 
-    def load(self, rowids: Collection[int] | None = None) -> dict[int, Memory]:
-        where = "" if rowids is None else "WHERE rowid IN (SELECT value FROM json_each(?))"
-        body = "content" if self.bodies else "''"
-        rows = self.db.execute(
+    def __init__(self, db: sqlite3.Connection, project: Project, known: Mapping[str, str]) -> None:
+        self._db = db
+        self._project = project
+        self._known_branches = known
+        self.size: int = db.execute("SELECT count(*) FROM memories").fetchone()[0]
+
+    def load(
+        self, rowids: Collection[int] | None = None, *, bodies: bool = True
+    ) -> dict[int, Memory]:
+        """These memories, or all. A long body costs time to load and to mask."""
+        body = "''"
+        if bodies:
+            body = "content"
+        query = (
             f"SELECT rowid, id, source, name, description, type, {body}, path, modified, branch,"
-            f" digest, mark, has_secret FROM memories {where}",
-            [] if rowids is None else [json.dumps(list(rowids))],
+            " digest, branch_key, has_secret FROM memories"
         )
-        found = {}
-        for rowid, id, source, name, description, kind, content, *rest in rows:
-            path, modified, branch, digest, mark, has_secret = rest
-            found[rowid] = Memory(
-                id,
-                self.project_path,
-                source,
-                name,
-                description,
-                kind,
-                content,
-                os.fsdecode(path),
-                modified,
-                branch or branches.of(self.known_branches, mark),
-                digest,
-            )
-            if has_secret and self.masked:
-                found[rowid] = found[rowid].masked()
-        return found
+        if rowids is None:
+            rows = self._db.execute(query)
+        else:
+            query += " WHERE rowid IN (SELECT value FROM json_each(?))"
+            rows = self._db.execute(query, [json.dumps(list(rowids))])
+        return {row[0]: self._memory(row) for row in rows}
+
+    def _memory(self, row: tuple[Any, ...]) -> Memory:
+        _, memory_id, source, name, description, kind, content = row[:7]
+        path, modified, branch, digest, branch_key, has_secret = row[7:]
+        memory = Memory(
+            id=memory_id,
+            project_path=self._project.layout.root,
+            source_tool=source,
+            name=name,
+            description=description,
+            memory_type=kind,
+            content=content,
+            file_path=os.fsdecode(path),
+            modified=modified,
+            branch=branch or branches.branch_of(self._known_branches, branch_key),
+            digest=digest,
+        )
+        if has_secret and self._project.masked:
+            return memory.masked()
+        return memory
 
     def select(self, kind: str | None, source: str | None = None) -> set[int]:
-        """The rows of one type and one source; None stands for any."""
-        given = {"type": kind and text.encodable(kind), "source": source}
-        conditions = "".join(f" AND {column} = :{column}" for column in given if given[column])
-        rows = self.db.execute(f"SELECT rowid FROM memories WHERE true{conditions}", given)
-        return {rowid for (rowid,) in rows}
+        query = "SELECT rowid FROM memories WHERE true"
+        values = []
+        if kind:
+            query += " AND type = ?"
+            values.append(text.encodable(kind))
+        if source:
+            query += " AND source = ?"
+            values.append(source)
+        return {rowid for (rowid,) in self._db.execute(query, values)}
 
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
-        """How many memories hold each of these words, for those that any does."""
-        rows = self.db.execute(
+        rows = self._db.execute(
             "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value",
             [json.dumps(sorted(words), ensure_ascii=False)],
         )
         return dict(rows)
 
     def beginning_with(self, prefix: str) -> dict[str, int]:
-        """The same, for the words that begin so."""
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
-        return dict(self.db.execute(query, [prefix, prefix + "\U0010ffff"]))
+        return dict(self._db.execute(query, [prefix, prefix + _LAST_CHARACTER]))
 
+    def bm25(
+        self, phrase: str, field_weights: tuple[int, int, int], *, prefix: bool = False
+    ) -> list[tuple[int, float]]:
+        # A phrase holds only letters, digits and spaces, so the quotes cannot be closed early.
+        match = f'"{phrase}"'
+        if prefix:
+            match += "*"
+        query = "SELECT rowid, bm25(search, ?, ?, ?) FROM search WHERE search MATCH ?"
+        return self._db.execute(query, [*field_weights, match]).fetchall()
 
-def count(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM memories").fetchone()[0])
+    def holding_exactly(self, phrase: str) -> set[int]:
+        rows = self._db.execute(
+            "SELECT rowid FROM search WHERE search MATCH ?"
+            " AND instr(' ' || name || ' | ' || description || ' | ' || body || ' ', ?)",
+            [f'"{phrase}"', f" {phrase} "],
+        )
+        return {rowid for (rowid,) in rows}
+
+    def holders(self, word: str) -> list[int]:
+        rows = self._db.execute("SELECT rowid FROM terms(?)", [f'"{word}"'])
+        return [rowid for (rowid,) in rows]
+
+    def word_weights(self, rowid: int) -> dict[str, str]:
+        query = "SELECT words, weights FROM terms WHERE rowid = ?"
+        words, weights = self._db.execute(query, [rowid]).fetchone()
+        return dict(zip(words.split(), weights.split(), strict=True))
+
+    def mentions_of(self, file_name: str) -> list[tuple[int, str]]:
+        query = "SELECT memory, path FROM mentions WHERE name = ?"
+        return self._db.execute(query, [file_name]).fetchall()
+
+    def mentions_below(self, folder: str) -> list[tuple[int, str]]:
+        query = "SELECT memory, path FROM mentions WHERE path > ? AND path < ?"
+        return self._db.execute(query, [f"{folder}/", f"{folder}/{_LAST_CHARACTER}"]).fetchall()
 
 
 def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
-    """The memories that name their session and whose mark is not among `known`."""
-    every = "SELECT json_group_array(mark) FROM memories WHERE origin IS NOT NULL"
-    marks = json.loads(db.execute(every).fetchone()[0])
+    """The memories that name their session, and whose branch is not among those `known`."""
+    every = "SELECT json_group_array(branch_key) FROM memories WHERE origin IS NOT NULL"
+    keys = json.loads(db.execute(every).fetchone()[0])
     rows = db.execute(
-        "SELECT mark, origin, path, modified FROM memories"
-        " WHERE origin IS NOT NULL AND mark IN (SELECT value FROM json_each(?))",
-        [json.dumps([mark for mark in marks if mark not in known])],
+        "SELECT branch_key, origin, path, modified FROM memories"
+        " WHERE origin IS NOT NULL AND branch_key IN (SELECT value FROM json_each(?))",
+        [json.dumps([key for key in keys if key not in known])],
     )
-    return [Origin(mark, session, os.fsdecode(path), at) for mark, session, path, at in rows]
+    return [Origin(key, session, os.fsdecode(path), time) for key, session, path, time in rows]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from lore_hooks.git.change import Change
 from lore_hooks.memories.memory import HISTORY
-from lore_hooks.mirror.view import View
 from lore_hooks.search import terms
+from lore_hooks.search.corpus import Corpus
 from lore_hooks.util import text
 
 MIN_SCORE = 0.22
@@ -38,26 +38,26 @@ class Ranked(NamedTuple):
     evidence: str
 
 
-def rank(view: View, change: Change) -> list[Ranked]:
+def rank(corpus: Corpus, change: Change) -> list[Ranked]:
     chunks = Counter(terms.chunks(change.lines))
     counted = terms.counts(
         chunks + Counter(terms.chunks(" ".join(change.paths)) * PATH_WORD_REPEATS)
     )
     weights = terms.weights(Counter(dict(counted.most_common(MAX_WORDS))))
-    holders = view.frequencies(weights)
-    rarity = {word: _rarity(view, holders.get(word, 1)) for word in weights}
+    holders = corpus.frequencies(weights)
+    rarity = {word: _rarity(corpus, holders.get(word, 1)) for word in weights}
     # Words that no memory has count towards the length: they are what the change is about.
     length = math.hypot(MIN_LENGTH, *(weights[word] * rarity[word] for word in weights))
     wanted = {word: weights[word] * rarity[word] / length for word in holders}
     identifiers = {
         word: spelled
         for word, spelled in terms.identifiers(chunks).items()
-        if 0 < holders.get(word, 0) <= max(RARE, view.size / 10)
+        if 0 < holders.get(word, 0) <= max(RARE, corpus.size / 10)
     }
-    mentions = _mentions(view, change)
+    mentions = _mentions(corpus, change)
 
     ranked = []
-    for rowid, has in _candidates(view, wanted, mentions):
+    for rowid, has in _candidates(corpus, wanted, mentions):
         shares = {word: wanted[word] * int(has[word]) / 1000 for word in wanted.keys() & has.keys()}
         shared = sorted(identifiers.keys() & has.keys(), key=lambda word: (holders[word], word))
         mention, path = mentions.get(rowid, (0.0, ""))
@@ -77,19 +77,19 @@ def rank(view: View, change: Change) -> list[Ranked]:
     return sorted(ranked, key=lambda one: (-one.score, one.rowid))
 
 
-def _rarity(view: View, holders: int) -> float:
+def _rarity(corpus: Corpus, holders: int) -> float:
     """1 for a word in one memory, and next to 0 for a word in all."""
-    return math.log((view.size + 1) / holders) / math.log(view.size + 1)
+    return math.log((corpus.size + 1) / holders) / math.log(corpus.size + 1)
 
 
-def _mentions(view: View, change: Change) -> dict[int, tuple[float, str]]:
+def _mentions(corpus: Corpus, change: Change) -> dict[int, tuple[float, str]]:
     """Each memory's strongest mention of a changed path."""
     # A path says more about a change the fewer others there are. Named paths all say it fully.
     focus = 1 / len(change.paths) if change.lines and change.paths else 1
-    few = min(2 * RARE, max(RARE, view.size / 4))
+    few = min(2 * RARE, max(RARE, corpus.size / 4))
     best: dict[int, tuple[float, str]] = {}
     for path in map(text.from_file_name, change.paths):
-        found = _mentioning(view, path, may_be_folder=not change.lines)
+        found = _mentioning(corpus, path, may_be_folder=not change.lines)
         in_full = sum(weight == 1 for weight, _ in found.values())
         for rowid, (weight, named) in found.items():
             # Alone, a path is enough unless many mention it. Among others, each rival tells.
@@ -100,34 +100,31 @@ def _mentions(view: View, change: Change) -> dict[int, tuple[float, str]]:
     return best
 
 
-def _mentioning(view: View, path: str, *, may_be_folder: bool) -> dict[int, tuple[float, str]]:
+def _mentioning(corpus: Corpus, path: str, *, may_be_folder: bool) -> dict[int, tuple[float, str]]:
     name = path.rpartition("/")[2]
     found: dict[int, tuple[float, str]] = {}
-    for rowid, named in view.db.execute("SELECT memory, path FROM mentions WHERE name = ?", [name]):
+    for rowid, named in corpus.mentions_of(name):
         # Either the end of the changed path, or the changed path from the root of the disk.
         if f"/{path}".endswith(f"/{named}") or ("/" in path and named.endswith(f"/{path}")):
             is_bare = named == name != path
             match = (BARE_NAME_WEIGHT, name) if is_bare else (1.0, min(named, path, key=len))
             found[rowid] = max(found.get(rowid, match), match)
     if may_be_folder and "." not in name[1:]:
-        inside = "SELECT memory, path FROM mentions WHERE path > ? AND path < ?"
-        for rowid, named in view.db.execute(inside, [f"{path}/", f"{path}0"]):
+        for rowid, named in corpus.mentions_below(path):
             found.setdefault(rowid, (1.0, named))
     return found
 
 
 def _candidates(
-    view: View, wanted: dict[str, float], mentions: dict[int, tuple[float, str]]
+    corpus: Corpus, wanted: dict[str, float], mentions: dict[int, tuple[float, str]]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """The most promising memories, each with its words' weights in thousandths."""
     promise: defaultdict[int, float] = defaultdict(float)
     for word in sorted(wanted, key=lambda word: -wanted[word])[:MAX_PROBES]:
-        for (rowid,) in view.db.execute("SELECT rowid FROM terms(?)", [f'"{word}"']):
+        for rowid in corpus.holders(word):
             promise[rowid] += wanted[word]
     for rowid, (strength, _) in mentions.items():
         promise[rowid] += strength / MENTION_WEIGHT
-    facts = promise.keys() - view.select(HISTORY)
+    facts = promise.keys() - corpus.select(HISTORY)
     for rowid in sorted(facts, key=lambda rowid: -promise[rowid])[:MAX_CANDIDATES]:
-        row = view.db.execute("SELECT words, weights FROM terms WHERE rowid = ?", [rowid])
-        words, weights = row.fetchone()
-        yield rowid, dict(zip(words.split(), weights.split(), strict=True))
+        yield rowid, corpus.word_weights(rowid)

@@ -8,11 +8,10 @@ from contextlib import closing, suppress
 import pytest
 from helpers import lore, mirrors, names, note, run, snapshot, write
 
-from lore_hooks import recall
-from lore_hooks.agents import sources
+from lore_hooks import agents, recall
 from lore_hooks.git.change import Change
 from lore_hooks.memories import parser, scanner
-from lore_hooks.mirror import database, indexer, refresh
+from lore_hooks.mirror import database, examine, indexer, location, update
 from lore_hooks.project import open_project
 from lore_hooks.search import relevance
 
@@ -33,16 +32,16 @@ def test_changes_show_at_once(store):
 
 def test_an_edit_that_changes_no_timestamp(store, monkeypatch):
     note(store, "a", "one")
-    scan = scanner.scan(sources.find_stores(open_project())[0], print)
+    scan = scanner.scan(agents.find_stores(open_project())[0], print)
     monkeypatch.setattr(scanner, "scan", lambda *_: scan)
-    monkeypatch.setattr(refresh, "SETTLE_NANOSECONDS", 10**12)  # However slow this machine is.
+    monkeypatch.setattr(examine, "SETTLE_NANOSECONDS", 10**12)  # However slow this machine is.
     assert contents() == {"a": "one"}
     note(store, "a", "two")
     assert contents() == {"a": "two"}
 
 
 def test_an_edit_that_puts_the_old_time_back(store, monkeypatch):
-    monkeypatch.setattr(refresh, "SETTLE_NANOSECONDS", 0)
+    monkeypatch.setattr(examine, "SETTLE_NANOSECONDS", 0)
     status = (path := note(store, "a", "one")).stat()
     assert contents() == {"a": "one"}
     while path.stat().st_ctime_ns == status.st_ctime_ns:
@@ -204,8 +203,7 @@ def test_four_readers_of_a_cold_mirror_index_it_once(store, monkeypatch, indexed
 
 
 def as_older_mirror(mirror):
-    name = mirror.name.split(".v")[0] + ".v1.sqlite3"
-    return shutil.copy(mirror, mirror.with_name(name))
+    return shutil.copy(mirror, location.first_version_path(os.getcwd()))
 
 
 def test_an_older_mirror_stays_until_it_holds_deleted_text(store):
@@ -250,10 +248,10 @@ def test_scrubbing_that_is_cut_short_carries_on(store, monkeypatch):
     gone = note(store, "gone", "zymurgist")
     contents()
     gone.unlink()
-    pause = refresh.Batches.pause
-    monkeypatch.setattr(refresh, "BATCH_SECONDS", -1)
+    pause = update.Update.pause
+    monkeypatch.setattr(update, "BATCH_SECONDS", -1)
     monkeypatch.setattr(indexer, "MERGE_PAGES", 4)
-    monkeypatch.setattr(refresh.Batches, "pause", stop)
+    monkeypatch.setattr(update.Update, "pause", stop)
     for runs in range(200):  # noqa: B007
         with suppress(KeyboardInterrupt):
             contents()
