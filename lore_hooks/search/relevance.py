@@ -84,19 +84,26 @@ def _rarity(corpus: Corpus, holders: int) -> float:
 
 def _mentions(corpus: Corpus, change: Change) -> dict[int, tuple[float, str]]:
     """Each memory's strongest mention of a changed path."""
-    # A path says more about a change the fewer others there are. Named paths all say it fully.
-    focus = 1 / len(change.paths) if change.lines and change.paths else 1
+    # One of many changed files says little about the change. A path that the user names says all.
+    share_of_change = 1.0
+    if change.lines and change.paths:
+        share_of_change = 1 / len(change.paths)
     few = min(2 * RARE, max(RARE, corpus.size / 4))
     best: dict[int, tuple[float, str]] = {}
     for path in map(text.from_file_name, change.paths):
         found = _mentioning(corpus, path, may_be_folder=not change.lines)
-        in_full = sum(weight == 1 for weight, _ in found.values())
+        naming_in_full = sum(weight == 1 for weight, _ in found.values())
         for rowid, (weight, named) in found.items():
-            # Alone, a path is enough unless many mention it. Among others, each rival tells.
-            alone = 2 * min(1, math.sqrt(few / (in_full if weight == 1 else len(found))))
-            among_others = 1 / math.sqrt(len(found))
-            strength = MENTION_WEIGHT * weight * (focus * alone + (1 - focus) * among_others)
-            best[rowid] = max(best.get(rowid, (0.0, "")), (strength, named))
+            rivals = len(found)
+            if weight == 1:
+                rivals = naming_in_full
+            # The only changed path is evidence enough, unless many memories name it.
+            if_alone = 2 * min(1, math.sqrt(few / rivals))
+            # One path of several counts for less with each memory that names it.
+            if_one_of_many = 1 / math.sqrt(len(found))
+            strength = share_of_change * if_alone + (1 - share_of_change) * if_one_of_many
+            mention = (MENTION_WEIGHT * weight * strength, named)
+            best[rowid] = max(best.get(rowid, mention), mention)
     return best
 
 
@@ -106,8 +113,9 @@ def _mentioning(corpus: Corpus, path: str, *, may_be_folder: bool) -> dict[int, 
     for rowid, named in corpus.mentions_of(name):
         # Either the end of the changed path, or the changed path from the root of the disk.
         if f"/{path}".endswith(f"/{named}") or ("/" in path and named.endswith(f"/{path}")):
-            is_bare = named == name != path
-            match = (BARE_NAME_WEIGHT, name) if is_bare else (1.0, min(named, path, key=len))
+            match = (1.0, min(named, path, key=len))
+            if named == name and name != path:
+                match = (BARE_NAME_WEIGHT, name)
             found[rowid] = max(found.get(rowid, match), match)
     if may_be_folder and "." not in name[1:]:
         for rowid, named in corpus.mentions_below(path):

@@ -1,9 +1,10 @@
 """Which change a request for relevant memories is about."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lore_hooks.git.change import Change
+from lore_hooks.git.layout import Layout
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError
 
@@ -13,22 +14,28 @@ def requested(
 ) -> Change:
     """All that was asked for; if nothing was, the staged change, or else the branch's."""
     parts = [Change([_relative(project, path) for path in paths])]
-    unspecified = not (paths or staged or branch)
-    if staged or unspecified:
-        parts.append(_from_git(project, staged=True))
-    if branch or (unspecified and not parts[-1].paths):
-        parts.append(_from_git(project, staged=False))
-    every_path = dict.fromkeys(path for part in parts for path in part.paths)
-    return Change(list(every_path), "\n".join(part.lines for part in parts).strip())
+    is_unspecified = not (paths or staged or branch)
+    if staged or is_unspecified:
+        parts.append(_from_git(project, "staged change"))
+    if branch or (is_unspecified and not parts[-1].paths):
+        parts.append(_from_git(project, "branch's change"))
+    every_path: list[str] = []
+    for part in parts:
+        every_path += part.paths
+    lines = "\n".join(part.lines for part in parts).strip()
+    return Change(list(dict.fromkeys(every_path)), lines)
 
 
-def _from_git(project: Project, *, staged: bool) -> Change:
+def _from_git(project: Project, what: str) -> Change:
     from lore_hooks.git import compare
 
+    readers: dict[str, Callable[[Layout], Change]] = {
+        "staged change": compare.staged,
+        "branch's change": compare.on_branch,
+    }
     try:
-        change = compare.staged(project.layout) if staged else compare.on_branch(project.layout)
+        change = readers[what](project.layout)
     except LoreError as error:
-        what = "staged change" if staged else "branch's change"
         project.warn(f"the {what} was left out: {error}. Name the paths instead.")
         return Change()
     for cut in change.cuts:
