@@ -1,4 +1,4 @@
-"""lore config and completion."""
+"""lore config."""
 
 from pathlib import Path
 from typing import Any
@@ -36,13 +36,17 @@ def _file(path: str | None, everywhere: bool) -> Path:
 
 
 def _values(path: str | None, everywhere: bool) -> dict[str, Any]:
-    return settings.load(None if everywhere else locate(path).common_dir)
+    if everywhere:
+        return settings.load(None)
+    return settings.load(locate(path).common_dir)
 
 
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return ",".join(value) if isinstance(value, list) else str(value)
+    if isinstance(value, list):
+        return ",".join(value)
+    return str(value)
 
 
 def _parsed(key: str, word: str) -> object:
@@ -51,9 +55,12 @@ def _parsed(key: str, word: str) -> object:
     if isinstance(setting.default, bool):
         value = {"true": True, "false": False}.get(word.lower())
     elif isinstance(setting.default, int):
-        value = int(word) if word.isdecimal() else None
+        value = None
+        if word.isdecimal():
+            value = int(word)
     elif isinstance(setting.default, list):
-        value = names = word.replace(",", " ").split()
+        names = word.replace(",", " ").split()
+        value = names
         if not set(names) <= set(agents.SOURCES):
             raise click.UsageError(f"{key} takes names from {', '.join(agents.SOURCES)}")
     if not setting.accepts(value):
@@ -66,7 +73,8 @@ def _parsed(key: str, word: str) -> object:
 @options.project
 def list_(everywhere: bool, path: str | None) -> None:
     """Show every setting as it applies here."""
-    output.say(*(f"{k} = {_shown(v)}".rstrip() for k, v in _values(path, everywhere).items()))
+    for key, value in _values(path, everywhere).items():
+        output.say(f"{key} = {_shown(value)}".rstrip())
 
 
 @config.command()
@@ -94,22 +102,6 @@ def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
 @options.project
 def unset(key: str, everywhere: bool, path: str | None) -> None:
     """Go back to the global value, or to the default."""
-    if (file := _file(path, everywhere)).exists():
+    file = _file(path, everywhere)
+    if file.exists():
         settings_file.put(file, key, None)
-
-
-@click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-def completion(shell: str) -> None:
-    """Print the script for shell completion.
-
-    \b
-    eval "$(lore completion bash)"
-    lore completion fish | source
-    """
-    from click.shell_completion import get_completion_class
-
-    completer = get_completion_class(shell)
-    assert completer
-    root = click.get_current_context().find_root().command
-    output.say(completer(root, {}, "lore", "_LORE_COMPLETE").source())

@@ -28,37 +28,46 @@ def doctor(path: str | None, form: str) -> None:
     if form == "json":
         output.json(asdict(report))
     else:
-        output.say(*_set_up(report))
+        output.say(*_overview(report))
         output.styled(_findings(report))
         if not needs_action:
             output.say("", "Nothing needs action.")
     click.get_current_context().exit(int(needs_action))
 
 
-def _set_up(report: Report) -> Iterator[str]:
+def _overview(report: Report) -> Iterator[str]:
     yield f"Root    {report.root} ({report.root_is})"
     for store in report.stores:
         number = text.count(store.count, "memory", "memories")
         yield f"Store   {store.source}: {number} in {store.folder} (chosen by {store.chosen_by})"
-    yield f"Mirror  {report.mirror or 'none on disk'}"
+    mirror = report.mirror or "none on disk"
+    yield f"Mirror  {mirror}"
     hooks = [f"{stage}: {summary}" for stage, summary in report.hooks.items()]
-    yield f"Hooks   {'; '.join(hooks) or 'no git repository'}"
-    agents = [
-        f"{name}: {state}" for name, state in report.agents.items() if state != "not installed"
-    ]
-    yield f"Agents  {'; '.join(agents) or 'none found'}"
+    yield "Hooks   " + "; ".join(hooks or ["no git repository"])
+    agents = []
+    for name, state in report.agents.items():
+        if state != "not installed":
+            agents.append(f"{name}: {state}")
+    yield "Agents  " + "; ".join(agents or ["none found"])
 
 
 def _findings(report: Report) -> Iterator[str]:
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in report.findings:
         groups.setdefault((finding.kind, finding.problem, finding.remedy), []).append(finding)
-    # The store's folder is shown above, and would bury the file names.
-    folder = f"{report.stores[0].folder}/" if report.stores else ""
+    # The first store's folder is shown above, so it is left out of the file names.
+    folder = ""
+    if report.stores:
+        folder = f"{report.stores[0].folder}/"
     for (kind, problem, remedy), group in groups.items():
-        label = kind.capitalize() + f" ({len(group)})" * (len(group) > 1)
-        colour = "yellow" if group[0].needs_action else None
-        yield from ["", f"{style(label + ':', fg=colour, bold=True)} {problem}"]
+        label = kind.capitalize()
+        if len(group) > 1:
+            label += f" ({len(group)})"
+        colour = None
+        if group[0].needs_action:
+            colour = "yellow"
+        yield ""
+        yield f"{style(label + ':', fg=colour, bold=True)} {problem}"
         for finding in group[:MAX_PER_GROUP]:
             parts = [finding.file.removeprefix(folder), finding.detail]
             yield style("  " + text.one_line(": ".join(filter(None, parts))))

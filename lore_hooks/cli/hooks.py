@@ -39,12 +39,15 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
 @options.project
 def uninstall(via: str | None, path: str | None) -> None:
     """Remove lore's hooks, and nothing else."""
-    layout, report = locate(path), []
+    layout = locate(path)
+    found_any = False
     for route, installer in (("git", git_hooks), ("pre-commit", pre_commit)):
         if via in (None, route):
-            report += (lines := installer.uninstall(layout))
+            lines = installer.uninstall(layout)
             output.say(*lines)
-    if not report:
+            if lines:
+                found_any = True
+    if not found_any:
         output.say("lore's hooks are not installed here.")
 
 
@@ -54,4 +57,5 @@ def status(path: str | None) -> None:
     """Say what is installed, and what would stop it from firing."""
     for hook in hook_status.statuses(options.opened(path)):
         output.say(f"{hook.stage}: {hook.summary}")
-        output.say(*(f"  {line}" for line in hook.problems + hook.notes))
+        for line in hook.problems + hook.notes:
+            output.say(f"  {line}")

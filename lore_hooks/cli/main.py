@@ -12,24 +12,24 @@ from lore_hooks import __version__
 from lore_hooks.cli import output
 from lore_hooks.util.errors import explain
 
-# Each command's module, which is imported only when the command is used.
-COMMANDS = {
-    "memories": "reading",
-    "show": "reading",
-    "search": "reading",
-    "relevant": "reading",
-    "context": "agents",
-    "remember": "writing",
-    "forget": "writing",
-    "restore": "writing",
-    "adopt": "writing",
-    "doctor": "doctor",
-    "hooks": "hooks",
-    "connect": "agents",
-    "mcp": "agents",
-    "config": "config",
-    "completion": "config",
-}
+# The command NAME is the function NAME in cli/NAME.py, which is imported only when it is used.
+COMMANDS = [
+    "memories",
+    "show",
+    "search",
+    "relevant",
+    "context",
+    "remember",
+    "forget",
+    "restore",
+    "adopt",
+    "doctor",
+    "hooks",
+    "connect",
+    "mcp",
+    "config",
+    "completion",
+]
 
 
 class LazyGroup(click.Group):
@@ -39,9 +39,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(
-            import_module(f"lore_hooks.cli.{COMMANDS[cmd_name]}"), cmd_name
-        )
+        module = import_module(f"lore_hooks.cli.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -70,7 +69,7 @@ def lore() -> None:
 
 
 def main() -> None:
-    # Most commands end within a moment, and would spend a tenth of it looking for cycles.
+    # Collect garbage rarely: it would take a tenth of the time of a short command.
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -78,4 +77,4 @@ def main() -> None:
     try:
         lore(prog_name="lore")
     finally:
-        gc.freeze()
+        gc.freeze()  # Spares Python a last collection at exit.

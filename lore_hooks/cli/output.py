@@ -18,7 +18,7 @@ def _write(stream: TextIO | None, output: str) -> None:
         stream.write(output)
         stream.flush()
     except OSError as error:
-        # Or the flush at exit would fail again.
+        # Discard what is still buffered, so that the flush at exit does not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             raise
@@ -36,7 +36,9 @@ def _has_colour() -> bool:
 def style(piece: str, **styles: Any) -> str:
     """Make a piece of a line safe, and colour it on a terminal."""
     piece = text.printable(piece)
-    return click.style(piece, **styles) if styles and _has_colour() else piece
+    if styles and _has_colour():
+        return click.style(piece, **styles)
+    return piece
 
 
 def styled(lines: Iterable[str]) -> None:
@@ -54,6 +56,19 @@ def note(*lines: str) -> None:
 
 def warn(warnings: Iterable[str]) -> None:
     note(*(f"lore: warning: {text.one_line(warning)}" for warning in warnings))
+
+
+def no_results(form: str, message: str) -> None:
+    """With JSON the message goes to standard error, so that the output still parses."""
+    if form == "json":
+        note(message)
+    else:
+        say(message)
+
+
+def note_if_cut(shown: int, total: int) -> None:
+    if total > shown:
+        note(f"lore: showing {shown} of {total}; --limit shows more")
 
 
 def json(value: object, *, indent: int | None = 2) -> None:

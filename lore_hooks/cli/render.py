@@ -18,14 +18,16 @@ def _title(memory: Memory) -> str:
 
 
 def _with_id(memory: Memory) -> str:
-    """For lists without sections, where another store's memory has to say whose it is."""
+    """The title, with the id if the memory is not from the shared store."""
     if memory.id.startswith(shared.PREFIX):
         return _title(memory)
     return f"{_title(memory)} {style(text.one_line(memory.id), dim=True)}"
 
 
 def _indented(block: str | None) -> list[str]:
-    return [f"  {line}".rstrip() for line in style(block).split("\n")] if block else []
+    if not block:
+        return []
+    return [f"  {line}".rstrip() for line in style(block).split("\n")]
 
 
 def _brief(memory: Memory) -> str:
@@ -44,19 +46,19 @@ def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
             yield ""
         yield style(f"Memories for {memories[0].project_path} (source: {source})")
         if brief:
-            yield from ["", *map(_brief, group)]
+            yield ""
+            yield from map(_brief, group)
             continue
         for memory in group:
-            yield from [
-                "",
-                _title(memory),
-                *_indented(memory.description),
-                *_indented(memory.content),
-            ]
+            yield ""
+            yield _title(memory)
+            yield from _indented(memory.description)
+            yield from _indented(memory.content)
 
 
 def whole(memory: Memory) -> Iterator[str]:
-    yield from [_title(memory), *_indented(memory.description)]
+    yield _title(memory)
+    yield from _indented(memory.description)
     facts = {
         "id": memory.id,
         "file": memory.file_path,
@@ -66,28 +68,35 @@ def whole(memory: Memory) -> Iterator[str]:
     for label, value in facts.items():
         yield style(f"  {label + ':':9}{text.one_line(value)}", dim=True)
     if memory.content:
-        yield from ["", style(memory.content)]
+        yield ""
+        yield style(memory.content)
 
 
 def hits(found: Sequence[Hit]) -> Iterator[str]:
     for position, hit in enumerate(found):
         if position:
             yield ""
-        yield _with_id(hit.memory) + (" " + style("(weak match)", fg="yellow") if hit.weak else "")
-        description, snippet = text.one_line(hit.memory.description or ""), hit.snippet
+        title = _with_id(hit.memory)
+        if hit.weak:
+            title += " " + style("(weak match)", fg="yellow")
+        yield title
+        description = text.one_line(hit.memory.description or "")
+        snippet = hit.snippet
         if snippet.text.strip("…") not in description:
             yield from _indented(description)
-        line, at = "  ", 0
+        line = "  "
+        done = 0
         for start, end in snippet.highlights:
-            line += style(snippet.text[at:start])
+            line += style(snippet.text[done:start])
             line += style(snippet.text[start:end], fg="red", bold=True)
-            at = end
-        yield line + style(snippet.text[at:])
+            done = end
+        yield line + style(snippet.text[done:])
 
 
 def reasons(found: Sequence[Relevant]) -> Iterator[str]:
     for position, one in enumerate(found):
         if position:
             yield ""
-        yield from [_with_id(one.memory), *_indented(one.memory.description)]
+        yield _with_id(one.memory)
+        yield from _indented(one.memory.description)
         yield style(f"  {text.one_line(one.reason)}", dim=True)

@@ -1,0 +1,12 @@
+"""What remember, forget and restore print about their change."""
+
+from lore_hooks.cli import output
+from lore_hooks.writer import write
+
+
+def show(result: write.Result) -> None:
+    output.say(f"{result.action.capitalize()} {result.id} ({result.path})")
+    if result.shown:
+        output.say("", result.shown)
+    if result.undo:
+        output.say("", f"To get the old text back: {result.undo}")
