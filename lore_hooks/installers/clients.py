@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from lore_hooks.agents.claude_code import config
-from lore_hooks.installers import codex_config, json_edits
-from lore_hooks.installers.client import Client, Commands, Edit, stdio
+from lore_hooks.installers import toml_server, json_edits
+from lore_hooks.installers.edit import Client, Commands, Edit, stdio
 from lore_hooks.util import dirs
 
 # A resumed conversation still has the index. Gemini CLI and Qwen Code add it anew, and only once.
@@ -61,9 +61,9 @@ def _codex() -> Client:
         Edit(
             folder / "config.toml",
             "the MCP server",
-            codex_config.add,
-            codex_config.remove,
-            codex_config.works,
+            toml_server.add,
+            toml_server.remove,
+            toml_server.works,
         ),
         json_edits.session_hook(folder / "hooks.json", strict=True, matcher=_NOT_ON_RESUME),
     ]

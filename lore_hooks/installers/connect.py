@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_hooks.edits import transaction
-from lore_hooks.edits.folding import Folded
+from lore_hooks.edits.abridging import Folded
 from lore_hooks.installers import programs
-from lore_hooks.installers.client import Client, Commands, Edit
+from lore_hooks.installers.edit import Client, Commands, Edit
 from lore_hooks.util import files, masking
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain

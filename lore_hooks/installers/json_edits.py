@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.edits import folding, jsonc
-from lore_hooks.installers.client import Commands, Edit, is_namesake, refuse_namesake
+from lore_hooks.edits import abridging, jsonc
+from lore_hooks.installers.edit import Commands, Edit, is_namesake, refuse_namesake
 
 _SESSION_START = ("hooks", "SessionStart")
 # All that the edits below look at.
-_WANTED: folding.Wanted = {
+_WANTED: abridging.Wanted = {
     "mcp": {"lore": {}},
     "mcpServers": {"lore": {}},
     "hooks": {"SessionStart": {}},
@@ -21,13 +21,13 @@ _OUR_HOOK = re.compile(r"(\S*/lore|'.*/lore') context --for \w+( --allow-write)?
 _HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
 
 
-def _fold(text: str, strict: bool) -> folding.Folded:
+def _fold(text: str, strict: bool) -> abridging.Folded:
     try:
-        return folding.fold(text, _WANTED)
+        return abridging.fold(text, _WANTED)
     except ValueError:
         if strict:
             raise
-        return folding.Folded(text)  # It may have comments.
+        return abridging.Folded(text)  # It may have comments.
 
 
 def _opened(text: str, strict: bool) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.edits.folding import Folded
+from lore_hooks.edits.abridging import Folded
 
 
 @dataclass(frozen=True)

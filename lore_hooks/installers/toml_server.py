@@ -5,7 +5,7 @@ from typing import Any
 
 from lore_hooks import agents
 from lore_hooks.edits import toml_edits
-from lore_hooks.installers.client import Commands, is_namesake, refuse_namesake, stdio
+from lore_hooks.installers.edit import Commands, is_namesake, refuse_namesake, stdio
 
 _SERVER = ("mcp_servers", "lore")
 # Codex has two limits: how long its first request waits for servers, and how long one server may

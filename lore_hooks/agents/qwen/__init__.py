@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks.agents import qwen_settings, slug, trust
+from lore_hooks.agents import slug, trust
+from lore_hooks.agents.qwen import settings as qwen_settings
 from lore_hooks.agents.agent import Agent
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
