@@ -8,12 +8,13 @@ import yaml
 from helpers import CHECKOUT
 
 from lore_hooks import agents
-from lore_hooks.cli.agents import AGENTS
 from lore_hooks.cli.main import lore
-from lore_hooks.installers import clients, pre_commit_config
+from lore_hooks.installers import connect, pre_commit_config
 from lore_hooks.server import app
 from lore_hooks.state import settings
 
+EDITORS = ["cursor", "vscode"]
+AGENTS = [name for name in agents.BY_NAME if name not in EDITORS]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
@@ -73,7 +74,7 @@ async def test_every_tool_and_argument():
 
 
 def test_every_agent_and_source():
-    assert list(clients.clients(settings.load(None))) == AGENTS
+    assert list(connect.setups(settings.load(None))) == AGENTS
     assert list(rows(section("docs/agents.md", "## Connecting"))) == [*AGENTS, "cursor"]
     assert list(rows(section("docs/stores.md", "## Other agents"))) == agents.SOURCES[1:]
 

@@ -1,6 +1,10 @@
-"""The coding agents. Other parts use this module and `shared`, never an agent's own module."""
+"""The coding agents.
+
+Other parts use this module, `agent`, `setup` and `shared`, never an agent's own module.
+"""
 
 from importlib import import_module
+from itertools import chain
 
 from lore_hooks.agents.admission import admit
 from lore_hooks.agents.agent import Agent
@@ -8,26 +12,30 @@ from lore_hooks.agents.claude_code.own_store import SOURCE as SHARED_SOURCE
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 
-# Each of these modules defines `AGENT`.
+# Each of these modules defines `AGENT`. `lore connect` lists them in this order.
 _MODULES = [
     "codex",
     "claude_code",
     "gemini",
     "qwen",
+    "opencode",
+    "pi",
+    "cursor",
+    "vscode",
 ]
 
 ALL: list[Agent] = [import_module(f"lore_hooks.agents.{name}").AGENT for name in _MODULES]
 BY_NAME = {agent.name: agent for agent in ALL}
 # The shared store's source comes first.
-_READ = sorted(ALL, key=lambda agent: agent.source != SHARED_SOURCE)
-SOURCES = [agent.source for agent in _READ if agent.source]
-VARIABLES = [name for agent in _READ for name in agent.variables]
+_IN_READING_ORDER = sorted(ALL, key=lambda agent: agent.source != SHARED_SOURCE)
+SOURCES = [agent.source for agent in _IN_READING_ORDER if agent.source]
+VARIABLES = list(chain.from_iterable(agent.variables for agent in _IN_READING_ORDER))
 
 
 def find_stores(project: Project) -> list[Store]:
     """The stores that may be read. Only the shared one is listed if it does not exist."""
     found = []
-    for agent in _READ:
+    for agent in _IN_READING_ORDER:
         if agent.source in project.settings["sources.off"]:
             continue
         for store in agent.stores(project):

@@ -1,10 +1,34 @@
 """What lore knows about one agent."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+
+if TYPE_CHECKING:
+    from lore_hooks.agents.setup import Setup, Snippet
+
+# Lore's own settings, by key.
+Settings = dict[str, Any]
+
+
+class HookDialect(NamedTuple):
+    """What an agent sends to a hook, and what it expects back."""
+
+    start_event: str
+    # The key of the hook's input that names the session's folder.
+    folder_key: str
+    # Given an event and a text, the JSON that shows the text to the model.
+    answer: Callable[[str, str], dict[str, Any]]
+
+
+def _additional_context(event: str, text: str) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+# Claude Code's dialect, which several other agents speak too.
+COMMON_DIALECT = HookDialect("SessionStart", "cwd", _additional_context)
 
 
 def _no_stores(project: Project) -> list[Store]:
@@ -15,9 +39,12 @@ class Agent(NamedTuple):
     # Its command, which is also its name in `lore connect` and `lore context --for`.
     name: str
     title: str
+    # What `lore connect` writes, or prints for the user to paste.
+    setup: "Callable[[Settings], Setup | Snippet]"
     # The `source_tool` of its memories, if it keeps any.
     source: str | None = None
     # Where two stores give a memory the same id, the earlier one wins.
     stores: Callable[[Project], list[Store]] = _no_stores
     # The environment variables that bear on its stores.
     variables: Sequence[str] = ()
+    dialect: HookDialect = COMMON_DIALECT

@@ -1,22 +1,33 @@
-"""Codex's task summaries: one store for all projects, in which each file names its folder."""
+"""Codex. Its task summaries are one store for all projects, and each names its folder."""
 
 import os
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import Agent
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
 from lore_hooks.memories.memory import HISTORY
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
+if TYPE_CHECKING:
+    from lore_hooks.agents.setup import Setup
+
 SOURCE = "codex"
 VARIABLES = ["CODEX_HOME"]
 
 
+def _home() -> tuple[Path, str]:
+    """Codex's folder, and what chose it."""
+    moved = dirs.from_environment("CODEX_HOME")
+    if moved:
+        return moved, "CODEX_HOME"
+    return dirs.home() / ".codex", "the default"
+
+
 def stores(project: Project) -> list[Store]:
-    moved = dirs.from_environment(*VARIABLES)
-    base = moved or dirs.home() / ".codex"
-    folders = [base / name / "rollout_summaries" for name in ("memories_v2", "memories")]
-    chosen_by = "CODEX_HOME" if moved else "the default"
+    home, chosen_by = _home()
+    folders = [home / name / "rollout_summaries" for name in ("memories_v2", "memories")]
     return [
         Store(SOURCE, folder, chosen_by, in_prompt=True, parser=_parse)
         for folder in folders
@@ -28,7 +39,9 @@ def _parse(key: str, text: str) -> Note | None:
     from lore_hooks.memories import frontmatter, parser
 
     lines = text.lstrip().split("\n")
-    end = next((at for at, line in enumerate(lines) if not line.strip()), len(lines))
+    end = 0
+    while end < len(lines) and lines[end].strip():
+        end += 1
     fields = frontmatter.fields(lines[:end])
     if not fields.get("cwd"):
         return None  # Nothing says which project it is about.
@@ -50,4 +63,41 @@ def _seconds(stamp: str) -> float | None:
         return None
 
 
-AGENT = Agent("codex", "Codex", SOURCE, stores, VARIABLES)
+def _setup(settings: Settings) -> "Setup":
+    from lore_hooks import agents
+    from lore_hooks.agents.setup import (
+        NOT_ON_RESUME,
+        JsonHook,
+        Setup,
+        SharedLimit,
+        StartLimit,
+        TomlServer,
+    )
+
+    home, _ = _home()
+    server = TomlServer(
+        home / "config.toml",
+        table="mcp_servers",
+        # Codex starts servers with an almost empty environment.
+        env_vars=[*agents.VARIABLES, "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"],
+        # Codex has two limits: how long one server may take to start, and how long its first
+        # request waits for servers. On a busy machine the MCP SDK takes longer than either to
+        # import. Codex may also start a slow server twice, within the same limits.
+        # `required = true` would make Codex wait too, but then a broken lore would stop it.
+        start_limit=StartLimit("startup_timeout_sec", 120, milliseconds_key="startup_timeout_ms"),
+        shared_limit=SharedLimit("mcp_optional_startup_grace_ms", 120_000, earlier_value=10_000),
+    )
+    hook = JsonHook(home / "hooks.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
+    trust = "In Codex, run /hooks and trust lore's hook. Until then Codex skips it in silence."
+    return Setup(home, [server, hook], [trust])
+
+
+AGENT = Agent(
+    name="codex",
+    title="Codex",
+    setup=_setup,
+    source=SOURCE,
+    stores=stores,
+    variables=VARIABLES,
+    dialect=COMMON_DIALECT,
+)

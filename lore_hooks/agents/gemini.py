@@ -1,29 +1,35 @@
-"""Gemini CLI's stores: one for each folder that it was started in."""
+"""Gemini CLI. It has a store for each folder that it was started in."""
 
 import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import Agent
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files, spelling
+
+if TYPE_CHECKING:
+    from lore_hooks.agents.setup import Setup
 
 SOURCE = "gemini-cli"
 VARIABLES = ["GEMINI_CLI_HOME", "SANDBOX"]
 
 
-def stores(project: Project) -> list[Store]:
-    home = dirs.home()
-    chosen_by = "the default"
+def _home() -> tuple[Path, str]:
+    """Gemini CLI's folder, and what chose it."""
     moved = dirs.from_environment("GEMINI_CLI_HOME")
     if moved:
-        home = moved
-        chosen_by = "GEMINI_CLI_HOME"
-    usual = home / ".gemini"
-    sandbox = home / ".cache/.gemini"
+        return moved / ".gemini", "GEMINI_CLI_HOME"
+    return dirs.home() / ".gemini", "the default"
+
+
+def stores(project: Project) -> list[Store]:
+    usual, chosen_by = _home()
+    sandbox = usual.parent / ".cache/.gemini"
     in_use = usual
     if os.environ.get("SANDBOX") == "sandbox-exec":
         in_use = sandbox
@@ -32,9 +38,9 @@ def stores(project: Project) -> list[Store]:
     has_main = False
     # Both are read: only a program inside the macOS sandbox can tell that Gemini uses it.
     for base, ending in ((usual, ""), (sandbox, "+sandbox")):
-        for folder, started_in in _ours(project, base):
+        for folder, started_in in _project_folders(project, base):
             qualifier = folder.name + ending
-            # An id can be lost and given out again, and only one store may go unqualified.
+            # Gemini may have several folders for the root. Only the first gets plain ids.
             if started_in == project.layout.root and not has_main:
                 qualifier = ""
                 has_main = True
@@ -47,7 +53,7 @@ def stores(project: Project) -> list[Store]:
     return found
 
 
-def _ours(project: Project, base: Path) -> Iterator[tuple[Path, str]]:
+def _project_folders(project: Project, base: Path) -> Iterator[tuple[Path, str]]:
     """Each of Gemini's folders that has this project's memories, and where it was started."""
     folders = [path for path in dirs.subfolders(base / "tmp") if os.path.isdir(path / "memory")]
     if not folders:
@@ -75,4 +81,24 @@ def _registry(base: Path) -> dict[str, str]:
     return {}
 
 
-AGENT = Agent("gemini", "Gemini CLI", SOURCE, stores, VARIABLES)
+def _setup(settings: Settings) -> "Setup":
+    from lore_hooks.agents.setup import JsonHook, JsonServer, Setup, allow_tools_step
+
+    home, _ = _home()
+    path = home / "settings.json"
+    server = JsonServer(path, allows_comments=True)
+    # It needs no matcher: a resumed conversation gets the index anew, and only once.
+    hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
+    steps = ["Trust your project's folder when asked.", allow_tools_step(AGENT.title, path)]
+    return Setup(home, [server, hook], steps)
+
+
+AGENT: Agent = Agent(
+    name="gemini",
+    title="Gemini CLI",
+    setup=_setup,
+    source=SOURCE,
+    stores=stores,
+    variables=VARIABLES,
+    dialect=COMMON_DIALECT,
+)

@@ -7,7 +7,7 @@ from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.doctor import contents, orphans, sharing, visibility
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.installers import clients, connect, hook_status
+from lore_hooks.installers import connect, hook_status
 from lore_hooks.memories import pointers
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
@@ -40,7 +40,8 @@ def examine(project: Project) -> Report:
     except LoreError as error:
         memories = []
         project.warn(str(error))
-    stores, findings = [], orphans.find(project) + sharing.find(project)
+    stores = []
+    findings = orphans.find(project) + sharing.find(project)
     paths = {one.file_path: None for one in memories}
     for store in agents.find_stores(project):
         own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]
@@ -59,10 +60,8 @@ def examine(project: Project) -> Report:
     ]
     hooks = _hooks(project, findings)
     mirror = location.path_for(project)
-    connections = {
-        name: connect.status(name, client)
-        for name, client in clients.clients(project.settings).items()
-    }
+    setups = connect.setups(project.settings)
+    connections = {name: connect.status(name, setup) for name, setup in setups.items()}
     return Report(
         project.layout.root,
         project.layout.how,
@@ -82,8 +81,7 @@ def _hooks(project: Project, findings: list[Finding]) -> dict[str, str]:
     except OSError as error:
         return {"git": f"not checked: {explain(error)}"}
     for status in statuses:
-        findings += [
-            Finding("hook", "an installed hook will not fire", "", "", f"{status.stage}: {problem}")
-            for problem in status.problems
-        ]
+        for problem in status.problems:
+            detail = f"{status.stage}: {problem}"
+            findings.append(Finding("hook", "an installed hook will not fire", "", "", detail))
     return {status.stage: "; ".join([status.summary, *status.notes]) for status in statuses}

@@ -19,12 +19,12 @@ _SKIPPER = json.JSONDecoder(object_pairs_hook=len)
 
 
 @dataclass(frozen=True)
-class Folded:
+class Abridged:
     text: str
     # What each label stands for.
     hidden: dict[str, str] = field(default_factory=dict)
 
-    def unfold(self, edited: str) -> str:
+    def restore(self, edited: str) -> str:
         pieces = []
         for label, source in self.hidden.items():
             before, found, edited = edited.partition(label)
@@ -34,13 +34,13 @@ class Folded:
         return "".join([*pieces, edited])
 
 
-def fold(text: str, wanted: Wanted) -> Folded:
+def abridge(text: str, wanted: Wanted) -> Abridged:
     """Raises ValueError if the text is large and is not strict JSON."""
     if len(text) < LARGE:
-        return Folded(text)
+        return Abridged(text)
     start = _skip(text, 0)
     if start == len(text):
-        return Folded(text)
+        return Abridged(text)
     if not text.startswith("{", start):
         raise ValueError("it is not a JSON object")
     spans: list[tuple[int, int]] = []
@@ -55,7 +55,7 @@ def fold(text: str, wanted: Wanted) -> Folded:
         hidden[label] = text[start:end]
         pieces += [text[at:start], label]
         at = end
-    return Folded("".join([*pieces, text[at:]]), hidden)
+    return Abridged("".join([*pieces, text[at:]]), hidden)
 
 
 def _skip(text: str, at: int) -> int:

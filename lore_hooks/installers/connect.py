@@ -1,6 +1,7 @@
-"""Work out what a client's edits change, and how far it is connected."""
+"""Work out what connecting an agent changes in its files, and how far it is connected."""
 
 import difflib
+import json
 import os
 import shutil
 from collections import Counter
@@ -9,10 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_hooks.edits import transaction
-from lore_hooks.edits.abridging import Folded
-from lore_hooks.installers import programs
-from lore_hooks.installers.edit import Client, Commands, Edit
+from lore_hooks import agents
+from lore_hooks.agents.agent import Settings
+from lore_hooks.agents.setup import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
+from lore_hooks.edits import abridging, transaction
+from lore_hooks.edits.abridging import Abridged
+from lore_hooks.installers import json_edits, plugin_file, programs, toml_server
+from lore_hooks.installers.edit import Commands, Edit, server_entry
 from lore_hooks.util import files, masking
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
@@ -26,20 +30,20 @@ class FilePlan:
     path: Path
     old: bytes | None
     document: Document
-    folded: Folded
-    # The folded text after the edits.
+    abridged: Abridged
+    # The abridged text after the edits.
     new: str
     what: list[str]
 
     def changed_lines(self) -> list[str]:
         """Masked, and without their neighbours: these files hold other programs' keys."""
-        old = masking.mask(self.folded.text).splitlines()
+        old = masking.mask(self.abridged.text).splitlines()
         new = masking.mask(self.new).splitlines()
         return _diff(old, new)
 
     def change(self) -> transaction.Change:
         with _refusing(self.path):
-            text = self.folded.unfold(self.new)
+            text = self.abridged.restore(self.new)
         # An emptied file that is a link or a mount stays, so it has to stay valid.
         if not text and self.path.suffix.startswith(".json"):
             text = "{}\n"
@@ -87,17 +91,57 @@ def _refusing(path: Path) -> Iterator[None]:
         raise LoreError(f"{path} cannot be edited, so no file was: {error}") from None
 
 
-def _read(client: Client) -> dict[Path, FilePlan]:
-    """Each of the client's files, with no edit made yet."""
+def setups(settings: Settings) -> dict[str, Setup]:
+    """The set-up of each agent whose files lore edits, by the agent's name."""
+    found = {}
+    for agent in agents.ALL:
+        setup = agent.setup(settings)
+        if isinstance(setup, Setup):
+            found[agent.name] = setup
+    return found
+
+
+def snippet_text(snippet: Snippet, wanted: Commands) -> str:
+    entry = server_entry(snippet.entry, wanted)
+    return json.dumps({snippet.table: {"lore": entry}}, indent=2)
+
+
+def edit_for(part: Part) -> Edit:
+    if isinstance(part, JsonServer):
+        return json_edits.server(part)
+    if isinstance(part, JsonHook):
+        return json_edits.hook(part)
+    if isinstance(part, TomlServer):
+        return toml_server.edit(part)
+    return plugin_file.edit(part)
+
+
+def _abridged(text: str, edits: list[Edit]) -> Abridged:
+    """A file's text without the bulk that its edits do not look at."""
+    wanted: abridging.Wanted = {}
+    for edit in edits:
+        table = wanted
+        for key in edit.json_keys:
+            table = table.setdefault(key, {})
+    if not wanted:
+        return Abridged(text)
+    try:
+        return abridging.abridge(text, wanted)
+    except ValueError:
+        if all(edit.allows_comments for edit in edits):
+            return Abridged(text)  # Only strict JSON can be abridged.
+        raise
+
+
+def _read(edits: list[Edit]) -> dict[Path, FilePlan]:
+    """Each file that the edits are for, with no edit made yet."""
     plans = {}
-    for edit in client.edits:
-        if edit.path in plans:
-            continue
-        old = files.read_if_present(edit.path, files.ANY_SIZE)
-        with _refusing(edit.path):
+    for path in dict.fromkeys(edit.path for edit in edits):
+        old = files.read_if_present(path, files.ANY_SIZE)
+        with _refusing(path):
             document = Document.of(old or b"")
-            folded = edit.fold(document.text)
-        plans[edit.path] = FilePlan(edit.path, old, document, folded, folded.text, [])
+            abridged = _abridged(document.text, [edit for edit in edits if edit.path == path])
+        plans[path] = FilePlan(path, old, document, abridged, abridged.text, [])
     return plans
 
 
@@ -108,10 +152,11 @@ def _edited(edit: Edit, text: str, wanted: Commands | None) -> str:
         return edit.remove(text)
 
 
-def plan(client: Client, wanted: Commands | None) -> list[FilePlan]:
+def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     """The files that change in connecting, or with None in disconnecting."""
-    plans = _read(client)
-    for edit in client.edits:
+    edits = [edit_for(part) for part in setup.parts]
+    plans = _read(edits)
+    for edit in edits:
         file = plans[edit.path]
         new = _edited(edit, file.new, wanted)
         if new != file.new:
@@ -124,32 +169,32 @@ def apply(plans: list[FilePlan]) -> None:
     transaction.apply([file.change() for file in plans])
 
 
-def status(agent: str, client: Client) -> str:
+def status(agent: str, setup: Setup) -> str:
     try:
-        return _status(agent, client)
+        return _status(agent, setup)
     except (LoreError, OSError) as error:
         return f"unknown: {explain(error)}"
 
 
-def _status(agent: str, client: Client) -> str:
-    texts = {path: file.new for path, file in _read(client).items()}
+def _status(agent: str, setup: Setup) -> str:
+    edits = [edit_for(part) for part in setup.parts]
+    texts = {path: file.new for path, file in _read(edits).items()}
 
     def pending(wanted: Commands | None) -> list[Edit]:
+        """The edits that would change their file."""
         return [
-            edit
-            for edit in client.edits
-            if _edited(edit, texts[edit.path], wanted) != texts[edit.path]
+            edit for edit in edits if _edited(edit, texts[edit.path], wanted) != texts[edit.path]
         ]
 
     if not pending(None):
-        if shutil.which(agent) or os.path.isdir(client.folder):
+        if shutil.which(agent) or os.path.isdir(setup.folder):
             return "installed, not connected"
         return "not installed"
     for state, flag in (("connected", ""), ("connected, may write", " --allow-write")):
         wanted = commands(agent, allow_write=bool(flag))
-        edits = pending(wanted)
-        if not edits:
+        outdated = pending(wanted)
+        if not outdated:
             return state
-        if all(edit.works(texts[edit.path], wanted) for edit in edits):
+        if all(edit.works(texts[edit.path], wanted) for edit in outdated):
             return f"{state} (run `lore connect {agent}{flag}` to update the set-up)"
     return f"partly connected, or to another copy of lore: run `lore connect {agent}`"

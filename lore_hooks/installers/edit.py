@@ -1,13 +1,13 @@
-"""What connecting an agent consists of: edits to its files, and steps left to the user."""
+"""An edit to one of an agent's files, and the commands that it writes there."""
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.edits.abridging import Folded
+from lore_hooks.agents.setup import Placeholder
 
 
 @dataclass(frozen=True)
@@ -29,26 +29,28 @@ class Edit:
     what: str
     add: Callable[[str, Commands], str]
     remove: Callable[[str], str]
-    # Whether a text that `add` would change is good enough, as one from an earlier lore is.
+    # Whether a text that `add` would change still works, as one from an earlier lore may.
     works: Callable[[str, Commands], bool] = lambda text, commands: False
-    # Hides what the other functions need not see.
-    fold: Callable[[str], Folded] = Folded
+    # In a JSON file, the keys that lead to all that the functions look at.
+    json_keys: tuple[str, ...] = ()
+    allows_comments: bool = False
 
 
-@dataclass(frozen=True)
-class Client:
-    title: str
-    # Its settings folder, which exists once it has been run.
-    folder: Path
-    edits: Sequence[Edit]
-    left_to_user: Sequence[str] = ()
+def server_entry(template: Mapping[str, object], commands: Commands) -> dict[str, Any]:
+    """The template with its placeholders filled in."""
+    values = {
+        Placeholder.PROGRAM: commands.server[0],
+        Placeholder.ARGUMENTS: commands.server[1:],
+        Placeholder.PROGRAM_AND_ARGUMENTS: commands.server,
+    }
+    entry = dict(template)
+    for key, value in template.items():
+        if isinstance(value, Placeholder):
+            entry[key] = values[value]
+    return entry
 
 
-def stdio(commands: Commands) -> dict[str, Any]:
-    return {"command": commands.server[0], "args": commands.server[1:]}
-
-
-def is_namesake(entry: object) -> bool:
+def is_another_server(entry: object) -> bool:
     """Whether a server registered as `lore` is some other program."""
     if not isinstance(entry, dict) or not entry.keys() & {"command", "url", "httpUrl"}:
         return False
@@ -56,6 +58,6 @@ def is_namesake(entry: object) -> bool:
     return not re.search(r"\bmcp\W+serve\b", words.partition("lore")[2])
 
 
-def refuse_namesake(entry: object) -> None:
-    if is_namesake(entry):
+def refuse_another_server(entry: object) -> None:
+    if is_another_server(entry):
         raise ValueError("another MCP server is named lore there. Rename it first")

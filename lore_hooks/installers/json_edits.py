@@ -1,116 +1,118 @@
-"""The edits that several agents' JSON files have in common."""
+"""Lore's server and hooks in an agent's JSON files."""
 
 import json
 import re
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from lore_hooks.edits import abridging, jsonc
-from lore_hooks.installers.edit import Commands, Edit, is_namesake, refuse_namesake
+from lore_hooks.agents.setup import JsonHook, JsonServer
+from lore_hooks.edits import jsonc
+from lore_hooks.installers.edit import (
+    Commands,
+    Edit,
+    is_another_server,
+    refuse_another_server,
+    server_entry,
+)
 
-_SESSION_START = ("hooks", "SessionStart")
-# All that the edits below look at.
-_WANTED: abridging.Wanted = {
-    "mcp": {"lore": {}},
-    "mcpServers": {"lore": {}},
-    "hooks": {"SessionStart": {}},
-}
-_OUR_HOOK = re.compile(r"(\S*/lore|'.*/lore') context --for \w+( --allow-write)? --format hook")
-_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
-
-
-def _fold(text: str, strict: bool) -> abridging.Folded:
-    try:
-        return abridging.fold(text, _WANTED)
-    except ValueError:
-        if strict:
-            raise
-        return abridging.Folded(text)  # It may have comments.
+_OUR_HOOK = re.compile(r"(\S*/lore|'.*/lore') context --for [\w-]+( --allow-write)? --format hook")
 
 
-def _opened(text: str, strict: bool) -> str:
-    """`strict` is for agents that ignore or reject a file with comments."""
+def _editable(text: str, allows_comments: bool) -> str:
+    """The text to add to. Raises ValueError if it has comments that the agent would reject."""
     if not text.strip():
         return "{}\n"
-    if strict:
+    if not allows_comments:
         json.loads(text)
     return text
 
 
-def server(
-    path: Path, table: str, entry: Callable[[Commands], dict[str, Any]], *, strict: bool
-) -> Edit:
+def _after_removal(old: str, new: str) -> str:
+    """The new text, or "" if lore's entry was all that the file held."""
+    if new != old and new.strip() == "{}":
+        return ""
+    return new
+
+
+def server(part: JsonServer) -> Edit:
+    keys = (part.table, "lore")
+
     def add(text: str, commands: Commands) -> str:
-        text = _opened(text, strict)
-        refuse_namesake(jsonc.get(text, (table, "lore")))
+        text = _editable(text, part.allows_comments)
+        refuse_another_server(jsonc.get(text, keys))
         # Key by key, which keeps what the user has added to the entry.
-        for key, value in entry(commands).items():
-            text = jsonc.put(text, (table, "lore", key), value)
+        for key, value in server_entry(part.entry, commands).items():
+            text = jsonc.put(text, (*keys, key), value)
         return text
 
     def remove(text: str) -> str:
-        if not text.strip() or is_namesake(jsonc.get(text, (table, "lore"))):
+        if not text.strip() or is_another_server(jsonc.get(text, keys)):
             return text
-        return _closed(text, jsonc.remove(text, (table, "lore")))
+        return _after_removal(text, jsonc.remove(text, keys))
 
-    return Edit(path, "the MCP server", add, remove, fold=partial(_fold, strict=strict))
-
-
-def _closed(old: str, new: str) -> str:
-    """Nothing, if lore's entry was all that the file held."""
-    return "" if new != old and new.strip() == "{}" else new
-
-
-def _our_hooks(text: str) -> list[tuple[int, int]]:
-    groups = jsonc.get(text, _SESSION_START)
-    return [
-        (outer, inner)
-        for outer, group in enumerate(groups if isinstance(groups, list) else [])
-        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for inner, hook in enumerate(group["hooks"])
-        if isinstance(hook, dict) and _OUR_HOOK.fullmatch(str(hook.get("command")))
-    ]
+    return Edit(
+        part.path,
+        "the MCP server",
+        add,
+        remove,
+        json_keys=keys,
+        allows_comments=part.allows_comments,
+    )
 
 
-def session_hook(path: Path, *, strict: bool, matcher: str | None = None) -> Edit:
+def _groups(text: str, keys: tuple[str, ...]) -> list[Any]:
+    """An event's list, in which each group has a matcher and its hooks."""
+    groups = jsonc.get(text, keys)
+    if isinstance(groups, list):
+        return groups
+    return []
+
+
+def _our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
+    """For each of lore's hooks, its group's position and its own within that group."""
+    found = []
+    for group_at, group in enumerate(groups):
+        if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+            continue
+        for hook_at, entry in enumerate(group["hooks"]):
+            if isinstance(entry, dict) and _OUR_HOOK.fullmatch(str(entry.get("command"))):
+                found.append((group_at, hook_at))
+    return found
+
+
+def hook(part: JsonHook) -> Edit:
+    keys = ("hooks", part.event)
+
     def add(text: str, commands: Commands) -> str:
-        text = _opened(text, strict)
-        for outer, inner in _our_hooks(text)[:1]:
-            return jsonc.put(
-                text, (*_SESSION_START, outer, "hooks", inner, "command"), commands.hook
-            )
-        group: dict[str, Any] = {"matcher": matcher} if matcher else {}
+        text = _editable(text, part.allows_comments)
+        groups = _groups(text, keys)
+        ours = _our_hooks(groups)
+        if ours:
+            group_at, hook_at = ours[0]
+            return jsonc.put(text, (*keys, group_at, "hooks", hook_at, "command"), commands.hook)
+        group: dict[str, Any] = {}
+        if part.matcher:
+            group["matcher"] = part.matcher
         group["hooks"] = [{"type": "command", "command": commands.hook}]
-        # At the end: Codex knows a trusted hook by its position.
-        groups = jsonc.get(text, _SESSION_START)
-        return jsonc.put(
-            text, (*_SESSION_START, len(groups) if isinstance(groups, list) else 0), group
-        )
+        # It goes at the end, because an agent may know a trusted hook by its position.
+        return jsonc.put(text, (*keys, len(groups)), group)
 
     def remove(text: str) -> str:
+        if not text.strip():
+            return text
         new = text
-        for outer, inner in reversed(_our_hooks(text) if text.strip() else []):
-            alone = len(jsonc.get(new, (*_SESSION_START, outer, "hooks"))) == 1
-            new = jsonc.remove(new, (*_SESSION_START, outer, *(() if alone else ("hooks", inner))))
-        return _closed(text, new)
+        for group_at, hook_at in reversed(_our_hooks(_groups(text, keys))):
+            group_keys: list[jsonc.Key] = [*keys, group_at]
+            if len(jsonc.get(new, [*group_keys, "hooks"])) == 1:
+                new = jsonc.remove(new, group_keys)
+            else:
+                new = jsonc.remove(new, [*group_keys, "hooks", hook_at])
+        return _after_removal(text, new)
 
-    return Edit(path, "the start-up index", add, remove, fold=partial(_fold, strict=strict))
-
-
-def plugin(path: Path, template: str) -> Edit:
-    """A file that is all lore's. `ARGV` in the template stands for the index command."""
-
-    def add(text: str, commands: Commands) -> str:
-        if text and not text.startswith(_HEADER):
-            raise ValueError("lore did not write it. Move it away first")
-        return _HEADER + template.replace("ARGV", json.dumps(commands.context))
-
-    def remove(text: str) -> str:
-        return "" if text.startswith(_HEADER) else text
-
-    def works(text: str, commands: Commands) -> bool:
-        return text.startswith(_HEADER) and json.dumps(commands.context) in text
-
-    return Edit(path, "the start-up index", add, remove, works)
+    return Edit(
+        part.path,
+        "the start-up index",
+        add,
+        remove,
+        json_keys=keys,
+        allows_comments=part.allows_comments,
+    )

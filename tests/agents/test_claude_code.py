@@ -8,7 +8,8 @@ from helpers import git, lore, lore_json, names, new_repository, note, run, slug
 from layouts import CASES, CONFIG_DIR, DISABLE, SWITCHES, switched
 
 from lore_hooks import agents
-from lore_hooks.agents import qwen_settings, shared
+from lore_hooks.agents import shared
+from lore_hooks.agents.qwen import settings as qwen_settings
 from lore_hooks.project import open_project
 from lore_hooks.util import files
 

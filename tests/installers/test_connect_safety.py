@@ -10,8 +10,8 @@ import tomli
 from helpers import BIN, TOKEN, lore, run, snapshot, write
 
 from lore_hooks.edits import jsonc
-from lore_hooks.installers import clients, codex_config, connect
-from lore_hooks.installers.client import Commands
+from lore_hooks.installers import connect
+from lore_hooks.installers.edit import Commands
 from lore_hooks.state import settings
 from lore_hooks.util import files, masking
 from lore_hooks.util.encoding import Document
@@ -25,11 +25,17 @@ as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 def status(agent):
-    return connect.status(agent, clients.clients(settings.load(None))[agent])
+    return connect.status(agent, connect.setups(settings.load(None))[agent])
+
+
+@pytest.fixture
+def codex_config():
+    """The edit to Codex's config.toml."""
+    return connect.edit_for(connect.setups(settings.load(None))["codex"].parts[0])
 
 
 def plans(agent, wanted=COMMANDS):
-    return connect.plan(clients.clients(settings.load(None))[agent], wanted)
+    return connect.plan(connect.setups(settings.load(None))[agent], wanted)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +52,7 @@ def plans(agent, wanted=COMMANDS):
         f"{GRACE} = 900_000\n",
     ],
 )
-def test_a_codex_edit_can_be_taken_back(before):
+def test_a_codex_edit_can_be_taken_back(codex_config, before):
     after = codex_config.add(before, COMMANDS)
     config = tomli.loads(after)
     assert config[GRACE] >= 120000
@@ -75,7 +81,7 @@ def test_a_codex_edit_can_be_taken_back(before):
         ),
     ],
 )
-def test_removing_keeps_every_comment(before, left):
+def test_removing_keeps_every_comment(codex_config, before, left):
     assert codex_config.remove(before) == left
     assert codex_config.remove(codex_config.add(before, COMMANDS)) == left
 
@@ -87,7 +93,7 @@ def test_removing_keeps_every_comment(before, left):
         (f"{GRACE} = 10000  # raised by lore from 5_0  # quick\n", f"{GRACE} = 5_0  # quick\n"),
     ],
 )
-def test_an_earlier_codex_connection_is_upgraded(home, line, left):
+def test_an_earlier_codex_connection_is_upgraded(codex_config, home, line, left):
     lore("connect", "codex")
     old = f'{line}\n[mcp_servers.lore]\ncommand = "{BIN}/lore"\nargs = ["mcp", "serve"]\n'
     path = write(home / ".codex/config.toml", old)
@@ -98,7 +104,7 @@ def test_an_earlier_codex_connection_is_upgraded(home, line, left):
     assert codex_config.remove(path.read_text()) == left
 
 
-def test_a_grace_that_the_user_has_changed_stays():
+def test_a_grace_that_the_user_has_changed_stays(codex_config):
     assert codex_config.remove(f"{GRACE} = 7  # added by lore\n") == f"{GRACE} = 7\n"
 
 
@@ -208,7 +214,7 @@ def test_root_takes_nothing_over(home, repo):
     write(repo / ".git/hooks/post-checkout", "#!/usr/bin/env python3\n")
     run("git", "config", "--global", "safe.directory", "*")
     run("chown", "-R", "1234:1234", home, repo)
-    for agent in clients.clients(settings.load(None)):
+    for agent in connect.setups(settings.load(None)):
         lore("connect", agent)
     lore("hooks", "install")
     lore("config", "set", "commit.show", "off")

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from growth import assert_linear, near_matches
 
-from lore_hooks.edits import folding
+from lore_hooks import agents
+from lore_hooks.agents.setup import JsonHook
+from lore_hooks.edits import abridging
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import (
-    client,
-    codex_config,
     connect,
+    edit,
     git_hooks,
     json_edits,
     pre_commit_config,
@@ -20,8 +21,8 @@ from lore_hooks.installers import (
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
-COMMANDS = client.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
-HOOK = json_edits.session_hook(Path("settings.json"), strict=False)
+COMMANDS = edit.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
+HOOK = json_edits.hook(JsonHook(Path("settings.json"), "SessionStart", allows_comments=True))
 JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
 TOML = ["#", "\n", " ", '"', "'", '"""', "\\\\", "[[a]]\n", "a.", "{", "[", "  # added by lore"]
 YAML = [", a", "a", " ", "\n", "#", "  # added by lore", "  # added by lore: ", "- a\n", ":1"]
@@ -30,6 +31,7 @@ WORDS = ["lore", " mcp", " ", "/lore", "'", " context --for a", "a"]
 
 
 def codex(text):
+    codex_config = connect.edit_for(agents.BY_NAME["codex"].setup({}).parts[0])
     codex_config.remove(codex_config.add(text + "\n", COMMANDS))
 
 
@@ -58,13 +60,13 @@ def session_hook(text):
 
 
 def command(text):
-    client.is_namesake({"command": text})
+    edit.is_another_server({"command": text})
     json_edits._OUR_HOOK.fullmatch(text)
 
 
-def fold(text):
-    folded = folding.fold(" " * folding.LARGE + text, {"mcp": {"lore": {}}})
-    folded.unfold(folded.text)
+def abridge(text):
+    abridged = abridging.abridge(" " * abridging.LARGE + text, {"mcp": {"lore": {}}})
+    abridged.restore(abridged.text)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +84,7 @@ def fold(text):
         (session_hook, JSON, "{", "}"),
         (session_hook, ["{},", '{"hooks":[{}]},', " "], '{"hooks":{"SessionStart":[', "]}}"),
         (command, WORDS, "", ""),
-        (fold, JSON, "{", '"b":1}'),
+        (abridge, JSON, "{", '"b":1}'),
     ],
 )
 def test_work_is_linear(parse, pieces, start, ending):

@@ -1,13 +1,35 @@
 """Claude Code."""
 
-from lore_hooks.agents.agent import Agent
-from lore_hooks.agents.claude_code import own_store, subagents
+from typing import TYPE_CHECKING
+
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
+from lore_hooks.agents.claude_code import config, own_store, subagents
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+
+if TYPE_CHECKING:
+    from lore_hooks.agents.setup import Setup
 
 
 def stores(project: Project) -> list[Store]:
     return [own_store.find(project), *subagents.stores(project)]
 
 
-AGENT = Agent("claude", "Claude Code", own_store.SOURCE, stores, own_store.VARIABLES)
+def _setup(settings: Settings) -> "Setup":
+    from lore_hooks.agents.setup import NOT_ON_RESUME, JsonHook, JsonServer, Setup
+
+    home = config.folder(settings)
+    server = JsonServer(config.state_file(settings))
+    hook = JsonHook(home / "settings.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
+    return Setup(home, [server, hook], ["Allow lore's tools when Claude Code asks."])
+
+
+AGENT = Agent(
+    name="claude",
+    title="Claude Code",
+    setup=_setup,
+    source=own_store.SOURCE,
+    stores=stores,
+    variables=own_store.VARIABLES,
+    dialect=COMMON_DIALECT,
+)

@@ -1,22 +1,25 @@
-"""Qwen Code's stores: Claude Code's layout, but one for each worktree."""
+"""Qwen Code. Its stores have Claude Code's layout, but there is one for each worktree."""
 
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_hooks.agents import slug, trust
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
 from lore_hooks.agents.qwen import settings as qwen_settings
-from lore_hooks.agents.agent import Agent
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
+if TYPE_CHECKING:
+    from lore_hooks.agents.setup import Setup
+
 SOURCE = "qwen-code"
 
-_BEAT_THE_SETTING = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
+_OVERRIDING_VARIABLES = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
 VARIABLES = [
-    *_BEAT_THE_SETTING,
+    *_OVERRIDING_VARIABLES,
     "QWEN_HOME",
     qwen_settings.SYSTEM_SETTINGS,
     qwen_settings.SYSTEM_DEFAULTS,
@@ -30,7 +33,7 @@ class _Base(NamedTuple):
 
 
 def stores(project: Project) -> list[Store]:
-    own = _own_folder()
+    own = _home()
     user_file = os.path.join(project.layout.top, own.folder, "settings.json")
     forced = _from_environment() or _from_file(project, qwen_settings.system_file())
     usual = None
@@ -66,7 +69,7 @@ def _expanded(value: str) -> str:
     return value
 
 
-def _own_folder() -> _Base:
+def _home() -> _Base:
     value = os.environ.get("QWEN_HOME")
     if value:
         return _Base(_expanded(value), "QWEN_HOME")
@@ -74,7 +77,7 @@ def _own_folder() -> _Base:
 
 
 def _from_environment() -> _Base | None:
-    for name in _BEAT_THE_SETTING:
+    for name in _OVERRIDING_VARIABLES:
         if os.environ.get(name):
             return _Base(_expanded(os.environ[name]), name)
     return None
@@ -100,4 +103,23 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
     return base
 
 
-AGENT = Agent("qwen", "Qwen Code", SOURCE, stores, VARIABLES)
+def _setup(settings: Settings) -> "Setup":
+    from lore_hooks.agents.setup import JsonHook, JsonServer, Setup, allow_tools_step
+
+    home = Path(os.path.abspath(_home().folder))
+    path = home / "settings.json"
+    server = JsonServer(path, allows_comments=True)
+    # It needs no matcher: a resumed conversation gets the index anew, and only once.
+    hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
+    return Setup(home, [server, hook], [allow_tools_step(AGENT.title, path)])
+
+
+AGENT: Agent = Agent(
+    name="qwen",
+    title="Qwen Code",
+    setup=_setup,
+    source=SOURCE,
+    stores=stores,
+    variables=VARIABLES,
+    dialect=COMMON_DIALECT,
+)

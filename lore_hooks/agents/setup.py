@@ -1,0 +1,115 @@
+"""How an agent is connected, as plain data that `installers/` turns into edits.
+
+Every hook imports the agents' modules, so they import this one only inside the function that
+builds their `Setup`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+
+class Placeholder(Enum):
+    """A value in a server's entry that the installer fills in."""
+
+    PROGRAM = auto()
+    ARGUMENTS = auto()
+    PROGRAM_AND_ARGUMENTS = auto()
+
+
+# The server entry that most agents expect.
+STDIO: dict[str, object] = {"command": Placeholder.PROGRAM, "args": Placeholder.ARGUMENTS}
+
+# A matcher for the start of a session. A resumed conversation still has the index.
+NOT_ON_RESUME = "startup|clear|compact"
+
+
+@dataclass(frozen=True)
+class JsonServer:
+    """Lore's MCP server, as the entry `lore` in a table of a JSON file."""
+
+    path: Path
+    table: str = "mcpServers"
+    entry: Mapping[str, object] = field(default_factory=STDIO.copy)
+    # False for an agent that ignores or rejects a file with comments.
+    allows_comments: bool = False
+
+
+@dataclass(frozen=True)
+class StartLimit:
+    """A key of the server's entry that says how long the server may take to start."""
+
+    key: str
+    seconds: int
+    # Another key for the same limit, which counts only if `key` is missing.
+    milliseconds_key: str
+
+
+@dataclass(frozen=True)
+class SharedLimit:
+    """A top-level key that applies to all servers. Disconnecting restores its value."""
+
+    key: str
+    value: int
+    # What earlier versions of lore wrote.
+    earlier_value: int
+
+
+@dataclass(frozen=True)
+class TomlServer:
+    """Lore's MCP server, as the entry `lore` in a table of a TOML file."""
+
+    path: Path
+    table: str
+    # The environment variables that the agent must pass on to the server.
+    env_vars: Sequence[str] = ()
+    start_limit: StartLimit | None = None
+    shared_limit: SharedLimit | None = None
+
+
+@dataclass(frozen=True)
+class JsonHook:
+    """A hook that prints the start-up index, in the list `hooks.EVENT` of a JSON file."""
+
+    path: Path
+    event: str
+    matcher: str | None = None
+    allows_comments: bool = False
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A JavaScript file that is all lore's."""
+
+    path: Path
+    # `ARGV` stands for the command that prints the start-up index, as an array.
+    template: str
+
+
+Part = JsonServer | TomlServer | JsonHook | Plugin
+
+
+@dataclass(frozen=True)
+class Setup:
+    # The agent's home folder, which exists once it has been run.
+    folder: Path
+    parts: Sequence[Part]
+    left_to_user: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """A server entry for the user to paste into a file that lore does not edit."""
+
+    file: str
+    table: str
+    entry: Mapping[str, object]
+
+
+def allow_tools_step(title: str, path: Path) -> str:
+    """The step left to the user of an agent whose server entries take `"trust": true`."""
+    return (
+        f"Allow lore's tools when {title} asks. For headless use, allow them for good, or add "
+        f'"trust": true to mcpServers.lore in {path}.'
+    )

@@ -1,0 +1,23 @@
+"""lore mcp."""
+
+import gc
+
+import click
+
+
+@click.group()
+def mcp() -> None:
+    """The MCP server."""
+
+
+@mcp.command()
+@click.option("--allow-write", is_flag=True, help="Add the tool memory_write.")
+def serve(allow_write: bool) -> None:
+    """Serve the memories over standard input and output.
+
+    Agents start this themselves: see `lore connect`.
+    """
+    from lore_hooks.server.app import build
+
+    gc.set_threshold(700)  # Python's default again: unlike the other commands, this one lives on.
+    build(allow_write=allow_write).run()
