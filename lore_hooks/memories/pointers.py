@@ -32,12 +32,12 @@ _POINTER = re.compile(
 BREAKS = "·•,;|/+&"
 _LABEL = r"[\W\d_]*(?:[^\W\d_][^:]*:[\W_]*)?"
 _MAX_LABEL = 60
-_HOOK_START = r"[*_]*(?::| [-—–] )"
+_SUMMARY_START = r"[*_]*(?::| [-—–] )"
 
 
 class Wording(NamedTuple):
     title: str
-    hook: str
+    summary: str
 
 
 class Link(NamedTuple):
@@ -55,7 +55,7 @@ class Item(NamedTuple):
     """One of several links on a line, and the words that belong to it."""
 
     link: Link
-    hook: str
+    summary: str
 
 
 class Pointer(NamedTuple):
@@ -63,10 +63,10 @@ class Pointer(NamedTuple):
 
     key: str
     title: str
-    hook: str
+    summary: str
     start: int
     end: int
-    # The first line up to where the hook begins.
+    # The first line up to where the summary begins.
     opening: str
 
 
@@ -122,10 +122,10 @@ def find(lines: Sequence[str]) -> list[Pointer]:
             depth = _depth(line)
             while end < len(visible) and _continues(visible[end], depth):
                 end += 1
-            hook = " ".join([line[match.end() :], *visible[start + 1 : end]])
+            summary = " ".join([line[match.end() :], *visible[start + 1 : end]])
             title = re.sub(r"\\(.)", r"\1", match["title"] or "")
-            hook = " ".join(hook.split()).rstrip("| ")
-            found.append(Pointer(_key(match), title, hook, start, end, match[0]))
+            summary = " ".join(summary.split()).rstrip("| ")
+            found.append(Pointer(_key(match), title, summary, start, end, match[0]))
     return found
 
 
@@ -146,10 +146,10 @@ def wordings(lines: Sequence[str]) -> dict[str, Wording]:
     shared_lines = listings(lines)
     for pointer in find(lines):
         if pointer.start not in shared_lines:
-            found.setdefault(pointer.key, Wording(pointer.title, pointer.hook))
+            found.setdefault(pointer.key, Wording(pointer.title, pointer.summary))
     for items in shared_lines.values():
         for item in items:
-            found.setdefault(item.link.key, Wording(item.link.title, item.hook))
+            found.setdefault(item.link.key, Wording(item.link.title, item.summary))
     return found
 
 
@@ -166,14 +166,14 @@ def listings(lines: Sequence[str]) -> dict[int, list[Item]]:
             continue
         ends = [link.start for link in group[1:]] + [len(line)]
         gaps = [line[link.end : end] for link, end in zip(group, ends, strict=True)]
-        all_described = all(re.match(_HOOK_START, gap) for gap in gaps)
+        all_described = all(re.match(_SUMMARY_START, gap) for gap in gaps)
         if not all_described and not all(_is_break(gap) for gap in gaps[:-1]):
             continue  # A sentence that mentions other memories.
-        hooks = [gap.strip(BREAKS + " \t*_-—–:") for gap in gaps]
-        if not any(hooks[:-1]):
-            hooks[-1] = ""  # Words after the last link alone are about them all.
-        pairs = zip(group, hooks, strict=True)
-        found[at] = [Item(link, hook) for link, hook in pairs]
+        summaries = [gap.strip(BREAKS + " \t*_-—–:") for gap in gaps]
+        if not any(summaries[:-1]):
+            summaries[-1] = ""  # Words after the last link alone are about them all.
+        pairs = zip(group, summaries, strict=True)
+        found[at] = [Item(link, summary) for link, summary in pairs]
     return found
 
 

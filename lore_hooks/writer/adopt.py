@@ -116,7 +116,7 @@ def _index_lines(source: Store, store: Store, copies: list[Copy], *, has_facts: 
                 kept[at] = lines[at]
         if copy and copy.name[:-3] != copy.key:
             title = pointer.title or copy.name
-            kept[pointer.start] = index.pointer_line(title, copy.name, pointer.hook)
+            kept[pointer.start] = index.pointer_line(title, copy.name, pointer.summary)
     gained = [kept[at] for at in sorted(kept)]
     # Files that the old index omitted would stay invisible without a pointer.
     linked = pointers.listed(gained)

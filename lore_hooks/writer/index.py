@@ -16,7 +16,7 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer.paths import check_contained
 
-MAX_HOOK = 150
+MAX_SUMMARY = 150
 MAX_ATTEMPTS = 10
 # How long an agent may take between opening the index and appending its line.
 LATE_LINE_SECONDS = 0.05
@@ -27,21 +27,21 @@ Edit = Callable[[list[str]], list[str]]
 Names = Collection[str]
 
 
-def pointer_line(title: str, file_name: str, hook: str | None) -> str:
+def pointer_line(title: str, file_name: str, summary: str | None) -> str:
     title = re.sub(r"([\[\]\\])", r"\\\1", text.one_line(title))
     target = re.sub(r"[\s()<>%#]", lambda match: quote(match[0]), file_name)
-    return f"- [{title}]({target})" + (f" — {_hook(hook)}" if hook else "")
+    return f"- [{title}]({target})" + (f" — {_summary(summary)}" if summary else "")
 
 
-def _hook(description: str) -> str:
-    hook = text.one_line(description)
-    if len(hook) <= MAX_HOOK:
-        return hook
+def _summary(description: str) -> str:
+    summary = text.one_line(description)
+    if len(summary) <= MAX_SUMMARY:
+        return summary
     # A secret that is cut short, or cut off from what follows it, could no longer be masked.
-    secrets = masking.find(hook)
+    secrets = masking.find(summary)
     if secrets:
-        hook = hook[: secrets[0].start] + "…"
-    return text.clip(hook, MAX_HOOK)
+        summary = summary[: secrets[0].start] + "…"
+    return text.clip(summary, MAX_SUMMARY)
 
 
 def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
@@ -54,15 +54,17 @@ def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
     ]
 
 
-def with_pointer(lines: list[str], names: Names, line: str, hook: str | None) -> list[str]:
-    """Add `line`, or give a plain pointer that is there the new hook under its own title."""
+def with_pointer(lines: list[str], names: Names, line: str, summary: str | None) -> list[str]:
+    """Add `line`, or give a plain pointer that is there the new summary under its own title."""
     if pointers.listed(lines).isdisjoint(names):
         return [*lines, line]
     for pointer in _own_pointers(lines, names):
-        # Further lines or columns hold more than a hook.
-        if hook and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
-            opening = pointer.opening if pointer.hook else pointer.opening.rstrip(" -—–:") + " — "
-            return [*lines[: pointer.start], opening + _hook(hook), *lines[pointer.end :]]
+        # Further lines or columns hold more than a summary.
+        if summary and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
+            opening = (
+                pointer.opening if pointer.summary else pointer.opening.rstrip(" -—–:") + " — "
+            )
+            return [*lines[: pointer.start], opening + _summary(summary), *lines[pointer.end :]]
     return lines
 
 
@@ -77,7 +79,7 @@ def without_pointer(lines: list[str], names: Names) -> list[str]:
     listings = pointers.listings(lines)
     for at, links in by_line.items():
         items = listings.get(at, [])
-        if any(item.hook for item in items) and len(links) < len(items):
+        if any(item.summary for item in items) and len(links) < len(items):
             edited[at] = _without_items(lines[at], items, names)
         else:
             edited[at] = _unlinked(lines[at], links)

@@ -98,7 +98,7 @@ over two lines -->
 
 
 def test_pointer_forms():
-    assert [(p.key, p.title, p.hook) for p in pointers.find(POINTERS.split("\n"))] == [
+    assert [(p.key, p.title, p.summary) for p in pointers.find(POINTERS.split("\n"))] == [
         ("a", "A", "dash"),
         ("sub/b c", "B [1]", "colon and wrapped"),
         ("c", "C", "hyphen"),
@@ -191,7 +191,7 @@ def test_odd_keys_and_names():
 
 
 @pytest.mark.parametrize(
-    ("line", "hooks"),
+    ("line", "summaries"),
     [
         ("- Tooling: [First](a.md) · [Second](b.md)", ("About a", "About b")),
         ("- [First](a.md) · [Second](b.md)", ("About a", "About b")),
@@ -202,12 +202,12 @@ def test_odd_keys_and_names():
         ("- [First](a.md) — see [B](b.md)\n- [Second](b.md) — two", ("see [B](b.md)", "two")),
     ],
 )
-def test_links_on_one_line_keep_their_own_descriptions(store, line, hooks):
+def test_links_on_one_line_keep_their_own_descriptions(store, line, summaries):
     os.utime(note(store, "a"), (0, 2))
     os.utime(note(store, "b"), (0, 1))
     write(store / "MEMORY.md", line)
     shown = [row for row in lore("context").stdout.splitlines() if row.startswith(("- [a", "- [b"))]
-    assert shown == [f"- [a] First — {hooks[0]}", f"- [b] Second — {hooks[1]}"]
+    assert shown == [f"- [a] First — {summaries[0]}", f"- [b] Second — {summaries[1]}"]
 
 
 def test_a_label_and_its_links_are_no_fact():
