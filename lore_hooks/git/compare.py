@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from lore_hooks.git import blobs, index, refs
+from lore_hooks.git import blobs, refs, staging
 from lore_hooks.git.change import Change
 from lore_hooks.git.layout import Layout
 from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point, open_objects
@@ -27,9 +27,9 @@ def staged(layout: Layout, *, in_hook: bool = False) -> Change:
         if not head and not refs.current_branch(layout):
             raise LoreError("HEAD cannot be read")
         tree = commit(objects, head).tree if head else None
-        path = index.index_file(layout.git_dir, layout.top, in_hook=in_hook)
+        path = staging.index_file(layout.git_dir, layout.top, in_hook=in_hook)
         limit = MAX_INDEX_ENTRIES_IN_HOOK if in_hook else MAX_INDEX_ENTRIES
-        return _describe(objects, index.staged(objects, path, tree, limit))
+        return _describe(objects, staging.staged(objects, path, tree, limit))
 
 
 def on_branch(layout: Layout) -> Change:

@@ -8,7 +8,7 @@ import pytest
 from growth import assert_linear, near_matches
 from helpers import commit, git, git_version, new_repository, stage, write
 
-from lore_hooks.git import blobs, compare, history, ignore, index, objects, packed_refs, refs
+from lore_hooks.git import blobs, compare, history, ignore, objects, packed_refs, refs, staging
 from lore_hooks.git import reftable as tables
 from lore_hooks.git.layout import find_layout
 
@@ -242,7 +242,7 @@ def test_ignore_rules_do_not_backtrack():
 
 PARSERS = {
     "config": (objects._object_format, ["\n", " ", "objectformat", "=", "[extensions]", "sha25"]),
-    "extensions": (lambda data: index._extensions(data, 20), ["TREE\0\0\0\0", "link", "\0", "a"]),
+    "extensions": (lambda data: staging._extensions(data, 20), ["TREE\0\0\0\0", "link", "\0", "a"]),
     "varint": (lambda data: tables.varint(data + b"\0", 0), ["\xff", "\x80"]),
     "pack number": (lambda data: blobs._little_endian(data + b"\0", 0), ["\xff", "\x80"]),
     "ignore": (lambda data: ignore.matches(data.decode(), "a/a"), ["[", "*a", "**/", "\\", "\n"]),
@@ -259,4 +259,4 @@ def test_parsers_are_linear(name):
 def test_paths_in_an_index_cannot_grow_without_end():
     entry = bytes(63) + b"a" * 100 + b"\0"
     with pytest.raises(ValueError, match="too long"):
-        list(index._entries(b"DIRC\0\0\0\4" + (1000).to_bytes(4) + entry * 1000, 20))
+        list(staging._entries(b"DIRC\0\0\0\4" + (1000).to_bytes(4) + entry * 1000, 20))
