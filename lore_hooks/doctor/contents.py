@@ -1,4 +1,4 @@
-"""Faults in what memories say: paths that git has seen go, and secrets."""
+"""Faults in what memories say: paths that were deleted or moved, and secrets."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from lore_hooks.search import terms
 from lore_hooks.util import encoding, files, masking, spelling
 from lore_hooks.util.errors import LoreError
 
+# How many characters on each side of a path are searched for a word such as "deleted".
 NEARBY = 100
 _GONE = re.compile(
     r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
@@ -24,13 +25,11 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     if not project.layout.common_dir:
         return
     mentions = {one: _mentions(project, one) for one in memories if one.memory_type != HISTORY}
-    # A file that is only untracked now, or a memory's own name, has not gone anywhere.
-    own = {spelling.to_path(f"{one.stem}.md") for one in memories}
-    absent = {
-        path
-        for path in set().union(*mentions.values()) - own
-        if not os.path.lexists(project.top / path)
-    }
+    mentioned = set().union(*mentions.values())
+    # A memory's own file name is not a path in the repository.
+    mentioned -= {spelling.to_path(f"{one.stem}.md") for one in memories}
+    # A file that is still on disk is not stale, even if git no longer tracks it.
+    absent = {path for path in mentioned if not os.path.lexists(project.top / path)}
     try:
         removed, cut = history.removals(project.layout, absent)
     except LoreError as error:
@@ -41,19 +40,25 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     for one, paths in mentions.items():
         for path in sorted(paths & removed.keys()):
             removal = removed[path]
-            if _knows(one, paths, path, removal) or history.is_ignored(
-                project.layout, removal.path
-            ):
+            if _already_says_so(one, paths, path, removal):
                 continue
-            gone = "deleted or moved" if removal.may_have_moved else "deleted"
-            fate = f"moved to {removal.moved_to}" if removal.moved_to else gone
+            if history.is_ignored(project.layout, removal.path):
+                continue
             yield Finding(
                 "stale",
                 "a memory names a path that git history shows was deleted or moved",
                 "Update the memory, or delete it with `lore forget NAME`.",
                 one.file_path,
-                f"{removal.path} was {fate} in {removal.commit}",
+                f"{removal.path} was {_what_happened(removal)} in {removal.commit}",
             )
+
+
+def _what_happened(removal: history.Removal) -> str:
+    if removal.moved_to:
+        return f"moved to {removal.moved_to}"
+    if removal.may_have_moved:
+        return "deleted or moved"
+    return "deleted"
 
 
 def _mentions(project: Project, one: Memory) -> set[str]:
@@ -62,7 +67,7 @@ def _mentions(project: Project, one: Memory) -> set[str]:
     return {spelling.to_path(path).removeprefix(top) for path in written}
 
 
-def _knows(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
+def _already_says_so(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
     """Whether the memory itself names the new place, or says nearby that the path is gone."""
     if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
         return True

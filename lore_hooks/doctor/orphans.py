@@ -23,25 +23,37 @@ def find(project: Project) -> list[Finding]:
     if shared.SOURCE in project.settings["sources.off"]:
         return []
     current = shared.store(project)
-    found, neighbours, seen = [], [], {os.path.realpath(current.folder)}
+    found = []
+    neighbours = []
+    seen = {os.path.realpath(current.folder)}
     started = list(shared.stores_with_starting_folders(project))
-    for folder, evidence in _certain(project, started):
+    for folder, evidence in _former_stores(project, started):
         if os.path.isdir(folder) and os.path.realpath(folder) not in seen:
             seen.add(os.path.realpath(folder))
-            if missing := _missing(project, folder, current, is_ours=True):
+            missing = _missing(project, folder, current, is_ours=True)
+            if missing:
                 found.append(_finding(folder, missing, "was", evidence))
     for folder, cwd in started:
         if os.path.realpath(folder) in seen or os.path.exists(cwd):
             continue
         # The repository may have moved from there before lore had seen it.
         missing = _missing(project, folder, current, is_ours=False)
-        likeness = _likeness(project, cwd, missing) if missing else None
+        if not missing:
+            continue
+        named = _named_files(missing)
+        here = sorted(path for path in named if os.path.exists(project.top / path))
+        if len(named) >= 2 and not here:
+            continue  # The notes are about another repository's files.
         ran = f"its sessions ran in {cwd}, which is gone"
-        if likeness:
-            found.append(_finding(folder, missing, "may be", f"{ran}, and {likeness}"))
-        elif likeness == "" and _could_be_renamed(project, cwd, current, missing):
-            beside = f"{ran} and lay beside this repository, which has no memories"
-            neighbours.append(_finding(folder, missing, "may be", beside))
+        if len(here) >= 2 and 2 * len(here) >= len(named):
+            why = f"{ran}, and it names files that are here, such as {here[0]}"
+            found.append(_finding(folder, missing, "may be", why))
+        elif os.path.basename(cwd) == project.root.name:
+            why = f"{ran}, and that had this repository's name"
+            found.append(_finding(folder, missing, "may be", why))
+        elif _could_be_renamed(project, cwd, current, missing):
+            why = f"{ran} and lay beside this repository, which has no memories"
+            neighbours.append(_finding(folder, missing, "may be", why))
     # Of several neighbours, at most one can be this repository.
     likely = len(neighbours) == 1 and not found
     return found + [replace(finding, needs_action=likely) for finding in neighbours]
@@ -60,7 +72,12 @@ def _finding(folder: Path, missing: list[tuple[File, bytes]], verb: str, why: st
 def _missing(
     project: Project, folder: Path, current: Store, *, is_ours: bool
 ) -> list[tuple[File, bytes]]:
-    warn = project.warn if is_ours else lambda _: None
+    """The files in `folder` that the current store lacks, and their contents."""
+
+    def warn(message: str) -> None:
+        if is_ours:
+            project.warn(message)
+
     try:
         return leftovers.find(
             places.adopted(project.layout), Store(shared.SOURCE, folder, "history"), current, warn
@@ -69,7 +86,7 @@ def _missing(
         return []  # Too many files for a store: the setting that named it was a mistake.
 
 
-def _certain(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
+def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
     """Stores that were this repository's, and the evidence."""
     for use in places.stores(project.layout):
         # A copy of a repository inherits these records, but not the original's memories.
@@ -83,17 +100,15 @@ def _certain(project: Project, started: list[tuple[Path, str]]) -> Iterator[tupl
             yield folder, f"its sessions ran in {cwd}"
 
 
-def _likeness(project: Project, gone: str, missing: list[tuple[File, bytes]]) -> str | None:
-    """What ties a store to this repository: "" if nothing does, None if its notes say no."""
+def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
+    """The paths in these notes that have both a folder and an extension."""
     notes = b"\n".join(data for _, data in missing).decode("utf-8", "ignore")
-    named = [path for path in terms.paths(notes) if "/" in path and "." in path.rpartition("/")[2]]
-    named = [spelling.to_path(path) for path in named]
-    here = sorted(path for path in named if os.path.exists(project.top / path))
-    if len(here) >= 2 and 2 * len(here) >= len(named):
-        return f"it names files that are here, such as {here[0]}"
-    if len(named) >= 2 and not here:
-        return None
-    return "that had this repository's name" if os.path.basename(gone) == project.root.name else ""
+    named = []
+    for path in terms.paths(notes):
+        _, slash, name = path.rpartition("/")
+        if slash and "." in name:
+            named.append(spelling.to_path(path))
+    return named
 
 
 def _could_be_renamed(

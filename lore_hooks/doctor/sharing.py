@@ -7,7 +7,8 @@ from lore_hooks.project import Project
 
 
 def find(project: Project) -> list[Finding]:
-    root, store = project.layout.root, shared.store(project).folder
+    root = project.layout.root
+    store = shared.store(project).folder
     if store != shared.default_folder(project, root):
         return []
     return [

@@ -54,7 +54,8 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
                 f"Add a line `- [Title](file.md) — hook` for each to {path}.",
                 one.file_path,
             )
-        if fault := _frontmatter_fault(one):
+        fault = _frontmatter_fault(one)
+        if fault:
             yield Finding(
                 "invisible",
                 "Claude Code will not recognise the frontmatter",
@@ -76,12 +77,15 @@ def _frontmatter_fault(one: Memory) -> str | None:
         return "it is not UTF-8"
     if not bounds:
         unclosed = lines[0].rstrip() == "---" and frontmatter.entries(lines[1:2])
-        return "it has no closing ---" if unclosed else None
-    if bounds[0]:
+        if unclosed:
+            return "it has no closing ---"
+        return None
+    opening, closing = bounds
+    if opening > 0:
         return "blank lines come before it"
-    if bounds[1] >= frontmatter.MAX_LINES:
-        return f"it closes on line {bounds[1] + 1}"
-    for entry in frontmatter.entries(lines[1 : bounds[1]]):
+    if closing >= frontmatter.MAX_LINES:
+        return f"it closes on line {closing + 1}"
+    for entry in frontmatter.entries(lines[1:closing]):
         spelled = lines[entry.start + 1].partition(":")[0].strip("\"' ")
         if entry.key in ("name", "description", "type", "metadata") and spelled != entry.key:
             return f"write {entry.key}, not {spelled}"

@@ -1,4 +1,4 @@
-"""The limit behind the watchdog, for C code that keeps Python's other threads from running."""
+"""A second time limit, for when C code keeps the watchdog's thread from running."""
 
 import faulthandler
 import os

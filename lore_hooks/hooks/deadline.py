@@ -39,7 +39,8 @@ class Watchdog:
         self._watching.acquire()
         try:
             _thread.start_new_thread(self._watch, ())
-        except RuntimeError:  # No thread is to be had, and the message file still needs cleaning.
+        except RuntimeError:
+            # Without a thread, run with no limit: the message file still has to be cleaned.
             self._watching.release()
 
     def __exit__(self, *error: object) -> None:

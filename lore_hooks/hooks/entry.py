@@ -10,14 +10,16 @@ from lore_hooks.hooks.git import message, script
 
 
 def post_checkout(argv: list[str] | None = None) -> int:
-    return _run("post-checkout", sys.argv[1:] if argv is None else argv)
+    return _run("post-checkout", argv)
 
 
 def prepare_commit_msg(argv: list[str] | None = None) -> int:
-    return _run("prepare-commit-msg", sys.argv[1:] if argv is None else argv)
+    return _run("prepare-commit-msg", argv)
 
 
-def _run(stage: str, argv: list[str]) -> int:
+def _run(stage: str, argv: list[str] | None) -> int:
+    if argv is None:
+        argv = sys.argv[1:]
     try:
         with deadline.Watchdog():
             _dispatch(stage, argv)
@@ -42,35 +44,50 @@ def _dispatch(stage: str, argv: list[str]) -> None:
 
 
 def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
-    """With both routes installed, the copy that pre-commit runs stands back."""
+    """With both routes installed, the copy that pre-commit runs does nothing."""
     if not os.environ.get("PRE_COMMIT") or os.environ.get(script.ROUTE_VARIABLE):
         return False
     return script.will_run(f"{layout.common_dir}/hooks/{stage}")
 
 
 def _post_checkout(layout: Layout, argv: list[str]) -> None:
-    flag = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
-    if flag == "1" and not script.is_silenced() and (branch := refs.current_branch(layout)):
-        from lore_hooks.hooks import backstop
-        from lore_hooks.hooks.git import checkout
+    # Git passes "1" for a branch checkout. pre-commit passes git's arguments as variables.
+    checkout_type = os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
+    if len(argv) > 2:
+        checkout_type = argv[2]
+    if checkout_type != "1" or script.is_silenced():
+        return
+    branch = refs.current_branch(layout)
+    if not branch:
+        return
 
-        with backstop.armed():
-            checkout.run(branch)
+    from lore_hooks.hooks import backstop
+    from lore_hooks.hooks.git import checkout
+
+    with backstop.armed():
+        checkout.run(branch)
 
 
 def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
     # pre-commit passes no file if the user's `files:` filter excludes it.
-    path = argv[0] if argv else None
-    source = argv[1] if len(argv) > 1 else os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
+    path = None
+    if argv:
+        path = argv[0]
+    source = os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
+    if len(argv) > 1:
+        source = argv[1]
     if path:
         message.remove_reminder(path)
-    merging = source in ("merge", "squash")
-    if layout.git_dir and not (merging or script.is_silenced() or refs.is_replaying(layout)):
-        from lore_hooks.hooks import backstop
-        from lore_hooks.hooks.git import commit
+    if not layout.git_dir or source in ("merge", "squash"):
+        return
+    if script.is_silenced() or refs.is_replaying(layout):
+        return
 
-        # Only a file that git wrote itself, for an editor, can be trusted about its comments.
-        if source or os.environ.get("GIT_EDITOR") == ":":
-            path = None
-        with backstop.armed():
-            commit.run(path)
+    from lore_hooks.hooks import backstop
+    from lore_hooks.hooks.git import commit
+
+    # Comments are safe only in a file that git wrote itself and will open in an editor.
+    if source or os.environ.get("GIT_EDITOR") == ":":
+        path = None
+    with backstop.armed():
+        commit.run(path)

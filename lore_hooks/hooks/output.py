@@ -24,7 +24,7 @@ def say(lines: Sequence[str]) -> None:
     if lines and sys.stderr:
         output = "".join(line + "\n" for line in lines)
         with suppress(OSError):
-            # Unbuffered, or a closed pipe would fail the flush at exit and with it the hook.
+            # Write unbuffered. With a closed pipe, a flush at exit would make the hook fail.
             os.write(2, output.encode(sys.stderr.encoding, "replace"))
 
 

@@ -13,7 +13,7 @@ from lore_hooks.util import masking, text
 # Codex cuts at about 10,000 characters; this leaves room for the hook's JSON.
 MAX_BYTES = 9_500
 MAX_TITLE = 80
-MAX_HOOK = 200
+MAX_SUMMARY = 200
 # A memory whose pointer lies further down in MEMORY.md goes by its own description.
 MAX_INDEX_LINES = 5_000
 
@@ -40,23 +40,25 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
     prefixes = tuple(store.prefix for store in stores)
     everything = recall.memories(project, bodies=False)
     memories = [memory for memory in everything if memory.id.startswith(prefixes)]
-    saving = _SAVING if writable else ""
+    saving = ""
+    if writable:
+        saving = _SAVING
     if not memories:
         return saving
     wording = {}
     for store in stores:
         lines = pointers.read_lines(pointers.index_path(store))[:MAX_INDEX_LINES]
         if project.masked:
-            # Before the lines are taken apart, since a private key takes up several.
+            # Mask the whole text at once, because a private key spans several lines.
             lines = masking.mask("".join(lines)).split("\n")
         for key, words in pointers.wordings(lines).items():
             wording[store.prefix + key] = words
     names = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
     pieces = [_OPENING.format(sources=names), saving, "\n"]
     room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
-    handles = _handles(everything)
+    short_names = _short_names(everything)
     for position, memory in enumerate(sorted(memories, key=_priority)):
-        line = _line(memory, handles[memory.id], wording.get(memory.id))
+        line = _line(memory, short_names[memory.id], wording.get(memory.id))
         room -= _size(line)
         if room < 0:
             left = text.count(len(memories) - position, "more memory", "more memories")
@@ -72,20 +74,37 @@ def _size(piece: str) -> int:
 
 
 def _priority(memory: Memory) -> tuple[bool, bool, float]:
+    """Feedback comes first and histories last. Within each group, the newest is first."""
     return memory.memory_type == HISTORY, memory.memory_type != "feedback", -memory.modified
 
 
-def _handles(memories: Sequence[Memory]) -> dict[str, str]:
+def _short_names(memories: Sequence[Memory]) -> dict[str, str]:
     """The stem where that names only one memory, and otherwise the id."""
-    uses = Counter(name for memory in memories for name in {memory.stem, memory.name})
-    return {memory.id: memory.stem if uses[memory.stem] == 1 else memory.id for memory in memories}
+    uses: Counter[str] = Counter()
+    for memory in memories:
+        uses[memory.stem] += 1
+        if memory.name != memory.stem:
+            uses[memory.name] += 1
+    short_names = {}
+    for memory in memories:
+        if uses[memory.stem] == 1:
+            short_names[memory.id] = memory.stem
+        else:
+            short_names[memory.id] = memory.id
+    return short_names
 
 
-def _line(memory: Memory, handle: str, pointer: Wording | None) -> str:
-    title = (pointer and pointer.title) or memory.name
-    hook = (pointer and pointer.hook) or memory.description or ""
-    if not hook and memory.memory_type == INDEX:
-        hook = "facts kept in the index itself"
-    title = "" if title.removesuffix(".md") == handle else " " + text.clip(title, MAX_TITLE)
-    hook = hook and " — " + text.clip(hook, MAX_HOOK)
-    return text.one_line(f"- [{handle}]{title}{hook}") + "\n"
+def _line(memory: Memory, short_name: str, pointer: Wording | None) -> str:
+    title = memory.name
+    summary = memory.description
+    if pointer:
+        title = pointer.title or title
+        summary = pointer.summary or summary
+    if not summary and memory.memory_type == INDEX:
+        summary = "facts kept in the index itself"
+    line = f"- [{short_name}]"
+    if title.removesuffix(".md") != short_name:
+        line += " " + text.clip(title, MAX_TITLE)
+    if summary:
+        line += " — " + text.clip(summary, MAX_SUMMARY)
+    return text.one_line(line) + "\n"

@@ -1,5 +1,8 @@
 """The summary on a branch switch."""
 
+from collections import Counter
+from typing import NamedTuple
+
 from lore_hooks import recall
 from lore_hooks.git import refs
 from lore_hooks.git.change import Change
@@ -13,8 +16,11 @@ from lore_hooks.util import text
 MAX_LINES = 8
 MAX_LABEL = 30
 
-# A label, a memory, and the evidence for showing it.
-Entry = tuple[str, Memory, str]
+
+class Entry(NamedTuple):
+    label: str
+    memory: Memory
+    evidence: str = ""
 
 
 def run(branch: str) -> None:
@@ -24,7 +30,7 @@ def run(branch: str) -> None:
 def _branch_change(project: Project) -> Change:
     from lore_hooks.git import compare
 
-    return rows.or_nothing(lambda: compare.on_branch(project.layout))
+    return rows.change_or_empty(lambda: compare.on_branch(project.layout))
 
 
 def _summary(branch: str) -> list[str]:
@@ -44,36 +50,49 @@ def _summary(branch: str) -> list[str]:
     noted = [memory for memory in memories if memory.branch == branch]
     if noted and branch != refs.default_branch(project.layout):
         label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
-        entries = {memory.id: (label, memory, "") for memory in noted}
+        entries = {memory.id: Entry(label, memory) for memory in noted}
     for found in relevant[: recall.DEFAULT_RELEVANT]:
-        entries.setdefault(found.memory.id, ("about this branch", found.memory, found.evidence))
+        entry = Entry("about this branch", found.memory, found.evidence)
+        entries.setdefault(found.memory.id, entry)
     for label, group in (("new", new), ("changed", changed)):
         for memory in group:
-            entries.setdefault(memory.id, (label, memory, ""))
+            entries.setdefault(memory.id, Entry(label, memory))
 
     total = text.count(len(memories), "memory", "memories")
     heading = f"lore: {total} for {text.one_line(project.root.name)}"
-    if news := [f"{len(g)} {label}" for label, g in (("new", new), ("changed", changed)) if g]:
+    news = []
+    if new:
+        news.append(f"{len(new)} new")
+    if changed:
+        news.append(f"{len(changed)} changed")
+    if news:
         heading += f", {' and '.join(news)} since your last switch"
     return _lay_out(heading + rows.warnings_note(project), list(entries.values()))
 
 
 def _fair_share(entries: list[Entry], room: int) -> list[Entry]:
-    """The first of each group, so that a long branch's notes do not hide what is new."""
-    labels = [label for label, _, _ in entries]
-    starts = {label: labels.index(label) for label in set(labels)}
-    by_turns = sorted(range(len(entries)), key=lambda at: at - starts[labels[at]])
-    return [entries[at] for at in sorted(by_turns[:room])]
+    """Take entries from each label in turn, so that one long group cannot hide the others."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for position, entry in enumerate(entries):
+        turns.append((seen[entry.label], position))
+        seen[entry.label] += 1
+    chosen = [position for _, position in sorted(turns)[:room]]
+    return [entries[position] for position in sorted(chosen)]
 
 
 def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
     columns = output.columns()
-    fitting = entries if len(entries) < MAX_LINES else _fair_share(entries, MAX_LINES - 2)
-    width = max((text.width(label) for label, _, _ in fitting), default=0)
+    fitting = entries
+    if len(entries) >= MAX_LINES:
+        # The heading and the count of the rest take a line each.
+        fitting = _fair_share(entries, MAX_LINES - 2)
+    width = max((text.width(entry.label) for entry in fitting), default=0)
     lines = [text.fit(heading, columns)]
     for label, memory, evidence in fitting:
         padding = " " * (width - text.width(label))
         lines.append(rows.row(f"  {label}{padding}  ", memory, evidence, columns))
-    if left := len(entries) - len(fitting):
+    left = len(entries) - len(fitting)
+    if left:
         lines.append(text.fit(f"  and {left} more: lore memories --brief", columns))
     return lines

@@ -24,7 +24,8 @@ def run(editable: str | None) -> None:
     wanted = project.settings["commit.show"] == "comments"
     if editable and wanted and message.add_reminder(editable, comments):
         return
-    if found := _not_shown_today(project, found):
+    found = _not_shown_today(project, found)
+    if found:
         heading = f"lore: {text.count(len(found), 'note')} about this commit"
         output.say(_lines(heading + rows.warnings_note(project), found, output.columns()))
 
@@ -32,7 +33,7 @@ def run(editable: str | None) -> None:
 def _staged(project: Project) -> Change:
     from lore_hooks.git import compare
 
-    return rows.or_nothing(lambda: compare.staged(project.layout, in_hook=True))
+    return rows.change_or_empty(lambda: compare.staged(project.layout, in_hook=True))
 
 
 def _find() -> tuple[Project, list[Relevant]]:
@@ -40,9 +41,8 @@ def _find() -> tuple[Project, list[Relevant]]:
     if project.settings["commit.show"] == "off":
         recall.refresh(project)
         return project, []
-    return project, recall.relevant(project, lambda: _staged(project), bodies=False)[
-        : recall.DEFAULT_RELEVANT
-    ]
+    found = recall.relevant(project, lambda: _staged(project), bodies=False)
+    return project, found[: recall.DEFAULT_RELEVANT]
 
 
 def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:

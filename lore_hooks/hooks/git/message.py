@@ -20,11 +20,13 @@ def remove_reminder(path: str) -> None:
     data = files.read_if_present(path, files.ANY_SIZE) or b""
     kept = []
     done = 0
-    # From marker to marker, because with `commit -v` the file can have millions of lines.
+    # Jump from marker to marker: with `commit -v` the file can have millions of lines.
     marker = data.find(MARKER)
     while marker != -1:
         start = data.rfind(b"\n", 0, marker) + 1
-        end = data.find(b"\n", marker) + 1 or len(data)
+        end = data.find(b"\n", marker) + 1
+        if end == 0:
+            end = len(data)
         lines = data[start:end].splitlines(keepends=True)
         if any(map(_is_ours, lines)):
             kept.append(data[done:start])
@@ -36,7 +38,7 @@ def remove_reminder(path: str) -> None:
 
 
 def _is_ours(line: bytes) -> bool:
-    # The comment prefix may have been another one then, but it is never a word or a sentence.
+    # The comment prefix may have changed since lore wrote the line, so accept any but prose.
     prefix, marker, _ = line.partition(MARKER)
     is_prose = b" " in prefix.rstrip() or any(chr(byte).isalnum() for byte in prefix if byte < 128)
     return bool(marker and prefix.strip()) and not is_prose
@@ -62,9 +64,8 @@ def _safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
     """The position after git's hint or scissors, and the comment prefix."""
     for at, line in enumerate(lines[:-2]):
         prefix = line.removesuffix(_HINT)
-        if prefix != line and lines[at + 1].startswith(
-            prefix + b" with '" + prefix + b"' will be ignored"
-        ):
+        second_line = prefix + b" with '" + prefix + b"' will be ignored"
+        if prefix != line and lines[at + 1].startswith(second_line):
             return at + 2, prefix
         prefix = line.removesuffix(_SCISSORS)
         if prefix != line and lines[at + 2] == prefix + _SCISSORS_END:

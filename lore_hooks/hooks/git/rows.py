@@ -12,19 +12,20 @@ MAX_NAME = 40
 
 
 def row(lead: str, memory: Memory, evidence: str, columns: int) -> str:
-    """The description gives way first, so that the evidence stays in view."""
+    """One line. If it is too long, the description is cut before the evidence is."""
     start = lead + text.clip(text.one_line(memory.name), MAX_NAME)
     if memory.description:
         start += ": " + text.one_line(memory.description)
     ending = text.one_line(evidence)
     if len(ending) > columns // 3:
         ending = ending.rpartition("/")[2]
-    ending = ending and f" ({text.fit(ending, columns // 3)})"
+    if ending:
+        ending = f" ({text.fit(ending, columns // 3)})"
     return text.fit(text.fit(start, columns - text.width(ending)) + ending, columns)
 
 
-def or_nothing(read: Callable[[], Change]) -> Change:
-    """A change that git's data does not yield is no reason to speak up on every command."""
+def change_or_empty(read: Callable[[], Change]) -> Change:
+    """If the change cannot be read, a hook stays quiet rather than warn on every command."""
     try:
         return read()
     except LoreError:
@@ -32,5 +33,6 @@ def or_nothing(read: Callable[[], Change]) -> Change:
 
 
 def warnings_note(project: Project) -> str:
-    number = len(project.warnings)
-    return f" ({text.count(number, 'warning')}: see lore doctor)" if number else ""
+    if not project.warnings:
+        return ""
+    return f" ({text.count(len(project.warnings), 'warning')}: see lore doctor)"
