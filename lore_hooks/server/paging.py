@@ -1,6 +1,7 @@
 """Fit a result into a number of bytes, because clients cut longer ones in the middle."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
@@ -8,11 +9,18 @@ from lore_hooks.util import masking, text
 from lore_hooks.util.errors import LoreError
 
 Json = dict[str, object]
-# A memory, and a function for the keys that a search or a ranking adds to it.
-Row = tuple[Memory, Callable[[], Json]]
 
 MAX_WARNINGS = 5
 _ADVICE = "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
+
+
+class Row(NamedTuple):
+    memory: Memory
+    # Gives the keys that a search or a ranking adds. It is called only for rows that may be shown.
+    extras: Callable[[], Json] = dict
+
+    def full_record(self) -> Json:
+        return self.memory.record() | self.extras()
 
 
 def size(value: object) -> int:
@@ -37,25 +45,33 @@ def with_warnings(project: Project, result: Json) -> Json:
     limit = budget(project) // 20
     number = min(MAX_WARNINGS, len(project.warnings))
     shown = [_clip(one, limit) for one in project.warnings[:number]]
-    if left := len(project.warnings) - number:
+    left = len(project.warnings) - number
+    if left:
         shown.append(f"and {left} more, which `lore doctor` lists")
     return result | {"warnings": shown}
 
 
-def _brief(project: Project, record: Json) -> Json:
+def _clip_fields(project: Project, record: Json) -> Json:
     """One overlong name or description must not take the whole page."""
     limit = budget(project) // 10
-    long = ("name", "description", "memory_type", "branch", "snippet", "reason")
-    return {
-        key: _clip(value, limit) if key in long and isinstance(value, str) else value
-        for key, value in record.items()
-    }
+    clipped = dict(record)
+    for key in ("name", "description", "memory_type", "branch", "snippet", "reason"):
+        value = record.get(key)
+        if isinstance(value, str):
+            clipped[key] = _clip(value, limit)
+    return clipped
 
 
-def _compact(project: Project, row: Row) -> Json:
-    record = row[0].record()
+def _record_without_body(project: Project, row: Row) -> Json:
+    record = row.memory.record()
     keys = ("id", "name", "memory_type", "description", "branch")
-    return _brief(project, {key: record[key] for key in keys} | row[1]())
+    return _clip_fields(project, {key: record[key] for key in keys} | row.extras())
+
+
+def _next_offset(end: int, total: int) -> Json:
+    if end < total:
+        return {"next_offset": end}
+    return {}
 
 
 def page(
@@ -80,9 +96,9 @@ def page(
             query = masking.mask(query)
         head["query"] = _clip(query, budget(project) // 10)
     head = with_warnings(project, head)
-    more: Json = {"next_offset": offset + len(rows)} if offset + len(rows) < total else {}
-    if bodies and sum(len(memory.content) for memory, _ in rows) < budget(project):
-        whole = head | {"memories": [one.record() | extras() for one, extras in rows]} | more
+    if bodies and sum(len(row.memory.content) for row in rows) < budget(project):
+        whole = head | {"memories": [row.full_record() for row in rows]}
+        whole |= _next_offset(offset + len(rows), total)
         if size(whole) <= budget(project):
             return text.to_json(whole)
 
@@ -92,14 +108,19 @@ def page(
 
     def add_body(position: int) -> None:
         nonlocal room
-        memory, extras = rows[position]
-        if bodies and "content" not in records[position] and len(memory.content) < room:
-            record = memory.record() | extras()
-            if (growth := size(record) - size(records[position])) <= room:
-                records[position], room = record, room - growth
+        row = rows[position]
+        if not bodies or "content" in records[position] or len(row.memory.content) >= room:
+            return
+        record = row.full_record()
+        growth = size(record) - size(records[position])
+        if growth <= room:
+            records[position] = record
+            room -= growth
 
     for position, row in enumerate(rows):
-        record = _compact(project, row) | ({"content_omitted": True} if bodies else {})
+        record = _record_without_body(project, row)
+        if bodies:
+            record["content_omitted"] = True
         needed = size(record) + 1
         if records and needed > room:
             break
@@ -109,20 +130,24 @@ def page(
             add_body(position)
     for position in range(len(records)):
         add_body(position)
-    more = {"next_offset": offset + len(records)} if offset + len(records) < total else {}
+    more = _next_offset(offset + len(records), total)
     return text.to_json(head | {"memories": records} | more)
 
 
-def longest(content: str, fits: Callable[[str], bool]) -> str:
+def longest_prefix(content: str, fits: Callable[[str], bool]) -> str:
     """The longest start of `content` that fits."""
-    low, high = 1, len(content)
+    low = 1
+    high = len(content)
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if fits(content[:middle]) else (low, middle - 1)
+        if fits(content[:middle]):
+            low = middle
+        else:
+            high = middle - 1
     return content[:low]
 
 
-def one(project: Project, memory: Memory, extras: Json, offset: int) -> str:
+def one_memory(project: Project, memory: Memory, extras: Json, offset: int) -> str:
     """A memory with as much of its content, from the character `offset`, as fits."""
     length = len(memory.content)
     if offset and offset >= length:
@@ -130,8 +155,8 @@ def one(project: Project, memory: Memory, extras: Json, offset: int) -> str:
     record = with_warnings(project, memory.record() | extras | {"content": memory.content[offset:]})
     if size(record) <= budget(project):
         return text.to_json(record)
-    record = _brief(project, record) | {"content_length": length, "next_offset": length}
-    part = longest(
+    record = _clip_fields(project, record) | {"content_length": length, "next_offset": length}
+    part = longest_prefix(
         memory.content[offset : offset + budget(project)],
         lambda part: size(record | {"content": part}) <= budget(project),
     )

@@ -10,7 +10,8 @@ from lore_hooks import recall
 from lore_hooks.memories import memory
 from lore_hooks.search import subject
 from lore_hooks.server import paging
-from lore_hooks.server.arguments import Limit, Offset, ProjectPath, Roots, project_for
+from lore_hooks.server.arguments import Limit, Offset, ProjectPath
+from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util.errors import LoreError
 
 DEFAULT_HITS = 20
@@ -33,7 +34,7 @@ def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset =
 def _listing(roots: Roots, project_path: str | None, offset: int, *, bodies: bool) -> str:
     project = project_for(project_path, roots)
     memories = recall.memories(project)
-    rows: list[paging.Row] = [(one, dict) for one in memories[offset:]]
+    rows = [paging.Row(one) for one in memories[offset:]]
     return paging.page(project, rows, len(memories), offset, bodies=bodies)
 
 
@@ -51,7 +52,7 @@ def lore_search_memories(
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
     project = project_for(project_path, roots)
     hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
-    rows = [(hit.memory, cache(hit.extras)) for hit in hits]
+    rows = [paging.Row(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 
 
@@ -66,9 +67,11 @@ def lore_relevant_memories(
     paths, each with a reason. Without paths it uses the staged change, or else the branch's."""
     project = project_for(project_path, roots)
     found = recall.relevant(project, lambda: subject.requested(project, paths or []))
-    shown = found[offset or 0 :][: limit or recall.DEFAULT_RELEVANT]
-    rows = [(one.memory, one.extras) for one in shown]
-    return paging.page(project, rows, len(found), offset or 0)
+    offset = offset or 0
+    limit = limit or recall.DEFAULT_RELEVANT
+    shown = found[offset : offset + limit]
+    rows = [paging.Row(one.memory, one.extras) for one in shown]
+    return paging.page(project, rows, len(found), offset)
 
 
 def memory_read(
@@ -86,12 +89,15 @@ def memory_read(
     links = [link.id for link in memory.links(found, memories)]
     extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
     room = paging.budget(project) // 5
-    extras["links"] = kept = [
-        link for at, link in enumerate(links[:room]) if paging.size(links[: at + 1]) < room
-    ]
+    kept: list[str] = []
+    for link in links:
+        if paging.size([*kept, link]) >= room:
+            break
+        kept.append(link)
+    extras["links"] = kept
     if len(kept) < len(links):
         extras["links_omitted"] = len(links) - len(kept)
-    return paging.one(project, found, extras, offset or 0)
+    return paging.one_memory(project, found, extras, offset or 0)
 
 
 TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from lore_hooks.memories import memory
 from lore_hooks.server import paging
-from lore_hooks.server.arguments import Roots, project_for
+from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util import masking, text
 from lore_hooks.writer import write
 
@@ -32,7 +32,9 @@ def memory_write(
     if not (body or description or type):
         result = write.forget(project, name)
     else:
-        result = write.save(project, name, description, type, None if body == _NOT_GIVEN else body)
+        if body == _NOT_GIVEN:
+            body = None
+        result = write.save(project, name, description, type, body)
     record: paging.Json = {"action": result.action, "id": result.id, "file_path": str(result.path)}
     if result.undo:
         record["undo"] = result.undo
@@ -42,11 +44,15 @@ def memory_write(
     record = paging.with_warnings(project, record)
     if not result.shown:
         return text.to_json(record)
-    key = "content" if result.action == "created" else "diff"
-    shown = masking.mask(result.shown) if project.masked else result.shown
+    key = "diff"
+    if result.action == "created":
+        key = "content"
+    shown = result.shown
+    if project.masked:
+        shown = masking.mask(shown)
     if paging.size(record | {key: shown}) > paging.budget(project):
         record[f"{key}_cut"] = True
-        shown = paging.longest(
+        shown = paging.longest_prefix(
             shown, lambda part: paging.size(record | {key: part}) <= paging.budget(project)
         )
     return text.to_json(record | {key: shown})

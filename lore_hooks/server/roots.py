@@ -1,0 +1,120 @@
+"""The client's roots (its open folders), and which project a call is about."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from mcp import MCPError
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.mcpserver import Context, ListRoots, Resolve
+from mcp.types import ListRootsResult
+
+from lore_hooks.project import Project, locate, open_project
+from lore_hooks.util import dirs
+from lore_hooks.util.errors import LoreError
+
+ROOTS_TIMEOUT_SECONDS = 10
+# The path in such a URL does not name a local folder.
+_WEB_SCHEMES = {"http", "https", "ftp", "git", "ssh"}
+
+
+def _started_in_repository() -> bool:
+    try:
+        layout = locate(None)
+    except LoreError:
+        return False
+    # A dotfiles repository in the home folder is not what the user is working on.
+    return bool(layout.common_dir) and layout.top != os.path.realpath(dirs.home())
+
+
+def _folder(root: object) -> str | None:
+    """The local folder that a root names, whether it is a bare path or a URI."""
+    if isinstance(root, dict):
+        root = root.get("uri")
+    if not isinstance(root, str):
+        return None
+    path = root
+    if not root.startswith("/"):
+        scheme, _, path = root.partition(":")
+        if scheme.lower() in _WEB_SCHEMES:
+            return None
+        # The server of a remote editor runs on the remote host, so the host's name is left out.
+        if path.startswith("//"):
+            path = "/" + path[2:].partition("/")[2]
+    spellings = [unquote(path, errors="surrogateescape"), path]
+    if path == root:
+        spellings.reverse()  # In a bare path, "%20" is more likely to be meant as it stands.
+    for spelling in spellings:
+        if os.path.isabs(spelling) and spelling != "/" and os.path.isdir(spelling):
+            return os.path.realpath(spelling)
+    return None
+
+
+def _usable(answer: object) -> dict[str, Any]:
+    """Rewrite an answer to `roots/list` with file URIs only, since the SDK refuses others."""
+    roots = []
+    if isinstance(answer, dict) and isinstance(answer.get("roots"), list):
+        for root in answer["roots"]:
+            folder = _folder(root)
+            if folder:
+                roots.append({"uri": Path(folder).as_uri()})
+    return {"roots": roots}
+
+
+async def clean_answers(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    """Middleware that makes a client's answers usable before the SDK validates them.
+
+    Every answer is taken for a list of roots, because this server asks for nothing else.
+    """
+    if ctx.params and "inputResponses" in ctx.params:
+        answers = ctx.params["inputResponses"]
+        cleaned = {}
+        if isinstance(answers, Mapping):
+            cleaned = {key: _usable(answer) for key, answer in answers.items()}
+        ctx = replace(ctx, params={**ctx.params, "inputResponses": cleaned})
+    return await call_next(ctx)
+
+
+async def _ask_during_call(ctx: Context) -> ListRootsResult:
+    # The session's public methods drop a whole answer for one bad root.
+    channel = ctx.session._request_outbound
+    try:
+        answer = await channel.send_raw_request(
+            "roots/list", None, {"timeout": ROOTS_TIMEOUT_SECONDS}
+        )
+    except MCPError:
+        return ListRootsResult(roots=[])
+    return ListRootsResult.model_validate(_usable(answer))
+
+
+async def _roots(ctx: Context) -> ListRootsResult | ListRoots:
+    offered = ctx.client_capabilities and ctx.client_capabilities.roots is not None
+    if not offered or _started_in_repository():
+        return ListRootsResult(roots=[])
+    if ctx.session.can_send_request:
+        return await _ask_during_call(ctx)
+    # In the newer protocol the client calls again, with its answer.
+    if ctx.request_state and not ctx.input_responses:
+        # The client was asked and gave no answer. Asking again would loop for ever.
+        return ListRootsResult(roots=[])
+    return ListRoots()
+
+
+Roots = Annotated[ListRootsResult, Resolve(_roots)]
+
+
+def project_for(project_path: str | None, roots: ListRootsResult) -> Project:
+    """The named project, else the first of the client's roots, else the working folder's."""
+    paths = [_folder(str(root.uri)) for root in roots.roots]
+    folders = [path for path in paths if path]
+    folders.sort(key=lambda folder: not locate(folder).has_git)
+    if not folders:
+        folder = project_path or None
+    elif project_path:
+        folder = os.path.join(folders[0], os.path.expanduser(project_path))
+    else:
+        folder = folders[0]
+    return open_project(folder, outbound=True)
