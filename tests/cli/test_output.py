@@ -1,0 +1,24 @@
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+from helpers import BIN, lore, note
+
+
+@pytest.mark.parametrize("command", ["memories", "memories -f json", "show evil", "search evil"])
+def test_control_characters_never_reach_the_terminal(store, command):
+    note(store, "evil", "evil \x1b]0;title\x07 \x9b31m \u202e", description="evil \x1b[2J\r")
+    assert not re.search("[\x1b\x07\x9b\r\u202e]", lore(*command.split()).stdout)
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_colour_follows_the_terminal(two, no_color, coloured):
+    reader, terminal = pty.openpty()
+    environment = os.environ | {"NO_COLOR": no_color}
+    subprocess.run([BIN / "lore", "search", "oauth"], stdout=terminal, env=environment, check=True)
+    shown = os.read(reader, 9999)
+    os.close(reader)
+    os.close(terminal)
+    assert (b"mOAuth\x1b[0m" in shown, b"\x1b" in shown) == (coloured, coloured)
