@@ -28,7 +28,7 @@ def stalled(hook, function, stall, seconds="0.3", platform=sys.platform):
         "import itertools, re, sys, time\n"
         "from lore_hooks import recall; from lore_hooks.hooks import entry, output\n"
         "from lore_hooks.hooks.git import message\n"
-        f"def stall(*arguments):\n    {STALLS[stall]}\n"
+        f"def stall(*arguments, **options):\n    {STALLS[stall]}\n"
         f"{function} = stall; sys.platform = {platform!r}\n"
         f"sys.exit(entry.{hook}())"
     )
