@@ -26,7 +26,17 @@ def _choice(*options: str) -> Setting:
 
 
 def _is_folder(value: Any) -> bool:
-    return isinstance(value, str) and (not value or os.path.isabs(os.path.expanduser(value)))
+    if not isinstance(value, str):
+        return False
+    return value == "" or os.path.isabs(os.path.expanduser(value))
+
+
+def _is_result_size(value: Any) -> bool:
+    return isinstance(value, int) and value >= MIN_RESULT_BYTES
+
+
+def _is_list_of_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
 SETTINGS = {
@@ -36,14 +46,10 @@ SETTINGS = {
     "mcp.max_bytes": Setting(
         10_000,
         f"a whole number, at least {MIN_RESULT_BYTES}",
-        lambda value: isinstance(value, int) and value >= MIN_RESULT_BYTES,
+        _is_result_size,
     ),
     "secrets.mask": _switch(True),
-    "sources.off": Setting(
-        [],
-        "a list of source names",
-        lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
-    ),
+    "sources.off": Setting([], "a list of source names", _is_list_of_names),
     "trusted": _switch(False),
 }
 
@@ -74,9 +80,7 @@ def read(path: Path) -> dict[str, Any]:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
     values = {}
     for key, setting in SETTINGS.items():
-        value: Any = document
-        for part in key.split("."):
-            value = value.get(part) if isinstance(value, dict) else None
+        value = _look_up(document, key)
         if value is None:
             continue
         if not setting.accepts(value):
@@ -85,6 +89,19 @@ def read(path: Path) -> dict[str, Any]:
     return values
 
 
+def _look_up(document: dict[str, Any], dotted_key: str) -> Any:
+    """The value of a key such as `commit.show`, or None."""
+    value: Any = document
+    for part in dotted_key.split("."):
+        if not isinstance(value, dict):
+            return None
+        value = value.get(part)
+    return value
+
+
 def load(common_dir: str | None) -> dict[str, Any]:
-    values = {key: setting.default for key, setting in SETTINGS.items()} | read(user_file())
-    return values | read(repository_file(common_dir)) if common_dir else values
+    values = {key: setting.default for key, setting in SETTINGS.items()}
+    values.update(read(user_file()))
+    if common_dir:
+        values.update(read(repository_file(common_dir)))
+    return values

@@ -11,7 +11,8 @@ def home() -> Path:
 def from_environment(*names: str) -> Path | None:
     """The folder in the first of these variables that is set and not empty."""
     for name in names:
-        if value := os.environ.get(name):
+        value = os.environ.get(name)
+        if value:
             return Path(os.path.abspath(value))
     return None
 
@@ -19,7 +20,9 @@ def from_environment(*names: str) -> Path | None:
 def xdg(name: str, default: str) -> Path:
     value = os.environ.get(name, "")
     # A relative value would land in the repository, and the XDG rules say to ignore it.
-    return Path(value) if os.path.isabs(value) else home() / default
+    if os.path.isabs(value):
+        return Path(value)
+    return home() / default
 
 
 def cache() -> Path:

@@ -4,8 +4,8 @@ import codecs
 import re
 from typing import NamedTuple
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = {
+# UTF-32 comes first: its little-endian byte-order mark (BOM) begins with UTF-16's.
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -25,10 +25,10 @@ codecs.register_error("windows-1252", _as_windows_1252)
 
 
 def _detect(data: bytes) -> tuple[bytes, str]:
-    for mark, codec in _MARKS.items():
-        if data.startswith(mark):
-            return mark, codec
-    # UTF-16 without a mark: every other byte of the leading ASCII is zero.
+    for bom, codec in _BYTE_ORDER_MARKS.items():
+        if data.startswith(bom):
+            return bom, codec
+    # UTF-16 without a BOM: every other byte of the leading ASCII is zero.
     if re.match(rb"(?:[\t\n\r -~]\0){3}", data):
         return b"", "utf-16-le"
     if re.match(rb"(?:\0[\t\n\r -~]){3}", data):
@@ -38,8 +38,11 @@ def _detect(data: bytes) -> tuple[bytes, str]:
 
 def decode(data: bytes) -> str:
     """The text with `\\n` line ends. Raises ValueError for a binary file."""
-    mark, codec = _detect(data)
-    text = data[len(mark) :].decode(codec, "windows-1252" if codec == "utf-8" else "replace")
+    bom, codec = _detect(data)
+    errors = "replace"
+    if codec == "utf-8":
+        errors = "windows-1252"
+    text = data[len(bom) :].decode(codec, errors)
     if "\0" in text:
         raise ValueError("binary, not text")
     return with_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
@@ -59,13 +62,13 @@ class Document(NamedTuple):
     """A file opened for editing: what is not edited is written back as it was."""
 
     original: str
-    mark: bytes
+    bom: bytes
     codec: str
 
     @classmethod
     def of(cls, data: bytes) -> "Document":
-        mark, codec = _detect(data)
-        return cls(data[len(mark) :].decode(codec, _lossless(codec)), mark, codec)
+        bom, codec = _detect(data)
+        return cls(data[len(bom) :].decode(codec, _lossless(codec)), bom, codec)
 
     @property
     def lines(self) -> list[str]:
@@ -82,28 +85,29 @@ class Document(NamedTuple):
         return text
 
     def with_text(self, text: str) -> bytes:
-        """The file with this text. Kept lines get their own ends back, and new ones the first's."""
+        """The file with this text. Kept lines keep their ends; new ones end as the first does."""
         if text and not text.endswith("\n"):
             text += "\n"
-        is_open = self.original and not self.original.endswith(("\r", "\n"))
+        lacks_last_end = self.original and not self.original.endswith(("\r", "\n"))
         returns = self.original.count("\r")
-        if returns and not returns == self.original.count("\r\n") == self.original.count("\n"):
+        all_crlf = returns and returns == self.original.count("\r\n") == self.original.count("\n")
+        if returns and not all_crlf:
             text = self._with_line_ends(text)
         else:
             # All lines end alike, so even a huge file needs no work line by line.
-            if is_open:
+            if lacks_last_end:
                 text = text.removesuffix("\n")
             if returns:
                 text = text.replace("\n", "\r\n")
-        return self.mark + text.encode(self.codec, _lossless(self.codec))
+        return self.bom + text.encode(self.codec, _lossless(self.codec))
 
     def _with_line_ends(self, text: str) -> str:
         old_ends = _LINE_END.findall(self.original)
         usual = old_ends[0]
         old_lines = self.text.split("\n")[:-1]
         lines = text.split("\n")[:-1]
-        is_open = len(old_ends) < len(old_lines)
-        if is_open:
+        lacks_last_end = len(old_ends) < len(old_lines)
+        if lacks_last_end:
             old_ends.append(usual)
         # Only the lines between the first change and the last need looking up.
         head = _count_same(old_lines, lines)
@@ -113,9 +117,13 @@ class Document(NamedTuple):
             own_ends.setdefault(old_lines[number], []).append(old_ends[number])
         ends = old_ends[:head]
         for line in lines[head : len(lines) - tail]:
-            ends.append((own_ends.get(line) or [usual]).pop())
+            unused_ends = own_ends.get(line)
+            if unused_ends:
+                ends.append(unused_ends.pop())
+            else:
+                ends.append(usual)
         ends += old_ends[len(old_ends) - tail :]
-        if is_open and ends:
+        if lacks_last_end and ends:
             ends[-1] = ""
         return "".join(map(str.__add__, lines, ends))
 
@@ -137,4 +145,7 @@ def _count_same(first: list[str], second: list[str]) -> int:
 
 
 def _lossless(codec: str) -> str:
-    return "surrogateescape" if codec == "utf-8" else "surrogatepass"
+    """The error handler with which any bytes survive decoding and encoding."""
+    if codec == "utf-8":
+        return "surrogateescape"
+    return "surrogatepass"

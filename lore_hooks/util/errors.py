@@ -8,5 +8,7 @@ def explain(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
-        return f"{error.filename}: {cause}" if error.filename else cause
+        if error.filename:
+            return f"{error.filename}: {cause}"
+        return cause
     return f"unexpected {type(error).__name__}: {error}"

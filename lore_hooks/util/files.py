@@ -57,7 +57,7 @@ def _copy_owner(model: AnyPath, path: AnyPath) -> None:
 
 
 def give_to_folder_owner(path: AnyPath) -> None:
-    """What root makes in a user's folder is that user's, or they could not use it afterwards."""
+    """When run as root, give a new file to its folder's owner, who could not use it otherwise."""
     if _is_root():
         _copy_owner(os.path.dirname(os.path.abspath(path)), path)
 
@@ -93,14 +93,17 @@ def replace(
     temporary = os.path.join(folder, TEMPORARY_PREFIX + os.urandom(6).hex())
     try:
         make_folder(folder)
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        with open(descriptor, "wb") as file:
             _copy_permissions(target, temporary)
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if expected is not None and (read_if_present(target, ANY_SIZE) or b"") != expected:
-            return False
+        if expected is not None:
+            current = read_if_present(target, ANY_SIZE) or b""
+            if current != expected:
+                return False
         _move(temporary, target, data)
         return True
     except OSError as error:

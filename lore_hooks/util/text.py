@@ -5,17 +5,19 @@ import os
 import re
 import unicodedata
 
-# Control characters but tab and newline, and the marks that reorder or break a line unseen.
+# Control characters but tab and newline, and invisible ones that reorder or break a line.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 
 
 def _is_plain(text: str) -> bool:
-    """Spares nearly all text the pattern, which is slow to compile."""
+    """A quick check, so that the slow `_UNSAFE` pattern is rarely compiled."""
     return text.replace("\n", "").isprintable()
 
 
 def printable(text: str) -> str:
-    return text if _is_plain(text) else re.sub(_UNSAFE, "\ufffd", text)
+    if _is_plain(text):
+        return text
+    return re.sub(_UNSAFE, "\ufffd", text)
 
 
 def one_line(text: str) -> str:
@@ -37,17 +39,24 @@ def from_file_name(name: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    if len(text) <= length:
+        return text
+    return text[: length - 1].rstrip() + "…"
 
 
 def width(text: str) -> int:
     """Terminal columns."""
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
-    )
+    columns = 0
+    for char in text:
+        if unicodedata.combining(char):
+            continue
+        if unicodedata.east_asian_width(char) in "WF":
+            columns += 2
+        else:
+            columns += 1
+    return columns
 
 
 def fit(text: str, columns: int) -> str:
@@ -59,12 +68,17 @@ def fit(text: str, columns: int) -> str:
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
-    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+    if number == 1:
+        return f"{number} {singular}"
+    plural = plural or f"{singular}s"
+    return f"{number} {plural}"
 
 
 def to_json(value: object, *, indent: int | None = None, ascii_only: bool = False) -> str:
     """JSON in which nothing can steer a terminal or fail to encode."""
-    separators = None if indent else (",", ":")
+    separators = None
+    if not indent:
+        separators = (",", ":")
     text = json.dumps(value, ensure_ascii=ascii_only, indent=indent, separators=separators)
     if _is_plain(text):
         return text
