@@ -16,8 +16,8 @@ MAX_BLOB_BYTES = 512 * 1024
 MAX_TEXT_BYTES_PER_FILE = 16 * 1024
 MAX_TEXT_BYTES = 96 * 1024
 # Without a cached tree every entry is compared, at about 10 microseconds each.
-MAX_INDEX_ENTRIES = 1_000_000
-MAX_INDEX_ENTRIES_IN_HOOK = 30_000
+MAX_STAGING_ENTRIES = 1_000_000
+MAX_STAGING_ENTRIES_IN_HOOK = 30_000
 
 
 def staged(layout: Layout, *, in_hook: bool = False) -> Change:
@@ -26,9 +26,13 @@ def staged(layout: Layout, *, in_hook: bool = False) -> Change:
         head = refs.resolve(layout, "HEAD")
         if not head and not refs.current_branch(layout):
             raise LoreError("HEAD cannot be read")
-        tree = commit(objects, head).tree if head else None
+        tree = None
+        if head:
+            tree = commit(objects, head).tree
         path = staging.index_file(layout.git_dir, layout.top, in_hook=in_hook)
-        limit = MAX_INDEX_ENTRIES_IN_HOOK if in_hook else MAX_INDEX_ENTRIES
+        limit = MAX_STAGING_ENTRIES
+        if in_hook:
+            limit = MAX_STAGING_ENTRIES_IN_HOOK
         return _describe(objects, staging.staged(objects, path, tree, limit))
 
 
@@ -49,7 +53,9 @@ def on_branch(layout: Layout) -> Change:
 
 def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
     found = list(islice(changes, MAX_FILES + 1))
-    cuts = [f"only the first {MAX_FILES} changed files count"] if len(found) > MAX_FILES else []
+    cuts = []
+    if len(found) > MAX_FILES:
+        cuts.append(f"only the first {MAX_FILES} changed files count")
     texts: list[bytes] = []
     for _, old, new in found:
         if len(texts) == MAX_FILES_READ or sum(map(len, texts)) >= MAX_TEXT_BYTES:
@@ -62,11 +68,13 @@ def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
 
 def _changed_lines(objects: Objects, old: bytes | None, new: bytes | None) -> bytes:
     """Lines on one side only. Their order does not matter here, so no real diff is needed."""
-    before, after = _lines(objects, old), _lines(objects, new)
+    before = _lines(objects, old)
+    after = _lines(objects, new)
     if before is None or after is None:
         return b""
     added = [line for line in after if line not in before]
-    return b"\n".join(added + [line for line in before if line not in after])
+    removed = [line for line in before if line not in after]
+    return b"\n".join(added + removed)
 
 
 def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:

@@ -27,8 +27,15 @@ def suffixes(path: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
+def _ways_to_mention(path: str) -> list[str]:
+    """A file name without a folder is too vague, unless the file is in the top folder."""
+    if "/" not in path:
+        return [path]
+    return suffixes(path)[:-1]
+
+
 def is_ignored(layout: Layout, path: str) -> bool:
-    """By the top `.gitignore`: a file that was only untracked is still in use."""
+    """Whether the top `.gitignore` covers the path. Such a file may be in use though untracked."""
     rules = files.read_if_present(os.path.join(layout.top, ".gitignore")) or b""
     return ignore.matches(os.fsdecode(rules), path)
 
@@ -41,7 +48,9 @@ def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Remov
             return {}, False
         newer = commit(objects, head)
         present = {os.fsdecode(entry.path) for entry in iter_tree_contents(objects, newer.tree)}
-        missing = set(mentions) - {suffix for path in present for suffix in suffixes(path)}
+        missing = set(mentions)
+        for path in present:
+            missing.difference_update(suffixes(path))
         found: dict[str, Removal] = {}
         deleted_in: dict[str, list[tuple[Commit, Commit]]] = {}
         for _ in range(MAX_COMMITS):
@@ -53,8 +62,7 @@ def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Remov
                     continue
                 path = os.fsdecode(name)
                 deleted_in.setdefault(path, []).append((older, newer))
-                # A bare file name could be anyone's, unless the file lay at the top.
-                for mention in missing.intersection(suffixes(path)[:-1] or [path]):
+                for mention in missing.intersection(_ways_to_mention(path)):
                     missing.remove(mention)
                     removal = Removal(path, newer.id.decode()[:7])
                     try:

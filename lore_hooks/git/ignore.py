@@ -11,7 +11,7 @@ _ESCAPE = re.compile(r"\\(.)")
 def matches(rules: str, path: str) -> bool:
     """Whether git would ignore the file, by itself or through one of its folders."""
     parts = path.split("/")
-    # By the number of parts: 1 is the top folder, and the highest is the file.
+    # The depths that are ignored: 1 is the path's first folder, and `len(parts)` is the file.
     ignored: set[int] = set()
     for line in rules.removeprefix("\ufeff").splitlines():
         rule = line.rstrip(" ")
@@ -27,7 +27,7 @@ def matches(rules: str, path: str) -> bool:
 
 
 def _depths(rule: str, parts: list[str]) -> set[int]:
-    """Each number of the path's first parts that the rule matches."""
+    """Each depth N at which the rule matches the path's first N parts."""
     patterns = rule.removesuffix("/").split("/")
     if len(patterns) == 1:
         patterns.insert(0, "**")

@@ -17,22 +17,35 @@ class Layout:
         self.root = root
         self.how = how
         self.has_git = os.path.lexists(os.path.join(top, ".git"))
-        usable = git_dir and os.path.lexists(os.path.join(git_dir, "HEAD"))
-        self.git_dir = git_dir if usable else None
-        self.common_dir = self.git_dir and (_follow(self.git_dir, "commondir") or self.git_dir)
+        self.git_dir: str | None = None
+        self.common_dir: str | None = None
+        if git_dir and os.path.lexists(os.path.join(git_dir, "HEAD")):
+            self.git_dir = git_dir
+            self.common_dir = _follow(git_dir, "commondir") or git_dir
 
 
 def find_layout(folder: str) -> Layout:
-    start = top = os.path.realpath(folder)
-    while not os.path.exists(entry := os.path.join(top, ".git")):
+    start = os.path.realpath(folder)
+    top = start
+    while not os.path.exists(os.path.join(top, ".git")):
         if top == os.path.dirname(top):
-            bare = start if os.path.isdir(os.path.join(start, "objects")) else None
-            return Layout(start, start, start, bare, "the starting folder, with no .git above it")
+            return _without_working_tree(start)
         top = os.path.dirname(top)
-    git_dir = os.path.realpath(entry) if os.path.isdir(entry) else _read_gitfile(entry)
-    if git_dir and os.path.isfile(entry) and (root := _main_checkout(entry, git_dir)):
-        return Layout(start, top, root, git_dir, f"the repository that owns the worktree {top}")
+    entry = os.path.join(top, ".git")
+    git_dir = _git_dir(entry)
+    if git_dir and os.path.isfile(entry):
+        root = _main_checkout(entry, git_dir)
+        if root:
+            return Layout(start, top, root, git_dir, f"the repository that owns the worktree {top}")
     return Layout(start, top, top, git_dir, "the nearest folder with a .git")
+
+
+def _without_working_tree(start: str) -> Layout:
+    """A bare repository, or a folder that is in no repository."""
+    git_dir = None
+    if os.path.isdir(os.path.join(start, "objects")):
+        git_dir = start
+    return Layout(start, start, start, git_dir, "the starting folder, with no .git above it")
 
 
 def linked_worktrees(layout: Layout) -> list[str]:
@@ -46,6 +59,13 @@ def linked_worktrees(layout: Layout) -> list[str]:
         return []
     entries = (_follow(os.path.join(folder, name), "gitdir") for name in names)
     return [os.path.dirname(entry) for entry in entries if entry]
+
+
+def _git_dir(entry: str) -> str | None:
+    """A `.git` is the git directory itself, or a file that names it."""
+    if os.path.isdir(entry):
+        return os.path.realpath(entry)
+    return _read_gitfile(entry)
 
 
 def _read_gitfile(entry: str) -> str | None:
@@ -76,4 +96,6 @@ def _main_checkout(entry: str, git_dir: str) -> str | None:
     # Without the link back, any folder could claim another repository's memories.
     if _follow(git_dir, "gitdir") != entry:
         return None
-    return os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    if os.path.basename(common) == ".git":
+        return os.path.dirname(common)
+    return common

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from dulwich.diff_tree import tree_changes
 from dulwich.object_format import SHA1, SHA256, ObjectFormat
 from dulwich.object_store import BaseObjectStore, DiskObjectStore
-from dulwich.objects import Commit, ObjectID
+from dulwich.objects import Commit, ObjectID, TreeEntry
 
 from lore_hooks.git.layout import Layout
 from lore_hooks.util import files
@@ -92,14 +92,19 @@ def commit(objects: DiskObjectStore, commit_id: bytes) -> Commit:
 
 def diff(objects: DiskObjectStore, old: bytes | None, new: bytes) -> Iterator[FileChange]:
     """The files that differ between two trees."""
-    for change in tree_changes(objects, ObjectID(old) if old else None, ObjectID(new)):
+    old_tree = None
+    if old:
+        old_tree = ObjectID(old)
+    for change in tree_changes(objects, old_tree, ObjectID(new)):
         entry = change.new or change.old
         assert entry is not None
-        before, after = (
-            side.sha if side and not stat.S_ISDIR(side.mode) else None
-            for side in (change.old, change.new)
-        )
-        yield entry.path, before, after
+        yield entry.path, _blob_id(change.old), _blob_id(change.new)
+
+
+def _blob_id(entry: TreeEntry | None) -> bytes | None:
+    if not entry or stat.S_ISDIR(entry.mode):
+        return None
+    return entry.sha
 
 
 def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> bytes:
@@ -107,14 +112,17 @@ def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> byte
 
     dulwich's merge base needs a `Repo` and has no bound on its work.
     """
-    ours, theirs = 1, 2
+    # Each commit has a bit for each side that reaches it.
+    ours = 1
+    theirs = 2
     sides: dict[bytes, int] = {}
     queue: list[tuple[int, int, bytes, list[ObjectID]]] = []
 
     def reach(commit_id: bytes, side: int) -> None:
-        if sides.get(commit_id, 0) | side == sides.get(commit_id):
+        known = sides.get(commit_id, 0)
+        if known | side == known:
             return
-        sides[commit_id] = sides.get(commit_id, 0) | side
+        sides[commit_id] = known | side
         try:
             found = commit(objects, commit_id)
         except KeyError:

@@ -10,7 +10,9 @@ _MAX_SYMBOLIC_DEPTH = 5
 
 def _read(layout: Layout, name: str) -> str:
     shared = name.startswith("refs/")
-    folder = layout.common_dir if shared else layout.git_dir
+    folder = layout.git_dir
+    if shared:
+        folder = layout.common_dir
     if not folder:
         return ""
     if os.path.isdir(os.path.join(folder, "reftable")):
@@ -27,7 +29,9 @@ def _read(layout: Layout, name: str) -> str:
 
 def _target(value: str, prefix: str) -> str | None:
     opening = "ref: " + prefix
-    return value.removeprefix(opening) if value.startswith(opening) else None
+    if not value.startswith(opening):
+        return None
+    return value.removeprefix(opening)
 
 
 def resolve(layout: Layout, name: str) -> bytes | None:

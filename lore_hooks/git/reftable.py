@@ -52,7 +52,7 @@ def _search(data: mmap, wanted: bytes) -> str | None:
     name = b""
     while at < end:
         name, kind, at = _key(data, at, name)
-        # No more of a name decides its order, and long names would be copied again and again.
+        # This much of a name is enough to compare it. Cutting it saves copying long names.
         name = name[: len(wanted) + 1]
         _, at = varint(data, at)
         if kind == _SYMBOLIC:

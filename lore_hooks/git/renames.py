@@ -32,7 +32,7 @@ class _SmallBlobs(BaseObjectStore):
         data = blobs.read(self.objects, name, MAX_BLOB_BYTES)
         if data is None:
             self.skipped.add(name)
-            data = name  # Its id is like no other file's text.
+            data = name  # Use the id as its text, which matches no other file.
         blob = Blob.from_string(data)
         if len(data) <= MAX_KEPT_BYTES:
             self.kept[name] = blob

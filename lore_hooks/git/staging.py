@@ -1,6 +1,6 @@
-"""What is staged, from git's index file.
+"""The staging area, read from git's index file.
 
-dulwich discards the cached tree, rejects split and sparse indexes and builds an object for
+dulwich discards the cached tree, rejects split and sparse index files and builds an object for
 every entry, which is too slow for a hook. The format is git's Documentation/gitformat-index.
 """
 
@@ -19,7 +19,12 @@ from lore_hooks.util.errors import LoreError
 # Version 4 builds each path on the one before, so a small file could spell out huge ones.
 MAX_PATH_BYTES = 32 * 1024
 _STAT_BYTES = 40
-_EXTENDED, _STAGE, _INTENT_TO_ADD = 0x4000, 0x3000, 0x2000
+_HEADER_BYTES = 12
+# Bits of an entry's flags.
+_EXTENDED = 0x4000
+_STAGE = 0x3000
+# A bit of its extended flags.
+_INTENT_TO_ADD = 0x2000
 
 
 def staged(
@@ -42,8 +47,10 @@ def staged(
         raise LoreError(f"the index has over {max_entries:,} files, too many to compare in time")
     before = _blobs(objects, head_tree, b"")
     for name, mode, blob in _entries(data, id_size):
-        # A sparse index names a folder's tree in place of its files.
-        inner = _blobs(objects, blob, name) if stat.S_ISDIR(mode) else {name: blob}
+        inner = {name: blob}
+        if stat.S_ISDIR(mode):
+            # A sparse index file names a folder's tree in place of its files.
+            inner = _blobs(objects, blob, name)
         for file, new in inner.items():
             old = before.pop(file, None)
             if old != new:
@@ -54,12 +61,16 @@ def staged(
 
 def index_file(git_dir: str, top: str, *, in_hook: bool) -> str:
     """`commit -a` and `commit <path>` stage into another file, which git names to its hooks."""
-    named = os.environ.get("GIT_INDEX_FILE") if in_hook else None
-    return os.path.join(top, named) if named else os.path.join(git_dir, "index")
+    named = os.environ.get("GIT_INDEX_FILE")
+    if in_hook and named:
+        return os.path.join(top, named)
+    return os.path.join(git_dir, "index")
 
 
 def _blobs(objects: DiskObjectStore, tree: bytes | None, prefix: bytes) -> dict[bytes, bytes]:
-    entries = iter_tree_contents(objects, ObjectID(tree) if tree else None)
+    if not tree:
+        return {}
+    entries = iter_tree_contents(objects, ObjectID(tree))
     return {prefix + entry.path: entry.sha for entry in entries}
 
 
@@ -69,12 +80,13 @@ def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
     They begin at the first known signature from which sizes chain exactly to the checksum.
     """
     end = len(data) - id_size
-    # A chain that meets an earlier one fails as that did, so no place is visited twice.
+    # A position that was tried before would fail again. Skipping it keeps the search linear.
     visited = set()
     for signature in (b"link", b"TREE"):
-        start = data.find(signature, 12)
+        start = data.find(signature, _HEADER_BYTES)
         while start != -1:
-            found, at = {}, start
+            found = {}
+            at = start
             while at + 8 <= end and data[at : at + 4].isalpha() and at not in visited:
                 visited.add(at)
                 after = at + 8 + int.from_bytes(data[at + 4 : at + 8])
@@ -87,7 +99,7 @@ def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
 
 
 def _cached_tree(extension: bytes, id_size: int) -> ObjectID | None:
-    """The root tree that git wrote for this index. A count of -1 marks it out of date."""
+    """The root tree that git wrote for the staging area. A count of -1 marks it out of date."""
     header, _, rest = extension.partition(b"\n")
     if header[:1] != b"\0" or header[1:2] == b"-":
         return None
@@ -96,11 +108,15 @@ def _cached_tree(extension: bytes, id_size: int) -> ObjectID | None:
 
 def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
     compressed = int.from_bytes(data[4:8]) == 4
-    at, name = 12, b""
+    at = _HEADER_BYTES
+    name = b""
     for _ in range(int.from_bytes(data[8:12])):
-        start, flags_at = at, at + _STAT_BYTES + id_size
+        start = at
+        flags_at = start + _STAT_BYTES + id_size
         flags = int.from_bytes(data[flags_at : flags_at + 2])
-        at = flags_at + (4 if flags & _EXTENDED else 2)
+        at = flags_at + 2
+        if flags & _EXTENDED:
+            at += 2
         intended = int.from_bytes(data[flags_at + 2 : at]) & _INTENT_TO_ADD
         kept = b""
         if compressed:
@@ -110,7 +126,10 @@ def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
         name = kept + data[at:end]
         if len(name) > MAX_PATH_BYTES:
             raise ValueError("a path is too long")
-        at = end + 1 if compressed else start + ((end - start + 8) & ~7)
+        at = end + 1
+        if not compressed:
+            # Entries are padded to a multiple of eight bytes.
+            at = start + ((end - start + 8) & ~7)
         # Of a conflicted file's three entries, "theirs" stands for the change.
         if not intended and flags & _STAGE in (0, _STAGE):
             mode = int.from_bytes(data[start + 24 : start + 28])
