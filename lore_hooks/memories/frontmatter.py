@@ -12,7 +12,12 @@ from typing import NamedTuple
 MAX_LINES = 30
 MAX_NESTING = 100
 
-_KEY = re.compile(r"""([ \t]*)(["']?)([\w$@][\w .-]*?)\2[ \t]*:(?!//)""")
+_INDENT = r"(?P<indent>[ \t]*)"
+_QUOTED_NAME = r"""(?P<quote>["']?)(?P<name>[\w$@][\w .-]*?)(?P=quote)"""
+# The colon of a URL ends no key.
+_COLON = r"[ \t]*:(?!//)"
+_KEY = re.compile(_INDENT + _QUOTED_NAME + _COLON)
+_BLOCK_HEADER = r"[|>][-+\d]*(\s+#.*)?"
 
 
 class Entry(NamedTuple):
@@ -33,9 +38,14 @@ def bounds(lines: Sequence[str], limit: int = MAX_LINES) -> tuple[int, int] | No
         if lines[closing].rstrip() == "---":
             inner = lines[opening + 1 : closing]
             # Prose between two rules is part of the body.
-            is_prose = not entries(inner) and any(line.strip()[:1] not in "#" for line in inner)
-            return None if is_prose else (opening, closing)
+            if not entries(inner) and not all(map(is_blank_or_comment, inner)):
+                return None
+            return opening, closing
     return None
+
+
+def is_blank_or_comment(text: str) -> bool:
+    return text.strip()[:1] in ("", "#")
 
 
 def entries(lines: Sequence[str]) -> list[Entry]:
@@ -43,8 +53,8 @@ def entries(lines: Sequence[str]) -> list[Entry]:
     found: list[Entry] = []
     for at, line in enumerate(lines):
         match = _KEY.match(line[:200])
-        if match and (not found or len(match[1]) <= len(found[0].indent)):
-            found.append(Entry(match[3].lower(), match[1], at, at + 1))
+        if match and (not found or len(match["indent"]) <= len(found[0].indent)):
+            found.append(Entry(match["name"].lower(), match["indent"], at, at + 1))
         elif found and line.strip() and not line.startswith((found[0].indent + "#", "#")):
             found[-1] = Entry(found[-1].key, found[-1].indent, found[-1].start, at + 1)
     return found
@@ -57,42 +67,57 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
         if key != "metadata":
             found[key] = _scalar(first, rest)
         elif first.startswith("{"):
-            found |= {f"metadata.{inner}": value for inner, value in _flow(first, rest).items()}
+            for inner_key, value in _flow(first, rest).items():
+                found[f"metadata.{inner_key}"] = value
         else:
-            found |= {f"metadata.{inner}": _scalar(a, b) for inner, a, b in _values(rest)}
+            for inner_key, inner_first, inner_rest in _values(rest):
+                found[f"metadata.{inner_key}"] = _scalar(inner_first, inner_rest)
     return {key: value for key, value in found.items() if value}
 
 
 def _values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
     """Each key, the rest of its line, and the lines that continue it."""
-    return [
-        (entry.key, lines[entry.start].split(":", 1)[1].strip(), lines[entry.start + 1 : entry.end])
-        for entry in entries(lines)
-    ]
+    found = []
+    for entry in entries(lines):
+        first = lines[entry.start].partition(":")[2].strip()
+        found.append((entry.key, first, lines[entry.start + 1 : entry.end]))
+    return found
 
 
 def _scalar(first: str, rest: Sequence[str]) -> str:
-    plain = " ".join(part for line in (first, *rest) if (part := line.strip()))
+    parts = [line.strip() for line in (first, *rest)]
+    plain = " ".join(part for part in parts if part)
     _refuse_deep_nesting(plain)
     if plain in ("~", "null"):
         return ""
-    if plain.startswith(("'", '"')) or re.fullmatch(r"[|>][-+\d]*(\s+#.*)?", first):
-        if isinstance(value := _load(first, rest), str):
-            return _tidy(value)
-        if first.startswith(("|", ">")):
-            return plain.removeprefix(first).strip()
-        # Quotes around text with a stray quote or backslash in it, but not `"a" or "b"`.
-        if (quoted := re.fullmatch(r"""(["'])(.*)\1""", plain)) and not re.match(
-            rf"[^{quoted[1]}]*\S{quoted[1]}\s", quoted[2]
-        ):
-            return quoted[2]
-    return plain
+    if not plain.startswith(("'", '"')) and not re.fullmatch(_BLOCK_HEADER, first):
+        return plain
+    value = _load(first, rest)
+    if isinstance(value, str):
+        return _tidy(value)
+    if first.startswith(("|", ">")):
+        return plain.removeprefix(first).strip()
+    return _without_outer_quotes(plain)
+
+
+def _without_outer_quotes(value: str) -> str:
+    """For quoted text that is not valid YAML, because of a stray quote or backslash in it."""
+    quoted = re.fullmatch(r"""(["'])(.*)\1""", value)
+    if not quoted:
+        return value
+    quote, inside = quoted.groups()
+    # In `"a" or "b"`, the first and the last quote are not a pair.
+    if re.match(rf"[^{quote}]*\S{quote}\s", inside):
+        return value
+    return inside
 
 
 def _flow(first: str, rest: Sequence[str]) -> dict[str, str]:
     _refuse_deep_nesting("".join([first, *rest]))
     mapping = _load(first, rest)
-    items = mapping.items() if isinstance(mapping, dict) else ()
+    if not isinstance(mapping, dict):
+        return {}
+    items = mapping.items()
     return {key.lower(): _tidy(value) for key, value in items if isinstance(value, str)}
 
 
@@ -106,7 +131,9 @@ def _load(first: str, rest: Sequence[str]) -> object:
         return None
     except RecursionError:
         raise ValueError("frontmatter is nested too deeply") from None
-    return document.get("value") if len(document) == 1 else None
+    if len(document) != 1:
+        return None
+    return document.get("value")
 
 
 def _tidy(value: str) -> str:
@@ -120,6 +147,9 @@ def _refuse_deep_nesting(value: str) -> None:
     if value.lstrip().startswith(("[", "{")):
         depth = 0
         for bracket in re.findall(r"[\[\]{}]", value):
-            depth += 1 if bracket in "[{" else -1
+            if bracket in "[{":
+                depth += 1
+            else:
+                depth -= 1
             if depth > MAX_NESTING:
                 raise ValueError("frontmatter is nested too deeply")

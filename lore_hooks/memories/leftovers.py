@@ -28,7 +28,8 @@ def find(
     adopted: Collection[str], old: Store, current: Store, warn: Callable[[str], None]
 ) -> list[tuple[File, bytes]]:
     """The files to adopt. The index is one only if it has facts that the current index lacks."""
-    if not (held := _contents(old, warn)):
+    held = _contents(old, warn)
+    if not held:
         return []
     present = {data for _, data in _contents(current, lambda _: None)}
     have = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
@@ -45,5 +46,5 @@ def find(
 
 
 def digests(old: Store) -> list[str]:
-    """What to record once it is adopted, so that a corrected or forgotten copy stays so."""
+    """Recorded after an adoption, so that a copy that is edited or forgotten is not made again."""
     return [_digest(old, data) for _, data in _contents(old, lambda _: None)]

@@ -10,7 +10,7 @@ from lore_hooks.util.errors import LoreError
 
 INDEX = "index"
 HISTORY = "history"
-# Comparing two names takes time by the square of their length.
+# Comparing two names takes time that grows with the square of their length.
 MAX_COMPARED_LENGTH = 100
 
 
@@ -42,13 +42,18 @@ class Memory(NamedTuple):
         """With its secrets hidden. It can still be asked for by its id."""
         from lore_hooks.util.masking import mask
 
+        def mask_if_set(value: str | None) -> str | None:
+            if not value:
+                return value
+            return mask(value)
+
         return self._replace(
             id=masked_id(self.id),
             name=mask(self.name),
-            description=self.description and mask(self.description),
-            memory_type=self.memory_type and mask(self.memory_type),
+            description=mask_if_set(self.description),
+            memory_type=mask_if_set(self.memory_type),
             content=mask(self.content),
-            branch=self.branch and mask(self.branch),
+            branch=mask_if_set(self.branch),
             masked_path=mask(self.file_path),
         )
 
@@ -76,7 +81,7 @@ def masked_id(memory_id: str) -> str:
     masked = mask(key)
     if masked == key:
         return memory_id
-    # Without brackets and spaces, so that it can be typed, and stand in the start-up index.
+    # Without brackets and spaces, so that it can be typed, and listed at start-up.
     plain = re.sub(r"\[lore masked: [^\[\]]*\]", "masked", masked)
     return f"{source}:{plain}-{text.digest(memory_id)[:6]}"
 
@@ -89,18 +94,19 @@ def _loose(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
 
 
+def _loose_names(memory: Memory) -> set[str]:
+    return {_loose(name) for name in (memory.id, memory.key, memory.stem, memory.name)}
+
+
 def matching(memories: Sequence[Memory], name: str) -> list[Memory]:
     """The memories that an id, a path, a stem or a name stands for; exact spellings win."""
-    loose = _loose(name)
-    return (
-        [memory for memory in memories if memory.id == name]
-        or [memory for memory in memories if name in (memory.key, memory.stem, memory.name)]
-        or [
-            memory
-            for memory in memories
-            if loose in map(_loose, (memory.id, memory.key, memory.stem, memory.name))
-        ]
-    )
+    found = [memory for memory in memories if memory.id == name]
+    if not found:
+        found = [memory for memory in memories if name in (memory.key, memory.stem, memory.name)]
+    if not found:
+        loose = _loose(name)
+        found = [memory for memory in memories if loose in _loose_names(memory)]
+    return found
 
 
 def named(memories: Sequence[Memory], name: str) -> Memory:
@@ -111,8 +117,18 @@ def named(memories: Sequence[Memory], name: str) -> Memory:
     if len(found) == 1:
         return found[0]
     if found:
-        ids = ", ".join(memory.id for memory in found[:10]) + (", …" if len(found) > 10 else "")
+        ids = ", ".join(memory.id for memory in found[:10])
+        if len(found) > 10:
+            ids += ", …"
         raise LoreError(f"{name!r} matches {len(found)} memories. Use one of these ids: {ids}")
+    advice = "List the memories to see the names."
+    nearest = _nearest_ids(memories, name)
+    if nearest:
+        advice = f"Nearest: {', '.join(nearest)}"
+    raise LoreError(f"no memory is named {name!r}. {advice}")
+
+
+def _nearest_ids(memories: Sequence[Memory], name: str) -> list[str]:
     import difflib
 
     loose = _loose(name)[:MAX_COMPARED_LENGTH]
@@ -122,9 +138,7 @@ def named(memories: Sequence[Memory], name: str) -> Memory:
             ids_by_name[_loose(word)[:MAX_COMPARED_LENGTH]] = memory.id
     near = difflib.get_close_matches(loose, ids_by_name, n=5, cutoff=0.5)
     near += [word for word in ids_by_name if loose and loose in word]
-    nearest = list(dict.fromkeys(ids_by_name[word] for word in near))[:3]
-    advice = f"Nearest: {', '.join(nearest)}" if nearest else "List the memories to see the names."
-    raise LoreError(f"no memory is named {name!r}. {advice}")
+    return list(dict.fromkeys(ids_by_name[word] for word in near))[:3]
 
 
 def links(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
@@ -133,14 +147,16 @@ def links(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
     # Only the memories that could answer to a name are compared with it.
     candidates: dict[str, list[Memory]] = {}
     for other in memories:
-        for loose in set(map(_loose, (other.id, other.key, other.stem, other.name))):
+        for loose in _loose_names(other):
             candidates.setdefault(loose, []).append(other)
     resolved = {}
     for name in _linked_names(memory.content):
         alike = candidates.get(_loose(name), [])
         siblings = [other for other in alike if other.id.startswith(prefix)]
         found = matching(siblings, name) or matching(alike, name)
-        found = [other for other in found if other.key == name] or found
+        same_path = [other for other in found if other.key == name]
+        if same_path:
+            found = same_path
         if len(found) == 1:
             resolved[found[0].id] = found[0]
     return list(resolved.values())

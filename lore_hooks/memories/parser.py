@@ -9,24 +9,38 @@ from lore_hooks.util import masking, text
 
 MAX_GUESSED_LENGTH = 160
 
+_SENTENCE_END = r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
+
 
 def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
     """`guess` takes the name and description of a file without frontmatter from its prose."""
     lines = source.split("\n")
     bounds = frontmatter.bounds(lines)
-    fields = frontmatter.fields(lines[bounds[0] + 1 : bounds[1]]) if bounds else {}
-    body = lines[bounds[1] + 1 :] if bounds else lines
+    fields = {}
+    body = lines
+    if bounds:
+        opening, closing = bounds
+        fields = frontmatter.fields(lines[opening + 1 : closing])
+        body = lines[closing + 1 :]
     kind = fields.get("metadata.type") or fields.get("type")
     if pointers.is_index(key):
         if not pointers.own_facts(body):
             return None
         kind = INDEX
     content = trim("\n".join(body))
-    guessed = from_prose(key, content) if guess and not bounds else None
+    if guess and not bounds:
+        guessed = from_prose(key, content)
+        name = guessed.name
+        description = guessed.description
+    else:
+        name = fields.get("name") or _stem(key)
+        description = fields.get("description")
+    if kind:
+        kind = re.split(r"\s#", kind)[0].strip()  # Drop a YAML comment.
     return Note(
-        name=fields.get("name") or (guessed.name if guessed else _stem(key)),
-        description=guessed.description if guessed else fields.get("description"),
-        type=re.split(r"\s#", kind)[0].strip() if kind else None,
+        name=name,
+        description=description,
+        type=kind,
         content=content,
         origin=fields.get("metadata.originsessionid") or fields.get("originsessionid"),
     )
@@ -37,7 +51,9 @@ def from_prose(key: str, source: str) -> Note:
     # Masked first, because a secret that is cut short can no longer be recognised.
     prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
     heading = re.search(r"(?m)^#+[ \t]+(\S.*)", prose)
-    name = heading[1].rstrip("# \t") if heading else ""
+    name = ""
+    if heading:
+        name = heading[1].rstrip("# \t")
     sentence = _first_sentence(prose.split("\n"))
     return Note(
         text.clip(name, MAX_GUESSED_LENGTH) or _stem(key),
@@ -65,6 +81,8 @@ def _first_sentence(lines: list[str]) -> str:
         bullet = re.match(r"\s*(?:[-*+>]|\d+[.)])\s+", line)
         if paragraph and (bullet or previous != at - 1):
             break
-        paragraph.append(line[bullet.end() if bullet else 0 :].strip())
+        if bullet:
+            line = line[bullet.end() :]
+        paragraph.append(line.strip())
         previous = at
-    return re.split(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])", " ".join(paragraph), maxsplit=1)[0]
+    return re.split(_SENTENCE_END, " ".join(paragraph), maxsplit=1)[0]

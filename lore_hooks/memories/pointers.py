@@ -14,18 +14,21 @@ MAX_LINES = 200
 MAX_BYTES = 25_000
 
 _BULLET = r"\s*(?:[-*+|]|\d+[.)])"
+_TITLE = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]"
 # A link that leaves the store, or is a URL, points to no memory.
-_LINK = (
-    r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]\(<?(?!\w+://|\.\./|[/~])"
-    r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))(?:#[^()]*)?>?\)"
-    r"|\[\[(?P<wiki>[^\[\]|]+)\]\]"
-)
+_NOT_OUTSIDE = r"(?!\w+://|\.\./|[/~])"
+_TARGET = r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))"
+_FRAGMENT = r"(?:#[^()]*)?"
+_WIKI_LINK = r"\[\[(?P<wiki>[^\[\]|]+)\]\]"
+_LINK = rf"{_TITLE}\(<?{_NOT_OUTSIDE}{_TARGET}{_FRAGMENT}>?\)|{_WIKI_LINK}"
 # Without a link, `docs/a.md` and `README.md` are far more likely the repository's files.
 _BARE = r"`?(?P<bare>[a-z0-9][\w.-]*\.md)`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
-_POINTER = re.compile(
-    rf"(?:{_BULLET}\s+|\s*(?=\[))(?:[^\w\s\[`]{{1,4}}\s?)?(?:{_LINK}|{_BARE})"
-    r"[*_]*[ \t]*[-—–:|]*[ \t]*"
-)
+_LINE_START = rf"(?:{_BULLET}\s+|\s*(?=\[))"
+# An emoji, or the asterisks of bold text.
+_DECORATION = r"(?:[^\w\s\[`]{1,4}\s?)?"
+_SEPARATOR = r"[*_]*[ \t]*[-—–:|]*[ \t]*"
+_POINTER = re.compile(f"{_LINE_START}{_DECORATION}(?:{_LINK}|{_BARE}){_SEPARATOR}")
+_LETTER_OR_DIGIT = r"[^\W_]"
 
 
 # What may stand between the links of one line, and before the first: a bullet, then `Tooling:`.
@@ -88,24 +91,26 @@ def read_lines(path: str) -> list[str]:
 
 def _without_comments(lines: Sequence[str]) -> list[str]:
     """Comments are blanked out, so that positions hold. One that is never closed is text."""
-    closed, mark, rest = "\n".join(line.rstrip("\r\n") for line in lines).rpartition("-->")
-    text = re.sub(r"(?ms)^[ \t]*<!--.*?-->", lambda m: re.sub(".", " ", m[0]), closed + mark)
-    return (text + rest).split("\n")
+    text = "\n".join(line.rstrip("\r\n") for line in lines)
+    closed, comment_end, rest = text.rpartition("-->")
+    blanked = re.sub(r"(?ms)^[ \t]*<!--.*?-->", _as_spaces, closed + comment_end)
+    return (blanked + rest).split("\n")
+
+
+def _as_spaces(match: re.Match[str]) -> str:
+    return re.sub(".", " ", match[0])
 
 
 def links(lines: Sequence[str]) -> list[Link]:
-    return [
-        Link(
-            _key(match),
-            match["title"] or match["wiki"] or "",
-            at,
-            *match.span(),
-            bool(match["wiki"]),
-        )
-        for at, line in enumerate(_without_comments(lines))
-        if "[" in line
-        for match in re.finditer(_LINK, line)
-    ]
+    found = []
+    for at, line in enumerate(_without_comments(lines)):
+        if "[" not in line:
+            continue
+        for match in re.finditer(_LINK, line):
+            title = match["title"] or match["wiki"] or ""
+            is_wiki = bool(match["wiki"])
+            found.append(Link(_key(match), title, at, match.start(), match.end(), is_wiki))
+    return found
 
 
 def listed(lines: Sequence[str]) -> set[str]:
@@ -117,7 +122,8 @@ def find(lines: Sequence[str]) -> list[Pointer]:
     visible = _without_comments(lines)
     found = []
     for start, line in enumerate(visible):
-        if match := _POINTER.match(line):
+        match = _POINTER.match(line)
+        if match:
             end = start + 1
             depth = _depth(line)
             while end < len(visible) and _continues(visible[end], depth):
@@ -195,32 +201,44 @@ def _key(match: re.Match[str]) -> str:
 def own_facts(lines: Sequence[str]) -> dict[int, str]:
     """The lines that are not pointers, headings, rules or comments, by position."""
     visible = _without_comments(lines)
-    found = find(lines)
-    taken = {at for pointer in found for at in range(pointer.start, pointer.end)}
-    starts = {pointer.start for pointer in found}
+    pointer_starts = set()
+    pointer_lines: set[int] = set()
+    for pointer in find(lines):
+        pointer_starts.add(pointer.start)
+        pointer_lines.update(range(pointer.start, pointer.end))
     for at in listings(lines):
-        # With no word but its label and its links, it is a heading and pointers in one line.
-        if not re.search(r"[^\W_]", re.sub(_LINK, "", visible[at]).partition(":")[2]):
-            taken.add(at)
+        # A line with only a label and links, such as `Tooling: [A](a.md), [B](b.md)`, is no fact.
+        after_label = re.sub(_LINK, "", visible[at]).partition(":")[2]
+        if not re.search(_LETTER_OR_DIGIT, after_label):
+            pointer_lines.add(at)
+    facts = {}
     for at, line in enumerate(visible):
-        below = visible[at + 1].strip() if at + 1 < len(visible) else ""
-        underlined = re.fullmatch(r"={3,}|-{3,}", below) and not re.match(_BULLET + r"\s", line)
-        is_table_header = re.fullmatch(r"\|[-:| ]+", below)
-        # A bold line is a heading only above pointers. Elsewhere it is a fact that matters.
-        is_bold = re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip())
-        above_pointers = at + (1 if below else 2) in starts
-        if (
-            re.match(r"\s*#+(\s|$)", line)
-            or underlined
-            or is_table_header
-            or (is_bold and above_pointers)
-        ):
-            taken.add(at)
-    return {
-        at: line
-        for at, line in enumerate(visible)
-        if at not in taken and re.search(r"[^\W_]", line)
-    }
+        if at in pointer_lines or not re.search(_LETTER_OR_DIGIT, line):
+            continue
+        if not _is_heading(visible, at, pointer_starts):
+            facts[at] = line
+    return facts
+
+
+def _is_heading(lines: Sequence[str], at: int, pointer_starts: set[int]) -> bool:
+    line = lines[at]
+    if re.match(r"\s*#+(\s|$)", line):
+        return True
+    below = ""
+    if at + 1 < len(lines):
+        below = lines[at + 1].strip()
+    is_underlined = re.fullmatch(r"={3,}|-{3,}", below)
+    if is_underlined and not re.match(_BULLET + r"\s", line):
+        return True
+    is_table_header = re.fullmatch(r"\|[-:| ]+", below)
+    if is_table_header:
+        return True
+    # A bold line is a heading only above pointers. Elsewhere it is a fact that matters.
+    if not re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()):
+        return False
+    if below:
+        return at + 1 in pointer_starts
+    return at + 2 in pointer_starts
 
 
 def loaded_lines(lines: Sequence[str]) -> int:

@@ -38,8 +38,11 @@ class File(NamedTuple):
 
 def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
     found: dict[str, File] = {}
-    inside = os.path.realpath(store.folder) if store.confined else None
-    pending, room = [(str(store.folder), "")], MAX_FILES
+    boundary = None
+    if store.confined:
+        boundary = os.path.realpath(store.folder)
+    pending = [(str(store.folder), "")]
+    room = MAX_FILES
     visited: set[tuple[int, int]] = set()
     while pending:
         folder, prefix = pending.pop(0)
@@ -58,18 +61,26 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
         for name, stamp in entries.items():
             if stamp and name[-3:].lower() != ".md":
                 continue
-            path, key = f"{folder}/{name}", prefix + name
+            path = f"{folder}/{name}"
+            key = prefix + name
             if isinstance(stamp, OSError):
-                cause = "a broken link" if os.path.islink(path) else stamp.strerror
+                cause = stamp.strerror
+                if os.path.islink(path):
+                    cause = "a broken link"
                 warn(f"skipped {path}: {cause}")
-            elif inside and not dirs.inside(os.path.realpath(path), inside):
+            elif boundary and not dirs.inside(os.path.realpath(path), boundary):
                 warn(f"skipped {path}: a link out of a store in the working tree")
             elif stamp:
-                key = key if key[:-3] in found else key[:-3]  # `a.MD` beside `a.md`
+                # Of `a.md` and `a.MD` in one folder, the second keeps its extension.
+                if key[:-3] not in found:
+                    key = key[:-3]
                 found[key] = File(store, key, path, stamp)
             elif name != ".git" and key not in store.skip:
                 # Real folders go first, so that a file is known by its own path.
-                pending.insert(len(pending) if os.path.islink(path) else 0, (path, key + "/"))
+                if os.path.islink(path):
+                    pending.append((path, key + "/"))
+                else:
+                    pending.insert(0, (path, key + "/"))
     return list(found.values())
 
 
@@ -84,7 +95,8 @@ def _entries(
         if (status.st_dev, status.st_ino) in visited:
             raise OSError(None, "a link to a folder that is already listed")
         visited.add((status.st_dev, status.st_ino))
-        if len(names := os.listdir(descriptor)) > room:
+        names = os.listdir(descriptor)
+        if len(names) > room:
             return None
         entries: dict[str, Stamp | OSError | None] = {}
         for name in sorted(names, reverse=True):
@@ -92,9 +104,12 @@ def _entries(
                 status = os.stat(name, dir_fd=descriptor)
             except OSError as error:
                 entries[name] = error
+                continue
+            if stat.S_ISDIR(status.st_mode):
+                entries[name] = None
             else:
                 stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-                entries[name] = None if stat.S_ISDIR(status.st_mode) else stamp
+                entries[name] = stamp
         return entries
     finally:
         os.close(descriptor)

@@ -1,4 +1,4 @@
-"""What a source module hands to the scanner, and what the parser hands to the mirror."""
+"""What an agent's module hands to the scanner, and what the parser hands to the mirror."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -31,7 +31,7 @@ class Store(NamedTuple):
     # The setting or rule that chose the folder, for `lore doctor`.
     chosen_by: str
     qualifier: str = ""
-    # Whether its own agent, started in the same folder, has it in its prompt anyway.
+    # Whether its own agent, started in the same folder, loads it without lore.
     in_prompt: bool = False
     # None for the common parser.
     parser: Parser | None = None
@@ -46,4 +46,6 @@ class Store(NamedTuple):
     def prefix(self) -> str:
         """The start of its memories' ids."""
         qualifier = self.qualifier.replace(":", "-")
-        return f"{self.source}@{qualifier}:" if qualifier else f"{self.source}:"
+        if qualifier:
+            return f"{self.source}@{qualifier}:"
+        return f"{self.source}:"

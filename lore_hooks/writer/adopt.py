@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lore_hooks import recall
 from lore_hooks.agents import shared
-from lore_hooks.memories import leftovers, parser, pointers
+from lore_hooks.memories import index_edits, leftovers, parser, pointers
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
@@ -25,6 +25,10 @@ class Copy:
     name: str
     data: bytes
 
+    @property
+    def new_key(self) -> str:
+        return self.name[:-3]
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -38,7 +42,8 @@ class Plan:
 def find_source(project: Project, given: str) -> Path:
     """The store that an old memory folder, or the repository's old path, stands for."""
     path = Path(os.path.realpath(os.path.expanduser(given)))
-    if (by_old_path := shared.default_folder(project, str(path))).is_dir():
+    by_old_path = shared.default_folder(project, str(path))
+    if by_old_path.is_dir():
         return by_old_path
     path = shared.store_beside_transcripts(project, path) or path
     known = [os.path.realpath(use.folder) for use in places.stores(project.layout)]
@@ -84,7 +89,7 @@ def adopt(project: Project, folder: Path) -> Plan:
                 raise LoreError(f"{store.folder / copy.name} appeared meanwhile. Run this again.")
     places.add_adopted(project.layout, leftovers.digests(planned.source))
     recall.refresh(project)
-    index.warn_if_unloaded(project, store, [copy.name[:-3] for copy in planned.copies])
+    index.warn_if_unloaded(project, store, [copy.new_key for copy in planned.copies])
     return planned
 
 
@@ -93,34 +98,38 @@ def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
     for number in count(1):
         if name not in taken and not os.path.lexists(store.folder / name):
             break
-        name = f"{file.key}-adopted{f'-{number}' if number > 1 else ''}.md"
+        name = f"{file.key}-adopted.md"
+        if number > 1:
+            name = f"{file.key}-adopted-{number}.md"
     return name
 
 
 def _index_lines(source: Store, store: Store, copies: list[Copy], *, has_facts: bool) -> list[str]:
-    """The copies' pointers, within the rest of the old index if that is worth having.
+    """The copies' pointers, with the old index's other lines if it has facts or is the only one.
 
     Facts never come without their headings, which can reverse what they mean.
     """
-    old, current = (pointers.read_lines(pointers.index_path(one)) for one in (source, store))
+    old = pointers.read_lines(pointers.index_path(source))
+    current = pointers.read_lines(pointers.index_path(store))
     listed = pointers.listed(current)
-    unlisted = {copy.key: copy for copy in copies if copy.name[:-3] not in listed}
-    whole = has_facts or bool(copies and not current)
+    unlisted = {copy.key: copy for copy in copies if copy.new_key not in listed}
     lines = {at: line.rstrip("\n") for at, line in enumerate(old)}
-    kept = dict(lines) if whole else {}
+    kept = {}
+    if has_facts or (copies and not current):
+        kept = dict(lines)
     for pointer in pointers.find(old):
         copy = unlisted.pop(pointer.key, None)
         for at in range(pointer.start, pointer.end):
             kept.pop(at, None)
-            if copy and copy.name[:-3] == copy.key:
+            if copy and copy.new_key == copy.key:
                 kept[at] = lines[at]
-        if copy and copy.name[:-3] != copy.key:
+        if copy and copy.new_key != copy.key:
             title = pointer.title or copy.name
-            kept[pointer.start] = index.pointer_line(title, copy.name, pointer.summary)
+            kept[pointer.start] = index_edits.pointer_line(title, copy.name, pointer.summary)
     gained = [kept[at] for at in sorted(kept)]
     # Files that the old index omitted would stay invisible without a pointer.
     linked = pointers.listed(gained)
-    return gained + [_pointer(copy) for copy in unlisted.values() if copy.name[:-3] not in linked]
+    return gained + [_pointer(copy) for copy in unlisted.values() if copy.new_key not in linked]
 
 
 def _pointer(copy: Copy) -> str:
@@ -129,5 +138,5 @@ def _pointer(copy: Copy) -> str:
     except ValueError:
         note = None
     if not note:
-        return index.pointer_line(copy.name, copy.name, None)
-    return index.pointer_line(note.name, copy.name, note.description)
+        return index_edits.pointer_line(copy.name, copy.name, None)
+    return index_edits.pointer_line(note.name, copy.name, note.description)

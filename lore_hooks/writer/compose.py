@@ -25,14 +25,18 @@ def memory_file(
     document = Document.of(old)
     lines = document.lines
     bounds = frontmatter.bounds(lines)
-    head = lines[bounds[0] + 1 : bounds[1]] if bounds else []
-    rest = lines[bounds[1] + 1 if bounds else 0 :]
-    if not bounds:
+    if bounds:
+        opening, closing = bounds
+        head = lines[opening + 1 : closing]
+        rest = lines[closing + 1 :]
+    else:
         head = [f"name: {scalar(name)}"]
-        rest.insert(0, "")
+        rest = ["", *lines]
     if description is not None:
         head = _put(head, "description", scalar(description))
-    head = _with_metadata(head if bounds else [*head, "metadata:", "  node_type: memory"], kind)
+    if not bounds:
+        head += ["metadata:", "  node_type: memory"]
+    head = _with_metadata(head, kind)
     if len(head) + 2 > frontmatter.MAX_LINES:
         raise LoreError(f"the frontmatter would pass {frontmatter.MAX_LINES} lines. Shorten it.")
     if body is not None:
@@ -42,7 +46,9 @@ def memory_file(
 
 def _put(lines: list[str], key: str, value: str) -> list[str]:
     entries = frontmatter.entries(lines)
-    indent = entries[0].indent if entries else ""
+    indent = ""
+    if entries:
+        indent = entries[0].indent
     line = f"{indent}{key}: {value}"
     for entry in reversed(entries):
         if entry.key == key:
@@ -56,18 +62,27 @@ def _with_metadata(head: list[str], kind: str | None) -> list[str]:
     if kind and ("type" in entries or "metadata" not in entries):
         head = _put(head, "type", scalar(kind))
         entries = {entry.key: entry for entry in frontmatter.entries(head)}
-    if not (block := entries.get("metadata")):
+    block = entries.get("metadata")
+    if not block:
         return head
     inner = head[block.start + 1 : block.end]
-    if head[block.start].partition(":")[2].strip()[:1] not in "#":
+    after_colon = head[block.start].partition(":")[2]
+    if not frontmatter.is_blank_or_comment(after_colon):
         if not kind:
             return head
         inner = _as_block(head[block.start : block.end])
-    now = time.time()
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
-    inner = inner or [f"{block.indent}  node_type: memory"]
-    inner = _put(_put(inner, "type", scalar(kind)) if kind else inner, "modified", stamp)
+    if not inner:
+        inner = [f"{block.indent}  node_type: memory"]
+    if kind:
+        inner = _put(inner, "type", scalar(kind))
+    inner = _put(inner, "modified", _timestamp())
     return [*head[: block.start], f"{block.indent}metadata:", *inner, *head[block.end :]]
+
+
+def _timestamp() -> str:
+    now = time.time()
+    milliseconds = int(now % 1 * 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{milliseconds:03}Z"
 
 
 def _as_block(lines: list[str]) -> list[str]:

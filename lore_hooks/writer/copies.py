@@ -50,8 +50,11 @@ def keep(project: Project, store: Store, file_name: str, data: bytes, index: byt
 
 def _split(path: Path) -> tuple[Path, str]:
     """The folder of one saving, and the memory's path in its store."""
-    path, saved = path.resolve(), _folder().resolve()
-    parts = path.relative_to(saved).parts if path.is_relative_to(saved) else ()
+    path = path.resolve()
+    saved = _folder().resolve()
+    parts: tuple[str, ...] = ()
+    if path.is_relative_to(saved):
+        parts = path.relative_to(saved).parts
     if len(parts) < 3 or path.suffix.lower() != ".md" or parts[2] == INDEX_FILE:
         raise LoreError(f"{path} is not one of the memories that lore keeps under {saved}")
     return saved.joinpath(*parts[:2]), "/".join(parts[2:])

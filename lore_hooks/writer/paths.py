@@ -40,15 +40,19 @@ def target(project: Project, store: Store, name: str, *, must_exist: bool = Fals
         path = Path(found.file_path)
         return Target(path.relative_to(store.folder).as_posix()[:-3], path, found)
     others = memory.matching(memories, name)
-    if others or re.match(rf"(?:{'|'.join(agents.SOURCES)})(?:@[^:]*)?:", key):
+    sources = "|".join(agents.SOURCES)
+    if others or re.match(rf"(?:{sources})(?:@[^:]*)?:", key):
+        shown = name
+        if others:
+            shown = others[0].id
         raise LoreError(
-            f"{others[0].id if others else name} is in another store, and lore changes only "
+            f"{shown} is in another store, and lore changes only "
             f"Claude Code's own. To save a separate memory there, name it {store.prefix}NAME."
         )
     key = _file_key(name, key)
     _refuse_index(key)
     if must_exist:
-        memory.named(own, name)
+        memory.named(own, name)  # Raises the error that lists the nearest names.
     path = store.folder / f"{key}.md"
     if not dirs.inside(os.path.realpath(path.parent), os.path.realpath(store.folder)):
         raise LoreError(f"{name!r} leaves the store through a link. Choose another name.")
@@ -65,7 +69,8 @@ def _refuse_index(key: str) -> None:
 def _file_key(name: str, key: str) -> str:
     """`Auth flow` is kept in `auth-flow.md`."""
     parts = key.split("/")
-    if "\\" in key or key.startswith("~") or any(part.strip()[:1] in "." for part in parts):
+    has_empty_or_dot_part = any(part.strip()[:1] in ("", ".") for part in parts)
+    if "\\" in key or key.startswith("~") or has_empty_or_dot_part:
         raise LoreError(f"{name!r} is not a name inside the store. Use one like auth-flow.")
     if not key.isprintable() or len(key.encode()) > MAX_NAME_BYTES:
         raise LoreError(f"a name must be one line of text, of at most {MAX_NAME_BYTES} bytes")

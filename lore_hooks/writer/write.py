@@ -9,7 +9,7 @@ from pathlib import Path
 from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.git import refs
-from lore_hooks.memories import parser
+from lore_hooks.memories import index_edits, parser
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
@@ -42,14 +42,17 @@ def save(
     paths.target(project, store, name)  # A refusal must not create the store.
     with locking.locked(store.folder):
         target = paths.target(project, store, name)
-        old = files.read(target.path) if target.existing else b""
-        if not target.existing:
+        if target.existing:
+            old = files.read(target.path)
+            title = target.existing.name
+        else:
             if not (description or body):
                 raise LoreError(f"{name!r} is new, so it needs a description or a body")
             description = description or parser.from_prose(name, body or "").description
             kind = kind or DEFAULT_TYPE
-        title = name.strip().removeprefix(store.prefix).removesuffix(".md").rpartition("/")[2]
-        title = target.existing.name if target.existing else title
+            old = b""
+            key = name.strip().removeprefix(store.prefix).removesuffix(".md")
+            title = key.rpartition("/")[2]
         new = compose.memory_file(old, title, description, kind, body)
         written = _note(target.key, target.path, new)
         if description not in (None, written.description) or kind not in (None, written.type):
@@ -72,7 +75,7 @@ def forget(project: Project, name: str) -> Result:
         undo = copies.keep(project, store, file_name, files.read(target.path), index.check(store))
         target.path.unlink()
         names = (target.key, target.existing.name)
-        _edit_index(project, store, lambda lines: index.without_pointer(lines, names))
+        _edit_index(project, store, lambda lines: index_edits.without_pointer(lines, names))
         with suppress(OSError):
             for folder in Path(file_name).parents[:-1]:
                 (store.folder / folder).rmdir()  # Only if it is empty now.
@@ -81,8 +84,10 @@ def forget(project: Project, name: str) -> Result:
 
 
 def restore(project: Project, path: Path) -> Result:
-    store, copy = shared.writable_store(project), copies.read(path)
-    key, target = copy.file_name[:-3], store.folder / copy.file_name
+    store = shared.writable_store(project)
+    copy = copies.read(path)
+    key = copy.file_name[:-3]
+    target = store.folder / copy.file_name
     with locking.locked(store.folder):
         old = files.read_if_present(target) or b""
         result = _put(project, store, key, target, old, copy.data, copy.index)
@@ -95,7 +100,8 @@ def restore(project: Project, path: Path) -> Result:
 def _checked(
     description: str | None, kind: str | None, body: str | None
 ) -> tuple[str | None, str | None, str | None]:
-    description, kind = (description or "").strip(), (kind or "").strip()
+    description = (description or "").strip()
+    kind = (kind or "").strip()
     body = parser.trim(encoding.with_newlines(body or ""))
     if not (description or kind or body):
         raise LoreError("there is nothing to save. Give a description or a body.")
@@ -140,26 +146,29 @@ def _put(
     """Write the file and then its pointer, so that a crash never leaves a pointer dangling."""
     paths.check_contained(store, path)
     old_index = index.check(store)
-    before, after = _note(key, path, old), _note(key, path, new)
-    file_name, existed = path.relative_to(store.folder).as_posix(), os.path.exists(path)
-    unchanged, undo = existed and before == after, None
+    before = _note(key, path, old)
+    after = _note(key, path, new)
+    file_name = path.relative_to(store.folder).as_posix()
+    existed = os.path.exists(path)
+    unchanged = existed and before == after
+    undo = None
     if not unchanged:
         if existed:
             undo = copies.keep(project, store, file_name, old, old_index)
         if not files.replace(path, new, expected=old):
             raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
 
-    def point(lines: list[str]) -> list[str]:
-        names, line = (
-            (key, after.name),
-            index.pointer_line(after.name, file_name, after.description),
-        )
+    def update_pointer(lines: list[str]) -> list[str]:
+        names = (key, after.name)
+        line = index_edits.pointer_line(after.name, file_name, after.description)
+        new_summary = None
         if earlier_index:
-            lines = index.with_pointer_from(earlier_index, lines, names)
-        reworded = after.description != before.description and not earlier_index
-        return index.with_pointer(lines, names, line, after.description if reworded else None)
+            lines = index_edits.with_pointer_from(earlier_index, lines, names)
+        elif after.description != before.description:
+            new_summary = after.description
+        return index_edits.with_pointer(lines, names, line, new_summary)
 
-    _edit_index(project, store, point)
+    _edit_index(project, store, update_pointer)
     index.warn_if_unloaded(project, store, [key])
     if not existed:
         return Result("created", store.prefix + key, path, after.content)

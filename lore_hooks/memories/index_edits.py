@@ -1,0 +1,120 @@
+"""Edit the lines of `MEMORY.md`, keeping all that is not the pointer in question."""
+
+import re
+from collections.abc import Collection
+from urllib.parse import quote
+
+from lore_hooks.memories import pointers
+from lore_hooks.memories.pointers import Item, Link, Pointer
+from lore_hooks.util import masking, text
+
+MAX_SUMMARY = 150
+
+# What links may call a memory: its path without `.md`, and its name.
+Names = Collection[str]
+
+
+def pointer_line(title: str, file_name: str, summary: str | None) -> str:
+    title = re.sub(r"([\[\]\\])", r"\\\1", text.one_line(title))
+    target = re.sub(r"[\s()<>%#]", lambda match: quote(match[0]), file_name)
+    line = f"- [{title}]({target})"
+    if summary:
+        line += f" — {_shortened(summary)}"
+    return line
+
+
+def _shortened(description: str) -> str:
+    summary = text.one_line(description)
+    if len(summary) <= MAX_SUMMARY:
+        return summary
+    # A secret that is cut short, or cut off from what follows it, could no longer be masked.
+    secrets = masking.find(summary)
+    if secrets:
+        summary = summary[: secrets[0].start] + "…"
+    return text.clip(summary, MAX_SUMMARY)
+
+
+def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
+    """The memory's pointers, but for those that share their lines with another's link."""
+    shared = {link.line for link in pointers.links(lines) if link.key not in names}
+    return [
+        pointer
+        for pointer in pointers.find(lines)
+        if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
+    ]
+
+
+def with_pointer(lines: list[str], names: Names, line: str, summary: str | None) -> list[str]:
+    """Add `line`, or give a plain pointer that is there the new summary under its own title."""
+    if pointers.listed(lines).isdisjoint(names):
+        return [*lines, line]
+    for pointer in _own_pointers(lines, names):
+        # Further lines or columns hold more than a summary.
+        if summary and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
+            opening = pointer.opening
+            if not pointer.summary:
+                opening = opening.rstrip(" -—–:") + " — "
+            return [*lines[: pointer.start], opening + _shortened(summary), *lines[pointer.end :]]
+    return lines
+
+
+def without_pointer(lines: list[str], names: Names) -> list[str]:
+    """Drop the memory's own pointers. In any other line, only its link becomes plain text."""
+    gone: set[int] = set()
+    for pointer in _own_pointers(lines, names):
+        gone.update(range(pointer.start, pointer.end))
+    by_line: dict[int, list[Link]] = {}
+    for link in pointers.links(lines):
+        if link.key in names:
+            by_line.setdefault(link.line, []).append(link)
+    edited = list(lines)
+    listings = pointers.listings(lines)
+    for at, links in by_line.items():
+        items = listings.get(at, [])
+        if any(item.summary for item in items) and len(links) < len(items):
+            edited[at] = _without_items(lines[at], items, names)
+        else:
+            edited[at] = _unlinked(lines[at], links)
+    return [line for at, line in enumerate(edited) if at not in gone]
+
+
+def _without_items(line: str, items: list[Item], names: Names) -> str:
+    """Drop the memory's links from a line that lists several, each with its summary."""
+    ends = [item.link.start for item in items[1:]] + [len(line)]
+    pieces = [line[: items[0].link.start]]
+    for item, end in zip(items, ends, strict=True):
+        if item.link.key not in names:
+            pieces.append(line[item.link.start : end])
+    if items[-1].link.key in names:
+        pieces[-1] = pieces[-1].rstrip(pointers.BREAKS + " ")
+    return "".join(pieces)
+
+
+def _unlinked(line: str, links: list[Link]) -> str:
+    pieces = []
+    done = 0
+    for link in links:
+        pieces += [line[done : link.start], link.title]
+        done = link.end
+    return "".join(pieces) + line[done:]
+
+
+def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> list[str]:
+    """Put back the pointer that an earlier index had, in its old wording and place."""
+    if without_pointer(earlier, names) == lines:
+        return earlier
+    old_pointers = _own_pointers(earlier, names)
+    if not old_pointers:
+        return lines
+    old = old_pointers[0]
+    block = earlier[old.start : old.end]
+    current = _own_pointers(lines, names)
+    if current:
+        return [*lines[: current[0].start], *block, *lines[current[0].end :]]
+    # It goes below the nearest line that was above it and is still there.
+    present = set(lines)
+    above = next((line for line in reversed(earlier[: old.start]) if line in present), None)
+    at = min(old.start, len(lines))
+    if above:
+        at = lines.index(above) + 1
+    return [*lines[:at], *block, *lines[at:]]
