@@ -31,14 +31,15 @@ class Hit(NamedTuple):
     memory: Memory
     score: float
     weak: bool
-    # What the snippet looks for. It is cut on demand, as a page has room for only a few hits.
-    roots: Sequence[str]
+    # The beginnings of the words that the snippet looks for. A snippet is cut only when it is
+    # asked for, because a page has room for only a few hits.
+    prefixes: Sequence[str]
 
     @property
     def snippet(self) -> "Snippet":
         from lore_hooks.search.snippets import snippet
 
-        return snippet(self.memory, self.roots)
+        return snippet(self.memory, self.prefixes)
 
     def extras(self) -> dict[str, object]:
         return {"score": round(self.score, 3), "snippet": self.snippet.text, "weak": self.weak}
@@ -78,19 +79,25 @@ def search(
     """One page of hits, best first, and how many there are in all."""
 
     def read(view: "View") -> tuple[list[Hit], int]:
-        from lore_hooks.search import query as queries
-        from lore_hooks.search import snippets
-        from lore_hooks.search.matching import search
+        from lore_hooks.search import matching
+        from lore_hooks.search.query import parse
 
-        allowed = view.select(kind, source) if kind or source else None
-        ranked, stand_ins = search(view, queries.parse(query), allowed)
-        for word, others in stand_ins.items():
-            if others and not others[0].startswith(word):
-                project.warn(f'no memory has "{word}", so it was taken for "{others[0]}"')
-        words = [word for typed, others in stand_ins.items() for word in (typed, *others)]
-        page, roots = ranked[offset : offset + limit], snippets.roots(words)
-        found = view.load([rowid for rowid, _, _ in page])
-        return [Hit(found[rowid], score, weak, roots) for rowid, score, weak in page], len(ranked)
+        allowed = None
+        if kind or source:
+            allowed = view.select(kind, source)
+        results = matching.search(view, parse(query), allowed)
+        for word, guesses in results.guesses.items():
+            # Completing an unfinished word is no surprise, but correcting one is.
+            if not guesses[0].startswith(word):
+                project.warn(f'no memory has "{word}", so it was taken for "{guesses[0]}"')
+
+        page = results.rowids[offset : offset + limit]
+        loaded = view.load(page)
+        hits = []
+        for rowid in page:
+            weak = rowid in results.weak
+            hits.append(Hit(loaded[rowid], results.scores[rowid], weak, results.prefixes))
+        return hits, len(results.rowids)
 
     return _read(project, read) or ([], 0)
 

@@ -1,4 +1,4 @@
-"""Open a project's mirror. It is only a cache, so no fault in it is the caller's problem."""
+"""Open a project's mirror. It is only a cache, so a faulty one is rebuilt or done without."""
 
 import os
 import sqlite3
@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from lore_hooks.mirror.location import SCHEMA_VERSION, discard
+from lore_hooks.search.forms import TOKENIZER
 from lore_hooks.util import files
 
-# How long to wait for a lock whose holder shows no sign of work. One long note takes seconds.
+# How long to wait for a lock while the process that has it writes nothing. Indexing one long
+# memory can take seconds.
 LOCK_SECONDS = 3.0
 LOCK_SECONDS_IN_HOOK = 0.5
 
@@ -28,7 +30,7 @@ _TABLES = [
     # These let a refresh and a search stay off the pages that hold the bodies.
     "CREATE INDEX memories_kind ON memories (type, source)",
     "CREATE INDEX memories_origin ON memories (branch_key) WHERE origin IS NOT NULL",
-    "CREATE VIRTUAL TABLE search USING fts5(name, description, body, tokenize='porter ascii')",
+    f"CREATE VIRTUAL TABLE search USING fts5(name, description, body, tokenize='{TOKENIZER}')",
     # Each memory's distinct words, unstemmed: for correcting typos and for comparing changes.
     """CREATE VIRTUAL TABLE terms USING fts5(
         words, weights UNINDEXED, tokenize='ascii', detail='none'
@@ -38,7 +40,8 @@ _TABLES = [
         name TEXT, path TEXT, memory INTEGER, PRIMARY KEY (name, path, memory)
     ) WITHOUT ROWID""",
     "CREATE INDEX mentions_memory ON mentions (memory)",
-    # Has a row while every file is settled: the whole survey at a glance.
+    # A fingerprint of all the files, which lets a refresh see at once that nothing changed.
+    # The table is empty while any file is too new for its timestamp to be trusted.
     "CREATE TABLE last_survey (fingerprint BLOB, folders TEXT, warnings TEXT)",
     # Has a row while the full-text indexes may still hold the words of a removed memory.
     "CREATE TABLE unscrubbed (memory INTEGER)",
@@ -55,22 +58,26 @@ class DamagedError(Exception):
 
 
 def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
-    """Run `work` on the mirror: once more after rebuilding it, and failing that in memory."""
-    patience = LOCK_SECONDS
+    """Run `work` on the mirror.
+
+    A damaged mirror is rebuilt once. If the file still cannot be used, `work` runs on a
+    database in memory.
+    """
+    lock_seconds = LOCK_SECONDS
     if in_hook:
-        patience = LOCK_SECONDS_IN_HOOK
+        lock_seconds = LOCK_SECONDS_IN_HOOK
     for _ in range(2):
         if not _make_file(path):
             break
         try:
-            return _run_in_turn(path, work, patience)
+            return _run_in_turn(path, work, lock_seconds)
         except DamagedError:
             discard(path)
         except sqlite3.Error as error:
             if not _is_unavailable(error):
                 raise
             break
-    return _run(":memory:", work, patience)
+    return _run(":memory:", work, lock_seconds)
 
 
 def use_copy(path: Path, work: Work[T]) -> T:
@@ -112,14 +119,14 @@ def _is_unavailable(error: Exception) -> bool:
     return _error_name(error).startswith(_UNAVAILABLE)
 
 
-def _run_in_turn(path: Path, work: Work[T], patience: float) -> T:
+def _run_in_turn(path: Path, work: Work[T], lock_seconds: float) -> T:
     """Wait for as long as another reader is indexing, rather than do the same work beside it."""
     while True:
-        written = _last_write(path)
+        last_write = _last_write(path)
         try:
-            return _run(str(path), work, patience)
+            return _run(str(path), work, lock_seconds)
         except sqlite3.OperationalError as error:
-            if _error_name(error) != "BUSY" or _last_write(path) == written:
+            if _error_name(error) != "BUSY" or _last_write(path) == last_write:
                 raise
 
 
@@ -130,8 +137,8 @@ def _last_write(path: Path) -> int | None:
         return None
 
 
-def _run(location: str, work: Work[T], patience: float) -> T:
-    with closing(sqlite3.connect(location, timeout=patience, isolation_level=None)) as db:
+def _run(location: str, work: Work[T], lock_seconds: float) -> T:
+    with closing(sqlite3.connect(location, timeout=lock_seconds, isolation_level=None)) as db:
         return _run_on(db, work)
 
 

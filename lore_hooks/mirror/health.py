@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-# Each finds a row that lore cannot have written. SQLite itself checks no value's type.
+# Each query finds rows that lore cannot have written. SQLite does not check the types of values.
 _WRONG_ROWS = [
     "SELECT 1 FROM files WHERE typeof(path) != 'blob' OR typeof(stamp) != 'text'",
     "SELECT 1 FROM files WHERE memory NOT IN (SELECT rowid FROM memories)",
@@ -23,7 +23,7 @@ _TABLES_OF_TEXT = ("files", "memories", "mentions", "terms")
 
 
 def is_damaged(db: sqlite3.Connection, schema: Sequence[str]) -> bool:
-    """Raises sqlite3.Error where the file cannot even be checked."""
+    """Whether the mirror is damaged. Raises sqlite3.Error if it cannot even be checked."""
     statements = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
     if not statements.issuperset(schema):
         return True
@@ -33,5 +33,5 @@ def is_damaged(db: sqlite3.Connection, schema: Sequence[str]) -> bool:
         db.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
     for table in _TABLES_OF_TEXT:
         for _ in db.execute(f"SELECT * FROM {table}"):
-            pass  # Text that is not UTF-8 fails as it is read.
+            pass  # Reading a row raises an error if its text is not UTF-8.
     return any(db.execute(query).fetchone() for query in _WRONG_ROWS)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import INDEX
@@ -16,50 +17,99 @@ from lore_hooks.util import masking
 
 # How many times a word in the name or description counts when changes are compared.
 HEADLINE_WEIGHT = 3
+# How many pages of a full-text index one step of `scrub` merges.
 MERGE_PAGES = 200
-_LAST_SECOND = 253402300799  # Of the year 9999, where RFC 3339 ends.
+# The last second of the year 9999, which is the latest time that RFC 3339 can express.
+_LAST_SECOND = 253402300799
+
+
+class _Words(NamedTuple):
+    """The words of each field that can be searched."""
+
+    name: list[str]
+    description: list[str]
+    body: list[str]
 
 
 def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
-    raw = [note.name, note.description or "", note.content, file.id]
-    raw += [file.path, note.type or "", note.branch or ""]
-    masked = [masking.mask(field) for field in raw]
-    name, description, body, masked_id = masked[:4]
-    stem = masked_id.partition(":")[2]
-    modified = min(max(note.modified or file.modified, 0), _LAST_SECOND)
-    row: list[object] = [file.id, file.store.source, note.name, note.description, note.type]
-    row += [os.fsencode(file.path), modified, note.branch, digest]
-    row += [branches.key_for(file.id, note.origin), note.origin, masked != raw, note.content]
-    rowid = db.execute(f"INSERT INTO memories VALUES ({', '.join('?' * len(row))})", row).lastrowid
-    assert rowid is not None
-
+    """Store and index a memory, and return its rowid."""
     # Only masked text is indexed, so no query or reason can spell out a secret.
+    fields = [note.name, note.description or "", note.content, file.id]
+    fields += [file.path, note.type or "", note.branch or ""]
+    masked = [masking.mask(field) for field in fields]
+    name, description, body, masked_id = masked[:4]
+    rowid = _add_memory(db, file, note, digest, has_secret=masked != fields)
+
     if note.type == INDEX:
-        # Its pointers repeat the other memories, and would match whatever they match.
-        body = "\n".join(pointers.own_facts(body.split("\n")).values())
-    title = name if terms.words(name)[0] == terms.words(stem)[0] else f"{name} {stem}"
-    columns = [
-        [*ordered, *joined] for ordered, joined in map(terms.words, (title, description, body))
-    ]
+        # The links in MEMORY.md repeat the other memories, and would match whatever they match.
+        own_facts = pointers.own_facts(body.split("\n"))
+        body = "\n".join(own_facts.values())
+    words = _Words(_words(_title(name, masked_id)), _words(description), _words(body))
     db.execute(
         "INSERT INTO search (rowid, name, description, body) VALUES (?, ?, ?, ?)",
-        [rowid, *map(" ".join, columns)],
+        [rowid, " ".join(words.name), " ".join(words.description), " ".join(words.body)],
     )
-    weights = terms.weights(Counter((columns[0] + columns[1]) * HEADLINE_WEIGHT + columns[2]))
+    _add_weights(db, rowid, words)
+    _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
+    return rowid
+
+
+def _add_memory(
+    db: sqlite3.Connection, file: File, note: Note, digest: str, *, has_secret: bool
+) -> int:
+    modified = note.modified or file.modified
+    row = [
+        file.id,
+        file.store.source,
+        note.name,
+        note.description,
+        note.type,
+        os.fsencode(file.path),
+        min(max(modified, 0), _LAST_SECOND),
+        note.branch,
+        digest,
+        branches.key_for(file.id, note.origin),
+        note.origin,
+        has_secret,
+        note.content,
+    ]
+    placeholders = ", ".join("?" * len(row))
+    rowid = db.execute(f"INSERT INTO memories VALUES ({placeholders})", row).lastrowid
+    assert rowid is not None
+    return rowid
+
+
+def _title(name: str, memory_id: str) -> str:
+    """The memory's name, followed by its file's name if that has other words."""
+    file_stem = memory_id.partition(":")[2]
+    if terms.words(name)[0] == terms.words(file_stem)[0]:
+        return name
+    return f"{name} {file_stem}"
+
+
+def _words(text: str) -> list[str]:
+    ordered, joined = terms.words(text)
+    return ordered + joined
+
+
+def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
+    """Store the memory's words as a vector of length 1, in thousandths."""
+    headline = words.name + words.description
+    weights = terms.weights(Counter(headline * HEADLINE_WEIGHT + words.body))
     length = math.hypot(*weights.values())
-    thousandths = (str(round(1000 * weight / length)) for weight in weights.values())
+    thousandths = [str(round(1000 * weight / length)) for weight in weights.values()]
     db.execute(
         "INSERT INTO terms (rowid, words, weights) VALUES (?, ?, ?)",
         [rowid, " ".join(weights), " ".join(thousandths)],
     )
-    db.executemany(
-        "INSERT INTO mentions VALUES (?, ?, ?)",
-        [
-            (path.rpartition("/")[2], path, rowid)
-            for path in terms.paths(f"{name}\n{description}\n{body}")
-        ],
-    )
-    return rowid
+
+
+def _add_mentions(db: sqlite3.Connection, rowid: int, text: str) -> None:
+    rows = []
+    for path in terms.paths(text):
+        file_name = path.rpartition("/")[2]
+        rows.append((file_name, path, rowid))
+    db.executemany("INSERT INTO mentions VALUES (?, ?, ?)", rows)
 
 
 def remove(db: sqlite3.Connection, rowid: int | None) -> None:
@@ -72,9 +122,10 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
 
 
 def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
-    """FTS5 only marks a deleted row's words as gone, until its segments are merged.
+    """Erase the words of removed memories from the full-text indexes.
 
-    It merges in steps and calls `pause` between them, so that a hook need not do it all.
+    FTS5 keeps a deleted row's words in the file until its segments are merged. This merges them
+    in steps and calls `pause` between the steps, so that a hook need not do it all.
     """
     if not db.execute("SELECT 1 FROM unscrubbed").fetchone():
         return
@@ -82,8 +133,10 @@ def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
         merge = f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)"
         while True:
             before = db.total_changes
-            db.execute(merge, [-MERGE_PAGES])  # Negative: until all segments are one.
-            if db.total_changes - before < 2:  # How FTS5 says that nothing was left to do.
+            # A negative number asks FTS5 to go on merging until only one segment is left.
+            db.execute(merge, [-MERGE_PAGES])
+            # FTS5 reports fewer than two changes when it had nothing left to merge.
+            if db.total_changes - before < 2:
                 break
             pause()
     db.execute("DELETE FROM unscrubbed")

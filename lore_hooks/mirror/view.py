@@ -1,17 +1,19 @@
-"""Read out of a refreshed mirror. With the indexer, this holds all the SQL about memories."""
+"""Read from a refreshed mirror. All the SQL about memories is here or in the indexer."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from lore_hooks.memories.memory import Memory
+from lore_hooks.mirror import stemmer
 from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.state.branches import Origin
 from lore_hooks.util import text
 
+# Sorts after every other character, so it ends the range of the texts that have some prefix.
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -27,7 +29,7 @@ class View:
     def load(
         self, rowids: Collection[int] | None = None, *, bodies: bool = True
     ) -> dict[int, Memory]:
-        """These memories, or all. A long body costs time to load and to mask."""
+        """Load these memories, or all of them. Leaving out the bodies saves time."""
         body = "''"
         if bodies:
             body = "content"
@@ -84,6 +86,9 @@ class View:
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
         return dict(self._db.execute(query, [prefix, prefix + _LAST_CHARACTER]))
 
+    def stems(self, words: Sequence[str]) -> dict[str, str]:
+        return stemmer.stems(words)
+
     def bm25(
         self, phrase: str, field_weights: tuple[int, int, int], *, prefix: bool = False
     ) -> list[tuple[int, float]]:
@@ -94,7 +99,8 @@ class View:
         query = "SELECT rowid, bm25(search, ?, ?, ?) FROM search WHERE search MATCH ?"
         return self._db.execute(query, [*field_weights, match]).fetchall()
 
-    def holding_exactly(self, phrase: str) -> set[int]:
+    def with_exact_phrase(self, phrase: str) -> set[int]:
+        # MATCH also accepts other forms of the words, so `instr` checks their spelling.
         rows = self._db.execute(
             "SELECT rowid FROM search WHERE search MATCH ?"
             " AND instr(' ' || name || ' | ' || description || ' | ' || body || ' ', ?)",
@@ -122,11 +128,12 @@ class View:
 
 def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
     """The memories that name their session, and whose branch is not among those `known`."""
-    every = "SELECT json_group_array(branch_key) FROM memories WHERE origin IS NOT NULL"
-    keys = json.loads(db.execute(every).fetchone()[0])
+    all_keys = "SELECT json_group_array(branch_key) FROM memories WHERE origin IS NOT NULL"
+    keys = json.loads(db.execute(all_keys).fetchone()[0])
+    unknown_keys = [key for key in keys if key not in known]
     rows = db.execute(
         "SELECT branch_key, origin, path, modified FROM memories"
         " WHERE origin IS NOT NULL AND branch_key IN (SELECT value FROM json_each(?))",
-        [json.dumps([key for key in keys if key not in known])],
+        [json.dumps(unknown_keys)],
     )
     return [Origin(key, session, os.fsdecode(path), time) for key, session, path, time in rows]

@@ -1,39 +1,42 @@
 """What ranking needs to know about a project's memories. The mirror provides it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 
 class Corpus(Protocol):
-    """A memory goes by its rowid here."""
+    """The memories of one project, each identified by its rowid."""
 
     size: int
 
     def select(self, kind: str | None, source: str | None = None) -> set[int]:
-        """The memories of one type and one source. None stands for any."""
+        """The memories of one type and one source. None means any type or any source."""
 
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
-        """How many memories hold each of these words, for those that any does."""
+        """How many memories contain each of these words. Words that none has are left out."""
 
     def beginning_with(self, prefix: str) -> dict[str, int]:
-        """The same, for the words that begin so."""
+        """The words that begin with `prefix`, and how many memories contain each."""
+
+    def stems(self, words: Sequence[str]) -> dict[str, str]:
+        """The stem that the full-text index reduces each of these words to."""
 
     def bm25(
         self, phrase: str, field_weights: tuple[int, int, int], *, prefix: bool = False
     ) -> list[tuple[int, float]]:
-        """FTS5's score of each match, where lower is better."""
+        """The rowid and FTS5's score of each memory that matches. A lower score is better."""
 
-    def holding_exactly(self, phrase: str) -> set[int]:
-        """The memories with these very words in a row, and not just other forms of them."""
+    def with_exact_phrase(self, phrase: str) -> set[int]:
+        """The memories that have these words in a row, spelled exactly like this."""
 
     def holders(self, word: str) -> list[int]:
-        """The memories that hold this very word."""
+        """The memories that contain this word, spelled exactly like this."""
 
     def word_weights(self, rowid: int) -> dict[str, str]:
         """A memory's words, each with its weight in thousandths."""
 
     def mentions_of(self, file_name: str) -> list[tuple[int, str]]:
-        """The paths that end in this name, each with the memory that names it."""
+        """The rowid and the path for each mention of a path that ends in this name."""
 
     def mentions_below(self, folder: str) -> list[tuple[int, str]]:
-        """The same, for the paths inside a folder."""
+        """The rowid and the path for each mention of a path inside this folder."""

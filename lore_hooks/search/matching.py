@@ -2,137 +2,205 @@
 
 import math
 from collections import defaultdict
+from itertools import chain
+from typing import NamedTuple
 
 from lore_hooks.memories.memory import INDEX
-from lore_hooks.search import terms
+from lore_hooks.search import forms, terms
 from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.query import Phrase, Query, one_edit_away
 from lore_hooks.search.stopwords import STOP_WORDS
 
-# Of a match in the name, in the description and in the body.
+# The weight of a match in the name, in the description and in the body.
 FIELD_WEIGHTS = (4, 3, 1)
-MAX_WEAK = 3
-# A result that covers less of the query than this is weak.
+# A result that covers less of the query than this is weak, and only a few of those are returned.
 MIN_COVERAGE = 0.45
-# What a match is worth if it is not the word itself.
+MAX_WEAK = 3
+# The weight of a related word, or of a guess at what was meant.
 INEXACT_WEIGHT = 0.7
+# The weight of finding two words of the query next to each other.
 NEIGHBOUR_WEIGHT = 0.5
+# The weight of a match in MEMORY.md.
 INDEX_WEIGHT = 0.5
-MIN_PREFIX_LENGTH = 3
+# A word that no memory has may be unfinished or mistyped, if it has at least so many letters.
+MIN_UNFINISHED_LENGTH = 3
 MIN_TYPO_LENGTH = 4
-MAX_STAND_INS = 4
+# How many completions, corrections or related words are tried for one word.
+MAX_ALTERNATIVES = 4
+# Related words are not looked up for a word that has this many matches of its own.
+ENOUGH_MATCHES = 50
+# The number of memories up to which it means little that none of them has a word.
 TINY_STORE = 10
-# With so many exact matches, words that are only alike are not worth their time.
-PLENTY = 50
 
 # The strength of a match, by rowid.
 Matches = dict[int, float]
 
 
-# A rowid, its score, and whether it is weak.
-Ranked = tuple[int, float, bool]
+class Results(NamedTuple):
+    # The best result comes first.
+    rowids: list[int]
+    scores: Matches
+    weak: set[int]
+    # For each word of the query that no memory has, the words that were searched for instead.
+    guesses: dict[str, list[str]]
+    # The prefixes of all the words that were searched for.
+    prefixes: list[str]
 
 
-def search(
-    corpus: Corpus, query: Query, allowed: set[int] | None
-) -> tuple[list[Ranked], dict[str, list[str]]]:
-    """The results, best first, and for each word of the query those that stood in for it."""
-    total = corpus.size
+class _WordMatches(NamedTuple):
+    # The matches of the word, or of the guesses if no memory has the word.
+    direct: Matches
+    # The further matches of words with the same prefix.
+    related: Matches
+    guesses: list[str]
+
+
+def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
+    """Search the `allowed` memories, or all of them if that is None."""
+    prefixes = forms.prefixes(corpus, query.words)
     scores: Matches = defaultdict(float)
-    weights, holders, used = {}, {}, {}
+    rarities = {}
+    rowids_by_word = {}
+    guesses = {}
+    absent = set()
 
-    def add(matches: Matches, weight: float) -> None:
-        for rowid, strength in matches.items():
-            scores[rowid] += weight * strength
-
-    # Rarity is damped: in a store this small, an everyday word is often rare by chance.
     for word in query.words:
-        exact, related, stand_ins = _find_word(corpus, word)
-        weights[word], holders[word] = _rarity(total, len(exact or related)), set(exact or related)
-        weight = math.sqrt(weights[word]) * (INEXACT_WEIGHT if stand_ins else 1)
-        add(exact, weight)
-        add({row: related[row] for row in related if row not in exact}, INEXACT_WEIGHT * weight)
-        used[word] = stand_ins
+        found = _find_word(corpus, word, prefixes[word])
+        rowids_by_word[word] = set(found.direct or found.related)
+        rarities[word] = _rarity(corpus.size, len(rowids_by_word[word]))
+        # The square root damps rarity: in a small store, an everyday word is often rare by chance.
+        weight = math.sqrt(rarities[word])
+        if found.guesses or not found.direct:
+            absent.add(word)
+        if found.guesses:
+            guesses[word] = found.guesses
+            weight *= INEXACT_WEIGHT
+        _add(scores, found.direct, weight)
+        _add(scores, found.related, INEXACT_WEIGHT * weight)
+
     for phrase in dict.fromkeys(query.compounds + query.pairs):
-        matches = _find(corpus, "".join(phrase)) | _find(corpus, " ".join(phrase))
-        weight = 1 if phrase in query.compounds else NEIGHBOUR_WEIGHT
-        add(matches, weight * math.sqrt(_rarity(total, len(matches))))
-        for word in holders.keys() & phrase:
-            holders[word].update(matches)
+        matches = _find(corpus, "".join(phrase))
+        if absent.isdisjoint(phrase):
+            matches |= _find(corpus, " ".join(phrase))
+        weight = math.sqrt(_rarity(corpus.size, len(matches)))
+        if phrase not in query.compounds:
+            weight *= NEIGHBOUR_WEIGHT
+        _add(scores, matches, weight)
+        for word in rowids_by_word.keys() & phrase:
+            rowids_by_word[word].update(matches)
+
     for rowid in corpus.select(INDEX) & scores.keys():
         scores[rowid] *= INDEX_WEIGHT
 
-    candidates = set(scores) if allowed is None else scores.keys() & allowed
+    candidates = set(scores)
+    if allowed is not None:
+        candidates &= allowed
     for phrase in query.required:
-        candidates &= _holding(corpus, phrase)
-    covered = _coverage(weights, holders)
-    ranked, weak_so_far = [], 0
-    for rowid in sorted(sorted(candidates), key=scores.__getitem__, reverse=True):
-        weak = covered[rowid] < MIN_COVERAGE
-        weak_so_far += weak
-        if not weak or weak_so_far <= MAX_WEAK:
-            ranked.append((rowid, scores[rowid], weak))
-    return ranked, used
+        candidates &= _with_exact_phrase(corpus, phrase)
+    rowids, weak = _rank(candidates, scores, _coverage(rarities, rowids_by_word))
+
+    if guesses:
+        prefixes |= forms.prefixes(corpus, list(chain.from_iterable(guesses.values())))
+    return Results(rowids, scores, weak, guesses, list(dict.fromkeys(prefixes.values())))
 
 
-def _rarity(total: int, frequency: int) -> float:
-    # A tiny store lacks most words, so there an absent word says no more than a rare one.
-    holders = frequency or min(1, TINY_STORE / max(total, 1))
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+def _add(scores: Matches, matches: Matches, weight: float) -> None:
+    for rowid, strength in matches.items():
+        scores[rowid] += weight * strength
+
+
+def _rank(candidates: set[int], scores: Matches, coverage: Matches) -> tuple[list[int], set[int]]:
+    """The results with the best first, and those of them that are weak."""
+    strong = {rowid for rowid in candidates if coverage.get(rowid, 0) >= MIN_COVERAGE}
+    weak = set(_best_first(candidates - strong, scores)[:MAX_WEAK])
+    return _best_first(strong | weak, scores), weak
+
+
+def _best_first(rowids: set[int], scores: Matches) -> list[int]:
+    """Equal scores are in the order of their rowids."""
+    return sorted(sorted(rowids), key=scores.__getitem__, reverse=True)
+
+
+def _rarity(total: int, frequency: float) -> float:
+    if not frequency:
+        # A tiny store lacks most words, so there an absent word counts like one in one memory.
+        frequency = min(1, total, TINY_STORE / max(total, 1))
+    return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
 
 
 def _find(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matches:
     rows = corpus.bm25(phrase, FIELD_WEIGHTS, prefix=prefix)
-    # Divide out FTS5's own rarity: it is zero for a word in half of a small store's memories.
-    built_in = math.log((corpus.size - len(rows) + 0.5) / (len(rows) + 0.5))
-    scale = -1 / (built_in if built_in > 0 else 1e-6)
+    # FTS5 multiplies each score by its own measure of rarity, which is next to zero for a word in
+    # half of the memories. That is common in a small store, so the factor is divided out again.
+    fts_rarity = math.log((corpus.size - len(rows) + 0.5) / (len(rows) + 0.5))
+    if fts_rarity <= 0:
+        fts_rarity = 1e-6
+    scale = -1 / fts_rarity
     return {rowid: scale * score for rowid, score in rows}
 
 
-def _find_word(corpus: Corpus, word: str) -> tuple[Matches, Matches, list[str]]:
-    """The matches of a word, those of words like it, and the words that stood in for it."""
+def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
     if terms.is_unspaced(word):
-        return _find(corpus, word, prefix=len(word) == 1), {}, []
-    exact = _find(corpus, word)
-    stand_ins: list[str] = []
-    if not exact and not word.isdigit():
-        if len(word) >= MIN_PREFIX_LENGTH:
-            stand_ins += _commonest(corpus.beginning_with(word))
-        if sum(map(str.isalpha, word)) >= MIN_TYPO_LENGTH:
-            stand_ins += _commonest(corpus.frequencies(one_edit_away(word) - STOP_WORDS))
-    for other in reversed(stand_ins):
-        exact |= _find(corpus, other)
+        # These scripts are indexed in pairs of letters, so one letter is the start of a pair.
+        return _WordMatches(_find(corpus, word, prefix=len(word) == 1), {}, [])
+
+    direct = _find(corpus, word)
+    guesses = []
+    if not direct:
+        guesses = _guesses(corpus, word)
+    # The best guess goes last, so that its score is the one that stays.
+    for guess in reversed(guesses):
+        direct |= _find(corpus, guess)
+
     related: Matches = {}
-    if len(word) >= terms.ROOT_LENGTH and word.isalpha() and len(exact) < PLENTY:
-        for other in _commonest(corpus.beginning_with(terms.root(word))):
-            related |= _find(corpus, other) if other != word else {}
-    return exact, related, stand_ins
+    if len(prefix) >= forms.SAFE_PREFIX_LENGTH and word.isalpha() and len(direct) < ENOUGH_MATCHES:
+        for other in _commonest(corpus.beginning_with(prefix)):
+            if other != word and other not in guesses:
+                related |= _find(corpus, other)
+        for rowid in direct:
+            related.pop(rowid, None)
+    return _WordMatches(direct, related, guesses)
+
+
+def _guesses(corpus: Corpus, word: str) -> list[str]:
+    """What may have been meant by a word that no memory has: completions, then corrections."""
+    guesses = []
+    if len(word) >= MIN_UNFINISHED_LENGTH and not word.isdigit():
+        guesses += _commonest(corpus.beginning_with(word))
+    letters = sum(character.isalpha() for character in word)
+    if letters >= MIN_TYPO_LENGTH:
+        guesses += _commonest(corpus.frequencies(one_edit_away(word) - STOP_WORDS))
+    return guesses
 
 
 def _commonest(frequencies: dict[str, int]) -> list[str]:
-    return sorted(frequencies, key=lambda word: -frequencies[word])[:MAX_STAND_INS]
+    return sorted(frequencies, key=lambda word: -frequencies[word])[:MAX_ALTERNATIVES]
 
 
-def _holding(corpus: Corpus, phrase: Phrase) -> set[int]:
-    """The rows with exactly these words in a row. FTS5 alone would accept other forms of them."""
+def _with_exact_phrase(corpus: Corpus, phrase: Phrase) -> set[int]:
+    """The memories with exactly these words in a row, and not just other forms of them."""
     words = " ".join(phrase)
     if len(words) == 1 and terms.is_unspaced(words):
         return set(_find(corpus, words, prefix=True))
-    return corpus.holding_exactly(words)
+    return corpus.with_exact_phrase(words)
 
 
-def _coverage(weights: dict[str, float], holders: dict[str, set[int]]) -> Matches:
-    """The share of the query that each row matches, with rare words counting for more."""
-    covered: Matches = defaultdict(float)
-    # In an unspaced script, an unknown pair that overlaps a known one just spans two words.
-    known = [word for word in weights if holders[word] and terms.is_unspaced(word)]
-    starts, ends = {word[0] for word in known}, {word[-1] for word in known}
-    whole = sum(
-        weight
-        for word, weight in weights.items()
-        if holders[word] or not (word[0] in ends or word[-1] in starts)
-    )
-    for word, weight in weights.items():
-        for rowid in holders[word]:
-            covered[rowid] += weight / whole
-    return covered
+def _coverage(rarities: dict[str, float], rowids_by_word: dict[str, set[int]]) -> Matches:
+    """The share of the query that each memory matches, with rare words counting for more."""
+    # An unspaced script is searched in overlapping pairs of letters. A pair that no memory has,
+    # next to one that some memory has, probably spans two words, so it does not count as missing.
+    found_pairs = [word for word in rarities if rowids_by_word[word] and terms.is_unspaced(word)]
+    first_letters = {pair[0] for pair in found_pairs}
+    last_letters = {pair[-1] for pair in found_pairs}
+    total = 0.0
+    for word, rarity in rarities.items():
+        overlaps_found_pair = word[0] in last_letters or word[-1] in first_letters
+        if rowids_by_word[word] or not overlaps_found_pair:
+            total += rarity
+
+    coverage: Matches = defaultdict(float)
+    for word, rarity in rarities.items():
+        share = rarity / total
+        for rowid in rowids_by_word[word]:
+            coverage[rowid] += share
+    return coverage

@@ -9,48 +9,101 @@ from lore_hooks.search.stopwords import STOP_WORDS, UNSPACED_STOP_WORDS
 
 MAX_LENGTH = 2000
 MAX_WORDS = 40
+# Changing or dropping a letter of a short word usually gives another word, not a correction:
+# "jest" is not a typo for "test". That is most true of the first letter.
+MIN_LENGTH_TO_CHANGE_LETTER = 5
+MIN_LENGTH_TO_CHANGE_FIRST_LETTER = 6
+_UNICODE_BLOCK_SIZE = 128
 
 Phrase = tuple[str, ...]
 
 
 class Query(NamedTuple):
     words: list[str]
-    # Identifiers and paths, and neighbouring words: better found together, in either spelling.
+    # The parts of each identifier or path. A memory scores more if it has them together.
     compounds: list[Phrase]
+    # Words that were typed next to each other. These also score more together.
     pairs: list[Phrase]
-    # Quoted, so a result must hold them.
+    # The quoted phrases, which every result must contain.
     required: list[Phrase]
 
 
 def parse(text: str) -> Query:
     text = re.sub("[“”„]", '"', text[:MAX_LENGTH])
-    quoted = (tuple(terms.words(phrase)[0]) for phrase in re.findall(r'"([^"]*)"', text))
-    required = [phrase for phrase in quoted if phrase]
-    subject = text if text.isascii() else re.sub(UNSPACED_STOP_WORDS, " ", text)
-    ordered = terms.words(subject)[0] or terms.words(text)[0]
-    words = [word for word in ordered if word not in STOP_WORDS] or ordered
+    # Stop words are left out, unless the query has no other words.
+    ordered = _words(_without_unspaced_stop_words(text))
+    if not ordered:
+        ordered = _words(text)
+    words = [word for word in ordered if word not in STOP_WORDS]
+    if not words:
+        words = list(ordered)
     words = list(dict.fromkeys(words))[:MAX_WORDS]
+    return Query(words, _compounds(text, set(words)), _pairs(ordered, set(words)), _quoted(text))
+
+
+def _words(text: str) -> Phrase:
+    ordered, _ = terms.words(text)
+    return tuple(ordered)
+
+
+def _without_unspaced_stop_words(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(UNSPACED_STOP_WORDS, " ", text)
+
+
+def _compounds(text: str, wanted: set[str]) -> list[Phrase]:
     compounds = []
     for token in text.split():
-        parts = tuple(terms.words(token)[0])
-        if len(parts) > 1 and not any(map(terms.is_unspaced, parts)) and set(parts) & set(words):
+        parts = _words(token)
+        if len(parts) < 2 or any(terms.is_unspaced(part) for part in parts):
+            continue
+        if wanted.intersection(parts) and parts not in compounds:
             compounds.append(parts)
+    return compounds[:MAX_WORDS]
+
+
+def _pairs(ordered: Phrase, wanted: set[str]) -> list[Phrase]:
     neighbours = dict.fromkeys(pairwise(ordered))
-    pairs: list[Phrase] = [pair for pair in neighbours if set(pair) <= set(words)]
-    return Query(words, list(dict.fromkeys(compounds))[:MAX_WORDS], pairs, required)
+    return [pair for pair in neighbours if wanted.issuperset(pair)]
+
+
+def _quoted(text: str) -> list[Phrase]:
+    phrases = []
+    for quotation in re.findall(r'"([^"]*)"', text):
+        phrase = _words(quotation)
+        if phrase:
+            phrases.append(phrase)
+    return phrases
 
 
 def one_edit_away(word: str) -> set[str]:
     """Every word with one letter dropped, added, changed or swapped with its neighbour."""
-    # The letters of the word's own alphabet lie together in Unicode.
-    block = ord(max(word)) & ~0x7F
-    letters = [letter for letter in map(chr, range(block, block + 0x80)) if letter.islower()]
+    letters = _alphabet_of(word)
     edits = set()
     for at in range(len(word) + 1):
-        head, tail = word[:at], word[at:]
-        edits.add(head + tail[1:2] + tail[:1] + tail[2:])
-        edits |= {head + letter + tail for letter in letters}
-        # A short word with another letter is usually another word: jest is not test.
-        if len(word) >= (5 if at else 6):
-            edits |= {head + letter + tail[1:] for letter in ["", *letters]}
-    return edits - {word}
+        head = word[:at]
+        tail = word[at:]
+        swapped = head + tail[1:2] + tail[:1] + tail[2:]
+        edits.add(swapped)
+        edits.update([head + letter + tail for letter in letters])
+        if _may_change_letter(word, at):
+            rest = tail[1:]
+            edits.add(head + rest)
+            edits.update([head + letter + rest for letter in letters])
+    edits.discard(word)
+    return edits
+
+
+def _may_change_letter(word: str, at: int) -> bool:
+    if at == 0:
+        return len(word) >= MIN_LENGTH_TO_CHANGE_FIRST_LETTER
+    return len(word) >= MIN_LENGTH_TO_CHANGE_LETTER
+
+
+def _alphabet_of(word: str) -> list[str]:
+    """The lower-case letters near the word's own in Unicode, which keeps an alphabet together."""
+    code = ord(max(word))
+    first = code - code % _UNICODE_BLOCK_SIZE
+    characters = map(chr, range(first, first + _UNICODE_BLOCK_SIZE))
+    return [character for character in characters if character.islower()]

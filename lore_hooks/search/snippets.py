@@ -10,86 +10,142 @@ from lore_hooks.memories.memory import Memory
 from lore_hooks.search import terms
 
 LENGTH = 160
+# How many characters may be shown before the first match.
 LEAD = 40
+# How many characters may be given up to end a snippet between two words.
+MAX_TRIM = 20
 MAX_MATCHES_PER_WORD = 8
+# The prefix of "cplusplus", which is how `terms` spells C++.
+_C_PLUS_PLUS = "cplusp"
 
-Span = tuple[int, int]
+
+class Span(NamedTuple):
+    start: int
+    end: int
 
 
 class Snippet(NamedTuple):
     text: str
-    roots: Sequence[str]
+    # The beginnings of the words to highlight.
+    prefixes: Sequence[str]
 
     @property
     def highlights(self) -> list[Span]:
-        return _highlights(self.text, self.roots)
+        return _highlights(self.text, self.prefixes)
 
 
-def roots(words: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(map(_root, words)))
+# A position in a text, and the prefix that is there. A plain tuple is much quicker to make.
+_Match = tuple[int, str]
 
 
-def snippet(memory: Memory, roots: Sequence[str]) -> Snippet:
-    best, text, at = 0, memory.content or memory.description or memory.name, 0
+def snippet(memory: Memory, prefixes: Sequence[str]) -> Snippet:
+    """The passage with the most of these prefixes, or else the beginning of the memory."""
+    text = memory.content or memory.description or memory.name
+    position = 0
+    most = 0
     for field in (memory.content, memory.description or "", memory.name):
-        found = _matches(field, roots)
-        first = 0
-        for last, (position, _) in enumerate(found):
-            while position - found[first][0] > LENGTH - LEAD:
-                first += 1
-            if last - first >= best and len({root for _, root in found[first : last + 1]}) > best:
-                best, text, at = best + 1, field, found[first][0]
-        if best == len(roots):
+        matches = _matches(field, prefixes)
+        if len(matches) <= most:
+            continue
+        count, start = _best_passage(matches)
+        if count > most:
+            text = field
+            position = start
+            most = count
+        if most == len(prefixes):
             break
-    start = text.find(" ", at - LEAD, at) + 1 or at if at > LEAD else 0
+    return Snippet(_cut(text, position), prefixes)
+
+
+def _best_passage(matches: list[_Match]) -> tuple[int, int]:
+    """The most different prefixes that fit in one snippet, and where the first of them is."""
+    positions = [position for position, _ in matches]
+    prefixes = [prefix for _, prefix in matches]
+    possible = len(set(prefixes))
+    most = 0
+    start = 0
+    first = 0
+    for last, position in enumerate(positions):
+        while position - positions[first] > LENGTH - LEAD:
+            first += 1
+        if last - first < most:
+            continue  # There are too few matches here to do better.
+        count = len(set(prefixes[first : last + 1]))
+        if count > most:
+            most = count
+            start = positions[first]
+        if most == possible:
+            break
+    return most, start
+
+
+def _cut(text: str, position: int) -> str:
+    """One line of text that begins shortly before `position`, cut at spaces where possible."""
+    start = 0
+    if position > LEAD:
+        start = position
+        space = text.find(" ", position - LEAD, position)
+        if space != -1:
+            start = space + 1
     end = start + LENGTH
-    if end < len(text) and (space := text.rfind(" ", end - LEAD // 2, end)) > 0:
-        end = space
-    shown = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
-    return Snippet(shown, roots)
+    if end < len(text):
+        space = text.rfind(" ", end - MAX_TRIM, end)
+        if space != -1:
+            end = space
+
+    shown = " ".join(text[start:end].split())
+    if start > 0:
+        shown = f"…{shown}"
+    if end < len(text):
+        shown = f"{shown}…"
+    return shown
 
 
-def _root(word: str) -> str:
-    """The start that a word's other forms share."""
-    root = re.sub(r"(?<=...)(ing|ies|ed|es|e|s|y)$", "", word.replace("cplusplus", "c++"))
-    return re.sub(r"(?<=..)([a-z])\1$", r"\1", root)[: len(terms.root(word))]
+def _fold(text: str) -> str:
+    """The text in lower case and without accents, with every character in its old position."""
+    lowered = text.lower()
+    if text.isascii():
+        return lowered
+    # Beyond ASCII, most memories have only dashes and arrows, which have no accents to remove.
+    if len(lowered) == len(text) and unicodedata.is_normalized("NFD", text):
+        return lowered
+    return re.sub(r"[^\0-\x7f]", lambda match: _fold_character(match[0]), text).lower()
 
 
 @cache
-def _plain(char: str) -> str:
-    return terms.unaccented(char).lower()[:1] or char
+def _fold_character(character: str) -> str:
+    return terms.unaccented(character).lower()[:1] or character
 
 
-def _is_folded(text: str, lowered: str) -> bool:
-    """Dashes and arrows are all that most notes have beyond ASCII."""
-    return len(lowered) == len(text) and unicodedata.is_normalized("NFD", text)
-
-
-def _matches(text: str, roots: Sequence[str]) -> list[tuple[int, str]]:
-    # Letter for letter, so that positions in the folded text hold in the real one.
-    folded = text.lower()
-    if not text.isascii() and not _is_folded(text, folded):
-        folded = re.sub(r"[^\0-\x7f]", lambda match: _plain(match[0]), text).lower()
+def _matches(text: str, prefixes: Sequence[str]) -> list[_Match]:
+    """Where words begin with these prefixes, in order. A capital letter also begins a word."""
+    folded = _fold(text)
     found = []
-    for root in roots:
-        at = folded.find(root)
-        for _ in range(MAX_MATCHES_PER_WORD):
-            if at == -1:
-                break
-            inside_word = at and folded[at - 1].isalnum() and folded[at - 1].isascii()
-            if not inside_word or text[at].isupper() or terms.is_unspaced(root):
-                found.append((at, root))
-            at = folded.find(root, at + 1)
+    for prefix in prefixes:
+        if prefix == _C_PLUS_PLUS:
+            prefix = "c++"
+        at = folded.find(prefix)
+        tries = 0
+        while at != -1 and tries < MAX_MATCHES_PER_WORD:
+            tries += 1
+            inside_word = at > 0 and folded[at - 1].isalnum() and folded[at - 1].isascii()
+            if not inside_word or text[at].isupper() or terms.is_unspaced(prefix):
+                found.append((at, prefix))
+            at = folded.find(prefix, at + 1)
     return sorted(found)
 
 
-def _highlights(text: str, roots: Sequence[str]) -> list[Span]:
+def _highlights(text: str, prefixes: Sequence[str]) -> list[Span]:
+    """The whole words that match. Spans that touch are joined."""
     spans: list[Span] = []
-    for start, root in _matches(text, roots):
-        end = start + len(root)
-        while end < len(text) and text[end].islower() and not terms.is_unspaced(root):
-            end += 1
-        if spans and start <= spans[-1][1]:
-            start, end = spans[-1][0], max(end, spans.pop()[1])
-        spans.append((start, end))
+    for start, prefix in _matches(text, prefixes):
+        end = start + len(prefix)
+        if not terms.is_unspaced(prefix):
+            while end < len(text) and text[end].islower():
+                end += 1
+        if spans and start <= spans[-1].end:
+            previous = spans.pop()
+            spans.append(Span(previous.start, max(previous.end, end)))
+        else:
+            spans.append(Span(start, end))
     return spans

@@ -1,4 +1,4 @@
-"""Words that carry a question but not its subject, without their accents."""
+"""Common words that say nothing about the subject of a query. They are listed without accents."""
 
 _ENGLISH = """a about after again all also am an and any anyone anything are as at be because been
 before being but by can cannot could d did didn do does doesn doing don during each even ever for
@@ -22,7 +22,7 @@ _TURKISH_RUSSIAN = """bir bu hangi icin ile mu nasil ne neden nedir nerede ve
 STOP_WORDS = frozenset(
     f"{_ENGLISH} {_SPANISH_PORTUGUESE} {_FRENCH_ITALIAN} {_GERMAN} {_TURKISH_RUSSIAN}".split()
 )
-# Chinese and Japanese have no spaces to find them by, so they are cut out of a run.
+# Chinese and Japanese put no spaces between words, so this pattern finds their stop words.
 UNSPACED_STOP_WORDS = (
     "为什么|為什麼|怎么样|怎么办|怎么|怎麼|什么|什麼|如何|哪里|哪个|哪些|是否|是不是|能不能|要不要|我们|应该|可以|需要"
     "|[吗呢吧的了]|なぜ|どうして|どうやって|どこ|ですか|ますか|について"

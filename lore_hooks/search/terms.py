@@ -13,18 +13,22 @@ from functools import lru_cache
 from lore_hooks.search.stopwords import STOP_WORDS
 
 MAX_WORD_LENGTH = 64
-ROOT_LENGTH = 5
+MAX_PATH_LENGTH = 256
+MIN_IDENTIFIER_LENGTH = 6
 
 # Thai, kana, Han and Hangul: scripts in which a run of letters is more than one word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-# Also Hebrew and Arabic vowel points, which people leave out as readily.
+# Combining accents, and the Hebrew and Arabic vowel points, which people also often leave out.
 _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]"
-# Indic and Thai vowel signs are part of their word, but no letters to `re`.
+# Indic and Thai vowel signs are part of their word, but `re` does not count them as letters.
 _WITH_VOWEL_SIGNS = "(?:[^\\W_]|[\u0900-\u0963\u0966-\u0e4e])+"
 _PLAIN_LETTERS = str.maketrans("øØłŁđĐıİ", "oOlLdDiI") | {ord("œ"): "oe", ord("æ"): "ae"}
-# Normalising a run of accents takes time by the square of its length, so text goes in pieces.
+# Normalising a long run of accents takes quadratic time, so text is normalised in pieces.
 _PIECE = r"(?s).{1,1000}(?:\s|\Z)|.{1000}"
+# The names C++ and C# are spelled out, or both would be indexed as "c".
 _LANGUAGES = {"++": "plusplus", "#": "sharp"}
+# Where the words of `snake_case`, `kebab-case`, `camelCase` and `HTTPServer` meet.
+_WORD_BOUNDARY = r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 
 
 def unaccented(text: str) -> str:
@@ -41,37 +45,50 @@ def is_unspaced(word: str) -> bool:
     return word[0] >= "\u0e00" and bool(re.match(f"[{_UNSPACED}]", word))
 
 
-def root(word: str) -> str:
-    """Words that begin with this are taken for forms of `word`, in any language."""
-    return word[: max(ROOT_LENGTH, len(word) - 3)]
-
-
 def chunks(text: str) -> list[str]:
     """Words, whole identifiers such as `cookie-flags`, and runs of an unspaced script."""
     text = unaccented(text)
     if "++" in text or "C#" in text or "c#" in text:
-        text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", lambda m: m[1] + _LANGUAGES[m[2]], text)
+        text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", _spell_out_language, text)
     word = r"[^\W_]+"
     if not text.isascii() and max(text) >= "\u0900":
         text = re.sub(f"[{_UNSPACED}]+", r" \g<0> ", text)
-        word = _WITH_VOWEL_SIGNS if re.search("[\u0900-\u0e4e]", text) else word
+        if re.search("[\u0900-\u0e4e]", text):
+            word = _WITH_VOWEL_SIGNS
     return re.findall(f"{word}(?:[_-]{{1,2}}{word})*", text)
+
+
+def _spell_out_language(match: re.Match[str]) -> str:
+    letter, symbol = match.groups()
+    return letter + _LANGUAGES[symbol]
 
 
 @lru_cache(maxsize=20_000)
 def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
-    """A chunk's words in order, and the further word that stands for it as a whole."""
+    """A chunk's words in order, and one extra word to index if there is one.
+
+    `maxRetries` gives "max" and "retries", and the extra word "maxretries". The result is a plain
+    tuple because that is the quickest to unpack, and this runs for every word that is indexed.
+    """
     if is_unspaced(chunk):
-        # Overlapping pairs. With the last letter, every letter begins some indexed word.
-        pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
-        return (pairs, chunk[-1]) if pairs else ((chunk,), None)
-    spaced = re.sub(r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", chunk)
+        return _split_unspaced(chunk)
+    spaced = re.sub(_WORD_BOUNDARY, " ", chunk)
     parts = tuple(part[:MAX_WORD_LENGTH] for part in spaced.casefold().split())
-    return parts, "".join(parts)[:MAX_WORD_LENGTH] if len(parts) > 1 else None
+    if len(parts) < 2:
+        return parts, None
+    return parts, "".join(parts)[:MAX_WORD_LENGTH]
+
+
+def _split_unspaced(chunk: str) -> tuple[tuple[str, ...], str | None]:
+    """Overlapping pairs of letters, and the last letter, so that each letter begins a word."""
+    if len(chunk) == 1:
+        return (chunk,), None
+    pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
+    return pairs, chunk[-1]
 
 
 def words(text: str) -> tuple[list[str], list[str]]:
-    """The words in order, and apart from them the joined forms, which would break up phrases."""
+    """The words in order, and the extra words. Mixing the two would break up phrases."""
     ordered: list[str] = []
     joined = []
     for parts, whole in map(split, chunks(text)):
@@ -86,8 +103,10 @@ def counts(counted: Counter[str]) -> Counter[str]:
     found: Counter[str] = Counter()
     for chunk, times in counted.items():
         parts, whole = split(chunk)
-        for word in (*parts, whole) if whole else parts:
+        for word in parts:
             found[word] += times
+        if whole:
+            found[whole] += times
     return found
 
 
@@ -104,8 +123,11 @@ def identifiers(counted: Counter[str]) -> dict[str, str]:
     """The chunks that are names in code, by their joined form: `max_retries`, `TokenStore`."""
     found = {}
     for chunk in counted:
-        whole = split(chunk)[1]
-        if whole and len(whole) > 5 and chunk.isascii() and ("_" in chunk or "-" not in chunk):
+        _, whole = split(chunk)
+        if not whole or len(whole) < MIN_IDENTIFIER_LENGTH or not chunk.isascii():
+            continue
+        # Words joined only by hyphens, such as "well-known", are usually prose.
+        if "_" in chunk or "-" not in chunk:
             found[whole] = chunk
     return found
 
@@ -113,11 +135,12 @@ def identifiers(counted: Counter[str]) -> dict[str, str]:
 def paths(text: str) -> set[str]:
     """Whatever could be a file's name or path: `src/auth.py`, `.env`, `Dockerfile`."""
     if not text.isascii():
-        # Prose in these scripts runs right up to a path, but a path may be written in them too.
+        # In an unspaced script, no space separates a path from the prose around it. A path can
+        # also contain such letters, so the text is read both with and without them.
         text += " " + re.sub(f"[{_UNSPACED}]+", " ", text)
     found = set()
     for token in set(re.findall(r"[\w.@+~/-]+", text.replace("\\", "/"))):
         token = token.rstrip(".-").removeprefix("./").strip("/")
-        if re.search(r"/|\.[A-Za-z]|\wfile$", token) and len(token) <= 4 * MAX_WORD_LENGTH:
+        if re.search(r"/|\.[A-Za-z]|\wfile$", token) and len(token) <= MAX_PATH_LENGTH:
             found.add(token)
     return found

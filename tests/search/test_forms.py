@@ -1,0 +1,26 @@
+import pytest
+from helpers import note
+
+from lore_hooks import recall
+from lore_hooks.project import open_project
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("pinning", "pinned"),
+        ("retry", "retries"),
+        ("settings", "setting"),
+        ("generalization", "general"),
+        ("configurações", "configuração"),
+        ("миграцию", "миграции"),
+        ("C++", "C++"),
+        # The stemmer takes the last two bytes of this letter for a doubled consonant.
+        ("aतing", "aतing"),
+    ],
+)
+def test_the_form_that_is_found_is_highlighted(store, typed, written):
+    note(store, "one", f"About {written} here.")
+    (hit,), _ = recall.search(open_project(), typed, 10)
+    snippet = hit.snippet
+    assert [snippet.text[start:end] for start, end in snippet.highlights] == [written]
