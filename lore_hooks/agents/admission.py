@@ -23,7 +23,7 @@ def admit(project: Project, store: Store) -> Store | None:
 
 def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
     home = os.path.realpath(dirs.home())
-    # By its spelling too, or a link that came with the clone could lead the store anywhere.
+    # The unresolved path counts too: a link that came with the clone could lead anywhere.
     for path in {str(folder), os.path.realpath(folder)}:
         for tree in (path, *map(str, Path(path).parents)):
             # A dotfiles repository holds the whole home folder, and the agents' folders with it.

@@ -18,8 +18,9 @@ def _units(path: str) -> list[int]:
 
 
 def dashed(path: str) -> str:
-    units = path if path.isascii() else "".join(map(chr, _units(path)))
-    return re.sub(r"[^A-Za-z0-9]", "-", units)
+    if not path.isascii():
+        path = "".join(map(chr, _units(path)))
+    return re.sub(r"[^A-Za-z0-9]", "-", path)
 
 
 def worktree_label(path: str) -> str:

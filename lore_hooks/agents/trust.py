@@ -42,7 +42,9 @@ def _folders_that_count(project: Project) -> list[str]:
 
 
 def warn(project: Project, left_out: str) -> None:
-    scope = "" if project.layout.common_dir else " --global"
+    scope = ""
+    if not project.layout.common_dir:
+        scope = " --global"
     project.warn(
         f"left out {left_out}: this folder is not trusted. "
         f"Trust it in Claude Code, or run `lore config set{scope} trusted true`."

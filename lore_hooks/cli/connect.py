@@ -44,10 +44,10 @@ def connect(agent: str | None, dry_run: bool, remove: bool, allow_write: bool) -
             output.note(f"Add this to {setup.file}:")
         output.say(connection.snippet_text(setup, commands))
         return
-    if remove:
-        plans = connection.plan(setup, None)
-    else:
-        plans = connection.plan(setup, commands)
+    wanted = None
+    if not remove:
+        wanted = commands
+    plans = connection.plan(setup, wanted)
     if not dry_run:
         connection.apply(plans)
     verb = _verb(remove, dry_run)

@@ -26,7 +26,8 @@ class Node:
 
 def _skip(text: str, at: int) -> int:
     match = _SPACE.match(text, at)
-    return match.end() if match else at
+    assert match
+    return match.end()
 
 
 def _node(text: str, entry: int, start: int) -> Node:
@@ -37,21 +38,25 @@ def _node(text: str, entry: int, start: int) -> Node:
     children: dict[Key, Node] = {}
     at = _skip(text, start + 1)
     while not text.startswith(closing, at):
-        key, value_at = len(children), at
+        key = len(children)
+        value_at = at
         if closing == "}":
             key, value_at = _DECODER.raw_decode(text, at)
             value_at = _skip(text, value_at)
             if not isinstance(key, str) or not text.startswith(":", value_at) or key in children:
                 raise json.JSONDecodeError("Expecting a new key and a colon", text, at)
             value_at = _skip(text, value_at + 1)
-        child = children[key] = _node(text, at, value_at)
+        child = _node(text, at, value_at)
+        children[key] = child
         at = _skip(text, child.end)
         if text.startswith(",", at):
-            child.comma, at = at, _skip(text, at + 1)
+            child.comma = at
+            at = _skip(text, at + 1)
         elif not text.startswith(closing, at):
             raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
-    values = {key: child.value for key, child in children.items()}
-    value = values if closing == "}" else list(values.values())
+    value = {key: child.value for key, child in children.items()}
+    if closing == "]":
+        value = list(value.values())
     return Node(value, start, at + 1, entry, None, children)
 
 
@@ -61,7 +66,8 @@ def parse(text: str) -> Node:
         root = _node(text, 0, _skip(text, 0))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    if (end := _skip(text, root.end)) < len(text):
+    end = _skip(text, root.end)
+    if end < len(text):
         raise json.JSONDecodeError("Extra data", text, end)
     if not isinstance(root.value, dict):
         raise ValueError("it is not a JSON object")
@@ -80,7 +86,9 @@ def _descend(text: str, path: Sequence[Key]) -> list[Node]:
 
 def get(text: str, path: Sequence[Key]) -> Any:
     nodes = _descend(text, path)
-    return nodes[-1].value if len(nodes) > len(path) else None
+    if len(nodes) <= len(path):
+        return None
+    return nodes[-1].value
 
 
 def _indent(text: str, at: int) -> str:
@@ -89,36 +97,57 @@ def _indent(text: str, at: int) -> str:
 
 
 def _dump(text: str, value: Any, indent: str) -> str:
-    step = re.search(r'\n([ \t]+)"', text)
-    lines = json.dumps(value, indent=step[1] if step else 2, ensure_ascii=False)
+    step = "  "
+    first_indented = re.search(r'\n([ \t]+)"', text)
+    if first_indented:
+        step = first_indented[1]
+    lines = json.dumps(value, indent=step, ensure_ascii=False)
     return lines.replace("\n", "\n" + indent)
 
 
 def put(text: str, path: Sequence[Key], value: Any) -> str:
     """Set a value, creating what leads to it. An index past the end of an array appends."""
     nodes = _descend(text, path)
-    node, missing = nodes[-1], path[len(nodes) - 1 :]
+    node = nodes[-1]
+    missing = path[len(nodes) - 1 :]
     if not missing:
         if node.value == value:
             return text
         return text[: node.start] + _dump(text, value, _indent(text, node.entry)) + text[node.end :]
+    if isinstance(missing[0], int):
+        if not isinstance(node.value, list):
+            raise ValueError(f"{path[len(nodes) - 2]!r} is not an array")
+    elif not isinstance(node.value, dict):
+        raise ValueError(f"{path[len(nodes) - 2]!r} is not an object")
     for key in reversed(missing[1:]):
-        value = [value] if isinstance(key, int) else {key: value}
-    in_array = isinstance(missing[0], int)
-    if not isinstance(node.value, list if in_array else dict):
-        raise ValueError(
-            f"{path[len(nodes) - 2]!r} is not {'an array' if in_array else 'an object'}"
-        )
+        value = _container(key, value)
+    return _append(text, node, missing[0], value)
+
+
+def _container(key: Key, value: Any) -> Any:
+    if isinstance(key, int):
+        return [value]
+    return {key: value}
+
+
+def _append(text: str, node: Node, key: Key, value: Any) -> str:
+    """Add an entry at the end of an array or an object."""
     outer = _indent(text, node.start)
     last = next(reversed(node.children.values()), None)
-    indent = (last and _indent(text, last.entry)) or outer + "  "
-    label = "" if in_array else f"{json.dumps(missing[0])}: "
+    indent = outer + "  "
+    if last and _indent(text, last.entry):
+        indent = _indent(text, last.entry)
+    label = ""
+    if isinstance(key, str):
+        label = f"{json.dumps(key)}: "
     entry = "\n" + indent + label + _dump(text, value, indent)
     # After any comment that follows the last entry, so that the comment stays with it.
     inside = text[: node.end - 1]
     at = len(inside.rstrip())
     if not last:
-        return text[:at] + entry + ("" if "\n" in inside[at:] else "\n" + outer) + text[at:]
+        if "\n" not in inside[at:]:
+            entry += "\n" + outer
+        return text[:at] + entry + text[at:]
     if last.comma:
         return f"{text[:at]}{entry},{text[at:]}"
     return f"{text[: last.end]},{text[last.end : at]}{entry}{text[at:]}"
@@ -135,11 +164,18 @@ def remove(text: str, path: Sequence[Key]) -> str:
     gap = max([parent.start, *(other.end for other in siblings if other.end <= start)])
     if "//" in text[gap:start].rpartition("\n")[2] and not _LINE_END.match(text, node.end):
         start = node.entry  # The line break before it is what ends a comment.
-    after = text[node.end : node.comma] + text[node.comma + 1 :] if node.comma else text[node.end :]
     before = text[:start]
-    if not node.comma and len(siblings) > 1 and (comma := siblings[-2].comma):
-        before = before[:comma] + before[comma + 1 :]
+    after = text[node.end :]
+    if node.comma:
+        after = text[node.end : node.comma] + text[node.comma + 1 :]
+    elif len(siblings) > 1:
+        # The entry before it becomes the last, and loses its comma.
+        comma = siblings[-2].comma
+        if comma:
+            before = before[:comma] + before[comma + 1 :]
     if before[parent.start + 1 :].strip() or after.lstrip()[:1] not in "]}":
         return before + after
     emptied = before + after.lstrip()
-    return remove(emptied, path[:-1]) if len(path) > 1 else emptied
+    if len(path) > 1:
+        return remove(emptied, path[:-1])
+    return emptied

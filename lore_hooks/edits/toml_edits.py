@@ -60,9 +60,9 @@ def load(text: str) -> dict[str, Any]:
 
 def _keys(source: str) -> Keys:
     keys = []
-    level = tomli.loads(f"{source} = 0")
-    while level:
-        key, level = level.popitem()
+    nested = tomli.loads(f"{source} = 0")
+    while nested:
+        key, nested = nested.popitem()
         keys.append(key)
     return tuple(keys)
 

@@ -55,7 +55,9 @@ def apply(changes: list[Change]) -> None:
 
 def _missing_folders(changes: list[Change]) -> list[Path]:
     """The innermost first."""
-    folders = {folder for change in changes for folder in change.path.parents}
+    folders: set[Path] = set()
+    for change in changes:
+        folders.update(change.path.parents)
     return sorted((folder for folder in folders if not folder.exists()), reverse=True)
 
 

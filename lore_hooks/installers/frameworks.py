@@ -25,7 +25,10 @@ def runners(layout: Layout) -> dict[str, Runner]:
     """By stage."""
     found = {}
     for path in sorted(git_hooks.hooks_folder(layout).glob("*")):
-        if not path.suffix and (framework := script.framework(str(path))):
+        if path.suffix:
+            continue
+        framework = script.framework(str(path))
+        if framework:
             found[path.name] = Runner(framework, files.read_line(path), path)
     command = ["git", "config", "--get-regexp", r"^hook\.prek-managed-"]
     configured = programs.run(command, Path(layout.top), check=False)[1]
@@ -40,4 +43,6 @@ def program(layout: Layout) -> list[str]:
         if not shutil.which("prek"):
             raise LoreError("this repository's hooks are prek's, but prek is not on PATH")
         return ["prek"]
-    return ["pre-commit"] if shutil.which("pre-commit") else [sys.executable, "-Pm", "pre_commit"]
+    if shutil.which("pre-commit"):
+        return ["pre-commit"]
+    return [sys.executable, "-Pm", "pre_commit"]

@@ -17,9 +17,9 @@ _SET_ASIDE = ".before-lore"
 _OWN_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
 # A hook that was set aside runs through a link in this folder beside `hooks`, so that it still
 # sees its own name and its neighbours in $0.
-_STAND_IN = "hooks.before-lore"
+_LINKS_FOLDER = "hooks.before-lore"
 _CHAIN = (
-    f'old="${{0%/*}}/../{_STAND_IN}/$(basename "$0" {script.LEGACY})"; '
+    f'old="${{0%/*}}/../{_LINKS_FOLDER}/$(basename "$0" {script.LEGACY})"; '
     '[ ! -x "$old" ] || exec "$old" "$@"'
 )
 _BEGIN = f"{script.BEGIN}\n".encode()
@@ -63,7 +63,9 @@ def hooks_folder(layout: Layout) -> Path:
         raise LoreError(f"{layout.start} is not in a git repository")
     command = ["git", "config", "--path", "core.hooksPath"]
     configured = programs.run(command, Path(layout.top), check=False)[1]
-    return Path(layout.top, configured) if configured else own_folder(layout)
+    if configured:
+        return Path(layout.top, configured)
+    return own_folder(layout)
 
 
 def is_shared(layout: Layout, folder: Path) -> bool:
@@ -73,8 +75,11 @@ def is_shared(layout: Layout, folder: Path) -> bool:
 
 def hook_files(folder: Path, stage: str) -> list[Path]:
     """Where lore's line may be."""
-    husky = [folder.parent / stage] if folder.name == "_" else []
-    return [*husky, folder / stage, folder / (stage + script.LEGACY)]
+    found = [folder / stage, folder / (stage + script.LEGACY)]
+    if folder.name == "_":
+        # Husky's hooks in `.husky/_` run the user's files in `.husky`.
+        found.insert(0, folder.parent / stage)
+    return found
 
 
 def install(layout: Layout) -> list[str]:
@@ -87,10 +92,12 @@ def install(layout: Layout) -> list[str]:
     files.make_folder(folder)
     with locking.locked(folder):
         for stage in STAGES:
-            hook = folder / stage
+            path = folder / stage
             # The frameworks overwrite their own file, and keep the one beside it.
-            path = Path(f"{hook}{script.LEGACY}") if script.framework(str(hook)) else hook
-            report.append(f"{stage}: {_install(path, programs.own(f'lore-{stage}'))} {path}")
+            if script.framework(str(path)):
+                path = Path(f"{path}{script.LEGACY}")
+            outcome = _install(path, programs.own(f"lore-{stage}"))
+            report.append(f"{stage}: {outcome} {path}")
     return report
 
 
@@ -141,29 +148,37 @@ def _install(path: Path, program: str) -> str:
         first, _, body = old.partition(b"\n")
         files.replace(path, first + b"\n" + block() + body)
         return "added to"
-    aside, wrapper = _aside(path), Path(f"{path}.lore-new")
+    return _wrap(path, _OWN_FILE + block(_CHAIN))
+
+
+def _wrap(path: Path, source: bytes) -> str:
+    """Set the user's hook aside, and put a script that calls it in its place."""
+    aside = _aside(path)
+    wrapper = Path(f"{path}.lore-new")
     if not os.path.lexists(aside):
         os.link(path, aside, follow_symlinks=False)  # A hook stays in place at every moment.
     elif not os.path.samestat(os.lstat(path), os.lstat(aside)):
         raise LoreError(f"{aside} is in the way of {path.name}. Move or delete it first.")
-    _link_stand_ins(aside)
-    files.replace(wrapper, _OWN_FILE + block(_CHAIN), 0o777)
+    _make_links_folder(aside)
+    files.replace(wrapper, source, 0o777)
     os.replace(wrapper, path)
     return f"kept your hook as {aside.name}, and installed as"
 
 
-def _link_stand_ins(aside: Path) -> None:
-    hooks, folder = aside.parent, aside.parent.with_name(_STAND_IN)
+def _make_links_folder(aside: Path) -> None:
+    hooks = aside.parent
+    folder = hooks.with_name(_LINKS_FOLDER)
     files.make_folder(folder)
     names = {name: name for name in os.listdir(hooks) if name not in STAGES}
-    for name, target in (names | {aside.stem: aside.name}).items():
+    names[aside.stem] = aside.name
+    for name, target in names.items():
         if not os.path.lexists(folder / name):
             (folder / name).symlink_to(Path("..", hooks.name, target))
             files.give_to_folder_owner(folder / name)
 
 
-def _unlink_stand_ins(hooks: Path) -> None:
-    folder = hooks.with_name(_STAND_IN)
+def _remove_links_folder(hooks: Path) -> None:
+    folder = hooks.with_name(_LINKS_FOLDER)
     if folder.is_dir() and not any(hooks.glob(f"*{_SET_ASIDE}")):
         for link in filter(Path.is_symlink, list(folder.iterdir())):
             link.unlink()
@@ -173,7 +188,8 @@ def _unlink_stand_ins(hooks: Path) -> None:
 
 def uninstall(layout: Layout) -> list[str]:
     report = []
-    own, active = own_folder(layout), hooks_folder(layout)
+    own = own_folder(layout)
+    active = hooks_folder(layout)
     for folder in dict.fromkeys([own, active]):
         for stage in STAGES:
             for path in hook_files(folder, stage):
@@ -194,9 +210,9 @@ def _uninstall(path: Path) -> bool:
         return False
     if _CHAIN.encode() in old and os.path.lexists(aside):
         if new != _OWN_FILE:
-            return False  # The user has added to the file that stands in for their hook.
+            return False  # The user has added to the script that calls their hook.
         os.replace(aside, path)
-        _unlink_stand_ins(path.parent)
+        _remove_links_folder(path.parent)
     elif new != _OWN_FILE or not transaction.delete(path):
         files.replace(path, new)
     return True

@@ -19,13 +19,16 @@ _SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.sho
 class HookStatus:
     stage: str
     routes: list[str]
-    # Faults, and the user's own choices that keep it quiet.
+    # What keeps it from firing.
     problems: list[str]
+    # What else the user should know, such as a setting that keeps it quiet.
     notes: list[str]
 
     @property
     def summary(self) -> str:
-        return "installed via " + " and ".join(self.routes) if self.routes else "not installed"
+        if not self.routes:
+            return "not installed"
+        return "installed via " + " and ".join(self.routes)
 
 
 def statuses(project: Project) -> list[HookStatus]:
@@ -34,19 +37,27 @@ def statuses(project: Project) -> list[HookStatus]:
 
 def _status(project: Project, stage: str) -> HookStatus:
     layout = project.layout
-    active, own = git_hooks.hooks_folder(layout), git_hooks.own_folder(layout)
-    routes, problems, notes = [], [], []
+    active = git_hooks.hooks_folder(layout)
+    own = git_hooks.own_folder(layout)
+    routes = []
+    problems = []
+    notes = []
     places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
-    if path := next((path for path in places if script.program_in(str(path))), None):
+    path = next((path for path in places if script.program_in(str(path))), None)
+    if path:
         routes.append("git")
-        if problem := _plain_problem(path, active, stage):
+        problem = _plain_problem(path, active, stage)
+        if problem:
             problems.append(f"{problem}. Run `lore hooks install`.")
     try:
         listed = f"lore-{stage}" not in pre_commit_config.missing_ids(pre_commit.read(layout))
     except (LoreError, OSError) as error:
         listed = False
         notes.append(f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}")
-    if listed and (runner := frameworks.runners(layout).get(stage)):
+    runner = None
+    if listed:
+        runner = frameworks.runners(layout).get(stage)
+    if runner:
         routes.append("pre-commit")
         problems += pre_commit.problems(layout, runner)
     elif listed and not routes:
@@ -80,14 +91,20 @@ def _checkout_notes(project: Project, folder: Path) -> Iterator[str]:
 
 
 def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
-    hook, program = active / stage, script.program_in(str(path)) or ""
+    hook = active / stage
+    program = script.program_in(str(path)) or ""
     if path not in git_hooks.hook_files(active, stage):
         return f"core.hooksPath sends git to {active}, so {path} never runs"
     if path.suffix == script.LEGACY and not script.framework(str(hook)):
         return f"nothing runs {path}"
     if not path.is_symlink() and git_hooks.is_broken(files.read(path, files.ANY_SIZE)):
         return f"{path} is not a shell script, so lore's lines break it"
-    for needed in (hook, path) if path.parent == active else (hook,):
+    executables = [hook]
+    if path.parent == active:
+        executables.append(path)
+    for needed in executables:
         if not os.access(needed, os.X_OK):
             return f"{needed} is missing or not executable"
-    return None if os.access(program, os.X_OK) else f"{program} is gone"
+    if not os.access(program, os.X_OK):
+        return f"{program} is gone"
+    return None

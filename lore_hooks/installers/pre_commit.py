@@ -57,7 +57,9 @@ def without_credentials(url: str) -> str:
         return url
     user, _, host = parts.netloc.rpartition("@")
     # In ssh://git@host the name is the service's account. In https it may be a token.
-    account = user.partition(":")[0] + "@" if user and parts.scheme == "ssh" else ""
+    account = ""
+    if user and parts.scheme == "ssh":
+        account = user.partition(":")[0] + "@"
     return f"{parts.scheme}://{account}{host}{parts.path}"
 
 
@@ -100,7 +102,10 @@ def _edit(
         raise LoreError(f"{path} was not changed: {error}") from None
     was_unstaged = _is_unstaged(layout)
     if new != old:
-        _save(path, document.with_text(new) if new else None)
+        if new:
+            _save(path, document.with_text(new))
+        else:
+            _save(path, None)
     try:
         check()
     except LoreError as error:
@@ -108,7 +113,9 @@ def _edit(
         raise LoreError(f"nothing was changed, because {error}") from None
     if new == old:
         return []
-    verb = "Changed" if new else "Deleted"
+    verb = "Changed"
+    if not new:
+        verb = "Deleted"
     report = [f"{verb} {path}, which your teammates share once it is committed."]
     # While that file has unstaged changes, pre-commit fails every checkout and commit.
     if was_unstaged:
@@ -141,16 +148,20 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
     if git_hooks.hooks_folder(layout) != git_hooks.own_folder(layout):
         raise LoreError("pre-commit does not install while core.hooksPath is set. Use --via git.")
 
-    top, program = Path(layout.top), frameworks.program(layout)
+    top = Path(layout.top)
+    program = frameworks.program(layout)
 
     def add(source: str) -> str:
-        origin = _origin(repo, rev) if config.missing_ids(source) else ("", "")
+        origin = ("", "")
+        if config.missing_ids(source):
+            origin = _origin(repo, rev)
         return config.add(source, *origin, list(frameworks.runners(layout)))
 
     # Hooks whose environment cannot be built would fail every git command, so build it first.
     old = read(layout)
     report = _edit(layout, add, lambda: programs.run([*program, "install-hooks"], top))
-    report = report or [f"{CONFIG_FILE} has lore's hooks already."]
+    if not report:
+        report.append(f"{CONFIG_FILE} has lore's hooks already.")
     # Without this flag, every git command fails on a branch that has no config.
     flags = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in STAGES)]
     folder = git_hooks.own_folder(layout)
@@ -162,7 +173,8 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
     report += [
         line for line in output.splitlines() if re.search(" installed at |^Registered ", line)
     ]
-    if config.hooks(before := config.load(old)) and "default_stages" not in before:
+    before = config.load(old)
+    if config.hooks(before) and "default_stages" not in before:
         report.append(
             "Merge this change into your open branches. On a branch without its default_stages, "
             "your other hooks now run on checkouts and on commit messages too."
@@ -179,7 +191,8 @@ def uninstall(layout: Layout) -> list[str]:
     program = frameworks.program(layout)
     report = _edit(layout, config.remove)
     unused = set(frameworks.runners(layout)) - config.stages_in_use(config.load(read(layout)))
-    if spare := [f"--hook-type={stage}" for stage in STAGES if stage in unused]:
+    spare = [f"--hook-type={stage}" for stage in STAGES if stage in unused]
+    if spare:
         report += programs.run([*program, "uninstall", *spare], Path(layout.top))[1].splitlines()
         report.append(f"Teammates should run `pre-commit uninstall {' '.join(spare)}` too.")
     return report
@@ -187,15 +200,18 @@ def uninstall(layout: Layout) -> list[str]:
 
 def problems(layout: Layout, runner: frameworks.Runner) -> list[str]:
     """What would stop a hook that the configuration lists."""
-    found, hook = [], runner.file
+    found = []
+    hook = runner.file
     if hook and not os.access(hook, os.X_OK):
         found.append(f"{hook} is not executable. Run `lore hooks install --via pre-commit`.")
     if not re.search("--(skip-on|allow)-missing-config", runner.command):
         found.append(
             "it will fail on a branch without a config. Run `lore hooks install --via pre-commit`."
         )
-    if hook and (other := script.framework(f"{hook}{script.LEGACY}")):
-        found.append(f"{hook}{script.LEGACY} is {other}'s hook, and fails there. Delete it.")
+    if hook:
+        other = script.framework(f"{hook}{script.LEGACY}")
+        if other:
+            found.append(f"{hook}{script.LEGACY} is {other}'s hook, and fails there. Delete it.")
     if _is_unstaged(layout):
         found.append(f"pre-commit fails while {CONFIG_FILE} is unstaged. Stage that file.")
     return found

@@ -34,7 +34,9 @@ def put(path: Path, key: str, value: object) -> None:
             ) from None
         table: Any = document
         for part in tables:
-            table = table.get(part, {}) if value is None else table.setdefault(part, {})
+            if value is not None:
+                table.setdefault(part, {})
+            table = table.get(part, {})
             if not isinstance(table, dict):
                 raise LoreError(f"{path}: {part} must be a table. Mend that by hand.")
         if value is None:

@@ -10,7 +10,9 @@ _MAX_LINE = 512
 _ENV_OPTIONS_WITH_VALUE = {"-a", "-C", "-P", "-u", "--argv0", "--chdir", "--unset"}
 _SPLIT_OPTION = re.compile(r"\A(?:-[iv]*S|--split-string=?)")
 # How a file hides its line of shell from Python, Node, Perl, Tcl or Scheme.
-_DISGUISE = re.compile(rb"""(?m)^(?:['"](?:['":]|exec|true)|//|eval ['"]exec|#\||#.*\\$)""")
+_HIDDEN_SHELL_LINE = re.compile(
+    rb"""(?m)^(?:['"](?:['":]|exec|true)|//|eval ['"]exec|#\||#.*\\$)"""
+)
 
 
 def is_shell_script(source: bytes) -> bool:
@@ -19,7 +21,7 @@ def is_shell_script(source: bytes) -> bool:
         return False
     if not _SHELL.fullmatch(_interpreter(os.fsdecode(first[2:]))):
         return False
-    return not _hands_itself_on(rest)
+    return not _runs_another_interpreter(rest)
 
 
 def _interpreter(line: str) -> str:
@@ -47,9 +49,9 @@ def _command_of_env(words: list[str]) -> list[str]:
     return []
 
 
-def _hands_itself_on(body: bytes) -> bool:
+def _runs_another_interpreter(body: bytes) -> bool:
     """Whether another interpreter reads the file too, as in pip's `exec python "$0" "$@"`."""
     lines = body.split(b"\n")
     if not any(b"exec" in line and b'"$0"' in line and b"name " not in line for line in lines):
         return False  # `dirname "$0"` and `basename "$0"` do not pass the file on.
-    return bool(_DISGUISE.search(body))
+    return bool(_HIDDEN_SHELL_LINE.search(body))

@@ -10,9 +10,11 @@ from lore_hooks.util import dirs, files, spelling
 
 def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
     """The moved config folder, and what moved it."""
-    if folder := dirs.from_environment("CLAUDE_CONFIG_DIR"):
+    folder = dirs.from_environment("CLAUDE_CONFIG_DIR")
+    if folder:
         return folder, "CLAUDE_CONFIG_DIR"
-    if value := settings["claude.config_dir"]:
+    value = settings["claude.config_dir"]
+    if value:
         return Path(os.path.expanduser(spelling.to_path(value))), "the setting claude.config_dir"
     return None
 
@@ -20,13 +22,18 @@ def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
 def folder(settings: dict[str, Any]) -> Path:
     """The config folder that Claude Code starts with. Its settings may name another."""
     moved = override(settings)
+    path = dirs.home() / ".claude"
+    if moved:
+        path = moved[0]
     # Claude Code composes the accents of this path on every system.
-    return Path(spelling.composed(str(moved[0] if moved else dirs.home() / ".claude")))
+    return Path(spelling.composed(str(path)))
 
 
 def state_file(settings: dict[str, Any]) -> Path:
     moved = override(settings)
-    return (moved[0] if moved else dirs.home()) / ".claude.json"
+    if moved:
+        return moved[0] / ".claude.json"
+    return dirs.home() / ".claude.json"
 
 
 def read_json(path: Path, limit: int) -> dict[str, Any]:

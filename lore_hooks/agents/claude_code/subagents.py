@@ -38,8 +38,12 @@ def _store(project: Project, tree: str, folder: Path, agent: str) -> Store:
 
         # A tracked note is in every worktree, and is one memory as long as it is the same.
         note = parser.parse(key, source)
+        if note is None:
+            return None
         place = spelling.to_text(f"{agent}/{key}")
-        return note and note._replace(duplicate_key=text.digest(f"{place}\0{source}"))
+        return note._replace(duplicate_key=text.digest(f"{place}\0{source}"))
 
-    qualifier = agent if tree == project.layout.root else f"{agent}+{slug.worktree_label(tree)}"
+    qualifier = agent
+    if tree != project.layout.root:
+        qualifier += f"+{slug.worktree_label(tree)}"
     return Store(SOURCE, folder, "a subagent's store", qualifier, parser=parse, confined=True)

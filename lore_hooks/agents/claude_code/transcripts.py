@@ -30,11 +30,15 @@ def _records(path: Path, needle: bytes, limit: int) -> Iterator[dict[str, Any]]:
     if not os.path.isfile(path):
         return
     with suppress(OSError), open(path, "rb") as file:
-        while limit > 0 and (line := file.readline(limit)):
+        while limit > 0:
+            line = file.readline(limit)
+            if not line:
+                break
             limit -= len(line)
             if needle in line:
                 with suppress(ValueError, RecursionError):
-                    if isinstance(record := json.loads(line), dict):
+                    record = json.loads(line)
+                    if isinstance(record, dict):
                         yield record
 
 
@@ -57,10 +61,12 @@ def branches(transcript: Path, paths: Collection[str], store: Path) -> dict[str,
         branch = record.get("gitBranch")
         if record.get("type") != "assistant" or not isinstance(branch, str):
             continue
+        if branch == "HEAD":
+            branch = ""
         for written in _written_paths(record):
             for path, tail in tails.items():
                 if written.endswith(store.name + tail) or _same_file(written, path):
-                    found.setdefault(path, "" if branch == "HEAD" else branch)
+                    found.setdefault(path, branch)
         if len(found) == len(tails):
             break
     return found
@@ -77,7 +83,8 @@ def starting_folders(folder: Path) -> set[str]:
     found = set()
     for path in sorted(folder.glob("*.jsonl"))[:MAX_TRANSCRIPTS_PER_FOLDER]:
         for record in _records(path, b'"cwd"', MAX_OPENING_BYTES):
-            if isinstance(cwd := record.get("cwd"), str) and "\0" not in cwd:
+            cwd = record.get("cwd")
+            if isinstance(cwd, str) and "\0" not in cwd:
                 found.add(cwd)
                 break
     return found
