@@ -6,11 +6,11 @@ import pytest
 from growth import assert_linear, near_matches
 
 from lore_hooks.hooks.git import message
-from lore_hooks.memories import memory, parser, pointers
+from lore_hooks.memories import index_edits, memory, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.search import query, snippets, terms
 from lore_hooks.util import diffs, encoding, text
-from lore_hooks.writer import compose, index
+from lore_hooks.writer import compose
 
 MARKDOWN = [
     *["[", "]", "[[", "]]", "(", ")", "[a](", "[a](a.md)", "[[a]]", ".md", "a.md", "<", "\\"],
@@ -46,8 +46,8 @@ PARSERS = {
     "wordings": (lambda source: pointers.wordings(lines(source)), MARKDOWN),
     "links": (lambda source: memory.links(one(source), [one("")]), MARKDOWN),
     "names": (lambda source: memory.matching([one("")], source), MARKDOWN),
-    "forgetting": (lambda source: index.without_pointer(lines(source), ["a"]), MARKDOWN),
-    "pointer": (lambda source: index.pointer_line(source, source, source), MARKDOWN),
+    "forgetting": (lambda source: index_edits.without_pointer(lines(source), ["a"]), MARKDOWN),
+    "pointer": (lambda source: index_edits.pointer_line(source, source, source), MARKDOWN),
     "frontmatter": (lambda source: parser.parse("stem", head(source)), YAML),
     "metadata": (lambda source: parser.parse("stem", f"---\nmetadata: {source}\n---\n"), YAML),
     "value": (compose.scalar, YAML),
