@@ -2,14 +2,13 @@ import json
 import os
 import shutil
 
-import growth
 import pytest
+from agents.sample_stores import ids
 from helpers import git, lore, lore_json, names, new_repository, note, run, slug, store_of, write
 from layouts import CASES, CONFIG_DIR, DISABLE, SWITCHES, switched
 
 from lore_hooks import agents
 from lore_hooks.agents import shared
-from lore_hooks.agents.qwen import settings as qwen_settings
 from lore_hooks.project import open_project
 from lore_hooks.util import files
 
@@ -188,13 +187,6 @@ def test_an_empty_settings_file_is_no_fault_but_a_voided_one_is(repo, home):
     assert "the value of cleanupPeriodDays is invalid" in lore("memories").stderr
 
 
-@pytest.mark.parametrize("parse", [qwen_settings.without_comments, qwen_settings.with_variables])
-def test_qwens_settings_are_read_in_linear_time(parse):
-    pieces = ['"', "\\", '\\"', "/*", "//", "*", "\n", "${", "$", "a"]
-    for opening, unit in growth.near_matches(pieces, 30):
-        growth.assert_linear(parse, opening, unit)
-
-
 @pytest.fixture
 def latin1(tmp_path):
     """The variables of a locale in which Python does not read paths as UTF-8."""
@@ -241,3 +233,24 @@ def test_latin1_and_utf8_take_turns_in_a_worktree(latin1, home, tmp_path):
     assert len(found) == 3
     assert found == ids_in(tree) == ids_in(tree, latin1)
     assert "Orphaned" not in lore("doctor", cwd=tree, env=latin1, status=None).stdout
+
+
+def test_subagents_need_trust_and_stay_inside(repo, tmp_path):
+    note(repo / ".claude/agent-memory/reviewer", "style")
+    note(repo / ".claude/agent-memory-local/reviewer", "style")
+    (repo / ".claude/agent-memory/out").symlink_to(note(tmp_path / "private", "leak").parent)
+    assert (ids(), "not trusted" in lore("memories").stderr) == ([], True)
+    lore("config", "set", "trusted", "true")
+    assert ids() == ["claude-code@reviewer.local:style", "claude-code@reviewer:style"]
+
+
+def test_subagents_notes_in_other_worktrees(repo, tmp_path):
+    lore("config", "set", "trusted", "true")
+    git("worktree", "add", tmp_path / "tree")
+    for tree in (repo, tmp_path / "tree"):
+        note(tree / ".claude/agent-memory/reviewer", "tracked")
+        note(tree / ".claude/agent-memory-local/reviewer", "local", tree.name)
+    found = ids()
+    assert found[0].startswith("claude-code@reviewer.local+tree-")
+    assert found[1:] == ["claude-code@reviewer.local:local", "claude-code@reviewer:tracked"]
+    assert ids(cwd=tmp_path / "tree") == found

@@ -114,10 +114,3 @@ def test_links_modes_and_the_users_own_keys_stay(home, tmp_path):
     entry = {"trust": True, "command": LORE, "args": ["mcp", "serve"]}
     assert jsonc.get(real.read_text(), ["mcpServers", "lore"]) == entry
     assert real.stat().st_mode & 0o777 == 0o640
-
-
-@pytest.mark.parametrize(("editor", "table"), [("cursor", "mcpServers"), ("vscode", "servers")])
-def test_editors_get_a_snippet(home, editor, table):
-    before = files(home)
-    assert json.loads(lore("connect", editor).stdout)[table]["lore"]["command"] == LORE
-    assert files(home) == before

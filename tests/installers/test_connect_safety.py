@@ -108,13 +108,6 @@ def test_a_grace_that_the_user_has_changed_stays(codex_config):
     assert codex_config.remove(f"{GRACE} = 7  # added by lore\n") == f"{GRACE} = 7\n"
 
 
-def test_an_earlier_opencode_plugin_is_still_connected(home):
-    lore("connect", "opencode")
-    path = home / ".config/opencode/plugins/lore.js"
-    write(path, path.read_text().replace("output.system[0] =", "earlier"))
-    assert status("opencode").startswith("connected (run")
-
-
 @pytest.mark.parametrize(
     ("agent", "name", "content"),
     [

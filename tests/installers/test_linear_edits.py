@@ -8,7 +8,6 @@ from growth import assert_linear, near_matches
 
 from lore_hooks import agents
 from lore_hooks.agents.setup import JsonHook
-from lore_hooks.edits import abridging
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import (
     connect,
@@ -64,11 +63,6 @@ def command(text):
     json_edits._OUR_HOOK.fullmatch(text)
 
 
-def abridge(text):
-    abridged = abridging.abridge(" " * abridging.LARGE + text, {"mcp": {"lore": {}}})
-    abridged.restore(abridged.text)
-
-
 @pytest.mark.parametrize(
     ("parse", "pieces", "start", "ending"),
     [
@@ -84,7 +78,6 @@ def abridge(text):
         (session_hook, JSON, "{", "}"),
         (session_hook, ["{},", '{"hooks":[{}]},', " "], '{"hooks":{"SessionStart":[', "]}}"),
         (command, WORDS, "", ""),
-        (abridge, JSON, "{", '"b":1}'),
     ],
 )
 def test_work_is_linear(parse, pieces, start, ending):

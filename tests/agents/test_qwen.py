@@ -1,0 +1,54 @@
+import json
+
+import growth
+import pytest
+from agents.sample_stores import ids
+from helpers import lore, note, slug, write
+
+from lore_hooks.agents.qwen import settings as qwen_settings
+
+
+def qwen_below(base, top, name="fact"):
+    note(base / "projects" / slug(top) / "memory", name)
+
+
+def move_qwen(path, value):
+    setting = json.dumps({"advanced": {"runtimeOutputDir": str(value)}, "url": '"http://x/*\\'})
+    write(path, f"// A comment.\n{setting} /* Another. */")
+
+
+@pytest.mark.parametrize("name", ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR", "QWEN_HOME"])
+def test_qwen_expands_a_tilde(name, repo, home):
+    qwen_below(home / "moved", repo)
+    assert ids(env={name: "~/moved"}) == ["qwen-code:fact"]
+
+
+def test_qwens_settings_from_weakest_to_strongest(repo, home, tmp_path):
+    lore("config", "set", "trusted", "true")
+    paths = {
+        "defaults": tmp_path / "managed/qwen-code/system-defaults.json",
+        "user": home / ".qwen/settings.json",
+        "workspace": repo / ".qwen/settings.json",
+        "system": tmp_path / "managed/qwen-code/settings.json",
+    }
+    for name, path in paths.items():
+        qwen_below(home / name, repo, name)
+        move_qwen(path, "${HOME}/" + name)
+        assert ids() == [f"qwen-code:{name}"]
+    assert ids(env={"QWEN_RUNTIME_DIR": home / "user"}) == ["qwen-code:user"]
+
+
+@pytest.mark.parametrize("env", [{}, {"QWEN_HOME": "own"}])
+def test_a_clones_qwen_settings_need_trust(env, repo, tmp_path):
+    qwen_below(tmp_path / "elsewhere", repo)
+    move_qwen(repo / env.get("QWEN_HOME", ".qwen") / "settings.json", "../elsewhere")
+    assert ids(env=env) == []
+    lore("config", "set", "trusted", "true")
+    assert ids(env=env) == ["qwen-code:fact"]
+
+
+@pytest.mark.parametrize("parse", [qwen_settings.without_comments, qwen_settings.with_variables])
+def test_qwens_settings_are_read_in_linear_time(parse):
+    pieces = ['"', "\\", '\\"', "/*", "//", "*", "\n", "${", "$", "a"]
+    for opening, unit in growth.near_matches(pieces, 30):
+        growth.assert_linear(parse, opening, unit)

@@ -1,0 +1,15 @@
+from growth import assert_linear, near_matches
+
+from lore_hooks.edits import abridging
+
+JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
+
+
+def abridge(text):
+    abridged = abridging.abridge(" " * abridging.LARGE + text, {"mcp": {"lore": {}}})
+    abridged.restore(abridged.text)
+
+
+def test_work_is_linear():
+    for opening, unit in near_matches(JSON, 12):
+        assert_linear(abridge, "{" + opening, unit, '"b":1}', size=1000)
