@@ -59,14 +59,17 @@ def examine(project: Project) -> Report:
         for warning in project.warnings
     ]
     hooks = _hooks(project, findings)
-    mirror = location.path_for(project)
+    mirror = None
+    mirror_path = location.path_for(project)
+    if os.path.exists(mirror_path):
+        mirror = str(mirror_path)
     setups = connect.setups(project.settings)
     connections = {name: connect.status(name, setup) for name, setup in setups.items()}
     return Report(
         project.layout.root,
         project.layout.how,
         stores,
-        str(mirror) if os.path.exists(mirror) else None,
+        mirror,
         hooks,
         connections,
         findings,
