@@ -96,3 +96,9 @@ def test_reads_of_an_unchanged_store(store, command):
     note(store, "a")
     run("lore", "memories")
     assert loaded("lore", *command.split()) & (NEVER | HEAVY) == {"click", "sqlite3"}
+
+
+def test_the_architecture_page_accounts_for_every_part():
+    page = (CHECKOUT / "docs/architecture.md").read_text()
+    for path in PACKAGE.glob("[a-z]*"):
+        assert f"| `{path.name}{'/' * path.is_dir()}` |" in page
