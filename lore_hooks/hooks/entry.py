@@ -61,10 +61,11 @@ def _post_checkout(layout: Layout, argv: list[str]) -> None:
     if not branch:
         return
 
-    from lore_hooks.hooks import backstop
-    from lore_hooks.hooks.git import checkout
+    from lore_hooks.hooks import work
 
-    with backstop.armed():
+    with work.begun():
+        from lore_hooks.hooks.git import checkout
+
         checkout.run(branch)
 
 
@@ -83,11 +84,12 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
     if script.is_silenced() or refs.is_replaying(layout):
         return
 
-    from lore_hooks.hooks import backstop
-    from lore_hooks.hooks.git import commit
+    from lore_hooks.hooks import work
 
     # Comments are safe only in a file that git wrote itself and will open in an editor.
     if source or os.environ.get("GIT_EDITOR") == ":":
         path = None
-    with backstop.armed():
+    with work.begun():
+        from lore_hooks.hooks.git import commit
+
         commit.run(path)

@@ -1,7 +1,6 @@
 """Where a project's mirror is. Apart from `database`, so that asking does not load SQLite."""
 
 import os
-import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +17,8 @@ def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
 
 def first_version_path(root: str) -> Path:
     """Version 1 named a mirror after the project's root."""
+    import zlib
+
     name = f"{os.path.basename(root)[:40]}-{zlib.crc32(os.fsencode(root)):08x}"
     return dirs.cache() / f"{name}.v1.sqlite3"
 
