@@ -39,6 +39,11 @@ class Project:
             self._identity = identity.find(self.layout)
         return self._identity
 
+    def record_identity(self, *, has_memories: bool) -> None:
+        identity.record(self.layout, self.identity, has_memories=has_memories)
+        is_listed = self.identity.is_listed or has_memories
+        self._identity = Identity(self.id, is_recorded=True, is_listed=is_listed)
+
     @property
     def id(self) -> str:
         return self.identity.id

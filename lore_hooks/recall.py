@@ -16,7 +16,7 @@ from lore_hooks.memories.survey import Survey, survey
 from lore_hooks.mirror import location
 from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
-from lore_hooks.state import identity, places
+from lore_hooks.state import places
 
 if TYPE_CHECKING:
     from lore_hooks.mirror.view import View
@@ -173,11 +173,13 @@ def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[
 
 def _record_visit(project: Project, found: Survey) -> None:
     """All that a read records about the project itself: its id, checkouts and shared store."""
-    identity.record(project.layout, project.identity, has_memories=bool(found.files))
+    project.record_identity(has_memories=bool(found.files))
     places.add_checkouts(project.layout, project.checkouts)
     # So that `lore doctor` can find the store again if Claude Code is pointed elsewhere.
-    if found.files and found.files[0].store.prefix == shared.PREFIX:
-        places.add_store(project.layout, found.files[0].store.folder)
+    if found.files:
+        first = found.files[0].store  # The shared store is always read first.
+        if first.prefix == shared.PREFIX:
+            places.add_store(project.layout, first.folder)
 
 
 def _drop_mirror(project: Project, found: Survey) -> Report:

@@ -54,7 +54,7 @@ def find(project: Project) -> list[Finding]:
         elif _could_be_renamed(project, cwd, current, missing):
             why = f"{ran} and lay beside this repository, which has no memories"
             neighbours.append(_finding(folder, missing, "may be", why))
-    # Of several neighbours, at most one can be this repository.
+    # If several folders beside this one have gone, none is likely enough to call for action.
     likely = len(neighbours) == 1 and not found
     return found + [replace(finding, needs_action=likely) for finding in neighbours]
 

@@ -29,7 +29,7 @@ class Edit:
     what: str
     add: Callable[[str, Commands], str]
     remove: Callable[[str], str]
-    # Whether a text that `add` would change still works, as one from an earlier lore may.
+    # An earlier lore may have written the file differently. This says if it still works.
     works: Callable[[str, Commands], bool] = lambda text, commands: False
     # In a JSON file, the keys that lead to all that the functions look at.
     json_keys: tuple[str, ...] = ()

@@ -37,6 +37,7 @@ class Row(NamedTuple):
 
 def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, Note | None]:
     """The file's row, and its note if it had to be parsed."""
+    # The prefix and the key's length stand for the id, which can change while the file does not.
     stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
     if before and before.shortened and not in_hook:
         before = None

@@ -18,6 +18,8 @@ class Identity(NamedTuple):
     id: str
     # Whether `.git/lore/` holds this id already, and for the place where it is now.
     is_recorded: bool = False
+    # Whether the list of projects has it, and whether under a root that it has left.
+    is_listed: bool = False
     has_moved: bool = False
 
 
@@ -37,24 +39,22 @@ def _read(common_dir: str | None) -> _Record | None:
 def find(layout: Layout) -> Identity:
     """Writes nothing, and gives the same id whether or not `record` is called."""
     recorded = _read(layout.common_dir)
-    if recorded and recorded.common_dir == layout.common_dir:
-        return Identity(recorded.id, is_recorded=True)
+    if recorded:
+        listed_root = projects.root_of(recorded.id, layout.root)
+        # Where the id was last seen, if that is not here.
+        elsewhere = {recorded.common_dir}
+        if listed_root and listed_root != layout.root and "\0" not in listed_root:
+            elsewhere.add(find_layout(listed_root).common_dir or "")
+        elsewhere.discard(layout.common_dir or "")
+        is_copy = any(_read(place) == _Record(recorded.id, place) for place in elsewhere)
+        if not is_copy:
+            is_recorded = recorded.common_dir == layout.common_dir
+            return Identity(recorded.id, is_recorded, bool(listed_root), bool(elsewhere))
     known = projects.read()
-    if recorded and not _is_copy(recorded, known):
-        return Identity(recorded.id, has_moved=True)
     for project in reversed(known):
         if project.root == layout.root:
-            return Identity(project.id)
+            return Identity(project.id, is_listed=True)
     return Identity(_new_id(layout, known))
-
-
-def _is_copy(recorded: _Record, known: list[projects.Known]) -> bool:
-    """Whether the id is still in use in another place."""
-    places = [recorded.common_dir]
-    for project in known:
-        if project.id == recorded.id and "\0" not in project.root:
-            places.append(find_layout(project.root).common_dir or "")
-    return any(_read(place) == _Record(recorded.id, place) for place in places)
 
 
 def _new_id(layout: Layout, known: list[projects.Known]) -> str:
@@ -72,7 +72,7 @@ def _new_id(layout: Layout, known: list[projects.Known]) -> str:
 
 def record(layout: Layout, identity: Identity, *, has_memories: bool) -> None:
     """A project joins the list once it has memories, or has to be told from its copies."""
-    if identity.has_moved or (has_memories and not projects.has(identity.id)):
+    if identity.has_moved or (has_memories and not identity.is_listed):
         projects.put(projects.Known(identity.id, layout.root))
     if layout.common_dir and not identity.is_recorded:
         place = spelling.to_text(layout.common_dir)

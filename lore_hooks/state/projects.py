@@ -39,14 +39,35 @@ def _load() -> dict[str, Any]:
     return document
 
 
+def _salvage() -> dict[str, Any]:
+    """The entries of a damaged list that are still whole."""
+    import tomllib
+
+    entries: dict[str, Any] = {}
+    for block in _contents().split(b"[projects.")[1:]:
+        entry = b"[projects." + b"\n".join(block.splitlines()[:2])
+        with suppress(ValueError, RecursionError):
+            entries |= tomllib.loads(entry.decode())["projects"]
+    return {"version": VERSION, "projects": entries}
+
+
+def _contents() -> bytes:
+    try:
+        return files.read(list_file(), files.ANY_SIZE)
+    except OSError:
+        return b""
+
+
 def read() -> list[Known]:
     """The most recently added or moved comes last."""
     try:
-        entries = _load()["projects"]
-    except (OSError, ValueError, RecursionError):
+        document = _load()
+    except OSError:
         return []
+    except (ValueError, RecursionError):
+        document = _salvage()
     found = []
-    for project_id, entry in entries.items():
+    for project_id, entry in document["projects"].items():
         with suppress(LookupError, TypeError, ValueError, AttributeError):
             if is_id(project_id):
                 found.append(Known(project_id, _root_in(entry)))
@@ -66,12 +87,18 @@ def _entry_for(root: str) -> dict[str, str]:
         return {"root_bytes": os.fsencode(root).hex()}  # TOML holds only UTF-8.
 
 
-def has(project_id: str) -> bool:
-    """Every read asks this, so it does without the TOML parser, which is slow to import."""
-    try:
-        return f"[projects.{project_id}]".encode() in files.read(list_file(), files.ANY_SIZE)
-    except OSError:
-        return False
+def root_of(project_id: str, likely_root: str) -> str | None:
+    """Every read asks this, so the usual answers do without the TOML parser's slow import."""
+    contents = _contents()
+    heading = f"[projects.{project_id}]".encode()
+    if heading not in contents:
+        return None
+    if heading + b'\nroot = "' + os.fsencode(likely_root) + b'"\n' in contents:
+        return likely_root
+    for project in read():
+        if project.id == project_id:
+            return project.root
+    return None
 
 
 def put(project: Known) -> None:
@@ -84,9 +111,8 @@ def put(project: Known) -> None:
             try:
                 document = _load()
             except (ValueError, RecursionError):
-                # Each project is added again at its next read.
+                document = _salvage()
                 os.replace(list_file(), f"{list_file()}.damaged-{time.time_ns()}")
-                document = _load()
             earlier = document["projects"].pop(project.id, None)
             entry = _entry_for(project.root)
             if isinstance(earlier, dict):

@@ -45,7 +45,7 @@ def keep(project: Project, store: Store, file_name: str, data: bytes, index: byt
             f"nothing was changed, because no copy of the old text could be kept in {_folder()}: "
             f"{error.strerror}"
         ) from None
-    return shlex.join(["lore", "restore", str(folder / file_name), "--project", project.layout.top])
+    return shlex.join(["lore", "restore", str(folder / file_name)])
 
 
 def _split(path: Path) -> tuple[Path, str]:

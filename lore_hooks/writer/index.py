@@ -17,7 +17,7 @@ MAX_ATTEMPTS = 10
 # How long an agent may take between opening the index and appending its line.
 LATE_LINE_SECONDS = 0.05
 
-# Lines without their ends go in, and come out.
+# Takes the index's lines, without their line ends, and returns the new ones.
 Edit = Callable[[list[str]], list[str]]
 
 

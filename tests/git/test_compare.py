@@ -115,7 +115,7 @@ def test_limits(repo, monkeypatch):
 
 
 def test_a_hook_skips_an_index_that_is_too_large_to_compare(repo, monkeypatch):
-    monkeypatch.setattr(compare, "MAX_INDEX_ENTRIES_IN_HOOK", 1)
+    monkeypatch.setattr(compare, "MAX_STAGING_ENTRIES_IN_HOOK", 1)
     stage(repo, {"new": "x"})
     layout = find_layout(str(repo))
     with pytest.raises(LoreError, match="too many to compare"):

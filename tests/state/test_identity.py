@@ -107,3 +107,30 @@ def test_the_doctor_and_opening_a_project_write_nothing(store, tmp_path, has_mir
     assert "claude-code: 2 memories" in lore("doctor", status=1).stdout
     lore("hooks", "status")
     assert snapshot(tmp_path, times=True) == before
+
+
+def test_a_backup_put_back_beside_the_moved_original_is_a_copy(repo, tmp_path):
+    project_id = visit(repo)
+    backup = shutil.copytree(repo, tmp_path / "backup")
+    moved = repo.rename(tmp_path / "moved")
+    visit(moved)
+    assert visit(backup.rename(repo)) != project_id == visit(moved)
+
+
+def test_a_move_reaches_the_list_once_it_can_be_written(repo, home, tmp_path):
+    project_id = visit(repo)
+    moved = repo.rename(tmp_path / "moved")
+    state = (home / ".local").rename(home / "away")
+    blocker = write(home / ".local", "a file")
+    visit(moved)
+    blocker.unlink()
+    state.rename(home / ".local")
+    assert visit(moved) == project_id
+    assert listed() == {str(moved): project_id}
+
+
+def test_the_whole_entries_of_a_damaged_list_still_count(repo, tmp_path):
+    project_id = visit(repo)
+    write(projects.list_file(), projects.list_file().read_text() + "junk [\n")
+    other_id = visit(new_repository(tmp_path / "other"))
+    assert listed() == {str(repo): project_id, str(tmp_path / "other"): other_id}
