@@ -2,10 +2,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Change(NamedTuple):
-    """Files, relative to the top of the working tree, and the lines added or removed in them."""
+class Edit(NamedTuple):
+    """The lines that one file gains and loses."""
 
+    path: str
+    added: str
+    removed: str = ""
+
+
+class Change(NamedTuple):
+    # Relative to the top of the working tree.
     paths: Sequence[str] = ()
-    lines: str = ""
+    # For the files whose lines were read.
+    edits: Sequence[Edit] = ()
     # What a limit left out, for the front end to report.
     cuts: Sequence[str] = ()
+    # What the change is for: a commit message, or a request.
+    about: str = ""
+    # The paths that the user asked about by name.
+    named: Sequence[str] = ()
+
+    @property
+    def lines(self) -> str:
+        return "\n".join(f"{edit.added}\n{edit.removed}" for edit in self.edits).strip()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lore_hooks.git import blobs, refs, staging
-from lore_hooks.git.change import Change
+from lore_hooks.git.change import Change, Edit
 from lore_hooks.git.layout import Layout
 from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point, open_objects
 from lore_hooks.util.errors import LoreError
@@ -56,25 +56,27 @@ def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
     cuts = []
     if len(found) > MAX_FILES:
         cuts.append(f"only the first {MAX_FILES} changed files count")
-    texts: list[bytes] = []
-    for _, old, new in found:
-        if len(texts) == MAX_FILES_READ or sum(map(len, texts)) >= MAX_TEXT_BYTES:
-            cuts.append(f"the change is large, so the lines of only {len(texts)} files were read")
+    edits: list[Edit] = []
+    size = 0
+    for path, old, new in found:
+        if len(edits) == MAX_FILES_READ or size >= MAX_TEXT_BYTES:
+            cuts.append(f"the change is large, so the lines of only {len(edits)} files were read")
             break
-        texts.append(_changed_lines(objects, old, new)[:MAX_TEXT_BYTES_PER_FILE])
+        edit = _edit(path, _lines(objects, old), _lines(objects, new))
+        edits.append(edit)
+        size += len(edit.added) + len(edit.removed)
     paths = dict.fromkeys(os.fsdecode(path) for path, _, _ in found[:MAX_FILES])
-    return Change(list(paths), b"\n".join(texts).decode("utf-8", "ignore"), cuts)
+    return Change(list(paths), edits, cuts)
 
 
-def _changed_lines(objects: Objects, old: bytes | None, new: bytes | None) -> bytes:
+def _edit(path: bytes, before: dict[bytes, None] | None, after: dict[bytes, None] | None) -> Edit:
     """Lines on one side only. Their order does not matter here, so no real diff is needed."""
-    before = _lines(objects, old)
-    after = _lines(objects, new)
     if before is None or after is None:
-        return b""
-    added = [line for line in after if line not in before]
-    removed = [line for line in before if line not in after]
-    return b"\n".join(added + removed)
+        return Edit(os.fsdecode(path), "")
+    added = b"\n".join(line for line in after if line not in before)[:MAX_TEXT_BYTES_PER_FILE]
+    room = MAX_TEXT_BYTES_PER_FILE - len(added)
+    removed = b"\n".join(line for line in before if line not in after)[:room]
+    return Edit(os.fsdecode(path), added.decode(errors="ignore"), removed.decode(errors="ignore"))
 
 
 def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from lore_hooks.git.change import Change
+from lore_hooks.git.change import Change, Edit
 from lore_hooks.git.layout import Layout
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError
@@ -20,10 +20,11 @@ def requested(
     if branch or (is_unspecified and not parts[-1].paths):
         parts.append(_from_git(project, "branch's change"))
     every_path: list[str] = []
+    edits: list[Edit] = []
     for part in parts:
         every_path += part.paths
-    lines = "\n".join(part.lines for part in parts).strip()
-    return Change(list(dict.fromkeys(every_path)), lines)
+        edits += part.edits
+    return Change(list(dict.fromkeys(every_path)), edits, named=parts[0].paths)
 
 
 def _from_git(project: Project, what: str) -> Change:
