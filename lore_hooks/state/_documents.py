@@ -1,0 +1,80 @@
+"""How a project's records in the state folder are stored: versioned JSON, an entry for each note.
+
+They cannot be rebuilt, so a file that this lore does not understand is never written over.
+"""
+
+import json
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lore_hooks.util import dirs, files, locking
+from lore_hooks.util.errors import LoreError
+
+VERSION = 1
+LOCK_SECONDS = 30
+
+# By the memory's id.
+Entries = dict[str, Any]
+
+
+def path_for(project_id: str, name: str) -> Path:
+    return dirs.state() / "projects" / project_id / f"{name}.json"
+
+
+def _load(path: Path) -> dict[str, Any]:
+    """Raises ValueError if the file is damaged, and LoreError if a later lore wrote it."""
+    data = files.read_if_present(path, files.ANY_SIZE)
+    if data is None:
+        return {"version": VERSION, "notes": {}}
+    try:
+        document = json.loads(data)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    if not isinstance(document, dict) or not isinstance(document.get("version"), int):
+        raise ValueError("no version")
+    if document["version"] > VERSION:
+        raise LoreError(f"{path} was written by a later version of lore. Upgrade lore to use it.")
+    if not isinstance(document.get("notes"), dict):
+        raise ValueError("no notes")
+    return document
+
+
+def read(path: Path) -> Entries:
+    try:
+        entries: Entries = _load(path)["notes"]
+    except (OSError, ValueError, LoreError):
+        return {}
+    return entries
+
+
+def problem(path: Path) -> str | None:
+    """Why `read` finds nothing in a file that is there."""
+    try:
+        _load(path)
+    except ValueError:
+        return f"{path} is damaged. Mend it, or the next change will set it aside."
+    except OSError as error:
+        return f"{path} cannot be read: {error.strerror}"
+    except LoreError as error:
+        return str(error)
+    return None
+
+
+def update(path: Path, change: Callable[[Entries], None], patience: float = LOCK_SECONDS) -> None:
+    """`change` edits the entries in place."""
+    for folder in (dirs.state(), path.parent.parent, path.parent):
+        files.make_folder(folder, 0o700)
+    with locking.locked(path.parent, patience):
+        try:
+            document = _load(path)
+        except ValueError:
+            os.replace(path, f"{path}.damaged-{time.time_ns()}")
+            document = _load(path)
+        before = json.dumps(document)
+        change(document["notes"])
+        after = json.dumps(document)
+        if after != before:
+            files.replace(path, after.encode(), 0o600)

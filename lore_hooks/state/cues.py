@@ -1,0 +1,119 @@
+"""Each note's cues, which say when it matters. The hooks load this, so it stays light."""
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lore_hooks.state import _documents, _tables, mutes
+from lore_hooks.util.errors import LoreError
+
+SCOPES = ("specific", "general", "record")
+# How long the cues of a deleted note wait for it to be restored.
+KEEP_SECONDS = 90 * 24 * 60 * 60
+
+
+class Cues(NamedTuple):
+    scope: str
+    paths: Sequence[str]
+    words: Sequence[str]
+    tasks: Sequence[str]
+    # The `Memory.digest` of the text that they were written for.
+    digest: str
+
+
+def _path(project_id: str) -> Path:
+    return _documents.path_for(project_id, "cues")
+
+
+def _is_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
+
+
+def _from_entry(entry: Any) -> Cues | None:
+    if not isinstance(entry, dict) or "gone_since" in entry:
+        return None
+    if entry.get("scope") not in SCOPES or not isinstance(entry.get("digest"), str):
+        return None
+    if not all(_is_strings(entry.get(key)) for key in ("paths", "words", "tasks")):
+        return None
+    return Cues(entry["scope"], entry["paths"], entry["words"], entry["tasks"], entry["digest"])
+
+
+def read(project_id: str) -> dict[str, Cues]:
+    """By the memory's real id, without those of deleted notes. It never raises."""
+    found = {}
+    for memory_id, entry in _documents.read(_path(project_id)).items():
+        cues = _from_entry(entry)
+        if cues:
+            found[memory_id] = cues
+    return found
+
+
+def problem(project_id: str) -> str | None:
+    return _documents.problem(_path(project_id))
+
+
+def put(project_id: str, written: Mapping[str, Cues]) -> None:
+    """Replace these notes' cues, and keep the others."""
+
+    def change(entries: _documents.Entries) -> None:
+        for memory_id, cues in written.items():
+            entries[memory_id] = cues._asdict()
+
+    if written:
+        _documents.update(_path(project_id), change)
+
+
+def follow(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
+    """Record which notes went and came back, and erase cues that have waited long enough.
+
+    Every read may call this, so it never raises and does not wait long for the lock.
+    """
+    now = time.time()
+
+    def change(entries: _documents.Entries) -> None:
+        _follow(entries, deleted, present, now)
+
+    path = _path(project_id)
+    if _follow(_documents.read(path), deleted, present, now):
+        with suppress(OSError, LoreError):
+            _documents.update(path, change, _tables.LOCK_SECONDS)
+
+
+def _follow(
+    entries: _documents.Entries, deleted: Collection[str], present: Collection[str], now: float
+) -> bool:
+    """Whether it changed any entry."""
+    deleted = set(deleted)
+    present = set(present)
+    changed = False
+    for memory_id, entry in list(entries.items()):
+        if not isinstance(entry, dict):
+            continue
+        gone_since = entry.get("gone_since")
+        if memory_id in present:
+            if "gone_since" in entry:
+                del entry["gone_since"]
+                changed = True
+        elif isinstance(gone_since, int):
+            if now - gone_since > KEEP_SECONDS:
+                del entries[memory_id]
+                changed = True
+        elif memory_id in deleted:
+            entry["gone_since"] = int(now)
+            changed = True
+    return changed
+
+
+def erase(project_id: str, memory_id: str) -> None:
+    """Erase one note's cues and its mute, at once and for good."""
+
+    def change(entries: _documents.Entries) -> None:
+        entries.pop(memory_id, None)
+
+    path = _path(project_id)
+    if memory_id in _documents.read(path):
+        _documents.update(path, change)
+    mutes.remove(project_id, memory_id)
