@@ -63,19 +63,19 @@ def entries(lines: Sequence[str]) -> list[Entry]:
 def fields(lines: Sequence[str]) -> dict[str, str]:
     """The values that are not empty. Those under `metadata` have keys like `metadata.type`."""
     found = {}
-    for key, first, rest in _values(lines):
+    for key, first, rest in values(lines):
         if key != "metadata":
             found[key] = _scalar(first, rest)
         elif first.startswith("{"):
             for inner_key, value in _flow(first, rest).items():
                 found[f"metadata.{inner_key}"] = value
         else:
-            for inner_key, inner_first, inner_rest in _values(rest):
+            for inner_key, inner_first, inner_rest in values(rest):
                 found[f"metadata.{inner_key}"] = _scalar(inner_first, inner_rest)
     return {key: value for key, value in found.items() if value}
 
 
-def _values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
+def values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
     """Each key, the rest of its line, and the lines that continue it."""
     found = []
     for entry in entries(lines):
@@ -94,7 +94,7 @@ def _scalar(first: str, rest: Sequence[str]) -> str:
         return plain
     value = _load(first, rest)
     if isinstance(value, str):
-        return _tidy(value)
+        return tidy(value)
     if first.startswith(("|", ">")):
         return plain.removeprefix(first).strip()
     return _without_outer_quotes(plain)
@@ -118,7 +118,7 @@ def _flow(first: str, rest: Sequence[str]) -> dict[str, str]:
     if not isinstance(mapping, dict):
         return {}
     items = mapping.items()
-    return {key.lower(): _tidy(value) for key, value in items if isinstance(value, str)}
+    return {key.lower(): tidy(value) for key, value in items if isinstance(value, str)}
 
 
 def _load(first: str, rest: Sequence[str]) -> object:
@@ -136,7 +136,7 @@ def _load(first: str, rest: Sequence[str]) -> object:
     return document.get("value")
 
 
-def _tidy(value: str) -> str:
+def tidy(value: str) -> str:
     # Escapes can spell an emoji as two surrogates, or leave half of one.
     return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
 

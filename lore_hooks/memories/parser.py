@@ -2,7 +2,7 @@
 
 import re
 
-from lore_hooks.memories import frontmatter, pointers
+from lore_hooks.memories import frontmatter, note_paths, pointers
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.store import Note
 from lore_hooks.util import masking, text
@@ -17,10 +17,12 @@ def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
     lines = source.split("\n")
     bounds = frontmatter.bounds(lines)
     fields = {}
+    paths: tuple[str, ...] = ()
     body = lines
     if bounds:
         opening, closing = bounds
         fields = frontmatter.fields(lines[opening + 1 : closing])
+        paths = note_paths.read(lines[opening + 1 : closing])
         body = lines[closing + 1 :]
     kind = fields.get("metadata.type") or fields.get("type")
     if pointers.is_index(key):
@@ -43,6 +45,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
         type=kind,
         content=content,
         origin=fields.get("metadata.originsessionid") or fields.get("originsessionid"),
+        paths=paths,
     )
 
 

@@ -19,6 +19,8 @@ class Note(NamedTuple):
     folder: str | None = None
     # Files with the same value are one memory, and the first store's file stands for it.
     duplicate_key: str | None = None
+    # Globs from the top of the working tree. A change that matches one brings the note up.
+    paths: tuple[str, ...] = ()
 
 
 # Takes the path in the store without `.md`, and the text. None means "not a memory".
