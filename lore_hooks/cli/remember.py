@@ -16,9 +16,21 @@ from lore_hooks.writer import write
 @click.argument("body", required=False)
 @click.option("-d", "--description", required=True, help="One line, for the index.")
 @click.option("--type", "kind", metavar="TYPE", help="user, feedback, project or reference.")
+@click.option(
+    "--path",
+    "globs",
+    metavar="GLOB",
+    multiple=True,
+    help="Bring it up for every change that matches. Repeatable; '' removes them.",
+)
 @options.project
 def remember(
-    name: str, body: str | None, description: str, kind: str | None, path: str | None
+    name: str,
+    body: str | None,
+    description: str,
+    kind: str | None,
+    globs: tuple[str, ...],
+    path: str | None,
 ) -> None:
     """Save or update a memory in Claude Code's store.
 
@@ -28,11 +40,12 @@ def remember(
     \b
     lore remember staging-db -d "Staging moved to port 5544" "Since the 2.0 deploy."
     lore remember release-steps -d "How we release" --type reference < steps.md
+    lore remember migrations -d "Never edit one" --path "db/migrations/**" "Add a new one."
     """
     project = options.opened(path)
     if body is None:
         body = _read_body()
-    write_report.show(write.save(project, name, description, kind, body))
+    write_report.show(write.save(project, name, description, kind, body, path_globs=globs or None))
 
 
 def _read_body() -> str:

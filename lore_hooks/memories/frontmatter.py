@@ -64,6 +64,8 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
     """The values that are not empty. Those under `metadata` have keys like `metadata.type`."""
     found = {}
     for key, first, rest in values(lines):
+        if key == "paths":
+            continue  # `note_paths` reads these, without PyYAML.
         if key != "metadata":
             found[key] = _scalar(first, rest)
         elif first.startswith("{"):
@@ -71,7 +73,8 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
                 found[f"metadata.{inner_key}"] = value
         else:
             for inner_key, inner_first, inner_rest in values(rest):
-                found[f"metadata.{inner_key}"] = _scalar(inner_first, inner_rest)
+                if inner_key != "paths":
+                    found[f"metadata.{inner_key}"] = _scalar(inner_first, inner_rest)
     return {key: value for key, value in found.items() if value}
 
 

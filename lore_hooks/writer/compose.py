@@ -2,8 +2,9 @@
 
 import re
 import time
+from collections.abc import Sequence
 
-from lore_hooks.memories import frontmatter
+from lore_hooks.memories import frontmatter, note_paths
 from lore_hooks.util import text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
@@ -19,7 +20,12 @@ def scalar(value: str) -> str:
 
 
 def memory_file(
-    old: bytes, name: str, description: str | None, kind: str | None, body: str | None
+    old: bytes,
+    name: str,
+    description: str | None,
+    kind: str | None,
+    body: str | None,
+    globs: Sequence[str] | None = None,
 ) -> bytes:
     """`old` with the values that are not None put in. Every other line of it is kept."""
     document = Document.of(old)
@@ -37,6 +43,8 @@ def memory_file(
     if not bounds:
         head += ["metadata:", "  node_type: memory"]
     head = _with_metadata(head, kind)
+    if globs is not None:
+        head = _with_paths(head, globs)
     if len(head) + 2 > frontmatter.MAX_LINES:
         raise LoreError(f"the frontmatter would pass {frontmatter.MAX_LINES} lines. Shorten it.")
     if body is not None:
@@ -77,6 +85,51 @@ def _with_metadata(head: list[str], kind: str | None) -> list[str]:
         inner = _put(inner, "type", scalar(kind))
     inner = _put(inner, "modified", _timestamp())
     return [*head[: block.start], f"{block.indent}metadata:", *inner, *head[block.end :]]
+
+
+def _with_paths(head: list[str], globs: Sequence[str]) -> list[str]:
+    """Put the globs where the file has them, or else under `metadata`. No globs, no key."""
+    value = "[" + ", ".join(scalar(glob) for glob in globs) + "]"
+    if globs and _last(head, "paths"):
+        return _put(_with_inner_paths(head, None), "paths", value)
+    if globs:
+        return _with_inner_paths(head, value)
+    return _with_inner_paths(_without(head, "paths"), None)
+
+
+def _with_inner_paths(head: list[str], value: str | None) -> list[str]:
+    block = _last(head, "metadata")
+    if not block:
+        if not value:
+            return head
+        indent = "".join(entry.indent for entry in frontmatter.entries(head)[:1])
+        return [*head, f"{indent}metadata:", f"{indent}  paths: {value}"]
+    lines = head[block.start : block.end]
+    if not value and not note_paths.read(lines):
+        return head
+    opening = lines[0]
+    inner = lines[1:]
+    if not frontmatter.is_blank_or_comment(opening.partition(":")[2]):
+        opening = f"{block.indent}metadata:"
+        inner = _as_block(lines)
+    if not value:
+        inner = _without(inner, "paths")
+    elif frontmatter.entries(inner):
+        inner = _put(inner, "paths", value)
+    else:
+        inner.append(f"{block.indent}  paths: {value}")
+    return [*head[: block.start], opening, *inner, *head[block.end :]]
+
+
+def _last(lines: list[str], key: str) -> frontmatter.Entry | None:
+    return {entry.key: entry for entry in frontmatter.entries(lines)}.get(key)
+
+
+def _without(lines: list[str], key: str) -> list[str]:
+    for entry in reversed(frontmatter.entries(lines)):
+        if entry.key == key:
+            lines = [*lines[: entry.start], *lines[entry.end :]]
+    return lines
 
 
 def _timestamp() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.util import diffs, encoding, files, locking, masking, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import compose, copies, index, paths
+from lore_hooks.writer import compose, copies, globs, index, paths
 
 MAX_BODY_BYTES = 100_000
 MAX_DESCRIPTION = 1000
@@ -34,10 +35,21 @@ class Result:
 
 
 def save(
-    project: Project, name: str, description: str | None, kind: str | None, body: str | None
+    project: Project,
+    name: str,
+    description: str | None,
+    kind: str | None,
+    body: str | None,
+    *,
+    path_globs: Sequence[str] | None = None,
 ) -> Result:
-    """Create or update a memory. A value that is None or blank is left as it is."""
+    """Create or update a memory. A value that is None or blank is left as it is.
+
+    `path_globs` replace the note's `paths:`, so blank ones remove it.
+    """
     description, kind, body = _checked(description, kind, body)
+    if path_globs is not None:
+        path_globs = globs.checked(project, path_globs)
     store = shared.writable_store(project)
     paths.target(project, store, name)  # A refusal must not create the store.
     with locking.locked(store.folder):
@@ -53,9 +65,13 @@ def save(
             old = b""
             key = name.strip().removeprefix(store.prefix).removesuffix(".md")
             title = key.rpartition("/")[2]
-        new = compose.memory_file(old, title, description, kind, body)
+        new = compose.memory_file(old, title, description, kind, body, path_globs)
         written = _note(target.key, target.path, new)
-        if description not in (None, written.description) or kind not in (None, written.type):
+        if (
+            description not in (None, written.description)
+            or kind not in (None, written.type)
+            or path_globs not in (None, written.paths)
+        ):
             raise LoreError(f"the frontmatter of {target.path} is too broken to edit. Mend it.")
         result = _put(project, store, target.key, target.path, old, new)
     if not target.existing:
