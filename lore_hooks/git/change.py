@@ -1,6 +1,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+# The most characters of `Change.about`.
+MAX_ABOUT = 2000
+
 
 class Edit(NamedTuple):
     """The lines that one file gains and loses."""

@@ -1,11 +1,11 @@
-"""The staged change and a branch's change. Raises LoreError where git's data gives no answer."""
+"""The staged, the unstaged and a branch's change. A LoreError says why there is no answer."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from lore_hooks.git import blobs, refs, staging
-from lore_hooks.git.change import Change, Edit
+from lore_hooks.git.change import MAX_ABOUT, Change, Edit
 from lore_hooks.git.layout import Layout
 from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point, open_objects
 from lore_hooks.util.errors import LoreError
@@ -16,7 +16,6 @@ MAX_BLOB_BYTES = 512 * 1024
 MAX_TEXT_BYTES_PER_FILE = 16 * 1024
 MAX_TEXT_BYTES = 96 * 1024
 # Without a cached tree every entry is compared, at about 10 microseconds each.
-MAX_STAGING_ENTRIES = 1_000_000
 MAX_STAGING_ENTRIES_IN_HOOK = 30_000
 
 
@@ -30,10 +29,22 @@ def staged(layout: Layout, *, in_hook: bool = False) -> Change:
         if head:
             tree = commit(objects, head).tree
         path = staging.index_file(layout.git_dir, layout.top, in_hook=in_hook)
-        limit = MAX_STAGING_ENTRIES
+        limit = staging.MAX_ENTRIES
         if in_hook:
             limit = MAX_STAGING_ENTRIES_IN_HOOK
         return _describe(objects, staging.staged(objects, path, tree, limit))
+
+
+def unstaged(layout: Layout) -> Change:
+    """The tracked files that differ from the staging area."""
+    # Imported here, because no hook needs it.
+    from lore_hooks.git.working_tree import WorkingTree
+
+    with open_objects(layout) as objects:
+        tree = WorkingTree(layout, objects)
+        change = _describe(objects, tree.changes(), lambda path: tree.read(path, MAX_BLOB_BYTES))
+    cuts = [f"{path} is too large to compare, and counts as unchanged" for path in tree.skipped]
+    return change._replace(cuts=[*change.cuts, *cuts])
 
 
 def on_branch(layout: Layout) -> Change:
@@ -47,11 +58,18 @@ def on_branch(layout: Layout) -> Change:
             raise LoreError("there is no default branch (a remote's HEAD, main or master)")
         if head in tips:
             return Change()
-        base = commit(objects, fork_point(objects, head, tips))
-        return _describe(objects, diff(objects, base.tree, commit(objects, head).tree))
+        base, subjects = fork_point(objects, head, tips)
+        changes = diff(objects, commit(objects, base).tree, commit(objects, head).tree)
+        about = b"\n".join(subjects).decode(errors="ignore")[:MAX_ABOUT]
+        return _describe(objects, changes)._replace(about=about)
 
 
-def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
+def _describe(
+    objects: Objects,
+    changes: Iterator[FileChange],
+    read_file: Callable[[bytes], bytes | None] | None = None,
+) -> Change:
+    """`read_file` gives a path's new text, where no blob holds it yet."""
     found = list(islice(changes, MAX_FILES + 1))
     cuts = []
     if len(found) > MAX_FILES:
@@ -62,7 +80,11 @@ def _describe(objects: Objects, changes: Iterator[FileChange]) -> Change:
         if len(edits) == MAX_FILES_READ or size >= MAX_TEXT_BYTES:
             cuts.append(f"the change is large, so the lines of only {len(edits)} files were read")
             break
-        edit = _edit(path, _lines(objects, old), _lines(objects, new))
+        if read_file:
+            after = _text_lines(read_file(path))
+        else:
+            after = _lines(objects, new)
+        edit = _edit(path, _lines(objects, old), after)
         edits.append(edit)
         size += len(edit.added) + len(edit.removed)
     paths = dict.fromkeys(os.fsdecode(path) for path, _, _ in found[:MAX_FILES])
@@ -87,6 +109,10 @@ def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:
         data = blobs.read(objects, blob, MAX_BLOB_BYTES)
     except KeyError:
         return None
+    return _text_lines(data)
+
+
+def _text_lines(data: bytes | None) -> dict[bytes, None] | None:
     if data is None or b"\0" in data:
         return None
     return dict.fromkeys(data.splitlines())

@@ -17,6 +17,7 @@ from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
 
 MAX_COMMITS = 2000
+MAX_SUBJECT_BYTES = 200
 
 # A path, and the ids of its blob before and after; None where there is none.
 FileChange = tuple[bytes, bytes | None, bytes | None]
@@ -107,8 +108,12 @@ def _blob_id(entry: TreeEntry | None) -> bytes | None:
     return entry.sha
 
 
-def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> bytes:
-    """The newest ancestor of `head` that one of `tips` has too.
+def fork_point(
+    objects: DiskObjectStore, head: bytes, tips: list[bytes]
+) -> tuple[bytes, list[bytes]]:
+    """The newest ancestor of `head` that one of `tips` has too, and the subjects since then.
+
+    The subjects are those of `head`'s own commits, newest first and without merges.
 
     dulwich's merge base needs a `Repo` and has no bound on its work.
     """
@@ -116,6 +121,7 @@ def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> byte
     ours = 1
     theirs = 2
     sides: dict[bytes, int] = {}
+    subjects: dict[bytes, bytes] = {}
     queue: list[tuple[int, int, bytes, list[ObjectID]]] = []
 
     def reach(commit_id: bytes, side: int) -> None:
@@ -127,6 +133,8 @@ def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> byte
             found = commit(objects, commit_id)
         except KeyError:
             return  # The edge of a shallow clone.
+        if len(found.parents) < 2:
+            subjects[commit_id] = (found.message or b"")[:MAX_SUBJECT_BYTES].partition(b"\n")[0]
         heapq.heappush(queue, (-found.commit_time, len(sides), commit_id, found.parents))
 
     reach(head, ours)
@@ -147,5 +155,6 @@ def fork_point(objects: DiskObjectStore, head: bytes, tips: list[bytes]) -> byte
             reach(parent, sides[commit_id])
     for commit_id in shared:
         if commit_id not in superseded:
-            return commit_id
+            own = [subject for one, subject in subjects.items() if sides[one] == ours]
+            return commit_id, own
     raise LoreError(f"no commit shared with the default branch was found within {MAX_COMMITS}")

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dulwich.object_store import DiskObjectStore, iter_tree_contents
 from dulwich.objects import ObjectID
 
+from lore_hooks.git import split_index
 from lore_hooks.git.objects import FileChange, diff
 from lore_hooks.git.reftable import varint
 from lore_hooks.util import files
@@ -18,37 +19,57 @@ from lore_hooks.util.errors import LoreError
 
 # Version 4 builds each path on the one before, so a small file could spell out huge ones.
 MAX_PATH_BYTES = 32 * 1024
+MAX_ENTRIES = 1_000_000
 _STAT_BYTES = 40
 _HEADER_BYTES = 12
 # Bits of an entry's flags.
 _EXTENDED = 0x4000
-_STAGE = 0x3000
-# A bit of its extended flags.
-_INTENT_TO_ADD = 0x2000
+STAGE = 0x3000
+ASSUME_UNCHANGED = 0x8000
+# Its extended flags, which are put above the others.
+INTENT_TO_ADD = 0x2000 << 16
+SKIP_WORKTREE = 0x4000 << 16
+
+# A path, its flags, and its stat data followed by its blob's id. A class would slow the hook.
+Entry = tuple[bytes, int, bytes]
+
+
+def read(path: str) -> bytes | None:
+    data = files.read_if_present(path, files.ANY_SIZE)
+    if data is not None and data[:4] != b"DIRC":
+        raise LoreError(f"{path} is not a git index")
+    return data
+
+
+def mode_of(fields: bytes) -> int:
+    return int.from_bytes(fields[24:28])
+
+
+def blob_of(fields: bytes) -> bytes:
+    return fields[_STAT_BYTES:].hex().encode()
 
 
 def staged(
     objects: DiskObjectStore, path: str, head_tree: bytes | None, max_entries: int
 ) -> Iterator[FileChange]:
-    data = files.read_if_present(path, files.ANY_SIZE)
+    data = read(path)
     if data is None:
         return
-    if data[:4] != b"DIRC":
-        raise LoreError(f"{path} is not a git index")
     id_size = objects.object_format.oid_length
     extensions = _extensions(data, id_size)
     tree = _cached_tree(extensions.get(b"TREE", b""), id_size)
     if tree and tree in objects:
         yield from diff(objects, head_tree, tree)
         return
-    if b"link" in extensions:
-        raise LoreError("a split index can be read only while committing")
-    if int.from_bytes(data[8:12]) > max_entries:
-        raise LoreError(f"the index has over {max_entries:,} files, too many to compare in time")
+    found = entries(path, data, id_size, max_entries)
     before = _blobs(objects, head_tree, b"")
-    for name, mode, blob in _entries(data, id_size):
+    for name, flags, fields in found:
+        # Of a conflicted file's three entries, "theirs" stands for the change.
+        if flags & INTENT_TO_ADD or flags & STAGE not in (0, STAGE):
+            continue
+        blob = blob_of(fields)
         inner = {name: blob}
-        if stat.S_ISDIR(mode):
+        if stat.S_ISDIR(mode_of(fields)):
             # A sparse index file names a folder's tree in place of its files.
             inner = _blobs(objects, blob, name)
         for file, new in inner.items():
@@ -57,6 +78,37 @@ def staged(
                 yield file, old, new
     for file, old in before.items():
         yield file, old, None
+
+
+def entries(path: str, data: bytes, id_size: int, limit: int = MAX_ENTRIES) -> Iterator[Entry]:
+    """The entries of the index file at `path`, with those of its shared file if it is split."""
+    _check_count(data, limit)
+    link = _extensions(data, id_size).get(b"link", b"")
+    if not any(link[:id_size]):
+        return _entries(data, id_size)
+    shared_path = os.path.join(os.path.dirname(path), f"sharedindex.{link[:id_size].hex()}")
+    shared = read(shared_path)
+    if shared is None:
+        raise LoreError(f"{shared_path} is missing")
+    _check_count(shared, limit)
+    return _joined(shared, data, link[id_size:], id_size)
+
+
+def _check_count(data: bytes, limit: int) -> None:
+    if int.from_bytes(data[8:12]) > limit:
+        raise LoreError(f"the index has over {limit:,} files, too many to compare in time")
+
+
+def _joined(shared: bytes, data: bytes, bitmaps: bytes, id_size: int) -> Iterator[Entry]:
+    link = split_index.link(bitmaps, int.from_bytes(shared[8:12]))
+    # The replacements come first, in order and without their names. The rest are new.
+    own = _entries(data, id_size)
+    for position, (name, flags, fields) in enumerate(_entries(shared, id_size)):
+        if position in link.replaced:
+            _, flags, fields = next(own)
+        if position not in link.deleted:
+            yield name, flags, fields
+    yield from own
 
 
 def index_file(git_dir: str, top: str, *, in_hook: bool) -> str:
@@ -106,7 +158,7 @@ def _cached_tree(extension: bytes, id_size: int) -> ObjectID | None:
     return ObjectID(rest[:id_size].hex().encode())
 
 
-def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
+def _entries(data: bytes, id_size: int) -> Iterator[Entry]:
     compressed = int.from_bytes(data[4:8]) == 4
     at = _HEADER_BYTES
     name = b""
@@ -116,8 +168,8 @@ def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
         flags = int.from_bytes(data[flags_at : flags_at + 2])
         at = flags_at + 2
         if flags & _EXTENDED:
+            flags |= int.from_bytes(data[at : at + 2]) << 16
             at += 2
-        intended = int.from_bytes(data[flags_at + 2 : at]) & _INTENT_TO_ADD
         kept = b""
         if compressed:
             dropped, at = varint(data, at)
@@ -130,7 +182,4 @@ def _entries(data: bytes, id_size: int) -> Iterator[tuple[bytes, int, bytes]]:
         if not compressed:
             # Entries are padded to a multiple of eight bytes.
             at = start + ((end - start + 8) & ~7)
-        # Of a conflicted file's three entries, "theirs" stands for the change.
-        if not intended and flags & _STAGE in (0, _STAGE):
-            mode = int.from_bytes(data[start + 24 : start + 28])
-            yield name, mode, data[start + _STAT_BYTES : flags_at].hex().encode()
+        yield name, flags, data[start:flags_at]

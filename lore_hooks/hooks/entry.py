@@ -86,10 +86,14 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
 
     from lore_hooks.hooks import work
 
+    # Git says "message" for -m and -F, and "commit" for -c, -C and --amend.
+    written = None
+    if source in ("message", "commit"):
+        written = path
     # Comments are safe only in a file that git wrote itself and will open in an editor.
     if source or os.environ.get("GIT_EDITOR") == ":":
         path = None
     with work.begun():
         from lore_hooks.hooks.git import commit
 
-        commit.run(path)
+        commit.run(path, written)

@@ -2,42 +2,100 @@
 
 import os
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from lore_hooks.git.change import Change, Edit
+from lore_hooks.git.change import MAX_ABOUT, Change, Edit
 from lore_hooks.git.layout import Layout
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError
 
+TITLES = {
+    "paths": "the named paths",
+    "staged": "the staged change",
+    "unstaged": "the unstaged change",
+    "branch": "the branch's change",
+    "about": "the description",
+}
+
+
+class Subject(NamedTuple):
+    change: Change
+    # Keys of `TITLES`: what the change was made from.
+    used: list[str]
+
 
 def requested(
-    project: Project, paths: Sequence[str], *, staged: bool = False, branch: bool = False
+    project: Project,
+    paths: Sequence[str],
+    *,
+    staged: bool = False,
+    unstaged: bool = False,
+    branch: bool = False,
+    about: str = "",
 ) -> Change:
-    """All that was asked for; if nothing was, the staged change, or else the branch's."""
-    parts = [Change([_relative(project, path) for path in paths])]
-    is_unspecified = not (paths or staged or branch)
-    if staged or is_unspecified:
-        parts.append(_from_git(project, "staged change"))
-    if branch or (is_unspecified and not parts[-1].paths):
-        parts.append(_from_git(project, "branch's change"))
+    found = choose(project, paths, staged=staged, unstaged=unstaged, branch=branch, about=about)
+    return found.change
+
+
+def choose(
+    project: Project,
+    paths: Sequence[str],
+    *,
+    staged: bool = False,
+    unstaged: bool = False,
+    branch: bool = False,
+    about: str = "",
+) -> Subject:
+    """All that was asked for; if nothing was, the first of git's changes that is not empty."""
+    about = about.strip()
+    if len(about) > MAX_ABOUT:
+        project.warn(f"only the first {MAX_ABOUT:,} characters of the description count")
+    named = [_relative(project, path) for path in paths]
+    parts = {}
+    if named:
+        parts["paths"] = Change(named)
+    for kind, is_wanted in (("staged", staged), ("unstaged", unstaged), ("branch", branch)):
+        if is_wanted:
+            parts[kind] = _from_git(project, kind)
+    # Outside a repository, a description is all that there can be.
+    if not parts and (project.layout.git_dir or not about):
+        parts = _first_change(project)
     every_path: list[str] = []
     edits: list[Edit] = []
-    for part in parts:
+    purposes = [about]
+    for part in parts.values():
         every_path += part.paths
         edits += part.edits
-    return Change(list(dict.fromkeys(every_path)), edits, named=parts[0].paths)
+        purposes.append(part.about)
+    used = list(parts)
+    if about:
+        used.append("about")
+    purpose = "\n".join(filter(None, purposes))[:MAX_ABOUT]
+    return Subject(Change(list(dict.fromkeys(every_path)), edits, about=purpose, named=named), used)
 
 
-def _from_git(project: Project, what: str) -> Change:
+def _first_change(project: Project) -> dict[str, Change]:
+    for kind in ("staged", "unstaged", "branch"):
+        change = _from_git(project, kind)
+        if change.paths:
+            return {kind: change}
+        if not project.layout.git_dir:
+            break  # One warning says it all.
+    return {}
+
+
+def _from_git(project: Project, kind: str) -> Change:
     from lore_hooks.git import compare
 
     readers: dict[str, Callable[[Layout], Change]] = {
-        "staged change": compare.staged,
-        "branch's change": compare.on_branch,
+        "staged": compare.staged,
+        "unstaged": compare.unstaged,
+        "branch": compare.on_branch,
     }
     try:
-        change = readers[what](project.layout)
+        change = readers[kind](project.layout)
     except LoreError as error:
-        project.warn(f"the {what} was left out: {error}. Name the paths instead.")
+        project.warn(f"{TITLES[kind]} was left out: {error}. Name the paths instead.")
         return Change()
     for cut in change.cuts:
         project.warn(cut)

@@ -1,5 +1,6 @@
 """The tools that read. A docstring here is what tells a model when to use the tool."""
 
+import json
 import time
 from functools import cache
 from typing import Annotated
@@ -12,6 +13,7 @@ from lore_hooks.search import subject
 from lore_hooks.server import paging
 from lore_hooks.server.arguments import Limit, Offset, ProjectPath
 from lore_hooks.server.roots import Roots, project_for
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 DEFAULT_HITS = 20
@@ -59,19 +61,28 @@ def lore_search_memories(
 def lore_relevant_memories(
     roots: Roots,
     paths: Annotated[list[str] | None, Field(description="Files you will change.")] = None,
+    about: Annotated[str | None, Field(description="What the change is for.")] = None,
     project_path: ProjectPath = None,
     limit: Limit = recall.DEFAULT_RELEVANT,
     offset: Offset = 0,
 ) -> str:
     """Use before you edit files or commit. Returns the notes to know about before touching these
-    paths, each with a reason. Without paths it uses the staged change, or else the branch's."""
+    paths, each with a reason. Without paths it uses the staged change, or else the unstaged one,
+    or else the branch's; `used` says which."""
     project = project_for(project_path, roots)
-    found = recall.relevant(project, lambda: subject.requested(project, paths or []))
+    change, used = subject.choose(project, paths or [], about=about or "")
+    found = recall.relevant(project, lambda: change)
     offset = offset or 0
     limit = limit or recall.DEFAULT_RELEVANT
     shown = found[offset : offset + limit]
     rows = [paging.Row(one.memory, one.extras) for one in shown]
-    return paging.page(project, rows, len(found), offset)
+    result = {"used": used} | json.loads(paging.page(project, rows, len(found), offset))
+    if paging.size(result) > paging.budget(project):
+        # The page was full without `used`, so it gives up its bodies and its last row.
+        rows = rows[: max(1, len(result["memories"]) - 1)]
+        page = paging.page(project, rows, len(found), offset, bodies=False)
+        result = {"used": used} | json.loads(page)
+    return text.to_json(result)
 
 
 def memory_read(

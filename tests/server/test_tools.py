@@ -34,7 +34,7 @@ async def test_tools_are_read_only_and_flat(repo):
     assert {tool.name: sorted(tool.input_schema["properties"]) for tool in tools} == {
         "lore_get_memories": ["offset", "project_path"],
         "lore_search_memories": ["limit", "offset", "project_path", "query"],
-        "lore_relevant_memories": ["limit", "offset", "paths", "project_path"],
+        "lore_relevant_memories": ["about", "limit", "offset", "paths", "project_path"],
         "memory_list": ["offset", "project_path"],
         "memory_read": ["name", "offset", "project_path"],
     }
@@ -57,6 +57,9 @@ async def test_a_small_store_comes_whole_and_fresh(repo, store, tmp_path):
         assert (await call(client, "memory_read", name="b-note"))["age_days"] == 3
         result = await call(client, "lore_relevant_memories", paths=["src/a/b.py"])
         assert [one["reason"] for one in result["memories"]] == ["mentions src/a/b.py"]
+        assert result["used"] == ["paths"]
+        result = await call(client, "lore_relevant_memories", about="needle")
+        assert result["used"] == ["about"]
         result = await call(client, "memory_list", project_path=str(tmp_path / "other"))
         assert [one["description"] for one in result["memories"]] == ["About theirs"]
         write(store / "bad.md", b"\0\0")

@@ -15,9 +15,9 @@ from lore_hooks.util import text
 COMMENT_COLUMNS = 100
 
 
-def run(editable: str | None) -> None:
-    """`editable` is the message file, if comments may go into it."""
-    project, found = _find()
+def run(editable: str | None, written: str | None = None) -> None:
+    """Both are the message file: if comments may go into it, and if it holds a message."""
+    project, found = _find(written)
     if not found:
         return
     comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
@@ -30,18 +30,22 @@ def run(editable: str | None) -> None:
         output.say(_lines(heading + rows.warnings_note(project), found, output.columns()))
 
 
-def _staged(project: Project) -> Change:
+def _staged(project: Project, written: str | None) -> Change:
     from lore_hooks.git import compare
+    from lore_hooks.hooks.git import purpose
 
-    return rows.change_or_empty(lambda: compare.staged(project.layout, in_hook=True))
+    change = rows.change_or_empty(lambda: compare.staged(project.layout, in_hook=True))
+    if written and change.paths:
+        return change._replace(about=purpose.read(written))
+    return change
 
 
-def _find() -> tuple[Project, list[Relevant]]:
+def _find(written: str | None) -> tuple[Project, list[Relevant]]:
     project = open_project(outbound=True, in_hook=True)
     if project.settings["commit.show"] == "off":
         recall.refresh(project)
         return project, []
-    found = recall.relevant(project, lambda: _staged(project), bodies=False)
+    found = recall.relevant(project, lambda: _staged(project, written), bodies=False)
     return project, found[: recall.DEFAULT_RELEVANT]
 
 

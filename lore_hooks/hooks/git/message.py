@@ -9,7 +9,7 @@ from lore_hooks.util import files
 MARKER = b" |lore| "
 
 _HINT = b" Please enter the commit message for your changes. Lines starting"
-_SCISSORS = b" ------------------------ >8 ------------------------"
+SCISSORS = b" ------------------------ >8 ------------------------"
 _SCISSORS_END = b" Everything below it will be ignored."
 # Git puts its hint at the top. What follows may be the diff of a whole repository.
 _MAX_LINES = 10_000
@@ -48,7 +48,7 @@ def add_reminder(path: str, reminder: list[str]) -> bool:
     """False if there is no safe place for it. Each entry of `reminder` must be a single line."""
     data = files.read_if_present(path, files.ANY_SIZE) or b""
     lines = data.split(b"\n", _MAX_LINES)
-    place = _safe_place(lines)
+    place = safe_place(lines)
     if not place:
         return False
     at, prefix = place
@@ -60,14 +60,14 @@ def add_reminder(path: str, reminder: list[str]) -> bool:
     return True
 
 
-def _safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
+def safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
     """The position after git's hint or scissors, and the comment prefix."""
     for at, line in enumerate(lines[:-2]):
         prefix = line.removesuffix(_HINT)
         second_line = prefix + b" with '" + prefix + b"' will be ignored"
         if prefix != line and lines[at + 1].startswith(second_line):
             return at + 2, prefix
-        prefix = line.removesuffix(_SCISSORS)
+        prefix = line.removesuffix(SCISSORS)
         if prefix != line and lines[at + 2] == prefix + _SCISSORS_END:
             return at + 3, prefix
     return None

@@ -1,0 +1,98 @@
+"""The unstaged change agrees with git."""
+
+import os
+
+import pytest
+from helpers import commit, git, new_repository, stage, write
+
+from lore_hooks.git import compare, split_index, working_tree
+from lore_hooks.git.layout import find_layout
+
+INDEXES = {
+    "plain": ["status"],
+    "version 4": ["update-index", "--index-version", "4"],
+    "split": ["update-index", "--split-index"],
+    "sparse": ["sparse-checkout", "set", "--sparse-index", "src"],
+}
+
+
+def unstaged():
+    return compare.unstaged(find_layout(os.getcwd()))
+
+
+def gits_paths(*arguments):
+    return sorted(set(git("diff", "--name-only", "--no-renames", *arguments).stdout.split()))
+
+
+@pytest.mark.parametrize("index", INDEXES)
+def test_it_agrees_with_git(repo, index):
+    names = ["edited", "gone", "touched", "mode", "link", "staged", "removed", "skipped", "assumed"]
+    commit(repo, {f"src/{name}": "old\n" for name in names} | {"far/away": "1"})
+    git("config", "splitIndex.maxPercentChange", "100")
+    git(*INDEXES[index])
+    stage(repo, {"src/staged": "new\n", "src/added": "new\n"})
+    git("rm", "src/removed")
+    git("update-index", "--assume-unchanged", "src/assumed")
+    if index != "sparse":
+        git("update-index", "--skip-worktree", "src/skipped")
+        write(repo / "src/skipped", "new\n")
+    for name in ("edited", "intended", "untracked", "assumed"):
+        write(repo / "src" / name, "new\n")
+    git("add", "-N", "src/intended")
+    (repo / "src/gone").unlink()
+    os.utime(repo / "src/touched", (1, 1))
+    (repo / "src/mode").chmod(0o755)
+    (repo / "src/link").unlink()
+    (repo / "src/link").symlink_to("edited")
+    change = unstaged()
+    expected = [f"src/{name}" for name in ("edited", "gone", "intended", "link", "mode")]
+    assert sorted(change.paths) == gits_paths() == expected
+    assert {("src/edited", "new", "old"), ("src/gone", "", "old")} <= set(change.edits)
+    assert sorted(compare.staged(find_layout(str(repo))).paths) == gits_paths("--cached")
+
+
+def test_converted_line_ends_are_no_change(repo):
+    commit(repo, {"file": "a\nb\n"})
+    git("config", "core.autocrlf", "true")
+    (repo / "file").unlink()
+    git("checkout", "file")
+    os.utime(repo / "file", (1, 1))
+    assert unstaged().paths == gits_paths() == []
+
+
+def test_no_link_is_followed_and_no_fifo_is_opened(repo, tmp_path):
+    commit(repo, {"folder/file": "old\n", "link": "old\n", "pipe": "old\n"})
+    (repo / "folder").rename(tmp_path / "outside")
+    write(tmp_path / "outside/file", "PRIVATE\n")
+    (repo / "folder").symlink_to(tmp_path / "outside")
+    (repo / "link").unlink()
+    (repo / "link").symlink_to(tmp_path / "outside/file")
+    (repo / "pipe").unlink()
+    os.mkfifo(repo / "pipe")
+    assert unstaged().paths == ["folder/file", "link", "pipe"]
+    assert "PRIVATE" not in unstaged().lines
+
+
+def test_a_submodule_counts_once_it_has_moved(repo, tmp_path):
+    git("submodule", "add", new_repository(tmp_path / "other"), "inner")
+    assert unstaged().paths == gits_paths() == []
+    commit(repo / "inner", {"new": "1"})
+    assert unstaged().paths == gits_paths() == ["inner"]
+
+
+def test_unchanged_and_huge_files_are_not_read(repo, monkeypatch):
+    commit(repo, {"same": "1", "grown": "large", "touched": "large"})
+    os.utime(repo / "same", (1, 1))
+    git("status")
+    write(repo / "grown", "larger")
+    os.utime(repo / "touched", (1, 1))
+    monkeypatch.setattr(working_tree, "MAX_COMPARED_BYTES", 4)
+    monkeypatch.setattr(working_tree.WorkingTree, "read", lambda *_: None)
+    change = unstaged()
+    assert change.paths == ["grown"]
+    assert "touched is too large to compare, and counts as unchanged" in change.cuts
+
+
+def test_a_run_in_a_bitmap_ends_with_the_entries():
+    bitmap = bytes(4) + (1).to_bytes(4) + (1000 << 1 | 1).to_bytes(8) + bytes(4)
+    assert split_index.link(bitmap * 2, 3) == ({0, 1, 2}, {0, 1, 2})
