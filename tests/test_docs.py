@@ -34,6 +34,8 @@ def commands(group, name):
         command = group.get_command(context, child)
         if isinstance(command, click.Group):
             yield from commands(command, f"{name} {child}")
+            if command.invoke_without_command:
+                yield f"{name} {child}", command
         else:
             yield f"{name} {child}", command
 

@@ -16,7 +16,7 @@ LAYERS = [
     "agents search",
     "mirror",
     "recall",
-    "writer hooks",
+    "writer cues hooks",
     "installers server",
     "doctor",
     "cli",
@@ -47,7 +47,7 @@ def test_imports_run_one_way():
     [
         ("dulwich", {"git"}),
         ("sqlite3", {"mirror"}),
-        ("subprocess", {"installers"}),
+        ("subprocess", {"installers", "cues"}),
         ("click", {"cli"}),
         ("mcp", {"server"}),
     ],
@@ -61,7 +61,7 @@ def test_no_other_part_reaches_into_an_agent_or_a_table():
     for part, name in imports():
         if part != "agents" and name.startswith("lore_hooks.agents."):
             assert name.startswith(offered), f"{part} imports {name}"
-        assert part == "state" or "._tables" not in name, f"{part} imports {name}"
+        assert part == "state" or ".state._" not in name, f"{part} imports {name}"
 
 
 def loaded(program, *arguments):

@@ -8,7 +8,7 @@ import click
 from lore_hooks.cli import options, output
 from lore_hooks.cli.output import style
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.doctor.report import Report, examine
+from lore_hooks.doctor.report import CueReport, Report, examine
 from lore_hooks.project import open_project
 from lore_hooks.util import text
 
@@ -40,6 +40,7 @@ def _overview(report: Report) -> Iterator[str]:
     for store in report.stores:
         number = text.count(store.count, "memory", "memories")
         yield f"Store   {store.source}: {number} in {store.folder} (chosen by {store.chosen_by})"
+    yield f"Cues    {_cues(report.cues)}"
     mirror = report.mirror or "none on disk"
     yield f"Mirror  {mirror}"
     hooks = [f"{stage}: {summary}" for stage, summary in report.hooks.items()]
@@ -49,6 +50,15 @@ def _overview(report: Report) -> Iterator[str]:
         if state != "not installed":
             agents.append(f"{name}: {state}")
     yield "Agents  " + "; ".join(agents or ["none found"])
+
+
+def _cues(cues: CueReport) -> str:
+    line = f"{cues.with_cues} of {text.count(cues.notes, 'note')}"
+    if cues.outdated:
+        line += f" ({cues.outdated} outdated)"
+    if cues.remedy:
+        line += f"; write the rest with `{cues.remedy}`"
+    return line
 
 
 def _findings(report: Report) -> Iterator[str]:

@@ -18,6 +18,8 @@ COMMANDS = [
     "show",
     "search",
     "relevant",
+    "cues",
+    "mute",
     "context",
     "remember",
     "forget",

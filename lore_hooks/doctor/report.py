@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
+from lore_hooks.cues import notes
 from lore_hooks.doctor import contents, orphans, sharing, visibility
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.installers import connect, hook_status
 from lore_hooks.memories import pointers
+from lore_hooks.memories.memory import Memory
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
+from lore_hooks.state import mutes
 from lore_hooks.util.errors import LoreError, explain
 
 
@@ -23,6 +26,16 @@ class StoreReport:
 
 
 @dataclass(frozen=True)
+class CueReport:
+    notes: int
+    # The outdated ones are among them.
+    with_cues: int
+    outdated: int
+    # The command that writes the rest, if any are missing or outdated.
+    remedy: str | None
+
+
+@dataclass(frozen=True)
 class Report:
     root: str
     root_is: str
@@ -32,6 +45,7 @@ class Report:
     hooks: dict[str, str]
     agents: dict[str, str]
     findings: list[Finding]
+    cues: CueReport
 
 
 def examine(project: Project) -> Report:
@@ -53,6 +67,7 @@ def examine(project: Project) -> Report:
         if store.prefix == shared.PREFIX:
             findings += visibility.find(store, own)
     findings += [*contents.stale(project, memories), *contents.secrets(paths)]
+    cues = _cues(project, memories)
     remedy = "Do as it says, or mend or delete the file."
     findings += [
         Finding("unread", "lore left something out", remedy, "", warning)
@@ -73,7 +88,21 @@ def examine(project: Project) -> Report:
         hooks,
         connections,
         findings,
+        cues,
     )
+
+
+def _cues(project: Project, memories: list[Memory]) -> CueReport:
+    problem = mutes.problem(project.id)
+    if problem:
+        project.warn(problem)
+    statuses = [note.status for note in notes.among(project, memories)]
+    current = statuses.count(notes.CURRENT)
+    outdated = statuses.count(notes.OUTDATED)
+    remedy = None
+    if current < len(statuses):
+        remedy = "lore cues write -- claude -p"
+    return CueReport(len(statuses), current + outdated, outdated, remedy)
 
 
 def _hooks(project: Project, findings: list[Finding]) -> dict[str, str]:

@@ -1,13 +1,19 @@
 """The one tool that writes. It is loaded only for `--allow-write`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
+from lore_hooks import recall
+from lore_hooks.agents import shared
+from lore_hooks.cues import importing, limits, notes
 from lore_hooks.memories import memory
+from lore_hooks.project import Project, open_project
 from lore_hooks.server import paging
 from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util import masking, text
+from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import write
 
 # Tells a body that was left out from one that was given as null.
@@ -23,18 +29,35 @@ def memory_write(
     ],
     description: Annotated[str | None, Field(description="One line, for the index.")] = None,
     type: Annotated[str | None, Field(description="user, feedback, project or reference.")] = None,
+    paths: Annotated[
+        list[str] | None,
+        Field(description="Up to 4 narrow globs, from the root: files whose change it bears on."),
+    ] = None,
+    words: Annotated[
+        list[str] | None,
+        Field(description="Up to 8 rare strings that such a change would hold, the mistake's too."),
+    ] = None,
 ) -> str:
     """Use when the user corrects you, decides something, or tells you a fact that the code does
     not show and that later sessions should know. Saves or updates a note that other agents read
     too; what you leave out stays as it is. To delete a note, give only its name and an empty body.
     """
     project = project_for(None, roots)
-    if not (body or description or type):
+    gives_cues = paths is not None or words is not None
+    deletes = not (body or description or type or gives_cues)
+    if body == _NOT_GIVEN:
+        body = None
+    has_text = any(value and value.strip() for value in (body, description, type))
+    paths = limits.clean("paths", paths, project.warn)
+    words = limits.clean("words", words, project.warn)
+    if deletes:
         result = write.forget(project, name)
+    elif gives_cues and not has_text:
+        result = _save_cues(project, name, paths, words)
     else:
-        if body == _NOT_GIVEN:
-            body = None
         result = write.save(project, name, description, type, body)
+        if paths or words:
+            result = _add_cues(project, result, paths, words)
     record: paging.Json = {"action": result.action, "id": result.id, "file_path": str(result.path)}
     if result.undo:
         record["undo"] = result.undo
@@ -56,3 +79,32 @@ def memory_write(
             shown, lambda part: paging.size(record | {key: part}) <= paging.budget(project)
         )
     return text.to_json(record | {key: shown})
+
+
+def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) -> write.Result:
+    if not (paths or words):
+        raise LoreError("; ".join(["there is nothing to save", *project.warnings]))
+    # Opened again without masking, because cues are kept by the real id.
+    memories = recall.memories(open_project(project.top), bodies=False)
+    own = [one for one in memories if one.id.startswith(shared.PREFIX)]
+    if memory.matching(own, name):
+        memories = own
+    found = memory.named(memories, name)
+    if not notes.can_have_cues(found):
+        raise LoreError(f"{found.id} is never a reminder, so it takes no cues")
+    importing.amend(project, found, paths, words)
+    return write.Result("updated", found.id, Path(found.file_path))
+
+
+def _add_cues(
+    project: Project, saved: write.Result, paths: list[str], words: list[str]
+) -> write.Result:
+    """A failure is only a warning: the note itself is saved, and the result must say so."""
+    try:
+        with_cues = _save_cues(project, saved.id, paths, words)
+    except (OSError, LoreError) as error:
+        project.warn(f"the cues could not be saved: {explain(error)}")
+        return saved
+    if saved.action == "unchanged":
+        return with_cues
+    return saved

@@ -52,6 +52,8 @@ def read(path: Path) -> Entries:
 
 def problem(path: Path) -> str | None:
     """Why `read` finds nothing in a file that is there."""
+    if not os.path.exists(path):
+        return None
     try:
         _load(path)
     except ValueError:

@@ -55,6 +55,11 @@ def problem(project_id: str) -> str | None:
     return _documents.problem(_path(project_id))
 
 
+def check_writable(project_id: str) -> None:
+    """Raises what `put` would, if a later lore wrote the file or its folder cannot be made."""
+    _documents.update(_path(project_id), lambda entries: None)
+
+
 def put(project_id: str, written: Mapping[str, Cues]) -> None:
     """Replace these notes' cues, and keep the others."""
 

@@ -9,7 +9,7 @@ def test_a_healthy_store_gets_a_short_report(repo, store):
     indexed(store, "a", "See src/never/existed.py and README.md.")
     lines = lore("doctor").stdout.splitlines()
     assert lines[1] == f"Store   claude-code: 1 memory in {store} (chosen by the default)"
-    assert (len(lines), lines[-1]) == (7, "Nothing needs action.")
+    assert (len(lines), lines[-1]) == (8, "Nothing needs action.")
 
 
 def test_many_findings_are_grouped(store):

@@ -35,13 +35,13 @@ def _text(content):
     return "\n".join(part["text"] for part in content if "text" in part)
 
 
-def _anthropic_reply(call, call_id):
+def _anthropic_reply(call, call_id, answer="done"):
     if call:
         block = {"type": "tool_use", "id": call_id, "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     else:
         block = {"type": "text", "text": ""}
-        delta = {"type": "text_delta", "text": "done"}
+        delta = {"type": "text_delta", "text": answer}
     stop = {"stop_reason": "tool_use" if call else "end_turn"}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "mock"}
@@ -61,13 +61,13 @@ def _anthropic_results(request):
     return [_text(block["content"]) for block in blocks if block["type"] == "tool_result"]
 
 
-def _responses_reply(call, call_id):
+def _responses_reply(call, call_id, answer="done"):
     if call:
         namespace, _, name = call[0].rpartition(".")
         item = {"type": "function_call", "call_id": call_id, "name": name}
         item |= {"namespace": namespace or None, "arguments": json.dumps(call[1])}
     else:
-        content = [{"type": "output_text", "text": "done"}]
+        content = [{"type": "output_text", "text": answer}]
         item = {"type": "message", "role": "assistant", "content": content}
     return [
         {"type": "response.created", "response": {"id": call_id}},

@@ -1,0 +1,90 @@
+"""Turn rows into stored cues."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lore_hooks.cues import limits, notes, prompt, rows
+from lore_hooks.memories.memory import Memory
+from lore_hooks.project import Project
+from lore_hooks.state import cues
+from lore_hooks.state.cues import Cues
+from lore_hooks.util import masking, text
+
+MAX_WARNINGS = 20
+MAX_NAME_SHOWN = 80
+
+
+def store(project: Project, content: str, memories: Sequence[Memory]) -> int:
+    """Store the rows that are about `memories`, tied to their digests. Returns how many notes."""
+    names = notes.Names(memories)
+    warnings: list[str] = []
+    written = {}
+    for row in rows.find(content, warnings.append):
+        if prompt.is_echo(row.values) or _is_placeholder(row.values):
+            continue
+        dropped: list[str] = []
+        try:
+            memory = _memory(names, row.values)
+            # The last row wins, because a model may print a draft before its answer.
+            written[memory.id] = _cues(row.values, memory, dropped)
+        except ValueError as error:
+            warnings.append(f"line {row.line}: skipped, because {error}")
+        else:
+            warnings += [f"line {row.line}: {warning}" for warning in dict.fromkeys(dropped)]
+    for warning in warnings[:MAX_WARNINGS]:
+        project.warn(warning)
+    if len(warnings) > MAX_WARNINGS:
+        project.warn(f"and {len(warnings) - MAX_WARNINGS} more like these")
+    cues.put(project.id, written)
+    return len(written)
+
+
+def _is_placeholder(values: dict[str, Any]) -> bool:
+    """A row of `lore cues --missing` that nobody has filled in."""
+    is_empty = not any(values.get(field) for field in rows.FIELDS)
+    return is_empty and values.get("status") == notes.MISSING
+
+
+def _quoted(name: str) -> str:
+    return '"' + text.clip(masking.mask(name), MAX_NAME_SHOWN) + '"'
+
+
+def _memory(names: notes.Names, values: dict[str, Any]) -> Memory:
+    given = [values[key] for key in ("id", "name") if isinstance(values.get(key), str)]
+    if not given:
+        raise ValueError("it has no name")
+    found = names.find(given[0]) or names.find(given[-1])
+    if not found:
+        raise ValueError(f"{_quoted(given[-1])} is none of the notes")
+    if len(found) > 1:
+        raise ValueError(f"{_quoted(given[-1])} matches {len(found)} notes. Use an id.")
+    if not notes.can_have_cues(found[0]):
+        raise ValueError(f"{_quoted(given[-1])} is never a reminder, so it takes no cues")
+    return found[0]
+
+
+def _cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
+    if all(values.get(field) is None for field in rows.FIELDS):
+        raise ValueError("it has no scope, paths, words or tasks")
+    scope = str(values.get("scope") or "specific").strip().lower()
+    if scope not in cues.SCOPES:
+        raise ValueError(f"its scope is not one of {', '.join(cues.SCOPES)}")
+    digest = memory.digest
+    if values.get("status") == notes.OUTDATED:
+        digest = ""  # Exporting and importing does not make old cues current.
+    return Cues(
+        scope,
+        limits.clean("paths", values.get("paths"), dropped.append),
+        limits.clean("words", values.get("words"), dropped.append),
+        limits.clean("tasks", values.get("tasks"), dropped.append),
+        digest,
+    )
+
+
+def amend(project: Project, memory: Memory, paths: Sequence[str], words: Sequence[str]) -> None:
+    """Give a note these paths and words. An empty list leaves what the note has."""
+    before = cues.read(project.id).get(memory.id) or Cues("specific", [], [], [], "")
+    after = before._replace(
+        paths=paths or before.paths, words=words or before.words, digest=memory.digest
+    )
+    cues.put(project.id, {memory.id: after})

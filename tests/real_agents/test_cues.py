@@ -1,0 +1,58 @@
+"""`lore cues write` through the real agents, with the commands that the docs give."""
+
+import json
+from functools import partial
+
+import drivers
+import model
+from helpers import BIN, TOKEN, lore, lore_json, note, snapshot, write
+
+ROW = {"name": "claude-code:retry", "scope": "specific", "paths": ["auth/*"], "words": ["retries"]}
+ANSWER = f"Here they are:\n```json\n{json.dumps(ROW)}\n```\nAnything else?"
+
+
+def answering(wire):
+    return model.serve(model.Wire(partial(wire.reply, answer=ANSWER), wire.results), [])
+
+
+def check(home, repo, store, served, command, env):
+    note(store, "retry", f"BODY-OF-THE-NOTE {TOKEN}")
+    before = snapshot(repo, times=False).keys()
+    env = drivers._environment(home) | env
+    env["PATH"] += f":{BIN}"
+    assert "1 of 1 note" in lore("cues", "write", "--", *command, env=env).stdout
+    (row,) = lore_json("cues")
+    assert (row["paths"], row["words"], row["status"]) == (["auth/*"], ["retries"], "current")
+    assert served.prompt().count("BODY-OF-THE-NOTE") == 1
+    assert TOKEN not in served.prompt()
+    assert str(repo) not in served.prompt()
+    assert {path.parts[0] for path in snapshot(repo).keys() - before} <= {".git"}
+    assert list(home.glob(".claude/projects/*/memory")) == [store]
+    assert (home / ".local/state/lore/projects.toml").read_text().count("root =") == 1
+    assert "orphaned" not in {one["kind"] for one in lore_json("doctor", status=None)["findings"]}
+
+
+def test_claude_code(home, repo, store):
+    store.mkdir(parents=True)
+    lore("connect", "claude")
+    with answering(model.ANTHROPIC) as served:
+        env = {
+            "ANTHROPIC_BASE_URL": served.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+        check(home, repo, store, served, ["claude", "-p"], env)
+
+
+def test_codex(home, repo, store):
+    with answering(model.RESPONSES) as served:
+        write(
+            home / ".codex/config.toml",
+            'model = "mock"\nmodel_provider = "mock"\n'
+            "[features]\nplugins = false\n[analytics]\nenabled = false\n"
+            f'[model_providers.mock]\nname = "mock"\nbase_url = "{served.url}/v1"\n'
+            'wire_api = "responses"\nenv_key = "MOCK_KEY"\n',
+        )
+        lore("connect", "codex")
+        drivers.trust_codex_hooks(home)
+        check(home, repo, store, served, ["codex", "exec", "-"], {"MOCK_KEY": "dummy"})
