@@ -94,3 +94,10 @@ def test_the_number_is_bounded():
 @pytest.mark.parametrize("unit", ["{", '{"', '{"a":', '{"a":[', "{ ", '{"name":"a"}\n', "\x1b["])
 def test_finding_rows_is_linear(unit):
     assert_linear(lambda content: list(rows.find(content, lambda _: None)), "", unit, size=16_000)
+
+
+def test_no_attempt_reads_further_than_a_row_may_be_long():
+    warnings = []
+    content = row("a", extra="x" * rows.MAX_ROW_LENGTH) + row("b")
+    assert [found.values["name"] for found in rows.find(content, warnings.append)] == ["b"]
+    assert "too long" in warnings[0]
