@@ -51,9 +51,17 @@ class Relevant(NamedTuple):
     reason: str
     # The path or the words that the reason names.
     evidence: str
+    # Whether the paths in its frontmatter match.
+    is_pinned: bool
 
     def extras(self) -> dict[str, object]:
         return {"score": round(self.score, 3), "reason": self.reason}
+
+
+class Overview(NamedTuple):
+    memories: list[Memory]
+    relevant: list[Relevant]
+    muted_ids: set[str]
 
 
 def memories(
@@ -114,14 +122,23 @@ def relevant(
     return [one for one in found if source in (None, one.memory.source_tool)]
 
 
-def overview(project: Project, change: Callable[[], Change]) -> tuple[list[Memory], list[Relevant]]:
+def reminder_count(found: Sequence[Relevant]) -> int:
+    """How many to show: three, or all those whose own paths match if they are more."""
+    return max(DEFAULT_RELEVANT, sum(one.is_pinned for one in found))
+
+
+def overview(project: Project, change: Callable[[], Change]) -> Overview:
     """`memories` and `relevant` from one refresh, without bodies."""
 
-    def read(view: "View") -> tuple[list[Memory], list[Relevant]]:
-        everything = sorted(view.load(bodies=False).values(), key=_order)
-        return everything, _relevant(project, view, change, bodies=False)
+    def read(view: "View") -> Overview:
+        from lore_hooks.state import mutes
 
-    return _read(project, read) or ([], [])
+        loaded = view.load(bodies=False)
+        muted = {loaded[rowid].id for rowid in view.rowids(mutes.read(project.id)).values()}
+        found = _relevant(project, view, change, bodies=False)
+        return Overview(sorted(loaded.values(), key=_order), found, muted)
+
+    return _read(project, read) or Overview([], [], set())
 
 
 def refresh(project: Project) -> Report:
@@ -136,12 +153,18 @@ def _order(memory: Memory) -> tuple[int, str, str]:
 def _relevant(
     project: Project, view: "View", get_change: Callable[[], Change], bodies: bool
 ) -> list[Relevant]:
-    from lore_hooks.search.relevance import rank
+    from lore_hooks.search import relevance
+    from lore_hooks.state import cues, mutes
 
     if not view.size:
         return []
     change = get_change()
-    results = rank(view, change)
+    if not change.paths and not change.edits and not change.about:
+        return []
+    written = cues.read(project.id)
+    by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
+    muted = view.rowids(mutes.read(project.id)).values()
+    results = relevance.rank(view, change, by_rowid, muted)
     loaded = view.load([result.rowid for result in results], bodies=bodies)
     changed = {os.path.join(project.layout.top, path) for path in change.paths}
     found = []
@@ -149,7 +172,7 @@ def _relevant(
         memory = loaded[result.rowid]
         # Whoever commits a tracked memory has no need to be reminded of it.
         if os.path.realpath(memory.file_path) not in changed:
-            found.append(Relevant(memory, result.score, result.reason, result.evidence))
+            found.append(Relevant(memory, result.score, *result.reason, result.is_pinned))
     return found
 
 
@@ -164,11 +187,24 @@ def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[
     found = survey(stores, project.settings["sources.off"], project.warn, shared.PREFIX)
     if not project.read_only:
         _record_visit(project, found)
-    if not found.files:
-        return None, _drop_mirror(project, found)
-    from lore_hooks.mirror import reading
+    result = None
+    if found.files:
+        from lore_hooks.mirror import reading
 
-    return reading.read(project, found, reader)
+        result, report = reading.read(project, found, reader)
+    else:
+        report = _drop_mirror(project, found)
+    if not project.read_only:
+        _follow_with_cues(project, report)
+    return result, report
+
+
+def _follow_with_cues(project: Project, report: Report) -> None:
+    present = [place.id for place in report.added + report.changed]
+    if present or report.deleted:
+        from lore_hooks.state import cues
+
+        cues.follow(project.id, [place.id for place in report.deleted], present)
 
 
 def _record_visit(project: Project, found: Survey) -> None:

@@ -13,7 +13,7 @@ from lore_hooks.search import subject
 @click.option("--unstaged", is_flag=True, help="Use the changes that are not staged yet.")
 @click.option("--branch", is_flag=True, help="Use what changed since the default branch.")
 @click.option("--about", metavar="TEXT", default="", help="What the change is for.")
-@options.limit(default=recall.DEFAULT_RELEVANT)
+@options.limit(help=f"Default: {recall.DEFAULT_RELEVANT}.")
 @options.source
 @options.project
 @options.form
@@ -23,7 +23,7 @@ def relevant(
     unstaged: bool,
     branch: bool,
     about: str,
-    limit: int,
+    limit: int | None,
     source: str | None,
     path: str | None,
     form: str,
@@ -44,7 +44,7 @@ def relevant(
     if not (paths or staged or unstaged or branch):
         _say_what_was_used(used)
     found = recall.relevant(project, lambda: change, source)
-    shown = found[:limit]
+    shown = found[: limit or recall.reminder_count(found)]
     if form == "json":
         output.json([one.memory.record() | one.extras() for one in shown])
     else:

@@ -33,9 +33,13 @@ _TABLES = [
     f"CREATE VIRTUAL TABLE search USING fts5(name, description, body, tokenize='{TOKENIZER}')",
     # Each memory's distinct words, unstemmed: for correcting typos and for comparing changes.
     """CREATE VIRTUAL TABLE terms USING fts5(
-        words, weights UNINDEXED, tokenize='ascii', detail='none'
+        words, weights UNINDEXED, headline UNINDEXED, tokenize='ascii', detail='none'
     )""",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
+    """CREATE TABLE lengths (
+        memory INTEGER PRIMARY KEY, length REAL, headline_length REAL, store_size INTEGER
+    )""",
+    "CREATE TABLE listed_paths (memory INTEGER, glob TEXT)",
     """CREATE TABLE mentions (
         name TEXT, path TEXT, memory INTEGER, PRIMARY KEY (name, path, memory)
     ) WITHOUT ROWID""",

@@ -13,6 +13,8 @@ _WRONG_ROWS = [
         OR substr(id, 1, length(source)) != source""",
     "SELECT rowid FROM search EXCEPT SELECT rowid FROM memories",
     "SELECT rowid FROM terms EXCEPT SELECT rowid FROM memories",
+    "SELECT 1 FROM lengths WHERE typeof(length) || typeof(headline_length) != 'realreal'",
+    "SELECT memory FROM listed_paths EXCEPT SELECT rowid FROM terms",
     "SELECT memory FROM mentions EXCEPT SELECT rowid FROM terms",
     """SELECT 1 FROM terms WHERE weights GLOB '*[^0-9 ]*'
         OR length(words) - length(replace(words, ' ', ''))

@@ -1,6 +1,5 @@
 """Put one memory into the mirror's tables, or take it out."""
 
-import math
 import os
 import sqlite3
 from collections import Counter
@@ -51,6 +50,8 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
     )
     _add_weights(db, rowid, words)
     _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
+    globs = [(rowid, masking.mask(glob)) for glob in note.paths]
+    db.executemany("INSERT INTO listed_paths VALUES (?, ?)", globs)
     return rowid
 
 
@@ -93,14 +94,13 @@ def _words(text: str) -> list[str]:
 
 
 def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
-    """Store the memory's words as a vector of length 1, in thousandths."""
+    """Store the memory's words, each with its weight in tenths."""
     headline = words.name + words.description
     weights = terms.weights(Counter(headline * HEADLINE_WEIGHT + words.body))
-    length = math.hypot(*weights.values())
-    thousandths = [str(round(1000 * weight / length)) for weight in weights.values()]
+    tenths = [str(round(10 * weight)) for weight in weights.values()]
     db.execute(
-        "INSERT INTO terms (rowid, words, weights) VALUES (?, ?, ?)",
-        [rowid, " ".join(weights), " ".join(thousandths)],
+        "INSERT INTO terms (rowid, words, weights, headline) VALUES (?, ?, ?, ?)",
+        [rowid, " ".join(weights), " ".join(tenths), " ".join(headline)],
     )
 
 
@@ -117,7 +117,8 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
         return
     for table in ("memories", "search", "terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
-    db.execute("DELETE FROM mentions WHERE memory = ?", [rowid])
+    for table in ("mentions", "lengths", "listed_paths"):
+        db.execute(f"DELETE FROM {table} WHERE memory = ?", [rowid])
     db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
 
 

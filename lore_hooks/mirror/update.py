@@ -8,7 +8,7 @@ from collections.abc import Callable
 from lore_hooks.memories import pointers
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.survey import Place, Survey
-from lore_hooks.mirror import indexer
+from lore_hooks.mirror import indexer, lengths
 from lore_hooks.mirror.examine import Row, examine
 from lore_hooks.mirror.report import Report
 
@@ -42,6 +42,7 @@ class Update:
         for file in self._survey.files:
             self._take(file, known.get(file.path))
             self.pause()
+        lengths.measure_outdated(self._db, self.pause)
         indexer.scrub(self._db, self.pause)
 
     def pause(self) -> None:

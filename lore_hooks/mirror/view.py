@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lore_hooks.memories.memory import Memory
 from lore_hooks.mirror import stemmer
@@ -12,6 +12,9 @@ from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.state.branches import Origin
 from lore_hooks.util import text
+
+if TYPE_CHECKING:
+    from lore_hooks.search.vectors import NoteVector
 
 # Sorts after every other character, so it ends the range of the texts that have some prefix.
 _LAST_CHARACTER = "\U0010ffff"
@@ -112,10 +115,26 @@ class View:
         rows = self._db.execute("SELECT rowid FROM terms(?)", [f'"{word}"'])
         return [rowid for (rowid,) in rows]
 
-    def word_weights(self, rowid: int) -> dict[str, str]:
-        query = "SELECT words, weights FROM terms WHERE rowid = ?"
-        words, weights = self._db.execute(query, [rowid]).fetchone()
-        return dict(zip(words.split(), weights.split(), strict=True))
+    def note_vector(self, rowid: int) -> "NoteVector":
+        from lore_hooks.search.vectors import NoteVector
+
+        words, weights, headline, length, headline_length = self._db.execute(
+            "SELECT words, weights, headline, length, headline_length FROM terms, lengths"
+            " WHERE terms.rowid = :rowid AND memory = :rowid",
+            {"rowid": rowid},
+        ).fetchone()
+        by_word = dict(zip(words.split(), weights.split(), strict=True))
+        return NoteVector(by_word, headline.split(), length, headline_length)
+
+    def listed_paths(self) -> list[tuple[int, str]]:
+        return self._db.execute("SELECT memory, glob FROM listed_paths").fetchall()
+
+    def rowids(self, memory_ids: Collection[str]) -> dict[str, int]:
+        """By the memories' real ids. Those that are not in the mirror are left out."""
+        if not memory_ids:
+            return {}
+        rows = self._db.execute("SELECT id, memory FROM files WHERE memory IS NOT NULL")
+        return {memory_id: rowid for memory_id, rowid in rows if memory_id in memory_ids}
 
     def mentions_of(self, file_name: str) -> list[tuple[int, str]]:
         query = "SELECT memory, path FROM mentions WHERE name = ?"

@@ -1,7 +1,10 @@
 """What ranking needs to know about a project's memories. The mirror provides it."""
 
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from lore_hooks.search.vectors import NoteVector
 
 
 class Corpus(Protocol):
@@ -32,8 +35,11 @@ class Corpus(Protocol):
     def holders(self, word: str) -> list[int]:
         """The memories that contain this word, spelled exactly like this."""
 
-    def word_weights(self, rowid: int) -> dict[str, str]:
-        """A memory's words, each with its weight in thousandths."""
+    def note_vector(self, rowid: int) -> "NoteVector":
+        """A memory's words and their weights."""
+
+    def listed_paths(self) -> list[tuple[int, str]]:
+        """The rowid and the glob for each entry under `paths` in a memory's frontmatter."""
 
     def mentions_of(self, file_name: str) -> list[tuple[int, str]]:
         """The rowid and the path for each mention of a path that ends in this name."""

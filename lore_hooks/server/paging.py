@@ -83,6 +83,7 @@ def page(
     query: str | None = None,
     bodies: bool = True,
     best: int = 0,
+    used: Sequence[str] | None = None,
 ) -> str:
     """As many of `rows`, which start at `offset`, as fit, and then as many bodies.
 
@@ -95,6 +96,8 @@ def page(
         if project.masked:
             query = masking.mask(query)
         head["query"] = _clip(query, budget(project) // 10)
+    if used is not None:
+        head["used"] = used
     head = with_warnings(project, head)
     if bodies and sum(len(row.memory.content) for row in rows) < budget(project):
         whole = head | {"memories": [row.full_record() for row in rows]}

@@ -1,6 +1,5 @@
 """The tools that read. A docstring here is what tells a model when to use the tool."""
 
-import json
 import time
 from functools import cache
 from typing import Annotated
@@ -13,7 +12,6 @@ from lore_hooks.search import subject
 from lore_hooks.server import paging
 from lore_hooks.server.arguments import Limit, Offset, ProjectPath
 from lore_hooks.server.roots import Roots, project_for
-from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 DEFAULT_HITS = 20
@@ -63,7 +61,7 @@ def lore_relevant_memories(
     paths: Annotated[list[str] | None, Field(description="Files you will change.")] = None,
     about: Annotated[str | None, Field(description="What the change is for.")] = None,
     project_path: ProjectPath = None,
-    limit: Limit = recall.DEFAULT_RELEVANT,
+    limit: Limit = None,
     offset: Offset = 0,
 ) -> str:
     """Use before you edit files or commit. Returns the notes to know about before touching these
@@ -73,16 +71,10 @@ def lore_relevant_memories(
     change, used = subject.choose(project, paths or [], about=about or "")
     found = recall.relevant(project, lambda: change)
     offset = offset or 0
-    limit = limit or recall.DEFAULT_RELEVANT
+    limit = limit or recall.reminder_count(found)
     shown = found[offset : offset + limit]
     rows = [paging.Row(one.memory, one.extras) for one in shown]
-    result = {"used": used} | json.loads(paging.page(project, rows, len(found), offset))
-    if paging.size(result) > paging.budget(project):
-        # The page was full without `used`, so it gives up its bodies and its last row.
-        rows = rows[: max(1, len(result["memories"]) - 1)]
-        page = paging.page(project, rows, len(found), offset, bodies=False)
-        result = {"used": used} | json.loads(page)
-    return text.to_json(result)
+    return paging.page(project, rows, len(found), offset, used=used)
 
 
 def memory_read(

@@ -1,5 +1,12 @@
+import json
+
 import pytest
-from helpers import commit, git, lore, lore_json, note, stage
+from helpers import commit, git, lore, lore_json, mirrors, note, stage, write
+
+from lore_hooks import recall
+from lore_hooks.git.change import Change
+from lore_hooks.project import open_project
+from lore_hooks.search import signals
 
 
 @pytest.fixture
@@ -23,7 +30,7 @@ def test_paths(repo, notes):
     assert reasons("auth/token.py", cwd=repo / "src") == {"token": "mentions src/auth/token.py"}
 
 
-@pytest.mark.parametrize("path", ["README.md", "docs/unrelated.rst", "vendor/lexer/token.c"])
+@pytest.mark.parametrize("path", ["docs/unrelated.rst", "vendor/lexer/token.c"])
 def test_silence_beats_noise(notes, path):
     assert reasons(path) == {}
 
@@ -48,10 +55,10 @@ def test_outside_a_repository_it_says_why(tmp_path):
     assert "not a git repository" in lore("relevant").stderr
 
 
-def test_split_index_gives_less_but_nothing_wrong(repo, notes):
+def test_a_split_index(repo, notes):
     git("update-index", "--split-index")
     stage(repo, {"src/auth/token.py": "x"})
-    assert "split index" in lore("relevant", "--staged").stderr
+    assert list(reasons("--staged")) == ["token"]
     git("write-tree")
     assert list(reasons("--staged")) == ["token"]
 
@@ -79,3 +86,81 @@ def test_a_tracked_memory_is_not_reminded_of_its_own_commit(repo, notes):
     assert list(reasons("--staged")) == []
     git("reset", "--", ".claude")
     assert list(reasons("--staged")) == ["zebra"]
+
+
+def test_a_path_that_all_name_is_no_reminder_but_lists_them_when_asked_for(repo, notes):
+    stage(repo, {"README.md": "Another line.\n"})
+    assert reasons() == {}
+    assert list(reasons("README.md", "--limit", "99").values()) == ["mentions README.md"] * 12
+    assert "showing 3 of 12" in lore("relevant", "README.md").stderr
+
+
+def test_more_notes_name_a_path_than_are_ever_measured(store, monkeypatch):
+    monkeypatch.setattr(signals, "MAX_CANDIDATES", 2)
+    for number in range(8):
+        note(store, f"n{number}", "Mind the Dockerfile.")
+    change = Change(["Dockerfile"], named=["Dockerfile"])
+    assert len(recall.relevant(open_project(), lambda: change)) == 8
+
+
+def test_the_index_is_never_a_reminder(store, notes):
+    write(store / "MEMORY.md", "---\npaths: src/*\n---\n- Never touch src/queue.py.\n")
+    assert reasons("src/queue.py") == {}
+
+
+def test_what_the_change_is_for_counts(repo, store, notes):
+    note(store, "uploads", "Back off before retrying.", description="Failed uploads are retried")
+    stage(repo, {"net.py": "x = 1\n"})
+    assert reasons() == {}
+    assert reasons("--about", "retry failed uploads") == {
+        "uploads": "names uploads, failed, as the change's description does"
+    }
+
+
+def give_cues(name, scope="specific", paths=(), words=(), tasks=()):
+    row = {"name": name, "scope": scope, "paths": paths, "words": words, "tasks": tasks}
+    lore("cues", "import", "-", stdin=json.dumps(row))
+
+
+def test_cues_bring_up_a_rule_that_shares_no_word(repo, store, notes):
+    note(store, "sound", "Never start audio without a tap.", kind="feedback")
+    stage(repo, {"ui/Player.swift": "self.ISPLAYING = true\n"})
+    assert reasons() == {}
+    give_cues("sound", paths=["ui/*"], words=["isPlaying = true"])
+    assert reasons() == {"sound": "adds isPlaying = true, which it warns about"}
+    note(store, "sound", "Reworded since.")
+    mirrors()[0].unlink()
+    commit(repo, {})
+    stage(repo, {"ui/Player.swift": ""})
+    assert reasons() == {"sound": "removes isPlaying = true, which it warns about"}
+    assert reasons("ui/Other.swift") == {"sound": "applies to ui/Other.swift"}
+
+
+def test_a_note_without_cues_competes_with_those_that_have_them(repo, notes):
+    stage(repo, {"db.py": "MAX_POOL_SIZE = 50\ndrain_pool()\n"})
+    before = lore_json("relevant")
+    give_cues("token", paths=["src/auth/*"], words=["refresh_token"])
+    assert lore_json("relevant") == before != []
+
+
+def test_listed_paths_always_bring_a_note_up(repo, store, notes):
+    for number in range(4):
+        lore("remember", f"rule{number}", "-d", "d", "Unrelated.", "--path", "db/**/*.{sql,py}")
+    stage(repo, {"db/x.sql": "select 1", "db.py": "MAX_POOL_SIZE = 50\ndrain_pool()\n"})
+    reason = "lists db/**/*.{sql,py} in its paths, which matches db/x.sql"
+    assert list(reasons().values()) == [reason] * 4
+    lore("hooks", "install")
+    assert "4 notes about this commit" in git("commit", "-m", "x").stderr
+
+
+def test_a_muted_note_is_in_no_reminder_but_stays_in_lists(repo, notes):
+    lore("hooks", "install")
+    git("switch", "-c", "work")
+    lore("remember", "rule", "-d", "ADVICE", "Body.", "--path", "src/*")
+    lore("mute", "rule")
+    stage(repo, {"src/new.py": "x"})
+    assert reasons() == reasons("src/new.py") == {}
+    assert "ADVICE" not in git("commit", "-m", "x").stderr + git("switch", "work").stderr
+    assert "ADVICE" in lore("memories").stdout + lore("search", "rule").stdout
+    lore("mute", "rule", "--undo")
+    assert "ADVICE" in git("switch", "work").stderr

@@ -38,8 +38,8 @@ def _summary(branch: str) -> list[str]:
     if project.settings["checkout.show"] == "off":
         recall.refresh(project)
         return []
-    everything, relevant = recall.overview(project, lambda: _branch_change(project))
-    memories = [memory for memory in everything if memory.memory_type != HISTORY]
+    overview = recall.overview(project, lambda: _branch_change(project))
+    memories = [memory for memory in overview.memories if memory.memory_type != HISTORY]
     if not memories:
         return []
     memories.sort(key=lambda memory: -memory.modified)
@@ -51,7 +51,7 @@ def _summary(branch: str) -> list[str]:
     if noted and branch != refs.default_branch(project.layout):
         label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
         entries = {memory.id: Entry(label, memory) for memory in noted}
-    for found in relevant[: recall.DEFAULT_RELEVANT]:
+    for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
         entry = Entry("about this branch", found.memory, found.evidence)
         entries.setdefault(found.memory.id, entry)
     for label, group in (("new", new), ("changed", changed)):
@@ -67,7 +67,8 @@ def _summary(branch: str) -> list[str]:
         news.append(f"{len(changed)} changed")
     if news:
         heading += f", {' and '.join(news)} since your last switch"
-    return _lay_out(heading + rows.warnings_note(project), list(entries.values()))
+    unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]
+    return _lay_out(heading + rows.warnings_note(project), unmuted)
 
 
 def _fair_share(entries: list[Entry], room: int) -> list[Entry]:

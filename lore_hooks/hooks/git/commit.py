@@ -46,7 +46,7 @@ def _find(written: str | None) -> tuple[Project, list[Relevant]]:
         recall.refresh(project)
         return project, []
     found = recall.relevant(project, lambda: _staged(project, written), bodies=False)
-    return project, found[: recall.DEFAULT_RELEVANT]
+    return project, found[: recall.reminder_count(found)]
 
 
 def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:

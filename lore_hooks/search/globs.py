@@ -1,0 +1,63 @@
+"""Match paths against globs, which are data: none becomes a regular expression.
+
+A glob starts at the repository's root. `*` stands for any text, across folders too, and `{a,b}`
+for either word. Everything else stands for itself, as in `app/[id]/page.tsx`.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+MAX_ALTERNATIVES = 32
+
+
+def matching(glob: str, paths: Sequence[str]) -> list[str]:
+    if "{" not in glob:
+        # A store has thousands of globs, and most fail at their first folder.
+        start = glob.removeprefix("./").lstrip("/").partition("*")[0].rstrip("/")
+        paths = [path for path in paths if path.startswith(start)]
+    return [path for path in paths if any(_fits(pieces, path) for pieces in _patterns(glob))]
+
+
+@lru_cache(maxsize=4096)
+def _patterns(glob: str) -> list[list[str]]:
+    """The texts between the stars, for each plain glob that this one stands for."""
+    spellings = []
+    for plain in _without_braces(glob.removeprefix("./").lstrip("/")):
+        spellings.append(plain)
+        if "**/" in plain:
+            spellings.append(plain.replace("**/", ""))  # It also stands for no folder at all.
+        if not plain.endswith("*"):
+            spellings.append(plain.rstrip("/") + "/*")  # A folder stands for what is in it.
+    return [spelling.split("*") for spelling in spellings]
+
+
+def _without_braces(glob: str) -> list[str]:
+    found = [""]
+    rest = glob
+    while True:
+        before, _, after = rest.partition("{")
+        inside, closed, after = after.partition("}")
+        if not closed:
+            return [start + rest for start in found]
+        choices = inside.split(",")
+        if len(choices) == 1:
+            choices = ["{" + inside + "}"]
+        longer = []
+        for start in found:
+            longer += [start + before + choice for choice in choices]
+        found = longer[:MAX_ALTERNATIVES]
+        rest = after
+
+
+def _fits(pieces: list[str], path: str) -> bool:
+    if len(pieces) == 1:
+        return path == pieces[0]
+    if not path.startswith(pieces[0]) or not path.endswith(pieces[-1]):
+        return False
+    position = len(pieces[0])
+    for piece in pieces[1:-1]:
+        position = path.find(piece, position)
+        if position == -1:
+            return False
+        position += len(piece)
+    return position <= len(path) - len(pieces[-1])

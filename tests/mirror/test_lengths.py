@@ -1,0 +1,21 @@
+from helpers import mirrors, note
+
+from lore_hooks import recall
+from lore_hooks.git.change import Change, Edit
+from lore_hooks.project import open_project
+
+
+def score():
+    change = Change(["a.py"], [Edit("a.py", "drain the pool")], named=["a.py"])
+    (found,) = recall.relevant(open_project(), lambda: change)
+    return found.score
+
+
+def test_a_store_that_has_grown_scores_as_a_fresh_mirror_does(store):
+    note(store, "pool", "Drain the pool in a.py before a deploy of the service.")
+    score()
+    for number in range(5):
+        note(store, f"n{number}", "A deploy of the service.")
+    grown = score()
+    mirrors()[0].unlink()
+    assert score() == grown
