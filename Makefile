@@ -3,9 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # `make test-agents AGENTS=latest` takes the agents' newest versions, to catch format changes.
 AGENTS ?= pinned
+# Where `make quality` keeps the public repositories, each as OWNER+NAME.
+CLONES ?= build/clones
 NPM := $(CURDIR)/.agents/$(AGENTS)
 
-.PHONY: demo test lint test-agents bench
+.PHONY: demo test lint test-agents bench quality
 
 $(BIN)/lore: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -38,3 +40,7 @@ test-agents: $(BIN)/lore $(NPM)/installed
 
 bench: $(BIN)/lore
 	$(BIN)/python benchmarks/speed.py
+
+quality: $(BIN)/lore
+	$(BIN)/python -m pip install --quiet --editable '.[quality]'
+	$(BIN)/python benchmarks/quality.py $(CLONES)

@@ -1,0 +1,56 @@
+"""Each labelled commit as a project, with its store and its change."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import data
+from scratch import git
+
+from lore_hooks import recall
+from lore_hooks.git import compare
+from lore_hooks.git.change import Change
+from lore_hooks.hooks.git import purpose
+from lore_hooks.memories.memory import Memory
+from lore_hooks.project import Project, open_project
+from lore_hooks.state import cues
+
+
+@dataclass(frozen=True)
+class Commit:
+    label: dict
+    repository: Path
+    store: Path
+    change: Change
+    # As the commit hook would pass it on.
+    message: str
+
+    def project(self) -> Project:
+        return open_project(self.repository)
+
+    def file_name(self, memory: Memory) -> str:
+        return os.path.relpath(memory.file_path, self.store)
+
+    def give_cues(self, rows: list[dict]) -> None:
+        by_name = {row["name"]: row for row in rows if row["repo"] == self.label["repo"]}
+        written = {}
+        for memory in recall.memories(self.project(), bodies=False):
+            row = by_name.get(memory.key)
+            if row:
+                fields = [row[key] for key in ("scope", "paths", "words", "tasks")]
+                written[memory.id] = cues.Cues(*fields, memory.digest)
+        cues.put(self.project().id, written)
+
+
+def prepare(name: str, clones: dict[str, Path], folder: Path) -> list[Commit]:
+    found = []
+    for number, label in enumerate(data.labels(name)):
+        clone = clones[label["repo"]]
+        repository = folder / name / str(number) / label["repo"].rpartition("/")[2]
+        data.stage(label, clone, repository)
+        store = data.unpack_store(label, clone, repository)
+        message_file = repository / ".git/COMMIT_EDITMSG"
+        message_file.write_bytes(git(repository, "log", "-1", "--format=%B", label["commit"]))
+        change = compare.staged(open_project(repository).layout)
+        found.append(Commit(label, repository, store, change, purpose.read(str(message_file))))
+    return found

@@ -1,0 +1,121 @@
+"""Find the ranker's weights and bars, and test them on a repository that they have not seen."""
+
+from dataclasses import dataclass
+
+import numpy
+from commits import Commit
+from scipy.optimize import minimize
+from scipy.special import expit
+from scoring import Figures, score
+
+from lore_hooks import agents, recall
+from lore_hooks.agents import shared
+from lore_hooks.git.change import Change
+from lore_hooks.memories.survey import survey
+from lore_hooks.mirror import reading
+from lore_hooks.search import relevance
+from lore_hooks.search.relevance import Model
+from lore_hooks.search.signals import Comparison, Signals
+from lore_hooks.state import cues
+
+# How strongly the weights are drawn towards zero.
+SHRINKAGE = 20
+SILENCE = 0.88
+# These two count against a note, and no other signal may.
+_NEGATIVE = ("about_length", "not_specific")
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The signals of each note that one change might bring up, by file name."""
+
+    label: dict
+    signals: dict[str, Signals]
+
+    def shown(self, model: Model) -> list[str]:
+        scores = {name: model.score(signals) for name, signals in self.signals.items()}
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[: recall.DEFAULT_RELEVANT]
+        return [name for name in best if scores[name] >= 0]
+
+
+def measure(commit: Commit, change: Change) -> Measured:
+    project = commit.project()
+
+    def read(view) -> dict[str, Signals]:
+        written = cues.read(project.id)
+        by_rowid = {rowid: written[name] for name, rowid in view.rowids(written).items()}
+        comparison = Comparison(view, change, by_rowid)
+        notes = view.load(comparison.candidates(relevance.never_shown(view)), bodies=False)
+        return {commit.file_name(notes[rowid]): comparison.measure(rowid) for rowid in notes}
+
+    found = survey(agents.find_stores(project), [], project.warn, shared.PREFIX)
+    signals, _ = reading.read(project, found, read)
+    return Measured(commit.label, signals)
+
+
+def fit_weights(changes: list[Measured]) -> Signals:
+    """By logistic regression."""
+    rows = []
+    answers = []
+    for change in changes:
+        for name, signals in change.signals.items():
+            if name not in change.label["related"]:
+                rows.append(signals)
+                answers.append(name in change.label["relevant"])
+    spread = numpy.std(rows, axis=0) + 1e-9
+    inputs = numpy.array(rows) / spread
+    wanted = numpy.array(answers)
+
+    def loss(values):
+        weights = values[1:]
+        sums = inputs @ weights + values[0]
+        errors = expit(sums) - wanted
+        total = (numpy.logaddexp(0, sums) - wanted * sums).sum() + SHRINKAGE * weights @ weights / 2
+        return total, numpy.r_[errors.sum(), inputs.T @ errors + SHRINKAGE * weights]
+
+    bounds = [(None, None)]
+    for field in Signals._fields:
+        bounds.append((None, 0) if field in _NEGATIVE else (0, None))
+    start = numpy.zeros(len(bounds))
+    found = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+    return Signals(*(round(float(weight), 1) for weight in found[1:] / spread))
+
+
+def lowest_bar(changes: list[Measured], weights: Signals, precision: float) -> float:
+    """The lowest bar that keeps this precision and enough silence."""
+    unbarred = Model(weights, 0)
+    best = []
+    for change in changes:
+        scores = {name: unbarred.score(change.signals[name]) for name in change.shown(unbarred)}
+        best.append((change.label, scores))
+    for twentieths in range(400):
+        bar = twentieths / 20
+        results = [(label, [n for n in scores if scores[n] >= bar]) for label, scores in best]
+        figures = score(results)
+        if figures.precision >= precision and figures.silent >= SILENCE:
+            return bar
+    raise SystemExit("no bar reaches that precision")
+
+
+def fit(plain: list[Measured], described: list[Measured], precisions: tuple[float, float]) -> Model:
+    """From the same commits without and with their messages, and the precision to keep for each."""
+    weights = fit_weights(plain + described)._replace(about_length=0)
+    bar = lowest_bar(plain, weights, precisions[0])
+    # A message adds to every note's score, so it raises the bar as well.
+    raised = lowest_bar(described, weights, precisions[1])
+    return Model(weights._replace(about_length=round(bar - raised, 2)), bar)
+
+
+def leave_one_out(
+    plain: list[Measured], described: list[Measured], precisions: tuple[float, float]
+) -> list[Figures]:
+    """Score each repository with a model fitted on the others: without, then with the message."""
+    results = ([], [])
+    for repo in sorted({change.label["repo"] for change in plain}):
+        others = [
+            [one for one in group if one.label["repo"] != repo] for group in (plain, described)
+        ]
+        model = fit(*others, precisions)
+        for group, shown in zip((plain, described), results, strict=True):
+            shown += [(one.label, one.shown(model)) for one in group if one.label["repo"] == repo]
+    return [score(shown) for shown in results]

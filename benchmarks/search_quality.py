@@ -1,0 +1,59 @@
+"""How often a search finds the labelled note, beside plain baselines."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+import baselines
+import data
+from scoring import table
+from scratch import store_of
+
+from lore_hooks import recall
+from lore_hooks.project import open_project
+
+
+def _average(values: list) -> str:
+    if not values:
+        return "-"
+    return f"{mean(values):.2f}"
+
+
+def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
+    stores = {row["store"]: row for row in data.labels("stores")}
+    # By method or kind of query: 1/rank of each right answer, or 0 if it was not in the first ten.
+    reciprocals = defaultdict(list)
+    quiet = defaultdict(list)
+    weak = []
+    queries = data.labels(name)
+    for label in queries:
+        label = stores.get(label.get("store"), {}) | label
+        repository = folder / name / label["repo"]
+        if not repository.exists():
+            (repository / ".git").mkdir(parents=True)
+            data.unpack_store(label, clones[label["repo"]], repository)
+        project = open_project(repository)
+        hits, _ = recall.search(project, label["query"], limit=10)
+        memories = recall.memories(project)
+        results = {}
+        for method, find in baselines.SEARCH.items():
+            results[method] = find(memories, label["query"])[:10]
+        if not label["expect"]:
+            for method, found in results.items():
+                quiet[method].append(not found)
+            quiet["lore"].append(all(hit.weak for hit in hits))
+            continue
+        expected = str(store_of(repository) / label["expect"])
+        results["lore"] = [hit.memory.file_path for hit in hits]
+        results[f"  {label['kind']}"] = results["lore"]
+        for method, found in results.items():
+            reciprocal = 0
+            if expected in found:
+                reciprocal = 1 / (found.index(expected) + 1)
+            reciprocals[method].append(reciprocal)
+        weak += [hit.weak for hit in hits if hit.memory.file_path == expected]
+    rows = [[f"Search, {len(queries)} {name}", "recall@5", "MRR", "quiet if no answer"]]
+    for method, values in reciprocals.items():
+        in_first_five = [value >= 1 / 5 for value in values]
+        rows.append([method, _average(in_first_five), _average(values), _average(quiet[method])])
+    table(*rows, ["lore's right answers called weak", _average(weak)])
