@@ -24,6 +24,8 @@ class Change(NamedTuple):
     about: str = ""
     # The paths that the user asked about by name.
     named: Sequence[str] = ()
+    # Paths past the limit of `paths`. Only a note's own `paths` are matched against them.
+    further_paths: Sequence[str] = ()
 
     @property
     def lines(self) -> str:

@@ -11,12 +11,16 @@ from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point
 from lore_hooks.util.errors import LoreError
 
 MAX_FILES = 500
+MAX_FURTHER_FILES = 5000
 MAX_FILES_READ = 50
 MAX_BLOB_BYTES = 512 * 1024
 MAX_TEXT_BYTES_PER_FILE = 16 * 1024
 MAX_TEXT_BYTES = 96 * 1024
 # Without a cached tree every entry is compared, at about 10 microseconds each.
 MAX_STAGING_ENTRIES_IN_HOOK = 30_000
+
+# A set that keeps its order.
+Lines = dict[bytes, None]
 
 
 def staged(layout: Layout, *, in_hook: bool = False) -> Change:
@@ -70,11 +74,12 @@ def _describe(
     read_file: Callable[[bytes], bytes | None] | None = None,
 ) -> Change:
     """`read_file` gives a path's new text, where no blob holds it yet."""
-    found = list(islice(changes, MAX_FILES + 1))
+    found = list(islice(changes, MAX_FILES + MAX_FURTHER_FILES))
     cuts = []
     if len(found) > MAX_FILES:
         cuts.append(f"only the first {MAX_FILES} changed files count")
     edits: list[Edit] = []
+    cut_short = []
     size = 0
     for path, old, new in found:
         if len(edits) == MAX_FILES_READ or size >= MAX_TEXT_BYTES:
@@ -84,24 +89,32 @@ def _describe(
             after = _text_lines(read_file(path))
         else:
             after = _lines(objects, new)
-        edit = _edit(path, _lines(objects, old), after)
+        edit, is_whole = _edit(path, _lines(objects, old), after)
         edits.append(edit)
+        if not is_whole:
+            cut_short.append(edit.path)
         size += len(edit.added) + len(edit.removed)
-    paths = dict.fromkeys(os.fsdecode(path) for path, _, _ in found[:MAX_FILES])
-    return Change(list(paths), edits, cuts)
+    if cut_short:
+        limit = f"{MAX_TEXT_BYTES_PER_FILE // 1024} KB"
+        cuts.append(f"only {limit} of a file's changed lines count, as in {cut_short[0]}")
+    paths = list(dict.fromkeys(os.fsdecode(path) for path, _, _ in found))
+    return Change(paths[:MAX_FILES], edits, cuts, further_paths=paths[MAX_FILES:])
 
 
-def _edit(path: bytes, before: dict[bytes, None] | None, after: dict[bytes, None] | None) -> Edit:
-    """Lines on one side only. Their order does not matter here, so no real diff is needed."""
+def _edit(path: bytes, before: Lines | None, after: Lines | None) -> tuple[Edit, bool]:
+    """Lines on one side only, and whether all fitted. Order is no matter, so no diff is needed."""
     if before is None or after is None:
-        return Edit(os.fsdecode(path), "")
-    added = b"\n".join(line for line in after if line not in before)[:MAX_TEXT_BYTES_PER_FILE]
-    room = MAX_TEXT_BYTES_PER_FILE - len(added)
-    removed = b"\n".join(line for line in before if line not in after)[:room]
-    return Edit(os.fsdecode(path), added.decode(errors="ignore"), removed.decode(errors="ignore"))
+        return Edit(os.fsdecode(path), ""), True
+    added = b"\n".join(line for line in after if line not in before)
+    removed = b"\n".join(line for line in before if line not in after)
+    is_whole = len(added) + len(removed) <= MAX_TEXT_BYTES_PER_FILE
+    added = added[:MAX_TEXT_BYTES_PER_FILE]
+    removed = removed[: MAX_TEXT_BYTES_PER_FILE - len(added)]
+    edit = Edit(os.fsdecode(path), added.decode(errors="ignore"), removed.decode(errors="ignore"))
+    return edit, is_whole
 
 
-def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:
+def _lines(objects: Objects, blob: bytes | None) -> Lines | None:
     """None for what has no text to offer: a submodule, or a binary, large or unfetched blob."""
     if blob is None:
         return {}
@@ -112,7 +125,7 @@ def _lines(objects: Objects, blob: bytes | None) -> dict[bytes, None] | None:
     return _text_lines(data)
 
 
-def _text_lines(data: bytes | None) -> dict[bytes, None] | None:
+def _text_lines(data: bytes | None) -> Lines | None:
     if data is None or b"\0" in data:
         return None
     return dict.fromkeys(data.splitlines())

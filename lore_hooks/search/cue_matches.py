@@ -13,6 +13,7 @@ from lore_hooks.state.cues import Cues
 class WordMatch(NamedTuple):
     word: str
     is_added: bool
+    is_removed: bool
     # Whether it is in a file that the note's own paths match.
     is_in_its_file: bool
 
@@ -34,6 +35,7 @@ def find(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
     for matching in paths.values():
         claims.update(matching)
     added = "\n".join(edit.added for edit in change.edits).lower()
+    removed = "\n".join(edit.removed for edit in change.edits).lower()
     lines = {edit.path: f"{edit.added}\n{edit.removed}".lower() for edit in change.edits}
     all_lines = "\n".join(lines.values())
     found = {}
@@ -43,13 +45,36 @@ def find(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
             lowered = word.lower()
             if lowered in all_lines:
                 is_in_its_file = any(lowered in lines.get(path, "") for path in paths[rowid])
-                words.append(WordMatch(word, lowered in added, is_in_its_file))
+                words.append(WordMatch(word, lowered in added, lowered in removed, is_in_its_file))
         if paths[rowid]:
             path = min(paths[rowid], key=claims.__getitem__)
             found[rowid] = CueMatch(path, 1 / math.sqrt(claims[path]), words)
         elif words:
             found[rowid] = NO_MATCH._replace(words=words)
     return found
+
+
+def named_in(request: str, cues: Mapping[int, Cues]) -> dict[int, str]:
+    """For each note with a cue word that stands whole in the request, the longest such word."""
+    lowered = request.lower()
+    found = {}
+    for rowid, one in cues.items():
+        words = [word for word in one.words if _stands_whole(word.lower(), lowered)]
+        if words:
+            found[rowid] = max(words, key=len)
+    return found
+
+
+def _stands_whole(word: str, text: str) -> bool:
+    start = text.find(word)
+    while start != -1:
+        end = start + len(word)
+        goes_back = word[0].isalnum() and text[start - 1 : start].isalnum()
+        goes_on = word[-1].isalnum() and text[end : end + 1].isalnum()
+        if not goes_back and not goes_on:
+            return True
+        start = text.find(word, start + 1)
+    return False
 
 
 def _matching_paths(cues: Cues, paths: Sequence[str]) -> list[str]:

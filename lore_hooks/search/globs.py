@@ -13,19 +13,27 @@ MAX_ALTERNATIVES = 32
 def matching(glob: str, paths: Sequence[str]) -> list[str]:
     if "{" not in glob:
         # A store has thousands of globs, and most fail at their first folder.
-        start = glob.removeprefix("./").lstrip("/").partition("*")[0].rstrip("/")
+        start = _from_root(glob).partition("*")[0].rstrip("/")
         paths = [path for path in paths if path.startswith(start)]
     return [path for path in paths if any(_fits(pieces, path) for pieces in _patterns(glob))]
+
+
+def is_inside(glob: str, folder: str) -> bool:
+    """Whether the glob is for files in that folder alone."""
+    return any(pieces[0].startswith(f"{folder}/") for pieces in _patterns(glob))
+
+
+def _from_root(glob: str) -> str:
+    return glob.removeprefix("./").lstrip("/")
 
 
 @lru_cache(maxsize=4096)
 def _patterns(glob: str) -> list[list[str]]:
     """The texts between the stars, for each plain glob that this one stands for."""
     spellings = []
-    for plain in _without_braces(glob.removeprefix("./").lstrip("/")):
-        spellings.append(plain)
-        if "**/" in plain:
-            spellings.append(plain.replace("**/", ""))  # It also stands for no folder at all.
+    for plain in _without_braces(_from_root(glob)):
+        # `**/` also stands for no folder at all.
+        spellings += _without_braces(plain.replace("**/", "{**/,}"))
         if not plain.endswith("*"):
             spellings.append(plain.rstrip("/") + "/*")  # A folder stands for what is in it.
     return [spelling.split("*") for spelling in spellings]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lore_hooks.search import terms
-from lore_hooks.search.cue_matches import NO_MATCH
+from lore_hooks.search.cue_matches import NO_MATCH, WordMatch
 from lore_hooks.search.signals import Comparison
 from lore_hooks.search.vectors import NoteVector
 
@@ -26,15 +26,16 @@ def for_listed_path(glob: str, path: str) -> Reason:
     return Reason(f"lists {glob} in its paths, which matches {path}", path)
 
 
+def for_requested_word(word: str) -> Reason:
+    return Reason(f"the request names {word}, which it warns about", word)
+
+
 def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) -> Reason:
     """The most concrete of the things that tie the note to the change."""
     match = comparison.cue_matches.get(rowid, NO_MATCH)
     if match.words:
         best = max(match.words, key=lambda one: (one.is_in_its_file, one.is_added, len(one.word)))
-        verb = "removes"
-        if best.is_added:
-            verb = "adds"
-        return Reason(f"{verb} {best.word}, which it warns about", best.word)
+        return Reason(f"{_verb(best)} {best.word}, which it warns about", best.word)
     mention = comparison.mentions.get(rowid)
     identifiers = _rare_identifiers(comparison, note, size)
     if mention and (mention.strength >= STRONG_MENTION or not identifiers):
@@ -44,6 +45,14 @@ def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) ->
     if identifiers:
         return Reason(f"names {', '.join(identifiers)}, as the changed lines do", identifiers[0])
     return _for_words(comparison, rowid, note)
+
+
+def _verb(match: WordMatch) -> str:
+    if not match.is_added:
+        return "removes"
+    if match.is_removed:
+        return "changes"
+    return "adds"
 
 
 def _rare_identifiers(comparison: Comparison, note: NoteVector, size: int) -> list[str]:

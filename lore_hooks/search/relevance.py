@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lore_hooks.git.change import Change
 from lore_hooks.memories.memory import HISTORY, INDEX
-from lore_hooks.search import globs, mentions, reasons
+from lore_hooks.search import cue_matches, globs, mentions, reasons
 from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.reasons import Reason
 from lore_hooks.search.signals import Comparison, Signals
@@ -74,7 +74,9 @@ def rank(
     excluded = never_shown(corpus).union(muted)
     comparison = Comparison(corpus, change, cues)
     pinned = _pinned(corpus, change)
-    required = (pinned.keys() | _naming(corpus, comparison)) - excluded
+    asked_for = _asked_for(change, cues)
+    naming = mentions.strongest(corpus, change.named, folders=True)
+    required = (pinned.keys() | asked_for.keys() | naming.keys()) - excluded
     ranked = []
     for rowid in required.union(comparison.candidates(excluded)):
         model = WITHOUT_CUES
@@ -84,6 +86,8 @@ def rank(
         if score < 0 and rowid not in required:
             continue
         reason = pinned.get(rowid)
+        if not reason and rowid not in naming and rowid not in comparison.cue_matches:
+            reason = asked_for.get(rowid)
         if not reason:
             reason = reasons.for_note(comparison, rowid, corpus.note_vector(rowid), corpus.size)
         ranked.append(Ranked(rowid, score, reason, rowid in pinned))
@@ -95,21 +99,26 @@ def never_shown(corpus: Corpus) -> set[int]:
 
 
 def _pinned(corpus: Corpus, change: Change) -> dict[int, Reason]:
+    paths = [*change.paths, *change.further_paths]
     found: dict[int, Reason] = {}
     for rowid, glob in corpus.listed_paths():
-        matching = globs.matching(glob, change.paths)
+        matching = globs.matching(glob, paths)
         if matching:
             found.setdefault(rowid, reasons.for_listed_path(glob, text.encodable(matching[0])))
+        elif any(globs.is_inside(glob, folder) for folder in change.named):
+            found.setdefault(rowid, reasons.for_listed_path(glob, glob))
     return found
 
 
-def _naming(corpus: Corpus, comparison: Comparison) -> set[int]:
-    """The notes that name a path which the user asked about, in their text or their cues."""
-    named = comparison.change.named
-    if not named:
-        return set()
-    found = set(mentions.strongest(corpus, named, folders=True))
-    for rowid in comparison.cue_matches:
-        if any(globs.matching(glob, named) for glob in comparison.cues[rowid].paths):
-            found.add(rowid)
+def _asked_for(change: Change, cues: Mapping[int, Cues]) -> dict[int, Reason]:
+    """The notes whose cues hold a path that the user named, or a word of a bare request."""
+    found = {}
+    if not change.paths and not change.edits:
+        for rowid, word in cue_matches.named_in(change.about, cues).items():
+            found[rowid] = reasons.for_requested_word(word)
+    for path in change.named:
+        for rowid, one in cues.items():
+            for glob in one.paths:
+                if globs.matching(glob, [path]) or globs.is_inside(glob, path):
+                    found.setdefault(rowid, Reason(f"applies to {glob}", glob))
     return found

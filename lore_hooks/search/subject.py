@@ -61,17 +61,21 @@ def choose(
     if not parts and (project.layout.git_dir or not about):
         parts = _first_change(project)
     every_path: list[str] = []
+    further: list[str] = []
     edits: list[Edit] = []
     purposes = [about]
     for part in parts.values():
         every_path += part.paths
+        further += part.further_paths
         edits += part.edits
         purposes.append(part.about)
     used = list(parts)
     if about:
         used.append("about")
     purpose = "\n".join(filter(None, purposes))[:MAX_ABOUT]
-    return Subject(Change(list(dict.fromkeys(every_path)), edits, about=purpose, named=named), used)
+    every_path = list(dict.fromkeys(every_path))
+    change = Change(every_path, edits, about=purpose, named=named, further_paths=further)
+    return Subject(change, used)
 
 
 def _first_change(project: Project) -> dict[str, Change]:

@@ -13,6 +13,7 @@ from lore_hooks.search import globs
         ("src/", "src/a.py", "src.py"),
         ("**/Dockerfile", "Dockerfile", "Dockerfile.old"),
         ("src/**/a.py", "src/a.py", "lib/a.py"),
+        ("src/**/x/**/a.py", "src/deep/x/a.py", "src/a.py"),
         ("*.{ts,tsx}", "ui/a.tsx", "ui/a.js"),
         ("app/[id]/*", "app/[id]/page.tsx", "app/i/page.tsx"),
         ("t/{name}/(a|b).+", "t/{name}/(a|b).+", "t/name/a.x"),

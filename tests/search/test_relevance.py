@@ -164,3 +164,43 @@ def test_a_muted_note_is_in_no_reminder_but_stays_in_lists(repo, notes):
     assert "ADVICE" in lore("memories").stdout + lore("search", "rule").stdout
     lore("mute", "rule", "--undo")
     assert "ADVICE" in git("switch", "work").stderr
+
+
+def pin(store, name, glob):
+    write(store / f"{name}.md", f"---\nname: {name}\npaths: ['{glob}']\n---\nTake care.\n")
+
+
+def test_own_paths_match_past_the_limit_of_files(repo, store):
+    pin(store, "last", "z/*")
+    stage(repo, {**{f"many/{number}": "x" for number in range(510)}, "z/end": "x"})
+    assert reasons() == {"last": "lists z/* in its paths, which matches z/end"}
+
+
+def test_a_named_folder_brings_up_globs_inside_it(store, notes):
+    pin(store, "pinned", "db/migrations/*.sql")
+    pin(store, "elsewhere", "db2/*.sql")
+    give_cues("pool", paths=["db/pool/*"])
+    assert reasons("db") == {
+        "pinned": "lists db/migrations/*.sql in its paths",
+        "pool": "applies to db/pool/*",
+    }
+
+
+def test_a_request_that_names_a_cue_word(notes):
+    give_cues("cookies", words=["sess"])
+    assert reasons("--about", "drop the SESS flag") == {
+        "cookies": "the request names sess, which it warns about"
+    }
+    assert reasons("--about", "assess the session") == {}
+
+
+def test_a_word_on_both_sides_is_changed(repo, notes):
+    give_cues("pool", words=["MAX_POOL_SIZE"], paths=["db.py"])
+    commit(repo, {"db.py": "MAX_POOL_SIZE = 5\n"})
+    stage(repo, {"db.py": "MAX_POOL_SIZE = 50\n"})
+    assert reasons() == {"pool": "changes MAX_POOL_SIZE, which it warns about"}
+
+
+def test_a_file_that_is_cut_short_is_named(repo, notes):
+    stage(repo, {"long.txt": "".join(f"line {number}\n" for number in range(3000))})
+    assert "only 16 KB of a file's changed lines count, as in long.txt" in lore("relevant").stderr
