@@ -51,7 +51,7 @@ def with_warnings(project: Project, result: Json) -> Json:
     return result | {"warnings": shown}
 
 
-def _clip_fields(project: Project, record: Json) -> Json:
+def clip_fields(project: Project, record: Json) -> Json:
     """One overlong name or description must not take the whole page."""
     limit = budget(project) // 10
     clipped = dict(record)
@@ -62,16 +62,36 @@ def _clip_fields(project: Project, record: Json) -> Json:
     return clipped
 
 
-def _record_without_body(project: Project, row: Row) -> Json:
+def record_without_body(project: Project, row: Row) -> Json:
     record = row.memory.record()
     keys = ("id", "name", "memory_type", "description", "branch")
-    return _clip_fields(project, {key: record[key] for key in keys} | row.extras())
+    return clip_fields(project, {key: record[key] for key in keys} | row.extras())
 
 
-def _next_offset(end: int, total: int) -> Json:
+def next_offset(end: int, total: int) -> Json:
     if end < total:
         return {"next_offset": end}
     return {}
+
+
+def heading(
+    project: Project,
+    total: int,
+    offset: int,
+    query: str | None = None,
+    used: Sequence[str] | None = None,
+) -> Json:
+    """The keys that come before a page's memories."""
+    if offset and offset >= total:
+        raise LoreError(f"offset {offset} is past the end: there are {total}. Start again at 0.")
+    head: Json = {"project_path": project.layout.root, "total": total}
+    if query is not None:
+        if project.masked:
+            query = masking.mask(query)
+        head["query"] = _clip(query, budget(project) // 10)
+    if used is not None:
+        head["used"] = used
+    return with_warnings(project, head)
 
 
 def page(
@@ -89,19 +109,10 @@ def page(
 
     The bodies of the first `best` rows come before any further row.
     """
-    if offset and offset >= total:
-        raise LoreError(f"offset {offset} is past the end: there are {total}. Start again at 0.")
-    head: Json = {"project_path": project.layout.root, "total": total}
-    if query is not None:
-        if project.masked:
-            query = masking.mask(query)
-        head["query"] = _clip(query, budget(project) // 10)
-    if used is not None:
-        head["used"] = used
-    head = with_warnings(project, head)
+    head = heading(project, total, offset, query, used)
     if bodies and sum(len(row.memory.content) for row in rows) < budget(project):
         whole = head | {"memories": [row.full_record() for row in rows]}
-        whole |= _next_offset(offset + len(rows), total)
+        whole |= next_offset(offset + len(rows), total)
         if size(whole) <= budget(project):
             return text.to_json(whole)
 
@@ -121,7 +132,7 @@ def page(
             room -= growth
 
     for position, row in enumerate(rows):
-        record = _record_without_body(project, row)
+        record = record_without_body(project, row)
         if bodies:
             record["content_omitted"] = True
         needed = size(record) + 1
@@ -133,7 +144,7 @@ def page(
             add_body(position)
     for position in range(len(records)):
         add_body(position)
-    more = _next_offset(offset + len(records), total)
+    more = next_offset(offset + len(records), total)
     return text.to_json(head | {"memories": records} | more)
 
 
@@ -158,7 +169,7 @@ def one_memory(project: Project, memory: Memory, extras: Json, offset: int) -> s
     record = with_warnings(project, memory.record() | extras | {"content": memory.content[offset:]})
     if size(record) <= budget(project):
         return text.to_json(record)
-    record = _clip_fields(project, record) | {"content_length": length, "next_offset": length}
+    record = clip_fields(project, record) | {"content_length": length, "next_offset": length}
     part = longest_prefix(
         memory.content[offset : offset + budget(project)],
         lambda part: size(record | {"content": part}) <= budget(project),

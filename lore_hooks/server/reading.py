@@ -9,7 +9,7 @@ from pydantic import Field
 from lore_hooks import recall
 from lore_hooks.memories import memory
 from lore_hooks.search import subject
-from lore_hooks.server import paging
+from lore_hooks.server import paging, whole_pages
 from lore_hooks.server.arguments import Limit, Offset, ProjectPath
 from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util.errors import LoreError
@@ -21,21 +21,19 @@ BEST_HITS = 3
 
 def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
     """Use when asked what has been noted about this repository, or to get an overview. Returns
-    the notes that coding agents have kept, with as many bodies as fit."""
-    return _listing(roots, project_path, offset or 0, bodies=True)
+    the notes that coding agents have kept, in full and in pages, the user's corrections first."""
+    project = project_for(project_path, roots)
+    return whole_pages.page(project, recall.memories(project), offset or 0)
 
 
 def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
     """Use at the start of a task to see which notes exist about this repository. Lists every
     memory's id and description, without bodies."""
-    return _listing(roots, project_path, offset or 0, bodies=False)
-
-
-def _listing(roots: Roots, project_path: str | None, offset: int, *, bodies: bool) -> str:
+    offset = offset or 0
     project = project_for(project_path, roots)
     memories = recall.memories(project)
     rows = [paging.Row(one) for one in memories[offset:]]
-    return paging.page(project, rows, len(memories), offset, bodies=bodies)
+    return paging.page(project, rows, len(memories), offset, bodies=False)
 
 
 def lore_search_memories(

@@ -85,6 +85,61 @@ async def test_a_large_store_comes_in_pages(store):
         assert [row.get("content") for row in found[0]["memories"][:3]] == [body] * 3
 
 
+async def test_every_page_holds_whole_memories_and_corrections_come_first(store):
+    body = 'deploy "项目"\n' * 100 + "end"
+    for number in range(20):
+        note(store, f"n{number:02}", body)
+    note(store, "wordy", body, description="words " * 3000)
+    note(store, "z-rule", body, kind="feedback")
+    async with server() as client:
+        found = await pages(client, "lore_get_memories")
+        assert "past the end" in await refusal(client, "lore_get_memories", offset=22)
+    rows = [row for page in found for row in page["memories"]]
+    assert [row["name"] for row in rows] == ["z-rule", *(f"n{n:02}" for n in range(20)), "wordy"]
+    assert all(row["content"] == body and "content_length" not in row for row in rows)
+    assert rows[-1].keys() == rows[0].keys()
+    assert len(found[0]["memories"]) > 2
+    assert "next_offset" in found[0]["note"]
+
+
+async def test_an_empty_store_is_an_empty_page(repo):
+    async with server() as client:
+        assert (await call(client, "lore_get_memories"))["memories"] == []
+
+
+async def test_a_memory_larger_than_a_page_is_begun_and_memory_read_gives_the_rest(store):
+    body = "".join(f'{number} "😀"\n' for number in range(3000)) + "end"
+    note(store, "a")
+    note(store, "long", body)
+    note(store, "z")
+    async with server() as client:
+        found = await pages(client, "lore_get_memories")
+        assert [len(page["memories"]) for page in found] == [1, 1, 1]
+        assert "memory_read" in found[1]["note"]
+        (row,) = found[1]["memories"]
+        assert row["content_length"] == len(body)
+        content = row["content"]
+        assert len(content) > 3000
+        offset = row["content_next_offset"]
+        while offset:
+            rest = await call(client, "memory_read", name=row["id"], offset=offset)
+            content += rest["content"]
+            offset = rest.get("next_offset")
+    assert content == body
+
+
+async def test_long_paths_do_not_overfill_a_small_page(tmp_path):
+    deep = new_repository(tmp_path.joinpath(*["d" * 200] * 4))
+    lore("config", "set", "mcp.max_bytes", "2000", cwd=deep)
+    lore("remember", "a", "Short.", "-d", "é" * 300, cwd=deep)
+    lore("remember", "b", "Long. " * 999, "-d", "é" * 300, cwd=deep)
+    async with server(cwd=deep) as client:
+        found = await pages(client, "lore_get_memories", limit_bytes=2000)
+    short, long = (page["memories"][0] for page in found)
+    assert (short["content"], "content_length" in short) == ("Short.", False)
+    assert long["content"].startswith("Long. Long.")
+
+
 async def test_a_long_memory_comes_in_pages_of_the_set_size(store):
     lore("config", "set", "mcp.max_bytes", "2000")
     body = "".join(f'{number} "😀"\n' for number in range(1500)) + "end"
