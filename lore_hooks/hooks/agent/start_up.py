@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lore_hooks import agents, recall
 from lore_hooks.memories import pointers
@@ -14,6 +15,8 @@ from lore_hooks.util import masking, text
 MAX_BYTES = 9_500
 MAX_TITLE = 80
 MAX_SUMMARY = 200
+# What is left of a summary when the full lines do not all fit.
+SHORT_SUMMARY = 60
 # A memory whose pointer lies further down in MEMORY.md goes by its own description.
 MAX_INDEX_LINES = 5_000
 
@@ -30,6 +33,14 @@ history do not show, save it with the lore tool memory_write: one fact for each 
 reason. Update a memory rather than add a second one. Do not save secrets or passing task state.
 """
 _CLOSING = "\n{} left out for space. The lore tool memory_list lists them all.\n"
+
+
+class _Forms(NamedTuple):
+    """One memory's line, at three lengths."""
+
+    full: str
+    short: str
+    bare: str
 
 
 def index(project: Project, agent: str | None = None, *, writable: bool = False) -> str:
@@ -57,15 +68,32 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
     pieces = [_OPENING.format(sources=names), saving, "\n"]
     room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
     short_names = _short_names(everything)
-    for position, memory in enumerate(sorted(memories, key=_priority)):
-        line = _line(memory, short_names[memory.id], wording.get(memory.id))
-        room -= _size(line)
-        if room < 0:
-            left = text.count(len(memories) - position, "more memory", "more memories")
-            pieces.append(_CLOSING.format(left))
-            break
-        pieces.append(line)
+    forms = []
+    for memory in sorted(memories, key=_priority):
+        forms.append(_forms(memory, short_names[memory.id], wording.get(memory.id)))
+    shown = _fit(forms, room)
+    pieces += shown
+    if len(shown) < len(memories):
+        left = text.count(len(memories) - len(shown), "more memory", "more memories")
+        pieces.append(_CLOSING.format(left))
     return "".join(pieces)
+
+
+def _fit(forms: Sequence[_Forms], room: int) -> list[str]:
+    """Shorten lines, then cut them to names, then leave some out. Each step starts at the end."""
+    lines = [one.full for one in forms]
+    excess = sum(map(_size, lines)) - room
+    short_lines = [one.short for one in forms]
+    bare_lines = [one.bare for one in forms]
+    for shorter in (short_lines, bare_lines):
+        for position in reversed(range(len(lines))):
+            if excess <= 0:
+                return lines
+            excess -= _size(lines[position]) - _size(shorter[position])
+            lines[position] = shorter[position]
+    while lines and excess > 0:
+        excess -= _size(lines.pop())
+    return lines
 
 
 def _size(piece: str) -> int:
@@ -94,7 +122,7 @@ def _short_names(memories: Sequence[Memory]) -> dict[str, str]:
     return short_names
 
 
-def _line(memory: Memory, short_name: str, pointer: Wording | None) -> str:
+def _forms(memory: Memory, short_name: str, pointer: Wording | None) -> _Forms:
     title = memory.name
     summary = memory.description
     if pointer:
@@ -102,9 +130,18 @@ def _line(memory: Memory, short_name: str, pointer: Wording | None) -> str:
         summary = pointer.summary or summary
     if not summary and memory.memory_type == INDEX:
         summary = "facts kept in the index itself"
-    line = f"- [{short_name}]"
+    bare = f"- [{short_name}]"
+    full = bare
+    short = bare
     if title.removesuffix(".md") != short_name:
-        line += " " + text.clip(title, MAX_TITLE)
+        full += " " + text.clip(title, MAX_TITLE)
+        short += " " + text.clip(title, SHORT_SUMMARY)
     if summary:
-        line += " — " + text.clip(summary, MAX_SUMMARY)
-    return text.one_line(line) + "\n"
+        full += " — " + text.clip(summary, MAX_SUMMARY)
+        # The title goes first, because it mostly repeats the name.
+        short = bare + " — " + text.clip(summary, SHORT_SUMMARY)
+    return _Forms(_line(full), _line(short), _line(bare))
+
+
+def _line(words: str) -> str:
+    return text.one_line(words) + "\n"

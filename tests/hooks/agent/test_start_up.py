@@ -1,5 +1,6 @@
 import json
 import os
+from itertools import groupby
 
 import pytest
 from helpers import TOKEN, lore, note, write
@@ -20,12 +21,53 @@ def test_uses_the_indexs_wording_and_mends_its_gaps(store):
     assert "BODY" not in lore("context").stdout
 
 
+SUMMARY = "word " * 29 + "end"
+
+
+def many_notes(store, count):
+    """The oldest one is a correction."""
+    for number in range(1, count):
+        os.utime(note(store, f"n{number}", description=SUMMARY), (0, number))
+    os.utime(note(store, "n0", description=SUMMARY, kind="feedback"), (0, 0))
+
+
+def length_of(line):
+    if line.endswith("]"):
+        return "bare"
+    if line.endswith("…"):
+        return "short"
+    assert line.endswith(SUMMARY)
+    return "full"
+
+
+@pytest.mark.parametrize(
+    ("count", "lengths"), [(40, ["full"]), (81, ["full", "short"]), (300, ["short", "bare"])]
+)
+def test_shortens_the_least_important_lines_before_leaving_any_out(store, count, lengths):
+    many_notes(store, count)
+    shown = entries()
+    assert len(shown) == count
+    assert shown[0].startswith("- [n0] — word")
+    assert [length for length, _ in groupby(shown, length_of)] == lengths
+    assert "left out" not in lore("context").stdout
+    assert len(lore("context", "--format", "hook").stdout.encode()) < 10_000
+
+
+def test_a_short_line_has_the_title_only_if_there_is_no_summary(store):
+    many_notes(store, 81)
+    os.utime(write(store / "plain.md", "---\nname: A plain title\n---\n"), (0, 0))
+    write(store / "MEMORY.md", "- [A title](n1.md) — a summary\n")
+    assert entries()[-2:] == ["- [n1] — a summary", "- [plain] A plain title"]
+
+
 def test_keeps_corrections_and_the_newest_and_counts_the_rest(store):
     for number in range(300):
         kind = "feedback" if number == 0 else "project"
-        os.utime(note(store, f"n{number}", description='"项目" ' * 12, kind=kind), (0, number))
+        name = f"n{number}-{'项目' * 6}"
+        os.utime(note(store, name, description='"项目" ' * 12, kind=kind), (0, number))
     shown = entries()
-    assert [line.split()[1] for line in shown[:3]] == ["[n0]", "[n299]", "[n298]"]
+    assert [line.split("-")[1] for line in shown[:3]] == [" [n0", " [n299", " [n298"]
+    assert {length_of(line) for line in shown} == {"bare"}
     assert f"{300 - len(shown)} more memories left out" in lore("context").stdout
     assert len(lore("context", "--format", "hook").stdout.encode()) < 10_000
 
