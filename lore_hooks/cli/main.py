@@ -70,6 +70,18 @@ def lore() -> None:
     """
 
 
+def _run(arguments: list[str]) -> None:
+    if "context" in arguments:
+        from lore_hooks.cli import context_hook
+
+        if context_hook.is_asked_for(arguments):
+            if "-h" not in arguments and "--help" not in arguments:
+                context_hook.run(arguments)
+                return
+            arguments = ["context", "--help"]
+    lore(arguments, prog_name="lore")
+
+
 def main() -> None:
     # Collect garbage rarely: it would take a tenth of the time of a short command.
     gc.set_threshold(100_000)
@@ -77,6 +89,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        lore(prog_name="lore")
+        _run(sys.argv[1:])
     finally:
         gc.freeze()  # Spares Python a last collection at exit.

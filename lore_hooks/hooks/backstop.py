@@ -20,8 +20,8 @@ Cancel = Callable[[], object]
 
 
 @contextmanager
-def armed() -> Iterator[None]:
-    seconds = deadline.seconds() + GRACE_SECONDS
+def armed(default: float = deadline.MAX_SECONDS) -> Iterator[None]:
+    seconds = deadline.seconds(default) + GRACE_SECONDS
     cancel = _start_kernel_timer(seconds) or _start_fault_timer(seconds)
     try:
         yield

@@ -14,14 +14,14 @@ LATE = b"lore: out of time; the next run carries on from here\n"
 _ONE_DAY = 86_400
 
 
-def seconds() -> float:
+def seconds(default: float = MAX_SECONDS) -> float:
     try:
         chosen = float(os.environ[VARIABLE])
     except (KeyError, ValueError):
-        return MAX_SECONDS
+        return default
     if 0 < chosen <= _ONE_DAY:
         return chosen
-    return MAX_SECONDS
+    return default
 
 
 class Watchdog:
@@ -30,7 +30,8 @@ class Watchdog:
     An alarm would not do: Python handles none while a read from a stalled mount blocks.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, default: float = MAX_SECONDS) -> None:
+        self._default = default
         self._working = _thread.allocate_lock()
         self._watching = _thread.allocate_lock()
 
@@ -48,7 +49,7 @@ class Watchdog:
         self._watching.acquire()
 
     def _watch(self) -> None:
-        if self._working.acquire(timeout=seconds()):
+        if self._working.acquire(timeout=seconds(self._default)):
             self._watching.release()
             return
         try:
