@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +16,12 @@ from statistics import median
 
 import samples
 import surroundings
-from scratch import git, scratch
+from scratch import git, scratch, store_of
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 QUERY = "why does the release cache break the worker"
+NOTED_FILE = "src/p0/m0/file7.py"
+NOTE_BODY = "Keep the retry count odd."
 HOOKS_CONFIG = """\
 repos:
 - repo: local
@@ -57,6 +60,43 @@ def commit_hook(repo: Path) -> Callable[[], None]:
             raise SystemExit("the commit hook showed nothing")
 
     return run
+
+
+def agent_hook(repo: Path, tool: str, *, shows_note: bool, **given: str) -> Callable[[], None]:
+    """Each run is a new conversation, because a note comes only once in each."""
+    command = ["lore-agent-hook", "--for", "claude"]
+    event = {
+        "hook_event_name": "PostToolUse",
+        "cwd": str(repo),
+        "tool_name": tool,
+        "tool_input": given,
+    }
+
+    def run() -> None:
+        stdin = json.dumps(event | {"session_id": str(uuid.uuid4())}).encode()
+        done = subprocess.run(command, cwd=repo, input=stdin, capture_output=True, check=True)
+        # The hook exits 0 whatever happens, so only its output tells of a fault.
+        if done.stderr or (NOTE_BODY.encode() in done.stdout) != shows_note:
+            raise SystemExit(f"the agent hook went wrong on {tool}: {done.stdout + done.stderr}")
+
+    return run
+
+
+def agent_cases(folder: Path) -> list[Case]:
+    repo = folder / "agent"
+    empty = folder / "empty"
+    path = str(repo / NOTED_FILE)
+    code = samples.sentence()
+    read = agent_hook(repo, "Read", shows_note=True, file_path=path)
+    edit = agent_hook(repo, "Edit", shows_note=True, file_path=path, new_string=code)
+    other = agent_hook(repo, "WebSearch", shows_note=False, query=QUERY)
+    no_memories = agent_hook(empty, "Read", shows_note=False, file_path=str(empty / NOTED_FILE))
+    return [
+        Case("agent hook: a read that shows a note", 4, read),
+        Case("agent hook: an edit that shows a note", 4, edit),
+        Case("agent hook: an event of no interest", 2, other),
+        Case("agent hook: a read, no memories", 2, no_memories),
+    ]
 
 
 def searcher(server: subprocess.Popen) -> Callable[[], None]:
@@ -98,6 +138,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         Case("lore search, 5,000 memories", 10, process(full, f"lore|search|{QUERY}", "[project]")),
         Case("huge repository: branch summary", 12, process(huge, switch, "about this branch")),
         Case("huge repository: commit hook", 12, commit_hook(huge)),
+        *agent_cases(folder),
     ]
     for route in ("no hook", "plain git", "prek", "pre-commit"):
         command = process(folder / route, "git|switch|work", "" if route == "no hook" else "lore:")
@@ -109,7 +150,17 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     return found
 
 
+def build_agent_repository(repo: Path) -> None:
+    """It has 100 memories, and one of them names NOTED_FILE in its `paths`."""
+    samples.repository(repo, files=10_000, commits=200, memories=99)
+    git(repo, "checkout-index", NOTED_FILE)
+    head = f"name: retries\ndescription: Retries\npaths: [{NOTED_FILE}]\n"
+    (store_of(repo) / "retries.md").write_text(f"---\n{head}---\n\n{NOTE_BODY}\n")
+    process(repo, "lore|memories")()
+
+
 def build_repositories(folder: Path) -> None:
+    build_agent_repository(folder / "agent")
     samples.repository(folder / "usual", files=10_000, commits=200, memories=100)
     samples.repository(folder / "empty", files=10_000, commits=200, memories=0)
     samples.repository(folder / "full", files=10_000, commits=200, memories=5000)
