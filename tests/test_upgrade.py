@@ -193,11 +193,26 @@ def test_todays_lore_uses_and_removes_what_the_first_set_up(
     qwen_note.unlink()
     found = statuses(lore)
     for agent in AGENTS:
-        assert found[agent].startswith("connected"), f"{agent}: {found[agent]}"
+        assert found[agent].startswith("connected, without reminders"), f"{agent}: {found[agent]}"
     lore("restore", copy)
     assert (store / "forgotten.md").read_bytes() == saved
     assert "(forgotten.md)" in (store / "MEMORY.md").read_text()
     assert users_files(home, repo) == installed
+
+    # The old set-up can be removed as it is, and also once it has been brought up to date.
+    for agent in AGENTS:
+        lore("connect", agent, "--remove")
+    for name, text in USERS_FILES.items():
+        assert (home / name).read_bytes() == text.encode()
+    for path, (content, _) in installed.items():
+        if path.is_relative_to(home):
+            write(path, content)
+    for agent in AGENTS:
+        lore("connect", agent)
+    assert statuses(lore) == dict.fromkeys(AGENTS, "connected")
+    note(qwen_store, "from-qwen")
+    check_agents(home, repo)
+    qwen_note.unlink()
 
     lore("hooks", "uninstall")
     for agent in AGENTS:

@@ -82,15 +82,28 @@ def _registry(base: Path) -> dict[str, str]:
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import JsonHook, JsonServer, Setup, allow_tools_step
+    from lore_hooks.agents.setup import (
+        JsonHook,
+        JsonServer,
+        Setup,
+        allow_tools_step,
+        reminder_hooks,
+    )
 
     home, _ = _home()
     path = home / "settings.json"
     server = JsonServer(path, allows_comments=True)
     # It needs no matcher: a resumed conversation gets the index anew, and only once.
     hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
+    reminders = reminder_hooks(
+        path,
+        ["read_file", "replace", "write_file", "run_shell_command", "mcp_lore_memory_read"],
+        prompt_event="BeforeAgent",
+        tool_event="AfterTool",
+        allows_comments=True,
+    )
     steps = ["Trust your project's folder when asked.", allow_tools_step(AGENT.title, path)]
-    return Setup(home, [server, hook], steps)
+    return Setup(home, [server, hook, *reminders], steps)
 
 
 AGENT: Agent = Agent(

@@ -1,4 +1,4 @@
-"""opencode. It keeps no memories, and gets the start-up index from a plugin."""
+"""opencode. It keeps no memories, and gets the start-up index and reminders from plugins."""
 
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,39 @@ export const Lore = async ({ directory }) => {
 };
 """
 
+_REMINDERS = """\
+const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "lore_memory_read"];
+
+// An error in a handler would replace the tool's result.
+const quietly = (handler) => (input, output) => handler(input, output).catch(() => {});
+
+export const LoreReminders = async ({ directory }) => {
+  const send = (sessionID, event) => ask({ ...event, session_id: sessionID, cwd: directory });
+  return {
+    "chat.message": quietly(async ({ sessionID }, output) => {
+      const typed = output.parts.filter((part) => part.type === "text" && !part.synthetic);
+      const prompt = typed.map((part) => part.text).join("\\n");
+      const text = await send(sessionID, { hook_event_name: "UserPromptSubmit", prompt });
+      if (!text) return;
+      const messageID = output.message.id;
+      const id = `prt_lore_${messageID}`;
+      output.parts.push({ id, sessionID, messageID, type: "text", text, synthetic: true });
+    }),
+    "tool.execute.after": quietly(async ({ sessionID, tool, args }, output) => {
+      if (!TOOLS.includes(tool)) return;
+      const event = { hook_event_name: "PostToolUse", tool_name: tool, tool_input: args };
+      const text = await send(sessionID, event);
+      if (text) output.output += `\\n\\n${text}`;
+    }),
+    event: quietly(async ({ event }) => {
+      if (event.type !== "session.compacted") return;
+      const { sessionID } = event.properties;
+      await send(sessionID, { hook_event_name: "SessionStart", source: "compact" });
+    }),
+  };
+};
+"""
+
 
 def _setup(settings: Settings) -> "Setup":
     from lore_hooks.agents.setup import JsonServer, Placeholder, Plugin, Setup
@@ -43,7 +76,9 @@ def _setup(settings: Settings) -> "Setup":
         path = home / "opencode.json"
     entry = {"type": "local", "command": Placeholder.PROGRAM_AND_ARGUMENTS}
     server = JsonServer(path, table="mcp", entry=entry, allows_comments=True)
-    return Setup(home, [server, Plugin(home / "plugins/lore.js", _PLUGIN)])
+    index = Plugin(home / "plugins/lore.js", _PLUGIN)
+    reminders = Plugin(home / "plugins/lore-reminders.js", _REMINDERS, reminds=True)
+    return Setup(home, [server, index, reminders])
 
 
 AGENT = Agent(name="opencode", title="opencode", setup=_setup)

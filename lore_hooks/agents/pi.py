@@ -1,4 +1,4 @@
-"""pi. It keeps no memories, and gets the start-up index from an extension."""
+"""pi. It keeps no memories, and gets the start-up index and reminders from extensions."""
 
 from typing import TYPE_CHECKING
 
@@ -26,13 +26,47 @@ export default function (pi) {
 }
 """
 
+_REMINDERS = """\
+const TOOLS = ["read", "edit", "write", "bash", "mcp__lore__memory_read"];
+
+// pi would show an error in a handler to the user.
+const quietly = (handler) => (event, ctx) => handler(event, ctx).catch(() => {});
+
+const send = (ctx, event) =>
+  ask({ ...event, session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd });
+
+async function onPrompt({ prompt }, ctx) {
+  const text = await send(ctx, { hook_event_name: "UserPromptSubmit", prompt });
+  if (text) return { message: { customType: "lore", content: text, display: false } };
+}
+
+async function afterTool({ toolName, input, content }, ctx) {
+  if (!TOOLS.includes(toolName)) return;
+  const event = { hook_event_name: "PostToolUse", tool_name: toolName, tool_input: input };
+  const text = await send(ctx, event);
+  if (text) return { content: [...content, { type: "text", text }] };
+}
+
+async function afterCompaction(_event, ctx) {
+  await send(ctx, { hook_event_name: "SessionStart", source: "compact" });
+}
+
+export default function (pi) {
+  pi.on("before_agent_start", quietly(onPrompt));
+  pi.on("tool_result", quietly(afterTool));
+  pi.on("session_compact", quietly(afterCompaction));
+}
+"""
+
 
 def _setup(settings: Settings) -> "Setup":
     from lore_hooks.agents.setup import STDIO, JsonServer, Plugin, Setup
 
     home = dirs.from_environment("PI_CODING_AGENT_DIR") or dirs.home() / ".pi/agent"
     server = JsonServer(home / "mcp.json", entry={**STDIO, "exposure": "direct"})
-    return Setup(home, [server, Plugin(home / "extensions/lore.js", _EXTENSION)])
+    index = Plugin(home / "extensions/lore.js", _EXTENSION)
+    reminders = Plugin(home / "extensions/lore-reminders.js", _REMINDERS, reminds=True)
+    return Setup(home, [server, index, reminders])
 
 
 AGENT = Agent(name="pi", title="pi", setup=_setup)

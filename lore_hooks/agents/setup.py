@@ -70,12 +70,14 @@ class TomlServer:
 
 @dataclass(frozen=True)
 class JsonHook:
-    """A hook that prints the start-up index, in the list `hooks.EVENT` of a JSON file."""
+    """A hook in the list `hooks.EVENT` of a JSON file."""
 
     path: Path
     event: str
     matcher: str | None = None
     allows_comments: bool = False
+    # Whether it gives reminders. If not, it prints the start-up index.
+    reminds: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Plugin:
     path: Path
     # `ARGV` stands for the command that prints the start-up index, as an array.
     template: str
+    # A plugin that gives reminders has no `ARGV`. It calls `ask(event)`, which the installer adds.
+    reminds: bool = False
 
 
 Part = JsonServer | TomlServer | JsonHook | Plugin
@@ -105,6 +109,23 @@ class Snippet:
     file: str
     table: str
     entry: Mapping[str, object]
+
+
+def reminder_hooks(
+    path: Path,
+    tools: Sequence[str],
+    *,
+    prompt_event: str = "UserPromptSubmit",
+    tool_event: str = "PostToolUse",
+    allows_comments: bool = False,
+) -> list[JsonHook]:
+    """The hooks that run on each prompt, and after each of these tools."""
+    # Some agents would otherwise match a part of another tool's name.
+    matcher = f"^({'|'.join(tools)})$"
+    return [
+        JsonHook(path, prompt_event, None, allows_comments, reminds=True),
+        JsonHook(path, tool_event, matcher, allows_comments, reminds=True),
+    ]
 
 
 def allow_tools_step(title: str, path: Path) -> str:

@@ -8,7 +8,7 @@ from lore_hooks.cli import options, output
 from lore_hooks.project import locate
 from lore_hooks.state import settings
 
-_HELP = f"""Let an agent read the memories.
+_HELP = f"""Let an agent read the memories, and remind it of them as it works.
 
 AGENT is one of {", ".join(agents.BY_NAME)}. For an editor it prints a snippet to paste.
 Without one, it shows which are installed and connected.
@@ -24,20 +24,23 @@ lore connect gemini --allow-write
 @options.dry_run
 @click.option("--remove", is_flag=True, help="Disconnect the agent.")
 @click.option("--allow-write", is_flag=True, help="Let it save and delete memories.")
-def connect(agent: str | None, dry_run: bool, remove: bool, allow_write: bool) -> None:
+@click.option("--no-reminders", is_flag=True, help="Show it no notes as it reads and edits files.")
+def connect(
+    agent: str | None, dry_run: bool, remove: bool, allow_write: bool, no_reminders: bool
+) -> None:
     from lore_hooks.installers import connect as connection
 
     configured = settings.load(locate(None).common_dir)
     if not agent:
-        if remove or allow_write:
+        if remove or allow_write or no_reminders:
             raise click.UsageError("name the AGENT")
         for name, known in connection.setups(configured).items():
             output.say(f"{name:10}{connection.status(name, known)}")
         return
     title = agents.BY_NAME[agent].title
     setup = agents.BY_NAME[agent].setup(configured)
-    commands = connection.commands(agent, allow_write=allow_write)
     if isinstance(setup, Snippet):
+        commands = connection.commands(agent, allow_write=allow_write, reminders=False)
         if remove:
             output.note(f"Delete this from {setup.file}:")
         else:
@@ -46,13 +49,18 @@ def connect(agent: str | None, dry_run: bool, remove: bool, allow_write: bool) -
         return
     wanted = None
     if not remove:
-        wanted = commands
+        wanted = connection.commands(agent, allow_write=allow_write, reminders=not no_reminders)
     plans = connection.plan(setup, wanted)
     if not dry_run:
         connection.apply(plans)
-    verb = _verb(remove, dry_run)
+    set_up, removed = "Set up", "Removed"
+    if dry_run:
+        set_up, removed = "Would set up", "Would remove"
     for plan in plans:
-        output.say(f"{verb} {' and '.join(plan.what)} in {plan.path}")
+        if plan.added:
+            output.say(f"{set_up} {_listed(plan.added)} in {plan.path}")
+        if plan.removed:
+            output.say(f"{removed} {_listed(plan.removed)} in {plan.path}")
         if dry_run:
             output.say(*(f"  {line}" for line in plan.changed_lines()))
     if remove:
@@ -62,14 +70,11 @@ def connect(agent: str | None, dry_run: bool, remove: bool, allow_write: bool) -
     _say_what_follows(title, list(setup.left_to_user), bool(plans), allow_write)
 
 
-def _verb(remove: bool, dry_run: bool) -> str:
-    if remove and dry_run:
-        return "Would remove"
-    if remove:
-        return "Removed"
-    if dry_run:
-        return "Would set up"
-    return "Set up"
+def _listed(things: list[str]) -> str:
+    *others, last = things
+    if not others:
+        return last
+    return f"{', '.join(others)} and {last}"
 
 
 def _say_what_follows(title: str, steps: list[str], changed: bool, allow_write: bool) -> None:

@@ -46,6 +46,8 @@ class Report:
     agents: dict[str, str]
     findings: list[Finding]
     cues: CueReport
+    # The connected agents that get no reminders.
+    agents_without_reminders: list[str]
 
 
 def examine(project: Project) -> Report:
@@ -89,6 +91,7 @@ def examine(project: Project) -> Report:
         connections,
         findings,
         cues,
+        [name for name, state in connections.items() if connect.NO_REMINDERS in state],
     )
 
 

@@ -7,7 +7,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lore_hooks import agents
@@ -16,13 +16,16 @@ from lore_hooks.agents.setup import JsonHook, JsonServer, Part, Setup, Snippet, 
 from lore_hooks.edits import abridging, transaction
 from lore_hooks.edits.abridging import Abridged
 from lore_hooks.installers import json_edits, plugin_file, programs, toml_server
-from lore_hooks.installers.edit import Commands, Edit, server_entry
+from lore_hooks.installers.edit import REMINDERS, Commands, Edit, server_entry
 from lore_hooks.util import files, masking
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
 
 # difflib's work can grow much faster than its input.
 _MAX_DIFF_LINES = 300
+
+# In the status of an agent that is connected but gets no reminders.
+NO_REMINDERS = "without reminders"
 
 
 @dataclass
@@ -33,7 +36,9 @@ class FilePlan:
     abridged: Abridged
     # The abridged text after the edits.
     new: str
-    what: list[str]
+    # What the edits put in, and what they take out.
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
 
     def changed_lines(self) -> list[str]:
         """Masked, and without their neighbours: these files hold other programs' keys."""
@@ -75,12 +80,16 @@ def _only_in(lines: list[str], others: list[str]) -> Iterator[str]:
             yield line
 
 
-def commands(agent: str, *, allow_write: bool) -> Commands:
+def commands(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
     lore = programs.own("lore")
     flags = []
     if allow_write:
         flags.append("--allow-write")
-    return Commands([lore, "mcp", "serve", *flags], [lore, "context", "--for", agent, *flags])
+    server = [lore, "mcp", "serve", *flags]
+    context = [lore, "context", "--for", agent, *flags]
+    if not reminders:
+        return Commands(server, context)
+    return Commands(server, context, [programs.own("lore-agent-hook"), "--for", agent])
 
 
 @contextmanager
@@ -141,13 +150,17 @@ def _read(edits: list[Edit]) -> dict[Path, FilePlan]:
         with _refusing(path):
             document = Document.of(old or b"")
             abridged = _abridged(document.text, [edit for edit in edits if edit.path == path])
-        plans[path] = FilePlan(path, old, document, abridged, abridged.text, [])
+        plans[path] = FilePlan(path, old, document, abridged, abridged.text)
     return plans
+
+
+def _is_wanted(edit: Edit, wanted: Commands) -> bool:
+    return edit.what != REMINDERS or bool(wanted.remind)
 
 
 def _edited(edit: Edit, text: str, wanted: Commands | None) -> str:
     with _refusing(edit.path):
-        if wanted:
+        if wanted and _is_wanted(edit, wanted):
             return edit.add(text, wanted)
         return edit.remove(text)
 
@@ -159,10 +172,15 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     for edit in edits:
         file = plans[edit.path]
         new = _edited(edit, file.new, wanted)
-        if new != file.new:
-            file.new = new
-            file.what.append(edit.what)
-    return [file for file in plans.values() if file.what]
+        if new == file.new:
+            continue
+        file.new = new
+        listed = file.removed
+        if wanted and _is_wanted(edit, wanted):
+            listed = file.added
+        if edit.what not in listed:
+            listed.append(edit.what)
+    return [file for file in plans.values() if file.added or file.removed]
 
 
 def apply(plans: list[FilePlan]) -> None:
@@ -186,15 +204,20 @@ def _status(agent: str, setup: Setup) -> str:
             edit for edit in edits if _edited(edit, texts[edit.path], wanted) != texts[edit.path]
         ]
 
-    if not pending(None):
+    present = pending(None)
+    if not present:
         if shutil.which(agent) or os.path.isdir(setup.folder):
             return "installed, not connected"
         return "not installed"
+    reminders = any(edit.what == REMINDERS for edit in present)
     for state, flag in (("connected", ""), ("connected, may write", " --allow-write")):
-        wanted = commands(agent, allow_write=bool(flag))
+        wanted = commands(agent, allow_write=bool(flag), reminders=reminders)
         outdated = pending(wanted)
-        if not outdated:
-            return state
-        if all(edit.works(texts[edit.path], wanted) for edit in outdated):
+        if not all(edit.works(texts[edit.path], wanted) for edit in outdated):
+            continue
+        if not reminders:
+            return f"{state}, {NO_REMINDERS} (run `lore connect {agent}{flag}` to add them)"
+        if outdated:
             return f"{state} (run `lore connect {agent}{flag}` to update the set-up)"
+        return state
     return f"partly connected, or to another copy of lore: run `lore connect {agent}`"

@@ -1,13 +1,16 @@
 """An edit to one of an agent's files, and the commands that it writes there."""
 
 import re
-import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lore_hooks.agents.setup import Placeholder
+
+# What an edit is for, as the user reads it.
+INDEX = "the start-up index"
+REMINDERS = "the reminders"
 
 
 @dataclass(frozen=True)
@@ -15,10 +18,8 @@ class Commands:
     server: list[str]
     # Prints the start-up index as plain text.
     context: list[str]
-
-    @property
-    def hook(self) -> str:
-        return shlex.join([*self.context, "--format", "hook"])
+    # Answers an event with reminders. If empty, they are left out.
+    remind: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,14 @@
 
 import json
 import re
+import shlex
 from typing import Any
 
 from lore_hooks.agents.setup import JsonHook, JsonServer
 from lore_hooks.edits import jsonc
 from lore_hooks.installers.edit import (
+    INDEX,
+    REMINDERS,
     Commands,
     Edit,
     is_another_server,
@@ -14,7 +17,11 @@ from lore_hooks.installers.edit import (
     server_entry,
 )
 
-_OUR_HOOK = re.compile(r"(\S*/lore|'.*/lore') context --for [\w-]+( --allow-write)? --format hook")
+# With this ending the agent shows no error once lore is gone. Earlier versions did not write it.
+_QUIET = " 2>/dev/null || true"
+_INDEX_HOOK = r"(\S*/lore|'.*/lore') context --for [\w-]+( --allow-write)? --format hook"
+_REMINDER_HOOK = r"(\S*/lore-agent-hook|'.*/lore-agent-hook') --for [\w-]+"
+_OUR_HOOK = re.compile(f"({_INDEX_HOOK}|{_REMINDER_HOOK})({re.escape(_QUIET)})?")
 
 
 def _editable(text: str, allows_comments: bool) -> str:
@@ -79,20 +86,30 @@ def _our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
     return found
 
 
+def _command(part: JsonHook, commands: Commands) -> str:
+    if part.reminds:
+        return shlex.join(commands.remind)
+    return shlex.join([*commands.context, "--format", "hook"])
+
+
 def hook(part: JsonHook) -> Edit:
     keys = ("hooks", part.event)
+    what = INDEX
+    if part.reminds:
+        what = REMINDERS
 
     def add(text: str, commands: Commands) -> str:
         text = _editable(text, part.allows_comments)
+        command = _command(part, commands) + _QUIET
         groups = _groups(text, keys)
         ours = _our_hooks(groups)
         if ours:
             group_at, hook_at = ours[0]
-            return jsonc.put(text, (*keys, group_at, "hooks", hook_at, "command"), commands.hook)
+            return jsonc.put(text, (*keys, group_at, "hooks", hook_at, "command"), command)
         group: dict[str, Any] = {}
         if part.matcher:
             group["matcher"] = part.matcher
-        group["hooks"] = [{"type": "command", "command": commands.hook}]
+        group["hooks"] = [{"type": "command", "command": command}]
         # It goes at the end, because an agent may know a trusted hook by its position.
         return jsonc.put(text, (*keys, len(groups)), group)
 
@@ -108,11 +125,19 @@ def hook(part: JsonHook) -> Edit:
                 new = jsonc.remove(new, [*group_keys, "hooks", hook_at])
         return _after_removal(text, new)
 
+    def works(text: str, commands: Commands) -> bool:
+        if not text.strip():
+            return False
+        groups = _groups(text, keys)
+        found = [groups[group]["hooks"][at]["command"] for group, at in _our_hooks(groups)]
+        return _command(part, commands) in found
+
     return Edit(
         part.path,
-        "the start-up index",
+        what,
         add,
         remove,
+        works,
         json_keys=keys,
         allows_comments=part.allows_comments,
     )

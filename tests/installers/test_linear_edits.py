@@ -26,7 +26,7 @@ JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},
 TOML = ["#", "\n", " ", '"', "'", '"""', "\\\\", "[[a]]\n", "a.", "{", "[", "  # added by lore"]
 YAML = [", a", "a", " ", "\n", "#", "  # added by lore", "  # added by lore: ", "- a\n", ":1"]
 SHELL = [script.BEGIN + "\n", script.END + "\n", "\n", " ", "/sh", "env ", "-S", "exec", "#", "\\"]
-WORDS = ["lore", " mcp", " ", "/lore", "'", " context --for a", "a"]
+WORDS = ["lore", " mcp", " ", "/lore", "'", " context --for a", "a", "/lore-agent-hook"]
 
 
 def codex(text):

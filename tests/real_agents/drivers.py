@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from model import ANTHROPIC, CHAT, GEMINI, RESPONSES, require_loopback_only, serve
+from model import ANTHROPIC, CHAT, GEMINI, RESPONSES, require_loopback_only, serve, strings
 
 # Read now, because the tests empty the environment before they run.
 NPM = Path(folder).resolve() if (folder := os.environ.get("LORE_TEST_AGENTS")) else None
@@ -29,6 +29,8 @@ TIMEOUT = 120
 class Run:
     prompt: str  # all the text of the first request: system prompt, messages and tools
     results: list[str]  # what the model was shown for each call
+    requests: list[str]  # all the text of each request
+    output: str  # what the agent printed, on both streams
     memory_dir: Path | None = None  # Claude Code only
 
 
@@ -75,7 +77,12 @@ def _run(model, command, home, cwd, *envs, wrapper=()):
             f"{command[0]} exited {done.returncode} after {len(model.requests)} requests:\n"
             f"{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
         )
-    return done.stdout
+    return done
+
+
+def _report(model, done, memory_dir=None):
+    requests = ["\n".join(strings(request)) for request in model.requests]
+    return Run(model.prompt(), model.results(), requests, done.stdout + done.stderr, memory_dir)
 
 
 def _with_managed_settings(home, folder):
@@ -89,12 +96,15 @@ def _with_managed_settings(home, folder):
     return ["unshare", "--mount", "sh", "-c", script, layer]
 
 
-def claude(home: Path, cwd: Path, calls=(), env=None, managed: Path | None = None) -> Run:
+def claude(
+    home: Path, cwd: Path, calls=(), env=None, managed: Path | None = None, prompt="hello"
+) -> Run:
     wrapper = []
     if managed and managed.exists():
         wrapper = _with_managed_settings(home, managed)
     calls = _named(calls, "mcp__{}__{}")
-    command = ["claude", "-p", "hello", "--output-format", "stream-json", "--verbose"]
+    command = ["claude", "-p", prompt, "--output-format", "stream-json", "--verbose"]
+    command += ["--include-hook-events"]
     command += [f"--allowedTools={name}" for name, _ in calls]
     with serve(ANTHROPIC, calls) as model:
         own = {
@@ -102,27 +112,27 @@ def claude(home: Path, cwd: Path, calls=(), env=None, managed: Path | None = Non
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        output = _run(model, command, home, cwd, own, env, wrapper=wrapper)
-    events = map(json.loads, output.splitlines())
+        done = _run(model, command, home, cwd, own, env, wrapper=wrapper)
+    events = map(json.loads, done.stdout.splitlines())
     start = next(event for event in events if event.get("subtype") == "init")
     memory = start.get("memory_paths", {}).get("auto")
-    return Run(model.prompt(), model.results(), Path(memory) if memory else None)
+    return _report(model, done, Path(memory) if memory else None)
 
 
-def codex(home: Path, cwd: Path, calls=(), env=None) -> Run:
+def codex(home: Path, cwd: Path, calls=(), env=None, prompt="hello") -> Run:
     with serve(RESPONSES, _named(calls, "mcp__{}.{}")) as model:
         provider = f'name="mock",base_url="{model.url}/v1",wire_api="responses",env_key="MOCK_KEY"'
         command = ["codex", "-c", 'model="mock"', "-c", 'model_provider="mock"']
         command += ["-c", f"model_providers.mock={{{provider}}}"]
         command += ["-c", "features.plugins=false", "-c", "analytics.enabled=false"]
-        command += ["exec", "--skip-git-repo-check", "hello"]
-        _run(model, command, home, cwd, {"MOCK_KEY": "dummy"}, env)
-    return Run(model.prompt(), model.results())
+        command += ["exec", "--skip-git-repo-check", prompt]
+        done = _run(model, command, home, cwd, {"MOCK_KEY": "dummy"}, env)
+    return _report(model, done)
 
 
-def gemini(home: Path, cwd: Path, calls=(), env=None) -> Run:
+def gemini(home: Path, cwd: Path, calls=(), env=None, prompt="hello") -> Run:
     # Naming the model skips the request that would choose one.
-    command = ["gemini", "-m", "gemini-2.5-flash", "-p", "hello"]
+    command = ["gemini", "-m", "gemini-2.5-flash", "-p", prompt]
     # Built-in tools are approved by name: the auto_edit mode does not cover the memory folder.
     command += [f"--allowed-tools={name}" for name, _ in calls if ":" not in name]
     with serve(GEMINI, _named(calls, "mcp_{}_{}")) as model:
@@ -134,12 +144,13 @@ def gemini(home: Path, cwd: Path, calls=(), env=None) -> Run:
             "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": _scratch(home, "gemini-defaults.json"),
             "GEMINI_CLI_SYSTEM_SETTINGS_PATH": _scratch(home, "gemini-system.json"),
         }
-        _run(model, command, home, cwd, own, env)
-    return Run(model.prompt(), model.results())
+        done = _run(model, command, home, cwd, own, env)
+    return _report(model, done)
 
 
-def qwen(home: Path, cwd: Path, calls=(), env=None) -> Run:
-    command = ["qwen", "--auth-type", "openai", "--approval-mode", "auto-edit", "-p", "hello"]
+def qwen(home: Path, cwd: Path, calls=(), env=None, prompt="hello") -> Run:
+    command = ["qwen", "--auth-type", "openai", "--approval-mode", "auto-edit", "-p", prompt]
+    command += [f"--allowed-tools={name}" for name, _ in calls if name == "run_shell_command"]
     with serve(CHAT, _named(calls, "mcp__{}__{}")) as model:
         own = {
             "OPENAI_BASE_URL": f"{model.url}/v1",
@@ -149,23 +160,23 @@ def qwen(home: Path, cwd: Path, calls=(), env=None) -> Run:
             "QWEN_CODE_SYSTEM_DEFAULTS_PATH": _scratch(home, "qwen-defaults.json"),
             "QWEN_CODE_SYSTEM_SETTINGS_PATH": _scratch(home, "qwen-system.json"),
         }
-        _run(model, command, home, cwd, own, env)
-    return Run(model.prompt(), model.results())
+        done = _run(model, command, home, cwd, own, env)
+    return _report(model, done)
 
 
-def pi(home: Path, cwd: Path, calls=(), env=None) -> Run:
+def pi(home: Path, cwd: Path, calls=(), env=None, prompt="hello") -> Run:
     with serve(CHAT, _named(calls, "mcp__{}__{}")) as model:
         provider = {"baseUrl": f"{model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
         folder = Path((env or {}).get("PI_CODING_AGENT_DIR", home / ".pi/agent"))
         folder.mkdir(parents=True, exist_ok=True)
         providers = {"mock": {**provider, "models": [{"id": "mock"}]}}
         (folder / "models.json").write_text(json.dumps({"providers": providers}))
-        command = ["pi", "--model", "mock/mock", "-p", "hello"]
-        _run(model, command, home, cwd, {"PI_OFFLINE": "1"}, env)
-    return Run(model.prompt(), model.results())
+        command = ["pi", "--model", "mock/mock", "-p", prompt]
+        done = _run(model, command, home, cwd, {"PI_OFFLINE": "1"}, env)
+    return _report(model, done)
 
 
-def opencode(home: Path, cwd: Path, calls=(), env=None) -> Run:
+def opencode(home: Path, cwd: Path, calls=(), env=None, prompt="hello") -> Run:
     with serve(CHAT, _named(calls, "{}_{}")) as model:
         provider = {
             "npm": "@ai-sdk/openai-compatible",
@@ -180,8 +191,8 @@ def opencode(home: Path, cwd: Path, calls=(), env=None) -> Run:
             # It installs its plugin package at start-up, and would retry for over a minute.
             "npm_config_offline": "true",
         }
-        _run(model, ["opencode", "run", "-m", "mock/mock", "hello"], home, cwd, own, env)
-    return Run(model.prompt(), model.results())
+        done = _run(model, ["opencode", "run", "-m", "mock/mock", prompt], home, cwd, own, env)
+    return _report(model, done)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import os
 
 import drivers
 import pytest
+from connecting import connect
 from helpers import BIN, git, lore, lore_json, note, slug, write
 from layouts import CASES, SWITCHES, switched
 
@@ -22,17 +23,6 @@ def claude_writes(home, cwd):
     calls = [("Write", {"file_path": str(folder / n), "content": c}) for n, c in files.items()]
     drivers.claude(home, cwd, calls)
     return folder
-
-
-def connect(agent, home, repo, *flags, tools=("memory_read",)):
-    """`lore connect`, and the steps that it leaves to the user."""
-    lore("connect", agent, *flags)
-    if agent == "codex":
-        drivers.trust_codex_hooks(home)
-    if agent == "gemini":
-        drivers.trust_gemini_folder(home, repo)
-    for tool in tools if agent in ("gemini", "qwen") else ():
-        getattr(drivers, f"approve_{agent}_tool")(home, tool)
 
 
 @pytest.mark.parametrize("name", CASES)

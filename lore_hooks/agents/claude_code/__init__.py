@@ -16,12 +16,14 @@ def stores(project: Project) -> list[Store]:
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import NOT_ON_RESUME, JsonHook, JsonServer, Setup
+    from lore_hooks.agents.setup import NOT_ON_RESUME, JsonHook, JsonServer, Setup, reminder_hooks
 
     home = config.folder(settings)
     server = JsonServer(config.state_file(settings))
     hook = JsonHook(home / "settings.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
-    return Setup(home, [server, hook], ["Allow lore's tools when Claude Code asks."])
+    tools = ["Read", "Edit", "Write", "Bash", "mcp__lore__memory_read"]
+    reminders = reminder_hooks(hook.path, tools)
+    return Setup(home, [server, hook, *reminders], ["Allow lore's tools when Claude Code asks."])
 
 
 AGENT = Agent(

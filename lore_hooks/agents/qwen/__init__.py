@@ -104,14 +104,22 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import JsonHook, JsonServer, Setup, allow_tools_step
+    from lore_hooks.agents.setup import (
+        JsonHook,
+        JsonServer,
+        Setup,
+        allow_tools_step,
+        reminder_hooks,
+    )
 
     home = Path(os.path.abspath(_home().folder))
     path = home / "settings.json"
     server = JsonServer(path, allows_comments=True)
     # It needs no matcher: a resumed conversation gets the index anew, and only once.
     hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
-    return Setup(home, [server, hook], [allow_tools_step(AGENT.title, path)])
+    tools = ["read_file", "edit", "write_file", "run_shell_command", "mcp__lore__memory_read"]
+    reminders = reminder_hooks(path, tools, allows_comments=True)
+    return Setup(home, [server, hook, *reminders], [allow_tools_step(AGENT.title, path)])
 
 
 AGENT: Agent = Agent(

@@ -1,0 +1,116 @@
+"""A note reaches each real agent when it touches the note's subject."""
+
+import json
+
+import drivers
+import pytest
+from connecting import connect
+from helpers import BIN, commit, write
+
+AGENTS = ["claude", "codex", "gemini", "qwen", "opencode", "pi"]
+BODY = "BODY-OF-THE-NOTE"
+# For each agent, the tool that reads a file and the key of its path.
+READERS = {
+    "claude": ("Read", "file_path"),
+    "gemini": ("read_file", "file_path"),
+    "qwen": ("read_file", "file_path"),
+    "opencode": ("read", "filePath"),
+    "pi": ("read", "path"),
+}
+WRITERS = {
+    "claude": ("Write", "file_path"),
+    "gemini": ("write_file", "file_path"),
+    "qwen": ("write_file", "file_path"),
+    "opencode": ("write", "filePath"),
+    "pi": ("write", "path"),
+}
+SHELLS = {
+    "claude": ("Bash", "command"),
+    "codex": ("exec_command", "cmd"),
+    "gemini": ("run_shell_command", "command"),
+    "qwen": ("run_shell_command", "command"),
+    "opencode": ("bash", "command"),
+    "pi": ("bash", "command"),
+}
+
+
+@pytest.fixture(autouse=True)
+def warned_file(repo, store):
+    commit(repo, {"src/ledger.py": "CENTS = 100\n", "src/colours.py": "RED = 1\n"})
+    warn(store, "rounding", "src/ledger.py", BODY)
+
+
+def warn(store, name, path, body):
+    fields = f"name: {name}\ndescription: About {name}\npaths: [{path}]\n"
+    write(store / f"{name}.md", f"---\n{fields}---\n\n{body}\n")
+
+
+def shell(agent, command):
+    tool, key = SHELLS[agent]
+    return tool, {key: command}
+
+
+def read(agent, path):
+    if agent == "codex":
+        return shell(agent, f"cat {path}")
+    tool, key = READERS[agent]
+    return tool, {key: str(path)}
+
+
+def create(agent, path):
+    if agent == "codex":
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+x = 1\n*** End Patch"
+        return shell(agent, f"apply_patch <<'EOF'\n{patch}\nEOF")
+    tool, key = WRITERS[agent]
+    return tool, {key: str(path), "content": "x = 1\n"}
+
+
+def counts(run, text):
+    return [request.count(text) for request in run.requests]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_note_comes_once_with_the_file_that_it_warns_about(agent, home, repo):
+    connect(agent, home, repo)
+    ledger = read(agent, repo / "src/ledger.py")
+    calls = [read(agent, repo / "src/colours.py"), ledger, ledger]
+    run = getattr(drivers, agent)(home, repo, calls)
+    assert "RED = 1" in run.results[0]
+    assert "CENTS = 100" in run.results[1]
+    assert counts(run, BODY) == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_prompt_a_write_and_a_command_remind_but_not_of_an_opened_note(agent, home, repo, store):
+    warn(store, "asked", "src/asked.py", "BODY-FOR-THE-PROMPT")
+    warn(store, "written", "src/written.py", "BODY-FOR-THE-WRITE")
+    warn(store, "listed", "src/listed.py", "BODY-FOR-THE-COMMAND")
+    commit(repo, {"src/asked.py": "", "src/listed.py": "y = 2\n"})
+    if agent == "codex":
+        write(home / ".codex/config.toml", 'sandbox_mode = "workspace-write"\n')
+    connect(agent, home, repo)
+    calls = [
+        create(agent, repo / "src/written.py"),
+        shell(agent, "head src/listed.py"),
+        ("lore:memory_read", {"name": "rounding"}),
+        read(agent, repo / "src/ledger.py"),
+    ]
+    run = getattr(drivers, agent)(home, repo, calls, prompt="Tidy src/asked.py")
+    assert counts(run, "BODY-FOR-THE-PROMPT") == [1, 1, 1, 1, 1]
+    assert counts(run, "BODY-FOR-THE-WRITE") == [0, 1, 1, 1, 1]
+    assert counts(run, "BODY-FOR-THE-COMMAND") == [0, 0, 1, 1, 1]
+    assert counts(run, BODY) == [0, 0, 0, 1, 1]
+
+
+def test_claude_code_shows_no_error_once_lore_is_gone(home, repo, tmp_path):
+    connect("claude", home, repo)
+    path = home / ".claude/settings.json"
+    write(path, path.read_text().replace(str(BIN), str(tmp_path / "gone")))
+    run = drivers.claude(home, repo, [read("claude", repo / "src/ledger.py")])
+    events = [json.loads(line) for line in run.output.splitlines()]
+    hooks = [event for event in events if event.get("subtype") == "hook_response"]
+    assert [(hook["hook_event"], hook["outcome"], hook["output"]) for hook in hooks] == [
+        ("SessionStart", "success", ""),
+        ("UserPromptSubmit", "success", ""),
+        ("PostToolUse", "success", ""),
+    ]
