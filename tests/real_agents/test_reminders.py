@@ -65,6 +65,19 @@ def create(agent, path):
     return tool, {key: str(path), "content": "x = 1\n"}
 
 
+def edit(agent, path, old, new):
+    if agent == "opencode":
+        return "edit", {"filePath": str(path), "oldString": old, "newString": new}
+    if agent == "pi":
+        return "edit", {"path": str(path), "edits": [{"oldText": old, "newText": new}]}
+    arguments = {"file_path": str(path), "old_string": old, "new_string": new}
+    if agent == "gemini":
+        return "replace", {**arguments, "instruction": "Change it."}
+    if agent == "qwen":
+        return "edit", arguments
+    return "Edit", arguments
+
+
 def counts(run, text):
     return [request.count(text) for request in run.requests]
 
@@ -100,6 +113,18 @@ def test_a_prompt_a_write_and_a_command_remind_but_not_of_an_opened_note(agent, 
     assert counts(run, "BODY-FOR-THE-WRITE") == [0, 1, 1, 1, 1]
     assert counts(run, "BODY-FOR-THE-COMMAND") == [0, 0, 1, 1, 1]
     assert counts(run, BODY) == [0, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("agent", WRITERS)
+def test_an_edit_reminds(agent, home, repo, store):
+    # An event brings two notes at most, so the third waits for the edit.
+    for name in ("second", "third"):
+        warn(store, name, "src/ledger.py", f"{BODY} {name}")
+    connect(agent, home, repo)
+    path = repo / "src/ledger.py"
+    run = getattr(drivers, agent)(home, repo, [read(agent, path), edit(agent, path, "100", "10")])
+    assert path.read_text() == "CENTS = 10\n"
+    assert counts(run, BODY) == [0, 2, 3]
 
 
 def test_claude_code_shows_no_error_once_lore_is_gone(home, repo, tmp_path):
