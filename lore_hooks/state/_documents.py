@@ -65,7 +65,13 @@ def problem(path: Path) -> str | None:
     return None
 
 
-def update(path: Path, change: Callable[[Entries], None], patience: float = LOCK_SECONDS) -> None:
+def update(
+    path: Path,
+    change: Callable[[Entries], None],
+    patience: float = LOCK_SECONDS,
+    *,
+    durable: bool = True,
+) -> None:
     """`change` edits the entries in place."""
     for folder in (dirs.state(), path.parent.parent, path.parent):
         files.make_folder(folder, 0o700)
@@ -79,4 +85,4 @@ def update(path: Path, change: Callable[[Entries], None], patience: float = LOCK
         change(document["notes"])
         after = json.dumps(document)
         if after != before:
-            files.replace(path, after.encode(), 0o600)
+            files.replace(path, after.encode(), 0o600, durable=durable)

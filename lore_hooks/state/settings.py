@@ -40,6 +40,7 @@ def _is_list_of_names(value: Any) -> bool:
 
 
 SETTINGS = {
+    "agents.remind": _switch(True),
     "checkout.show": _choice("summary", "off"),
     "claude.config_dir": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
     "commit.show": _choice("comments", "terminal", "off"),

@@ -1,0 +1,55 @@
+"""What was lately shown to agents, for `lore reminders`."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lore_hooks.state import _documents
+from lore_hooks.util import times
+
+MAX_ENTRIES = 200
+KEPT_DAYS = 14
+LOCK_SECONDS = 0.3
+
+
+class Showing(NamedTuple):
+    time: float
+    id: str
+    name: str
+    agent: str
+    # The kind of event.
+    after: str
+    reason: str
+
+
+def _path(project_id: str) -> Path:
+    return _documents.path_for(project_id, "reminders")
+
+
+def _showings(entries: _documents.Entries) -> list[Showing]:
+    oldest = time.time() - KEPT_DAYS * times.DAY
+    found = []
+    for rows in entries.values():
+        if isinstance(rows, list):
+            found += [Showing(*row) for row in rows if _is_whole(row)]
+    return sorted((one for one in found if one.time > oldest), reverse=True)
+
+
+def _is_whole(row: object) -> bool:
+    return isinstance(row, list) and list(map(type, row)) == [float, str, str, str, str, str]
+
+
+def read(project_id: str) -> list[Showing]:
+    """Newest first."""
+    return _showings(_documents.read(_path(project_id)))
+
+
+def add(project_id: str, new: Sequence[Showing]) -> None:
+    def change(entries: _documents.Entries) -> None:
+        kept = [*new, *_showings(entries)][:MAX_ENTRIES]
+        entries.clear()
+        for one in kept:
+            entries.setdefault(one.id, []).append(one)
+
+    _documents.update(_path(project_id), change, LOCK_SECONDS, durable=False)

@@ -1,0 +1,19 @@
+"""Times, as people say them."""
+
+import time
+
+from lore_hooks.util import text
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+
+
+def ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in _UNITS.items():
+        if seconds >= length:
+            return f"{text.count(int(seconds // length), unit)} ago"
+    return "just now"
