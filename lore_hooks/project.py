@@ -81,6 +81,14 @@ class Project:
             path = parent
         return path
 
+    def path_in_checkout(self, full: str) -> str | None:
+        """An absolute path as git names it, or None if it lies outside the repository."""
+        full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
+        checkout = self.checkout_of(full)
+        if not checkout:
+            return None
+        return os.path.relpath(full, checkout)
+
 
 def locate(path: str | os.PathLike[str] | None) -> Layout:
     """The layout around `path`, or around the working folder."""

@@ -20,6 +20,7 @@ from lore_hooks.state import places
 
 if TYPE_CHECKING:
     from lore_hooks.mirror.view import View
+    from lore_hooks.search.relevance import Ranked
     from lore_hooks.search.snippets import Snippet
 
 DEFAULT_RELEVANT = 3
@@ -122,6 +123,24 @@ def relevant(
     return [one for one in found if source in (None, one.memory.source_tool)]
 
 
+def in_conversation(
+    project: Project, change: Change, *, is_prompt: bool = False
+) -> list[Relevant] | None:
+    """The memories to show an agent at one event, best first. None if there are none at all."""
+
+    def read(view: "View") -> list[Relevant] | None:
+        from lore_hooks.search import moments
+
+        if not view.size:
+            return None
+        rank = moments.after_tool
+        if is_prompt:
+            rank = moments.after_prompt
+        return _relevant(project, view, lambda: change, bodies=True, rank=rank)
+
+    return _read(project, read)
+
+
 def reminder_count(found: Sequence[Relevant]) -> int:
     """How many to show: three, or all those whose own paths match if they are more."""
     return max(DEFAULT_RELEVANT, sum(one.is_pinned for one in found))
@@ -151,7 +170,11 @@ def _order(memory: Memory) -> tuple[int, str, str]:
 
 
 def _relevant(
-    project: Project, view: "View", get_change: Callable[[], Change], bodies: bool
+    project: Project,
+    view: "View",
+    get_change: Callable[[], Change],
+    bodies: bool,
+    rank: "Callable[..., list[Ranked]] | None" = None,
 ) -> list[Relevant]:
     from lore_hooks.search import relevance
     from lore_hooks.state import cues, mutes
@@ -164,7 +187,8 @@ def _relevant(
     written = cues.read(project.id)
     by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
     muted = view.rowids(mutes.read(project.id)).values()
-    results = relevance.rank(view, change, by_rowid, muted)
+    rank = rank or relevance.rank
+    results = rank(view, change, by_rowid, muted)
     loaded = view.load([result.rowid for result in results], bodies=bodies)
     changed = {os.path.join(project.layout.top, path) for path in change.paths}
     found = []

@@ -26,6 +26,8 @@ class Change(NamedTuple):
     named: Sequence[str] = ()
     # Paths past the limit of `paths`. Only a note's own `paths` are matched against them.
     further_paths: Sequence[str] = ()
+    # Whether the lines are a shell command.
+    is_command: bool = False
 
     @property
     def lines(self) -> str:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from lore_hooks.git.change import Change
 from lore_hooks.search import terms
 from lore_hooks.search.cue_matches import NO_MATCH, WordMatch
 from lore_hooks.search.signals import Comparison
@@ -35,7 +36,9 @@ def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) ->
     match = comparison.cue_matches.get(rowid, NO_MATCH)
     if match.words:
         best = max(match.words, key=lambda one: (one.is_in_its_file, one.is_added, len(one.word)))
-        return Reason(f"{_verb(best)} {best.word}, which it warns about", best.word)
+        return Reason(
+            f"{_verb(best, comparison.change)} {best.word}, which it warns about", best.word
+        )
     mention = comparison.mentions.get(rowid)
     identifiers = _rare_identifiers(comparison, note, size)
     if mention and (mention.strength >= STRONG_MENTION or not identifiers):
@@ -43,11 +46,16 @@ def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) ->
     if match.path:
         return Reason(f"applies to {match.path}", match.path)
     if identifiers:
-        return Reason(f"names {', '.join(identifiers)}, as the changed lines do", identifiers[0])
+        place = "the changed lines do"
+        if comparison.change.is_command:
+            place = "the command does"
+        return Reason(f"names {', '.join(identifiers)}, as {place}", identifiers[0])
     return _for_words(comparison, rowid, note)
 
 
-def _verb(match: WordMatch) -> str:
+def _verb(match: WordMatch, change: Change) -> str:
+    if change.is_command:
+        return "runs"
     if not match.is_added:
         return "removes"
     if match.is_removed:
@@ -70,6 +78,8 @@ def _for_words(comparison: Comparison, rowid: int, note: NoteVector) -> Reason:
     if sum(about_shares.values()) > sum(shares.values()):
         shares = about_shares
         place = "the change's description does"
+    elif comparison.change.is_command:
+        place = "the command does"
     elif comparison.line_chunks and not shares.keys() <= comparison.paths.keys():
         place = "the change does"
     else:

@@ -65,6 +65,14 @@ class Ranked(NamedTuple):
     reason: Reason
     # Whether the note's own `paths` match, which brings it up whatever its score.
     is_pinned: bool
+    signals: Signals
+    model: Model
+
+    @property
+    def score_without_purpose(self) -> float:
+        """As if nothing were known of what the change is for."""
+        alone = self.signals._replace(about_length=0, about_text=0, about_headline=0, cue_tasks=0)
+        return self.model.score(alone)
 
 
 def rank(
@@ -82,7 +90,8 @@ def rank(
         model = WITHOUT_CUES
         if rowid in cues:
             model = WITH_CUES
-        score = model.score(comparison.measure(rowid))
+        signals = comparison.measure(rowid)
+        score = model.score(signals)
         if score < 0 and rowid not in required:
             continue
         reason = pinned.get(rowid)
@@ -90,7 +99,7 @@ def rank(
             reason = asked_for.get(rowid)
         if not reason:
             reason = reasons.for_note(comparison, rowid, corpus.note_vector(rowid), corpus.size)
-        ranked.append(Ranked(rowid, score, reason, rowid in pinned))
+        ranked.append(Ranked(rowid, score, reason, rowid in pinned, signals, model))
     return sorted(ranked, key=lambda one: (not one.is_pinned, -one.score, one.rowid))
 
 
@@ -111,9 +120,12 @@ def _pinned(corpus: Corpus, change: Change) -> dict[int, Reason]:
 
 
 def _asked_for(change: Change, cues: Mapping[int, Cues]) -> dict[int, Reason]:
-    """The notes whose cues hold a path that the user named, or a word of a bare request."""
+    """The notes whose cues hold a named path, a command's word or a bare request's."""
     found = {}
-    if not change.paths and not change.edits:
+    if change.is_command:
+        for rowid, word in cue_matches.named_in(change.lines, cues).items():
+            found[rowid] = Reason(f"runs {word}, which it warns about", word)
+    elif not change.paths and not change.edits:
         for rowid, word in cue_matches.named_in(change.about, cues).items():
             found[rowid] = reasons.for_requested_word(word)
     for path in change.named:

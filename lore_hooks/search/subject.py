@@ -114,8 +114,4 @@ def _relative(project: Project, path: str) -> str:
     full = os.path.normpath(os.path.join(layout.start, path))
     if not os.path.lexists(full) and os.path.lexists(os.path.join(layout.top, path)):
         full = os.path.normpath(os.path.join(layout.top, path))
-    full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
-    checkout = project.checkout_of(full)
-    if checkout:
-        return os.path.relpath(full, checkout)
-    return full.lstrip(os.sep)
+    return project.path_in_checkout(full) or full.lstrip(os.sep)

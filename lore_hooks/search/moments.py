@@ -1,0 +1,77 @@
+"""Which of the ranked notes are worth interrupting an agent for.
+
+A conversation has dozens of events where a commit is one, so the bar is higher. The numbers were
+chosen on the replay in `make quality`.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+
+from lore_hooks.git.change import Change
+from lore_hooks.search import cue_matches, mentions, reasons, relevance, signals
+from lore_hooks.search.corpus import Corpus
+from lore_hooks.search.relevance import Ranked
+from lore_hooks.state.cues import Cues
+
+# How far above the commit's bar a note must score.
+MARGIN = 1.0
+EDIT_MARGIN = 2.5
+# What a note must score with the prompt left out, so that no prompt brings it up alone.
+LEAST_WITHOUT_PROMPT = -2.0
+# A longer prompt holds cue words by chance, so it must also resemble the note a little.
+SHORT_PROMPT = 200
+LEAST_FOR_LONG_PROMPT = -5.25
+
+
+def after_tool(
+    corpus: Corpus, change: Change, cues: Mapping[int, Cues], muted: Collection[int]
+) -> list[Ranked]:
+    ranked = relevance.rank(corpus, change._replace(named=change.paths), cues, muted)
+    return [one for one in ranked if _is_sure(one, change, cues)]
+
+
+def after_prompt(
+    corpus: Corpus, change: Change, cues: Mapping[int, Cues], muted: Collection[int]
+) -> list[Ranked]:
+    """Only the notes whose path or cue word the prompt names."""
+    found = {}
+    if change.paths:
+        for one in after_tool(corpus, change, cues, muted):
+            if one.is_pinned or one.signals.mention or one.signals.cue_path:
+                found[one.rowid] = one
+    words = cue_matches.named_in(change.about, cues)
+    if not words:
+        return list(found.values())
+    is_short = len(change.about) <= SHORT_PROMPT
+    for one in relevance.rank(corpus, Change(about=change.about), cues, muted):
+        if one.rowid in words and (is_short or one.score >= LEAST_FOR_LONG_PROMPT):
+            reason = reasons.for_requested_word(words[one.rowid])
+            found.setdefault(one.rowid, one._replace(reason=reason))
+    return list(found.values())
+
+
+def _is_sure(one: Ranked, change: Change, cues: Mapping[int, Cues]) -> bool:
+    if one.is_pinned:
+        return True
+    if change.edits and not change.is_command:
+        return _clears(one, EDIT_MARGIN)
+    if one.rowid in cues and _is_cued_exactly(one, change, cues[one.rowid]):
+        return True
+    # The signal is scaled down by the number of files.
+    mention = round(one.signals.mention * math.sqrt(len(change.paths)), 2)
+    if mention >= mentions.BARE_NAME_STRENGTH:
+        # Hardly any other note names this file, so a prompt about something else is no matter.
+        return max(one.score, one.score_without_purpose) >= 0
+    return _clears(one, MARGIN)
+
+
+def _clears(one: Ranked, margin: float) -> bool:
+    return one.score >= margin and one.score_without_purpose >= LEAST_WITHOUT_PROMPT
+
+
+def _is_cued_exactly(one: Ranked, change: Change, cues: Cues) -> bool:
+    """Whether the command holds a cue word, or the cues spell out a file that no others match."""
+    if cue_matches.named_in(change.lines, {one.rowid: cues}):
+        return True
+    strength = round(one.signals.cue_path * len(change.paths) ** signals.SIZE_POWER, 2)
+    return strength == 1 and any(path in cues.paths for path in change.paths)
