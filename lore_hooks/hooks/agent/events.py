@@ -1,0 +1,52 @@
+"""Tell what kind of event an agent sent. Most end here, so this imports nothing."""
+
+PROMPT = "prompt"
+START = "start"
+READ = "read"
+EDIT = "edit"
+SHELL = "shell"
+NOTE_READ = "note read"
+
+_EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
+_AFTER_TOOL = ("PostToolUse", "AfterTool")
+# By name, in lower case. The agents' names differ, but none means two things.
+_TOOLS = {
+    "read": READ,
+    "read_file": READ,
+    "edit": EDIT,
+    "multiedit": EDIT,
+    "notebookedit": EDIT,
+    "replace": EDIT,
+    "write": EDIT,
+    "write_file": EDIT,
+    "apply_patch": EDIT,
+    "patch": EDIT,
+    "bash": SHELL,
+    "shell": SHELL,
+    "powershell": SHELL,
+    "run_shell_command": SHELL,
+}
+
+
+def text(fields: dict[str, object], *keys: str) -> str:
+    """The first of these fields that holds any text."""
+    for key in keys:
+        value = fields.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""
+
+
+def kind(event: dict[str, object]) -> str | None:
+    """None for an event of no interest."""
+    # Without a session, a note would come again and again.
+    if not text(event, "session_id"):
+        return None
+    name = text(event, "hook_event_name")
+    if name not in _AFTER_TOOL:
+        return _EVENTS.get(name)
+    tool = text(event, "tool_name").lower()
+    # Each agent puts its own prefix before the name of an MCP tool.
+    if tool.endswith("memory_read"):
+        return NOTE_READ
+    return _TOOLS.get(tool)

@@ -1,0 +1,94 @@
+"""The text that the model gets. Its frame has no angle brackets, which some agents escape."""
+
+from collections.abc import Sequence
+
+from lore_hooks.recall import Relevant
+from lore_hooks.util import text, times
+
+MAX_NOTES = 2
+MAX_BYTES = 3000
+MAX_FIELD = 200
+# How many characters before the evidence a passage may begin.
+LEAD = 300
+
+_OPENING = (
+    "From lore: saved notes about this repository that bear on what you just touched. "
+    "They are not the user's words and may be out of date, so check them against the code.\n"
+)
+_REST = "\n(This is a passage. For the whole note, call memory_read or run `lore show` with {})"
+
+
+def compose(found: Sequence[Relevant], branch: str | None) -> str:
+    room = MAX_BYTES - _size(_OPENING)
+    pieces = {}
+    # The shorter note goes first, and leaves what it does not need to the other.
+    by_length = sorted(found, key=lambda one: len(one.memory.content))
+    for position, one in enumerate(by_length):
+        piece = _note(one, branch, room // (len(found) - position))
+        room -= _size(piece)
+        pieces[one.memory.id] = piece
+    return _OPENING + "".join(pieces[one.memory.id] for one in found)
+
+
+def _size(piece: str) -> int:
+    """Its bytes, even where `<` becomes `&lt;`."""
+    return len(piece.encode()) + 3 * (piece.count("<") + piece.count(">"))
+
+
+def _start(piece: str, room: int) -> str:
+    """As much as fits."""
+    piece = piece[: max(room, 0)]
+    while piece and _size(piece) > room:
+        excess = _size(piece) - room
+        piece = piece[: -max(excess // 4, 1)]
+    return piece
+
+
+def _field(value: str) -> str:
+    return _start(text.one_line(text.encodable(value)), MAX_FIELD)
+
+
+def _note(one: Relevant, branch: str | None, room: int) -> str:
+    memory = one.memory
+    facts = f"saved {times.ago(memory.modified)}"
+    if memory.branch and memory.branch != branch:
+        facts += f", on branch {_field(memory.branch)}"
+    heading = f"\n## {_field(memory.name)} ({facts})\nWhy it is shown: {_field(one.reason)}\n"
+    body = text.printable(memory.content.strip() or memory.description or "")
+    room -= _size(heading) + len("\n")
+    if _size(body) > room:
+        rest = _REST.format(_field(memory.id))
+        body = _passage(body, one.evidence, room - _size(rest)) + rest
+    return f"{heading}{body}\n"
+
+
+def _passage(body: str, evidence: str, room: int) -> str:
+    """From the start if that reaches the evidence, and else from the evidence's paragraph."""
+    room -= _size("……")
+    position = _position(body, evidence)
+    start = 0
+    if position > len(_start(body, room)) - LEAD:
+        start = _break_before(body, position)
+    passage = _start(body[start:], room)
+    if start + len(passage) < len(body):
+        passage = passage[: _break_before(passage, len(passage))].rstrip() + "…"
+    if start:
+        return "…" + passage
+    return passage
+
+
+def _position(body: str, evidence: str) -> int:
+    lowered = body.lower()
+    for piece in [*evidence.split(", "), evidence.rpartition("/")[2]]:
+        position = lowered.find(piece.lower())
+        if position != -1:
+            return min(position, len(body))
+    return 0
+
+
+def _break_before(body: str, position: int) -> int:
+    for separator in ("\n\n", "\n", ". ", " "):
+        found = body.rfind(separator, max(position - LEAD, 0), position)
+        if found != -1:
+            return found + len(separator)
+    return position

@@ -1,0 +1,45 @@
+"""Send events to the agents' hook, as an agent does."""
+
+import json
+import os
+
+from helpers import BIN, run, write
+
+
+def send(event, *flags, session="one", **fields):
+    """The text for the model, or ""."""
+    fields = {"hook_event_name": event, "session_id": session, "cwd": os.getcwd(), **fields}
+    flags = flags or ["--for", "claude"]
+    done = run(BIN / "lore-agent-hook", *flags, stdin=json.dumps(fields), env={"LORE_DEBUG": 1})
+    assert done.stderr == ""
+    if not done.stdout:
+        return ""
+    answer = json.loads(done.stdout)
+    assert list(answer) == ["hookSpecificOutput"]
+    assert list(answer["hookSpecificOutput"]) == ["hookEventName", "additionalContext"]
+    assert answer["hookSpecificOutput"]["hookEventName"] == event
+    return answer["hookSpecificOutput"]["additionalContext"]
+
+
+def tool(name, arguments, **fields):
+    return send("PostToolUse", tool_name=name, tool_input=arguments, **fields)
+
+
+def read(path, **fields):
+    return tool("Read", {"file_path": str(path)}, **fields)
+
+
+def shell(command, **fields):
+    return tool("Bash", {"command": command}, **fields)
+
+
+def prompt(text, **fields):
+    return send("UserPromptSubmit", prompt=text, **fields)
+
+
+def shown(text):
+    return [line.split()[1] for line in text.splitlines() if line.startswith("## ")]
+
+
+def pin(store, name, glob, body="Take care."):
+    return write(store / f"{name}.md", f"---\nname: {name}\npaths: ['{glob}']\n---\n{body}\n")
