@@ -19,6 +19,7 @@ COMMANDS = [
     "search",
     "relevant",
     "cues",
+    "reminders",
     "mute",
     "context",
     "remember",
