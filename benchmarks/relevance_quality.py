@@ -5,6 +5,7 @@ import os
 import baselines
 import data
 import fitting
+import replay
 from commits import Commit
 from scoring import Figures, score, table
 
@@ -48,6 +49,7 @@ def measure(commits: list[Commit], *, refit: bool) -> None:
     """It leaves the commits with their cues."""
     rows = _baselines(commits)
     held_out = []
+    replayed = []
     for kind, precisions in (("no cues", PRECISION_WITHOUT_CUES), ("cues", PRECISION_WITH_CUES)):
         if kind == "cues":
             cue_rows = data.labels("cues")
@@ -56,6 +58,7 @@ def measure(commits: list[Commit], *, refit: bool) -> None:
         titles = [f"lore, {kind}", f"lore, {kind}, with the message"]
         rows.append([titles[0], *_lore(commits, with_message=False).cells()])
         rows.append([titles[1], *_lore(commits, with_message=True).cells()])
+        replayed.append([f"lore, {kind}", *replay.measure(commits).cells()])
         if not refit:
             continue
         plain = [fitting.measure(one, _change(one, with_message=False)) for one in commits]
@@ -65,5 +68,6 @@ def measure(commits: list[Commit], *, refit: bool) -> None:
         for title, one in zip(titles, figures, strict=True):
             held_out.append([title, *one.cells()])
     table([f"Relevance, {len(commits)} commits", *_HEADINGS], *rows)
+    table([f"Replayed as {len(commits)} conversations", *_HEADINGS], *replayed)
     if refit:
         table(["Each repository left out of the fit", *_HEADINGS], *held_out)

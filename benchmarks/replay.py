@@ -1,0 +1,35 @@
+"""Replay each labelled commit as a conversation, and score all that the agent was shown."""
+
+import uuid
+from collections.abc import Iterator
+
+from commits import Commit
+from scoring import Figures, score
+
+from lore_hooks.git.change import Edit
+from lore_hooks.hooks.agent import events, reminders
+from lore_hooks.state.conversations import Conversation
+
+
+def _events(commit: Commit) -> Iterator[tuple[str, dict]]:
+    """The message as the prompt, and then a read and an edit of each file."""
+    yield events.PROMPT, {"prompt": commit.message}
+    edits = {edit.path: edit for edit in commit.change.edits}
+    for path in commit.change.paths:
+        edit = edits.get(path, Edit(path, ""))
+        yield events.READ, {"tool_input": {"file_path": path}}
+        arguments = {"file_path": path, "new_string": edit.added, "old_string": edit.removed}
+        yield events.EDIT, {"tool_input": arguments}
+
+
+def _shown(commit: Commit) -> list[str]:
+    conversation = Conversation("replay", str(uuid.uuid4()))
+    names = []
+    for kind, event in _events(commit):
+        found = reminders.choose(commit.project(), conversation, kind, event) or []
+        names += [commit.file_name(one.memory) for one in found]
+    return names
+
+
+def measure(commits: list[Commit]) -> Figures:
+    return score((commit.label, _shown(commit)) for commit in commits)
