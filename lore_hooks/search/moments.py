@@ -21,12 +21,15 @@ LEAST_WITHOUT_PROMPT = -2.0
 # A longer prompt holds cue words by chance, so it must also resemble the note a little.
 SHORT_PROMPT = 200
 LEAST_FOR_LONG_PROMPT = -5.25
+# Fewer than for a commit, since this runs on every file read.
+MAX_CANDIDATES = 20
 
 
 def after_tool(
     corpus: Corpus, change: Change, cues: Mapping[int, Cues], muted: Collection[int]
 ) -> list[Ranked]:
-    ranked = relevance.rank(corpus, change._replace(named=change.paths), cues, muted)
+    named = change._replace(named=change.paths)
+    ranked = relevance.rank(corpus, named, cues, muted, MAX_CANDIDATES)
     return [one for one in ranked if _is_sure(one, change, cues)]
 
 

@@ -76,7 +76,11 @@ class Ranked(NamedTuple):
 
 
 def rank(
-    corpus: Corpus, change: Change, cues: Mapping[int, Cues], muted: Collection[int]
+    corpus: Corpus,
+    change: Change,
+    cues: Mapping[int, Cues],
+    muted: Collection[int],
+    max_candidates: int | None = None,
 ) -> list[Ranked]:
     """The notes to show: first those whose `paths` match, then the best."""
     excluded = never_shown(corpus).union(muted)
@@ -86,7 +90,7 @@ def rank(
     naming = mentions.strongest(corpus, change.named, folders=True)
     required = (pinned.keys() | asked_for.keys() | naming.keys()) - excluded
     ranked = []
-    for rowid in required.union(comparison.candidates(excluded)):
+    for rowid in required.union(comparison.candidates(excluded, max_candidates)):
         model = WITHOUT_CUES
         if rowid in cues:
             model = WITH_CUES

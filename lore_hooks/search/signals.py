@@ -71,7 +71,7 @@ class Comparison:
         self._size = (len(lines) + SMALLEST_CHANGE_CHARACTERS) / USUAL_CHANGE_CHARACTERS
         self._about_length = vectors.cosine(self.about, self.about)
 
-    def candidates(self, excluded: Collection[int]) -> list[int]:
+    def candidates(self, excluded: Collection[int], most: int | None = None) -> list[int]:
         """The notes that are worth measuring, since there may be thousands."""
         estimates: defaultdict[int, float] = defaultdict(float)
         for vector in (self.whole, self.about):
@@ -86,7 +86,7 @@ class Comparison:
             estimates[rowid] += match.path_strength + len(match.words)
         found = [rowid for rowid in estimates if rowid not in excluded]
         found.sort(key=estimates.__getitem__, reverse=True)
-        return found[:MAX_CANDIDATES]
+        return found[: most or MAX_CANDIDATES]
 
     def measure(self, rowid: int) -> Signals:
         note = self._corpus.note_vector(rowid)

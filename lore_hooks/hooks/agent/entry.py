@@ -7,7 +7,7 @@ import os
 import sys
 
 from lore_hooks.hooks import deadline
-from lore_hooks.hooks.agent import events, idle
+from lore_hooks.hooks.agent import events
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
 USAGE = "lore-agent-hook --for AGENT takes an agent's event as its input. See `lore connect`."
@@ -33,7 +33,7 @@ def _run(argv: list[str]) -> None:
     import json
 
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES)
-    event = json.loads(data.decode("utf-8-sig", "replace"))
+    event = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     kind = events.kind(event)
     if not kind:
         return
@@ -43,6 +43,9 @@ def _run(argv: list[str]) -> None:
 
         conversation_start.notice(agent, event)
         return
+
+    from lore_hooks.hooks.agent import idle
+
     folder = events.text(event, "cwd") or os.getcwd()
     if idle.is_marked(agent, folder):
         return
