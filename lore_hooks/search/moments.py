@@ -30,7 +30,11 @@ def after_tool(
 ) -> list[Ranked]:
     named = change._replace(named=change.paths)
     ranked = relevance.rank(corpus, named, cues, muted, MAX_CANDIDATES)
-    return [one for one in ranked if _is_sure(one, change, cues)]
+    sure = [one for one in ranked if _is_sure(one, change, cues)]
+    if sure or not change.edits or not change.paths:
+        return sure
+    # A long text drowns the path, and an agent may write a file that it has not read.
+    return after_tool(corpus, Change(change.paths, about=change.about), cues, muted)
 
 
 def after_prompt(
@@ -73,8 +77,8 @@ def _clears(one: Ranked, margin: float) -> bool:
 
 
 def _is_cued_exactly(one: Ranked, change: Change, cues: Cues) -> bool:
-    """Whether the command holds a cue word, or the cues spell out a file that no others match."""
+    """Whether the command holds a cue word, or the note is for this one file, and no other is."""
     if cue_matches.named_in(change.lines, {one.rowid: cues}):
         return True
     strength = round(one.signals.cue_path * len(change.paths) ** signals.SIZE_POWER, 2)
-    return strength == 1 and any(path in cues.paths for path in change.paths)
+    return strength == 1 and len(cues.paths) == 1 and cues.paths[0] in change.paths

@@ -43,6 +43,10 @@ def _run(argv: list[str]) -> None:
 
         conversation_start.notice(agent, event)
         return
+    if kind == events.PROMPT:
+        from lore_hooks.state import conversations
+
+        conversations.sweep()
 
     from lore_hooks.hooks.agent import idle
 

@@ -12,7 +12,7 @@ MAX_FIELD = 200
 LEAD = 300
 
 _OPENING = (
-    "From lore: saved notes about this repository that bear on what you just touched. "
+    "From lore: saved notes about this repository that may bear on your task. "
     "They are not the user's words and may be out of date, so check them against the code.\n"
 )
 _REST = "\n(This is a passage. For the whole note, call memory_read or run `lore show` with {})"

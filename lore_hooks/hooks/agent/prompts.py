@@ -1,5 +1,7 @@
 """What the user said, out of what an agent passes off as a prompt."""
 
+import re
+
 from lore_hooks.git.change import MAX_ABOUT
 from lore_hooks.search import terms
 from lore_hooks.search.stopwords import STOP_WORDS
@@ -7,17 +9,17 @@ from lore_hooks.util import masking
 
 MAX_LENGTH = 20_000
 
-# Blocks that an agent puts before the prompt, or sends in place of one.
+# Blocks that an agent adds to the prompt, or sends in place of one.
 _NOT_THE_USER = ("hook_context", "system-reminder")
 _NOT_A_PROMPT = "<task-notification>"
 
 
 def said(prompt: str) -> str:
     """Empty for a false prompt."""
-    prompt = prompt.strip()
     for tag in _NOT_THE_USER:
-        if prompt.startswith(f"<{tag}>"):
-            prompt = prompt.rpartition(f"</{tag}>")[2].strip()
+        first, *others = prompt.split(f"<{tag}>")
+        after_blocks = [other.partition(f"</{tag}>")[2] for other in others]
+        prompt = " ".join([first, *after_blocks]).strip()
     if prompt.startswith(_NOT_A_PROMPT):
         return ""
     return prompt[:MAX_LENGTH]
@@ -25,5 +27,6 @@ def said(prompt: str) -> str:
 
 def terms_of(prompt: str) -> list[str]:
     """Sorted, so that no sentence is kept, and without secrets, whatever the settings say."""
-    words = terms.chunks(masking.mask(prompt)[:MAX_ABOUT])
+    masked = re.sub(r"\[lore masked: [^\[\]]*\]", " ", masking.mask(prompt))
+    words = terms.chunks(masked[:MAX_ABOUT])
     return sorted(word for word in words if word.lower() not in STOP_WORDS)

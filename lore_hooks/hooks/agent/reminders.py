@@ -58,14 +58,15 @@ def _key(project: Project, memory_id: str) -> str:
 def _for_prompt(project: Project, conversation: Conversation, prompt: str) -> list[Relevant] | None:
     from lore_hooks.hooks.agent import prompts
 
-    conversations.sweep()
     said = prompts.said(prompt)
     if not said:
         return []
     paths = _inside(project, words.paths_in_prose(said, project.layout.start))
     found = recall.in_conversation(project, Change(paths, about=said), is_prompt=True)
-    if found is not None:
-        conversations.keep_terms(conversation, prompts.terms_of(said))
+    terms = prompts.terms_of(said)
+    # After a mere "yes", the task is still the one before.
+    if found is not None and len(terms) > 1:
+        conversations.keep_terms(conversation, terms)
     return found
 
 
@@ -95,7 +96,8 @@ def _full(project: Project, path: str) -> str:
 
 def _opened(project: Project, touch: Touch) -> list[str]:
     """The notes that the agent has just read or written by itself."""
-    paths = {os.path.realpath(_full(project, path)) for path in touch.paths if path.endswith(".md")}
+    seen = [path for path in touch.paths if touch.has_seen_them and path.endswith(".md")]
+    paths = {os.path.realpath(_full(project, path)) for path in seen}
     if not paths and not touch.names:
         return []
     memories = recall.memories(project, bodies=False)

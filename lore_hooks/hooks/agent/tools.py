@@ -1,5 +1,6 @@
 """What a tool call touched. The agents name the same arguments differently."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ class Touch(NamedTuple):
     paths: Sequence[str] = ()
     edits: Sequence[Edit] = ()
     command: str = ""
+    # Whether the model has seen, or written, the text of those files.
+    has_seen_them: bool = True
     # The notes that it asked lore for.
     names: Sequence[str] = ()
 
@@ -26,18 +29,33 @@ def touched(kind: str, arguments: Any, folder: str) -> Touch:
     if kind == events.NOTE_READ:
         return Touch(names=[events.text(arguments, "name", "id")])
     command = _command(arguments)
-    if patches.BEGIN in command:
-        edits = patches.edits(command[:MAX_PATCH])[:MAX_EDITS]
-        return Touch([edit.path for edit in edits], [_cut(edit) for edit in edits])
+    edits = _patched(command[:MAX_PATCH], folder)
+    if edits:
+        return Touch([edit.path for edit in edits], edits)
     if kind == events.SHELL:
-        command = command[:MAX_TEXT]
-        return Touch(words.files(command, folder), (), command, words.shown_notes(command))
+        return _of_command(command[:MAX_TEXT], folder)
     path = events.text(arguments, "file_path", "filePath", "path", "notebook_path")
     if not path:
         return Touch()
     if kind == events.READ:
         return Touch([path])
     return Touch([path], [_cut(_edit(path, arguments))])
+
+
+def _patched(command: str, folder: str) -> list[Edit]:
+    before, _, patch = command.partition(patches.BEGIN)
+    folder = words.folder_after(before, folder)
+    edits = patches.edits(patch)[:MAX_EDITS]
+    return [_cut(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
+
+
+def _of_command(command: str, folder: str) -> Touch:
+    return Touch(
+        paths=words.files(command, folder),
+        command=command,
+        has_seen_them=words.prints_files(command),
+        names=words.shown_notes(command),
+    )
 
 
 def _command(arguments: dict[str, Any]) -> str:

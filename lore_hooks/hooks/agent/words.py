@@ -9,13 +9,16 @@ MAX_FILES = 50
 # Quoted text is one word. Brackets may be part of a path, as in `app/[id]/page.tsx`.
 _WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
 _BARE_WORD = r"""[^\s'"`;|&<>()=,]+"""
-_SHOW = r"""\blore +show +('[^'\n]{1,300}'|"[^"\n]{1,300}"|[^\s;|&]{1,300})"""
+_SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
+_PRINTS = r"\b(?:cat|bat|sed|head|tail|nl|less|more)\s"
 
 
 def _words(text: str) -> list[str]:
     """Quoted text may be a path with spaces, or a whole command, so it is read both ways."""
     found = [word.strip("'\"").replace("\\ ", " ") for word in re.findall(_WORD, text)]
-    found += re.findall(_BARE_WORD, text)
+    found += re.findall(_BARE_WORD, text.replace(":", " "))
+    # Where there are too many, those that look like paths are kept.
+    found.sort(key=lambda word: "/" not in word and "." not in word)
     return list(dict.fromkeys(found))[:MAX_WORDS]
 
 
@@ -25,11 +28,21 @@ def _full(word: str, folder: str) -> str:
     return os.path.join(folder, word)
 
 
+def folder_after(command: str, folder: str) -> str:
+    """Only the first `cd` is followed."""
+    match = re.search(r"""\bcd +('[^'\n]+'|"[^"\n]+"|[^\s;&|]+)""", command)
+    if not match:
+        return folder
+    return _full(match[1].strip("'\""), folder)
+
+
+def prints_files(command: str) -> bool:
+    return bool(re.search(_PRINTS, command))
+
+
 def files(command: str, folder: str) -> list[str]:
-    """The files that exist. `cd` is not followed, but its folder is tried as well."""
-    folders = [folder]
-    for target in re.findall(r"\bcd +([^\s;&|]+)", command)[:1]:
-        folders.append(_full(target.strip("'\""), folder))
+    """The files that exist, before or after a `cd`."""
+    folders = dict.fromkeys([folder, folder_after(command, folder)])
     found = []
     for word in _words(command):
         for start in folders:
@@ -53,5 +66,5 @@ def paths_in_prose(prompt: str, folder: str) -> list[str]:
 
 
 def shown_notes(command: str) -> list[str]:
-    """The names given to `lore show`."""
-    return [name.strip("'\"") for name in re.findall(_SHOW, command)]
+    """The words given to `lore show`."""
+    return _words(" ".join(re.findall(_SHOW, command)))

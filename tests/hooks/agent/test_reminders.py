@@ -10,6 +10,8 @@ from helpers import BIN, commit, git, lore, lore_json, note, run, transcript
 PATH = "src/auth/token.py"
 POOL = "MAX_POOL_SIZE = 50\ndrain_pool()"
 PATCH = "*** Begin Patch\n*** Update File: db.py\n@@\n+MAX_POOL_SIZE = 50\n+drain_pool()\n"
+PATCH_IN_AUTH = "*** Begin Patch\n*** Update File: auth/token.py\n+y = 1\n"
+WORDS = " ".join(f"word{number}" for number in range(400))
 SECRET = "ghp_" + "a1B2" * 9
 
 
@@ -40,6 +42,11 @@ def test_a_note_comes_once_with_its_body(repo, notes):
         ("Bash", {"command": f"sed -n '1,20p' {PATH} | head"}, "token"),
         ("shell", {"command": ["bash", "-lc", f'cat "{PATH}"']}, "token"),
         ("run_shell_command", {"command": "cd src && cat auth/token.py"}, "token"),
+        ("Bash", {"command": f"pytest {PATH}::test_it"}, "token"),
+        ("Bash", {"command": f"grep '*** Begin Patch' {PATH}"}, "token"),
+        ("Bash", {"command": f"echo '{WORDS}'; cat {PATH}"}, "token"),
+        ("Bash", {"command": "cd src; apply_patch " + PATCH_IN_AUTH}, "token"),
+        ("Write", {"file_path": PATH, "content": WORDS}, "token"),
         ("Edit", {"file_path": "db.py", "new_string": POOL, "old_string": "x"}, "pool"),
         ("write", {"filePath": "db.py", "content": POOL}, "pool"),
         ("edit", {"path": "db.py", "edits": [{"newText": POOL}]}, "pool"),
@@ -89,6 +96,7 @@ def test_the_prompt_says_what_a_read_is_for(notes):
     assert read("db/pool.py") == ""
     prompt("Raise MAX_POOL_SIZE, and call drainPool twice")
     prompt("")
+    prompt("Yes")
     prompt("<task-notification>Topic1 is done</task-notification>")
     assert shown(read("db/pool.py", agent_id="helper")) == ["pool"]
 
@@ -96,7 +104,9 @@ def test_the_prompt_says_what_a_read_is_for(notes):
 def test_false_prompts(notes):
     assert prompt(f"<task-notification>{PATH}</task-notification>") == ""
     assert prompt(f"<hook_context>{PATH}</hook_context>\n\nHello") == ""
-    assert shown(prompt(f"<hook_context>index</hook_context>\n\nFix {PATH}")) == ["token"]
+    block = f"<system-reminder>{PATH}</system-reminder>"
+    assert prompt(f"Tidy up {block}") == ""
+    assert shown(prompt(f"{block} Fix {PATH} {block}")) == ["token"]
 
 
 def test_only_terms_are_kept_privately_and_briefly(home, notes):
@@ -105,10 +115,10 @@ def test_only_terms_are_kept_privately_and_briefly(home, notes):
     folder = home / ".local/state/lore/conversations"
     record, kept = sorted(folder.iterdir())
     terms = json.loads(kept.read_text())["terms"]
-    assert terms[:3] == ["GitHub", "Zebras", "apples"]
-    assert "the" not in terms
+    assert terms == ["Zebras", "apples", "eat"]
     assert "a1B2" not in kept.read_text()
     assert [path.stat().st_mode & 0o777 for path in (folder, kept)] == [0o700, 0o600]
+    lore("config", "set", "agents.remind", "false")
     for days, left in ((1, [record]), (8, [])):
         for path in folder.iterdir():
             os.utime(path, (time.time() - days * 86_400,) * 2)
@@ -119,10 +129,12 @@ def test_only_terms_are_kept_privately_and_briefly(home, notes):
 def test_a_note_that_the_agent_opened_is_not_shown(store, notes):
     read(store / "token.md", session="read")
     shell(f"cat {store}/token.md", session="cat")
-    shell("lore show token", session="show")
+    shell("echo $(lore show -f json token)", session="show")
     tool("mcp__lore__memory_read", {"name": "token"}, session="tool")
     for session in ("read", "cat", "show", "tool"):
         assert read(PATH, session=session) == ""
+    shell(f"wc -l {store}/token.md")
+    assert shown(read(PATH)) == ["token"]
 
 
 def test_again_after_compaction(repo, notes):
