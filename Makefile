@@ -40,6 +40,7 @@ test-agents: $(BIN)/lore $(NPM)/installed
 
 bench: $(BIN)/lore
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/history_year.py
 
 quality: $(BIN)/lore
 	$(BIN)/python -m pip install --quiet --editable '.[quality]'

@@ -1,0 +1,108 @@
+"""A year of daily edits to every note of a store, through the real recorder with a moved clock."""
+
+import os
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from unittest import mock
+
+import samples
+from scratch import scratch, store_of
+
+from lore_hooks import recall
+from lore_hooks.history import database, location, recorder, retention, versions
+from lore_hooks.project import open_project
+from lore_hooks.util.times import DAY
+
+NOTES = 400
+DAYS = 365
+TIMED_REFRESHES = 9
+# The lines of a sample note that are sentences of its body.
+BODY_LINES = range(8, 28)
+
+_seeded = random.Random(0)
+
+
+@contextmanager
+def clock_at(moment: float) -> Iterator[None]:
+    with (
+        mock.patch("time.time", lambda: moment),
+        mock.patch("time.time_ns", lambda: int(moment * 10**9)),
+    ):
+        yield
+
+
+def edit(path: Path, moment: float) -> None:
+    """Reword one sentence, a minute before `moment`."""
+    lines = path.read_text(encoding="utf-8").split("\n")
+    lines[_seeded.choice(BODY_LINES)] = samples.sentence()
+    path.write_text("\n".join(lines), encoding="utf-8")
+    os.utime(path, (moment - 60, moment - 60))
+
+
+def record(repo: Path, moment: float) -> None:
+    """The history's part of a refresh. The mirror would only make the year take longer."""
+    with clock_at(moment):
+        project = open_project(repo)
+        project.record_identity(has_memories=True)
+        recorder.record(project, recall.look(project))
+    if project.warnings:
+        raise SystemExit("\n".join(project.warnings))
+
+
+def refresh_seconds(repo: Path, note: Path, moment: float) -> float:
+    edit(note, moment)
+    with clock_at(moment):
+        started = time.perf_counter()
+        recall.refresh(open_project(repo))
+        return time.perf_counter() - started
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 10**6:.2f} MB"
+
+
+def main() -> None:
+    with scratch() as folder:
+        repo = folder / "repo"
+        samples.repository(repo, files=1000, commits=2, memories=NOTES)
+        notes = sorted(store_of(repo).glob("note-*.md"))
+        now = time.time() + DAY
+        record(repo, now)
+        path = location.database(open_project(repo))
+        peak = 0
+        for _ in range(DAYS):
+            now += DAY
+            for note in notes:
+                edit(note, now)
+            record(repo, now)
+            peak = max(peak, path.stat().st_size)
+        final = path.stat().st_size
+        with database.read_only(open_project(repo)) as db:
+            kept = versions.every(db)
+
+        # Or a recorder that recorded nothing would pass.
+        current = {one.id for one in kept if one.seen == now and one.replaced is None}
+        if len(current) != NOTES:
+            raise SystemExit(f"the last day's edits gave {len(current)} versions, not {NOTES}")
+        days = (now - min(one.replaced or now for one in kept)) / DAY
+
+        # The first refresh builds the mirror, so it is not counted.
+        moments = [now + 600 * (step + 1) for step in range(TIMED_REFRESHES + 1)]
+        seconds = [refresh_seconds(repo, notes[0], moment) for moment in moments][1:]
+
+    print(f"History after {DAYS} days of daily edits to {NOTES} notes")
+    print(f"  limit                   {megabytes(retention.MAX_BYTES)}")
+    print(f"  peak after a refresh    {megabytes(peak)}")
+    print(f"  final size              {megabytes(final)}")
+    print(f"  still held              {len(kept):,} versions, over {days:.0f} days")
+    print(f"  refresh after one edit  {median(seconds) * 1000:.0f} ms, without start-up")
+    if peak > retention.MAX_BYTES:
+        raise SystemExit("the history passed its limit")
+
+
+if __name__ == "__main__":
+    main()
