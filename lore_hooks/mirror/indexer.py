@@ -130,6 +130,9 @@ def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
     """
     if not db.execute("SELECT 1 FROM unscrubbed").fetchone():
         return
+    # A savepoint makes FTS5 write out the deletions that it holds in memory. A merge does not.
+    db.execute("SAVEPOINT flush")
+    db.execute("RELEASE flush")
     for table in ("search", "terms"):
         merge = f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)"
         while True:
