@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from lore_hooks.util import dirs, text
 from lore_hooks.util.errors import LoreError
 
 MAX_FILES = 20_000
+# A file this fresh can change again without its times changing, so its bytes are compared.
+# Two seconds is the coarsest tick among file systems.
+SETTLE_NANOSECONDS = 2_000_000_000
 
 # The times of modification and change in nanoseconds, the size and the inode. Thousands of whole
 # `stat` results would cost more to keep than to fetch.
@@ -34,6 +38,11 @@ class File(NamedTuple):
     @property
     def changed(self) -> float:
         return self.stamp[1] / 10**9
+
+    @property
+    def is_settled(self) -> bool:
+        now = time.time_ns()
+        return all(abs(now - moment) > SETTLE_NANOSECONDS for moment in self.stamp[:2])
 
 
 def scan(store: Store, warn: Callable[[str], None]) -> list[File]:

@@ -1,7 +1,9 @@
 """One look at all of a project's stores, and what it says about a file that it did not find."""
 
+import marshal
 import os
 from collections.abc import Callable, Collection, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from lore_hooks.memories import scanner
@@ -27,11 +29,24 @@ class Survey(NamedTuple):
     stores: list[Store]
     sources_off: Collection[str]
 
+    def fingerprint(self) -> bytes:
+        """Every file's path and stamp in one value, which is far cheaper to compare than rows."""
+        if not self.files:
+            return b""
+        stores, _, paths, stamps = zip(*self.files, strict=True)
+        prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(stores)]
+        # Later formats depend on reference counts.
+        return marshal.dumps([paths, stamps, prefixes], 2)
+
+    def is_gone(self, memory_id: str, path: str) -> bool:
+        """Whether the file no longer exists, even if its store is not the one in use."""
+        source = memory_id.partition(":")[0].partition("@")[0]
+        return source not in self.sources_off and _is_gone(path)
+
     def was_deleted(self, place: Place) -> bool:
         """False for a file that was merely not looked at, or could not be."""
         prefix = place.id.partition(":")[0]
-        source = prefix.partition("@")[0]
-        if source in self.sources_off or not _is_gone(place.path):
+        if not self.is_gone(place.id, place.path):
             return False
         if any(str(store.folder) == place.store_folder for store in self.stores):
             return True

@@ -1,15 +1,11 @@
 """Find out what one file is now, reading it only if it may have changed."""
 
-import time
 from typing import NamedTuple
 
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Note
 from lore_hooks.util import encoding, files, text
 
-# A file this fresh can change again without its times changing, so its bytes are compared.
-# Two seconds is the coarsest tick among file systems.
-SETTLE_NANOSECONDS = 2_000_000_000
 # One note cannot be indexed in batches, so a hook takes only its start. Other reads take it all.
 MAX_CHARACTERS_IN_HOOK = 100_000
 
@@ -44,7 +40,7 @@ def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, Note
     if before and before.stamp == stamp and before.settled:
         return before, None
     row = Row(file.id, bytes(file.store.folder), stamp)
-    settled = _is_settled(file)
+    settled = file.is_settled
     try:
         data = files.read(file.path)
     except OSError as error:
@@ -57,12 +53,6 @@ def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, Note
         return _parse(file, row, encoding.decode(data), in_hook)
     except ValueError as error:
         return row._replace(problem=str(error)), None
-
-
-def _is_settled(file: File) -> bool:
-    now = time.time_ns()
-    modified, changed, _, _ = file.stamp
-    return abs(now - modified) > SETTLE_NANOSECONDS and abs(now - changed) > SETTLE_NANOSECONDS
 
 
 def _parse(file: File, row: Row, source: str, in_hook: bool) -> tuple[Row, Note | None]:

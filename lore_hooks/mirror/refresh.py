@@ -1,12 +1,9 @@
 """Make the mirror agree with the files."""
 
 import json
-import marshal
 import sqlite3
-from collections.abc import Callable, Sequence
-from itertools import groupby
+from collections.abc import Callable
 
-from lore_hooks.memories.scanner import File
 from lore_hooks.memories.survey import Survey
 from lore_hooks.mirror.report import Report
 
@@ -15,7 +12,7 @@ def refresh(
     db: sqlite3.Connection, survey: Survey, owns: Callable[[str], bool], *, in_hook: bool
 ) -> Report:
     """The connection is left holding a lock, so what is read next is what this refresh saw."""
-    fingerprint = _fingerprint(survey.files)
+    fingerprint = survey.fingerprint()
     db.execute("BEGIN")
     report = _report_if_unchanged(db, fingerprint, owns)
     if report:
@@ -48,12 +45,3 @@ def _report_if_unchanged(
         if owns(folder) != was_ours:
             return None
     return Report.empty()._replace(warnings=json.loads(warnings))
-
-
-def _fingerprint(files: Sequence[File]) -> bytes:
-    """Every file's path and stamp in one value, which is far cheaper to compare than the rows."""
-    if not files:
-        return b""
-    stores, _, paths, stamps = zip(*files, strict=True)
-    prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(stores)]
-    return marshal.dumps([paths, stamps, prefixes], 2)  # Later formats depend on reference counts.

@@ -2,7 +2,7 @@ from agents.sample_stores import codex, gemini, ids
 from helpers import git, lore, stage
 
 from lore_hooks import recall
-from lore_hooks.mirror import examine
+from lore_hooks.memories import scanner
 from lore_hooks.project import open_project
 from lore_hooks.util import files
 
@@ -26,7 +26,7 @@ def test_one_thread_is_one_memory(repo, home):
 
 
 def test_other_projects_summaries_are_read_once(repo, home, monkeypatch):
-    monkeypatch.setattr(examine, "SETTLE_NANOSECONDS", 0)
+    monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 0)
     for number in range(2000):
         codex(home, f"n{number}", f"/elsewhere/{number % 50}")
     recall.memories(open_project())

@@ -11,7 +11,7 @@ from helpers import lore, mirrors, names, note, run, snapshot, write
 from lore_hooks import agents, recall
 from lore_hooks.git.change import Change
 from lore_hooks.memories import parser, scanner
-from lore_hooks.mirror import database, examine, indexer, location, update
+from lore_hooks.mirror import database, indexer, location, update
 from lore_hooks.project import open_project
 from lore_hooks.search import relevance
 
@@ -34,14 +34,14 @@ def test_an_edit_that_changes_no_timestamp(store, monkeypatch):
     note(store, "a", "one")
     scan = scanner.scan(agents.find_stores(open_project())[0], print)
     monkeypatch.setattr(scanner, "scan", lambda *_: scan)
-    monkeypatch.setattr(examine, "SETTLE_NANOSECONDS", 10**12)  # However slow this machine is.
+    monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 10**12)  # However slow this machine is.
     assert contents() == {"a": "one"}
     note(store, "a", "two")
     assert contents() == {"a": "two"}
 
 
 def test_an_edit_that_puts_the_old_time_back(store, monkeypatch):
-    monkeypatch.setattr(examine, "SETTLE_NANOSECONDS", 0)
+    monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 0)
     status = (path := note(store, "a", "one")).stat()
     assert contents() == {"a": "one"}
     while path.stat().st_ctime_ns == status.st_ctime_ns:
