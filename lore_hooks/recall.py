@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from lore_hooks import agents
 from lore_hooks.agents import shared
 from lore_hooks.git.change import Change
+from lore_hooks.history import location as history_location
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.survey import Survey, survey
 from lore_hooks.mirror import location
@@ -19,6 +20,9 @@ from lore_hooks.project import Project
 from lore_hooks.state import places
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from lore_hooks.history.database import History
     from lore_hooks.mirror.view import View
     from lore_hooks.search.relevance import Ranked
     from lore_hooks.search.snippets import Snippet
@@ -165,6 +169,24 @@ def refresh(project: Project) -> Report:
     return report
 
 
+def look(project: Project) -> Survey:
+    """The files of all the stores, unread."""
+    stores = agents.find_stores(project)
+    return survey(stores, project.settings["sources.off"], project.warn, shared.PREFIX)
+
+
+def history(project: Project) -> "AbstractContextManager[History]":
+    """The history, up to date. No other process can add to it inside the `with` block."""
+    from lore_hooks.history import database
+
+    refresh(project)
+    if not project.settings["history.days"]:
+        project.warn("the history is off. `lore config set history.days 90` turns it on.")
+    if history_location.exists(project):
+        return database.opened(project)
+    return database.empty()
+
+
 def _order(memory: Memory) -> tuple[int, str, str]:
     return agents.SOURCES.index(memory.source_tool), memory.name.casefold(), memory.id
 
@@ -207,10 +229,11 @@ def _read(project: Project, reader: Callable[["View"], T]) -> T | None:
 
 
 def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T | None, Report]:
-    stores = agents.find_stores(project)
-    found = survey(stores, project.settings["sources.off"], project.warn, shared.PREFIX)
+    found = look(project)
     if not project.read_only:
         _record_visit(project, found)
+        # Before the mirror, on which a hook may run out of time.
+        _record_history(project, found)
     result = None
     if found.files:
         from lore_hooks.mirror import reading
@@ -221,6 +244,13 @@ def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[
     if not project.read_only:
         _follow_with_cues(project, report)
     return result, report
+
+
+def _record_history(project: Project, found: Survey) -> None:
+    if project.settings["history.days"] and not history_location.is_up_to_date(project, found):
+        from lore_hooks.history import recorder
+
+        recorder.record(project, found)
 
 
 def _follow_with_cues(project: Project, report: Report) -> None:

@@ -14,7 +14,7 @@ LAYERS = [
     "state",
     "project",
     "agents search",
-    "mirror",
+    "mirror history",
     "recall",
     "writer cues hooks",
     "installers server",
@@ -46,7 +46,7 @@ def test_imports_run_one_way():
     ("library", "parts"),
     [
         ("dulwich", {"git"}),
-        ("sqlite3", {"mirror"}),
+        ("sqlite3", {"mirror", "history"}),
         ("subprocess", {"installers", "cues"}),
         ("click", {"cli"}),
         ("mcp", {"server"}),

@@ -9,6 +9,7 @@ from lore_hooks.util import dirs, encoding, files
 from lore_hooks.util.errors import LoreError
 
 MIN_RESULT_BYTES = 2000
+MAX_DAYS = 100_000
 
 
 class Setting(NamedTuple):
@@ -35,6 +36,10 @@ def _is_result_size(value: Any) -> bool:
     return isinstance(value, int) and value >= MIN_RESULT_BYTES
 
 
+def _is_days(value: Any) -> bool:
+    return type(value) is int and 0 <= value <= MAX_DAYS
+
+
 def _is_list_of_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
@@ -44,6 +49,7 @@ SETTINGS = {
     "checkout.show": _choice("summary", "off"),
     "claude.config_dir": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
     "commit.show": _choice("comments", "terminal", "off"),
+    "history.days": Setting(90, f"a whole number from 0 to {MAX_DAYS}", _is_days),
     "mcp.max_bytes": Setting(
         10_000,
         f"a whole number, at least {MIN_RESULT_BYTES}",

@@ -8,12 +8,12 @@ MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
-_UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
 
 
 def ago(moment: float) -> str:
     seconds = time.time() - moment
-    for unit, length in _UNITS.items():
+    for unit, length in UNITS.items():
         if seconds >= length:
             return f"{text.count(int(seconds // length), unit)} ago"
     return "just now"

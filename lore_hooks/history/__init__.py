@@ -1,0 +1,1 @@
+"""Every version of every note that a read has seen."""

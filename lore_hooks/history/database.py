@@ -1,0 +1,119 @@
+"""Open a project's history. It cannot be rebuilt, so a damaged one is set aside, never deleted."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from lore_hooks.history import location
+from lore_hooks.project import Project
+from lore_hooks.util import dirs, files, locking
+from lore_hooks.util.errors import LoreError
+
+VERSION = 1
+LOCK_SECONDS = 5.0
+LOCK_SECONDS_IN_HOOK = 0.3
+
+# docs/history.md says what the columns mean.
+_TABLES = [
+    """CREATE TABLE versions (
+        number INTEGER PRIMARY KEY, id TEXT, change TEXT, time REAL, seen REAL, replaced REAL,
+        is_first_sight INTEGER, is_forgotten INTEGER, digest TEXT, name TEXT, description TEXT,
+        kind TEXT, file_name BLOB, mode INTEGER, modified REAL, data BLOB
+    )""",
+    "CREATE INDEX versions_id ON versions (id)",
+    "CREATE INDEX versions_replaced ON versions (replaced)",
+    # The files as they were last seen. A stamp is empty while it cannot be relied on.
+    "CREATE TABLE files (id TEXT PRIMARY KEY, path BLOB, stamp TEXT) WITHOUT ROWID",
+    # The stores whose first sight is complete.
+    "CREATE TABLE stores (prefix TEXT PRIMARY KEY) WITHOUT ROWID",
+]
+# Errors that say the file cannot be used just now.
+_UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "FULL", "CANTOPEN", "IOERR", "PERM", "PROTOCOL")
+
+# What the other parts call an open history.
+History = sqlite3.Connection
+
+
+class DamagedError(LoreError):
+    pass
+
+
+class InterruptedWriteError(LoreError):
+    """The next ordinary read mends it."""
+
+
+@contextmanager
+def opened(project: Project) -> Iterator[sqlite3.Connection]:
+    """One process at a time, in a transaction that is committed if the block ends well."""
+    path = location.database(project)
+    for folder in (dirs.state(), path.parent.parent, path.parent):
+        files.make_folder(folder, 0o700)
+    patience = LOCK_SECONDS
+    if project.in_hook:
+        patience = LOCK_SECONDS_IN_HOOK
+    with locking.locked(path.parent, patience):
+        os.close(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NONBLOCK, 0o600))
+        files.give_to_folder_owner(path)
+        try:
+            with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as db:
+                _begin(db, path)
+                yield db
+                db.execute("COMMIT")
+        except sqlite3.Error as error:
+            name = str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
+            if name.startswith(_UNAVAILABLE):
+                raise LoreError(f"{path} cannot be used: {error}") from None
+            aside = _set_aside(path)
+            raise DamagedError(f"the history was damaged, and is set aside as {aside}") from None
+
+
+@contextmanager
+def read_only(project: Project) -> Iterator[sqlite3.Connection]:
+    """It changes no file."""
+    path = location.database(project)
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", LOCK_SECONDS, uri=True)) as db:
+            _version(db, path)
+            yield db
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_ROLLBACK":
+            raise InterruptedWriteError(f"{path} was left half written") from None
+        raise LoreError(f"{path} cannot be read: {error}") from None
+
+
+@contextmanager
+def empty() -> Iterator[sqlite3.Connection]:
+    """For a project that has no history yet."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        _begin(db, Path())
+        yield db
+
+
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > VERSION:
+        raise LoreError(f"{path} was written by a later version of lore. Upgrade lore to use it.")
+    return version
+
+
+def _begin(db: sqlite3.Connection, path: Path) -> None:
+    is_new = not _version(db, path)
+    db.execute("PRAGMA secure_delete = ON")
+    if is_new:
+        db.execute("PRAGMA auto_vacuum = FULL")
+    db.execute("BEGIN")
+    if is_new:
+        for statement in _TABLES:
+            db.execute(statement)
+        db.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _set_aside(path: Path) -> str:
+    aside = f"{path}{location.DAMAGED}{time.time_ns()}"
+    os.replace(path, aside)
+    with suppress(FileNotFoundError):
+        os.replace(f"{path}-journal", f"{aside}-journal")
+    return aside

@@ -1,0 +1,169 @@
+"""Add to the history what has changed since it last saw the files."""
+
+import os
+import sqlite3
+import stat
+import time
+from contextlib import suppress
+
+from lore_hooks.history import database, location, retention, versions
+from lore_hooks.history.versions import ADDED, CHANGED, DELETED, POINTERS, Version
+from lore_hooks.memories import parser, pointers
+from lore_hooks.memories.scanner import File
+from lore_hooks.memories.store import Note
+from lore_hooks.memories.survey import Survey
+from lore_hooks.project import Project
+from lore_hooks.util import encoding, files, spelling, text
+from lore_hooks.util.errors import LoreError, explain
+
+# Work is committed this often, so a hook that runs out of time leaves progress behind.
+BATCH_SECONDS = 0.2
+# Enough of a note to find its name and description in.
+MAX_PARSED = 100_000
+MAX_FIELD = 300
+
+
+def record(project: Project, survey: Survey) -> None:
+    """It never raises: no read may fail for the history's sake."""
+    try:
+        try:
+            _record(project, survey)
+        except database.DamagedError as error:
+            project.warn(str(error))
+            _record(project, survey)
+    except BlockingIOError:
+        return  # Another process is recording these same files.
+    except Exception as error:
+        project.warn(f"the history was not brought up to date: {explain(error)}")
+
+
+def _record(project: Project, survey: Survey) -> None:
+    with database.opened(project) as db:
+        recorder = _Recorder(db, project, survey)
+        recorder.run()
+        next_expiry = retention.prune(db, project.settings["history.days"])
+    if recorder.is_complete:
+        location.mark_up_to_date(project, survey, next_expiry)
+
+
+def gone(db: sqlite3.Connection, survey: Survey) -> list[str]:
+    """The ids whose files were there when last seen, and are known not to be now."""
+    present = {file.id for file in survey.files}
+    found = []
+    for memory_id, path in db.execute("SELECT id, path FROM files"):
+        if memory_id not in present and survey.is_gone(memory_id, os.fsdecode(path)):
+            found.append(memory_id)
+    return found
+
+
+class _Recorder:
+    def __init__(self, db: sqlite3.Connection, project: Project, survey: Survey) -> None:
+        # False if some file must be read again next time, even if it looks the same.
+        self.is_complete = True
+        self._db = db
+        self._project = project
+        self._survey = survey
+        self._now = time.time()
+        self._known_stores = {prefix for (prefix,) in db.execute("SELECT prefix FROM stores")}
+        self._batch_started = time.monotonic()
+
+    def run(self) -> None:
+        for memory_id in gone(self._db, self._survey):
+            self._delete(memory_id)
+        rows = self._db.execute("SELECT id, path, stamp FROM files")
+        known = {memory_id: (os.fsdecode(path), stamp) for memory_id, path, stamp in rows}
+        # Of two files with one id, the first store's is the memory.
+        by_id = {file.id: file for file in reversed(self._survey.files)}
+        for memory_id, file in by_id.items():
+            if known.get(memory_id) != (file.path, str(file.stamp)):
+                self._take(file)
+                self._pause()
+        for prefix in {file.store.prefix for file in by_id.values()}:
+            self._db.execute("INSERT OR IGNORE INTO stores VALUES (?)", [_stored(prefix)])
+
+    def _pause(self) -> None:
+        if time.monotonic() - self._batch_started > BATCH_SECONDS:
+            self._db.execute("COMMIT")
+            self._db.execute("BEGIN")
+            self._batch_started = time.monotonic()
+
+    def _delete(self, memory_id: str) -> None:
+        self._db.execute("DELETE FROM files WHERE id = ?", [memory_id])
+        last = versions.latest(self._db, memory_id)
+        if not last or last.change == DELETED:
+            return
+        now = self._now
+        deletion = last._replace(change=DELETED, time=now, seen=now, is_first_sight=False)
+        # It expires together with the text that it ends.
+        versions.add(self._db, deletion._replace(replaced=now), None)
+        files.replace(location.deletion_flag(self._project), b"", 0o600, durable=False)
+
+    def _take(self, file: File) -> None:
+        stamp = ""
+        if file.is_settled:
+            stamp = str(file.stamp)
+        else:
+            self.is_complete = False
+        try:
+            data = files.read(file.path)
+            mode = stat.S_IMODE(os.stat(file.path).st_mode)
+        except OSError:
+            return  # The mirror warns of it.
+        self._db.execute(
+            "REPLACE INTO files VALUES (?, ?, ?)", [file.id, os.fsencode(file.path), stamp]
+        )
+        last = versions.latest(self._db, file.id)
+        is_current = last is not None and last.change != DELETED
+        if last and is_current and last.digest == text.digest(data):
+            return
+        note = _note(self._project, file, data, is_known=last is not None)
+        if not note:
+            return
+        change = ADDED
+        if is_current:
+            change = CHANGED
+        version = Version(
+            number=0,
+            id=file.id,
+            change=change,
+            time=self._time_of(file, last),
+            seen=self._now,
+            replaced=None,
+            is_first_sight=not last and _stored(file.store.prefix) not in self._known_stores,
+            is_forgotten=False,
+            digest=text.digest(data),
+            name=_stored(note.name),
+            description=_stored(note.description or "") or None,
+            kind=_stored(note.type or "") or None,
+            file_name=os.fsencode(os.path.relpath(file.path, file.store.folder)),
+            mode=mode,
+            modified=file.modified,
+        )
+        versions.add(self._db, version, data)
+
+    def _time_of(self, file: File, last: Version | None) -> float:
+        """The file's own time, unless that would put the versions out of order."""
+        if last and file.modified < last.time:
+            return self._now
+        return min(file.modified, self._now)
+
+
+def _stored(field: str) -> str:
+    return text.from_file_name(field[:MAX_FIELD])
+
+
+def _note(project: Project, file: File, data: bytes, *, is_known: bool) -> Note | None:
+    """What the log calls the file. None if it is no note of this project."""
+    parse = file.store.parser or parser.parse
+    note = None
+    with suppress(ValueError, LoreError):
+        note = parse(file.key, encoding.decode(data)[:MAX_PARSED])
+    stem = file.key.rpartition("/")[2]
+    if pointers.is_index(file.key):
+        # Without a description, which could quote a note that is later purged.
+        return (note or Note(stem, None, POINTERS, ""))._replace(description=None)
+    if not note and is_known:
+        return Note(stem, None, None, "")  # What an agent has garbled is a version too.
+    if note and note.folder and not project.owns(spelling.to_path(note.folder)):
+        return None
+    return note

@@ -1,0 +1,54 @@
+"""Drop old versions, by age and then by size. A note's current version always stays."""
+
+import math
+import sqlite3
+import time
+
+from lore_hooks.util import times
+
+MAX_BYTES = 50_000_000
+# A store that nearly fills the limit by itself may take so many times its own size.
+ROOM_FACTOR = 3
+DROPPED_AT_ONCE = 20
+
+# A deleted note's last text has no other copy, so it goes after all other old versions.
+_LAST_TEXT = """EXISTS (
+    SELECT 1 FROM versions AS deletion
+    WHERE deletion.id = versions.id AND deletion.change = 'deleted'
+    AND deletion.seen = versions.replaced
+)"""
+
+
+def prune(db: sqlite3.Connection, days: int) -> float:
+    """Returns when the next version will expire."""
+    seconds = days * times.DAY
+    db.execute("DELETE FROM versions WHERE replaced < ?", [time.time() - seconds])
+    if _size(db) > MAX_BYTES:
+        _shrink(db)
+    (oldest,) = db.execute("SELECT min(replaced) FROM versions").fetchone()
+    if oldest is None:
+        return math.inf
+    return float(oldest + seconds)
+
+
+def _size(db: sqlite3.Connection) -> int:
+    names = ("page_count", "freelist_count", "page_size")
+    pages, free, page_size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in names)
+    return int((pages - free) * page_size)
+
+
+def _shrink(db: sqlite3.Connection) -> None:
+    total = "SELECT total(length(data)) FROM versions"
+    current = db.execute(f"{total} WHERE replaced IS NULL").fetchall()
+    # A store that was wiped keeps the room that it had.
+    wiped = db.execute(f"{total} WHERE {_LAST_TEXT} GROUP BY replaced").fetchall()
+    (largest,) = max(current + wiped)
+    limit = max(MAX_BYTES, ROOM_FACTOR * largest)
+    for condition in (f"NOT {_LAST_TEXT}", "true"):
+        oldest = (
+            f"SELECT number FROM versions WHERE replaced IS NOT NULL AND {condition}"
+            f" ORDER BY replaced LIMIT {DROPPED_AT_ONCE}"
+        )
+        while _size(db) > limit:
+            if not db.execute(f"DELETE FROM versions WHERE number IN ({oldest})").rowcount:
+                break
