@@ -24,6 +24,8 @@ COMMANDS = [
     "context",
     "remember",
     "forget",
+    "log",
+    "diff",
     "restore",
     "adopt",
     "doctor",

@@ -10,16 +10,25 @@ from lore_hooks.memories import memory
 
 @click.command()
 @click.argument("name", shell_complete=complete_name)
+@options.at
 @options.project
 @options.form
 @options.source
-def show(name: str, path: str | None, form: str, source: str | None) -> None:
+def show(name: str, at: str | None, path: str | None, form: str, source: str | None) -> None:
     """Show one memory, by its name, file stem or id.
 
     \b
     lore show auth-flow
+    lore show auth-flow --at yesterday
     """
-    found = memory.named(recall.memories(options.opened(path), source=source), name)
+    project = options.opened(path)
+    if at is None:
+        found = memory.named(recall.memories(project, source=source), name)
+    else:
+        from lore_hooks.history import lookup
+
+        with recall.history(project) as db:
+            found = lookup.whole(project, db, lookup.at(lookup.named(db, name, source), at))
     if form == "json":
         output.json(found.record())
     else:

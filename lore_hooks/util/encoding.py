@@ -149,3 +149,11 @@ def _lossless(codec: str) -> str:
     if codec == "utf-8":
         return "surrogateescape"
     return "surrogatepass"
+
+
+def readable(data: bytes) -> str:
+    """As `decode`, but also for bytes that are not text."""
+    try:
+        return decode(data)
+    except ValueError:
+        return data.decode(errors="replace")

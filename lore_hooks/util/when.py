@@ -1,0 +1,47 @@
+"""Read a time as a person gives it. One without a zone is local."""
+
+import re
+import time
+from datetime import date, datetime, timedelta
+
+from lore_hooks.util import times
+from lore_hooks.util.errors import LoreError
+
+EXAMPLES = "such as 2026-03-01, yesterday or '3 days'"
+
+_UNITS = {"second": 1, "week": 7 * times.DAY, **times.UNITS}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+
+
+def start(words: str) -> float:
+    """A day stands for its beginning."""
+    return _moment(words, datetime.min)
+
+
+def end(words: str) -> float:
+    """A day stands for its end."""
+    return _moment(words, datetime.max)
+
+
+def _moment(words: str, time_of_day: datetime) -> float:
+    plain = " ".join(words.lower().split())
+    span = re.fullmatch(r"([0-9]{1,6}) ?([a-z]+?)s?(?: ago)?", plain)
+    if span and span[2] in _UNITS:
+        return time.time() - int(span[1]) * _UNITS[span[2]]
+    try:
+        day = _day(plain)
+        if day:
+            return datetime.combine(day, time_of_day.time()).timestamp()
+        moment = datetime.fromisoformat(plain.upper())
+        # A time that `lore log` printed has lost its fraction of a second.
+        return moment.replace(microsecond=time_of_day.microsecond).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise LoreError(f"{words!r} is not a time. Give one {EXAMPLES}.") from None
+
+
+def _day(plain: str) -> date | None:
+    if plain in _DAYS_AGO:
+        return date.today() - timedelta(days=_DAYS_AGO[plain])
+    if len(plain) <= len("2026-03-01"):
+        return date.fromisoformat(plain)
+    return None

@@ -1,0 +1,153 @@
+import shutil
+import time
+
+import pytest
+from helpers import git, lore, lore_json, names, new_repository, note, snapshot, store_of, write
+from history_helpers import age, events, history_file
+
+from lore_hooks import recall
+from lore_hooks.history import recorder
+from lore_hooks.memories import scanner
+from lore_hooks.project import open_project
+from lore_hooks.util import when
+from lore_hooks.util.errors import LoreError
+
+FIRST = ("added", "claude-code")
+
+
+@pytest.fixture
+def notes(store):
+    for name in "abc":
+        age(note(store, name, f"Old {name}."), 10)
+    age(write(store / "MEMORY.md", "- [A](a.md) — first\n"), 10)
+    lore("memories")
+
+
+def test_the_log(store, notes):
+    assert events() == [FIRST]
+    age(note(store, "a", "New a."), 5)
+    age(note(store, "d"), 2)
+    (store / "b.md").unlink()
+    (store / "c.md").touch()
+    assert events() == [("deleted", "b"), ("added", "d"), ("changed", "a"), FIRST]
+    assert events("--since", "3 days") == [("deleted", "b"), ("added", "d")]
+    assert events("b") == [("deleted", "b"), ("added", "b")]
+    (newest,) = lore_json("log", "--limit", "1")
+    assert list(newest) == ["time", "change", "id", "name", "description", "version"]
+    assert f"deleted  {newest['version']}  claude-code:b  About b" in lore("log").stdout
+    assert "Old b." in lore("show", "b", "--at", newest["version"]).stdout
+
+
+def test_diff_and_old_versions(store, notes):
+    assert lore("diff").stdout == "No change is recorded.\n"
+    age(note(store, "a", "Middle a."), 5)
+    lore("memories")
+    note(store, "a", "New a.")
+    write(store / "MEMORY.md", "- [A](a.md) — second\n")
+    assert "\n-Middle a.\n+New a.\n" in lore("diff").stdout
+    assert "\n-Old a.\n+New a.\n" in lore("diff", "a", "--since", "1 week").stdout
+    assert "+- [A](a.md) — second" in lore("diff", "--since", "yesterday").stdout
+    assert lore_json("show", "a", "--at", "yesterday")["content"] == "Middle a."
+    assert lore_json("show", "a", "--at", "7 days ago")["content"] == "Old a."
+    assert "that old" in lore("show", "a", "--at", "2001-01-01", status=1).stderr
+    assert "neither a version" in lore("show", "a", "--at", "abcdef1", status=1).stderr
+
+
+def test_times():
+    assert when.start("2026-03-01T10:00:00Z") == 1772359200
+    assert 86_399 < when.end("2026-03-01") - when.start("2026-03-01") < 86_400
+    assert when.start("Yesterday") < when.start("today") <= time.time()
+    for words in ("", "soon", "3", "3 cats", "2026-13-01", "9" * 50 + " days"):
+        with pytest.raises(LoreError, match="is not a time"):
+            when.start(words)
+
+
+def test_a_store_that_is_not_looked_at_is_not_deleted(home, store, notes, tmp_path):
+    lore("config", "set", "sources.off", "claude-code")
+    assert events() == [FIRST]
+    lore("config", "unset", "sources.off")
+    assert events(env={"CLAUDE_CONFIG_DIR": tmp_path / "other"}) == [FIRST]
+    shutil.rmtree(store)
+    store.symlink_to(tmp_path / "unmounted/disk")
+    assert events() == [FIRST]
+
+
+def test_it_outlives_the_cache_a_fresh_clone_and_a_move(home, repo, store, notes, monkeypatch):
+    before = snapshot(store)
+    shutil.rmtree(repo / ".git")
+    git("init")
+    lore("memories")
+    moved = repo.rename(repo.with_name("moved"))
+    monkeypatch.chdir(moved)
+    shutil.rmtree(home / ".cache")
+    shutil.rmtree(home / ".claude")
+    lore("restore", "--deleted")
+    assert snapshot(store_of(moved)) == before
+
+
+def test_only_this_projects_notes_of_a_common_store_are_kept(home, repo, tmp_path):
+    folder = home / ".codex/memories/rollout_summaries"
+    write(folder / "ours.md", f"cwd: {repo}\n\n# Ours\n")
+    write(folder / "theirs.md", f"cwd: {new_repository(tmp_path / 'other')}\n\n# Theirs\n")
+    assert [one["id"] for one in lore_json("log")] == ["codex:ours"]
+
+
+def test_an_unchanged_read_leaves_the_history_closed(store, notes, monkeypatch):
+    monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 0)
+    recall.refresh(open_project())
+    calls = []
+    monkeypatch.setattr(recorder, "record", lambda *arguments: calls.append(arguments))
+    recall.refresh(open_project())
+    assert calls == []
+    note(store, "a", "Changed, and longer.")
+    recall.refresh(open_project())
+    assert len(calls) == 1
+
+
+def test_old_versions_expire_even_if_nothing_changes(store, notes, monkeypatch):
+    monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 0)
+    note(store, "a", "New a.")
+    (store / "b.md").unlink()
+    now = time.time()
+    for days, kept in ((0, 2), (89, 2), (91, 1)):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
+        with recall.history(open_project()) as db:
+            ids = [row[0] for row in db.execute("SELECT id FROM versions")]
+        assert ids.count("claude-code:a") == kept
+    assert sorted(ids) == ["claude-code:MEMORY", "claude-code:a", "claude-code:c"]
+
+
+def test_turning_it_off(home, store):
+    lore("config", "set", "history.days", "0")
+    note(store, "a")
+    assert "history is off" in lore("log").stderr
+    assert not (home / ".local/state/lore/history").exists()
+    lore("config", "set", "history.days", "-1", status=2)
+
+
+def test_a_damaged_history_is_set_aside(home, store, notes):
+    path = history_file(home)
+    assert [one.stat().st_mode & 0o777 for one in (path.parent, path)] == [0o700, 0o600]
+    write(path, "rubbish" * 1000)
+    assert "damaged, and is set aside" in lore("memories").stderr
+    (aside,) = path.parent.glob("*.damaged-*")
+    assert aside.read_text() == "rubbish" * 1000
+    assert events() == [FIRST]
+    assert str(aside) in lore("doctor", status=None).stdout
+
+
+def test_a_history_that_cannot_be_written_fails_no_read(home, store):
+    write(home / ".local/state/lore/history", "in the way")
+    note(store, "a")
+    assert names() == ["a"]
+    assert "history was not brought up to date" in lore("memories").stderr
+
+
+def test_the_notice_comes_once_and_never_to_an_agent(home, store):
+    (home / ".local/state/lore/history-notice").unlink(missing_ok=True)
+    assert lore("memories").stderr == ""
+    note(store, "a")
+    done = lore("context")
+    assert "history" not in done.stdout + done.stderr
+    assert "lore config set --global history.days 0" in lore("memories").stderr
+    assert lore("memories").stderr == ""
