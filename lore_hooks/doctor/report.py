@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cues import notes
-from lore_hooks.doctor import contents, orphans, sharing, visibility
+from lore_hooks.doctor import contents, history, orphans, sharing, visibility
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.installers import connect, hook_status
 from lore_hooks.memories import pointers
@@ -57,7 +57,7 @@ def examine(project: Project) -> Report:
         memories = []
         project.warn(str(error))
     stores = []
-    findings = orphans.find(project) + sharing.find(project)
+    findings = history.find(project) + orphans.find(project) + sharing.find(project)
     paths = {one.file_path: None for one in memories}
     for store in agents.find_stores(project):
         own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]

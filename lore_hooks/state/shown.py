@@ -13,6 +13,8 @@ from lore_hooks.util import text
 class News(NamedTuple):
     new: list[Memory]
     changed: list[Memory]
+    # The digests of the ids that were there, and are not.
+    missing: set[str]
 
 
 def _versions(memories: Sequence[Memory]) -> _tables.Table:
@@ -22,11 +24,13 @@ def _versions(memories: Sequence[Memory]) -> _tables.Table:
 def since_last_summary(layout: Layout, memories: Sequence[Memory]) -> News:
     """Nothing is news before the first summary."""
     before = _tables.read(layout.common_dir, "seen")
-    news = News([], [])
+    news = News([], [], set(before))
     if not before:
         return news
     for memory in memories:
-        version = before.get(text.digest(memory.id))
+        key = text.digest(memory.id)
+        news.missing.discard(key)
+        version = before.get(key)
         if version is None:
             news.new.append(memory)
         elif version != memory.digest:

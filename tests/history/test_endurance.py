@@ -234,3 +234,22 @@ def test_a_deleted_notes_last_text_outlives_other_old_versions(notes, next_day, 
     assert found["lost"] == notes.expected["lost"][1:]
     lore("restore", "lost")
     assert ("deleted", (notes.store / "lost.md").read_bytes()) == notes.expected["lost"][-1]
+
+
+def test_a_store_larger_than_the_limit_is_kept_when_it_is_wiped(notes, next_day, small_limit):
+    notes.write(*NAMES, size=SMALL_LIMIT // 5)
+    next_day()
+    for name in NAMES:
+        notes.delete(name)
+    next_day()
+    assert kept() == notes.expected
+
+
+def test_the_doctor_does_not_blame_a_half_written_file(home, notes):
+    notes.write(*NAMES)
+    recall.refresh(open_project())
+    notes.write(*NAMES, size=20_000)
+    kill_a_refresh("within a batch")
+    # The next read mends it, so nobody may be told to delete it.
+    report = lore("doctor", status=None).stdout
+    assert f"{history_file(home)} cannot be read" not in report

@@ -1,17 +1,20 @@
 """The summary on a branch switch."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from lore_hooks import recall
 from lore_hooks.git import refs
 from lore_hooks.git.change import Change
+from lore_hooks.history import location
 from lore_hooks.hooks import output
-from lore_hooks.hooks.git import rows
-from lore_hooks.memories.memory import HISTORY, Memory
+from lore_hooks.hooks.git import alarm, rows
+from lore_hooks.memories.memory import HISTORY, Memory, masked_id
 from lore_hooks.project import Project, open_project
 from lore_hooks.state import shown
 from lore_hooks.util import text
+from lore_hooks.util.errors import LoreError
 
 MAX_LINES = 8
 MAX_LABEL = 30
@@ -24,7 +27,12 @@ class Entry(NamedTuple):
 
 
 def run(branch: str) -> None:
-    output.say(_summary(branch))
+    project = open_project(outbound=True, in_hook=True)
+    if project.settings["checkout.show"] == "off":
+        recall.refresh(project)
+        return
+    output.say(_summary(project, branch))
+    output.say(alarm.lines(project))
 
 
 def _branch_change(project: Project) -> Change:
@@ -33,17 +41,30 @@ def _branch_change(project: Project) -> Change:
     return rows.change_or_empty(lambda: compare.on_branch(project.layout))
 
 
-def _summary(branch: str) -> list[str]:
-    project = open_project(outbound=True, in_hook=True)
-    if project.settings["checkout.show"] == "off":
-        recall.refresh(project)
-        return []
+def _count_deleted(project: Project, missing: Collection[str]) -> int:
+    """The history knows which of the missing memories were merely not looked at."""
+    if not missing or not location.exists(project):
+        return 0
+
+    from lore_hooks.history import losses
+
+    try:
+        ids = losses.deleted_ids(project)
+    except LoreError:
+        return 0
+    if project.masked:
+        ids = [masked_id(memory_id) for memory_id in ids]
+    return sum(text.digest(memory_id) in missing for memory_id in ids)
+
+
+def _summary(project: Project, branch: str) -> list[str]:
     overview = recall.overview(project, lambda: _branch_change(project))
     memories = [memory for memory in overview.memories if memory.memory_type != HISTORY]
-    if not memories:
-        return []
     memories.sort(key=lambda memory: -memory.modified)
-    new, changed = shown.since_last_summary(project.layout, memories)
+    new, changed, missing = shown.since_last_summary(project.layout, memories)
+    deleted = _count_deleted(project, missing)
+    if not memories and not deleted:
+        return []
     shown.record_summary(project.layout, memories)
 
     entries: dict[str, Entry] = {}
@@ -65,6 +86,10 @@ def _summary(branch: str) -> list[str]:
         news.append(f"{len(new)} new")
     if changed:
         news.append(f"{len(changed)} changed")
+    if deleted:
+        news.append(f"{deleted} deleted")
+    if len(news) > 2:
+        news = [", ".join(news[:-1]), news[-1]]
     if news:
         heading += f", {' and '.join(news)} since your last switch"
     unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]

@@ -6,7 +6,7 @@ from lore_hooks import recall
 from lore_hooks.git import refs
 from lore_hooks.git.change import Change
 from lore_hooks.hooks import output
-from lore_hooks.hooks.git import message, rows
+from lore_hooks.hooks.git import alarm, message, rows
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
 from lore_hooks.state import shown
@@ -18,6 +18,8 @@ COMMENT_COLUMNS = 100
 def run(editable: str | None, written: str | None = None) -> None:
     """Both are the message file: if comments may go into it, and if it holds a message."""
     project, found = _find(written)
+    if project.settings["commit.show"] != "off":
+        output.say(alarm.lines(project))
     if not found:
         return
     comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)

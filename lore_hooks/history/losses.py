@@ -1,0 +1,95 @@
+"""Which notes have vanished, and whether so many did that a person should be told."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from lore_hooks.history import database, location, recorder, versions
+from lore_hooks.history.versions import ADDED, DELETED, POINTERS, Version
+from lore_hooks.memories.memory import HISTORY, rfc3339
+from lore_hooks.memories.survey import Survey
+from lore_hooks.project import Project
+from lore_hooks.util import text, times
+
+MANY = 5
+# An agent's hooks may see a clean-up one deletion at a time.
+AT_ONCE_SECONDS = times.HOUR
+# After so long a loss counts as accepted.
+REPORTED_SECONDS = 7 * times.DAY
+
+
+class Loss(NamedTuple):
+    prefix: str
+    notes: int
+    is_emptied: bool
+    since: float
+
+    @property
+    def summary(self) -> str:
+        lost = text.count(self.notes, "memory", "memories")
+        if self.is_emptied:
+            return f"the {self.prefix[:-1]} store lost {lost}, and is empty"
+        return f"the {self.prefix[:-1]} store lost {lost}"
+
+    @property
+    def command(self) -> str:
+        return f"lore restore --deleted --since {rfc3339(self.since)}"
+
+
+def vanished(latest: Sequence[Version]) -> list[Version]:
+    """The deletions among each note's latest rows, but for those that were meant or renames."""
+    arrivals = {(one.digest, one.seen) for one in latest if one.change == ADDED}
+    deletions = [one for one in latest if one.change == DELETED and not one.is_forgotten]
+    return [one for one in deletions if (one.digest, one.seen) not in arrivals]
+
+
+def deleted_ids(project: Project) -> list[str]:
+    with database.read_only(project) as db:
+        return [one.id for one in versions.latest_of_each(db) if one.change == DELETED]
+
+
+def find(project: Project, survey: Survey | None = None) -> list[Loss]:
+    """It changes nothing. With a survey, deletions that are not yet recorded count too."""
+    with database.read_only(project) as db:
+        latest = _latest(db, survey)
+    # An agent is meant to clear out its summaries of old sessions.
+    notes = [one for one in latest if one.kind not in (POINTERS, HISTORY)]
+    recent = [one for one in vanished(notes) if one.seen > time.time() - REPORTED_SECONDS]
+    left = {one.prefix for one in notes if one.change != DELETED}
+    found = []
+    for prefix in sorted({one.prefix for one in recent}):
+        moments = sorted(one.seen for one in recent if one.prefix == prefix)
+        is_emptied = prefix not in left
+        since = _start_of_many(moments)
+        if is_emptied:
+            since = moments[0]
+        if since:
+            count = sum(moment >= since for moment in moments)
+            found.append(Loss(prefix, count, is_emptied, since))
+    return found
+
+
+def untold(project: Project) -> list[Loss]:
+    """The losses, once after each deletion."""
+    found = find(project)
+    with suppress(OSError):
+        os.unlink(location.deletion_flag(project))
+    return found
+
+
+def _latest(db: sqlite3.Connection, survey: Survey | None) -> list[Version]:
+    latest = {one.id: one for one in versions.latest_of_each(db)}
+    if survey:
+        for memory_id in latest.keys() & recorder.gone(db, survey):
+            latest[memory_id] = latest[memory_id]._replace(change=DELETED, seen=time.time())
+    return list(latest.values())
+
+
+def _start_of_many(moments: Sequence[float]) -> float | None:
+    for first, last in zip(moments, moments[MANY - 1 :], strict=False):
+        if last - first <= AT_ONCE_SECONDS:
+            return first
+    return None
