@@ -5,7 +5,8 @@ from lore_hooks.writer import write
 
 
 def show(result: write.Result) -> None:
-    output.say(f"{result.action.capitalize()} {result.id} ({result.path})")
+    action = result.action[:1].upper() + result.action[1:]
+    output.say(f"{action} {result.id} ({result.path})")
     if result.shown:
         output.say("", result.shown)
     if result.undo:

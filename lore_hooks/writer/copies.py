@@ -1,7 +1,8 @@
 """Copies of overwritten and deleted memories: `saved/<project id>/<time>/<path in the store>`.
 
-Beside each lies the index as it was, so that the memory's pointer can come back too. In format 1
-the first folder is named after the project's root.
+They are made only where the history cannot keep the text. Beside each lies the index as it was,
+so that the memory's pointer can come back too. In format 1 the first folder is named after the
+project's root.
 """
 
 import os
@@ -46,6 +47,20 @@ def keep(project: Project, store: Store, file_name: str, data: bytes, index: byt
             f"{error.strerror}"
         ) from None
     return shlex.join(["lore", "restore", str(folder / file_name)])
+
+
+def is_copy(path: Path) -> bool:
+    """Whether it is meant as the path of a copy, and not as a memory's name."""
+    return path.is_absolute() or dirs.inside(os.path.realpath(path), os.path.realpath(_folder()))
+
+
+def folders(project: Project) -> list[Path]:
+    """The folder of each saving from this project."""
+    owners = [project.id]
+    for checkout in project.checkouts:
+        if not os.path.exists(checkout) or project.owns(checkout):
+            owners.append(_format_1_name(checkout))
+    return [folder for owner in owners for folder in dirs.subfolders(_folder() / owner)]
 
 
 def _split(path: Path) -> tuple[Path, str]:

@@ -10,7 +10,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import encoding, files
 from lore_hooks.util.encoding import Document
-from lore_hooks.util.errors import LoreError
+from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer.paths import check_contained
 
 MAX_ATTEMPTS = 10
@@ -45,6 +45,14 @@ def edit(store: Store, change: Edit) -> None:
         if _save(path, before, after):
             return
     raise LoreError(f"{path} keeps changing. Try again when the other writer is done.")
+
+
+def edit_or_warn(project: Project, store: Store, change: Edit) -> None:
+    """For after the memory itself has changed, which the result must still say."""
+    try:
+        edit(store, change)
+    except (OSError, ValueError, LoreError) as error:
+        project.warn(f"the memory's pointer could not be changed: {explain(error)}")
 
 
 def _save(path: str, before: bytes, after: bytes) -> bool:

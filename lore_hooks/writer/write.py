@@ -15,8 +15,8 @@ from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.util import diffs, encoding, files, locking, masking, text
-from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import compose, copies, globs, index, paths
+from lore_hooks.util.errors import LoreError
+from lore_hooks.writer import compose, copies, globs, index, paths, undo
 
 MAX_BODY_BYTES = 100_000
 MAX_DESCRIPTION = 1000
@@ -81,22 +81,24 @@ def save(
     return result
 
 
-def forget(project: Project, name: str) -> Result:
+def forget(project: Project, name: str, *, by_user: bool = False) -> Result:
     store = shared.writable_store(project)
     paths.target(project, store, name, must_exist=True)
     with locking.locked(store.folder):
         target = paths.target(project, store, name, must_exist=True)
         assert target.existing
         file_name = target.path.relative_to(store.folder).as_posix()
-        undo = copies.keep(project, store, file_name, files.read(target.path), index.check(store))
+        command = undo.keep(project, store, file_name, files.read(target.path))
+        if by_user:
+            undo.mark_forgotten(project, target.existing.id)
         target.path.unlink()
         names = (target.key, target.existing.name)
-        _edit_index(project, store, lambda lines: index_edits.without_pointer(lines, names))
+        index.edit_or_warn(project, store, lambda lines: index_edits.without_pointer(lines, names))
         with suppress(OSError):
             for folder in Path(file_name).parents[:-1]:
                 (store.folder / folder).rmdir()  # Only if it is empty now.
     recall.refresh(project)
-    return Result("deleted", store.prefix + target.key, target.path, undo=undo)
+    return Result("deleted", store.prefix + target.key, target.path, undo=command)
 
 
 def restore(project: Project, path: Path) -> Result:
@@ -161,16 +163,16 @@ def _put(
 ) -> Result:
     """Write the file and then its pointer, so that a crash never leaves a pointer dangling."""
     paths.check_contained(store, path)
-    old_index = index.check(store)
+    index.check(store)
     before = _note(key, path, old)
     after = _note(key, path, new)
     file_name = path.relative_to(store.folder).as_posix()
     existed = os.path.exists(path)
     unchanged = existed and before == after
-    undo = None
+    command = None
     if not unchanged:
         if existed:
-            undo = copies.keep(project, store, file_name, old, old_index)
+            command = undo.keep(project, store, file_name, old)
         if not files.replace(path, new, expected=old):
             raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
 
@@ -184,21 +186,14 @@ def _put(
             new_summary = after.description
         return index_edits.with_pointer(lines, names, line, new_summary)
 
-    _edit_index(project, store, update_pointer)
+    index.edit_or_warn(project, store, update_pointer)
     index.warn_if_unloaded(project, store, [key])
     if not existed:
         return Result("created", store.prefix + key, path, after.content)
     if unchanged:
         return Result("unchanged", store.prefix + key, path)
-    return Result("updated", store.prefix + key, path, _diff(project, file_name, old, new), undo)
-
-
-def _edit_index(project: Project, store: Store, change: index.Edit) -> None:
-    """A failure is only a warning: the memory itself has changed, and the result must say so."""
-    try:
-        index.edit(store, change)
-    except (OSError, LoreError) as error:
-        project.warn(f"the memory's pointer could not be changed: {explain(error)}")
+    diff = _diff(project, file_name, old, new)
+    return Result("updated", store.prefix + key, path, diff, command)
 
 
 def _diff(project: Project, file_name: str, old: bytes, new: bytes) -> str:

@@ -15,7 +15,7 @@ from lore_hooks.agents import shared
 from lore_hooks.project import open_project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import copies, index
+from lore_hooks.writer import index, undo
 from lore_hooks.writer import write as writer
 
 
@@ -42,7 +42,7 @@ def test_an_edit_by_claude_code_in_mid_write_survives(store):
 
 def test_a_note_that_changes_in_mid_write_is_not_overwritten(store, monkeypatch):
     path = note(store, "fact", "Old")
-    monkeypatch.setattr(copies, "keep", lambda *_: note(store, "fact", "Theirs"))
+    monkeypatch.setattr(undo, "keep", lambda *_: note(store, "fact", "Theirs"))
     with pytest.raises(LoreError, match="changed meanwhile"):
         writer.save(open_project(), "fact", None, None, "Ours")
     assert "Theirs" in path.read_text()

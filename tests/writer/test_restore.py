@@ -49,7 +49,8 @@ def test_restoring_brings_back_the_pointer_and_the_mode(store):
 
 
 def forgotten(name):
-    """The path of the copy that forgetting a new memory leaves."""
+    """The path of the copy that forgetting a new memory leaves, with the history off."""
+    lore("config", "set", "--global", "history.days", "0")
     lore("remember", name, "-d", "ours", "Ours.")
     return shlex.split(lore("forget", name).stdout.rpartition("back: ")[2])[2]
 
