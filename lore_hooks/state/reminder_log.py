@@ -53,3 +53,11 @@ def add(project_id: str, new: Sequence[Showing]) -> None:
             entries.setdefault(one.id, []).append(one)
 
     _documents.update(_path(project_id), change, LOCK_SECONDS, durable=False)
+
+
+def erase(project_id: str, memory_id: str) -> None:
+    def change(entries: _documents.Entries) -> None:
+        entries.pop(memory_id, None)
+
+    if memory_id in _documents.read(_path(project_id)):
+        _documents.update(_path(project_id), change)
