@@ -20,6 +20,6 @@ def forget(name: str, erases: bool, path: str | None) -> None:
     """
     project = options.opened(path)
     if erases:
-        output.say(f"Erased {purge.purge(project, name)}, with its versions, copies and cues.")
+        output.say(f"Erased {purge.purge(project, name)}.")
     else:
         write_report.show(write.forget(project, name, by_user=True))

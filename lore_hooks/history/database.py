@@ -117,3 +117,10 @@ def _set_aside(path: Path) -> str:
     with suppress(FileNotFoundError):
         os.replace(f"{path}-journal", f"{aside}-journal")
     return aside
+
+
+def compact(db: sqlite3.Connection) -> None:
+    """Rows that SQLite has moved may have left bytes in the gaps of its pages."""
+    db.execute("COMMIT")
+    db.execute("VACUUM")
+    db.execute("BEGIN")

@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lore_hooks.history import database, location, recorder, versions
-from lore_hooks.history.versions import ADDED, DELETED, POINTERS, Version
+from lore_hooks.history.versions import DELETED, POINTERS, Version
 from lore_hooks.memories.memory import HISTORY, rfc3339
 from lore_hooks.memories.survey import Survey
 from lore_hooks.project import Project
-from lore_hooks.util import text, times
+from lore_hooks.util import files, text, times
 
 MANY = 5
 # An agent's hooks may see a clean-up one deletion at a time.
@@ -41,9 +41,20 @@ class Loss(NamedTuple):
 
 def vanished(latest: Sequence[Version]) -> list[Version]:
     """The deletions among each note's latest rows, but for those that were meant or renames."""
-    arrivals = {(one.digest, one.seen) for one in latest if one.change == ADDED}
-    deletions = [one for one in latest if one.change == DELETED and not one.is_forgotten]
-    return [one for one in deletions if (one.digest, one.seen) not in arrivals]
+    return [one for one in latest if one.change == DELETED and not one.is_forgotten]
+
+
+def written_over(rows: Sequence[Version], since: float) -> list[Version]:
+    """The deletions of files that are there again, but have not had their old text since."""
+    waiting: dict[str, Version] = {}
+    latest: dict[str, Version] = {}
+    for one in rows:
+        latest[one.id] = one
+        if one.change == DELETED and not one.is_forgotten and one.seen >= since:
+            waiting[one.id] = one
+        elif one.id in waiting and one.digest == waiting[one.id].digest:
+            del waiting[one.id]
+    return [one for one in waiting.values() if latest[one.id].change != DELETED]
 
 
 def deleted_ids(project: Project) -> list[str]:
@@ -83,9 +94,20 @@ def untold(project: Project) -> list[Loss]:
 def _latest(db: sqlite3.Connection, survey: Survey | None) -> list[Version]:
     latest = {one.id: one for one in versions.latest_of_each(db)}
     if survey:
-        for memory_id in latest.keys() & recorder.gone(db, survey):
-            latest[memory_id] = latest[memory_id]._replace(change=DELETED, seen=time.time())
+        gone = latest.keys() & recorder.gone(db, survey)
+        new = {_digest(file.path) for file in survey.files if gone and file.id not in latest}
+        for memory_id in gone:
+            # One whose text is in a new file was only renamed.
+            if latest[memory_id].digest not in new:
+                latest[memory_id] = latest[memory_id]._replace(change=DELETED, seen=time.time())
     return list(latest.values())
+
+
+def _digest(path: str) -> str | None:
+    try:
+        return text.digest(files.read(path))
+    except OSError:
+        return None
 
 
 def _start_of_many(moments: Sequence[float]) -> float | None:

@@ -68,7 +68,8 @@ class _Recorder:
         self._batch_started = time.monotonic()
 
     def run(self) -> None:
-        for memory_id in gone(self._db, self._survey):
+        deleted = gone(self._db, self._survey)
+        for memory_id in deleted:
             self._delete(memory_id)
         rows = self._db.execute("SELECT id, path, stamp FROM files")
         known = {memory_id: (os.fsdecode(path), stamp) for memory_id, path, stamp in rows}
@@ -78,6 +79,8 @@ class _Recorder:
             if known.get(memory_id) != (file.path, str(file.stamp)):
                 self._take(file)
                 self._pause()
+        if deleted:
+            versions.mark_renames(self._db, self._now)
         for prefix in {file.store.prefix for file in by_id.values()}:
             self._db.execute("INSERT OR IGNORE INTO stores VALUES (?)", [_stored(prefix)])
 

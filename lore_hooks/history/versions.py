@@ -114,6 +114,22 @@ def mark_forgotten(db: sqlite3.Connection, version: Version) -> None:
     db.execute("UPDATE versions SET is_forgotten = 1 WHERE number = ?", [version.number])
 
 
+def mark_renames(db: sqlite3.Connection, seen: float) -> None:
+    """A deletion is no loss if its text was added under another name at the same time."""
+    added = "SELECT digest FROM versions WHERE seen = ?1 AND change = 'added'"
+    deletions = f"seen = ?1 AND change = 'deleted' AND digest IN ({added})"
+    db.execute(f"UPDATE versions SET is_forgotten = 1 WHERE {deletions}", [seen])
+
+
+def last_path(db: sqlite3.Connection, memory_id: str) -> bytes | None:
+    row = db.execute("SELECT path FROM files WHERE id = ?", [memory_id]).fetchone()
+    return next(iter(row or []), None)
+
+
+def erase_old(db: sqlite3.Connection, memory_id: str) -> None:
+    db.execute("DELETE FROM versions WHERE id = ? AND replaced IS NOT NULL", [memory_id])
+
+
 def erase(db: sqlite3.Connection, memory_id: str) -> None:
     db.execute("DELETE FROM versions WHERE id = ?", [memory_id])
     db.execute("DELETE FROM files WHERE id = ?", [memory_id])

@@ -12,6 +12,7 @@ from lore_hooks.memories import index_edits, pointers
 from lore_hooks.memories.store import Store
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
+from lore_hooks.writer import paths
 
 
 class _OldIndex:
@@ -26,6 +27,7 @@ class _OldIndex:
 
 class OldIndexes:
     def __init__(self, db: History, store: Store) -> None:
+        self._store = store
         self._newest_first = []
         index_id = store.prefix + pointers.INDEX_FILE.removesuffix(".md")
         for version in reversed(versions.of(db, index_id)):
@@ -36,7 +38,8 @@ class OldIndexes:
 
     def _for(self, note: Version) -> _OldIndex | None:
         """The last index that listed the note while it had this text, or else the next one."""
-        listing = [one for one in self._newest_first if not one.listed.isdisjoint(_names(note))]
+        names = self._names(note)
+        listing = [one for one in self._newest_first if not one.listed.isdisjoint(names)]
         for one in listing:
             if one.seen < (note.replaced or math.inf):
                 return one
@@ -50,30 +53,28 @@ class OldIndexes:
         by_index: dict[_OldIndex, list[Version]] = {}
         for note in notes:
             old = self._for(note)
-            if old and (replace or listed.isdisjoint(_names(note))):
+            if old and (replace or listed.isdisjoint(self._names(note))):
                 by_index.setdefault(old, []).append(note)
         for old, own in by_index.items():
-            every_name = {name for note in own for name in _names(note)}
+            every_name = {name for note in own for name in self._names(note)}
             if index_edits.without_pointer(old.lines, every_name) == lines:
                 lines = old.lines
                 continue
             for note in own:
-                lines = index_edits.with_pointer_from(old.lines, lines, _names(note))
+                lines = index_edits.with_pointer_from(old.lines, lines, self._names(note))
                 # One that shared its line with other links gets a line of its own.
-                lines = with_any_pointer(lines, note, f"{note.key}.md")
+                lines = self.with_any_pointer(lines, note, f"{note.key}.md")
         return lines
 
+    def with_any_pointer(self, lines: list[str], note: Version, file_name: str) -> list[str]:
+        line = index_edits.pointer_line(note.name, file_name, note.description)
+        names: Collection[str] = [file_name[:-3]]
+        if file_name[:-3] == note.key:
+            names = self._names(note)
+        return index_edits.with_pointer(lines, names, line, None)
 
-def _names(note: Version) -> tuple[str, str]:
-    return note.key, note.name
-
-
-def with_any_pointer(lines: list[str], note: Version, file_name: str) -> list[str]:
-    line = index_edits.pointer_line(note.name, file_name, note.description)
-    names = [file_name[:-3]]
-    if file_name[:-3] == note.key:
-        names.append(note.name)
-    return index_edits.with_pointer(lines, names, line, None)
+    def _names(self, note: Version) -> tuple[str, ...]:
+        return paths.link_names(self._store, note.key, note.name)
 
 
 def without(index: bytes, names: Collection[str]) -> bytes:

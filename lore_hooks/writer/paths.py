@@ -28,6 +28,13 @@ def check_contained(store: Store, path: str | Path) -> None:
         raise LoreError(f"{path} is a link out of a store in the working tree")
 
 
+def link_names(store: Store, key: str, name: str) -> tuple[str, ...]:
+    """What the index may call a memory. Its name does not count if that is another's file."""
+    if os.path.lexists(os.path.join(store.folder, f"{name}.md")):
+        return (key,)
+    return key, name
+
+
 def target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:
     """The memory that has this name, or the file for a new one."""
     memories = recall.memories(project)

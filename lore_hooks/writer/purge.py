@@ -1,6 +1,7 @@
 """Erase a note, and all that lore keeps of it."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from lore_hooks import recall
@@ -11,37 +12,75 @@ from lore_hooks.memories import index_edits, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.state import cues, reminder_log
-from lore_hooks.util import files, locking
-from lore_hooks.util.errors import LoreError
+from lore_hooks.util import files, locking, text
+from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import copies, index, old_pointers, write
 
 
 def purge(project: Project, name: str) -> str:
-    """Returns the note's id."""
+    """Returns what was erased."""
     live = recall.memories(project, bodies=False)
     kept = _kept(project)
     known = {one.id: one for one in [*_copied(project), *map(lookup.as_memory, kept), *live]}
-    memory_id = lookup.id_among(list(known.values()), name)
-    note = known[memory_id]
-    is_shared = memory_id.startswith(shared.PREFIX)
-    if is_shared and pointers.is_index(note.key):
-        raise LoreError("MEMORY is the store's index, not a memory")
-    names = {note.key, note.name}
+    note = known[lookup.id_among(list(known.values()), name)]
+    for path in location.set_aside(project):
+        project.warn(f"{path} is a damaged history, which may still hold the note. Delete it.")
+    if pointers.is_index(note.key):
+        _erase_old_indexes(project, note.id)
+        return f"the old versions of {note.id}"
     if note in live:
-        write.forget(project, memory_id)
-    elif is_shared:
+        write.forget(project, note.id, by_user=True)
+    try:
+        for memory_id in [note.id, *_earlier_names(project, note.id)]:
+            _erase(project, known[memory_id], known.keys())
+    except (OSError, LoreError) as error:
+        problem = f"{note.id} is deleted, but not yet erased: {explain(error)}"
+        raise LoreError(f"{problem}. Run this again once that is mended.") from None
+    return f"{note.id}, with its versions, copies and cues"
+
+
+def _erase(project: Project, note: Memory, known_ids: Collection[str]) -> None:
+    prefix = note.id.removesuffix(note.key)
+    names = {note.key}
+    if prefix + note.name not in known_ids:
+        names.add(note.name)
+    if prefix == shared.PREFIX:
         _drop_pointer(project, names)
+        _erase_copies(project, note.key, names)
     # This records the index without the pointer, and takes the note out of the mirror.
     recall.refresh(project)
     if location.exists(project):
-        _erase_versions(project, memory_id, names)
-    if is_shared:
-        _erase_copies(project, note.key, names)
-    cues.erase(project.id, memory_id)
-    reminder_log.erase(project.id, memory_id)
-    for path in location.set_aside(project):
-        project.warn(f"{path} is a damaged history, which may still hold the note. Delete it.")
-    return memory_id
+        _erase_versions(project, note.id, names)
+    cues.erase(project.id, note.id)
+    reminder_log.erase(project.id, note.id)
+
+
+def _earlier_names(project: Project, memory_id: str) -> list[str]:
+    """The notes that had the same text, and were renamed or forgotten. Others get a warning."""
+    if not location.exists(project):
+        return []
+    with database.opened(project) as db:
+        rows = versions.every(db)
+    digests = {one.digest for one in rows if one.id == memory_id} - {text.digest(b"")}
+    alike = {one.id for one in rows if one.digest in digests and not one.is_index} - {memory_id}
+    latest = {one.id: one for one in rows}
+    found = []
+    for other in sorted(alike):
+        if latest[other].change == DELETED and latest[other].is_forgotten:
+            found.append(other)
+        else:
+            project.warn(f"{other} has or had the same text, and stays unless you purge it too")
+    return found
+
+
+def _erase_old_indexes(project: Project, memory_id: str) -> None:
+    if location.exists(project):
+        with database.opened(project) as db:
+            versions.erase_old(db, memory_id)
+            database.compact(db)
+    if memory_id.startswith(shared.PREFIX):
+        for folder in copies.folders(project):
+            (folder / pointers.INDEX_FILE).unlink(missing_ok=True)
 
 
 def _kept(project: Project) -> list[Version]:
@@ -77,6 +116,9 @@ def _erase_versions(project: Project, memory_id: str, names: set[str]) -> None:
     """Its pointer quotes it, so that goes from every kept index."""
     index_id = f"{memory_id.partition(':')[0]}:{pointers.INDEX_FILE[:-3]}"
     with database.opened(project) as db:
+        path = versions.last_path(db, memory_id)
+        if path and os.path.lexists(path):
+            project.warn(f"{os.fsdecode(path)} is still there, in a store that lore did not change")
         versions.erase(db, memory_id)
         texts = [one for one in versions.of(db, index_id) if one.change != DELETED]
         for version in {one.digest: one for one in texts}.values():
@@ -84,10 +126,7 @@ def _erase_versions(project: Project, memory_id: str, names: set[str]) -> None:
             rest = old_pointers.without(data, names)
             if rest != data:
                 versions.rewrite(db, version, rest)
-        # Rows that SQLite has moved may have left bytes in the gaps of its pages.
-        db.execute("COMMIT")
-        db.execute("VACUUM")
-        db.execute("BEGIN")
+        database.compact(db)
 
 
 def _erase_copies(project: Project, key: str, names: set[str]) -> None:

@@ -67,6 +67,12 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> list[Result]:
         gone = [one for one in losses.vanished(latest) if one.seen >= since]
         returns = _returns(project, db, store, gone)
         indexes = OldIndexes(db, store)
+        for one in losses.written_over(versions.every(db), since):
+            command = undo.command(project, "restore", "", one.id)
+            project.warn(
+                f"{one.id} was deleted and then written anew, and is left as it is. "
+                f"To get the old text back: {command} --at {one.short}"
+            )
     returns = _without_forgotten_pointers(store, returns, latest)
     if returns and not dry_run:
         with locking.locked(store.folder):
@@ -83,11 +89,13 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> list[Result]:
 def _previous(store: Store, rows: Sequence[Version]) -> Version:
     """The text before the latest change or deletion."""
     last = rows[-1]
-    is_ours = last.prefix == store.prefix
-    # A repository that has moved has a new store, without the file.
-    is_missing = is_ours and not os.path.lexists(store.folder / os.fsdecode(last.file_name))
-    if last.change == DELETED or is_missing:
+    if last.change == DELETED:
         return last
+    if last.prefix == store.prefix:
+        # The file differs if the repository has moved, or the history could not be written.
+        now = files.read_if_present(store.folder / os.fsdecode(last.file_name), files.ANY_SIZE)
+        if now is None or text.digest(now) != last.digest:
+            return last
     for version in reversed(rows):
         if version.digest != last.digest:
             return version
@@ -198,7 +206,7 @@ def _point_to(
         lines = indexes.with_pointers(lines, own, replace=must_point)
         for back in notes:
             if must_point or back.version.prefix != store.prefix:
-                lines = old_pointers.with_any_pointer(lines, back.version, back.file_name)
+                lines = indexes.with_any_pointer(lines, back.version, back.file_name)
         return lines
 
     index.edit_or_warn(project, store, put_back)

@@ -92,7 +92,7 @@ def forget(project: Project, name: str, *, by_user: bool = False) -> Result:
         if by_user:
             undo.mark_forgotten(project, target.existing.id)
         target.path.unlink()
-        names = (target.key, target.existing.name)
+        names = paths.link_names(store, target.key, target.existing.name)
         index.edit_or_warn(project, store, lambda lines: index_edits.without_pointer(lines, names))
         with suppress(OSError):
             for folder in Path(file_name).parents[:-1]:
@@ -177,7 +177,7 @@ def _put(
             raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
 
     def update_pointer(lines: list[str]) -> list[str]:
-        names = (key, after.name)
+        names = paths.link_names(store, key, after.name)
         line = index_edits.pointer_line(after.name, file_name, after.description)
         new_summary = None
         if earlier_index:

@@ -202,3 +202,56 @@ def test_purging_leaves_no_bytes(home, repo, store, notes, deleted_by):
     assert (store / "MEMORY.md").read_bytes().decode() == INDEX
     assert events("note1") == [("changed", "note1"), ("added", "note1")]
     assert "no memory is named" in lore("restore", "zebra", status=1).stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--purge"]])
+def test_a_name_that_is_anothers_file_leaves_its_line_alone(store, notes, flags):
+    write(store / "old.md", "---\nname: note1\n---\nOld.\n")
+    lore("forget", "claude-code:old", *flags)
+    assert (store / "MEMORY.md").read_bytes().decode() == INDEX
+
+
+def test_a_renamed_note_is_no_loss_and_is_purged_under_both_names(home, store, notes):
+    for name in NAMES:
+        (store / f"{name}.md").rename(store / f"new-{name}.md")
+    assert "lost" not in lore("doctor", status=None).stdout
+    lore("memories")
+    note(store, "new-note2", "Edited.")
+    assert "Nothing has vanished" in lore("restore", "--deleted").stdout
+    shutil.copy(store / "new-note1.md", store / "twin.md")
+    assert "claude-code:twin has or had" in lore("forget", "new-note1", "--purge").stderr
+    lore("forget", "twin", "--purge")
+    assert b"old note1" not in every_byte(home)
+
+
+def test_a_purge_names_the_file_that_a_move_left_behind(repo, store, notes, monkeypatch):
+    monkeypatch.chdir(repo.rename(repo.with_name("moved")))
+    assert f"{store}/note1.md is still there" in lore("forget", "note1", "--purge").stderr
+
+
+def test_purging_the_old_indexes(home, store, notes):
+    write(store / "MEMORY.md", INDEX + "The password is zebra.\n")
+    lore("memories")
+    write(store / "MEMORY.md", INDEX)
+    lore("forget", "MEMORY", "--purge")
+    assert b"zebra" not in every_byte(home)
+    assert (store / "MEMORY.md").read_bytes().decode() == INDEX
+
+
+def test_a_file_that_was_written_anew_after_a_wipe_is_named(store, notes):
+    shutil.rmtree(store)
+    lore("memories")
+    write(store / "MEMORY.md", "Fresh.\n")
+    hint = lore("restore", "--deleted").stderr.rpartition("back: ")[2]
+    run(*shlex.split(hint))
+    assert (store / "MEMORY.md").read_bytes().decode() == INDEX
+    assert lore("restore", "--deleted").stderr == ""
+
+
+def test_a_change_that_was_not_recorded_can_be_undone(store, notes):
+    lore("config", "set", "history.days", "0")
+    write(store / "note1.md", "Unrecorded.")
+    hint = lore("restore", "note1").stdout.rpartition("back: ")[2]
+    assert "Old note1." in (store / "note1.md").read_text()
+    run(*shlex.split(hint))
+    assert "Unrecorded." in (store / "note1.md").read_text()
