@@ -52,6 +52,14 @@ def store(repo):
     return store_of(repo)
 
 
+@pytest.fixture
+def told(home):
+    """The user has had the notice about the history, so standard error holds only what is new."""
+    folder = home / ".local/state/lore"
+    folder.mkdir(parents=True)
+    (folder / "history-notice").touch()
+
+
 @pytest.fixture(scope="session")
 def published(tmp_path_factory):
     """This checkout as a git repository, and the environment in which pip can install it."""

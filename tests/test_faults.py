@@ -156,6 +156,8 @@ def test_a_read_only_home_with_an_outdated_mirror(store, home):
     note(store, "b")
     done = with_mounts(f"mount --bind -o ro {home} {home}; lore memories --brief")
     assert (done.stdout.count("[project]"), done.stderr) == (2, "")
+    done = with_mounts(f"mount --bind -o ro {home} {home}; lore doctor || true")
+    assert "no history is kept from here" in done.stdout
 
 
 def test_a_missing_home(repo, tmp_path):
@@ -183,7 +185,7 @@ def test_ascii_only_output(tmp_path, monkeypatch, env):
 
 
 @pytest.mark.parametrize("redirect", [">&-", ">&- 2>&-", "| true"])
-def test_closed_output(store, redirect):
+def test_closed_output(told, store, redirect):
     note(store, "a", "x " * 200_000)
     for command in ("lore memories", "lore memories -f json", "lore-post-checkout a b 1 2>&1"):
         assert run("bash", "-o", "pipefail", "-c", f"{command} {redirect}").stderr == ""
@@ -235,3 +237,19 @@ async def test_two_thousand_calls_leak_nothing(repo, store):
         assert usage()[0] < memory + 5000
         assert usage()[1] == descriptors
     assert names() == ["a", "b"]
+
+
+@linux_only
+def test_a_full_state_folder_fails_no_read_and_loses_no_text(store, home):
+    path = note(store, "a", "Old.")
+    state = home / ".local/state"
+    state.mkdir(parents=True)
+    done = with_mounts(
+        f"mount -t tmpfs -o size=128k none {state}; lore memories > /dev/null; "
+        f"cat /dev/zero > {state}/filler || true; echo New. >> {path}; lore show a; "
+        f"lore forget a || true; rm {state}/filler; lore restore a"
+    )
+    assert "Old.\nNew." in done.stdout
+    assert "history was not brought up to date" in done.stderr
+    assert "nothing was changed" in done.stderr
+    assert path.read_text().endswith("Old.\n")

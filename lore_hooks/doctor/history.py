@@ -1,5 +1,7 @@
 """Notes that were lost, and a history that cannot be used."""
 
+import os
+
 from lore_hooks import recall
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.history import database, location, losses
@@ -13,7 +15,10 @@ def find(project: Project) -> list[Finding]:
         remedy = "Delete it, unless you want to recover its versions with sqlite3."
         problem = "a damaged history was set aside"
         findings.append(Finding("history", problem, remedy, str(path), needs_action=False))
-    if not project.settings["history.days"] or not location.exists(project):
+    if not project.settings["history.days"]:
+        return findings
+    _warn_if_unwritable(project)
+    if not location.exists(project):
         return findings
     try:
         found = losses.find(project, recall.look(project))
@@ -27,3 +32,11 @@ def find(project: Project) -> list[Finding]:
         problem = "a store was emptied, or lost many memories at once"
         findings.append(Finding("lost", problem, remedy, "", loss.summary))
     return findings
+
+
+def _warn_if_unwritable(project: Project) -> None:
+    path = location.database(project)
+    while not os.path.exists(path):
+        path = path.parent
+    if not os.access(path, os.W_OK):
+        project.warn(f"no history is kept from here, because {path} cannot be written")

@@ -1,5 +1,6 @@
 """Open a project's history. It cannot be rebuilt, so a damaged one is set aside, never deleted."""
 
+import errno
 import os
 import sqlite3
 import time
@@ -31,7 +32,7 @@ _TABLES = [
     "CREATE TABLE stores (prefix TEXT PRIMARY KEY) WITHOUT ROWID",
 ]
 # Errors that say the file cannot be used just now.
-_UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "FULL", "CANTOPEN", "IOERR", "PERM", "PROTOCOL")
+_UNAVAILABLE = ("BUSY", "LOCKED", "FULL", "CANTOPEN", "IOERR", "PERM", "PROTOCOL")
 
 # What the other parts call an open history.
 History = sqlite3.Connection
@@ -64,6 +65,8 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
                 db.execute("COMMIT")
         except sqlite3.Error as error:
             name = str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
+            if name.startswith("READONLY"):
+                raise PermissionError(errno.EACCES, "it cannot be written", str(path)) from None
             if name.startswith(_UNAVAILABLE):
                 raise LoreError(f"{path} cannot be used: {error}") from None
             aside = _set_aside(path)

@@ -1,5 +1,6 @@
 """Add to the history what has changed since it last saw the files."""
 
+import errno
 import os
 import sqlite3
 import stat
@@ -34,6 +35,8 @@ def record(project: Project, survey: Survey) -> None:
     except BlockingIOError:
         return  # Another process is recording these same files.
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            return  # That is usual in an agent's sandbox, so only the doctor tells of it.
         project.warn(f"the history was not brought up to date: {explain(error)}")
 
 

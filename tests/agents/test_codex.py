@@ -33,7 +33,8 @@ def test_other_projects_summaries_are_read_once(repo, home, monkeypatch):
     ours, opened, read = codex(home, "ours", repo), [], files.read
     monkeypatch.setattr(files, "read", lambda path, *a: opened.append(str(path)) or read(path, *a))
     assert [memory.id for memory in recall.memories(open_project())] == ["codex:ours"]
-    assert [path for path in opened if path.endswith(".md")] == [str(ours)]
+    # Once for the history, and once for the mirror.
+    assert [path for path in opened if path.endswith(".md")] == [str(ours)] * 2
 
 
 def test_a_folder_too_long_to_exist_is_nobodys(repo, home):

@@ -21,7 +21,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_forms(store, tmp_path, form):
+def test_forms(told, store, tmp_path, form):
     note(store, "a")
     note(store, "b")
     done = lore("cues", "import", write(tmp_path / "cues", FORMS[form]))
@@ -29,7 +29,7 @@ def test_forms(store, tmp_path, form):
     assert not done.stderr or form == "chatter"
 
 
-def test_bad_rows_are_skipped_with_a_warning(store):
+def test_bad_rows_are_skipped_with_a_warning(told, store):
     note(store, "a")
     write(store / "MEMORY.md", "A fact of its own.\n")
     bad = ['{"name": "a", \n', row(TOKEN), row("MEMORY"), row("a", scope="x"), row("a", paths=3)]

@@ -31,7 +31,7 @@ def model(repo, store):
     return make
 
 
-def test_only_notes_without_current_cues_are_sent(model, store):
+def test_only_notes_without_current_cues_are_sent(told, model, store):
     done = lore("cues", "write", "--batch", "2", "--", model())
     assert done.stderr.splitlines() == [
         "Sending 3 notes to `./model.py` in 2 batches, with secrets masked.",

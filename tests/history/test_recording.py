@@ -144,7 +144,6 @@ def test_a_history_that_cannot_be_written_fails_no_read(home, store):
 
 
 def test_the_notice_comes_once_and_never_to_an_agent(home, store):
-    (home / ".local/state/lore/history-notice").unlink(missing_ok=True)
     assert lore("memories").stderr == ""
     note(store, "a")
     done = lore("context")

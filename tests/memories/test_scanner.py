@@ -29,7 +29,7 @@ BAD_FILES = {
 
 
 @pytest.mark.parametrize("kind", BAD_FILES)
-def test_one_bad_file_costs_one_warning(store, kind):
+def test_one_bad_file_costs_one_warning(told, store, kind):
     note(store, "good")
     BAD_FILES[kind](store / "bad.md")
     for _ in range(2):
