@@ -40,8 +40,7 @@ def _mark_path(project: Project) -> Path:
 def _state(project: Project, survey: Survey) -> str:
     """It changes with any note, the history's own file, or a setting that bears on them."""
     status = os.stat(database(project))
-    fingerprint = survey.fingerprint()
-    sums = f"{zlib.crc32(fingerprint)} {zlib.adler32(fingerprint)}"
+    sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
     chosen = f"{project.settings['history.days']} {survey.sources_off!a}"
     return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen}"
 

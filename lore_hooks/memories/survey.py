@@ -28,15 +28,8 @@ class Survey(NamedTuple):
     files: list[File]
     stores: list[Store]
     sources_off: Collection[str]
-
-    def fingerprint(self) -> bytes:
-        """Every file's path and stamp in one value, which is far cheaper to compare than rows."""
-        if not self.files:
-            return b""
-        stores, _, paths, stamps = zip(*self.files, strict=True)
-        prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(stores)]
-        # Later formats depend on reference counts.
-        return marshal.dumps([paths, stamps, prefixes], 2)
+    # Every file's path and stamp in one value, which is far cheaper to compare than rows.
+    fingerprint: bytes = b""
 
     def is_gone(self, memory_id: str, path: str) -> bool:
         """Whether the file no longer exists, even if its store is not the one in use."""
@@ -93,4 +86,12 @@ def survey(
             files = [file for file in files if file.path not in listed]
         found.files.extend(files)
         found.stores.append(store)
-    return found
+    return found._replace(fingerprint=_fingerprint(found.files))
+
+
+def _fingerprint(files: Sequence[File]) -> bytes:
+    if not files:
+        return b""
+    stores, _, paths, stamps = zip(*files, strict=True)
+    prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(stores)]
+    return marshal.dumps([paths, stamps, prefixes], 2)  # Later formats depend on reference counts.

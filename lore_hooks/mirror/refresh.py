@@ -12,7 +12,7 @@ def refresh(
     db: sqlite3.Connection, survey: Survey, owns: Callable[[str], bool], *, in_hook: bool
 ) -> Report:
     """The connection is left holding a lock, so what is read next is what this refresh saw."""
-    fingerprint = survey.fingerprint()
+    fingerprint = survey.fingerprint
     db.execute("BEGIN")
     report = _report_if_unchanged(db, fingerprint, owns)
     if report:
