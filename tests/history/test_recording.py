@@ -65,6 +65,9 @@ def test_times():
 def test_a_store_that_is_not_looked_at_is_not_deleted(home, store, notes, tmp_path):
     lore("config", "set", "sources.off", "claude-code")
     assert events() == [FIRST]
+    store.rename(tmp_path / "aside")
+    assert events() == [FIRST]
+    (tmp_path / "aside").rename(store)
     lore("config", "unset", "sources.off")
     assert events(env={"CLAUDE_CONFIG_DIR": tmp_path / "other"}) == [FIRST]
     shutil.rmtree(store)
