@@ -179,6 +179,8 @@ def history(project: Project) -> "AbstractContextManager[History]":
     """The history, up to date. No other process can add to it inside the `with` block."""
     from lore_hooks.history import database
 
+    # Files that no survey covers may have gone since the last look.
+    history_location.drop_mark(project)
     refresh(project)
     if not project.settings["history.days"]:
         project.warn("the history is off. `lore config set history.days 90` turns it on.")

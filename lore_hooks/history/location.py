@@ -3,6 +3,7 @@
 import os
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from lore_hooks.memories.survey import Survey
@@ -58,3 +59,8 @@ def is_up_to_date(project: Project, survey: Survey) -> bool:
 def mark_up_to_date(project: Project, survey: Survey, until: float) -> None:
     mark = f"{until} {_state(project, survey)}"
     files.replace(_mark_path(project), mark.encode(), 0o600, durable=False)
+
+
+def drop_mark(project: Project) -> None:
+    with suppress(OSError):
+        os.unlink(_mark_path(project))

@@ -1,6 +1,7 @@
 """Add to the history what has changed since it last saw the files."""
 
 import errno
+import math
 import os
 import sqlite3
 import stat
@@ -22,6 +23,8 @@ BATCH_SECONDS = 0.2
 # Enough of a note to find its name and description in.
 MAX_PARSED = 100_000
 MAX_FIELD = 300
+# How often to check on files that no survey covers, such as those that a move left behind.
+UNSURVEYED_SECONDS = 3600
 
 
 def record(project: Project, survey: Survey) -> None:
@@ -46,7 +49,7 @@ def _record(project: Project, survey: Survey) -> None:
         recorder.run()
         next_expiry = retention.prune(db, project.settings["history.days"])
     if recorder.is_complete:
-        location.mark_up_to_date(project, survey, next_expiry)
+        location.mark_up_to_date(project, survey, min(next_expiry, recorder.next_look))
 
 
 def gone(db: sqlite3.Connection, survey: Survey) -> list[str]:
@@ -63,6 +66,7 @@ class _Recorder:
     def __init__(self, db: sqlite3.Connection, project: Project, survey: Survey) -> None:
         # False if some file must be read again next time, even if it looks the same.
         self.is_complete = True
+        self.next_look = math.inf
         self._db = db
         self._project = project
         self._survey = survey
@@ -78,6 +82,8 @@ class _Recorder:
         known = {memory_id: (os.fsdecode(path), stamp) for memory_id, path, stamp in rows}
         # Of two files with one id, the first store's is the memory.
         by_id = {file.id: file for file in reversed(self._survey.files)}
+        if known.keys() - by_id.keys():
+            self.next_look = self._now + UNSURVEYED_SECONDS
         for memory_id, file in by_id.items():
             if known.get(memory_id) != (file.path, str(file.stamp)):
                 self._take(file)

@@ -6,7 +6,7 @@ from helpers import git, lore, lore_json, names, new_repository, note, snapshot,
 from history_helpers import age, events, history_file
 
 from lore_hooks import recall
-from lore_hooks.history import recorder
+from lore_hooks.history import database, losses, recorder
 from lore_hooks.memories import scanner
 from lore_hooks.project import open_project
 from lore_hooks.util import when
@@ -82,6 +82,7 @@ def test_it_outlives_the_cache_a_fresh_clone_and_a_move(home, repo, store, notes
     lore("memories")
     moved = repo.rename(repo.with_name("moved"))
     monkeypatch.chdir(moved)
+    lore("memories")
     shutil.rmtree(home / ".cache")
     shutil.rmtree(home / ".claude")
     lore("restore", "--deleted")
@@ -114,10 +115,21 @@ def test_old_versions_expire_even_if_nothing_changes(store, notes, monkeypatch):
     now = time.time()
     for days, kept in ((0, 2), (89, 2), (91, 1)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
-        with recall.history(open_project()) as db:
+        recall.refresh(open_project())
+        with database.read_only(open_project()) as db:
             ids = [row[0] for row in db.execute("SELECT id FROM versions")]
         assert ids.count("claude-code:a") == kept
     assert sorted(ids) == ["claude-code:MEMORY", "claude-code:a", "claude-code:c"]
+
+
+def test_a_store_that_a_move_left_behind_is_still_watched(repo, store, notes, monkeypatch):
+    monkeypatch.chdir(repo.rename(repo.with_name("moved")))
+    recall.refresh(open_project())
+    (store / "a.md").unlink()
+    later = time.time() + recorder.UNSURVEYED_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    recall.refresh(open_project())
+    assert losses.deleted_ids(open_project()) == ["claude-code:a"]
 
 
 def test_turning_it_off(home, store):
