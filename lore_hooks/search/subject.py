@@ -24,19 +24,6 @@ class Subject(NamedTuple):
     used: list[str]
 
 
-def requested(
-    project: Project,
-    paths: Sequence[str],
-    *,
-    staged: bool = False,
-    unstaged: bool = False,
-    branch: bool = False,
-    about: str = "",
-) -> Change:
-    found = choose(project, paths, staged=staged, unstaged=unstaged, branch=branch, about=about)
-    return found.change
-
-
 def choose(
     project: Project,
     paths: Sequence[str],

@@ -68,7 +68,7 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> list[Result]:
         returns = _returns(project, db, store, gone)
         indexes = OldIndexes(db, store)
         for one in losses.written_over(versions.every(db), since):
-            command = undo.command(project, "restore", "", one.id)
+            command = undo.command(project, one.id)
             project.warn(
                 f"{one.id} was deleted and then written anew, and is left as it is. "
                 f"To get the old text back: {command} --at {one.short}"

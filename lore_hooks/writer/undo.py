@@ -18,12 +18,12 @@ def keep(project: Project, store: Store, file_name: str, data: bytes) -> str:
     """Returns the command that brings it back. Where the history cannot, a copy does."""
     old_index = index.check(store)
     key = text.from_file_name(file_name[:-3])
-    if is_in_history(project, store.prefix + key, data):
-        return command(project, "restore", store.prefix, key)
+    if _is_in_history(project, store.prefix + key, data):
+        return command(project, key, store.prefix)
     return copies.keep(project, store, file_name, data, old_index)
 
 
-def is_in_history(project: Project, memory_id: str, data: bytes) -> bool:
+def _is_in_history(project: Project, memory_id: str, data: bytes) -> bool:
     if not project.settings["history.days"]:
         return False
     recall.refresh(project)
@@ -43,12 +43,12 @@ def mark_forgotten(project: Project, memory_id: str) -> None:
             versions.mark_forgotten(db, last)
 
 
-def command(project: Project, verb: str, prefix: str, key: str) -> str:
+def command(project: Project, key: str, prefix: str = "") -> str:
     name = key
     # Otherwise it would be taken for an option, or for a copy.
     if key.startswith("-") or key.lower().endswith(".md"):
         name = prefix + key
-    words = ["lore", verb, name]
+    words = ["lore", "restore", name]
     if not _is_here(project):
         words += ["--project", project.layout.top]
     return shlex.join(words)

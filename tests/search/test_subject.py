@@ -31,10 +31,10 @@ def test_staged_then_unstaged_then_the_branch(repo):
     git("add", "c")
     assert chosen() == (["c"], "", ["staged"])
     assert chosen("b", unstaged=True) == (["b", "a"], "", ["paths", "unstaged"])
-    assert subject.requested(open_project(), ["b"], staged=True).named == ["b"]
+    assert subject.choose(open_project(), ["b"], staged=True).change.named == ["b"]
 
 
 def test_a_long_description_is_cut_with_a_warning(repo):
     project = open_project()
-    assert subject.requested(project, [], about="x" * 3000).about == "x" * 2000
+    assert subject.choose(project, [], about="x" * 3000).change.about == "x" * 2000
     assert "2,000 characters" in project.warnings[0]
