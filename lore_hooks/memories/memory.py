@@ -75,14 +75,14 @@ class Memory(NamedTuple):
 
 def masked_id(memory_id: str) -> str:
     """Two ids may differ only in their secrets, so a masked one ends in a digest."""
-    from lore_hooks.util.masking import mask
+    from lore_hooks.util.masking import mask, replace_masks
 
     source, _, key = memory_id.partition(":")
     masked = mask(key)
     if masked == key:
         return memory_id
     # Without brackets and spaces, so that it can be typed, and listed at start-up.
-    plain = re.sub(r"\[lore masked: [^\[\]]*\]", "masked", masked)
+    plain = replace_masks(masked, "masked")
     return f"{source}:{plain}-{text.digest(memory_id)[:6]}"
 
 

@@ -5,6 +5,7 @@ it needs, because compiling costs far more than masking a line. For the same rea
 finders of private keys and of logins are imported only for a text that may hold one.
 """
 
+import re
 from collections.abc import Iterator
 
 from lore_hooks.util import secret_shapes
@@ -121,3 +122,7 @@ def mask(text: str) -> str:
         pieces += [text[position : secret.start], f"{MASK_OPENING} {secret.kind}]"]
         position = secret.end
     return "".join(pieces) + text[position:]
+
+
+def replace_masks(masked: str, replacement: str) -> str:
+    return re.sub(r"\[lore masked: [^\[\]]*\]", replacement, masked)

@@ -1,7 +1,5 @@
 """What the user said, out of what an agent passes off as a prompt."""
 
-import re
-
 from lore_hooks.git.change import MAX_ABOUT
 from lore_hooks.search import terms
 from lore_hooks.search.stopwords import STOP_WORDS
@@ -27,6 +25,6 @@ def said(prompt: str) -> str:
 
 def terms_of(prompt: str) -> list[str]:
     """Sorted, so that no sentence is kept, and without secrets, whatever the settings say."""
-    masked = re.sub(r"\[lore masked: [^\[\]]*\]", " ", masking.mask(prompt))
+    masked = masking.replace_masks(masking.mask(prompt), " ")
     words = terms.chunks(masked[:MAX_ABOUT])
     return sorted(word for word in words if word.lower() not in STOP_WORDS)
