@@ -1,33 +1,10 @@
 """Objects are read at a cost that follows the job and not the repository."""
 
-import os
-import tracemalloc
-
 import pytest
+from git_helpers import LARGE, in_little_memory, layout, object_id
 from helpers import commit, git, new_repository, stage, write
 
 from lore_hooks.git import blobs, compare, history, objects
-from lore_hooks.git.layout import find_layout
-
-LARGE = 40 * 1024 * 1024
-
-
-def layout():
-    return find_layout(os.getcwd())
-
-
-def object_id(name):
-    return git("rev-parse", name).stdout.strip()
-
-
-def in_little_memory(work):
-    tracemalloc.start()
-    try:
-        result = work()
-        assert tracemalloc.get_traced_memory()[1] < LARGE / 8
-    finally:
-        tracemalloc.stop()
-    return result
 
 
 def store_loose(repo):

@@ -2,37 +2,15 @@
 
 import os
 import random
-import tracemalloc
 
 import pytest
+from git_helpers import in_little_memory, layout, object_id
 from helpers import commit, git, git_version, new_repository, write
 
 from lore_hooks.git import compare, packed_refs, refs
 from lore_hooks.git import reftable as tables
-from lore_hooks.git.layout import find_layout
-
-LARGE = 40 * 1024 * 1024
-
 
 SORTED = "# pack-refs with: peeled fully-peeled sorted \n"
-
-
-def layout():
-    return find_layout(os.getcwd())
-
-
-def object_id(name):
-    return git("rev-parse", name).stdout.strip()
-
-
-def in_little_memory(work):
-    tracemalloc.start()
-    try:
-        result = work()
-        assert tracemalloc.get_traced_memory()[1] < LARGE / 8
-    finally:
-        tracemalloc.stop()
-    return result
 
 
 def counted(monkeypatch, module, name):
