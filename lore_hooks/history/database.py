@@ -77,8 +77,9 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
 def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     """It changes no file."""
     path = location.database(project)
+    address = f"{path.as_uri()}?mode=ro"
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", LOCK_SECONDS, uri=True)) as db:
+        with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
             _version(db, path)
             yield db
     except sqlite3.Error as error:
