@@ -39,7 +39,9 @@ Matches = dict[int, float]
 class Results(NamedTuple):
     # The best result comes first.
     rowids: list[int]
+    # These two also cover the weak matches that were left out. Coverage runs from 0 to 1.
     scores: Matches
+    coverage: Matches
     weak: set[int]
     # For each word of the query that no memory has, the words that were searched for instead.
     guesses: dict[str, list[str]]
@@ -97,11 +99,13 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
         candidates &= allowed
     for phrase in query.required:
         candidates &= _with_exact_phrase(corpus, phrase)
-    rowids, weak = _rank(candidates, scores, _coverage(rarities, rowids_by_word))
+    scores = {rowid: scores[rowid] for rowid in candidates}
+    coverage = _coverage(rarities, rowids_by_word)
+    rowids, weak = _rank(candidates, scores, coverage)
 
     if guesses:
         prefixes |= forms.prefixes(corpus, list(chain.from_iterable(guesses.values())))
-    return Results(rowids, scores, weak, guesses, list(dict.fromkeys(prefixes.values())))
+    return Results(rowids, scores, coverage, weak, guesses, list(dict.fromkeys(prefixes.values())))
 
 
 def _add(scores: Matches, matches: Matches, weight: float) -> None:
