@@ -15,7 +15,7 @@ from lore_hooks.memories import memory
 @options.form
 @options.source
 def show(name: str, at: str | None, path: str | None, form: str, source: str | None) -> None:
-    """Show one memory, by its name, file stem or id.
+    """Show one memory, by its name, file stem or id, or by the beginning of one.
 
     \b
     lore show auth-flow
@@ -23,7 +23,7 @@ def show(name: str, at: str | None, path: str | None, form: str, source: str | N
     """
     project = options.opened(path)
     if at is None:
-        found = memory.named(recall.memories(project, source=source), name)
+        found = memory.named(recall.memories(project, source=source), name, or_prefix=True)
     else:
         from lore_hooks.history import lookup
 

@@ -109,11 +109,16 @@ def matching(memories: Sequence[Memory], name: str) -> list[Memory]:
     return found
 
 
-def named(memories: Sequence[Memory], name: str) -> Memory:
-    """The one memory with this name. The error lists the candidates, or the nearest names."""
+def named(memories: Sequence[Memory], name: str, *, or_prefix: bool = False) -> Memory:
+    """The one memory with this name. The error lists the candidates, or the nearest names.
+
+    `or_prefix` also accepts the beginning of a name. It is for reading only.
+    """
     found = matching(memories, name)
     if not found and "masked" in name:
         found = [memory for memory in memories if masked_id(memory.id).endswith(name)]
+    if not found and or_prefix:
+        found = _beginning_with(memories, name)
     if len(found) == 1:
         return found[0]
     if found:
@@ -126,6 +131,21 @@ def named(memories: Sequence[Memory], name: str) -> Memory:
     if nearest:
         advice = f"Nearest: {', '.join(nearest)}"
     raise LoreError(f"no memory is named {name!r}. {advice}")
+
+
+def _beginning_with(memories: Sequence[Memory], name: str) -> list[Memory]:
+    loose = _loose(name)
+    if not loose:
+        return []
+    found = []
+    for memory in memories:
+        names = [memory.key, memory.stem, memory.name]
+        # Or else "c" would be the beginning of every id of Claude Code's.
+        if ":" in loose:
+            names.append(memory.id)
+        if any(_loose(one).startswith(loose) for one in names):
+            found.append(memory)
+    return found
 
 
 def _nearest_ids(memories: Sequence[Memory], name: str) -> list[str]:
