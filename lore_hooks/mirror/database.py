@@ -30,7 +30,16 @@ _TABLES = [
     # These let a refresh and a search stay off the pages that hold the bodies.
     "CREATE INDEX memories_kind ON memories (type, source)",
     "CREATE INDEX memories_origin ON memories (branch_key) WHERE origin IS NOT NULL",
-    f"CREATE VIRTUAL TABLE search USING fts5(name, description, body, tokenize='{TOKENIZER}')",
+    f"""CREATE VIRTUAL TABLE search USING fts5(
+        name, description, body, tasks, tokenize='{TOKENIZER}'
+    )""",
+    # The digest of the tasks, from a memory's cues, that `search` holds.
+    "CREATE TABLE tasks (memory INTEGER PRIMARY KEY, digest TEXT)",
+    # Words of `search` by `languages.key`, and how many memories use each.
+    """CREATE TABLE spellings (
+        english INTEGER, key TEXT, word TEXT, uses INTEGER, PRIMARY KEY (english, key, word)
+    ) WITHOUT ROWID""",
+    "CREATE TABLE not_english (memory INTEGER PRIMARY KEY)",
     # Each memory's distinct words, unstemmed: for correcting typos and for comparing changes.
     """CREATE VIRTUAL TABLE terms USING fts5(
         words, weights UNINDEXED, headline UNINDEXED, tokenize='ascii', detail='none'

@@ -12,6 +12,10 @@ _WRONG_ROWS = [
             != 'texttexttexttexttext'
         OR substr(id, 1, length(source)) != source""",
     "SELECT rowid FROM search EXCEPT SELECT rowid FROM memories",
+    "SELECT rowid FROM memories EXCEPT SELECT rowid FROM search",
+    "SELECT 1 FROM search WHERE typeof(name || description || body || tasks) != 'text'",
+    "SELECT 1 FROM spellings WHERE typeof(key) || typeof(word) != 'texttext'",
+    "SELECT memory FROM not_english EXCEPT SELECT rowid FROM memories",
     "SELECT rowid FROM terms EXCEPT SELECT rowid FROM memories",
     "SELECT 1 FROM lengths WHERE typeof(length) || typeof(headline_length) != 'realreal'",
     "SELECT memory FROM listed_paths EXCEPT SELECT rowid FROM terms",
@@ -21,7 +25,7 @@ _WRONG_ROWS = [
             != length(weights) - length(replace(weights, ' ', ''))""",
     "SELECT 1 FROM last_survey WHERE NOT json_valid(folders) OR NOT json_valid(warnings)",
 ]
-_TABLES_OF_TEXT = ("files", "memories", "mentions", "terms")
+_TABLES_OF_TEXT = ("files", "memories", "mentions", "terms", "spellings")
 
 
 def is_damaged(db: sqlite3.Connection, schema: Sequence[str]) -> bool:

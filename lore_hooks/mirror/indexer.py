@@ -10,7 +10,8 @@ from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Note
-from lore_hooks.search import terms
+from lore_hooks.mirror import spellings
+from lore_hooks.search import emoji, terms
 from lore_hooks.state import branches
 from lore_hooks.util import masking
 
@@ -45,9 +46,10 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
         body = "\n".join(own_facts.values())
     words = _Words(_words(_title(name, masked_id)), _words(description), _words(body))
     db.execute(
-        "INSERT INTO search (rowid, name, description, body) VALUES (?, ?, ?, ?)",
-        [rowid, " ".join(words.name), " ".join(words.description), " ".join(words.body)],
+        "INSERT INTO search (rowid, name, description, body, tasks) VALUES (?, ?, ?, ?, '')",
+        [rowid, *map(_with_emoji, words, (name, description, body))],
     )
+    spellings.add(db, rowid)
     _add_weights(db, rowid, words)
     _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
     globs = [(rowid, masking.mask(glob)) for glob in note.paths]
@@ -93,6 +95,15 @@ def _words(text: str) -> list[str]:
     return ordered + joined
 
 
+def _with_emoji(words: list[str], text: str) -> str:
+    return " ".join(words + emoji.find(text))
+
+
+def searched_words(text: str) -> str:
+    """The text as the table `search` holds it."""
+    return _with_emoji(_words(text), text)
+
+
 def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
     """Store the memory's words, each with its weight in tenths."""
     headline = words.name + words.description
@@ -115,9 +126,10 @@ def _add_mentions(db: sqlite3.Connection, rowid: int, text: str) -> None:
 def remove(db: sqlite3.Connection, rowid: int | None) -> None:
     if rowid is None:
         return
+    spellings.remove(db, rowid)
     for table in ("memories", "search", "terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
-    for table in ("mentions", "lengths", "listed_paths"):
+    for table in ("mentions", "lengths", "listed_paths", "tasks"):
         db.execute(f"DELETE FROM {table} WHERE memory = ?", [rowid])
     db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
 

@@ -8,7 +8,7 @@ from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
 # Raise it when the tables change, or what the parser or `terms` make of a file.
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 
 def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:

@@ -23,7 +23,7 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
         return project.owns(spelling.to_path(written))
 
     def work(db: Connection) -> tuple[T, Report]:
-        report = refresh(db, survey, owns, in_hook=project.in_hook)
+        report = refresh(db, survey, owns, project.id, in_hook=project.in_hook)
         for warning in report.warnings:
             project.warn(warning)
         if not project.read_only:

@@ -2,17 +2,24 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Callable
 
 from lore_hooks.memories.survey import Survey
 from lore_hooks.mirror.report import Report
+from lore_hooks.util import dirs, files
 
 
 def refresh(
-    db: sqlite3.Connection, survey: Survey, owns: Callable[[str], bool], *, in_hook: bool
+    db: sqlite3.Connection,
+    survey: Survey,
+    owns: Callable[[str], bool],
+    project_id: str,
+    *,
+    in_hook: bool,
 ) -> Report:
     """The connection is left holding a lock, so what is read next is what this refresh saw."""
-    fingerprint = survey.fingerprint
+    fingerprint = survey.fingerprint + _fingerprint_of_cues(project_id)
     db.execute("BEGIN")
     report = _report_if_unchanged(db, fingerprint, owns)
     if report:
@@ -24,13 +31,25 @@ def refresh(
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.execute("DELETE FROM last_survey WHERE true")  # Without WHERE, an empty table costs a write.
     update = Update(db, survey, owns, in_hook)
-    update.run()
+    update.run(project_id)
     if all(row.settled and not row.shortened for row in update.rows):
         folders = {row.folder: owns(row.folder) for row in update.rows if row.folder}
         values = [fingerprint, json.dumps(folders), json.dumps(update.report.warnings)]
         db.execute("INSERT INTO last_survey VALUES (?, ?, ?)", values)
     db.execute("COMMIT")
     return update.report
+
+
+def _fingerprint_of_cues(project_id: str) -> bytes:
+    """Of the bytes, since parsing them at every read would be slow."""
+    path = dirs.state() / "projects" / project_id / "cues.json"
+    try:
+        data = files.read_if_present(path, files.ANY_SIZE)
+    except OSError:
+        return b""
+    if data is None:
+        return b""
+    return b" %d %d" % (len(data), zlib.crc32(data))
 
 
 def _report_if_unchanged(

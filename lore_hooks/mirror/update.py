@@ -8,7 +8,7 @@ from collections.abc import Callable
 from lore_hooks.memories import pointers
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.survey import Place, Survey
-from lore_hooks.mirror import indexer, lengths
+from lore_hooks.mirror import indexer, lengths, tasks
 from lore_hooks.mirror.examine import Row, examine
 from lore_hooks.mirror.report import Report
 
@@ -31,7 +31,7 @@ class Update:
         self._listed_keys: set[str | None] = set()
         self._batch_started = time.monotonic()
 
-    def run(self) -> None:
+    def run(self, project_id: str) -> None:
         known = {}
         for path, *values in self._db.execute("SELECT * FROM files"):
             known[os.fsdecode(path)] = Row._make(values)
@@ -42,6 +42,7 @@ class Update:
         for file in self._survey.files:
             self._take(file, known.get(file.path))
             self.pause()
+        tasks.update(self._db, project_id, self.pause)
         lengths.measure_outdated(self._db, self.pause)
         indexer.scrub(self._db, self.pause)
 

@@ -27,6 +27,7 @@ class View:
         self._db = db
         self._project = project
         self._known_branches = known
+        self._not_english: set[int] | None = None
         self.size: int = db.execute("SELECT count(*) FROM memories").fetchone()[0]
 
     def load(
@@ -89,6 +90,24 @@ class View:
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
         return dict(self._db.execute(query, [prefix, prefix + _LAST_CHARACTER]))
 
+    def spelled(self, keys: Collection[str], *, english: bool = False) -> list[str]:
+        rows = self._db.execute(
+            "SELECT word FROM json_each(?) AS wanted CROSS JOIN spellings"
+            " ON english = ? AND spellings.key = wanted.value",
+            [json.dumps(sorted(keys), ensure_ascii=False), english],
+        )
+        return [word for (word,) in rows]
+
+    def containing(self, part: str, *, english: bool = False) -> list[str]:
+        query = "SELECT word FROM spellings WHERE english = ? AND instr(key, ?)"
+        return [word for (word,) in self._db.execute(query, [english, part])]
+
+    def not_english(self) -> set[int]:
+        if self._not_english is None:
+            rows = self._db.execute("SELECT memory FROM not_english")
+            self._not_english = {rowid for (rowid,) in rows}
+        return self._not_english
+
     def stems(self, words: Sequence[str]) -> dict[str, str]:
         return stemmer.stems(words)
 
@@ -106,7 +125,8 @@ class View:
         # MATCH also accepts other forms of the words, so `instr` checks their spelling.
         rows = self._db.execute(
             "SELECT rowid FROM search WHERE search MATCH ?"
-            " AND instr(' ' || name || ' | ' || description || ' | ' || body || ' ', ?)",
+            " AND instr(' ' || name || ' | ' || description || ' | ' || body || ' | '"
+            " || tasks || ' ', ?)",
             [f'"{phrase}"', f" {phrase} "],
         )
         return {rowid for (rowid,) in rows}

@@ -21,6 +21,19 @@ class Corpus(Protocol):
     def beginning_with(self, prefix: str) -> dict[str, int]:
         """The words that begin with `prefix`, and how many memories contain each."""
 
+    def spelled(self, keys: Collection[str], *, english: bool = False) -> list[str]:
+        """The words with one of these `languages.key`s.
+
+        `english` asks for those of English memories instead, of which only the long ones and
+        those with "ae", "oe" or "ue" are known.
+        """
+
+    def containing(self, part: str, *, english: bool = False) -> list[str]:
+        """Like `spelled`, but the words whose key has `part` in it."""
+
+    def not_english(self) -> set[int]:
+        """The memories that do not seem to be written in English."""
+
     def stems(self, words: Sequence[str]) -> dict[str, str]:
         """The stem that the full-text index reduces each of these words to."""
 

@@ -6,12 +6,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from lore_hooks.memories.memory import INDEX
-from lore_hooks.search import forms, terms
+from lore_hooks.search import emoji, forms, slips, terms, variants
 from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.query import Phrase, Query, one_edit_away
 from lore_hooks.search.stopwords import STOP_WORDS
 
-# The weight of a match in the name, in the description and in the body.
+# The weight of a match in the name, in the description and in the body. The tasks of a
+# memory's cues have FTS5's default weight of 1.
 FIELD_WEIGHTS = (4, 3, 1)
 # A result that covers less of the query than this is weak, and only a few of those are returned.
 MIN_COVERAGE = 0.45
@@ -45,7 +46,7 @@ class Results(NamedTuple):
     weak: set[int]
     # For each word of the query that no memory has, the words that were searched for instead.
     guesses: dict[str, list[str]]
-    # The prefixes of all the words that were searched for.
+    # The prefixes of all the words that were searched for, and the variants that were found.
     prefixes: list[str]
 
 
@@ -55,6 +56,10 @@ class _WordMatches(NamedTuple):
     # The further matches of words with the same prefix.
     related: Matches
     guesses: list[str]
+    # The memories that count as having the word.
+    holders: set[int]
+    # The variants of the word that were found.
+    variants: list[str]
 
 
 def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
@@ -65,10 +70,14 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     rowids_by_word = {}
     guesses = {}
     absent = set()
+    found_variants = []
 
     for word in query.words:
         found = _find_word(corpus, word, prefixes[word])
-        rowids_by_word[word] = set(found.direct or found.related)
+        if not found.direct and emoji.find(word):
+            continue  # It is more likely an ornament than a part of the question.
+        found_variants += found.variants
+        rowids_by_word[word] = found.holders
         rarities[word] = _rarity(corpus.size, len(rowids_by_word[word]))
         # The square root damps rarity: in a small store, an everyday word is often rare by chance.
         weight = math.sqrt(rarities[word])
@@ -105,7 +114,8 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
 
     if guesses:
         prefixes |= forms.prefixes(corpus, list(chain.from_iterable(guesses.values())))
-    return Results(rowids, scores, coverage, weak, guesses, list(dict.fromkeys(prefixes.values())))
+    highlighted = list(dict.fromkeys([*prefixes.values(), *found_variants]))
+    return Results(rowids, scores, coverage, weak, guesses, highlighted)
 
 
 def _add(scores: Matches, matches: Matches, weight: float) -> None:
@@ -146,24 +156,59 @@ def _find(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matches:
 def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
     if terms.is_unspaced(word):
         # These scripts are indexed in pairs of letters, so one letter is the start of a pair.
-        return _WordMatches(_find(corpus, word, prefix=len(word) == 1), {}, [])
+        direct = _find(corpus, word, prefix=len(word) == 1)
+        return _WordMatches(direct, {}, [], set(direct), [])
 
     direct = _find(corpus, word)
+    if emoji.find(word):
+        return _WordMatches(direct, {}, [], set(direct), [])
+    others = variants.find(corpus, word)
+    by_variant = _find_variants(corpus, word, others)
+    holders = set(direct).union(*by_variant.values())
     guesses = []
-    if not direct:
+    if not holders:
         guesses = _guesses(corpus, word)
     # The best guess goes last, so that its score is the one that stays.
     for guess in reversed(guesses):
-        direct |= _find(corpus, guess)
+        matches = _find(corpus, guess)
+        direct |= matches
+        if slips.is_slip(word, guess):
+            holders.update(matches)
 
     related: Matches = {}
     if len(prefix) >= forms.SAFE_PREFIX_LENGTH and word.isalpha() and len(direct) < ENOUGH_MATCHES:
         for other in _commonest(corpus.beginning_with(prefix)):
             if other != word and other not in guesses:
                 related |= _find(corpus, other)
-        for rowid in direct:
-            related.pop(rowid, None)
-    return _WordMatches(direct, related, guesses)
+    if not direct:
+        holders.update(related)
+
+    if len(holders) < ENOUGH_MATCHES:
+        for other in others.doubtful[:MAX_ALTERNATIVES]:
+            by_variant.setdefault(other, _find(corpus, other))
+    for matches in by_variant.values():
+        related = matches | related
+    for rowid in direct:
+        related.pop(rowid, None)
+    return _WordMatches(direct, related, guesses, holders, list(by_variant))
+
+
+def _find_variants(corpus: Corpus, word: str, others: variants.Variants) -> dict[str, Matches]:
+    """The matches of each variant that stands for the word in some memory."""
+    found = {}
+    for other in others.outside_english:
+        found[other] = _only(_find(corpus, other), corpus.not_english())
+    for other in others.anywhere:
+        found[other] = _find(corpus, other)
+    for first, last in variants.parts(corpus, word):
+        matches = _only(_find(corpus, last), corpus.not_english() & _find(corpus, first).keys())
+        for part in (first, last):
+            found[part] = matches | found.get(part, {})
+    return {other: matches for other, matches in found.items() if matches}
+
+
+def _only(matches: Matches, rowids: set[int]) -> Matches:
+    return {rowid: matches[rowid] for rowid in rowids & matches.keys()}
 
 
 def _guesses(corpus: Corpus, word: str) -> list[str]:

@@ -1,13 +1,12 @@
 """Cut out the part of a memory that shows why it matched."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from lore_hooks.memories.memory import Memory
-from lore_hooks.search import terms
+from lore_hooks.search import emoji, terms
 
 LENGTH = 160
 # How many characters may be shown before the first match.
@@ -34,8 +33,8 @@ class Snippet(NamedTuple):
         return _highlights(self.text, self.prefixes)
 
 
-# A position in a text, and the prefix that is there. A plain tuple is much quicker to make.
-_Match = tuple[int, str]
+# A position in a text, the prefix that is there, and its end. A plain tuple is quicker to make.
+_Match = tuple[int, str, int]
 
 
 def snippet(memory: Memory, prefixes: Sequence[str]) -> Snippet:
@@ -59,8 +58,8 @@ def snippet(memory: Memory, prefixes: Sequence[str]) -> Snippet:
 
 def _best_passage(matches: list[_Match]) -> tuple[int, int]:
     """The most different prefixes that fit in one snippet, and where the first of them is."""
-    positions = [position for position, _ in matches]
-    prefixes = [prefix for _, prefix in matches]
+    positions = [position for position, _, _ in matches]
+    prefixes = [prefix for _, prefix, _ in matches]
     possible = len(set(prefixes))
     most = 0
     start = 0
@@ -101,25 +100,30 @@ def _cut(text: str, position: int) -> str:
     return shown
 
 
-def _fold(text: str) -> str:
-    """The text in lower case and without accents, with every character in its old position."""
-    lowered = text.lower()
+def _fold(text: str) -> tuple[str, Sequence[int]]:
+    """The text as it is indexed, and for each position in that the position in the original."""
+    same_positions = range(len(text) + 1)
     if text.isascii():
-        return lowered
-    # Beyond ASCII, most memories have only dashes and arrows, which have no accents to remove.
-    if len(lowered) == len(text) and unicodedata.is_normalized("NFD", text):
-        return lowered
-    return re.sub(r"[^\0-\x7f]", lambda match: _fold_character(match[0]), text).lower()
+        return text.lower(), same_positions
+    table = {ord(character): _fold_character(character) for character in set(text)}
+    folded = text.translate(table)
+    if all(len(piece) == 1 for piece in table.values()):
+        return folded, same_positions
+    positions = [at for at, character in enumerate(text) for _ in table[ord(character)]]
+    return folded, [*positions, len(text)]
 
 
 @cache
 def _fold_character(character: str) -> str:
-    return terms.unaccented(character).lower()[:1] or character
+    # A symbol such as "…" or "™" stays as it is.
+    if unicodedata.category(character)[0] not in "LM" or emoji.find(character):
+        return character
+    return terms.unaccented(character).casefold()
 
 
 def _matches(text: str, prefixes: Sequence[str]) -> list[_Match]:
     """Where words begin with these prefixes, in order. A capital letter also begins a word."""
-    folded = _fold(text)
+    folded, positions = _fold(text)
     found = []
     for prefix in prefixes:
         if prefix == _C_PLUS_PLUS:
@@ -128,19 +132,26 @@ def _matches(text: str, prefixes: Sequence[str]) -> list[_Match]:
         tries = 0
         while at != -1 and tries < MAX_MATCHES_PER_WORD:
             tries += 1
+            start = positions[at]
             inside_word = at > 0 and folded[at - 1].isalnum() and folded[at - 1].isascii()
-            if not inside_word or text[at].isupper() or terms.is_unspaced(prefix):
-                found.append((at, prefix))
+            if not inside_word or text[start].isupper() or _stands_alone(prefix):
+                found.append((start, prefix, positions[at + len(prefix)]))
             at = folded.find(prefix, at + 1)
     return sorted(found)
+
+
+def _stands_alone(prefix: str) -> bool:
+    """Whether it is a word whatever letters are next to it."""
+    return terms.is_unspaced(prefix) or bool(emoji.find(prefix))
 
 
 def _highlights(text: str, prefixes: Sequence[str]) -> list[Span]:
     """The whole words that match. Spans that touch are joined."""
     spans: list[Span] = []
-    for start, prefix in _matches(text, prefixes):
-        end = start + len(prefix)
-        if not terms.is_unspaced(prefix):
+    for start, prefix, end in _matches(text, prefixes):
+        while end < len(text) and text[end] in emoji.MODIFIERS:
+            end += 1
+        if not _stands_alone(prefix):
             while end < len(text) and text[end].islower():
                 end += 1
         if spans and start <= spans[-1].end:
