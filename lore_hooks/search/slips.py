@@ -1,7 +1,5 @@
 """Tell a slip of the fingers or of spelling from a different word that is one letter away."""
 
-from os.path import commonprefix
-
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, at) for row, keys in enumerate(_KEY_ROWS) for at, key in enumerate(keys)}
 _VOWELS = "aeiouy"
@@ -12,7 +10,9 @@ def is_slip(typed: str, meant: str) -> bool:
     """`meant` is one edit away from `typed`, or completes it."""
     if len(typed) < len(meant) or sorted(typed) == sorted(meant):
         return True  # Letters were left out or swapped.
-    at = len(commonprefix([typed, meant]))
+    at = 0
+    while at < len(meant) and typed[at] == meant[at]:
+        at += 1
     letter = typed[at]
     # People seldom get the first letter wrong, and it is how names are coined: "preact".
     if at == 0 or letter.isdigit():
