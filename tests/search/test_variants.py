@@ -1,10 +1,9 @@
-import os
-
 import pytest
 from growth import assert_linear
 from helpers import note
 
 from lore_hooks import recall
+from lore_hooks.memories.scanner import File
 from lore_hooks.project import open_project
 from lore_hooks.search import emoji, languages, slips, snippets
 from lore_hooks.state import cues
@@ -106,10 +105,10 @@ def test_slips(typed, meant):
     assert slips.is_slip(typed, meant)
 
 
-def test_the_tasks_of_cues_are_searched_until_they_change(home, store):
+def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypatch):
     note(store, "one", "Use the vault.")
-    path = store / "one.md"
-    os.utime(path, (1e9, 1e9))
+    # While a file is new, every read goes through all the files anyway.
+    monkeypatch.setattr(File, "is_settled", True)
     assert not search("rotating")
     secret = "ghp_" + "a1B2c3" * 6
     write_tasks(f"rotate zanzibarian credentials {secret}")
