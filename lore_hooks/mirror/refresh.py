@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from lore_hooks.memories.survey import Survey
 from lore_hooks.mirror.report import Report
-from lore_hooks.util import dirs, files
+from lore_hooks.state import cues
+from lore_hooks.util import files
 
 
 def refresh(
@@ -42,9 +43,8 @@ def refresh(
 
 def _fingerprint_of_cues(project_id: str) -> bytes:
     """Of the bytes, since parsing them at every read would be slow."""
-    path = dirs.state() / "projects" / project_id / "cues.json"
     try:
-        data = files.read_if_present(path, files.ANY_SIZE)
+        data = files.read_if_present(cues.path_for(project_id), files.ANY_SIZE)
     except OSError:
         return b""
     if data is None:

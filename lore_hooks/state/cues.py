@@ -23,7 +23,7 @@ class Cues(NamedTuple):
     digest: str
 
 
-def _path(project_id: str) -> Path:
+def path_for(project_id: str) -> Path:
     return _documents.path_for(project_id, "cues")
 
 
@@ -44,7 +44,7 @@ def _from_entry(entry: Any) -> Cues | None:
 def read(project_id: str) -> dict[str, Cues]:
     """By the memory's real id, without those of deleted notes. It never raises."""
     found = {}
-    for memory_id, entry in _documents.read(_path(project_id)).items():
+    for memory_id, entry in _documents.read(path_for(project_id)).items():
         cues = _from_entry(entry)
         if cues:
             found[memory_id] = cues
@@ -52,12 +52,12 @@ def read(project_id: str) -> dict[str, Cues]:
 
 
 def problem(project_id: str) -> str | None:
-    return _documents.problem(_path(project_id))
+    return _documents.problem(path_for(project_id))
 
 
 def check_writable(project_id: str) -> None:
     """Raises what `put` would, if a later lore wrote the file or its folder cannot be made."""
-    _documents.update(_path(project_id), lambda entries: None)
+    _documents.update(path_for(project_id), lambda entries: None)
 
 
 def put(project_id: str, written: Mapping[str, Cues]) -> None:
@@ -68,7 +68,7 @@ def put(project_id: str, written: Mapping[str, Cues]) -> None:
             entries[memory_id] = cues._asdict()
 
     if written:
-        _documents.update(_path(project_id), change)
+        _documents.update(path_for(project_id), change)
 
 
 def follow(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
@@ -81,7 +81,7 @@ def follow(project_id: str, deleted: Collection[str], present: Collection[str]) 
     def change(entries: _documents.Entries) -> None:
         _follow(entries, deleted, present, now)
 
-    path = _path(project_id)
+    path = path_for(project_id)
     if _follow(_documents.read(path), deleted, present, now):
         with suppress(OSError, LoreError):
             _documents.update(path, change, _tables.LOCK_SECONDS)
@@ -118,7 +118,7 @@ def erase(project_id: str, memory_id: str) -> None:
     def change(entries: _documents.Entries) -> None:
         entries.pop(memory_id, None)
 
-    path = _path(project_id)
+    path = path_for(project_id)
     if memory_id in _documents.read(path):
         _documents.update(path, change)
     mutes.remove(project_id, memory_id)
