@@ -1,0 +1,103 @@
+"""Split a text into the pieces of a Unigram vocabulary, as multilingual models expect.
+
+The libraries for this build a tree of all 250,000 pieces, which takes them 0.6 to 1.3 seconds at
+every start. Here the pieces are sorted once and kept in a file, where they are looked up.
+"""
+
+import io
+import json
+import math
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lore_hooks.util import files
+
+# The numbers that XLM-RoBERTa's vocabulary gives to its own marks.
+START = 0
+END = 2
+UNKNOWN = 3
+MAX_PIECE_LENGTH = 16
+# Worse than any piece's score.
+UNKNOWN_SCORE = -100.0
+WORD_START = "\u2581"
+
+_ROW = [("piece", f"U{MAX_PIECE_LENGTH}"), ("number", "i4"), ("score", "f8")]
+_DROPPED = "[\x00-\x08\x0b\x0e-\x1f\x7f\x8f\x9f]"
+_SPACES = "[\u200b-\u200f\u2581\ufeff\ufffd]"
+
+
+class _Split(NamedTuple):
+    score: float
+    numbers: tuple[int, ...]
+
+
+class Tokenizer:
+    def __init__(self, source: Path, sorted_copy: Path) -> None:
+        try:
+            self._table = np.load(sorted_copy, mmap_mode="r")
+        except (OSError, ValueError, EOFError):
+            self._table = _sorted_table(source)
+            _keep(self._table, sorted_copy)
+
+    def tokens(self, text: str, limit: int) -> list[int]:
+        """At most `limit` numbers, with the marks of the start and the end."""
+        text = re.sub(_SPACES, " ", re.sub(_DROPPED, "", text))
+        numbers = [START]
+        for word in unicodedata.normalize("NFKC", text).split():
+            numbers += self._split(WORD_START + word)
+            if len(numbers) >= limit:
+                break
+        return [*numbers[: limit - 1], END]
+
+    def _split(self, word: str) -> tuple[int, ...]:
+        """The pieces that spell the word and have the best score in sum."""
+        spans = []
+        for end in range(1, len(word) + 1):
+            spans += [(start, end) for start in range(max(end - MAX_PIECE_LENGTH, 0), end)]
+        known = self._look_up([word[start:end] for start, end in spans])
+        best = [_Split(0, ())] + [_Split(-math.inf, ())] * len(word)
+        for start, end in spans:
+            if word[start:end] not in known and end - start > 1:
+                continue
+            number, score = known.get(word[start:end], (UNKNOWN, UNKNOWN_SCORE))
+            score += best[start].score
+            numbers = best[start].numbers
+            # A run of unknown letters is one piece.
+            if number != UNKNOWN or numbers[-1:] != (UNKNOWN,):
+                numbers += (number,)
+            if score > best[end].score:
+                best[end] = _Split(score, numbers)
+        return best[-1].numbers
+
+    def _look_up(self, pieces: list[str]) -> dict[str, tuple[int, float]]:
+        """The numbers and scores of those that exist, and of some that sort next to the others."""
+        column = self._table["piece"]
+        places = column.searchsorted(np.array(pieces, column.dtype))
+        rows = self._table[np.minimum(places, len(column) - 1)]
+        return {piece: (number, score) for piece, number, score in rows.tolist()}
+
+
+def _sorted_table(source: Path) -> NDArray[Any]:
+    model = json.loads(source.read_bytes())["model"]
+    if model.get("type", "Unigram") != "Unigram" or model.get("unk_id") != UNKNOWN:
+        raise ValueError("lore reads only the vocabulary of multilingual XLM-RoBERTa")
+    rows = []
+    for number, (piece, score) in enumerate(model["vocab"]):
+        # A text that spells one of the marks, as "<s>" does, is only text.
+        if number > UNKNOWN and score < 0:
+            rows.append((piece, number, score))
+    return np.array(sorted(rows), _ROW)
+
+
+def _keep(table: NDArray[Any], path: Path) -> None:
+    data = io.BytesIO()
+    np.save(data, table)
+    # If the cache cannot be written, the next start sorts again.
+    with suppress(OSError):
+        files.replace(path, data.getvalue())
