@@ -29,6 +29,8 @@ class Project:
         self.in_hook = in_hook
         self.read_only = read_only
         self.warnings: list[str] = []
+        # Set by a search that had no time to embed all the notes.
+        self.lacks_vectors = False
         # For answers that cost much to work out, such as an agent's settings.
         self.cache: dict[str, Any] = {}
         self._identity: Identity | None = None

@@ -56,6 +56,7 @@ SETTINGS = {
         _is_result_size,
     ),
     "secrets.mask": _switch(True),
+    "semantic.model": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
     "sources.off": Setting([], "a list of source names", _is_list_of_names),
     "trusted": _switch(False),
 }

@@ -17,6 +17,9 @@ from lore_hooks.memories.survey import Survey, survey
 from lore_hooks.mirror import location
 from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
+from lore_hooks.recall import hits
+from lore_hooks.recall.hits import Hit
+from lore_hooks.semantic import location as semantic_location
 from lore_hooks.state import places
 
 if TYPE_CHECKING:
@@ -25,29 +28,10 @@ if TYPE_CHECKING:
     from lore_hooks.history.database import History
     from lore_hooks.mirror.view import View
     from lore_hooks.search.relevance import Ranked
-    from lore_hooks.search.snippets import Snippet
 
 DEFAULT_RELEVANT = 3
 
 T = TypeVar("T")
-
-
-class Hit(NamedTuple):
-    memory: Memory
-    score: float
-    weak: bool
-    # The beginnings of the words that the snippet looks for. A snippet is cut only when it is
-    # asked for, because a page has room for only a few hits.
-    prefixes: Sequence[str]
-
-    @property
-    def snippet(self) -> "Snippet":
-        from lore_hooks.search.snippets import snippet
-
-        return snippet(self.memory, self.prefixes)
-
-    def extras(self) -> dict[str, object]:
-        return {"score": round(self.score, 3), "snippet": self.snippet.text, "weak": self.weak}
 
 
 class Relevant(NamedTuple):
@@ -88,31 +72,20 @@ def search(
     offset: int = 0,
     kind: str | None = None,
     source: str | None = None,
+    *,
+    words_only: bool = False,
 ) -> tuple[list[Hit], int]:
     """One page of hits, best first, and how many there are in all."""
+    request = hits.Request(query, slice(offset, offset + limit), kind, source, words_only)
+    found = _read(project, lambda view: hits.by_words(project, view, request))
+    if not found:
+        return [], 0
+    return hits.finish(project, found, request)
 
-    def read(view: "View") -> tuple[list[Hit], int]:
-        from lore_hooks.search import matching
-        from lore_hooks.search.query import parse
 
-        allowed = None
-        if kind or source:
-            allowed = view.select(kind, source)
-        results = matching.search(view, parse(query), allowed)
-        for word, guesses in results.guesses.items():
-            # Completing an unfinished word is no surprise, but correcting one is.
-            if not guesses[0].startswith(word):
-                project.warn(f'no memory has "{word}", so it was taken for "{guesses[0]}"')
-
-        page = results.rowids[offset : offset + limit]
-        loaded = view.load(page)
-        hits = []
-        for rowid in page:
-            weak = rowid in results.weak
-            hits.append(Hit(loaded[rowid], results.scores[rowid], weak, results.prefixes))
-        return hits, len(results.rowids)
-
-    return _read(project, read) or ([], 0)
+def drop_old_vectors(project: Project) -> None:
+    """For the end of a long spell of embedding, during which a note may have gone."""
+    _keep_vectors_of(project, look(project))
 
 
 def relevant(
@@ -245,6 +218,9 @@ def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[
         report = _drop_mirror(project, found)
     if not project.read_only:
         _follow_with_cues(project, report)
+        # To a rebuilt mirror every file is added, and what has gone is not known.
+        if report.added or report.changed or report.deleted or report.not_looked_at:
+            _keep_vectors_of(project, found)
     return result, report
 
 
@@ -261,6 +237,20 @@ def _follow_with_cues(project: Project, report: Report) -> None:
         from lore_hooks.state import cues
 
         cues.follow(project.id, [place.id for place in report.deleted], present)
+
+
+def _keep_vectors_of(project: Project, found: Survey) -> None:
+    path = semantic_location.vectors(project)
+    if not os.path.exists(path):
+        return
+    from lore_hooks.mirror import reading
+    from lore_hooks.semantic import vectors
+
+    digests = []
+    if found.files:
+        loaded, _ = reading.read(project, found, lambda view: view.load(bodies=False))
+        digests = [memory.digest for memory in loaded.values()]
+    vectors.keep_only(path, digests)
 
 
 def _record_visit(project: Project, found: Survey) -> None:
@@ -283,6 +273,6 @@ def _drop_mirror(project: Project, found: Survey) -> Report:
 
         _, report = reading.read(project, found, lambda view: None)
     if not project.read_only:
-        for mirror in (path, *location.older_versions(project)):
-            location.discard(mirror)
+        for cached in (path, semantic_location.vectors(project), *location.older_versions(project)):
+            location.discard(cached)
     return report

@@ -1,0 +1,75 @@
+"""Embed a project's notes, and say how close each is to a query."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lore_hooks.memories.memory import INDEX, Memory
+from lore_hooks.project import Project
+from lore_hooks.semantic import location, vectors
+from lore_hooks.semantic.model import Model
+from lore_hooks.util import text
+
+# How many characters are read of a query, and of each of a note's two parts.
+MAX_LENGTH = 600
+# So many notes take about a second.
+BATCH = 10
+
+
+class Embedded:
+    """The vectors of a project's notes, and the notes that have none yet."""
+
+    def __init__(self, project: Project, memories: Sequence[Memory]) -> None:
+        self._project = project
+        self._path = location.vectors(project)
+        self._model = Model(location.model_folder(project) or Path())
+        self._vectors = vectors.read(self._path, self._model.id)
+        notes = {one.digest: one for one in memories if one.memory_type != INDEX}
+        if self._vectors.keys() - notes.keys():
+            vectors.keep_only(self._path, notes)
+            self._vectors = {key: self._vectors[key] for key in self._vectors.keys() & notes}
+        self.total = len(notes)
+        waiting = [one for one in notes.values() if one.digest not in self._vectors]
+        self.waiting = sorted(waiting, key=lambda one: -one.modified)
+
+    def catch_up(self) -> Iterator[int]:
+        """Embed the waiting notes, the newest first, and yield how many after each batch."""
+        while self.waiting:
+            added = {one.digest: self._vector(one) for one in self.waiting[:BATCH]}
+            self.waiting = self.waiting[BATCH:]
+            self._vectors |= added
+            if not vectors.add(self._path, self._model.id, added):
+                self._project.warn(f"{self._path} cannot be written, so the vectors are not kept")
+            yield len(added)
+
+    def cosines(self, query: str) -> dict[str, float]:
+        """By the digest of each note that has a vector."""
+        import numpy as np
+
+        asked = self._model.embed(query[:MAX_LENGTH])
+        whole = {key: data for key, data in self._vectors.items() if len(data) == asked.nbytes}
+        matrix = np.frombuffer(b"".join(whole.values()), np.float32).reshape(-1, len(asked))
+        return dict(zip(whole, (matrix @ asked).tolist(), strict=True))
+
+    def _vector(self, memory: Memory) -> bytes:
+        """The mean of two, so that a product with it is the mean of two cosines."""
+        memory = memory.masked()
+        name = memory.name.replace("_", " ").replace("-", " ")
+        headline = f"{name}. {memory.description or ''}"
+        body = memory.content or headline
+        first = self._model.embed(headline[:MAX_LENGTH])
+        second = self._model.embed(body[:MAX_LENGTH])
+        return ((first + second) / 2).tobytes()
+
+
+def cosines(project: Project, memories: Sequence[Memory], query: str) -> dict[str, float]:
+    """It first embeds one batch of notes, and warns of those that are left."""
+    embedded = Embedded(project, memories)
+    next(embedded.catch_up(), None)
+    if embedded.waiting:
+        left = text.count(len(embedded.waiting), "note")
+        project.warn(
+            f"{left} of {embedded.total} could be searched only by words. Later searches catch up,"
+            " and `lore semantic enable` does so at once."
+        )
+        project.lacks_vectors = True
+    return embedded.cosines(query)

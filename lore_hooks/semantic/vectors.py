@@ -1,0 +1,69 @@
+"""A project's vectors, by model and by the digest of the note. They are only a cache."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from lore_hooks.util import files
+
+LOCK_SECONDS = 0.5
+_TABLE = """CREATE TABLE IF NOT EXISTS vectors (
+    digest TEXT PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL
+)"""
+
+
+def read(path: Path, model: str) -> dict[str, bytes]:
+    with suppress(OSError, sqlite3.Error), _opened(path) as db:
+        return dict(db.execute("SELECT digest, vector FROM vectors WHERE model = ?", [model]))
+    return {}
+
+
+def add(path: Path, model: str, vectors: Mapping[str, bytes]) -> bool:
+    """Whether they could be kept."""
+    rows = [(digest, model, vector) for digest, vector in vectors.items()]
+    with suppress(OSError, sqlite3.Error):
+        with _opened(path) as db:
+            db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+        return True
+    return False
+
+
+def keep_only(path: Path, digests: Collection[str]) -> None:
+    """Erase the vectors of texts that have gone, or all of them if that cannot be done."""
+    if not digests:
+        discard(path)
+        return
+    query = "DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?))"
+    try:
+        with _opened(path) as db:
+            db.execute(query, [json.dumps(list(digests))])
+    except (OSError, sqlite3.Error):
+        discard(path)
+
+
+def discard(path: Path) -> None:
+    for file in (f"{path}-journal", path):
+        with suppress(OSError):
+            os.unlink(file)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    if not path.exists():
+        files.make_folder(path.parent, 0o700)
+        path.touch(0o600)
+        files.give_to_folder_owner(path)
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_SECONDS)) as db, db:
+            # A vector gives away much of its text.
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute(_TABLE)
+            yield db
+    except sqlite3.DatabaseError as error:
+        # Its subclasses are for a locked file or a full disk, and the class itself for damage.
+        if type(error) is sqlite3.DatabaseError:
+            discard(path)
+        raise
