@@ -7,20 +7,28 @@ AGENTS ?= pinned
 CLONES ?= build/clones
 NPM := $(CURDIR)/.agents/$(AGENTS)
 
-.PHONY: demo test lint test-agents bench quality
+.PHONY: demo test lint test-model test-agents bench quality
 
 $(BIN)/lore: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
+$(VENV)/semantic: $(BIN)/lore
+	$(BIN)/python -m pip install --quiet --editable '.[semantic]'
+	touch $@
+
 demo: $(BIN)/lore
 	@$(BIN)/python benchmarks/demo.py
 
 test: $(BIN)/lore
-	$(BIN)/pytest -q -n auto --ignore tests/real_agents
+	$(BIN)/pytest -q -n auto --ignore tests/real_agents --ignore tests/real_model
 
-lint: $(BIN)/lore
+test-model: $(VENV)/semantic
+	$(BIN)/pytest -q -n auto tests/real_model
+
+# mypy needs the extra's types.
+lint: $(VENV)/semantic
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
@@ -38,10 +46,11 @@ test-agents: $(BIN)/lore $(NPM)/installed
 	LORE_TEST_AGENTS=$(NPM) unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
 		sh -c 'ip link set lo up && exec $(BIN)/pytest -q -n auto tests/real_agents'
 
-bench: $(BIN)/lore
+bench: $(VENV)/semantic
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/meaning_speed.py
 	$(BIN)/python benchmarks/history_year.py
 
-quality: $(BIN)/lore
+quality: $(VENV)/semantic
 	$(BIN)/python -m pip install --quiet --editable '.[quality]'
 	$(BIN)/python benchmarks/quality.py $(CLONES)

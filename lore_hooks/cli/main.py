@@ -17,6 +17,7 @@ COMMANDS = [
     "memories",
     "show",
     "search",
+    "semantic",
     "relevant",
     "cues",
     "reminders",

@@ -6,7 +6,8 @@ from itertools import groupby
 from lore_hooks.agents import shared
 from lore_hooks.cli.output import is_terminal, style
 from lore_hooks.memories.memory import Memory, rfc3339
-from lore_hooks.recall import Hit, Relevant
+from lore_hooks.recall import Relevant
+from lore_hooks.recall.hits import Hit
 from lore_hooks.util import text
 
 
@@ -77,6 +78,8 @@ def hits(found: Sequence[Hit]) -> Iterator[str]:
         if position:
             yield ""
         title = _with_id(hit.memory)
+        if hit.is_by_meaning:
+            title += " " + style("(by meaning)", fg="magenta")
         if hit.weak:
             title += " " + style("(weak match)", fg="yellow")
         yield title

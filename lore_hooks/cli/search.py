@@ -8,6 +8,7 @@ from lore_hooks.cli import options, output, render
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
+@click.option("--words", "words_only", is_flag=True, help="Match words alone, not meaning.")
 @options.limit(default=10)
 @options.kind
 @options.source
@@ -15,6 +16,7 @@ from lore_hooks.cli import options, output, render
 @options.form
 def search(
     query: tuple[str, ...],
+    words_only: bool,
     limit: int,
     kind: str | None,
     source: str | None,
@@ -31,7 +33,8 @@ def search(
     words = " ".join(query).strip()
     if not words:
         raise click.UsageError("the query is empty")
-    hits, total = recall.search(options.opened(path), words, limit, kind=kind, source=source)
+    project = options.opened(path)
+    hits, total = recall.search(project, words, limit, 0, kind, source, words_only=words_only)
     if form == "json":
         output.json([hit.memory.record() | hit.extras() for hit in hits])
     else:
@@ -39,3 +42,10 @@ def search(
     if not hits:
         output.no_results(form, "No memories match.")
     output.note_if_cut(len(hits), total)
+    # A person has the answer by now and can interrupt, but a pipe would have to wait.
+    if project.lacks_vectors and output.is_terminal():
+        from lore_hooks.cli.embedding import embed_all
+
+        output.warn(project.warnings)
+        project.warnings.clear()
+        embed_all(project)

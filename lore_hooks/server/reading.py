@@ -9,7 +9,7 @@ from pydantic import Field
 from lore_hooks import recall
 from lore_hooks.memories import memory
 from lore_hooks.search import subject
-from lore_hooks.server import paging, whole_pages
+from lore_hooks.server import embedding, paging, whole_pages
 from lore_hooks.server.arguments import Limit, Offset, ProjectPath
 from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util.errors import LoreError
@@ -45,11 +45,13 @@ def lore_search_memories(
 ) -> str:
     """Use before you decide, debug or ask the user something that may have come up before.
     Searches the notes about this repository, best first. A hit marked weak matches little of the
-    query and is probably not the answer."""
+    query: do not take it for an answer without reading it."""
     if not query.strip():
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
     project = project_for(project_path, roots)
     hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
+    if project.lacks_vectors:
+        embedding.catch_up(project.layout.start)
     rows = [paging.Row(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 
