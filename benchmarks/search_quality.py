@@ -6,6 +6,7 @@ from statistics import mean
 
 import baselines
 import data
+import model
 from scoring import table
 from scratch import store_of
 
@@ -24,7 +25,7 @@ def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
     # By method or kind of query: 1/rank of each right answer, or 0 if it was not in the first ten.
     reciprocals = defaultdict(list)
     quiet = defaultdict(list)
-    weak = []
+    weak = defaultdict(list)
     queries = data.labels(name)
     for label in queries:
         label = stores.get(label.get("store"), {}) | label
@@ -32,8 +33,11 @@ def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
         if not repository.exists():
             (repository / ".git").mkdir(parents=True)
             data.unpack_store(label, clones[label["repo"]], repository)
+            model.enable(repository)
         project = open_project(repository)
-        hits, _ = recall.search(project, label["query"], limit=10)
+        hits = {}
+        for method, words_only in (("lore, by words", True), ("lore, with the model", False)):
+            hits[method], _ = recall.search(project, label["query"], 10, words_only=words_only)
         memories = recall.memories(project)
         results = {}
         for method, find in baselines.SEARCH.items():
@@ -41,19 +45,22 @@ def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
         if not label["expect"]:
             for method, found in results.items():
                 quiet[method].append(not found)
-            quiet["lore"].append(all(hit.weak for hit in hits))
+            for method, found in hits.items():
+                quiet[method].append(all(hit.weak for hit in found))
             continue
         expected = str(store_of(repository) / label["expect"])
-        results["lore"] = [hit.memory.file_path for hit in hits]
-        results[f"  {label['kind']}"] = results["lore"]
+        for method, found in hits.items():
+            results[method] = [hit.memory.file_path for hit in found]
+            results[f"{method}: {label['kind']}"] = results[method]
+            weak[method] += [hit.weak for hit in found if hit.memory.file_path == expected]
         for method, found in results.items():
             reciprocal = 0
             if expected in found:
                 reciprocal = 1 / (found.index(expected) + 1)
             reciprocals[method].append(reciprocal)
-        weak += [hit.weak for hit in hits if hit.memory.file_path == expected]
-    rows = [[f"Search, {len(queries)} {name}", "recall@5", "MRR", "quiet if no answer"]]
-    for method, values in reciprocals.items():
+    rows = [[f"Search, {len(queries)} {name}", "recall@5", "MRR", "quiet", "right but weak"]]
+    for method, values in sorted(reciprocals.items()):
         in_first_five = [value >= 1 / 5 for value in values]
-        rows.append([method, _average(in_first_five), _average(values), _average(quiet[method])])
-    table(*rows, ["lore's right answers called weak", _average(weak)])
+        columns = [in_first_five, values, quiet[method], weak[method]]
+        rows.append([method, *map(_average, columns)])
+    table(*rows)

@@ -99,7 +99,7 @@ def agent_cases(folder: Path) -> list[Case]:
     ]
 
 
-def searcher(server: subprocess.Popen) -> Callable[[], None]:
+def searcher(server: subprocess.Popen, query: str = QUERY) -> Callable[[], None]:
     """Speaks the protocol directly, so that no client library's time is counted."""
 
     def send(method: str, **message: object) -> None:
@@ -107,7 +107,7 @@ def searcher(server: subprocess.Popen) -> Callable[[], None]:
         server.stdin.flush()
 
     def search() -> None:
-        call = {"name": "lore_search_memories", "arguments": {"query": QUERY}}
+        call = {"name": "lore_search_memories", "arguments": {"query": query}}
         send("tools/call", id=1, params=call)
         if "snippet" not in server.stdout.readline():
             raise SystemExit("the search found nothing")

@@ -1,0 +1,39 @@
+"""How long a search by meaning takes, as a multiple of `python -c pass`."""
+
+import os
+import subprocess
+import time
+
+import model
+import samples
+from scratch import scratch
+from speed import Case, process, searcher, time_in_turns
+
+# It shares no word with the sample notes.
+QUERY = "warum bricht der Zwischenspeicher nach einer Auslieferung"
+RUNS = 21
+
+
+def main() -> None:
+    with scratch() as folder:
+        os.environ["PATH"] = f"{model.LORE.parent}{os.pathsep}{os.environ['PATH']}"
+        repo = folder / "usual"
+        samples.repository(repo, files=10_000, commits=200, memories=100)
+        model.enable(folder)
+        started = time.perf_counter()
+        model.enable(repo)
+        print(f"embedding 100 memories: {time.perf_counter() - started:.1f} s")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(["lore", "mcp", "serve"], cwd=repo, **pipes) as server:
+            cases = [
+                Case("python -c pass", None, process(repo, "python|-c|pass")),
+                Case("search that words answer", 6.5, process(repo, "lore|search|cache", "[")),
+                Case("search by meaning", 25, process(repo, f"lore|search|{QUERY}", "by meaning")),
+                Case("MCP search by meaning", 2, searcher(server, QUERY)),
+            ]
+            time_in_turns(cases, RUNS)
+            server.stdin.close()
+
+
+if __name__ == "__main__":
+    main()
