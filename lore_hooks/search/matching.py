@@ -218,8 +218,17 @@ def _guesses(corpus: Corpus, word: str) -> list[str]:
         guesses += _commonest(corpus.beginning_with(word))
     letters = sum(character.isalpha() for character in word)
     if letters >= MIN_TYPO_LENGTH:
-        guesses += _commonest(corpus.frequencies(one_edit_away(word) - STOP_WORDS))
+        guesses += _commonest(_corrections(corpus, word))
     return guesses
+
+
+def _corrections(corpus: Corpus, word: str) -> dict[str, int]:
+    edits = one_edit_away(word) - STOP_WORDS
+    # Most edits keep the word's start, and one look at that range is quicker than one for each.
+    start = word[:MIN_UNFINISHED_LENGTH]
+    found = corpus.frequencies([edit for edit in edits if not edit.startswith(start)])
+    found |= corpus.beginning_with(start)
+    return {edit: found[edit] for edit in sorted(edits & found.keys())}
 
 
 def _commonest(frequencies: dict[str, int]) -> list[str]:
