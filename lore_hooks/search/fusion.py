@@ -19,6 +19,8 @@ AGREEING_LEAD = 1
 # Meaning alone makes an answer only with both of these.
 CLEAR_LEAD = 3
 CLEAR_COSINE = 0.65
+# A doubtful match of a word covers nothing, yet counts for more than no match.
+DOUBTFUL_COVERAGE = 0.3
 MAX_WEAK = 5
 
 
@@ -46,7 +48,8 @@ def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None)
     best = max(words.scores.values(), default=0) or 1
     scores = {}
     for rowid in candidates:
-        by_words = words.scores.get(rowid, 0) / best * words.coverage.get(rowid, 0)
+        coverage = words.coverage.get(rowid) or DOUBTFUL_COVERAGE
+        by_words = words.scores.get(rowid, 0) / best * coverage
         scores[rowid] = by_words + MEANING_WEIGHT * leads.get(rowid, 0)
 
     strong = _clear_by_meaning(cosines, leads)

@@ -2,6 +2,8 @@
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, at) for row, keys in enumerate(_KEY_ROWS) for at, key in enumerate(keys)}
+# Changing a letter of a shorter word too often gives another word: "state" and "stage".
+MIN_CHANGED_LENGTH = 6
 _VOWELS = "aeiouy"
 _SOUND_ALIKE = (_VOWELS, "ckq", "csz", "gj", "dt", "bp", "fvw")
 
@@ -16,6 +18,8 @@ def is_slip(typed: str, meant: str) -> bool:
     letter = typed[at]
     # People seldom get the first letter wrong, and it is how names are coined: "preact".
     if at == 0 or letter.isdigit():
+        return False
+    if len(typed) == len(meant) < MIN_CHANGED_LENGTH:
         return False
     if not typed.isascii():
         return True  # The keyboard is not known.

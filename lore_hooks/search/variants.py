@@ -28,7 +28,7 @@ class Variants(NamedTuple):
     anywhere: list[str]
     # and these in a memory that is not in English.
     outside_english: list[str]
-    # Long words of English memories that have it inside, which may be by chance.
+    # Words that may have it inside by chance: English ones, or "Transport" for "Sport".
     doubtful: list[str]
 
 
@@ -37,13 +37,17 @@ def find(corpus: Corpus, word: str) -> Variants:
         return Variants([], [], [])
     key = languages.key(word)
     others = _closest(word, corpus.spelled(languages.inflected(word)))
-    others += _closest(word, _compounds(corpus, key, english=False))
+    doubtful = _closest(word, _compounds(corpus, key, english=False))
+    if len(key) >= MIN_STEM_PART_LENGTH:
+        others += doubtful
+        doubtful = []
     if not word.isascii():
-        return Variants(others, [], [])
+        return Variants(others, [], doubtful)
+    doubtful += _closest(word, _compounds(corpus, key, english=True))
     respelled = []
     if len(key) >= MIN_RESPELLED_LENGTH:
         respelled = _closest(word, [key, *corpus.spelled([key], english=True)])
-    return Variants(respelled, others, _closest(word, _compounds(corpus, key, english=True)))
+    return Variants(respelled, others, doubtful)
 
 
 def parts(corpus: Corpus, word: str) -> list[tuple[str, str]]:

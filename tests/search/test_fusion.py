@@ -46,3 +46,7 @@ def test_a_corrected_word_does_not_settle_a_search():
     assert fusion.is_settled(words({0: 1}))
     assert not fusion.is_settled(words({0: 1}, guesses={"gift": ["git"]}))
     assert not fusion.is_settled(words({0: 0.5}))
+
+
+def test_a_doubtful_match_counts_for_more_than_none():
+    assert fusion.fuse(words({0: 0}), store(0.58), None).rowids[0] == 0

@@ -126,3 +126,10 @@ def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypat
 def test_the_patterns_are_linear(unit):
     for parse in (emoji.find, languages.key, lambda text: snippets._matches(text, ["ss"])):
         assert_linear(parse, "", unit)
+
+
+def test_a_short_word_that_is_one_letter_off_or_inside_another_is_weak(store):
+    note(store, "english", "The stage is ready.")
+    note(store, "german", "Der Transport ist nicht für die Nacht geplant und wird verschoben.")
+    assert search("state")["english"].weak
+    assert search("Sport")["german"].weak
