@@ -4,6 +4,7 @@ import click
 
 from lore_hooks import recall
 from lore_hooks.cli import options, output, render
+from lore_hooks.semantic import location
 
 
 @click.command()
@@ -34,18 +35,23 @@ def search(
     if not words:
         raise click.UsageError("the query is empty")
     project = options.opened(path)
-    hits, total = recall.search(project, words, limit, 0, kind, source, words_only=words_only)
+    hits, total = recall.search(
+        project, words, limit, kind=kind, source=source, words_only=words_only
+    )
     if form == "json":
         output.json([hit.memory.record() | hit.extras() for hit in hits])
     else:
+        if hits and output.is_terminal() and all(hit.weak for hit in hits):
+            output.say("Nothing clearly matches. The closest:", "")
         output.styled(render.hits(hits))
     if not hits:
         output.no_results(form, "No memories match.")
     output.note_if_cut(len(hits), total)
     # A person has the answer by now and can interrupt, but a pipe would have to wait.
-    if project.lacks_vectors and output.is_terminal():
+    folder = location.model_folder(project)
+    if folder and project.lacks_vectors and output.is_terminal():
         from lore_hooks.cli.embedding import embed_all
 
         output.warn(project.warnings)
         project.warnings.clear()
-        embed_all(project)
+        embed_all(project, folder)

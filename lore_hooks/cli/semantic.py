@@ -43,8 +43,7 @@ def enable(model: Path | None, path: str | None) -> None:
     Model(Path(folder)).check()
     _unset_here(project)
     settings_file.put(settings.user_file(), location.SETTING, folder)
-    project.settings[location.SETTING] = folder
-    count = text.count(embed_all(project), "note")
+    count = text.count(embed_all(project, Path(folder)), "note")
     output.say(f"Search by meaning is on, with {count} of {project.layout.root} embedded.")
 
 
@@ -99,7 +98,7 @@ def disable(path: str | None) -> None:
     _unset_here(options.opened(path))
     if location.SETTING in settings.read(settings.user_file()):
         settings_file.put(settings.user_file(), location.SETTING, None)
-    for file in location.all_vectors():
+    for file in location.all_derived():
         vectors.discard(file)
     output.say("Search by meaning is off, and the vectors are deleted.")
     if any(model.folder.exists() for model in hub.MODELS):
@@ -116,7 +115,7 @@ def status(path: str | None) -> None:
         output.say("Search by meaning is off. `lore semantic enable` turns it on.")
         return
     Model(folder).check()
-    embedded = Embedded(project, recall.memories(project))
+    embedded = Embedded(project, folder, recall.memories(project))
     done = embedded.total - len(embedded.waiting)
     output.say(
         "Search by meaning is on.",

@@ -250,7 +250,8 @@ def _keep_vectors_of(project: Project, found: Survey) -> None:
     if found.files:
         loaded, _ = reading.read(project, found, lambda view: view.load(bodies=False))
         digests = [memory.digest for memory in loaded.values()]
-    vectors.keep_only(path, digests)
+    if not vectors.keep_only(path, digests):
+        project.warn(f"{path} cannot be changed, so it keeps the vectors of old texts")
 
 
 def _record_visit(project: Project, found: Survey) -> None:

@@ -1,6 +1,7 @@
 """The two steps of a search: by words while the mirror is held, and by meaning after it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lore_hooks.memories.memory import Memory
@@ -74,8 +75,9 @@ def by_words(project: Project, view: "View", request: Request) -> Found:
 
 def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit], int]:
     ranked: Results | Fused = found.words
-    if found.needs_meaning:
-        ranked = _with_meaning(project, found, request.query)
+    folder = location.model_folder(project)
+    if folder and found.needs_meaning:
+        ranked = _with_meaning(project, folder, found, request.query)
     for word, guesses in found.words.guesses.items():
         # Completing an unfinished word is no surprise, but correcting one is.
         if not guesses[0].startswith(word):
@@ -95,12 +97,12 @@ def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit],
     return hits, len(ranked.rowids)
 
 
-def _with_meaning(project: Project, found: Found, query: str) -> "Results | Fused":
+def _with_meaning(project: Project, folder: Path, found: Found, query: str) -> "Results | Fused":
     from lore_hooks.search import fusion
     from lore_hooks.semantic import notes
 
     try:
-        by_digest = notes.cosines(project, list(found.loaded.values()), query)
+        by_digest = notes.cosines(project, folder, list(found.loaded.values()), query)
     except LoreError as error:
         project.warn(f"only words were searched: {error}")
         return found.words

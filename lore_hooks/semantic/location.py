@@ -7,6 +7,7 @@ from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
 SETTING = "semantic.model"
+_VOCABULARY = ".vocabulary.v1.npy"
 _VECTORS = ".vectors.v1.sqlite3"
 
 
@@ -25,5 +26,10 @@ def vectors(project: Project) -> Path:
     return dirs.cache() / f"{project.id}{_VECTORS}"
 
 
-def all_vectors() -> list[Path]:
-    return sorted(dirs.cache().glob(f"*{_VECTORS}"))
+def vocabulary(model_id: str) -> Path:
+    return downloads() / f"{model_id}{_VOCABULARY}"
+
+
+def all_derived() -> list[Path]:
+    """The files that were made with a model, for all projects."""
+    return [*dirs.cache().glob(f"*{_VECTORS}"), *downloads().glob(f"*{_VOCABULARY}")]

@@ -28,7 +28,7 @@ class ModelError(LoreError):
         elif isinstance(error, KeyError):
             cause = f"{error} is missing"
         problem = f"the model in {folder} cannot be used ({text.clip(cause, 200)})"
-        super().__init__(f"{problem}. `lore semantic enable` fetches one that can.")
+        super().__init__(f"{problem}. `lore semantic enable`, without --model, fetches one.")
 
 
 class Model:
@@ -53,6 +53,8 @@ class Model:
 
 
 def _sample(path: Path) -> bytes:
+    if not path.is_file():
+        raise ValueError(f"it has no {path.name}, and needs {', '.join(FILES)}")
     size = os.path.getsize(path)
     with open(path, "rb") as file:
         start = file.read(_SAMPLE_BYTES)
@@ -66,4 +68,4 @@ def _encoder(folder: Path, model_id: str) -> "Encoder":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from lore_hooks.semantic.encoder import Encoder
 
-    return Encoder(folder, location.downloads() / f"{model_id}.vocabulary.v1.npy")
+    return Encoder(folder, location.vocabulary(model_id))

@@ -18,28 +18,30 @@ BATCH = 10
 class Embedded:
     """The vectors of a project's notes, and the notes that have none yet."""
 
-    def __init__(self, project: Project, memories: Sequence[Memory]) -> None:
-        self._project = project
+    def __init__(self, project: Project, folder: Path, memories: Sequence[Memory]) -> None:
         self._path = location.vectors(project)
-        self._model = Model(location.model_folder(project) or Path())
+        self._model = Model(folder)
         self._vectors = vectors.read(self._path, self._model.id)
         notes = {one.digest: one for one in memories if one.memory_type != INDEX}
-        if self._vectors.keys() - notes.keys():
-            vectors.keep_only(self._path, notes)
-            self._vectors = {key: self._vectors[key] for key in self._vectors.keys() & notes}
+        self._digests = notes.keys()
+        self.is_kept = True
         self.total = len(notes)
         waiting = [one for one in notes.values() if one.digest not in self._vectors]
         self.waiting = sorted(waiting, key=lambda one: -one.modified)
 
     def catch_up(self) -> Iterator[int]:
         """Embed the waiting notes, the newest first, and yield how many after each batch."""
-        while self.waiting:
+        while self.waiting and self.is_kept:
             added = {one.digest: self._vector(one) for one in self.waiting[:BATCH]}
             self.waiting = self.waiting[BATCH:]
             self._vectors |= added
-            if not vectors.add(self._path, self._model.id, added):
-                self._project.warn(f"{self._path} cannot be written, so the vectors are not kept")
+            self.is_kept = vectors.add(self._path, self._model.id, added)
             yield len(added)
+
+    def drop_old(self) -> None:
+        """A refresh does this too, but a hook can run out of time before it."""
+        if self._vectors.keys() - self._digests:
+            vectors.keep_only(self._path, self._digests)
 
     def cosines(self, query: str) -> dict[str, float]:
         """By the digest of each note that has a vector."""
@@ -61,15 +63,18 @@ class Embedded:
         return ((first + second) / 2).tobytes()
 
 
-def cosines(project: Project, memories: Sequence[Memory], query: str) -> dict[str, float]:
+def cosines(
+    project: Project, folder: Path, memories: Sequence[Memory], query: str
+) -> dict[str, float]:
     """It first embeds one batch of notes, and warns of those that are left."""
-    embedded = Embedded(project, memories)
+    embedded = Embedded(project, folder, memories)
+    embedded.drop_old()
     next(embedded.catch_up(), None)
     if embedded.waiting:
         left = text.count(len(embedded.waiting), "note")
-        project.warn(
-            f"{left} of {embedded.total} could be searched only by words. Later searches catch up,"
-            " and `lore semantic enable` does so at once."
-        )
-        project.lacks_vectors = True
+        reason = "they are not embedded yet, and lore is catching up"
+        if not embedded.is_kept:
+            reason = f"{location.vectors(project)} cannot be written"
+        project.warn(f"{left} of {embedded.total} could be searched only by words: {reason}")
+        project.lacks_vectors = embedded.is_kept
     return embedded.cosines(query)

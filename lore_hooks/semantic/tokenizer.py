@@ -39,11 +39,13 @@ class _Split(NamedTuple):
 
 class Tokenizer:
     def __init__(self, source: Path, sorted_copy: Path) -> None:
-        try:
+        with suppress(OSError, ValueError, EOFError, LookupError):
             self._table = np.load(sorted_copy, mmap_mode="r")
-        except (OSError, ValueError, EOFError):
-            self._table = _sorted_table(source)
-            _keep(self._table, sorted_copy)
+            # A crash can leave a file of the right size that ends in zeros.
+            if self._table[-1]["piece"]:
+                return
+        self._table = _sorted_table(source)
+        _keep(self._table, sorted_copy)
 
     def tokens(self, text: str, limit: int) -> list[int]:
         """At most `limit` numbers, with the marks of the start and the end."""

@@ -1,7 +1,6 @@
 """A project's vectors, by model and by the digest of the note. They are only a cache."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -16,6 +15,8 @@ _TABLE = """CREATE TABLE IF NOT EXISTS vectors (
 
 
 def read(path: Path, model: str) -> dict[str, bytes]:
+    if not path.exists():
+        return {}
     with suppress(OSError, sqlite3.Error), _opened(path) as db:
         return dict(db.execute("SELECT digest, vector FROM vectors WHERE model = ?", [model]))
     return {}
@@ -31,23 +32,23 @@ def add(path: Path, model: str, vectors: Mapping[str, bytes]) -> bool:
     return False
 
 
-def keep_only(path: Path, digests: Collection[str]) -> None:
-    """Erase the vectors of texts that have gone, or all of them if that cannot be done."""
-    if not digests:
-        discard(path)
-        return
+def keep_only(path: Path, digests: Collection[str]) -> bool:
+    """Erase the vectors of texts that have gone, or else all of them. False if neither works."""
     query = "DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?))"
-    try:
-        with _opened(path) as db:
-            db.execute(query, [json.dumps(list(digests))])
-    except (OSError, sqlite3.Error):
+    if digests:
+        with suppress(OSError, sqlite3.Error):
+            with _opened(path) as db:
+                db.execute(query, [json.dumps(list(digests))])
+            return True
+    with suppress(OSError):
         discard(path)
+        return True
+    return False
 
 
 def discard(path: Path) -> None:
-    for file in (f"{path}-journal", path):
-        with suppress(OSError):
-            os.unlink(file)
+    Path(f"{path}-journal").unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
 
 
 @contextmanager

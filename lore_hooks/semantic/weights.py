@@ -28,6 +28,8 @@ class Weights:
         for name, entry in json.loads(data[_LENGTH_BYTES:start].tobytes()).items():
             if entry.get("dtype") in _TYPES:
                 offset = start + entry["data_offsets"][0]
+                if start + entry["data_offsets"][1] > len(data):
+                    raise ValueError(f"{path.name} is cut short")
                 count = math.prod(entry["shape"])
                 flat = np.frombuffer(data, _TYPES[entry["dtype"]], count, offset)
                 self._tensors[name] = flat.reshape(entry["shape"])

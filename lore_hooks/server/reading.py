@@ -50,8 +50,7 @@ def lore_search_memories(
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
     project = project_for(project_path, roots)
     hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
-    if project.lacks_vectors:
-        embedding.catch_up(project.layout.start)
+    embedding.catch_up(project)
     rows = [paging.Row(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 

@@ -168,10 +168,22 @@ def test_a_broken_model_gives_the_word_search_and_one_warning(enabled, model, tm
 
 
 def test_damaged_caches_are_made_again(enabled, home):
-    for path in [vectors(home)[0], *home.glob(".cache/lore/models/*.npy")]:
-        path.write_bytes(b"nonsense" * 1000)
+    vectors(home)[0].write_bytes(b"nonsense" * 1000)
+    (vocabulary,) = home.glob(".cache/lore/models/*.npy")
+    whole = vocabulary.read_bytes()
+    vocabulary.write_bytes(whole[:4096].ljust(len(whole), b"\0"))
     assert names("search", BACKUP_QUERIES[0])[0] == "backups"
     assert len(vectors(home)[1]) == len(NOTES)
+    assert vocabulary.read_bytes() == whole
+
+
+def test_vectors_that_cannot_be_kept_or_deleted_are_reported(enabled, home):
+    path, _ = vectors(home)
+    path.unlink()
+    path.mkdir()
+    assert names("search", BACKUP_QUERIES[0])[0] == "backups"
+    assert "cannot be written" in lore("semantic", "enable", status=1).stderr
+    assert str(path) in lore("semantic", "disable", status=1).stderr
 
 
 def test_another_model_does_not_use_these_vectors(enabled, model, tmp_path):
