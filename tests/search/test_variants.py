@@ -30,7 +30,6 @@ BOTH_WAYS = [
 ONE_WAY = [
     ("Migration", "Datenbankmigration"),
     ("Migrationen", "Datenbankmigration"),
-    ("Bank", "Datenbankmigration"),
     ("Datenbank", "Datenbankmigration"),
     ("Größe", "Dateigroesse"),
     ("сервер", "вебсервера"),
@@ -130,6 +129,11 @@ def test_the_patterns_are_linear(unit):
 
 def test_a_short_word_that_is_one_letter_off_or_inside_another_is_weak(store):
     note(store, "english", "The stage is ready.")
-    note(store, "german", "Der Transport ist nicht für die Nacht geplant und wird verschoben.")
+    note(
+        store,
+        "german",
+        "Der Transport der Datenbank ist nicht für die Nacht geplant und wird verschoben.",
+    )
     assert search("state")["english"].weak
     assert search("Sport")["german"].weak
+    assert search("Bank")["german"].weak
