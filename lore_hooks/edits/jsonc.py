@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 Key = str | int
+# The text of empty containers, by the keys that lead to them.
+Containers = Mapping[tuple[str, ...], str]
 
 _SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*,?[ \t]*\n")
@@ -153,8 +155,24 @@ def _append(text: str, node: Node, key: Key, value: Any) -> str:
     return f"{text[: last.end]},{text[last.end : at]}{entry}{text[at:]}"
 
 
-def remove(text: str, path: Sequence[Key]) -> str:
-    """Delete an entry, and the containers that held nothing else."""
+def empty_containers(text: str, path: tuple[str, ...], earlier: Containers) -> Containers:
+    """Those along `path` that are empty now, or are still there and were empty `earlier`."""
+    found = {}
+    for depth, node in enumerate(_descend(text, path)):
+        keys = path[:depth]
+        if node.value in ({}, []):
+            found[keys] = text[node.start : node.end]
+        elif keys in earlier:
+            found[keys] = earlier[keys]
+    return found
+
+
+def _squeezed(source: str) -> str:
+    return "".join(source.split())
+
+
+def remove(text: str, path: Sequence[Key], kept: Containers | None = None) -> str:
+    """Delete an entry, and the containers that held nothing else, unless they are to be `kept`."""
     nodes = _descend(text, path)
     if len(nodes) <= len(path):
         return text
@@ -173,9 +191,14 @@ def remove(text: str, path: Sequence[Key]) -> str:
         comma = siblings[-2].comma
         if comma:
             before = before[:comma] + before[comma + 1 :]
+    for keys, source in (kept or {}).items():
+        rest = text[parent.end :]
+        left = (before + after)[parent.start :].removesuffix(rest)
+        if keys == tuple(path[:-1]) and _squeezed(left) == _squeezed(source):
+            return text[: parent.start] + source + rest
     if before[parent.start + 1 :].strip() or after.lstrip()[:1] not in "]}":
         return before + after
     emptied = before + after.lstrip()
     if len(path) > 1:
-        return remove(emptied, path[:-1])
+        return remove(emptied, path[:-1], kept)
     return emptied

@@ -13,10 +13,12 @@ from pathlib import Path
 from lore_hooks import agents
 from lore_hooks.agents.agent import Settings
 from lore_hooks.agents.setup import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
-from lore_hooks.edits import abridging, transaction
+from lore_hooks.edits import abridging, jsonc, transaction
 from lore_hooks.edits.abridging import Abridged
 from lore_hooks.installers import json_edits, plugin_file, programs, toml_server
-from lore_hooks.installers.edit import REMINDERS, Commands, Edit, server_entry
+from lore_hooks.installers.edit import INDEX, REMINDERS, Commands, Edit, server_entry
+from lore_hooks.state import footprint
+from lore_hooks.state.footprint import Before
 from lore_hooks.util import files, masking
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
@@ -26,6 +28,12 @@ _MAX_DIFF_LINES = 300
 
 # In the status of an agent that is connected but gets no reminders.
 NO_REMINDERS = "without reminders"
+
+
+@dataclass(frozen=True)
+class Choices:
+    allow_write: bool
+    reminders: bool
 
 
 @dataclass
@@ -39,6 +47,8 @@ class FilePlan:
     # What the edits put in, and what they take out.
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    before: Before = field(default_factory=Before)
+    disconnects: bool = False
 
     def changed_lines(self) -> list[str]:
         """Masked, and without their neighbours: these files hold other programs' keys."""
@@ -49,6 +59,8 @@ class FilePlan:
     def change(self) -> transaction.Change:
         with _refusing(self.path):
             text = self.abridged.restore(self.new)
+        if not text and self.before.blank is not None:
+            return transaction.Change(self.path, self.old, self.before.blank)
         # An emptied file that is a link or a mount stays, so it has to stay valid.
         if not text and self.path.suffix.startswith(".json"):
             text = "{}\n"
@@ -115,11 +127,11 @@ def snippet_text(snippet: Snippet, wanted: Commands) -> str:
     return json.dumps({snippet.table: {"lore": entry}}, indent=2)
 
 
-def edit_for(part: Part) -> Edit:
+def edit_for(part: Part, kept: jsonc.Containers | None = None) -> Edit:
     if isinstance(part, JsonServer):
-        return json_edits.server(part)
+        return json_edits.server(part, kept or {})
     if isinstance(part, JsonHook):
-        return json_edits.hook(part)
+        return json_edits.hook(part, kept or {})
     if isinstance(part, TomlServer):
         return toml_server.edit(part)
     return plugin_file.edit(part)
@@ -167,8 +179,16 @@ def _edited(edit: Edit, text: str, wanted: Commands | None) -> str:
 
 def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     """The files that change in connecting, or with None in disconnecting."""
-    edits = [edit_for(part) for part in setup.parts]
+    recorded = footprint.read().edited
+    edits = []
+    for part in setup.parts:
+        edits.append(edit_for(part, recorded.get(part.path, Before()).containers))
     plans = _read(edits)
+    for path, file in plans.items():
+        file.before = recorded.get(path, Before())
+        file.disconnects = not wanted
+        if wanted:
+            file.before = _before(file, [edit for edit in edits if edit.path == path])
     for edit in edits:
         file = plans[edit.path]
         new = _edited(edit, file.new, wanted)
@@ -183,8 +203,41 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     return [file for file in plans.values() if file.added or file.removed]
 
 
+def _before(file: FilePlan, edits: list[Edit]) -> Before:
+    """What disconnecting must leave in the file, although it is empty."""
+    if not file.new.strip():
+        return Before(blank=file.old)
+    found = Before(blank=file.before.blank)
+    for edit in edits:
+        if edit.json_keys:
+            with _refusing(file.path):
+                empty = jsonc.empty_containers(file.new, edit.json_keys, file.before.containers)
+            found.containers.update(empty)
+    return found
+
+
 def apply(plans: list[FilePlan]) -> None:
+    new_folders = footprint.missing(file.path.parent for file in plans)
     transaction.apply([file.change() for file in plans])
+    connected = {file.path: file.before for file in plans if not file.disconnects}
+    if connected:
+        footprint.add(new_folders, connected)
+    elif plans:
+        footprint.drop([file.path for file in plans])
+
+
+def is_installed(agent: str, setup: Setup) -> bool:
+    return bool(shutil.which(agent)) or os.path.isdir(setup.folder)
+
+
+def choices(setup: Setup) -> Choices:
+    """What the user chose in connecting this agent, also to another copy of lore."""
+    plans = plan(setup, None)
+    present = [what for file in plans for what in file.removed]
+    flag = "--allow-write"
+    allow_write = any(file.abridged.text.count(flag) > file.new.count(flag) for file in plans)
+    # A server that was added by hand says nothing about reminders.
+    return Choices(allow_write, reminders=REMINDERS in present or INDEX not in present)
 
 
 def status(agent: str, setup: Setup) -> str:
@@ -206,7 +259,7 @@ def _status(agent: str, setup: Setup) -> str:
 
     present = pending(None)
     if not present:
-        if shutil.which(agent) or os.path.isdir(setup.folder):
+        if is_installed(agent, setup):
             return "installed, not connected"
         return "not installed"
     reminders = any(edit.what == REMINDERS for edit in present)

@@ -33,14 +33,14 @@ def _editable(text: str, allows_comments: bool) -> str:
     return text
 
 
-def _after_removal(old: str, new: str) -> str:
+def _after_removal(old: str, new: str, kept: jsonc.Containers) -> str:
     """The new text, or "" if lore's entry was all that the file held."""
-    if new != old and new.strip() == "{}":
+    if new != old and new.strip() == "{}" and () not in kept:
         return ""
     return new
 
 
-def server(part: JsonServer) -> Edit:
+def server(part: JsonServer, kept: jsonc.Containers) -> Edit:
     keys = (part.table, "lore")
 
     def add(text: str, commands: Commands) -> str:
@@ -54,7 +54,7 @@ def server(part: JsonServer) -> Edit:
     def remove(text: str) -> str:
         if not text.strip() or is_another_server(jsonc.get(text, keys)):
             return text
-        return _after_removal(text, jsonc.remove(text, keys))
+        return _after_removal(text, jsonc.remove(text, keys, kept), kept)
 
     return Edit(
         part.path,
@@ -92,7 +92,7 @@ def _command(part: JsonHook, commands: Commands) -> str:
     return shlex.join([*commands.context, "--format", "hook"])
 
 
-def hook(part: JsonHook) -> Edit:
+def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
     keys = ("hooks", part.event)
     what = INDEX
     if part.reminds:
@@ -120,10 +120,10 @@ def hook(part: JsonHook) -> Edit:
         for group_at, hook_at in reversed(_our_hooks(_groups(text, keys))):
             group_keys: list[jsonc.Key] = [*keys, group_at]
             if len(jsonc.get(new, [*group_keys, "hooks"])) == 1:
-                new = jsonc.remove(new, group_keys)
+                new = jsonc.remove(new, group_keys, kept)
             else:
                 new = jsonc.remove(new, [*group_keys, "hooks", hook_at])
-        return _after_removal(text, new)
+        return _after_removal(text, new, kept)
 
     def works(text: str, commands: Commands) -> bool:
         if not text.strip():

@@ -1,0 +1,130 @@
+"""What setting lore up found and made, so that removing lore can leave things as they were.
+
+It is `footprint.json` in the state folder. Without it lore still removes its entries, so a record
+that cannot be read is empty, and one that cannot be written is left alone.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lore_hooks.state import _tables
+from lore_hooks.util import dirs, files, locking
+
+VERSION = 1
+_LOCK_SECONDS = 5
+
+
+@dataclass
+class Before:
+    """What was empty in one of an agent's files before lore added to it."""
+
+    # The text of each empty JSON container, by the keys that lead to it.
+    containers: dict[tuple[str, ...], str] = field(default_factory=dict)
+    # The file's bytes, if it was there and held only white space.
+    blank: bytes | None = None
+
+
+@dataclass
+class Footprint:
+    # The folders that were not there before.
+    folders: set[Path] = field(default_factory=set)
+    edited: dict[Path, Before] = field(default_factory=dict)
+
+
+def _path() -> Path:
+    return dirs.state() / "footprint.json"
+
+
+def own_folders() -> list[Path]:
+    return list(dict.fromkeys([dirs.cache(), dirs.config(), dirs.state()]))
+
+
+def missing(folders: Iterable[Path]) -> set[Path]:
+    """Those of these folders, and of the ones above them, that do not exist."""
+    found: set[Path] = set()
+    for folder in folders:
+        found.update(path for path in (folder, *folder.parents) if not os.path.lexists(path))
+    return found
+
+
+def remove_empty(folders: Iterable[Path]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def read() -> Footprint:
+    try:
+        document = json.loads(files.read(_path()))
+        found = Footprint({Path(folder) for folder in document["folders"]})
+        for path, entry in document["edited"].items():
+            before = Before({tuple(keys): str(text) for keys, text in entry["containers"]})
+            if "blank" in entry:
+                before.blank = bytes.fromhex(entry["blank"])
+            found.edited[Path(path)] = before
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return Footprint()
+    return found
+
+
+def _write(record: Footprint) -> None:
+    edited = {}
+    for path, before in record.edited.items():
+        entry: dict[str, object] = {"containers": list(before.containers.items())}
+        if before.blank is not None:
+            entry["blank"] = before.blank.hex()
+        edited[str(path)] = entry
+    document = {"version": VERSION, "folders": sorted(map(str, record.folders)), "edited": edited}
+    files.replace(_path(), json.dumps(document).encode(), 0o600)
+
+
+@contextmanager
+def _changing() -> Iterator[Footprint]:
+    files.make_folder(dirs.state(), 0o700)
+    with locking.locked(dirs.state(), _LOCK_SECONDS):
+        record = read()
+        yield record
+        _write(record)
+
+
+def add(folders: Iterable[Path] = (), edited: dict[Path, Before] | None = None) -> None:
+    """Also notes which folders lore's own data will need, since any later read may make them."""
+    new_folders = {*folders, *missing(own_folders())}
+    if not edited and new_folders <= read().folders:
+        return
+    with suppress(OSError), _changing() as record:
+        record.folders |= new_folders
+        record.edited |= edited or {}
+
+
+def drop(paths: list[Path]) -> None:
+    """Lore has left these files. The folders that it made for them go, if they are empty."""
+    if not os.path.exists(_path()):
+        return
+    with suppress(OSError):
+        with _changing() as record:
+            for path in paths:
+                record.edited.pop(path, None)
+                made = record.folders.intersection(path.parents)
+                remove_empty(made)
+                record.folders -= missing(made) - missing(own_folders())
+        kept = [path for folder in own_folders() for path in folder.glob("*")]
+        if not record.edited and kept == [_path()]:
+            _path().unlink()
+            remove_empty(record.folders)
+
+
+def add_git_folder(common_dir: str, folder: Path) -> None:
+    """Call it before making a folder in the git directory. This record moves with the clone."""
+    names = [os.path.relpath(path, common_dir) for path in missing([folder])]
+    _tables.add(common_dir, "made-folders", dict.fromkeys(names, ""))
+
+
+def remove_git_folders(common_dir: str) -> None:
+    names = _tables.read(common_dir, "made-folders")
+    folders = [Path(os.path.abspath(Path(common_dir, name))) for name in names if "\0" not in name]
+    remove_empty(folder for folder in folders if dirs.inside(folder, common_dir))
