@@ -2,9 +2,11 @@
 
 import click
 
-from lore_hooks.cli import options, output
+from lore_hooks import recall
+from lore_hooks.cli import options, output, progress
 from lore_hooks.installers import git_hooks, hook_status, pre_commit
 from lore_hooks.project import locate
+from lore_hooks.util.errors import LoreError, explain
 
 
 @click.group()
@@ -27,11 +29,19 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     lore hooks install --via pre-commit
     """
     if via == "pre-commit":
-        output.say(*pre_commit.install(locate(path), repo, rev))
+        with progress.shown("Installing through pre-commit"):
+            report = pre_commit.install(locate(path), repo, rev)
+        output.say(*report)
     elif repo or rev:
         raise click.UsageError("--repo and --rev go with --via pre-commit")
     else:
         output.say(*git_hooks.install(locate(path)))
+    # The first hook has a time limit, which a large store would use up.
+    try:
+        with progress.shown("Indexing the notes"):
+            recall.refresh(options.opened(path))
+    except (LoreError, OSError) as error:
+        output.warn([f"the notes were not indexed: {explain(error)}"])
 
 
 @hooks.command()

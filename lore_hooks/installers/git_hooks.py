@@ -8,6 +8,7 @@ from lore_hooks.edits import transaction
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import programs, shebang
+from lore_hooks.state import footprint, identity
 from lore_hooks.util import dirs, files, locking
 from lore_hooks.util.errors import LoreError
 
@@ -82,14 +83,32 @@ def hook_files(folder: Path, stage: str) -> list[Path]:
     return found
 
 
-def install(layout: Layout) -> list[str]:
+def usable_folder(layout: Layout) -> Path:
     folder = hooks_folder(layout)
     if folder.exists() and not folder.is_dir():
         raise LoreError(f"git runs no hooks, because {folder} is no folder. See core.hooksPath.")
-    if is_shared(layout, folder):
-        return _lines_to_add(folder)
-    report = []
+    return folder
+
+
+def make_known(layout: Layout) -> None:
+    """List the repository even if it has no notes, so that `lore uninstall` finds it."""
+    footprint.add()
+    identity.record(layout, identity.find(layout), has_memories=True)
+
+
+def make_folder(layout: Layout, folder: Path) -> None:
+    footprint.add_git_folder(layout.common_dir or "", folder)
     files.make_folder(folder)
+
+
+def install(layout: Layout) -> list[str]:
+    folder = usable_folder(layout)
+    make_known(layout)
+    if is_shared(layout, folder):
+        refusal = f"Nothing was changed: the hooks folder {folder} is tracked or shared."
+        return [refusal, *lines_to_add(folder)]
+    report = []
+    make_folder(layout, folder)
     with locking.locked(folder):
         for stage in STAGES:
             path = folder / stage
@@ -101,17 +120,17 @@ def install(layout: Layout) -> list[str]:
     return report
 
 
-def _lines_to_add(folder: Path) -> list[str]:
-    report = [f"Nothing was changed: the hooks folder {folder} is tracked or shared."]
+def lines_to_add(folder: Path) -> list[str]:
+    report = []
     for stage in STAGES:
         report.append(
             f"Add this line at the top of {hook_files(folder, stage)[0]}, below any #! line:"
         )
-        report.append("    " + script.line(programs.own(f"lore-{stage}")))
+        report.append("    " + script.portable_line(f"lore-{stage}"))
     return [
         *report,
         "A new file must be executable and start with #!/bin/sh.",
-        "The path is this machine's; for teammates who lack it, the line does nothing.",
+        "The line finds lore on PATH; for teammates who lack it, it does nothing.",
     ]
 
 
@@ -199,7 +218,24 @@ def uninstall(layout: Layout) -> list[str]:
                     report.append(f"{stage}: delete lore's line from {path} yourself")
                 else:
                     report.append(f"{stage}: removed from {path}")
+    footprint.remove_git_folders(layout.common_dir or "")
     return report
+
+
+def installed_files(layout: Layout) -> list[Path]:
+    """The files that hold lore's line."""
+    found = []
+    for folder in dict.fromkeys([own_folder(layout), hooks_folder(layout)]):
+        for stage in STAGES:
+            found += [path for path in hook_files(folder, stage) if script.program_in(str(path))]
+    return found
+
+
+def remove_from(layout: Layout, path: Path) -> bool:
+    """Returns False if the lines are not as lore wrote them."""
+    removed = _uninstall(path)
+    footprint.remove_git_folders(layout.common_dir or "")
+    return removed
 
 
 def _uninstall(path: Path) -> bool:

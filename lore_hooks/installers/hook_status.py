@@ -105,6 +105,8 @@ def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
     for needed in executables:
         if not os.access(needed, os.X_OK):
             return f"{needed} is missing or not executable"
-    if not os.access(program, os.X_OK):
+    if script.can_run(program):
+        return None
+    if os.sep in program:
         return f"{program} is gone"
-    return None
+    return f"{program} is not on PATH"

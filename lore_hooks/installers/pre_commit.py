@@ -14,6 +14,7 @@ from lore_hooks.hooks.git import script
 from lore_hooks.installers import frameworks, git_hooks, programs
 from lore_hooks.installers import pre_commit_config as config
 from lore_hooks.installers.git_hooks import STAGES
+from lore_hooks.state import footprint
 from lore_hooks.util import dirs, files
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
@@ -165,7 +166,8 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
     # Without this flag, every git command fails on a branch that has no config.
     flags = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in STAGES)]
     folder = git_hooks.own_folder(layout)
-    files.make_folder(folder)
+    git_hooks.make_known(layout)
+    git_hooks.make_folder(layout, folder)
     before_install = set(folder.iterdir())
     output = programs.run([*program, "install", *flags], top)[1]
     for path in set(folder.iterdir()) - before_install:
@@ -195,6 +197,7 @@ def uninstall(layout: Layout) -> list[str]:
     if spare:
         report += programs.run([*program, "uninstall", *spare], Path(layout.top))[1].splitlines()
         report.append(f"Teammates should run `pre-commit uninstall {' '.join(spare)}` too.")
+        footprint.remove_git_folders(layout.common_dir or "")
     return report
 
 

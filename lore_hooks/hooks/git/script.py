@@ -23,12 +23,23 @@ def line(program: str) -> str:
     return f'[ -x {quoted} ] && {ROUTE_VARIABLE}=git {quoted} "$@" || true'
 
 
+def portable_line(name: str) -> str:
+    """The same for a file that others share: it looks for lore on PATH."""
+    return f'command -v {name} >/dev/null 2>&1 && {ROUTE_VARIABLE}=git {name} "$@" || true'
+
+
+def can_run(program: str) -> bool:
+    if os.sep in program:
+        return os.access(program, os.X_OK)
+    return any(os.access(os.path.join(folder, program), os.X_OK) for folder in os.get_exec_path())
+
+
 def program_in(path: str) -> str | None:
     """The program that lore's line in this file runs."""
     import shlex
 
     for text in map(str.strip, files.read_line(path).splitlines()):
-        if text.startswith("[ -x ") and f" {ROUTE_VARIABLE}=git " in text:
+        if text.startswith(("[ -x ", "command -v ")) and f" {ROUTE_VARIABLE}=git " in text:
             try:
                 return shlex.split(text)[2]
             except ValueError:
@@ -51,4 +62,4 @@ def will_run(hook: str) -> bool:
     if framework(hook):
         path += LEGACY
     program = program_in(path)
-    return bool(program and os.access(path, os.X_OK) and os.access(program, os.X_OK))
+    return bool(program and os.access(path, os.X_OK) and can_run(program))
