@@ -1,0 +1,24 @@
+"""Ask once before a command changes things."""
+
+import sys
+
+import click
+
+from lore_hooks.cli import output
+
+yes = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
+
+
+def need_terminal() -> None:
+    if not sys.stdin or not sys.stdin.isatty() or not output.is_terminal():
+        raise click.UsageError(
+            "there is no terminal to ask in, so nothing was changed. "
+            "Add --yes to go ahead, or --dry-run to see what would change."
+        )
+
+
+def ask(*, default: bool) -> None:
+    """Ends the command unless the user agrees."""
+    if not click.confirm("Go ahead?", default=default):
+        output.say("Nothing was changed.")
+        raise click.exceptions.Exit(1)

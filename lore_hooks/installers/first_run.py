@@ -1,0 +1,96 @@
+"""Work out the steps of `lore setup`. Planning changes nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lore_hooks import agents
+from lore_hooks.agents.setup import Setup
+from lore_hooks.git.layout import Layout
+from lore_hooks.installers import connect, git_hooks, hook_status
+from lore_hooks.project import Project
+from lore_hooks.util.errors import LoreError, explain
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    paths: list[Path]
+    run: Callable[[], object]
+    # What to say once it has run.
+    done: str
+    left_to_user: Sequence[str] = ()
+
+
+@dataclass
+class Plan:
+    layout: Layout
+    found: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    left_to_user: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def plan(project: Project) -> Plan:
+    planned = Plan(project.layout)
+    if project.layout.common_dir:
+        planned.found.append(f"Repository: {project.root}")
+        try:
+            _plan_hooks(planned, project)
+        except (LoreError, OSError) as error:
+            planned.problems.append(f"Install the git hooks: {explain(error)}")
+    else:
+        planned.found.append("Repository: none here, so no git hooks")
+    setups = connect.setups(project.settings)
+    titles = []
+    for name, setup in setups.items():
+        if not connect.is_installed(name, setup):
+            continue
+        title = agents.BY_NAME[name].title
+        titles.append(title)
+        try:
+            _plan_agent(planned, name, setup)
+        except (LoreError, OSError) as error:
+            planned.problems.append(f"Connect {title}: {explain(error)}")
+    if titles:
+        planned.found.append(f"Agents: {', '.join(titles)}")
+    else:
+        planned.found.append(f"Agents: none found (lore looks for {', '.join(setups)})")
+    return planned
+
+
+def _plan_hooks(planned: Plan, project: Project) -> None:
+    layout = project.layout
+    if all(hook.routes and not hook.problems for hook in hook_status.statuses(project)):
+        return
+    folder = git_hooks.usable_folder(layout)
+    if git_hooks.is_shared(layout, folder):
+        planned.left_to_user.append(f"The hooks folder {folder} is tracked or shared.")
+        planned.left_to_user += git_hooks.lines_to_add(folder)
+        return
+    paths = [folder / stage for stage in git_hooks.STAGES]
+    done = "Installed the git hooks."
+    planned.steps.append(
+        Step("Install the git hooks", paths, lambda: git_hooks.install(layout), done)
+    )
+
+
+def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
+    title = agents.BY_NAME[name].title
+    chosen = connect.choices(setup)
+    wanted = connect.commands(name, allow_write=chosen.allow_write, reminders=chosen.reminders)
+    paths = [file.path for file in connect.plan(setup, wanted)]
+    if not paths:
+        return
+    done = f"Connected {title}, which may read the notes."
+    if chosen.allow_write:
+        done = f"Connected {title}, which may still save and delete notes."
+    if not chosen.reminders:
+        done += " Its reminders stay off."
+
+    def run() -> None:
+        # Planned anew: a running agent may rewrite its files while the user reads the question.
+        connect.apply(connect.plan(setup, wanted))
+
+    left = [f"{title}: {step}" for step in setup.left_to_user]
+    planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Start it anew.", left))
