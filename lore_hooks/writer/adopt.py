@@ -24,6 +24,7 @@ class Copy:
     # Where it goes, which is another name if its own is taken.
     name: str
     data: bytes
+    modified_ns: int
 
     @property
     def new_key(self) -> str:
@@ -70,7 +71,7 @@ def plan(project: Project, folder: Path) -> Plan:
         if pointers.is_index(file.key):
             has_facts = True
         else:
-            copies.append(Copy(file.key, _free_name(store, file, taken), data))
+            copies.append(Copy(file.key, _free_name(store, file, taken), data, file.stamp[0]))
             taken.add(copies[-1].name)
     return Plan(source, store, copies, _index_lines(source, store, copies, has_facts=has_facts))
 
@@ -87,10 +88,18 @@ def adopt(project: Project, folder: Path) -> Plan:
         for copy in planned.copies:
             if not files.replace(store.folder / copy.name, copy.data, expected=b""):
                 raise LoreError(f"{store.folder / copy.name} appeared meanwhile. Run this again.")
+            _keep_date(project, store.folder / copy.name, copy.modified_ns)
     places.add_adopted(project.layout, leftovers.digests(planned.source))
     recall.refresh(project)
     index.warn_if_unloaded(project, store, [copy.new_key for copy in planned.copies])
     return planned
+
+
+def _keep_date(project: Project, path: Path, modified_ns: int) -> None:
+    try:
+        os.utime(path, ns=(modified_ns, modified_ns))
+    except OSError as error:
+        project.warn(f"{path} is copied, but has today's date: {error.strerror}")
 
 
 def _free_name(store: Store, file: File, taken: Collection[str]) -> str:

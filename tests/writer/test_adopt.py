@@ -1,3 +1,5 @@
+import os
+
 from doctor_helpers import findings, indexed
 from helpers import (
     lore,
@@ -59,3 +61,10 @@ def test_adopting_twice_and_moving_twice(repo, store, tmp_path, monkeypatch):
     assert [file for file, _ in findings()] == [str(store_of(second))]
     lore("memories")
     assert mirrors() == []
+
+
+def test_adopted_notes_keep_their_dates(store, tmp_path):
+    indexed(tmp_path / "old", "a")
+    os.utime(tmp_path / "old/a.md", (1_700_000_000, 1_700_000_000))
+    lore("adopt", tmp_path / "old")
+    assert lore_json("show", "a")["updated_at"] == "2023-11-14T22:13:20Z"
