@@ -1,0 +1,159 @@
+"""Work out the steps that take lore off this machine. One that fails does not stop the others."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from lore_hooks import agents
+from lore_hooks.agents.setup import Setup
+from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
+from lore_hooks.installers import connect, frameworks, git_hooks, pre_commit, pre_commit_config
+from lore_hooks.state import footprint, projects, settings
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError, explain
+
+_RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(["']| context )""")
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    # It returns the lines to show.
+    run: Callable[[], list[str]]
+
+
+@dataclass
+class Removal:
+    steps: list[Step] = field(default_factory=list)
+    # Known repositories that are no longer where they were.
+    gone: list[str] = field(default_factory=list)
+    # What stays because lore cannot change it, and why.
+    problems: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def going_on(self, subject: object) -> Iterator[None]:
+        try:
+            yield
+        except (LoreError, OSError) as error:
+            cause = explain(error)
+            if str(subject) not in cause:
+                cause = f"{subject}: {cause}"
+            self.problems.append(cause)
+
+
+def plan(here: Layout, *, purge: bool) -> Removal:
+    removal = Removal()
+    repositories = _repositories(removal, here)
+    for layout in repositories:
+        with removal.going_on(layout.root):
+            _plan_git_hooks(removal, layout)
+        for top in dict.fromkeys([layout.top, layout.root, *linked_worktrees(layout)]):
+            with removal.going_on(top):
+                _plan_pre_commit(removal, find_layout(top), layout)
+    _plan_agents(removal, here)
+    if purge:
+        _plan_purge(removal, repositories)
+    return removal
+
+
+def _repositories(removal: Removal, here: Layout) -> list[Layout]:
+    found = {}
+    for root in dict.fromkeys(project.root for project in projects.read()):
+        if not os.path.isdir(root):
+            removal.gone.append(root)
+            continue
+        layout = find_layout(root)
+        # A folder that has lost its .git may lie inside some other repository.
+        if layout.common_dir and layout.top == os.path.realpath(root):
+            found[layout.common_dir] = layout
+    if here.common_dir:
+        found[here.common_dir] = here
+    return list(found.values())
+
+
+def _plan_git_hooks(removal: Removal, layout: Layout) -> None:
+    for path in git_hooks.installed_files(layout):
+        if git_hooks.is_shared(layout, path.parent):
+            removal.problems.append(f"{path} is tracked or shared. Delete lore's line yourself.")
+        else:
+            run = partial(_remove_hook, layout, path)
+            removal.steps.append(Step(f"Remove lore's hook from {path}", run))
+
+
+def _remove_hook(layout: Layout, path: Path) -> list[str]:
+    if not git_hooks.remove_from(layout, path):
+        raise LoreError(f"{path} was changed by hand. Delete lore's line yourself.")
+    return [f"Removed lore's hook from {path}"]
+
+
+def _plan_pre_commit(removal: Removal, checkout: Layout, layout: Layout) -> None:
+    if checkout.common_dir != layout.common_dir:
+        return
+    path = Path(checkout.top, pre_commit.CONFIG_FILE)
+    text = files.read_line(path)
+    if not any(hook_id in text for hook_id in pre_commit_config.HOOK_IDS):
+        return
+    # A team's entry that never ran in this clone is not this machine's to remove.
+    if frameworks.runners(checkout).keys() & set(git_hooks.STAGES):
+        title = f"Remove lore's hooks from {path}, which your teammates share"
+        removal.steps.append(Step(title, partial(pre_commit.uninstall, checkout)))
+
+
+def _plan_agents(removal: Removal, here: Layout) -> None:
+    try:
+        configured = settings.load(here.common_dir)
+    except (LoreError, OSError):
+        # Lore's own broken settings must not keep it installed.
+        configured = {key: setting.default for key, setting in settings.SETTINGS.items()}
+    seen = set()
+    for name, setup in connect.setups(configured).items():
+        # File by file, so that a broken one does not keep lore in the others.
+        for path in dict.fromkeys(part.path for part in setup.parts):
+            seen.add(path)
+            one_file = Setup(setup.folder, [part for part in setup.parts if part.path == path])
+            with removal.going_on(path):
+                if _mentions_lore(path) and connect.plan(one_file, None):
+                    title = f"Disconnect {agents.BY_NAME[name].title} in {path}"
+                    removal.steps.append(Step(title, partial(_disconnect, one_file)))
+    for path in sorted(footprint.read().edited.keys() - seen):
+        with removal.going_on(path):
+            if _RUNS_LORE.search(files.read_if_present(path, files.ANY_SIZE) or b""):
+                removal.problems.append(
+                    f"{path} still runs lore. Run this again with the variable or setting that "
+                    "pointed to it, or delete lore's entries yourself."
+                )
+
+
+def _mentions_lore(path: Path) -> bool:
+    data = files.read_if_present(path, files.ANY_SIZE) or b""
+    return b"lore" in data.replace(b"\0", b"")  # UTF-16 has zeros between the letters.
+
+
+def _disconnect(setup: Setup) -> list[str]:
+    plans = connect.plan(setup, None)
+    connect.apply(plans)
+    return [f"Removed lore from {file.path}" for file in plans]
+
+
+def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
+    made = footprint.read().folders
+    folders = [Path(layout.common_dir or "", "lore") for layout in repositories]
+    for folder in folders + footprint.own_folders():
+        if os.path.islink(folder):
+            target = os.path.realpath(folder)
+            removal.problems.append(f"{folder} is a link to {target}. Delete both yourself.")
+        elif os.path.lexists(folder):
+            removal.steps.append(Step(f"Delete {folder}", partial(_delete, folder, made)))
+
+
+def _delete(folder: Path, made: set[Path]) -> list[str]:
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.path.lexists(folder):
+        raise LoreError(f"{folder} could not be deleted in full. Check its permissions.")
+    footprint.remove_empty(made)
+    return [f"Deleted {folder}"]

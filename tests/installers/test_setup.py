@@ -1,0 +1,175 @@
+"""`lore setup`, and `lore uninstall` as its undoing."""
+
+import shlex
+import shutil
+
+import pytest
+from connect_helpers import EXISTING, status
+from helpers import BIN, commit, git, lore, new_repository, note, run, script, snapshot, write
+from terminal import lore_in_terminal
+
+FOLDERS = [".codex", ".claude", ".gemini", ".qwen", ".config/opencode", ".pi/agent"]
+EMPTY = {
+    ".codex/config.toml": "",
+    ".codex/hooks.json": '{"hooks": {"SessionStart": [ ]}}',
+    ".claude.json": "{}",
+    ".claude/settings.json": '{\n  "hooks": {},\n  "model": "m"\n}\n',
+    ".gemini/settings.json": '{"mcpServers": {\r\n}, "hooks": {/* none */}}\r\n',
+    ".qwen/settings.json": " \n",
+    ".config/opencode/opencode.json": '{"mcp": {}}\n',
+    ".pi/agent/mcp.json": "{ }\n",
+}
+FULL = {name: text for agent in EXISTING.values() for name, text in agent.items()}
+
+
+def state(folder):
+    return {
+        path: (data, (folder / path).lstat().st_mode) for path, data in snapshot(folder).items()
+    }
+
+
+def use(repo):
+    git("switch", "-c", "topic", cwd=repo)
+    write(repo / "src/token.py", "changed\n")
+    git("commit", "-am", "change", cwd=repo, env={"GIT_AUTHOR_DATE": "2020-01-01T00:00:00Z"})
+    lore("search", "token", cwd=repo)
+
+
+def without_gits_own(found):
+    """What a switch and a commit change by themselves."""
+    own = ("objects", "logs", "refs", "index", "HEAD", "COMMIT_EDITMSG", "AUTO_MERGE", "token.py")
+    return {path: data for path, data in found.items() if not set(path.parts[:2]) & set(own)}
+
+
+@pytest.mark.parametrize("settings", [{}, EMPTY, FULL], ids=["none", "empty", "full"])
+def test_setup_use_and_purge_leave_every_byte(home, tmp_path, repo, store, settings):
+    other = new_repository(tmp_path / "other", "--template=")
+    for folder in FOLDERS:
+        (home / folder).mkdir(parents=True)
+    for name, text in settings.items():
+        write(home / name, text)
+    if settings:
+        (home / ".cache").mkdir()
+        (home / ".pi/agent/extensions").mkdir()
+        script(repo / ".git/hooks/post-checkout", "#!/bin/sh\ntrue")
+        script(repo / ".git/hooks/prepare-commit-msg", "#!/usr/bin/env python\npass\n")
+    note(store, "token", "Never log in src/token.py.")
+    for folder in (repo, other):
+        commit(folder, {"src/token.py": "x\n"})
+    before = [state(home), without_gits_own(state(repo)), without_gits_own(state(other))]
+    for folder in (repo, other):
+        lore("setup", "--yes", cwd=folder)
+        assert (folder / ".git/hooks/post-checkout").exists()
+        use(folder)
+    assert lore("connect").stdout.split()[1::2] == ["connected"] * 6
+    assert "history of your notes" in lore("uninstall", "--purge", "--yes", cwd=tmp_path).stdout
+    assert [state(home), without_gits_own(state(repo)), without_gits_own(state(other))] == before
+
+
+def test_a_config_folder_that_lore_made_goes_and_data_stays_without_purge(home, repo, store):
+    note(store, "a")
+    before = state(home), state(repo)
+    lore("setup", "--yes")
+    lore("config", "set", "--global", "commit.show", "off")
+    lore("uninstall", "--yes")
+    assert not (repo / ".git/hooks/post-checkout").exists()
+    assert (home / ".local/state/lore/history").exists()
+    write(home / ".config/lore/config.toml", "[broken")
+    lore("uninstall", "--yes", "--purge")
+    assert (state(home), state(repo)) == before
+
+
+@pytest.mark.parametrize("command", [["setup"], ["uninstall", "--purge"]])
+def test_nothing_changes_without_consent(home, repo, store, command):
+    note(store, "a")
+    if "uninstall" in command:
+        lore("setup", "--yes")
+    before = state(home), state(repo)
+    assert "--yes" in lore(*command, status=2).stderr
+    assert ".claude.json" in lore(*command, "--dry-run").stdout
+    lore_in_terminal(*command, answers=[("Go ahead?", "n\n")], status=1)
+    assert (state(home), state(repo)) == before
+    screen = lore_in_terminal(*command, answers=[("Go ahead?", "y\n")])
+    assert screen.text.count("Go ahead?") == 1
+    assert (repo / ".git/hooks/post-checkout").exists() == ("setup" in command)
+
+
+@pytest.mark.parametrize("body", ["Never log in src/token.py.", "Names no file."])
+def test_the_command_to_try_gives_a_reminder(repo, store, monkeypatch, body):
+    commit(repo, {"src/token.py": "x\n"})
+    note(store, "secrecy", body, "Bearer tokens never reach the audit log")
+    monkeypatch.chdir(repo / "src")
+    command = lore("setup", "--yes").stdout.partition("Try:\n")[2].splitlines()[0]
+    assert command.split()[:2] == ["lore", "relevant"]
+    assert "secrecy" in run(*shlex.split(command)).stdout
+    assert "Nothing to change" in lore_in_terminal("setup").text
+
+
+def test_setup_keeps_choices_and_goes_past_a_broken_agent(home):
+    lore("connect", "gemini", "--allow-write", "--no-reminders")
+    path = home / ".gemini/settings.json"
+    chosen = path.read_text()
+    write(path, chosen.replace(str(BIN), "/old/bin"))
+    write(home / ".codex/config.toml", "[broken")
+    (home / ".qwen").mkdir()
+    assert "config.toml" in lore("setup", "--yes", status=1).stderr
+    assert (path.read_text(), status("qwen")) == (chosen, "connected")
+
+
+def test_uninstall_lists_what_it_cannot_edit_and_goes_on(home, tmp_path, repo):
+    lore("hooks", "install")
+    lore("connect", "codex")
+    lore("connect", "pi", env={"PI_CODING_AGENT_DIR": tmp_path / "pi"})
+    write(home / ".codex/config.toml", "[mcp_servers.lore")
+    errors = lore("uninstall", "--yes", status=1).stderr
+    assert ".codex/config.toml" in errors
+    assert "pi/mcp.json" in errors
+    assert not (home / ".codex/hooks.json").exists()
+    assert not (repo / ".git/hooks/post-checkout").exists()
+
+
+def test_moved_and_deleted_repositories(tmp_path):
+    for name in ("used", "unused", "deleted"):
+        lore("hooks", "install", cwd=new_repository(tmp_path / name))
+    used = (tmp_path / "used").rename(tmp_path / "used-2")
+    unused = (tmp_path / "unused").rename(tmp_path / "unused-2")
+    shutil.rmtree(tmp_path / "deleted")
+    lore("search", "a", cwd=used)
+    said = lore("uninstall", "--yes", "--purge").stdout
+    assert "/unused is gone" in said
+    assert "/deleted is gone" in said
+    lore("uninstall", "--yes", "--purge", cwd=unused)
+    for folder in (used, unused):
+        assert not (folder / ".git/hooks/post-checkout").exists()
+        assert not (folder / ".git/lore").exists()
+
+
+def test_the_pre_commit_route(tmp_path, repo):
+    hook = "  - {id: %s, name: a, entry: 'true', language: system, stages: [%s]}\n"
+    mine = "repos:\n- repo: local\n  hooks:\n" + hook % ("mine", "pre-commit")
+    ours = [hook % (f"lore-{stage}", stage) for stage in ("post-checkout", "prepare-commit-msg")]
+    commit(repo, {".pre-commit-config.yaml": mine + "".join(ours)})
+    assert "pre-commit-config" not in lore("uninstall", "--dry-run").stdout
+    lore("hooks", "install", "--via", "pre-commit")
+    lore("uninstall", "--yes", cwd=tmp_path)
+    assert (repo / ".pre-commit-config.yaml").read_text() == mine
+    assert not (repo / ".git/hooks/post-checkout").exists()
+
+
+def test_the_line_for_a_tracked_hook_is_anyones(repo, store):
+    note(store, "a")
+    git("config", "core.hooksPath", ".githooks")
+    lines = [line for line in lore("hooks", "install").stdout.splitlines() if "|| true" in line]
+    assert str(BIN) not in "".join(lines)
+    hook = script(repo / ".githooks/post-checkout", f"#!/bin/sh -e\n{lines[0]}\n")
+    assert "post-checkout: installed via git\nprepare" in lore("hooks", "status").stdout
+    teammate = run(hook, "a", "b", "1", env={"PATH": "/nonexistent"})
+    assert teammate.stdout + teammate.stderr == ""
+    assert "memor" in git("switch", "-c", "topic").stderr
+    assert str(hook) in lore("uninstall", "--yes", status=1).stderr
+
+
+def test_installing_the_hooks_indexes(home, store):
+    note(store, "a")
+    lore("hooks", "install")
+    assert list((home / ".cache/lore").glob("*.sqlite3"))
