@@ -14,7 +14,8 @@ from lore_hooks.writer import write
 @click.command()
 @click.argument("name", shell_complete=complete_name)
 @click.argument("body", required=False)
-@click.option("-d", "--description", required=True, help="One line, for the index.")
+@click.option("-d", "--description", help="One line, for the index. A new note needs it.")
+@click.option("-a", "--append", is_flag=True, help="Add BODY to the end of the note.")
 @click.option("--type", "kind", metavar="TYPE", help="user, feedback, project or reference.")
 @click.option(
     "--path",
@@ -27,31 +28,42 @@ from lore_hooks.writer import write
 def remember(
     name: str,
     body: str | None,
-    description: str,
+    description: str | None,
+    append: bool,
     kind: str | None,
     globs: tuple[str, ...],
     path: str | None,
 ) -> None:
     """Save or update a memory in Claude Code's store.
 
-    Without BODY it reads standard input. An empty body keeps the one that is there. Put `--`
-    before a BODY that starts with a dash.
+    Without BODY it reads standard input. What you leave out stays as it is. Put `--` before a
+    BODY that starts with a dash.
 
     \b
     lore remember staging-db -d "Staging moved to port 5544" "Since the 2.0 deploy."
+    lore remember staging-db --append "Use the VPN."
     lore remember release-steps -d "How we release" --type reference < steps.md
     lore remember migrations -d "Never edit one" --path "db/migrations/**" "Add a new one."
     """
     project = options.opened(path)
+    exists = write.exists(project, name)
+    if not exists and description is None:
+        raise click.UsageError(f"No note is named {name!r}, and a new one needs -d DESCRIPTION.")
+    changes_fields = description is not None or kind is not None or bool(globs)
     if body is None:
-        body = _read_body()
-    write_report.show(write.save(project, name, description, kind, body, path_globs=globs or None))
+        body = _read_body(may_ask=append or not (exists and changes_fields))
+    result = write.save(
+        project, name, description, kind, body, path_globs=globs or None, append=append
+    )
+    write_report.show(result)
 
 
-def _read_body() -> str:
+def _read_body(*, may_ask: bool) -> str:
     if not sys.stdin:
         return ""
     if sys.stdin.isatty():
+        if not may_ask:
+            return ""
         output.note("Type the body, then Ctrl-D.")
     try:
         return encoding.decode(sys.stdin.buffer.read(files.MAX_BYTES))

@@ -10,6 +10,7 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 _YAML_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_LIST_ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 
 
 def scalar(value: str) -> str:
@@ -26,6 +27,8 @@ def memory_file(
     kind: str | None,
     body: str | None,
     globs: Sequence[str] | None = None,
+    *,
+    append: bool = False,
 ) -> bytes:
     """`old` with the values that are not None put in. Every other line of it is kept."""
     document = Document.of(old)
@@ -47,9 +50,21 @@ def memory_file(
         head = _with_paths(head, globs)
     if len(head) + 2 > frontmatter.MAX_LINES:
         raise LoreError(f"the frontmatter would pass {frontmatter.MAX_LINES} lines. Shorten it.")
-    if body is not None:
+    if body is not None and append:
+        rest = _appended(rest, body)
+    elif body is not None:
         rest = ["", body]
     return document.with_text("\n".join(["---", *head, "---", *rest, ""]))
+
+
+def _appended(lines: list[str], body: str) -> list[str]:
+    """As a new paragraph, or as the next item if both are lists."""
+    kept = list(lines)
+    while kept and not kept[-1].strip():
+        kept.pop()
+    if kept and re.match(_LIST_ITEM, kept[-1]) and re.match(_LIST_ITEM, body):
+        return [*kept, body]
+    return [*kept, "", body]
 
 
 def _put(lines: list[str], key: str, value: str) -> list[str]:

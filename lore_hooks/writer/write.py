@@ -10,7 +10,8 @@ from pathlib import Path
 from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.git import refs
-from lore_hooks.memories import index_edits, parser
+from lore_hooks.memories import index_edits, parser, pointers
+from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
@@ -21,6 +22,7 @@ from lore_hooks.writer import compose, copies, globs, index, paths, undo
 MAX_BODY_BYTES = 100_000
 MAX_DESCRIPTION = 1000
 DEFAULT_TYPE = "project"
+TYPES = ("user", "feedback", "project", "reference")
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,18 @@ def save(
     body: str | None,
     *,
     path_globs: Sequence[str] | None = None,
+    append: bool = False,
 ) -> Result:
     """Create or update a memory. A value that is None or blank is left as it is.
 
-    `path_globs` replace the note's `paths:`, so blank ones remove it.
+    `path_globs` replace the note's `paths:`, so blank ones remove it. `append` puts `body` after
+    the one that is there.
     """
     description, kind, body = _checked(description, kind, body)
+    if append and not body:
+        raise LoreError("there is nothing to append. Give a body.")
+    if not (description or kind or body) and path_globs is None:
+        raise LoreError("there is nothing to save. Give a description or a body.")
     if path_globs is not None:
         path_globs = globs.checked(project, path_globs)
     store = shared.writable_store(project)
@@ -65,20 +73,36 @@ def save(
             old = b""
             key = name.strip().removeprefix(store.prefix).removesuffix(".md")
             title = key.rpartition("/")[2]
-        new = compose.memory_file(old, title, description, kind, body, path_globs)
+        new = compose.memory_file(old, title, description, kind, body, path_globs, append=append)
         written = _note(target.key, target.path, new)
+        if append:
+            _check_size(written.content)
         if (
             description not in (None, written.description)
             or kind not in (None, written.type)
             or path_globs not in (None, written.paths)
         ):
             raise LoreError(f"the frontmatter of {target.path} is too broken to edit. Mend it.")
-        result = _put(project, store, target.key, target.path, old, new)
+        result = put(project, store, target.key, target.path, old, new)
+    if kind and kind not in TYPES:
+        project.warn(f"the type {kind!r} is saved, but Claude Code knows only {', '.join(TYPES)}")
     if not target.existing:
         branch = refs.current_branch(project.layout) or ""
         branches.add(project.layout, {branches.key_for(result.id, None): branch})
     recall.refresh(project)
     return result
+
+
+def to_forget(project: Project, name: str) -> Memory:
+    """The memory that `forget` would delete, or the error that it would raise."""
+    target = paths.target(project, shared.writable_store(project), name, must_exist=True)
+    assert target.existing
+    return target.existing
+
+
+def exists(project: Project, name: str) -> bool:
+    """Whether `save` would update a memory. A name that it would refuse is refused here."""
+    return paths.target(project, shared.writable_store(project), name).existing is not None
 
 
 def forget(project: Project, name: str, *, by_user: bool = False) -> Result:
@@ -108,7 +132,7 @@ def restore(project: Project, path: Path) -> Result:
     target = store.folder / copy.file_name
     with locking.locked(store.folder):
         old = files.read_if_present(target) or b""
-        result = _put(project, store, key, target, old, copy.data, copy.index)
+        result = put(project, store, key, target, old, copy.data, copy.index)
         if not old:
             target.chmod(copy.mode)
     recall.refresh(project)
@@ -121,8 +145,6 @@ def _checked(
     description = (description or "").strip()
     kind = (kind or "").strip()
     body = parser.trim(encoding.with_newlines(body or ""))
-    if not (description or kind or body):
-        raise LoreError("there is nothing to save. Give a description or a body.")
     given = f"{description}\n{body}"
     if "\0" in given or text.encodable(given) != given:
         raise LoreError("a memory must be text, and this holds bytes that are not")
@@ -131,15 +153,19 @@ def _checked(
             f'the text holds "{masking.MASK_OPENING} …]", which would replace the real value. '
             "Leave the body out, or edit the file by hand."
         )
-    if len(body.encode()) > MAX_BODY_BYTES:
-        raise LoreError(
-            f"the body is over {MAX_BODY_BYTES:,} bytes. Split it into several memories."
-        )
+    _check_size(body)
     if len(description) > MAX_DESCRIPTION:
         raise LoreError(f"the description is over {MAX_DESCRIPTION:,} characters. Use the body.")
     if kind and not re.fullmatch(r"[\w-]{1,40}", kind):
         raise LoreError("the type must be one word: user, feedback, project or reference")
     return description or None, kind or None, body or None
+
+
+def _check_size(body: str) -> None:
+    if len(body.encode()) > MAX_BODY_BYTES:
+        raise LoreError(
+            f"the body is over {MAX_BODY_BYTES:,} bytes. Split it into several memories."
+        )
 
 
 def _note(key: str, path: Path, data: bytes) -> Note:
@@ -152,7 +178,7 @@ def _note(key: str, path: Path, data: bytes) -> Note:
     return note
 
 
-def _put(
+def put(
     project: Project,
     store: Store,
     key: str,
@@ -160,8 +186,14 @@ def _put(
     old: bytes,
     new: bytes,
     earlier_index: list[str] | None = None,
+    *,
+    every_byte: bool = False,
 ) -> Result:
-    """Write the file and then its pointer, so that a crash never leaves a pointer dangling."""
+    """Write the file and then its pointer, so that a crash never leaves a pointer dangling.
+
+    The caller holds the store's lock. With `every_byte`, a change that leaves the note's meaning
+    alone, such as a comment in its frontmatter, is written too.
+    """
     paths.check_contained(store, path)
     index.check(store)
     before = _note(key, path, old)
@@ -169,6 +201,8 @@ def _put(
     file_name = path.relative_to(store.folder).as_posix()
     existed = os.path.exists(path)
     unchanged = existed and before == after
+    if every_byte:
+        unchanged = existed and old == new
     command = None
     if not unchanged:
         if existed:
@@ -180,6 +214,8 @@ def _put(
         names = paths.link_names(store, key, after.name)
         line = index_edits.pointer_line(after.name, file_name, after.description)
         new_summary = None
+        if existed and not earlier_index and after.name != before.name:
+            lines = _renamed(store, lines, key, before.name, after.name)
         if earlier_index:
             lines = index_edits.with_pointer_from(earlier_index, lines, names)
         elif after.description != before.description:
@@ -194,6 +230,20 @@ def _put(
         return Result("unchanged", store.prefix + key, path)
     diff = _diff(project, file_name, old, new)
     return Result("updated", store.prefix + key, path, diff, command)
+
+
+def _renamed(store: Store, lines: list[str], key: str, old: str, new: str) -> list[str]:
+    """A pointer's title follows the name, unless somebody gave it a title of its own."""
+    by_old_name = set(paths.link_names(store, key, old)) - {key}
+    lines = index_edits.without_pointer(lines, by_old_name)
+    old_link, new_link = (
+        index_edits.pointer_line(name, "", None).removeprefix("- ").removesuffix(")")
+        for name in (old, new)
+    )
+    for pointer in pointers.find(lines):
+        if pointer.key == key:
+            lines[pointer.start] = lines[pointer.start].replace(old_link, new_link, 1)
+    return lines
 
 
 def _diff(project: Project, file_name: str, old: bytes, new: bytes) -> str:
