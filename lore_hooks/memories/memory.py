@@ -163,12 +163,30 @@ def _nearest_ids(memories: Sequence[Memory], name: str) -> list[str]:
 
 def links(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
     """The memories that this one's `[[links]]` resolve to, in its own store first."""
-    prefix = memory.id.partition(":")[0] + ":"
-    # Only the memories that could answer to a name are compared with it.
+    return _resolve_links(memory, _by_loose_name(memories))
+
+
+def backlinks(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """By a memory's id, the memories whose `[[links]]` resolve to it."""
+    candidates = _by_loose_name(memories)
+    found: dict[str, list[Memory]] = {}
+    for memory in memories:
+        for linked in _resolve_links(memory, candidates):
+            found.setdefault(linked.id, []).append(memory)
+    return found
+
+
+def _by_loose_name(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """So that a name is compared only with the memories that could answer to it."""
     candidates: dict[str, list[Memory]] = {}
     for other in memories:
         for loose in _loose_names(other):
             candidates.setdefault(loose, []).append(other)
+    return candidates
+
+
+def _resolve_links(memory: Memory, candidates: dict[str, list[Memory]]) -> list[Memory]:
+    prefix = memory.id.partition(":")[0] + ":"
     resolved = {}
     for name in _linked_names(memory.content):
         alike = candidates.get(_loose(name), [])

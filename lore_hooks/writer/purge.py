@@ -11,17 +11,35 @@ from lore_hooks.history.versions import DELETED, Version
 from lore_hooks.memories import index_edits, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.state import cues, reminder_log
+from lore_hooks.state import cues, reminder_log, reviews
 from lore_hooks.util import files, locking, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import copies, index, old_pointers, write
+from lore_hooks.writer import copies, drafts, index, old_pointers, write
+
+
+def to_purge(project: Project, name: str) -> Memory:
+    """The note that `purge` would erase, or the error that it would raise."""
+    live = recall.memories(project, bodies=False)
+    known = _known(project, live)
+    note = known[lookup.id_among(list(known.values()), name)]
+    if note in live and not pointers.is_index(note.key):
+        write.to_forget(project, note.id)
+    return note
+
+
+def is_known(project: Project, memory_id: str) -> bool:
+    return memory_id in _known(project, recall.memories(project, bodies=False))
+
+
+def _known(project: Project, live: list[Memory]) -> dict[str, Memory]:
+    kept = map(lookup.as_memory, _kept(project))
+    return {one.id: one for one in [*_copied(project), *kept, *live]}
 
 
 def purge(project: Project, name: str) -> str:
     """Returns what was erased."""
     live = recall.memories(project, bodies=False)
-    kept = _kept(project)
-    known = {one.id: one for one in [*_copied(project), *map(lookup.as_memory, kept), *live]}
+    known = _known(project, live)
     note = known[lookup.id_among(list(known.values()), name)]
     for path in location.set_aside(project):
         project.warn(f"{path} is a damaged history, which may still hold the note. Delete it.")
@@ -53,6 +71,8 @@ def _erase(project: Project, note: Memory, known_ids: Collection[str]) -> None:
         _erase_versions(project, note.id, names)
     cues.erase(project.id, note.id)
     reminder_log.erase(project.id, note.id)
+    reviews.erase(project.id, note.id)
+    drafts.erase(project, note.id)
 
 
 def _earlier_names(project: Project, memory_id: str) -> list[str]:
