@@ -48,10 +48,14 @@ def command(project: Project, key: str, prefix: str = "") -> str:
     # Otherwise it would be taken for an option, or for a copy.
     if key.startswith("-") or key.lower().endswith(".md"):
         name = prefix + key
-    words = ["lore", "restore", name]
-    if not _is_here(project):
-        words += ["--project", project.layout.top]
-    return shlex.join(words)
+    return shlex.join(["lore", "restore", name, *project_option(project)])
+
+
+def project_option(project: Project) -> list[str]:
+    """What a command needs to reach this project from the working folder."""
+    if _is_here(project):
+        return []
+    return ["--project", project.layout.top]
 
 
 def _is_here(project: Project) -> bool:

@@ -1,0 +1,37 @@
+"""Run the user's editor."""
+
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+from lore_hooks.cli import asking
+from lore_hooks.util.errors import LoreError
+
+FALLBACKS = ("editor", "nano", "vim", "vi")
+
+
+def command() -> str:
+    for variable in ("VISUAL", "EDITOR"):
+        value = os.environ.get(variable, "").strip()
+        if value:
+            return value
+    if not asking.is_possible():
+        raise LoreError("there is no terminal for an editor. Set EDITOR, or use `lore remember`.")
+    for program in FALLBACKS:
+        if shutil.which(program):
+            return program
+    raise LoreError("no editor was found. Set VISUAL or EDITOR.")
+
+
+def run(editor: str, path: Path) -> None:
+    """`editor` is a line for the shell, as in git. The path is passed as an argument."""
+    # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        line = f'trap : INT; {editor} "$@"'
+        status = subprocess.run(["/bin/sh", "-c", line, "sh", path], check=False).returncode
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if status:
+        raise LoreError(f"the editor `{editor}` failed with status {status}")

@@ -1,0 +1,128 @@
+"""Hand a note's text to a person, then check what comes back and save it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from lore_hooks import recall
+from lore_hooks.agents import shared
+from lore_hooks.memories import frontmatter, memory
+from lore_hooks.project import Project
+from lore_hooks.util import diffs, encoding, files, locking, masking
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
+from lore_hooks.writer import index, paths, write
+
+
+class Original(NamedTuple):
+    """A note's file, as it was when the edit began."""
+
+    id: str
+    key: str
+    path: Path
+    data: bytes
+
+    @property
+    def plain(self) -> bytes:
+        """In UTF-8 with `\\n` line ends and no byte-order mark, which every editor can show."""
+        document = Document.of(self.data)
+        if document.codec == "utf-8":
+            return document.text.encode(errors="surrogateescape")
+        return document.text.encode(errors="replace")
+
+
+class BadText(LoreError):
+    """Editing again can mend it."""
+
+
+class ChangedMeanwhile(LoreError):
+    def __init__(self, before: Original, now: bytes | None) -> None:
+        self.current = before._replace(data=now or b"")
+        self.diff: list[str] = []
+        if now is None:
+            super().__init__(f"{before.id} was deleted while you were editing it")
+            return
+        super().__init__(f"{before.id} was changed while you were editing it")
+        sides = [encoding.readable(data) for data in (before.data, now)]
+        self.diff = diffs.unified(sides[0], sides[1], before.path.name)
+
+
+def begin(project: Project, name: str) -> Original:
+    """All that can be refused is refused here, before anything is typed."""
+    store = shared.writable_store(project)
+    found = memory.matching(recall.memories(project, bodies=False), name)
+    if found and not any(one.id.startswith(store.prefix) for one in found):
+        raise LoreError(
+            f"{found[0].id} is in another store, and lore changes only Claude Code's own. "
+            f"Its file is {found[0].file_path}"
+        )
+    target = paths.target(project, store, name, must_exist=True)
+    assert target.existing
+    paths.check_contained(store, target.path)
+    index.check(store)
+    return Original(target.existing.id, target.key, target.path, files.read(target.path))
+
+
+def save(project: Project, original: Original, typed: bytes) -> write.Result:
+    """The file keeps its encoding and its line ends, whatever the editor made of them."""
+    try:
+        source = encoding.decode(typed)
+        new = Document.of(original.data).with_text(Document.of(typed).text)
+    except ValueError:
+        raise BadText("what the editor saved is not text") from None
+    if len(new) > files.MAX_BYTES:
+        raise BadText(f"the text is over {files.MAX_BYTES >> 20} MB, which lore would not read")
+    old_source = encoding.readable(original.data)
+    _check(old_source, source)
+    store = shared.writable_store(project)
+    with locking.locked(store.folder):
+        now = files.read_if_present(original.path, files.ANY_SIZE)
+        if (now or b"") != original.data:
+            raise ChangedMeanwhile(original, now)
+        result = write.put(
+            project, store, original.key, original.path, original.data, new, every_byte=True
+        )
+    if _has_valid_yaml(old_source) and not _has_valid_yaml(source):
+        project.warn(
+            f"the frontmatter of {original.id} is no longer valid YAML. Lore reads it, but other "
+            "tools may not. Look for an open quote, or a value with `: ` that needs quotes."
+        )
+    recall.refresh(project)
+    return result
+
+
+def _check(old: str, new: str) -> None:
+    head = _head(new)
+    if head is None and (_head(old) is not None or (_opens_head(new) and not _opens_head(old))):
+        raise BadText(
+            "the frontmatter is broken: it needs a line `---` at the top, then `key: value` "
+            f"lines, and another `---` within {frontmatter.MAX_LINES} lines"
+        )
+    try:
+        frontmatter.fields(head or [])
+    except ValueError as error:
+        raise BadText(f"the {error}") from None
+    if new.count(masking.MASK_OPENING) > old.count(masking.MASK_OPENING):
+        raise BadText(f'the text holds "{masking.MASK_OPENING} …]" in place of a real value')
+
+
+def _opens_head(source: str) -> bool:
+    return source.lstrip().startswith("---")
+
+
+def _head(source: str) -> list[str] | None:
+    lines = source.split("\n")
+    bounds = frontmatter.bounds(lines)
+    if not bounds:
+        return None
+    opening, closing = bounds
+    return lines[opening + 1 : closing]
+
+
+def _has_valid_yaml(source: str) -> bool:
+    import yaml
+
+    try:
+        yaml.load("\n".join(_head(source) or []), yaml.BaseLoader)
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
+        return False
+    return True

@@ -1,0 +1,132 @@
+"""lore edit, with scripts for editors."""
+
+import pytest
+from doctor_helpers import indexed
+from helpers import lore, lore_json, note, run, script, snapshot, write
+from terminal import lore_in_terminal
+
+
+@pytest.fixture
+def path(store, told):
+    indexed(store, "a")
+    return store / "a.md"
+
+
+@pytest.fixture
+def editor(tmp_path):
+    def make(lines):
+        program = script(tmp_path / "my editor", f"#!/bin/sh\n{lines}\n")
+        return {"EDITOR": f"'{program}'"}
+
+    return make
+
+
+def drafts(home):
+    return list(home.glob(".local/state/lore/drafts/*/*/*"))
+
+
+def test_an_edit_mends_the_pointer_and_can_be_undone(path, store, home):
+    before = path.read_bytes()
+    visual = "sed -i -e 's/About a/Better/' -e 's/name: a/name: Alpha/'"
+    screen = lore_in_terminal("edit", "a", env={"VISUAL": visual, "EDITOR": "false"})
+    assert "Updated" in screen.text
+    assert (store / "MEMORY.md").read_text() == "- [Alpha](a.md) — Better\n"
+    assert drafts(home) == []
+    lore("restore", "a")
+    assert path.read_bytes() == before
+
+
+def test_a_comment_alone_is_saved(path):
+    lore("edit", "a", env={"EDITOR": "sed -i '2i # Checked'"})
+    assert "# Checked" in path.read_text()
+
+
+def test_invalid_yaml_is_saved_with_a_warning(path):
+    assert "valid YAML" in lore("edit", "a", env={"EDITOR": "sed -i 's/a\"/a/'"}).stderr
+    assert '"About a\n' in path.read_text()
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
+def test_the_encoding_and_line_ends_stay(path, editor, codec):
+    source = path.read_text().replace("\n", "\r\n")
+    write(path, source.encode(codec))
+    lore("edit", "a", env=editor('grep -qx "A fact." "$1" && echo Café >> "$1"'))
+    assert path.read_bytes() == (source + "Café\r\n").encode(codec)
+
+
+@pytest.mark.parametrize(
+    ("lines", "status", "said"),
+    [("true", 0, "Unchanged"), (': > "$1"', 1, "is empty"), ("no-such-editor", 1, "status 127")],
+)
+def test_nothing_typed(path, store, home, editor, lines, status, said):
+    before = snapshot(store, times=True)
+    assert said in lore_in_terminal("edit", "a", env=editor(lines), status=status).text
+    assert (snapshot(store, times=True), drafts(home)) == (before, [])
+
+
+@pytest.mark.parametrize(
+    ("then", "said"),
+    [
+        ("exit 3", "status 3"),
+        ('sed -i 6d "$1"', "frontmatter is broken"),
+        ("printf '\\0' >> \"$1\"", "not text"),
+        ('yes | head -c 2100000 >> "$1"', "over 2 MB"),
+        ('echo Agent. >> "$NOTE"', "was changed while"),
+        ('rm "$NOTE"', "was deleted while"),
+    ],
+)
+def test_what_was_typed_is_kept(path, home, editor, then, said):
+    before = path.read_text()
+    env = editor(f'echo Typed. >> "$1"; {then}') | {"NOTE": path}
+    done = lore("edit", "a", env=env, status=1)
+    assert said in done.stderr
+    assert not path.exists() or "Typed." not in path.read_text()
+    (draft,) = drafts(home)
+    assert "Typed." in draft.read_text()
+    assert draft.stat().st_mode & 0o077 == 0
+    write(draft, before + "Typed.\n")
+    run("sh", "-c", done.stderr.rpartition("go on: ")[2], env={"EDITOR": "true"})
+    assert (path.read_text(), drafts(home)) == (before + "Typed.\n", [])
+
+
+def test_broken_frontmatter_can_be_edited_again(path, editor):
+    env = editor(
+        'if grep -q Typed "$1"; then sed -i "1i ---" "$1"; else sed -i "1d;\\$a Typed." "$1"; fi'
+    )
+    lore_in_terminal("edit", "a", env=env, answers=[("[q]uit? ", "e\n")])
+    assert lore_json("show", "a")["content"] == "A fact.\nTyped."
+
+
+def test_saving_over_an_agents_change_keeps_it_in_the_history(path, editor):
+    env = editor(f'echo Typed. >> "$1"; echo Agent. >> {path}')
+    screen = lore_in_terminal("edit", "a", env=env, answers=[("[q]uit? ", "s\n")])
+    assert "+Agent." in screen.text
+    assert path.read_text().endswith("A fact.\nTyped.\n")
+    lore("restore", "a")
+    assert path.read_text().endswith("A fact.\nAgent.\n")
+
+
+def test_ctrl_c_belongs_to_the_editor(path, editor):
+    env = editor('trap "" INT; echo Ready; read line; echo "$line" >> "$1"')
+    lore_in_terminal("edit", "a", env=env, answers=[("Ready", "\x03"), ("^C", "Typed.\n")])
+    assert path.read_text().endswith("Typed.\n")
+
+
+def test_a_draft_is_mentioned_until_the_note_is_purged(path, home, editor):
+    env = editor('sed -i 1d "$1"')
+    screen = lore_in_terminal("edit", "a", env=env, answers=[("[q]uit? ", "\x03")], status=1)
+    (draft,) = drafts(home)
+    assert str(draft) in screen.text
+    assert str(draft) in lore("edit", "a", env={"EDITOR": "true"}).stderr
+    lore("forget", "a", "--purge")
+    assert drafts(home) == []
+
+
+def test_refusals_come_before_the_editor(path, repo, editor):
+    lore("config", "set", "trusted", "true")
+    foreign = note(repo / ".claude/agent-memory/helper", "foreign")
+    env = editor("touch opened")
+    assert str(foreign) in lore("edit", "foreign", env=env, status=1).stderr
+    assert "no memory is named" in lore("edit", "typo", env=env, status=1).stderr
+    assert "no terminal" in lore("edit", "a", status=1).stderr
+    assert not (repo / "opened").exists()
