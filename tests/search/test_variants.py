@@ -132,7 +132,7 @@ def test_a_short_word_that_is_one_letter_off_or_inside_another_is_weak(store):
     note(
         store,
         "german",
-        "Der Transport der Datenbank ist nicht für die Nacht geplant und wird verschoben.",
+        "Der Transport der Datenbank ist nicht für die Nacht geplant.",
     )
     assert search("state")["english"].weak
     assert search("Sport")["german"].weak
