@@ -6,10 +6,13 @@ Idle hooks load this too, so it imports only what Python has already loaded.
 import _thread
 import os
 
+from lore_hooks.util import activity
+
 # With Python's start-up, this makes two seconds.
 MAX_SECONDS = 1.8
 VARIABLE = "LORE_HOOK_SECONDS"
 LATE = b"lore: out of time; the next run carries on from here\n"
+INDEXING = b"lore: still indexing the notes; the next run carries on, and `lore list` finishes\n"
 
 _ONE_DAY = 86_400
 
@@ -52,7 +55,10 @@ class Watchdog:
         if self._working.acquire(timeout=seconds(self._default)):
             self._watching.release()
             return
+        message = LATE
+        if activity.is_indexing:
+            message = INDEXING
         try:
-            os.write(2, LATE)
+            os.write(2, message)
         finally:
             os._exit(0)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from lore_hooks.memories.survey import Survey
 from lore_hooks.mirror.report import Report
 from lore_hooks.state import cues
-from lore_hooks.util import files
+from lore_hooks.util import activity, files
 
 
 def refresh(
@@ -32,7 +32,8 @@ def refresh(
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.execute("DELETE FROM last_survey WHERE true")  # Without WHERE, an empty table costs a write.
     update = Update(db, survey, owns, in_hook)
-    update.run(project_id)
+    with activity.Indexing():
+        update.run(project_id)
     if all(row.settled and not row.shortened for row in update.rows):
         folders = {row.folder: owns(row.folder) for row in update.rows if row.folder}
         values = [fingerprint, json.dumps(folders), json.dumps(update.report.warnings)]

@@ -21,6 +21,7 @@ from lore_hooks.recall import hits
 from lore_hooks.recall.hits import Hit
 from lore_hooks.semantic import location as semantic_location
 from lore_hooks.state import places
+from lore_hooks.util import activity
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -228,7 +229,8 @@ def _record_history(project: Project, found: Survey) -> None:
     if project.settings["history.days"] and not history_location.is_up_to_date(project, found):
         from lore_hooks.history import recorder
 
-        recorder.record(project, found)
+        with activity.Indexing():
+            recorder.record(project, found)
 
 
 def _follow_with_cues(project: Project, report: Report) -> None:

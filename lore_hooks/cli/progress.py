@@ -1,0 +1,56 @@
+"""Show on a terminal that work is going on, once it has taken a second."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from lore_hooks.util import activity
+
+if TYPE_CHECKING:
+    from threading import Event
+
+DELAY_SECONDS = 1.0
+FRAME_SECONDS = 0.1
+WIDTH = 39
+_FRAMES = "|/-\\"
+
+
+@contextmanager
+def shown(label: str = "Reading the notes") -> Iterator[None]:
+    """Nothing may be printed inside the `with` block."""
+    if not sys.stderr or not sys.stderr.isatty():
+        yield
+        return
+    import threading
+
+    done = threading.Event()
+    spinner = threading.Thread(target=_spin, args=[label, done], daemon=True)
+    spinner.start()
+    try:
+        yield
+    finally:
+        done.set()
+        spinner.join()
+
+
+def _spin(label: str, done: "Event") -> None:
+    started = time.monotonic()
+    if done.wait(DELAY_SECONDS):
+        return
+    frame = 0
+    while True:
+        if activity.is_indexing:
+            label = "Indexing the notes"
+        line = f"{_FRAMES[frame % len(_FRAMES)]} {label} ({time.monotonic() - started:.0f} s)"
+        _draw(line.ljust(WIDTH))
+        frame += 1
+        if done.wait(FRAME_SECONDS):
+            break
+    _draw(" " * WIDTH + "\r")
+
+
+def _draw(line: str) -> None:
+    sys.stderr.write(f"\r{line}")
+    sys.stderr.flush()
