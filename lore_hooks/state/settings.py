@@ -46,7 +46,7 @@ def _is_list_of_names(value: Any) -> bool:
 
 SETTINGS = {
     "agents.remind": _switch(True),
-    "checkout.show": _choice("summary", "off"),
+    "checkout.show": _choice("summary", "news", "off"),
     "claude.config_dir": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
     "commit.show": _choice("comments", "terminal", "off"),
     "history.days": Setting(90, f"a whole number from 0 to {MAX_DAYS}", _is_days),

@@ -16,7 +16,6 @@ from lore_hooks.state import shown
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
-MAX_LINES = 8
 MAX_LABEL = 30
 
 
@@ -93,31 +92,45 @@ def _summary(project: Project, branch: str) -> list[str]:
     if news:
         heading += f", {' and '.join(news)} since your last switch"
     unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]
+    if project.settings["checkout.show"] == "news" and not (unmuted or news or project.warnings):
+        return []
     return _lay_out(heading + rows.warnings_note(project), unmuted)
 
 
-def _fair_share(entries: list[Entry], room: int) -> list[Entry]:
+def _fair_share(entries: list[Entry], sizes: list[int], room: int) -> list[Entry]:
     """Take entries from each label in turn, so that one long group cannot hide the others."""
     seen: Counter[str] = Counter()
     turns = []
     for position, entry in enumerate(entries):
         turns.append((seen[entry.label], position))
         seen[entry.label] += 1
-    chosen = [position for _, position in sorted(turns)[:room]]
+    chosen = []
+    for _, position in sorted(turns):
+        room -= sizes[position]
+        if room < 0:
+            break
+        chosen.append(position)
     return [entries[position] for position in sorted(chosen)]
+
+
+def _rows(entries: list[Entry]) -> list[rows.Row]:
+    width = max((text.width(entry.label) for entry in entries), default=0)
+    found = []
+    for label, memory, evidence in entries:
+        padding = " " * (width - text.width(label))
+        found.append(rows.Row(f"  {label}{padding}  ", memory, evidence))
+    return found
 
 
 def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
     columns = output.columns()
+    room = rows.MAX_LINES - 1
+    sizes = [row.lines_needed(columns) for row in _rows(entries)]
     fitting = entries
-    if len(entries) >= MAX_LINES:
-        # The heading and the count of the rest take a line each.
-        fitting = _fair_share(entries, MAX_LINES - 2)
-    width = max((text.width(entry.label) for entry in fitting), default=0)
-    lines = [text.fit(heading, columns)]
-    for label, memory, evidence in fitting:
-        padding = " " * (width - text.width(label))
-        lines.append(rows.row(f"  {label}{padding}  ", memory, evidence, columns))
+    if sum(sizes) > room:
+        room -= 1  # For the count of the rest.
+        fitting = _fair_share(entries, sizes, room)
+    lines = [text.fit(heading, columns), *rows.lay_out(_rows(fitting), columns, room)]
     left = len(entries) - len(fitting)
     if left:
         lines.append(text.fit(f"  and {left} more: lore memories --brief", columns))

@@ -52,8 +52,8 @@ def _find(written: str | None) -> tuple[Project, list[Relevant]]:
 
 
 def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
-    lines = [rows.row("  ", one.memory, one.evidence, columns) for one in found]
-    return [text.fit(heading, columns), *lines]
+    every = [rows.Row("  ", one.memory, one.evidence) for one in found]
+    return [text.fit(heading, columns), *rows.lay_out(every, columns, rows.MAX_LINES - 1)]
 
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:

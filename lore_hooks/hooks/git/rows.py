@@ -1,6 +1,7 @@
 """What both hooks show of a memory: its name and description, never its body."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lore_hooks.git.change import Change
 from lore_hooks.memories.memory import Memory
@@ -9,19 +10,68 @@ from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 MAX_NAME = 40
+# The most that a hook prints, with its heading.
+MAX_LINES = 8
+INDENT = 6
 
 
-def row(lead: str, memory: Memory, evidence: str, columns: int) -> str:
-    """One line. If it is too long, the description is cut before the evidence is."""
-    start = lead + text.clip(text.one_line(memory.name), MAX_NAME)
-    if memory.description:
-        start += ": " + text.one_line(memory.description)
-    ending = text.one_line(evidence)
-    if len(ending) > columns // 3:
-        ending = ending.rpartition("/")[2]
-    if ending:
-        ending = f" ({text.fit(ending, columns // 3)})"
-    return text.fit(text.fit(start, columns - text.width(ending)) + ending, columns)
+class Row(NamedTuple):
+    lead: str
+    memory: Memory
+    evidence: str
+
+    def lines(self, columns: int, most: int = MAX_LINES) -> list[str]:
+        """The description is the point, so the evidence goes before any of that does."""
+        start = self._start(columns)
+        lines = _wrapped(start + self._ending(columns), columns)
+        if len(lines) > most:
+            lines = _wrapped(start, columns)
+        if len(lines) > most:
+            last = f"{lines[most - 1]} {lines[most].lstrip()}"
+            lines[most - 1 :] = [last]
+        return [text.fit(line, columns) for line in lines]
+
+    def lines_needed(self, columns: int) -> int:
+        """It is better to list fewer memories than to give a long description only one line."""
+        if text.width(self._start(columns)) > columns:
+            return 2
+        return 1
+
+    def _start(self, columns: int) -> str:
+        start = self.lead + text.clip(text.one_line(self.memory.name), MAX_NAME)
+        if self.memory.description:
+            start += ": " + text.one_line(self.memory.description[: columns * MAX_LINES])
+        return start
+
+    def _ending(self, columns: int) -> str:
+        ending = text.one_line(self.evidence)
+        if len(ending) > columns // 3:
+            ending = ending.rpartition("/")[2]
+        if not ending:
+            return ""
+        return f" ({text.fit(ending, columns // 3)})"
+
+
+def _wrapped(line: str, columns: int) -> list[str]:
+    if text.width(line) <= columns:
+        return [line]
+    from lore_hooks.util import wrapping
+
+    return wrapping.wrap(line, columns, INDENT)
+
+
+def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
+    """Each row has a line, and those that need more take the rest of the room in turns."""
+    needed = [len(row.lines(columns)) for row in rows]
+    given = [1] * len(rows)
+    for turn in range(2, MAX_LINES):
+        for position in range(len(rows)):
+            if needed[position] >= turn and sum(given) < room:
+                given[position] = turn
+    lines = []
+    for row, most in zip(rows, given, strict=True):
+        lines += row.lines(columns, most)
+    return lines
 
 
 def change_or_empty(read: Callable[[], Change]) -> Change:

@@ -20,6 +20,7 @@ from helpers import (
 )
 
 from lore_hooks import recall
+from lore_hooks.hooks import deadline
 from lore_hooks.project import open_project
 from lore_hooks.util import text
 
@@ -65,7 +66,7 @@ def test_at_most_eight_lines_that_fit(store):
     for number in range(20):
         note(store, f"n{number}", description="很长的描述" * 30)
     lines = switch("main", env={"COLUMNS": "50"})
-    assert (len(lines), lines[-1]) == (8, "  and 14 more: lore memories --brief")
+    assert (len(lines), lines[-1]) == (8, "  and 17 more: lore memories --brief")
     assert max(map(text.width, lines)) <= 50
 
 
@@ -145,7 +146,7 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
     said = []
     while len(said) < 200 and "lore: 3000 memories for widget\n" not in said:
         said.append(run(os.fspath(BIN / "python"), "-c", program).stderr)
-    assert set(said[:-1]) == {"lore: out of time; the next run carries on from here\n"}
+    assert set(said[:-1]) == {deadline.INDEXING.decode()}
     assert said[-1] == "lore: 3000 memories for widget\n"
 
 
@@ -174,3 +175,21 @@ def test_a_transcript_may_arrive_a_little_after_its_memory(repo, store, monkeypa
     assert recall.memories(open_project())[0].branch is None
     transcript(repo, "s1", path, "feat/x")
     assert recall.memories(open_project())[0].branch == "feat/x"
+
+
+def test_a_long_description_wraps_and_is_shown_whole(store):
+    note(store, "old")
+    switch("-c", "a")
+    advice = "Zed fires postStartCommand while the entrypoint still runs, so wait for its marker"
+    note(store, "zed-poststart-races-entrypoint", description=f"{advice}. {advice}.")
+    _, *lines = switch("main", env={"COLUMNS": "80"})
+    assert max(map(len, lines)) <= 80
+    assert " ".join(line.strip() for line in lines).endswith(f": {advice}. {advice}.")
+
+
+def test_news_hides_a_summary_that_is_only_a_count(store):
+    note(store, "old")
+    lore("config", "set", "checkout.show", "news")
+    assert switch("-c", "a") == []
+    note(store, "fresh")
+    assert switch("main")[1] == "  new  fresh: About fresh"
