@@ -19,4 +19,4 @@ def completion(shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer
     root = click.get_current_context().find_root().command
-    output.say(completer(root, {}, "lore", "_LORE_COMPLETE").source())
+    output.verbatim(completer(root, {}, "lore", "_LORE_COMPLETE").source())

@@ -31,4 +31,4 @@ def context(path: str | None, agent: str | None, allow_write: bool) -> None:
     project = options.opened(path, outbound=True)
     index = start_up.index(project, agent, writable=allow_write)
     if index:
-        output.say(index.rstrip("\n"))
+        output.verbatim(index.rstrip("\n"))

@@ -56,7 +56,7 @@ def cues(ctx: click.Context, missing: bool, path: str | None, form: str) -> None
     if form == "json":
         output.json([note.record() for note in found])
     else:
-        output.styled(_listing(found))
+        output.page(_listing(found))
 
 
 def _listing(found: Sequence[notes.Note]) -> Iterator[str]:
@@ -98,7 +98,7 @@ def print_prompt(size: int, path: str | None) -> None:
     if not lacking:
         output.note(NOTHING_LACKS)
         return
-    output.say(prompt.for_batch(prompt.outline(project), lacking[:size]).rstrip())
+    output.verbatim(prompt.for_batch(prompt.outline(project), lacking[:size]).rstrip())
     if len(lacking) > size:
         output.note(f"lore: {size} of {len(lacking)} notes; import the answer, then ask again")
 

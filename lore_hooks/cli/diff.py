@@ -1,11 +1,12 @@
 """lore diff."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output
+from lore_hooks.cli import options, output, progress
 from lore_hooks.cli.names import complete_name
 from lore_hooks.cli.output import style
 from lore_hooks.history import changes, lookup, versions
@@ -29,7 +30,7 @@ def diff(name: str | None, since: str | None, path: str | None) -> None:
     start = None
     if since is not None:
         start = when.start(since)
-    with recall.history(options.opened(path)) as db:
+    with progress.shown(), recall.history(options.opened(path)) as db:
         if name is None:
             rows = versions.every(db)
         else:
@@ -37,8 +38,7 @@ def diff(name: str | None, since: str | None, path: str | None) -> None:
         found = changes.differences(db, rows, start)
     if not found:
         output.say("No change is recorded.")
-    for difference in found:
-        output.styled(_lines(difference))
+    output.page(chain.from_iterable(map(_lines, found)), wrap=False)
 
 
 def _lines(difference: Difference) -> Iterator[str]:

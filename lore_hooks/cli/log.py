@@ -5,14 +5,15 @@ import time
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output
+from lore_hooks.cli import options, output, progress
 from lore_hooks.cli.names import complete_name
 from lore_hooks.cli.output import style
 from lore_hooks.history import changes, lookup, versions
 from lore_hooks.history.changes import Entry
 from lore_hooks.memories.memory import rfc3339
-from lore_hooks.util import text, when
+from lore_hooks.util import text, when, wrapping
 
+MIN_DESCRIPTION = 10
 MAX_DESCRIPTION = 80
 _COLOURS = {versions.ADDED: "green", versions.CHANGED: "yellow", versions.DELETED: "red"}
 
@@ -33,7 +34,7 @@ def log(name: str | None, since: str | None, limit: int, path: str | None, form:
     start = float("-inf")
     if since is not None:
         start = when.start(since)
-    with recall.history(options.opened(path)) as db:
+    with progress.shown(), recall.history(options.opened(path)) as db:
         if name is None:
             entries = changes.of_project(versions.every(db))
         else:
@@ -44,7 +45,7 @@ def log(name: str | None, since: str | None, limit: int, path: str | None, form:
     if form == "json":
         output.json([entry._asdict() | {"time": rfc3339(entry.time)} for entry in entries[:limit]])
     else:
-        output.styled(map(_line, entries[:limit]))
+        output.page(map(_line, entries[:limit]), wrap=False)
     output.note_if_cut(limit, len(entries))
 
 
@@ -55,6 +56,13 @@ def _line(entry: Entry) -> str:
         style((entry.version or "").ljust(versions.SHORT_DIGEST), dim=True),
         style(text.one_line(entry.id), bold=True),
     ]
-    if entry.description:
-        pieces.append(style(text.clip(text.one_line(entry.description), MAX_DESCRIPTION)))
+    description = text.clip(text.one_line(entry.description or ""), MAX_DESCRIPTION)
+    if output.is_terminal():
+        # One line for each change.
+        room = output.columns() - wrapping.width("  ".join(pieces)) - 2
+        description = text.fit(description, room)
+        if room < MIN_DESCRIPTION:
+            description = ""
+    if description:
+        pieces.append(style(description))
     return "  ".join(pieces)

@@ -2,13 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
 from lore_hooks.util import text
+
+DEFAULT_SIZE = os.terminal_size((80, 24))
 
 
 def _write(stream: TextIO | None, output: str) -> None:
@@ -29,25 +33,80 @@ def is_terminal() -> bool:
 
 
 @cache
-def _has_colour() -> bool:
+def has_colour() -> bool:
     return is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def style(piece: str, **styles: Any) -> str:
     """Make a piece of a line safe, and colour it on a terminal."""
     piece = text.printable(piece)
-    if styles and _has_colour():
+    if styles and has_colour():
         return click.style(piece, **styles)
     return piece
 
 
-def styled(lines: Iterable[str]) -> None:
-    """Print lines whose every piece has been through `style`."""
+def link(styled_piece: str, path: str) -> str:
+    """Let a click on it open the file, in the terminals that can."""
+    if not has_colour() or os.environ.get("TERM") == "linux":
+        return styled_piece
+    return f"\x1b]8;;{Path(path).as_uri()}\x1b\\{styled_piece}\x1b]8;;\x1b\\"
+
+
+def _size() -> os.terminal_size:
+    import shutil
+
+    return shutil.get_terminal_size(DEFAULT_SIZE)
+
+
+def columns() -> int:
+    return _size().columns
+
+
+def _wrapped(lines: Iterable[str]) -> Iterator[str]:
+    from lore_hooks.util import wrapping
+
+    width = columns()
+    for block in lines:
+        for line in block.split("\n"):
+            yield from wrapping.wrap(line, width, wrapping.hanging_indent(line, width))
+
+
+def _print(lines: Iterable[str]) -> None:
     _write(sys.stdout, "".join(line + "\n" for line in lines))
+
+
+def styled(lines: Iterable[str]) -> None:
+    """Print lines whose every piece has been through `style`. A terminal gets them wrapped."""
+    if is_terminal():
+        lines = _wrapped(lines)
+    _print(lines)
+
+
+def page(lines: Iterable[str], *, wrap: bool = True) -> None:
+    """Like `styled`, but what is longer than the terminal goes to a pager."""
+    if not is_terminal():
+        _print(lines)
+        return
+    from lore_hooks.cli import pager
+
+    rest = iter(lines)
+    if wrap:
+        rest = _wrapped(rest)
+    first = list(islice(rest, _size().lines))
+    command = pager.command()
+    if command and len(first) == _size().lines:
+        pager.show(command, chain(first, rest))
+    else:
+        _print(chain(first, rest))
 
 
 def say(*lines: str) -> None:
     styled(map(style, lines))
+
+
+def verbatim(*lines: str) -> None:
+    """For text that is to be copied or compared, which wrapping would change."""
+    _print(map(style, lines))
 
 
 def note(*lines: str) -> None:

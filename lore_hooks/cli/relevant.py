@@ -3,7 +3,7 @@
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output, render
+from lore_hooks.cli import options, output, progress, render
 from lore_hooks.search import subject
 
 
@@ -43,12 +43,13 @@ def relevant(
     )
     if not (paths or staged or unstaged or branch):
         _say_what_was_used(used)
-    found = recall.relevant(project, lambda: change, source)
+    with progress.shown():
+        found = recall.relevant(project, lambda: change, source)
     shown = found[: limit or recall.reminder_count(found)]
     if form == "json":
         output.json([one.memory.record() | one.extras() for one in shown])
     else:
-        output.styled(render.reasons(shown))
+        output.page(render.reasons(shown))
     if not shown:
         output.no_results(form, "No relevant memories.")
     output.note_if_cut(len(shown), len(found))

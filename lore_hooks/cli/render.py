@@ -1,18 +1,22 @@
 """Memories as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from lore_hooks.agents import shared
-from lore_hooks.cli.output import is_terminal, style
+from lore_hooks.cli.output import columns, is_terminal, link, style
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.recall import Relevant
 from lore_hooks.recall.hits import Hit
-from lore_hooks.util import text
+from lore_hooks.util import text, times
+
+# A narrower terminal has no room for the type of each memory.
+COLUMNS_FOR_TYPES = 100
+MAX_TYPE = 10
 
 
 def _title(memory: Memory) -> str:
-    title = style(text.one_line(memory.name), bold=True)
+    title = link(style(text.one_line(memory.name), bold=True), memory.file_path)
     if memory.memory_type:
         title += " " + style(f"[{text.one_line(memory.memory_type)}]", fg="cyan")
     return title
@@ -31,14 +35,46 @@ def _indented(block: str | None) -> list[str]:
     return [f"  {line}".rstrip() for line in style(block).split("\n")]
 
 
-def _brief(memory: Memory) -> str:
-    line = text.one_line(memory.description or "")
-    if line and is_terminal():
-        import shutil
+def _body(memory: Memory, indent: int) -> Iterable[str]:
+    if is_terminal():
+        from lore_hooks.cli import markdown
 
-        used = text.width(f"{memory.name} [{memory.memory_type}]  ")
-        line = text.fit(line, max(shutil.get_terminal_size().columns - used, 20))
-    return f"{_title(memory)}  {style(line)}".rstrip()
+        return markdown.lines(memory.content, indent)
+    if indent:
+        return _indented(memory.content)
+    return [style(memory.content)]
+
+
+def _brief(memories: Sequence[Memory]) -> Iterator[str]:
+    if is_terminal():
+        yield from _aligned(memories)
+        return
+    for memory in memories:
+        yield f"{_title(memory)}  {style(text.one_line(memory.description or ''))}".rstrip()
+
+
+def _cell(value: str, width: int) -> str:
+    value = text.fit(text.one_line(value), width)
+    return value + " " * (width - text.width(value))
+
+
+def _aligned(memories: Sequence[Memory]) -> Iterator[str]:
+    room = columns()
+    name_width = min(max(text.width(one.name) for one in memories), room * 2 // 5)
+    type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE)
+    if room < COLUMNS_FOR_TYPES:
+        type_width = 0
+    for memory in memories:
+        cells = [link(style(_cell(memory.name, name_width), bold=True), memory.file_path)]
+        used = name_width + 2
+        if type_width:
+            cells.append(style(_cell(memory.memory_type or "", type_width), fg="cyan"))
+            used += type_width + 2
+        age = times.short_age(memory.modified).rjust(4)
+        cells.append(style(age, dim=True))
+        used += len(age) + 2
+        cells.append(style(text.fit(text.one_line(memory.description or ""), room - used)))
+        yield "  ".join(cells).rstrip()
 
 
 def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
@@ -48,13 +84,15 @@ def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
         yield style(f"Memories for {memories[0].project_path} (source: {source})")
         if brief:
             yield ""
-            yield from map(_brief, group)
+            yield from _brief(list(group))
             continue
         for memory in group:
             yield ""
             yield _title(memory)
             yield from _indented(memory.description)
-            yield from _indented(memory.content)
+            if memory.content and is_terminal():
+                yield ""
+            yield from _body(memory, indent=2)
 
 
 def whole(memory: Memory) -> Iterator[str]:
@@ -66,14 +104,22 @@ def whole(memory: Memory) -> Iterator[str]:
         "updated": rfc3339(memory.modified),
         "branch": memory.branch or "unknown",
     }
+    if is_terminal():
+        facts["updated"] += f" ({times.ago(memory.modified)})"
     for label, value in facts.items():
-        yield style(f"  {label + ':':9}{text.one_line(value)}", dim=True)
+        shown = style(text.one_line(value), dim=True)
+        if label == "file":
+            shown = link(shown, memory.file_path)
+        yield style(f"  {label + ':':9}", dim=True) + shown
     if memory.content:
         yield ""
-        yield style(memory.content)
+        yield from _body(memory, indent=0)
 
 
 def hits(found: Sequence[Hit]) -> Iterator[str]:
+    if found and is_terminal() and all(hit.weak for hit in found):
+        yield "Nothing clearly matches. The closest:"
+        yield ""
     for position, hit in enumerate(found):
         if position:
             yield ""
@@ -87,13 +133,17 @@ def hits(found: Sequence[Hit]) -> Iterator[str]:
         snippet = hit.snippet
         if snippet.text.strip("…") not in description:
             yield from _indented(description)
+            if is_terminal() and description and snippet.text == hit.memory.name:
+                continue
+        elif is_terminal():
+            snippet = snippet._replace(text=description)
         line = "  "
         done = 0
         for start, end in snippet.highlights:
-            line += style(snippet.text[done:start])
+            line += style(snippet.text[done:start], dim=True)
             line += style(snippet.text[start:end], fg="red", bold=True)
             done = end
-        yield line + style(snippet.text[done:])
+        yield line + style(snippet.text[done:], dim=True)
 
 
 def reasons(found: Sequence[Relevant]) -> Iterator[str]:

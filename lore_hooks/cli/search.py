@@ -3,7 +3,7 @@
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output, render
+from lore_hooks.cli import options, output, progress, render
 from lore_hooks.semantic import location
 
 
@@ -35,15 +35,14 @@ def search(
     if not words:
         raise click.UsageError("the query is empty")
     project = options.opened(path)
-    hits, total = recall.search(
-        project, words, limit, kind=kind, source=source, words_only=words_only
-    )
+    with progress.shown("Searching"):
+        hits, total = recall.search(
+            project, words, limit, kind=kind, source=source, words_only=words_only
+        )
     if form == "json":
         output.json([hit.memory.record() | hit.extras() for hit in hits])
     else:
-        if hits and output.is_terminal() and all(hit.weak for hit in hits):
-            output.say("Nothing clearly matches. The closest:", "")
-        output.styled(render.hits(hits))
+        output.page(render.hits(hits))
     if not hits:
         output.no_results(form, "No memories match.")
     output.note_if_cut(len(hits), total)

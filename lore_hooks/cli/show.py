@@ -3,7 +3,7 @@
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output, render
+from lore_hooks.cli import options, output, progress, render
 from lore_hooks.cli.names import complete_name
 from lore_hooks.memories import memory
 
@@ -23,13 +23,15 @@ def show(name: str, at: str | None, path: str | None, form: str, source: str | N
     """
     project = options.opened(path)
     if at is None:
-        found = memory.named(recall.memories(project, source=source), name, or_prefix=True)
+        with progress.shown():
+            memories = recall.memories(project, source=source)
+        found = memory.named(memories, name, or_prefix=True)
     else:
         from lore_hooks.history import lookup
 
-        with recall.history(project) as db:
+        with progress.shown(), recall.history(project) as db:
             found = lookup.whole(project, db, lookup.at(lookup.named(db, name, source), at))
     if form == "json":
         output.json(found.record())
     else:
-        output.styled(render.whole(found))
+        output.page(render.whole(found))

@@ -9,6 +9,7 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
 UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+_SHORT_UNITS = {"year": "y", "month": "mo", "day": "d", "hour": "h", "minute": "m"}
 
 
 def ago(moment: float) -> str:
@@ -17,3 +18,12 @@ def ago(moment: float) -> str:
         if seconds >= length:
             return f"{text.count(int(seconds // length), unit)} ago"
     return "just now"
+
+
+def short_age(moment: float) -> str:
+    """Such as "3d" or "11mo", for a column."""
+    seconds = time.time() - moment
+    for unit, length in UNITS.items():
+        if seconds >= length:
+            return f"{int(seconds // length)}{_SHORT_UNITS[unit]}"
+    return "now"

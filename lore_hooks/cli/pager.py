@@ -1,0 +1,50 @@
+"""Send long output through a pager, as git does."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+
+from lore_hooks.util import wrapping
+
+
+def command() -> str | None:
+    """None if no pager is wanted, or if it is not installed."""
+    chosen = os.environ.get("LORE_PAGER", os.environ.get("PAGER", "less")).strip()
+    if chosen in ("", "cat") or os.environ.get("TERM") == "dumb":
+        return None
+    if not shutil.which(_program(chosen)):
+        return None
+    return chosen
+
+
+def _program(line: str) -> str:
+    with suppress(ValueError):
+        # Variables may be set before it, as in `LESS=R less`.
+        for word in shlex.split(line):
+            if "=" not in word:
+                return os.path.expanduser(word)
+    return ""
+
+
+def show(line: str, lines: Iterable[str]) -> None:
+    """The lines are made as the pager takes them, so the first screen comes at once."""
+    # Other pagers print a link's escape codes.
+    if os.path.basename(_program(line)) != "less":
+        lines = map(wrapping.without_links, lines)
+    environment = {"LESS": "FRX", "LV": "-c", **os.environ}
+    pager = subprocess.Popen(line, shell=True, stdin=subprocess.PIPE, bufsize=0, env=environment)
+    assert pager.stdin
+    try:
+        # It may be closed before the end, and Ctrl-C is meant for it.
+        with suppress(OSError, KeyboardInterrupt):
+            for one in lines:
+                pager.stdin.write(f"{one}\n".encode(sys.stdout.encoding, "backslashreplace"))
+    finally:
+        pager.stdin.close()
+        while pager.returncode is None:
+            with suppress(KeyboardInterrupt):
+                pager.wait()
