@@ -13,29 +13,16 @@ from lore_hooks.cli import output
 from lore_hooks.util.errors import explain
 
 # The command NAME is the function NAME in cli/NAME.py, which is imported only when it is used.
-COMMANDS = [
-    "memories",
-    "show",
-    "search",
-    "semantic",
-    "relevant",
-    "cues",
-    "reminders",
-    "mute",
-    "context",
-    "remember",
-    "forget",
-    "log",
-    "diff",
-    "restore",
-    "adopt",
-    "doctor",
-    "hooks",
-    "connect",
-    "mcp",
-    "config",
-    "completion",
-]
+SECTIONS = {
+    "Get started": ["setup", "doctor", "uninstall"],
+    "Find and read notes": ["list", "search", "show", "relevant", "memories"],
+    "Write and correct notes": ["remember", "edit", "forget", "review"],
+    "Look back, and get notes back": ["log", "diff", "restore", "adopt"],
+    "Tune the reminders": ["reminders", "cues", "mute"],
+    "Set up one thing at a time": ["hooks", "connect", "semantic", "config", "completion"],
+    "For agents": ["context", "mcp"],
+}
+COMMANDS = [name for names in SECTIONS.values() for name in names]
 
 
 class LazyGroup(click.Group):
@@ -48,6 +35,18 @@ class LazyGroup(click.Group):
         module = import_module(f"lore_hooks.cli.{cmd_name}")
         command: click.Command = getattr(module, cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(len(name) for name in COMMANDS)
+        for title, names in SECTIONS.items():
+            rows = []
+            for name in names:
+                command = self.get_command(ctx, name)
+                assert command
+                summary = command.get_short_help_str(formatter.width - width - 4)
+                rows.append((name.ljust(width), summary))
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -63,15 +62,17 @@ class LazyGroup(click.Group):
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="lore", message="%(prog)s %(version)s")
-def lore() -> None:
+@click.option("-P", "--no-pager", is_flag=True, help="Do not page long output.")
+def lore(no_pager: bool) -> None:
     """Read the notes that coding agents keep about this repository.
 
     \b
-    lore memories --brief       what has been noted?
+    lore setup                  install the hooks and connect your agents
+    lore list                   what has been noted?
     lore search why pin rust    find one note
-    lore hooks install          see notes when you switch branch and commit
-    lore connect codex          let another agent read them
     """
+    if no_pager:
+        os.environ["LORE_PAGER"] = ""
 
 
 def _run(arguments: list[str]) -> None:

@@ -1,0 +1,55 @@
+"""What `lore memories` and `lore list` share."""
+
+import click
+
+from lore_hooks import agents, recall
+from lore_hooks.agents import shared
+from lore_hooks.cli import options, output, progress, render
+from lore_hooks.project import Project
+
+sort = click.option(
+    "--sort",
+    type=click.Choice(["name", "updated"]),
+    default="name",
+    help="By name, or with the newest first.",
+)
+
+
+def show(
+    path: str | None, form: str, kind: str | None, source: str | None, sort: str, *, brief: bool
+) -> None:
+    project = options.opened(path)
+    with progress.shown():
+        found = recall.memories(project, kind, source)
+    if sort == "updated":
+        found.sort(key=lambda memory: -memory.modified)
+    elif form == "json":
+        found.sort(key=lambda memory: memory.name.casefold())
+    if form == "json":
+        output.json([memory.record() for memory in found])
+    else:
+        # Each source has a section of its own.
+        found.sort(key=lambda memory: agents.SOURCES.index(memory.source_tool))
+        output.page(render.listing(found, brief=brief))
+    if not found:
+        output.no_results(form, _none_found(project, kind, source))
+
+
+def _none_found(project: Project, kind: str | None, source: str | None) -> str:
+    if kind or source not in (None, shared.SOURCE):
+        wanted = ""
+        if kind:
+            wanted += f" of type {kind}"
+        if source:
+            wanted += f" from {source}"
+        return f"No memories{wanted} found for {project.root}."
+    from lore_hooks.doctor import orphans
+
+    lines = [f"No memories found for {project.root}."]
+    lines += [f"Looked in {store.folder}" for store in agents.find_stores(project)]
+    off = project.settings["sources.off"]
+    if off:
+        lines.append(f"The setting sources.off turns off {', '.join(off)}.")
+    for orphan in orphans.find(project):
+        lines += [f"An orphaned store may be this project's: {orphan.detail}.", orphan.remedy]
+    return "\n".join(lines)
