@@ -1,0 +1,85 @@
+"""Which notes most need a person's look, and why."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lore_hooks import recall
+from lore_hooks.doctor import contents, duplicates
+from lore_hooks.doctor.finding import Finding
+from lore_hooks.memories.memory import HISTORY, INDEX, Memory
+from lore_hooks.project import Project
+from lore_hooks.state import mutes, reviews
+from lore_hooks.util import times
+
+OLD_DAYS = 90
+# The most pressing first.
+KINDS = ("stale", "duplicate", "old")
+
+
+class Reason(NamedTuple):
+    kind: str
+    detail: str
+
+
+class Item(NamedTuple):
+    memory: Memory
+    reasons: list[Reason]
+
+
+def find(project: Project) -> list[Item]:
+    """By the most pressing reason, then oldest first. Kept and muted notes are left out."""
+    for problem in (reviews.problem(project.id), mutes.problem(project.id)):
+        if problem:
+            project.warn(problem)
+    memories = recall.memories(project)
+    stale = list(contents.stale(project, memories))
+    for finding in stale:
+        if not finding.needs_action:
+            project.warn(f"{finding.problem}: {finding.detail}")
+    reasons = _by_file([*stale, *duplicates.find(memories)])
+    kept = reviews.read(project.id)
+    muted = mutes.read(project.id)
+    items = []
+    for one in memories:
+        if one.memory_type == HISTORY or one.id in muted or kept.get(one.id) == one.digest:
+            continue
+        own = reasons.get(one.file_path, []) + _age(one)
+        if own:
+            items.append(Item(one, own))
+    return sorted(items, key=_urgency)
+
+
+def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
+    """After a note was edited or forgotten, its twin may be no duplicate any more."""
+    if not any(reason.kind == "duplicate" for item in items for reason in item.reasons):
+        return list(items)
+    twins = _by_file(duplicates.find(recall.memories(project)))
+    due = []
+    for item in items:
+        reasons = [reason for reason in item.reasons if reason.kind != "duplicate"]
+        reasons += twins.get(item.memory.file_path, [])
+        if reasons:
+            due.append(Item(item.memory, sorted(reasons, key=_rank)))
+    return due
+
+
+def _by_file(findings: Iterable[Finding]) -> dict[str, list[Reason]]:
+    reasons: dict[str, list[Reason]] = {}
+    for finding in findings:
+        reasons.setdefault(finding.file, []).append(Reason(finding.kind, finding.detail))
+    return reasons
+
+
+def _age(one: Memory) -> list[Reason]:
+    if one.memory_type == INDEX or time.time() - one.modified < OLD_DAYS * times.DAY:
+        return []
+    return [Reason("old", f"last changed {times.ago(one.modified)}")]
+
+
+def _rank(reason: Reason) -> int:
+    return KINDS.index(reason.kind)
+
+
+def _urgency(item: Item) -> tuple[int, float]:
+    return _rank(item.reasons[0]), item.memory.modified

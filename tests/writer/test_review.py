@@ -1,0 +1,111 @@
+"""lore review, in a terminal and without one."""
+
+import os
+import time
+
+from helpers import commit, git, lore, names, note, snapshot, write
+from terminal import lore_in_terminal
+
+PROMPT = "[q]uit? "
+
+
+def aged(path, days=400):
+    moment = time.time() - days * 86400
+    os.utime(path, (moment, moment))
+    return path
+
+
+def old_notes(store, *titles):
+    for position, title in enumerate(titles):
+        aged(note(store, title, f"Concerning {title}."), 900 - position)
+
+
+def due():
+    return [
+        line.partition(":")[2]
+        for line in lore("review").stdout.splitlines()
+        if line.startswith("claude")
+    ]
+
+
+def review(*answers, **options):
+    return lore_in_terminal("review", answers=[(PROMPT, one) for one in answers], **options)
+
+
+def test_without_a_terminal_it_lists(repo, store, home):
+    commit(repo, {"src/gone.py": "x = 1\n"})
+    git("rm", "src/gone.py")
+    commit(repo, {})
+    old_notes(store, "ancient")
+    note(store, "outdated", "Look in src/gone.py first.")
+    note(store, "fresh", "All is well.")
+    before = snapshot(store, times=True)
+    lines = lore("review", stdin="f\nf\n").stdout.splitlines()
+    assert lines[0] == "claude-code:outdated"
+    assert lines[1].startswith("  stale: src/gone.py was deleted")
+    assert lines[2:] == ["claude-code:ancient", "  old: last changed 2 years ago"]
+    assert snapshot(store, times=True) == before
+    assert not list(home.rglob("reviews.json"))
+    assert "showing 1 of 2" in lore("review", "--limit", "1").stderr
+
+
+def test_every_answer(store):
+    old_notes(store, "apple", "brick", "cloud", "drum", "eagle", "flute")
+    answers = ["\n", "what\n", "k\n", "e\n", "m\n", "forget\n", "s\n", "q\n"]
+    screen = review(*answers, env={"EDITOR": "sed -i s/Concerning/Regarding/"})
+    for shown in ("Note 1 of 6", "Old: last changed 2 years ago", "Concerning apple."):
+        assert shown in screen.text
+    assert "1 kept, 1 edited, 1 muted, 1 forgotten, 1 skipped." in screen.lines
+    assert "Regarding" in (store / "brick.md").read_text()
+    assert lore("mute").stdout == "claude-code:cloud\n"
+    assert "drum" not in names()
+    assert due() == ["eagle", "flute"]
+
+
+def test_a_kept_note_returns_when_it_changes_and_purging_erases_the_record(store, home):
+    old_notes(store, "apple", "brick")
+    review("k\n", "\x03", status=130)
+    assert due() == ["brick"]
+    aged(note(store, "apple", "Other text."))
+    assert due() == ["brick", "apple"]
+    (record,) = home.rglob("reviews.json")
+    assert "apple" in record.read_text()
+    lore("forget", "apple", "--purge")
+    assert "apple" not in record.read_text()
+
+
+def test_an_answer_that_fails_is_asked_again(store, home):
+    old_notes(store, "apple")
+    review("k\n")
+    (record,) = home.rglob("reviews.json")
+    later = '{"version": 99, "notes": {}}'
+    write(record, later)
+    screen = review("e\n", "k\n", "\x04", env={"EDITOR": "false"})
+    assert "failed with status 1" in screen.text
+    assert "lore: " + str(record) in screen.text
+    assert record.read_text() == later
+
+
+def test_the_twin_of_a_forgotten_duplicate_is_not_asked_about(store):
+    body = "Staging listens on port 5544 behind the office gateway, so connect the tunnel before running migrations or seeding demo accounts."
+    for name in ("one", "two", "three"):
+        note(store, name, body, "How to reach the staging database")
+    assert "  duplicate: " in lore("review").stdout
+    assert (
+        "2 forgotten."
+        in review(
+            "f\n",
+            "f\n",
+        ).text
+    )
+    assert len(names()) == 1
+    assert lore("review").stdout == "No note needs a look.\n"
+
+
+def test_another_stores_note_cannot_be_forgotten(repo, store):
+    lore("config", "set", "trusted", "true")
+    path = aged(note(repo / ".claude/agent-memory/helper", "foreign"))
+    screen = review("f\n", "k\n")
+    assert "[f]orget" not in screen.text
+    assert path.exists()
+    assert due() == []
