@@ -13,7 +13,7 @@ def is_possible() -> bool:
 
 
 def choose(choices: Sequence[str]) -> str:
-    """One of `choices`, typed whole or by its beginning. Ctrl-D is QUIT, which is always offered."""
+    """One of `choices`, typed whole or in part. QUIT is always offered, and is Ctrl-D."""
     choices = [*choices, QUIT]
     prompt = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices) + "? "
     while True:

@@ -1,5 +1,6 @@
 """Run the user's editor."""
 
+import os
 import shutil
 import signal
 import subprocess

@@ -87,7 +87,7 @@ def test_an_answer_that_fails_is_asked_again(store, home):
 
 
 def test_the_twin_of_a_forgotten_duplicate_is_not_asked_about(store):
-    body = "Staging listens on port 5544 behind the office gateway, so connect the tunnel before running migrations or seeding demo accounts."
+    body = "Staging listens on port 5544, so open the tunnel before you run any migration."
     for name in ("one", "two", "three"):
         note(store, name, body, "How to reach the staging database")
     assert "  duplicate: " in lore("review").stdout
