@@ -219,11 +219,12 @@ def _before(file: FilePlan, edits: list[Edit]) -> Before:
 def apply(plans: list[FilePlan]) -> None:
     new_folders = footprint.missing(file.path.parent for file in plans)
     transaction.apply([file.change() for file in plans])
-    connected = {file.path: file.before for file in plans if not file.disconnects}
+    connected = {file.path: file.before for file in plans if file.new and not file.disconnects}
     if connected:
         footprint.add(new_folders, connected)
-    elif plans:
-        footprint.drop([file.path for file in plans])
+    left = [file.path for file in plans if file.path not in connected]
+    if left:
+        footprint.drop(left)
 
 
 def is_installed(agent: str, setup: Setup) -> bool:
