@@ -59,7 +59,5 @@ def _show(planned: "Removal", purge: bool) -> None:
     if not purge:
         output.say("Lore's settings, cache and history of notes stay. --purge deletes them.")
     elif planned.steps:
-        output.say(
-            "The history of your notes goes too: no earlier or deleted note can be restored."
-        )
+        output.say("The history of your notes goes too: nothing can be restored afterwards.")
         output.say("So do lore's settings, cues and mutes. The agents' own notes stay.")
