@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import history
-from lore_hooks.git.objects import MAX_COMMITS
 from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.project import Project
 from lore_hooks.search import terms
@@ -16,6 +15,7 @@ from lore_hooks.util.errors import LoreError
 
 # How many characters on each side of a path are searched for a word such as "deleted".
 NEARBY = 100
+_PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
 _GONE = re.compile(
     r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
 )
@@ -31,12 +31,12 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     # A file that is still on disk is not stale, even if git no longer tracks it.
     absent = {path for path in mentioned if not os.path.lexists(project.top / path)}
     try:
-        removed, cut = history.removals(project.layout, absent)
+        removed, cuts = history.removals(project.layout, absent)
     except LoreError as error:
         yield _unchecked(project, str(error))
         return
-    if cut:
-        yield _unchecked(project, f"only the newest {MAX_COMMITS:,} commits were read")
+    for cut in cuts:
+        yield _unchecked(project, cut)
     for one, paths in mentions.items():
         for path in sorted(paths & removed.keys()):
             removal = removed[path]
@@ -50,7 +50,19 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
                 "Update the memory, or delete it with `lore forget NAME`.",
                 one.file_path,
                 f"{removal.path} was {_what_happened(removal)} in {removal.commit}",
+                move=_move(path, removal),
             )
+
+
+def _move(mention: str, removal: history.Removal) -> tuple[str, str] | None:
+    """A mention that leaves out the first folders still does so, if the file stayed in them."""
+    if not removal.moved_to:
+        return None
+    left_out = removal.path.removesuffix(mention)
+    new = removal.moved_to.removeprefix(left_out)
+    if "/" not in new:
+        new = removal.moved_to
+    return spelling.to_text(mention), spelling.to_text(new)
 
 
 def _what_happened(removal: history.Removal) -> str:
@@ -63,7 +75,9 @@ def _what_happened(removal: history.Removal) -> str:
 
 def _mentions(project: Project, one: Memory) -> set[str]:
     top = project.layout.top.strip("/") + "/"
-    written = terms.paths(f"{one.description}\n{one.content}")
+    words = set(f"{one.description}\n{one.content}".split())
+    # Most words cannot hold a path, and leaving them out first is much quicker.
+    written = terms.paths(" ".join(filter(_PATH_SIGN.search, words)))
     return {spelling.to_path(path).removeprefix(top) for path in written}
 
 

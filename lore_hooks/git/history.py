@@ -1,16 +1,24 @@
 """Which files the history of HEAD shows to be deleted or moved."""
 
 import os
+import re
+from binascii import unhexlify
 from collections.abc import Collection
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from dulwich.object_store import iter_tree_contents
-from dulwich.objects import Commit
-
-from lore_hooks.git import ignore, refs, renames
+from lore_hooks.git import ignore, refs
+from lore_hooks.git.deletions import Difference, Trees
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import MAX_COMMITS, Objects, commit, diff, open_objects
+from lore_hooks.git.objects import MAX_COMMITS, open_objects
+from lore_hooks.git.quick_reads import Reader
+from lore_hooks.git.renames import Renames, UnknownError
 from lore_hooks.util import files
+
+# A history of very wide commits, or of very large folders, is cut before MAX_COMMITS.
+MAX_TREES = 25_000
+MAX_BYTES = 64 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,20 @@ class Removal:
     commit: str
     moved_to: str | None = None
     may_have_moved: bool = False
+
+
+class _Commit(NamedTuple):
+    id: bytes
+    tree: bytes
+    # The first, if it has any.
+    parent: bytes | None
+
+
+def _commit(reader: Reader, commit_id: bytes) -> _Commit:
+    header = re.match(rb"tree (\w+)\n(?:parent (\w+)\n)?", reader.read(unhexlify(commit_id)))
+    if not header:
+        raise KeyError(commit_id)
+    return _Commit(commit_id, header[1], header[2])
 
 
 def suffixes(path: str) -> list[str]:
@@ -40,45 +62,53 @@ def is_ignored(layout: Layout, path: str) -> bool:
     return ignore.matches(os.fsdecode(rules), path)
 
 
-def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], bool]:
-    """The mentions that fit a removed file and no present one, and whether the walk was cut."""
-    with open_objects(layout) as objects:
+def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], list[str]]:
+    """The mentions that fit a removed file and no present one, and what was left unchecked."""
+    with open_objects(layout) as objects, ExitStack() as stack:
         head = refs.resolve(layout, "HEAD")
-        if not head:
-            return {}, False
-        newer = commit(objects, head)
-        present = {os.fsdecode(entry.path) for entry in iter_tree_contents(objects, newer.tree)}
+        if not head or not mentions:
+            return {}, []
+        reader = Reader(objects, stack)
+        newer = _commit(reader, head)
+        present = set(Trees(reader).compare(b"", newer.tree).added)
         missing = set(mentions)
         for path in present:
             missing.difference_update(suffixes(path))
+        trees = Trees(reader)
+        renames = Renames(objects)
         found: dict[str, Removal] = {}
-        deleted_in: dict[str, list[tuple[Commit, Commit]]] = {}
-        for _ in range(MAX_COMMITS):
-            if not missing or not newer.parents or newer.parents[0] not in objects:
-                return found, False
-            older = commit(objects, newer.parents[0])
-            for name, _, blob in diff(objects, older.tree, newer.tree):
-                if blob is not None:
-                    continue
-                path = os.fsdecode(name)
-                deleted_in.setdefault(path, []).append((older, newer))
+        cuts = []
+        # For each path, its oldest deletion so far.
+        deleted_in: dict[str, Difference] = {}
+        count = 0
+        while missing and newer.parent:
+            if count >= MAX_COMMITS or trees.trees_read > MAX_TREES or trees.bytes_read > MAX_BYTES:
+                cuts.append(f"only the newest {count:,} commits were read")
+                break
+            try:
+                older = _commit(reader, newer.parent)
+            except KeyError:  # The edge of a shallow clone.
+                break
+            change = trees.compare(older.tree, newer.tree)
+            deleted_in.update(dict.fromkeys(change.deleted, change))
+            for path in sorted(change.deleted):
                 for mention in missing.intersection(_ways_to_mention(path)):
                     missing.remove(mention)
                     removal = Removal(path, newer.id.decode()[:7])
                     try:
-                        moved_to = _destination(objects, path, deleted_in, present)
+                        moved_to = _destination(renames, path, deleted_in, present)
                         found[mention] = replace(removal, moved_to=moved_to)
-                    except KeyError:  # The blobs are too large, or a partial clone lacks them.
+                    except UnknownError:
                         found[mention] = replace(removal, may_have_moved=True)
             newer = older
-        return found, True
+            count += 1
+        if renames.was_cut:
+            cuts.append("there were too many files to compare, so some moves were not followed")
+        return found, cuts
 
 
 def _destination(
-    objects: Objects,
-    path: str,
-    deleted_in: dict[str, list[tuple[Commit, Commit]]],
-    present: set[str],
+    renames: Renames, path: str, deleted_in: dict[str, Difference], present: set[str]
 ) -> str | None:
     """Follow renames to where the file is today."""
     visited = set()
@@ -86,6 +116,5 @@ def _destination(
         if path in visited or path not in deleted_in:
             return None
         visited.add(path)
-        older, newer = deleted_in[path][-1]
-        path = renames.new_path(objects, older, newer, path) or path
+        path = renames.new_path(deleted_in[path], path) or path
     return path

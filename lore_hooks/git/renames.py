@@ -1,56 +1,112 @@
-"""Where a commit moved a file to."""
+"""Where a commit moved a file to.
+
+dulwich's detector compares every deleted file with every added one. This looks for one file.
+"""
 
 import os
-
-from dulwich.diff_tree import CHANGE_RENAME, RenameDetector
-from dulwich.object_store import BaseObjectStore
-from dulwich.objects import Blob, Commit, ObjectID, RawObjectID, ShaFile
+from collections.abc import Iterable
 
 from lore_hooks.git import blobs
-from lore_hooks.git.objects import Objects, diff
+from lore_hooks.git.deletions import Difference
+from lore_hooks.git.objects import Objects
 
 MAX_BLOB_BYTES = 4 * 1024 * 1024
-# The detector asks for each added file once for each deleted one, so small ones are kept.
-MAX_KEPT_BYTES = 64 * 1024
+# The share of its text that a moved file keeps.
+MIN_KEPT = 0.6
+# For all the questions that one `Renames` is asked.
+MAX_BLOBS = 1500
+MAX_BYTES = 12 * 1024 * 1024
+MAX_COMPARISONS = 20_000
+# The ids of an empty file, which is like any other empty file.
+_EMPTY = (
+    b"e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    b"473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 
 
-class _SmallBlobs(BaseObjectStore):
-    """For dulwich's rename detector, which would unpack every added and deleted file."""
-
-    def __init__(self, objects: Objects, blob_ids: set[bytes | None]) -> None:
-        super().__init__(object_format=objects.object_format)
-        self.objects = objects
-        self.blob_ids = blob_ids
-        self.skipped: set[bytes] = set()
-        self.kept: dict[bytes, Blob] = {}
-
-    def __getitem__(self, name: ObjectID | RawObjectID) -> ShaFile:
-        if name not in self.blob_ids:
-            return self.objects[name]
-        if name in self.kept:
-            return self.kept[name]
-        data = blobs.read(self.objects, name, MAX_BLOB_BYTES)
-        if data is None:
-            self.skipped.add(name)
-            data = name  # Use the id as its text, which matches no other file.
-        blob = Blob.from_string(data)
-        if len(data) <= MAX_KEPT_BYTES:
-            self.kept[name] = blob
-        return blob
+class UnknownError(Exception):
+    """The file may have moved, but its text is not there to compare, or it fits several."""
 
 
-def new_path(objects: Objects, older: Commit, newer: Commit, path: str) -> str | None:
-    """None if the file was deleted. KeyError if its text is not there to compare."""
-    before = {}
-    blob_ids: set[bytes | None] = set()
-    for name, old, new in diff(objects, older.tree, newer.tree):
-        before[name] = old
-        blob_ids.update((old, new))
-    store = _SmallBlobs(objects, blob_ids)
-    wanted = os.fsencode(path)
-    for change in RenameDetector(store).changes_with_renames(older.tree, newer.tree):
-        if change.type == CHANGE_RENAME and change.old and change.new and change.old.path == wanted:
-            return os.fsdecode(change.new.path)
-    if before.get(wanted) in store.skipped:
-        raise KeyError(path)
-    return None
+class Renames:
+    def __init__(self, objects: Objects) -> None:
+        self.was_cut = False
+        self._objects = objects
+        self._lines: dict[bytes, tuple[frozenset[bytes], int] | None] = {}
+        self._bytes_read = 0
+        self._comparisons = 0
+
+    def new_path(self, change: Difference, path: str) -> str | None:
+        """None if the file was deleted."""
+        blob = change.deleted[path]
+        targets = self._likest(path, blob, change.added)
+        if not targets:
+            return None
+        if len(targets) > 1:
+            raise UnknownError
+        target = targets[0]
+        # The new file may have come from another that went in the same commit.
+        sources = self._likest(target, change.added[target], change.deleted)
+        if path not in sources:
+            return None
+        return target
+
+    def _likest(self, path: str, blob: bytes, files: dict[str, bytes]) -> list[str]:
+        if not blob or not files:
+            return []
+        found = [other for other, other_blob in files.items() if other_blob == blob]
+        if found and blob in _EMPTY:
+            raise UnknownError
+        if not found:
+            name = "/" + os.path.basename(path)
+            namesakes = [other for other in files if f"/{other}".endswith(name)]
+            found = self._similar(blob, namesakes, files) or self._similar(blob, files, files)
+        endings = {other: _shared_ending(path, other) for other in found}
+        longest = max(endings.values(), default=0)
+        return [other for other in found if endings[other] == longest]
+
+    def _similar(self, blob: bytes, paths: Iterable[str], files: dict[str, bytes]) -> list[str]:
+        """The paths whose text is most like the blob's."""
+        own = self._read(blob)
+        if own is None:
+            raise UnknownError
+        lines, size = own
+        scores = {}
+        for path in sorted(paths):
+            other = self._read(files[path])
+            if other is None:
+                continue
+            other_lines, other_size = other
+            larger = max(size, other_size, 1)
+            if min(size, other_size) >= MIN_KEPT * larger:
+                scores[path] = sum(map(len, lines & other_lines)) / larger
+        best = max([MIN_KEPT, *scores.values()])
+        return [path for path, score in scores.items() if score == best]
+
+    def _read(self, blob: bytes) -> tuple[frozenset[bytes], int] | None:
+        """The blob's different lines, and their length. None if it is too large."""
+        self._comparisons += 1
+        self._stop_if(self._comparisons > MAX_COMPARISONS)
+        if not blob or blob in self._lines:
+            return self._lines.get(blob)
+        self._stop_if(len(self._lines) >= MAX_BLOBS or self._bytes_read > MAX_BYTES)
+        try:
+            data = blobs.read(self._objects, blob, MAX_BLOB_BYTES)
+        except KeyError:  # A partial clone lacks it.
+            raise UnknownError from None
+        self._lines[blob] = None
+        if data is not None:
+            self._bytes_read += len(data)
+            lines = frozenset(data.splitlines())
+            self._lines[blob] = lines, sum(map(len, lines))
+        return self._lines[blob]
+
+    def _stop_if(self, is_over_limit: bool) -> None:
+        if is_over_limit:
+            self.was_cut = True
+            raise UnknownError
+
+
+def _shared_ending(one: str, other: str) -> int:
+    """How many parts the two paths end in alike."""
+    return len(os.path.commonprefix([one.split("/")[::-1], other.split("/")[::-1]]))
