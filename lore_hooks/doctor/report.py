@@ -6,13 +6,25 @@ from dataclasses import dataclass
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cues import notes
-from lore_hooks.doctor import contents, history, orphans, sharing, visibility
+from lore_hooks.doctor import (
+    contents,
+    duplicates,
+    fixes,
+    history,
+    links,
+    orphans,
+    sharing,
+    visibility,
+)
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.installers import connect, hook_status
+from lore_hooks.hooks.git import script
+from lore_hooks.installers import connect, git_hooks, hook_status
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
+from lore_hooks.semantic import location as model_location
+from lore_hooks.semantic import model
 from lore_hooks.state import mutes
 from lore_hooks.util.errors import LoreError, explain
 
@@ -48,6 +60,8 @@ class Report:
     cues: CueReport
     # The connected agents that get no reminders.
     agents_without_reminders: list[str]
+    # The files that --fix would change, and the folder of the hooks if it would mend those.
+    fixable: list[str]
 
 
 def examine(project: Project) -> Report:
@@ -69,13 +83,15 @@ def examine(project: Project) -> Report:
         if store.prefix == shared.PREFIX:
             findings += visibility.find(store, own)
     findings += [*contents.stale(project, memories), *contents.secrets(paths)]
+    findings += [*duplicates.find(memories), *links.dead(memories), *_missing_model(project)]
+    fixable = [str(change.path) for change in fixes.plan(project, memories, findings)]
     cues = _cues(project, memories)
     remedy = "Do as it says, or mend or delete the file."
     findings += [
         Finding("unread", "lore left something out", remedy, "", warning)
         for warning in project.warnings
     ]
-    hooks = _hooks(project, findings)
+    hooks = _hooks(project, findings, fixable)
     mirror = None
     mirror_path = location.path_for(project)
     if os.path.exists(mirror_path):
@@ -92,7 +108,23 @@ def examine(project: Project) -> Report:
         findings,
         cues,
         [name for name, state in connections.items() if connect.NO_REMINDERS in state],
+        fixable,
     )
+
+
+def _missing_model(project: Project) -> list[Finding]:
+    folder = model_location.model_folder(project)
+    if not folder:
+        return []
+    missing = [name for name in model.FILES if not os.path.isfile(folder / name)]
+    if not missing:
+        return []
+    detail = "the folder does not exist"
+    if os.path.isdir(folder):
+        detail = f"it lacks {', '.join(missing)}"
+    problem = "search by meaning is on, but its model is missing"
+    remedy = "Run `lore semantic enable`, or `lore semantic disable`."
+    return [Finding("model", problem, remedy, str(folder), detail)]
 
 
 def _cues(project: Project, memories: list[Memory]) -> CueReport:
@@ -108,7 +140,7 @@ def _cues(project: Project, memories: list[Memory]) -> CueReport:
     return CueReport(len(statuses), current + outdated, outdated, remedy)
 
 
-def _hooks(project: Project, findings: list[Finding]) -> dict[str, str]:
+def _hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dict[str, str]:
     if not project.layout.common_dir:
         return {}
     try:
@@ -119,4 +151,27 @@ def _hooks(project: Project, findings: list[Finding]) -> dict[str, str]:
         for problem in status.problems:
             detail = f"{status.stage}: {problem}"
             findings.append(Finding("hook", "an installed hook will not fire", "", "", detail))
+    if _installing_mends(project, statuses):
+        fixable.append(str(git_hooks.own_folder(project.layout)))
     return {status.stage: "; ".join([status.summary, *status.notes]) for status in statuses}
+
+
+def _installing_mends(project: Project, statuses: list[hook_status.HookStatus]) -> bool:
+    """Only plain hooks in git's own folder. With any other set-up there is a choice to make."""
+    if not any(status.problems for status in statuses):
+        return False
+    if any("pre-commit" in status.routes for status in statuses):
+        return False
+    folder = git_hooks.own_folder(project.layout)
+    if git_hooks.hooks_folder(project.layout) != folder:
+        return False
+    if git_hooks.is_shared(project.layout, folder):
+        return False
+    for stage in git_hooks.STAGES:
+        hook = folder / stage
+        if any(path.is_symlink() for path in folder.glob(f"{stage}*")):
+            return False
+        # Its lines are in a file that only a framework, which is gone, would run.
+        if os.path.exists(f"{hook}{script.LEGACY}") and not script.framework(str(hook)):
+            return False
+    return True

@@ -9,6 +9,9 @@ from lore_hooks.memories.memory import INDEX, Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.util import encoding, files, spelling
 
+UNLISTED = "the index does not list these, so Claude Code is not told of them"
+BAD_FRONTMATTER = "Claude Code will not recognise the frontmatter"
+
 
 def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
     if store.switched_off_by:
@@ -32,17 +35,14 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             path,
             f"lines {loaded + 1} to {len(lines)} are not loaded",
         )
-    for link in pointers.links(lines):
-        stem = spelling.to_path(link.key)
-        exists = any(os.path.exists(store.folder / f"{stem}.{end}") for end in ("md", "MD"))
-        if not exists and not (link.is_wiki and memory.matching(memories, link.key)):
-            yield Finding(
-                "invisible",
-                "the index points to a file that does not exist",
-                "Delete the line, or correct its link.",
-                path,
-                f"line {link.line + 1}: {link.key}.md",
-            )
+    for link in dangling(store, lines, memories):
+        yield Finding(
+            "invisible",
+            "the index points to a file that does not exist",
+            "Delete the line, or correct its link.",
+            path,
+            f"line {link.line + 1}: {link.key}.md",
+        )
     facts = [one for one in memories if one.memory_type != INDEX]
     listed = pointers.listed(lines)
     for one in facts:
@@ -50,7 +50,7 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
         if not is_unreadable and listed.isdisjoint((one.key, one.name)):
             yield Finding(
                 "invisible",
-                "the index does not list these, so Claude Code is not told of them",
+                UNLISTED,
                 f"Add a line `- [Title](file.md) — hook` for each to {path}.",
                 one.file_path,
             )
@@ -58,12 +58,22 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
         if fault:
             yield Finding(
                 "invisible",
-                "Claude Code will not recognise the frontmatter",
+                BAD_FRONTMATTER,
                 f"Save it as UTF-8, with --- as its first line and the closing --- within "
                 f"{frontmatter.MAX_LINES} lines.",
                 one.file_path,
                 fault,
             )
+
+
+def dangling(store: Store, lines: list[str], memories: Sequence[Memory]) -> list[pointers.Link]:
+    found = []
+    for link in pointers.links(lines):
+        stem = spelling.to_path(link.key)
+        exists = any(os.path.exists(store.folder / f"{stem}.{end}") for end in ("md", "MD"))
+        if not exists and not (link.is_wiki and memory.matching(memories, link.key)):
+            found.append(link)
+    return found
 
 
 def _frontmatter_fault(one: Memory) -> str | None:
