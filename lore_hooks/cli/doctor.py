@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from lore_hooks.cli import options, output
+from lore_hooks.cli import options, output, progress
 from lore_hooks.cli.output import style
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.doctor.report import CueReport, Report, examine
@@ -18,18 +18,40 @@ MAX_PER_GROUP = 10
 @click.command()
 @options.project
 @options.form
-def doctor(path: str | None, form: str) -> None:
+@click.option("--all", "show_all", is_flag=True, help="List every finding.")
+@click.option("--fix", is_flag=True, help="Mend what has one right answer, after asking.")
+@click.option("-y", "--yes", is_flag=True, help="With --fix, do not ask.")
+@options.dry_run
+def doctor(
+    path: str | None, form: str, show_all: bool, fix: bool, yes: bool, dry_run: bool
+) -> None:
     """Find memory that is missing, stale or unread.
 
-    It changes nothing, and exits 1 only if something needs action.
+    Without --fix it changes nothing. It exits 1 only if something needs action.
+
+    \b
+    lore doctor --all
+    lore doctor --fix --dry-run
     """
-    report = examine(open_project(path, read_only=True))
+    if fix:
+        if form == "json" or show_all:
+            raise click.UsageError("--fix takes neither --format json nor --all.")
+        from lore_hooks.cli import doctor_fix
+
+        is_left = doctor_fix.run(path, yes=yes, dry_run=dry_run)
+        click.get_current_context().exit(int(is_left))
+    if yes or dry_run:
+        raise click.UsageError("--yes and --dry-run go with --fix.")
+    with progress.shown("Checking the notes"):
+        report = examine(open_project(path, read_only=True))
     needs_action = any(finding.needs_action for finding in report.findings)
     if form == "json":
         output.json(asdict(report))
     else:
         output.say(*_overview(report))
-        output.styled(_findings(report))
+        output.styled(_findings(report, show_all))
+        if report.fixable:
+            output.say("", "`lore doctor --fix` can mend some of this, and shows how first.")
         if not needs_action:
             output.say("", "Nothing needs action.")
     click.get_current_context().exit(int(needs_action))
@@ -61,7 +83,7 @@ def _cues(cues: CueReport) -> str:
     return line
 
 
-def _findings(report: Report) -> Iterator[str]:
+def _findings(report: Report, show_all: bool) -> Iterator[str]:
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in report.findings:
         groups.setdefault((finding.kind, finding.problem, finding.remedy), []).append(finding)
@@ -78,10 +100,13 @@ def _findings(report: Report) -> Iterator[str]:
             colour = "yellow"
         yield ""
         yield f"{style(label + ':', fg=colour, bold=True)} {problem}"
-        for finding in group[:MAX_PER_GROUP]:
+        shown = group
+        if not show_all:
+            shown = group[:MAX_PER_GROUP]
+        for finding in shown:
             parts = [finding.file.removeprefix(folder), finding.detail]
             yield style("  " + text.one_line(": ".join(filter(None, parts))))
-        if len(group) > MAX_PER_GROUP:
-            yield f"  and {len(group) - MAX_PER_GROUP} more, which --format json lists"
+        if len(group) > len(shown):
+            yield f"  and {len(group) - len(shown)} more, which --all lists"
         if remedy:
             yield style(f"  To mend: {remedy[0].lower()}{remedy[1:]}", fg="green")

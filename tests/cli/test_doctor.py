@@ -18,3 +18,10 @@ def test_many_findings_are_grouped(store):
     report = lore("doctor", status=1).stdout
     assert "Invisible (30)" in report
     assert "and 20 more" in report
+    assert lore("doctor", "--all", status=1).stdout.count(".md\n") == 30
+
+
+def test_a_missing_model_is_reported(store, tmp_path):
+    indexed(store, "a")
+    lore("config", "set", "semantic.model", tmp_path / "model")
+    assert f"{tmp_path}/model: the folder does not exist" in lore("doctor", status=1).stdout
