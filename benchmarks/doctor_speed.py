@@ -96,7 +96,7 @@ def main() -> None:
         labels |= {one["repo"]: one for one in data.labels(name) if "store_at" in one}
     with scratch() as folder:
         for name, label in labels.items():
-            repository = folder / clones[name].name
+            repository = folder / name.replace("/", "+")
             real(label, clones[name], repository)
             measure(name, repository, arguments.runs)
         for commits in (2000, 5000):

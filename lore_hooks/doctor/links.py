@@ -15,7 +15,7 @@ _LINK = r"(?<![\w\]\\])\[\[(\w(?:[\w ./:-]{0,200}\w)?)(?:[|#][^\[\]\n]{0,200})?\
 
 
 def dead(memories: Sequence[Memory]) -> Iterator[Finding]:
-    known = set()
+    known: set[str] = set()
     for one in memories:
         known.update(map(_loose, (one.id, one.key, one.stem, one.name)))
     for one in memories:

@@ -4,12 +4,13 @@ The format is git's Documentation/gitformat-pack. What is unusual is left to dul
 """
 
 import os
+import struct
 import zlib
 from contextlib import ExitStack
 from mmap import mmap
 
 from dulwich.objects import RawObjectID
-from dulwich.pack import OFS_DELTA, REF_DELTA, apply_delta
+from dulwich.pack import OFS_DELTA, REF_DELTA, PackFileDisappeared, apply_delta
 
 from lore_hooks.git.blobs import MAX_DELTAS
 from lore_hooks.git.mapped import open_mapped
@@ -17,6 +18,38 @@ from lore_hooks.git.objects import Objects
 from lore_hooks.git.reftable import varint
 
 MAX_KEPT_BYTES = 32 * 1024 * 1024
+_INDEX_HEADER = b"\xfftOc\0\0\0\2"
+_IDS_START = len(_INDEX_HEADER) + 256 * 4
+# Searching this many ids in one go is quicker than halving them further.
+_FEW_IDS = 256
+
+
+class _Index:
+    def __init__(self, data: mmap) -> None:
+        self._data = data
+        # Where the ids with each first byte begin, and at last how many there are.
+        self._starts = (0, *struct.unpack_from(">256I", data, len(_INDEX_HEADER)))
+
+    def offset(self, object_id: bytes) -> int:
+        length = len(object_id)
+        low = self._starts[object_id[0]]
+        high = self._starts[object_id[0] + 1]
+        while high - low > _FEW_IDS:
+            middle = (low + high) // 2
+            at = _IDS_START + middle * length
+            if self._data[at : at + length] > object_id:
+                high = middle
+            else:
+                low = middle
+        at = self._data.find(object_id, _IDS_START + low * length, _IDS_START + high * length)
+        position, misaligned = divmod(at - _IDS_START, length)
+        if at < 0 or misaligned:
+            raise KeyError(object_id)
+        # The offsets follow the ids and their checksums.
+        at = _IDS_START + self._starts[-1] * (length + 4) + position * 4
+        if self._data[at] & 0x80:  # It lies beyond 2 GB.
+            raise KeyError(object_id)
+        return int.from_bytes(self._data[at : at + 4], "big")
 
 
 class Reader:
@@ -28,10 +61,13 @@ class Reader:
         for store in [objects, *objects.borrowed]:
             for pack in store.packs:
                 try:
-                    data = stack.enter_context(open_mapped(os.fspath(pack.data.path)))
-                    self._packs.append((pack.index, data))
-                except OSError:
+                    path = os.fspath(pack.data.path)
+                    data = stack.enter_context(open_mapped(path))
+                    index = stack.enter_context(open_mapped(path.removesuffix("pack") + "idx"))
+                except (OSError, PackFileDisappeared):
                     continue  # Git has just repacked it.
+                if index[: len(_INDEX_HEADER)] == _INDEX_HEADER:
+                    self._packs.append((_Index(index), data))
         self._kept: dict[tuple[int, int], bytes] = {}
         self._kept_bytes = 0
 
@@ -39,7 +75,7 @@ class Reader:
         """By the binary id. KeyError if it is missing."""
         for number, (index, data) in enumerate(self._packs):
             try:
-                return self._unpack(number, data, index.object_offset(RawObjectID(object_id)))
+                return self._unpack(number, data, index.offset(object_id))
             except KeyError:
                 continue
         return self._objects.get_raw(RawObjectID(object_id))[1]

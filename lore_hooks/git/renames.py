@@ -109,4 +109,9 @@ class Renames:
 
 def _shared_ending(one: str, other: str) -> int:
     """How many parts the two paths end in alike."""
-    return len(os.path.commonprefix([one.split("/")[::-1], other.split("/")[::-1]]))
+    count = 0
+    for part, other_part in zip(one.split("/")[::-1], other.split("/")[::-1], strict=False):
+        if part != other_part:
+            break
+        count += 1
+    return count
