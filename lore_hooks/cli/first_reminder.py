@@ -23,7 +23,8 @@ def command(project: Project, notes: list[Memory]) -> str | None:
             return shlex.join(["lore", "relevant", path])
     for note in newest[:_MAX_TRIES]:
         masked = note.masked()
-        about = " ".join(re.findall(r"\w+", masked.description or masked.name)[:_MAX_WORDS])
+        words = re.findall(r"\w[\w-]+", masked.description or masked.name)
+        about = " ".join(words[:_MAX_WORDS])
         if about and _reminds(project, (), about):
             return shlex.join(["lore", "relevant", "--about", about])
     return None

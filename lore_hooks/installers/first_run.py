@@ -92,5 +92,10 @@ def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
         # Planned anew: a running agent may rewrite its files while the user reads the question.
         connect.apply(connect.plan(setup, wanted))
 
-    left = [f"{title}: {step}" for step in setup.left_to_user]
+    left = []
+    for step in setup.left_to_user:
+        if title in step:
+            left.append(step)
+        else:
+            left.append(f"{title}: {step}")
     planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Start it anew.", left))
