@@ -45,7 +45,7 @@ def connect(
             output.note(f"Delete this from {setup.file}:")
         else:
             output.note(f"Add this to {setup.file}:")
-        output.say(connection.snippet_text(setup, commands))
+        output.verbatim(connection.snippet_text(setup, commands))
         return
     wanted = None
     if not remove:
@@ -62,7 +62,7 @@ def connect(
         if plan.removed:
             output.say(f"{removed} {_listed(plan.removed)} in {plan.path}")
         if dry_run:
-            output.say(*(f"  {line}" for line in plan.changed_lines()))
+            output.verbatim(*(f"  {line}" for line in plan.changed_lines()))
     if remove:
         if not plans:
             output.say(f"Nothing to change: {title} is not connected.")

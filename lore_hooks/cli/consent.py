@@ -1,16 +1,14 @@
 """Ask once before a command changes things."""
 
-import sys
-
 import click
 
-from lore_hooks.cli import output
+from lore_hooks.cli import asking, output
 
 yes = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
 
 
 def need_terminal() -> None:
-    if not sys.stdin or not sys.stdin.isatty() or not output.is_terminal():
+    if not asking.is_possible():
         raise click.UsageError(
             "there is no terminal to ask in, so nothing was changed. "
             "Add --yes to go ahead, or --dry-run to see what would change."

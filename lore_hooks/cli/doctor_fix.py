@@ -1,11 +1,7 @@
 """lore doctor --fix."""
 
-import sys
-
-import click
-
 from lore_hooks import recall
-from lore_hooks.cli import hook_repair, options, output, progress
+from lore_hooks.cli import consent, hook_repair, options, output, progress
 from lore_hooks.doctor import fixes
 from lore_hooks.doctor.report import examine
 from lore_hooks.edits.transaction import Change
@@ -13,7 +9,6 @@ from lore_hooks.installers import git_hooks
 from lore_hooks.project import open_project
 from lore_hooks.util import diffs, encoding, masking
 from lore_hooks.util.encoding import Document
-from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import mending
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -43,9 +38,9 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
         return bool(left)
     if changes:
         mending.check_history(project)
-    if not yes and not _agrees():
-        output.say("Nothing was changed.")
-        return bool(left)
+    if not yes:
+        consent.need_terminal()
+        consent.ask(default=False)
     if repair:
         repair.check()
     if changes:
@@ -78,14 +73,5 @@ def _diff(change: Change) -> list[str]:
 
 
 def _show(lines: list[str]) -> None:
-    output.styled(output.style(line, fg=_COLOURS.get(line[:1])) for line in lines)
+    output.styled((output.style(line, fg=_COLOURS.get(line[:1])) for line in lines), wrap=False)
     output.say("")
-
-
-def _agrees() -> bool:
-    if not sys.stdin or not sys.stdin.isatty() or not output.is_terminal():
-        raise LoreError(
-            "nothing was changed: there is no terminal to ask on. "
-            "Add --yes to make these changes, or --dry-run to only see them."
-        )
-    return click.confirm("Make these changes?")

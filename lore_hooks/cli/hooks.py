@@ -31,11 +31,11 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     if via == "pre-commit":
         with progress.shown("Installing through pre-commit"):
             report = pre_commit.install(locate(path), repo, rev)
-        output.say(*report)
+        output.verbatim(*report)
     elif repo or rev:
         raise click.UsageError("--repo and --rev go with --via pre-commit")
     else:
-        output.say(*git_hooks.install(locate(path)))
+        output.verbatim(*git_hooks.install(locate(path)))
     # The first hook has a time limit, which a large store would use up.
     try:
         with progress.shown("Indexing the notes"):

@@ -75,9 +75,9 @@ def _print(lines: Iterable[str]) -> None:
     _write(sys.stdout, "".join(line + "\n" for line in lines))
 
 
-def styled(lines: Iterable[str]) -> None:
+def styled(lines: Iterable[str], *, wrap: bool = True) -> None:
     """Print lines whose every piece has been through `style`. A terminal gets them wrapped."""
-    if is_terminal():
+    if wrap and is_terminal():
         lines = _wrapped(lines)
     _print(lines)
 

@@ -75,7 +75,9 @@ def _carry_out(plan: "Plan") -> None:
     if not plan.steps:
         output.say("Nothing to change.")
     if left:
-        output.say("", "Left for you:", *(f"  {line}" for line in left))
+        output.say("", "Left for you:")
+        # Some are lines to paste.
+        output.verbatim(*(f"  {line}" for line in left))
     output.say("")
 
 
@@ -93,7 +95,7 @@ def _index(project: Project) -> None:
     sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]
     output.say(f"Notes indexed: {', '.join(sources)}.", "", "Try:")
     if reminder:
-        output.say(f"  {reminder}")
+        output.verbatim(f"  {reminder}")
     output.say("  lore list")
 
 

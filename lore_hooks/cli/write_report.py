@@ -8,6 +8,6 @@ def show(result: write.Result) -> None:
     action = result.action[:1].upper() + result.action[1:]
     output.say(f"{action} {result.id} ({result.path})")
     if result.shown:
-        output.say("", result.shown)
+        output.verbatim("", result.shown)
     if result.undo:
-        output.say("", f"To get the old text back: {result.undo}")
+        output.verbatim("", f"To get the old text back: {result.undo}")

@@ -38,6 +38,7 @@ def find(memories: Sequence[Memory]) -> Iterator[Finding]:
                 "Merge the two, and delete one with `lore forget NAME`.",
                 one.file_path,
                 f"{shared:.0%} the same as {twin.masked().key}.md",
+                needs_action=False,
             )
 
 

@@ -8,7 +8,7 @@ from lore_hooks.util import text
 _LINK = r"\x1b\]8;;[^\x1b]*\x1b\\"
 _ESCAPE = rf"\x1b\[[0-9;]*m|{_LINK}"
 # A command in backticks is kept on one line, so that it can be copied.
-_WORD = r"( *)((?:`[^`]{1,60}`|[^ ])+|$)"
+_WORD = r"( *)((?:[^ `]+|`[^`]{1,60}`|`){1,100}|$)"
 
 
 def without_escapes(line: str) -> str:
