@@ -9,7 +9,7 @@ import click
 from lore_hooks.cli import asking, editor, options, output, write_report
 from lore_hooks.cli.names import complete_name
 from lore_hooks.project import Project
-from lore_hooks.util import encoding, files
+from lore_hooks.util import diffs, encoding, files
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import drafts, editing, undo, write
 
@@ -45,6 +45,8 @@ def in_editor(project: Project, name: str, start: Path | None = None) -> bool:
     original = editing.begin(project, name)
     command = editor.command()
     draft = _draft(project, original, start)
+    if not drafts.is_based_on(draft, original.data):
+        _confirm_older_draft(original, draft)
     began = time.monotonic()
     try:
         result = _edit_until_saved(project, original, command, draft)
@@ -68,8 +70,15 @@ def _draft(project: Project, original: editing.Original, start: Path | None) -> 
     for path in earlier:
         project.warn(f"an earlier edit was not saved. Use it with --from, or delete it: {path}")
     if start:
-        return drafts.create(project, original.id, files.read(start))
-    return drafts.create(project, original.id, original.plain)
+        return drafts.create(project, original.id, files.read(start), original.data)
+    return drafts.create(project, original.id, original.plain, original.data)
+
+
+def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
+    sides = [encoding.readable(data) for data in (original.data, files.read(draft))]
+    output.note(*diffs.unified(sides[0], sides[1], original.path.name))
+    problem = f"{original.id} has changed since that draft, which would undo the lines with a minus"
+    _ask(LoreError(problem), ["edit the draft anyway"])
 
 
 def _edit_until_saved(

@@ -75,9 +75,9 @@ def _print(lines: Iterable[str]) -> None:
     _write(sys.stdout, "".join(line + "\n" for line in lines))
 
 
-def styled(lines: Iterable[str], *, wrap: bool = True) -> None:
+def styled(lines: Iterable[str]) -> None:
     """Print lines whose every piece has been through `style`. A terminal gets them wrapped."""
-    if wrap and is_terminal():
+    if is_terminal():
         lines = _wrapped(lines)
     _print(lines)
 
@@ -98,6 +98,14 @@ def page(lines: Iterable[str], *, wrap: bool = True) -> None:
         pager.show(command, chain(first, rest))
     else:
         _print(chain(first, rest))
+
+
+def one_screen(lines: Iterable[str], spare: int) -> None:
+    """As much as fits on the terminal with some lines to spare."""
+    rest = _wrapped(lines)
+    _print(islice(rest, max(_size().lines - spare, spare)))
+    if any(rest):
+        _print(["…"])
 
 
 def say(*lines: str) -> None:

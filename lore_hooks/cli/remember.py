@@ -50,7 +50,7 @@ def remember(
     if not exists and description is None:
         raise click.UsageError(f"No note is named {name!r}, and a new one needs -d DESCRIPTION.")
     changes_fields = description is not None or kind is not None or bool(globs)
-    if body is None:
+    if body in (None, "-"):
         body = _read_body(may_ask=append or not (exists and changes_fields))
     result = write.save(
         project, name, description, kind, body, path_globs=globs or None, append=append

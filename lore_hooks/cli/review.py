@@ -1,6 +1,7 @@
 """lore review."""
 
 from collections import Counter
+from itertools import chain
 
 import click
 
@@ -18,6 +19,8 @@ from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 
 INTERRUPTED = 130
+# For the question, and for what the last answer did.
+SPARE_LINES = 8
 OUTCOMES = {
     "keep": "kept",
     "edit": "edited",
@@ -57,7 +60,8 @@ def review(limit: int, path: str | None) -> None:
         click.get_current_context().exit(INTERRUPTED)
     finally:
         _sum_up(answers)
-    output.note_if_cut(limit, len(items))
+    if not asking.is_possible() or answers.total() == limit:
+        output.note_if_cut(limit, len(items))
 
 
 def _list(items: list[Item]) -> None:
@@ -74,12 +78,12 @@ def _go_through(project: Project, waiting: list[Item], answers: Counter[str]) ->
         if not note:
             continue
         position = answers.total() + 1
-        output.styled(["", style(f"Note {position} of {position + len(waiting)}", bold=True)])
+        heading = ["", style(f"Note {position} of {position + len(waiting)}", bold=True)]
         for reason in item.reasons:
             label = style(f"{reason.kind.capitalize()}:", fg="yellow", bold=True)
-            output.styled([f"{label} {style(text.one_line(reason.detail))}"])
-        output.say("")
-        output.styled(render.whole(note))
+            heading.append(f"{label} {style(text.one_line(reason.detail))}")
+        # The reason must still be on the screen when the question comes.
+        output.one_screen(chain(heading, [""], render.whole(note)), spare=SPARE_LINES)
         choice = _settle(project, note)
         if choice == asking.QUIT:
             return
@@ -105,7 +109,7 @@ def _settle(project: Project, note: Memory) -> str:
         output.say("", "Lore cannot edit or forget this one. To correct it, open its file.")
     while True:
         output.say("")
-        choice = asking.choose(choices)
+        choice = asking.choose([*choices, "view"])
         try:
             if _carry_out(project, note, choice):
                 return choice
@@ -114,6 +118,9 @@ def _settle(project: Project, note: Memory) -> str:
 
 
 def _carry_out(project: Project, note: Memory, choice: str) -> bool:
+    if choice == "view":
+        output.page(render.whole(note))
+        return False
     if choice == "edit":
         return edit.in_editor(project, note.id)
     if choice == "keep":

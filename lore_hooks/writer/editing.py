@@ -86,8 +86,16 @@ def save(project: Project, original: Original, typed: bytes) -> write.Result:
             f"the frontmatter of {original.id} is no longer valid YAML. Lore reads it, but other "
             "tools may not. Look for an open quote, or a value with `: ` that needs quotes."
         )
-    recall.refresh(project)
+    _warn_if_name_is_taken(project, result.id)
     return result
+
+
+def _warn_if_name_is_taken(project: Project, memory_id: str) -> None:
+    names = {one.id: one.name for one in recall.memories(project, bodies=False)}
+    name = names.pop(memory_id, None)
+    for other in names:
+        if names[other] == name:
+            project.warn(f"{other} is named {name!r} too")
 
 
 def _check(old: str, new: str) -> None:

@@ -2,8 +2,8 @@
 
 import pytest
 from doctor_helpers import indexed
-from helpers import lore, lore_json, note, run, script, snapshot, write
-from terminal import lore_in_terminal
+from helpers import lore, lore_json, note, script, snapshot, write
+from terminal import in_terminal, lore_in_terminal
 
 
 @pytest.fixture
@@ -85,7 +85,10 @@ def test_what_was_typed_is_kept(path, home, editor, then, said):
     assert "Typed." in draft.read_text()
     assert draft.stat().st_mode & 0o077 == 0
     write(draft, before + "Typed.\n")
-    run("sh", "-c", done.stderr.rpartition("go on: ")[2], env={"EDITOR": "true"})
+    # After an agent's change, it asks first.
+    answers = [("[q]uit? ", "e\n")] * ("Agent." in then)
+    command = done.stderr.rpartition("go on: ")[2]
+    in_terminal("/bin/sh", "-c", command, env={"EDITOR": "true"}, answers=answers)
     assert (path.read_text(), drafts(home)) == (before + "Typed.\n", [])
 
 
@@ -130,3 +133,21 @@ def test_refusals_come_before_the_editor(path, repo, editor):
     assert "no memory is named" in lore("edit", "typo", env=env, status=1).stderr
     assert "no terminal" in lore("edit", "a", status=1).stderr
     assert not (repo / "opened").exists()
+
+
+def test_an_old_draft_does_not_replace_newer_text_unasked(path, home, editor):
+    lore("edit", "a", env=editor('echo Mine >> "$1"; exit 1'), status=1)
+    lore("remember", "a", "--append", "-", stdin="Added later.")
+    (draft,) = drafts(home)
+    done = lore("edit", "a", "--from", draft, env={"EDITOR": "true"}, status=1)
+    assert "-Added later." in done.stderr
+    assert "Added later." in path.read_text()
+    answers = [("[q]uit? ", "e\n")]
+    lore_in_terminal("edit", "a", "--from", draft, env={"EDITOR": "true"}, answers=answers)
+    assert "Mine" in path.read_text()
+
+
+def test_a_name_that_is_taken_gets_a_warning(path, store):
+    note(store, "b")
+    done = lore("edit", "a", env={"EDITOR": "sed -i -e 's/name: a/name: b/'"})
+    assert "claude-code:b is named 'b' too" in done.stderr

@@ -109,3 +109,10 @@ def test_another_stores_note_cannot_be_forgotten(repo, store):
     assert "[f]orget" not in screen.text
     assert path.exists()
     assert due() == []
+
+
+def test_the_reason_stays_on_the_screen_and_the_rest_can_be_viewed(store):
+    aged(note(store, "long", "- a line\n" * 100 + "- the end"))
+    first, second, _ = review("v\n", "q\n", rows=24).text.split(PROMPT)
+    assert len(first.splitlines()) < 24
+    assert "the end" in second
