@@ -8,7 +8,7 @@ from lore_hooks.cli import options, output
 from lore_hooks.project import locate
 from lore_hooks.state import settings
 
-_HELP = f"""Let an agent read the memories, and remind it of them as it works.
+_HELP = f"""Let an agent read the memories, and be reminded of them.
 
 AGENT is one of {", ".join(agents.BY_NAME)}. For an editor it prints a snippet to paste.
 Without one, it shows which are installed and connected.

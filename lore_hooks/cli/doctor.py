@@ -48,12 +48,12 @@ def doctor(
     if form == "json":
         output.json(asdict(report))
     else:
-        output.say(*_overview(report))
-        output.styled(_findings(report, show_all))
+        lines = [*map(style, _overview(report)), *_findings(report, show_all)]
         if report.fixable:
-            output.say("", "`lore doctor --fix` can mend some of this, and shows how first.")
+            lines += ["", "`lore doctor --fix` can mend some of this, and shows how first."]
         if not needs_action:
-            output.say("", "Nothing needs action.")
+            lines += ["", "Nothing needs action."]
+        output.page(lines)
     click.get_current_context().exit(int(needs_action))
 
 

@@ -1,5 +1,7 @@
 """lore doctor --fix."""
 
+from collections.abc import Iterator
+
 from lore_hooks import recall
 from lore_hooks.cli import consent, hook_repair, options, output, progress
 from lore_hooks.doctor import fixes
@@ -29,10 +31,10 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
     if not changes and not repair:
         output.say("There is nothing that --fix can mend.", _what_is_left(left))
         return bool(left)
-    for change in changes:
-        _show(_diff(change))
+    shown = [_diff(change) for change in changes]
     if repair:
-        _show(repair.diff())
+        shown.append(repair.diff())
+    output.page(_coloured(shown), wrap=False)
     if dry_run:
         output.say("Nothing was changed (--dry-run).")
         return bool(left)
@@ -72,6 +74,8 @@ def _diff(change: Change) -> list[str]:
     return lines or [f"{change.path} changes in a part that is masked"]
 
 
-def _show(lines: list[str]) -> None:
-    output.styled((output.style(line, fg=_COLOURS.get(line[:1])) for line in lines), wrap=False)
-    output.say("")
+def _coloured(shown: list[list[str]]) -> Iterator[str]:
+    for diff in shown:
+        for line in diff:
+            yield output.style(line, fg=_COLOURS.get(line[:1]))
+        yield ""

@@ -21,7 +21,7 @@ MAX_LENGTH = 100_000
 
 # Without these rules, `<name>` and the like stay as they were written.
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table")
-_PARSER.disable(["entity", "image", "reference"])
+_PARSER.disable(["entity", "escape", "image", "reference"])
 # Only the terminal's own colours, so that a light background works too.
 _THEME = Theme({"markdown.code": "cyan", "markdown.code_block": "cyan"})
 

@@ -32,10 +32,12 @@ def _program(line: str) -> str:
 
 def show(line: str, lines: Iterable[str]) -> None:
     """The lines are made as the pager takes them, so the first screen comes at once."""
-    # Other pagers print a link's escape codes.
-    if os.path.basename(_program(line)) != "less":
-        lines = map(wrapping.without_links, lines)
     environment = {"LESS": "FRX", "LV": "-c", **os.environ}
+    if os.path.basename(_program(line)) == "less":
+        environment["LESS"] = f"-R {environment['LESS']}"
+    else:
+        # Other pagers print a link's escape codes.
+        lines = map(wrapping.without_links, lines)
     pager = subprocess.Popen(line, shell=True, stdin=subprocess.PIPE, bufsize=0, env=environment)
     assert pager.stdin
     try:

@@ -60,12 +60,13 @@ def _cell(value: str, width: int) -> str:
 
 def _aligned(memories: Sequence[Memory]) -> Iterator[str]:
     room = columns()
-    name_width = min(max(text.width(one.name) for one in memories), room * 2 // 5)
+    # A name can be a whole title, or be shared. A file's name can always be typed.
+    name_width = min(max(text.width(one.key) for one in memories), room * 2 // 5)
     type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE)
     if room < COLUMNS_FOR_TYPES:
         type_width = 0
     for memory in memories:
-        cells = [link(style(_cell(memory.name, name_width), bold=True), memory.file_path)]
+        cells = [link(style(_cell(memory.key, name_width), bold=True), memory.file_path)]
         used = name_width + 2
         if type_width:
             cells.append(style(_cell(memory.memory_type or "", type_width), fg="cyan"))
@@ -73,7 +74,7 @@ def _aligned(memories: Sequence[Memory]) -> Iterator[str]:
         age = times.short_age(memory.modified).rjust(4)
         cells.append(style(age, dim=True))
         used += len(age) + 2
-        cells.append(style(text.fit(text.one_line(memory.description or ""), room - used)))
+        cells.append(style(text.fit(text.one_line(memory.description or memory.name), room - used)))
         yield "  ".join(cells).rstrip()
 
 

@@ -76,8 +76,12 @@ def _carry_out(plan: "Plan") -> None:
         output.say("Nothing to change.")
     if left:
         output.say("", "Left for you:")
-        # Some are lines to paste.
-        output.verbatim(*(f"  {line}" for line in left))
+        for line in left:
+            # An indented line is there to be pasted.
+            if line.startswith(" "):
+                output.verbatim(f"  {line}")
+            else:
+                output.say(f"  {line}")
     output.say("")
 
 

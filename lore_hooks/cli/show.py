@@ -15,7 +15,9 @@ from lore_hooks.memories import memory
 @options.form
 @options.source
 def show(name: str, at: str | None, path: str | None, form: str, source: str | None) -> None:
-    """Show one memory, by its name, file stem or id, or by the beginning of one.
+    """Show one memory.
+
+    NAME is its name, file stem or id, or the beginning of one.
 
     \b
     lore show auth-flow

@@ -28,7 +28,7 @@ def test_fixes_keep_other_bytes_and_can_be_undone(repo, store, home):
     before = snapshot(store)
     assert "`lore doctor --fix` can mend" in lore("doctor", status=1).stdout
     assert "+See ./src/new.py." in lore("doctor", "--fix", "--dry-run", status=1).stdout
-    assert "Add --yes" in lore("doctor", "--fix", status=1).stderr
+    assert "Add --yes" in lore("doctor", "--fix", status=2).stderr
     assert snapshot(home) == everything
     shown = lore("doctor", "--fix", "--yes").stdout
     mended = head.replace(b"Name", b"name") + body.replace(b"./src/old", b"./src/new")

@@ -56,14 +56,14 @@ def test_lines_wrap_at_words_and_keep_their_indent(store, columns, command, word
 
 def test_markdown_is_rendered_and_loses_no_word(store):
     body = (
-        "# Title\n**Why:** see `a.py` and __init__.py for <name>\n**How:** [docs](https://e.org/d)"
+        "# Title\n**Why:** see `a.py` and __init__.py for <name> in C:\\*\n**How:** [docs](https://e.org/d)"
         "\n\n- one\n\n```sh\necho **kept**\n```\n\n|a|b|\n|-|-|\n|" + "x" * 90 + "y|z|\n\n&#x202e;"
     )
     note(store, "a", body)
     screen = lore_in_terminal("show", "a")
     assert "\x1b[1mWhy:\x1b[0m" in screen.raw
     assert "Title" in screen.lines
-    assert "Why: see a.py and __init__.py for <name>" in screen.lines
+    assert "Why: see a.py and __init__.py for <name> in C:\\*" in screen.lines
     assert "How: docs (https://e.org/d)" in screen.lines
     for kept in ("• one", "    echo **kept**", "xy", "&#x202e;"):
         assert kept in screen.text
