@@ -1,6 +1,7 @@
 """What lore knows about one agent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lore_hooks.memories.store import Store
@@ -31,6 +32,22 @@ def _additional_context(event: str, text: str) -> dict[str, Any]:
 COMMON_DIALECT = HookDialect("SessionStart", "cwd", _additional_context)
 
 
+class Sighting(NamedTuple):
+    """A store that exists on this machine, for whichever project."""
+
+    store: Path
+    # The folder that the agent worked in, which may be gone. None if it cannot be worked out.
+    folder: str | None
+
+
+def _no_sightings(project: Project) -> list[Sighting]:
+    return []
+
+
+def _no_folders() -> list[Path]:
+    return []
+
+
 def _no_stores(project: Project) -> list[Store]:
     return []
 
@@ -48,3 +65,7 @@ class Agent(NamedTuple):
     # The environment variables that bear on its stores.
     variables: Sequence[str] = ()
     dialect: HookDialect = COMMON_DIALECT
+    # All its stores outside working trees. The project only gives the settings.
+    sightings: Callable[[Project], Iterable[Sighting]] = _no_sightings
+    # Where it keeps notes that are about no one project. Lore reads them only if they are linked.
+    user_folders: Callable[[], list[Path]] = _no_folders
