@@ -22,10 +22,12 @@ _MODULES = [
     "pi",
     "cursor",
     "vscode",
+    "linked",
 ]
 
 ALL: list[Agent] = [import_module(f"lore_hooks.agents.{name}").AGENT for name in _MODULES]
-BY_NAME = {agent.name: agent for agent in ALL}
+# The ones that can be connected.
+BY_NAME = {agent.name: agent for agent in ALL if agent.setup}
 # The shared store's source comes first.
 _IN_READING_ORDER = sorted(ALL, key=lambda agent: agent.source != SHARED_SOURCE)
 SOURCES = [agent.source for agent in _IN_READING_ORDER if agent.source]

@@ -56,8 +56,8 @@ class Agent(NamedTuple):
     # Its command, which is also its name in `lore connect` and `lore context --for`.
     name: str
     title: str
-    # What `lore connect` writes, or prints for the user to paste.
-    setup: "Callable[[Settings], Setup | Snippet]"
+    # What `lore connect` writes, or prints for the user to paste. None for a source alone.
+    setup: "Callable[[Settings], Setup | Snippet] | None"
     # The `source_tool` of its memories, if it keeps any.
     source: str | None = None
     # Where two stores give a memory the same id, the earlier one wins.

@@ -38,7 +38,9 @@ def connect(
             output.say(f"{name:10}{connection.status(name, known)}")
         return
     title = agents.BY_NAME[agent].title
-    setup = agents.BY_NAME[agent].setup(configured)
+    make_setup = agents.BY_NAME[agent].setup
+    assert make_setup
+    setup = make_setup(configured)
     if isinstance(setup, Snippet):
         commands = connection.commands(agent, allow_write=allow_write, reminders=False)
         if remove:

@@ -116,6 +116,8 @@ def setups(settings: Settings) -> dict[str, Setup]:
     """The set-up of each agent whose files lore edits, by the agent's name."""
     found = {}
     for agent in agents.ALL:
+        if not agent.setup:
+            continue
         setup = agent.setup(settings)
         if isinstance(setup, Setup):
             found[agent.name] = setup
