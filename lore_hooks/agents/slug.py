@@ -44,9 +44,8 @@ def capped(path: str) -> str:
     return f"{slug[:MAX_LENGTH]}-{digits or 0}"
 
 
-def other_spellings(root: str) -> list[str]:
-    """The other folders that exist and have this one's slug."""
-    wanted = dashed(root)
+def existing_folders(name: str) -> list[str]:
+    """The folders that exist and whose `dashed` path is `name`."""
     found = []
     pending = [Path(os.sep)]
     for _ in range(MAX_FOLDERS_OPENED):
@@ -54,8 +53,14 @@ def other_spellings(root: str) -> list[str]:
             break
         for folder in dirs.subfolders(pending.pop()):
             spelled = dashed(str(folder))
-            if spelled == wanted:
+            if spelled == name:
                 found.append(str(folder))
-            elif wanted.startswith(spelled + "-"):
+            elif name.startswith(spelled + "-"):
                 pending.append(folder)
-    return sorted(other for other in found if other != root and capped(other) == capped(root))
+    return sorted(found)
+
+
+def other_spellings(root: str) -> list[str]:
+    """The other folders that exist and have this one's slug."""
+    found = existing_folders(dashed(root))
+    return [other for other in found if other != root and capped(other) == capped(root)]
