@@ -61,6 +61,7 @@ def test_each_library_stays_in_its_part(library, parts):
 
 def test_no_other_part_reaches_into_an_agent_or_a_table():
     offered = ("lore_hooks.agents.shared", "lore_hooks.agents.agent.", "lore_hooks.agents.setup")
+    offered += ("lore_hooks.agents.linked",)
     for part, name in imports():
         if part != "agents" and name.startswith("lore_hooks.agents."):
             assert name.startswith(offered), f"{part} imports {name}"

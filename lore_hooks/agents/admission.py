@@ -11,7 +11,7 @@ from lore_hooks.util import dirs
 
 def admit(project: Project, store: Store) -> Store | None:
     """The store as it may be read, or None if it may not."""
-    if not project.layout.has_git:
+    if store.is_admitted or not project.layout.has_git:
         return store
     if not store.confined and not _is_in_a_working_tree(project, store.folder):
         return store

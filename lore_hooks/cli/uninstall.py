@@ -60,6 +60,4 @@ def _show(planned: "Removal", purge: bool) -> None:
         output.say("Lore's settings, cache and history of notes stay. --purge deletes them.")
     elif planned.steps:
         output.say("The history of your notes goes too: nothing can be restored afterwards.")
-        output.say(
-            "So do lore's settings, cues, mutes and unsaved drafts. The agents' own notes stay."
-        )
+        output.say("So do lore's settings, cues, mutes and drafts. The agents' own notes stay.")

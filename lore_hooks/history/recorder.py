@@ -11,6 +11,7 @@ from contextlib import suppress
 from lore_hooks.history import database, location, retention, versions
 from lore_hooks.history.versions import ADDED, CHANGED, DELETED, POINTERS, Version
 from lore_hooks.memories import parser, pointers
+from lore_hooks.memories.memory import LINKED
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Note
 from lore_hooks.memories.survey import Survey
@@ -81,7 +82,7 @@ class _Recorder:
         rows = self._db.execute("SELECT id, path, stamp FROM files")
         known = {memory_id: (os.fsdecode(path), stamp) for memory_id, path, stamp in rows}
         # Of two files with one id, the first store's is the memory.
-        by_id = {file.id: file for file in reversed(self._survey.files)}
+        by_id = {file.id: file for file in reversed(_own_files(self._survey))}
         if known.keys() - by_id.keys():
             self.next_look = self._now + UNSURVEYED_SECONDS
         for memory_id, file in by_id.items():
@@ -158,6 +159,11 @@ class _Recorder:
         if last and file.modified < last.time:
             return self._now
         return min(file.modified, self._now)
+
+
+def _own_files(survey: Survey) -> list[File]:
+    """A linked note is left to its own project, whose purge could not reach a copy here."""
+    return [file for file in survey.files if file.store.source != LINKED]
 
 
 def _stored(field: str) -> str:

@@ -10,6 +10,8 @@ from lore_hooks.util.errors import LoreError
 
 INDEX = "index"
 HISTORY = "history"
+# The source of the notes that come through a link.
+LINKED = "linked"
 # Comparing two names takes time that grows with the square of their length.
 MAX_COMPARED_LENGTH = 100
 
@@ -37,6 +39,13 @@ class Memory(NamedTuple):
     @property
     def stem(self) -> str:
         return self.key.rpartition("/")[2]
+
+    @property
+    def linked_from(self) -> str | None:
+        """The label of the link that it comes through."""
+        if self.source_tool != LINKED:
+            return None
+        return self.id.partition(":")[0].partition("@")[2].partition("+")[0]
 
     def masked(self) -> "Memory":
         """With its secrets hidden. It can still be asked for by its id."""
@@ -119,6 +128,8 @@ def named(memories: Sequence[Memory], name: str, *, or_prefix: bool = False) -> 
         found = [memory for memory in memories if masked_id(memory.id).endswith(name)]
     if not found and or_prefix:
         found = _beginning_with(memories, name)
+    # The project's own note goes before a linked one of the same name.
+    found = [memory for memory in found if not memory.linked_from] or found
     if len(found) == 1:
         return found[0]
     if found:

@@ -41,6 +41,8 @@ class Store(NamedTuple):
     skip: tuple[str, ...] = ()
     # Set for stores in a working tree, where a link may have come with the clone.
     confined: bool = False
+    # Set for a store that the user has linked, which needs no further trust.
+    is_admitted: bool = False
     # The setting that keeps the agent from loading its own store, for `lore doctor`.
     switched_off_by: str | None = None
 

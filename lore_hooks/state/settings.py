@@ -70,8 +70,7 @@ def repository_file(common_dir: str) -> Path:
     return Path(common_dir, "lore", "config.toml")
 
 
-def read(path: Path) -> dict[str, Any]:
-    """The known settings that one file holds."""
+def document(path: Path) -> dict[str, Any]:
     try:
         data = files.read_if_present(path)
     except PermissionError:
@@ -83,12 +82,17 @@ def read(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        document = tomllib.loads(encoding.decode(data))
+        return tomllib.loads(encoding.decode(data))
     except (ValueError, RecursionError) as error:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
+
+
+def read(path: Path) -> dict[str, Any]:
+    """The known settings that one file holds."""
+    held = document(path)
     values = {}
     for key, setting in SETTINGS.items():
-        value = _look_up(document, key)
+        value = _look_up(held, key)
         if value is None:
             continue
         if not setting.accepts(value):

@@ -51,6 +51,8 @@ def _field(value: str) -> str:
 def _note(one: Relevant, branch: str | None, room: int) -> str:
     memory = one.memory
     facts = f"saved {times.ago(memory.modified)}"
+    if memory.linked_from:
+        facts += f", linked from {_field(memory.linked_from)}"
     if memory.branch and memory.branch != branch:
         facts += f", on branch {_field(memory.branch)}"
     heading = f"\n## {_field(memory.name)} ({facts})\nWhy it is shown: {_field(one.reason)}\n"

@@ -107,7 +107,7 @@ def _priority(memory: Memory) -> tuple[bool, bool, float]:
 
 
 def _short_names(memories: Sequence[Memory]) -> dict[str, str]:
-    """The stem where that names only one memory, and otherwise the id."""
+    """The stem where that names only one memory, and otherwise the id, which names a link too."""
     uses: Counter[str] = Counter()
     for memory in memories:
         uses[memory.stem] += 1
@@ -115,7 +115,7 @@ def _short_names(memories: Sequence[Memory]) -> dict[str, str]:
             uses[memory.name] += 1
     short_names = {}
     for memory in memories:
-        if uses[memory.stem] == 1:
+        if uses[memory.stem] == 1 and not memory.linked_from:
             short_names[memory.id] = memory.stem
         else:
             short_names[memory.id] = memory.id

@@ -39,6 +39,8 @@ class Row(NamedTuple):
 
     def _start(self, columns: int) -> str:
         start = self.lead + text.clip(text.one_line(self.memory.name), MAX_NAME)
+        if self.memory.linked_from:
+            start += f" (from {text.one_line(self.memory.linked_from)})"
         if self.memory.description:
             start += ": " + text.one_line(self.memory.description[: columns * MAX_LINES])
         return start

@@ -1,0 +1,106 @@
+"""The notes of the folders and projects that the user has linked. It is a source, not an agent."""
+
+import os
+from pathlib import Path
+
+from lore_hooks.agents import shared
+from lore_hooks.agents.agent import Agent
+from lore_hooks.memories.memory import LINKED
+from lore_hooks.memories.store import Note, Parser, Store
+from lore_hooks.project import Project, open_project
+from lore_hooks.state import links
+from lore_hooks.state.links import Link
+from lore_hooks.util import dirs
+from lore_hooks.util.errors import LoreError, explain
+
+
+def target(project: Project, link: Link) -> str:
+    base = project.layout.root
+    if link.file.parent == dirs.config():
+        base = str(dirs.home())
+    elif base == project.layout.common_dir:
+        base = project.layout.top  # A bare repository has no files of its own.
+    return os.path.normpath(os.path.join(base, os.path.expanduser(link.path)))
+
+
+def stores(project: Project) -> list[Store]:
+    found = []
+    for link in links.read(project.layout.common_dir):
+        try:
+            found += stores_of(project, link)
+        except (OSError, LoreError) as error:
+            project.warn(f"left out the link {link.label}: {explain(error)}")
+    return found
+
+
+def stores_of(project: Project, link: Link) -> list[Store]:
+    path = target(project, link)
+    if not os.path.isdir(path):
+        raise LoreError(f"{path} is gone. `lore link --remove {link.label}` drops the link.")
+    if link.kind == links.FOLDER:
+        return [_folder_store(link, path)]
+    return _project_stores(project, link, path)
+
+
+def _folder_store(link: Link, path: str) -> Store:
+    tree = _working_tree_around(path)
+    if tree and not dirs.inside(os.path.realpath(path), os.path.realpath(tree)):
+        raise LoreError(f"{path} is a symbolic link that leaves the working tree.")
+    store = Store(LINKED, Path(path), "`lore link`", link.label, parser=_without_origin(None))
+    return store._replace(confined=bool(tree), is_admitted=True)
+
+
+def _working_tree_around(path: str) -> str | None:
+    """By its spelling: a pull can turn any folder of a working tree into a link."""
+    for folder in (Path(path), *Path(path).parents):
+        # A dotfiles repository is the user's own.
+        if dirs.inside(dirs.home(), folder):
+            return None
+        if os.path.lexists(folder / ".git"):
+            return str(folder)
+    return None
+
+
+def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
+    from lore_hooks import agents
+
+    other = without_links(path)
+    if other.layout.root == project.layout.root:
+        return []
+    found = []
+    for store in agents.find_stores(other):
+        qualifier = link.label
+        if store.source in project.settings["sources.off"]:
+            continue
+        if store.prefix != shared.PREFIX:
+            qualifier += "+" + store.prefix[:-1].replace("@", "+")
+        parser = _without_origin(store.parser)
+        store = store._replace(source=LINKED, qualifier=qualifier, parser=parser)
+        found.append(store._replace(chosen_by="`lore link`", in_prompt=False, is_admitted=True))
+    for warning in other.warnings:
+        project.warn(f"in the link {link.label}: {warning}")
+    return found
+
+
+def without_links(path: str) -> Project:
+    """Another project, to be read as it is. Its own links are not followed."""
+    other = open_project(path, read_only=True)
+    other.settings["sources.off"] = [*other.settings["sources.off"], LINKED]
+    return other
+
+
+def _without_origin(parse: Parser | None) -> Parser:
+    """The session that wrote a note is not among this project's transcripts."""
+
+    def parse_linked(key: str, source: str) -> Note | None:
+        from lore_hooks.memories import parser
+
+        note = (parse or parser.parse)(key, source)
+        if note is None:
+            return None
+        return note._replace(origin=None)
+
+    return parse_linked
+
+
+AGENT = Agent(name=LINKED, title="Linked notes", setup=None, source=LINKED, stores=stores)
