@@ -1,0 +1,117 @@
+"""Add a link to the settings, or take one out."""
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from lore_hooks import recall
+from lore_hooks.agents import linked
+from lore_hooks.installers import settings_file
+from lore_hooks.memories import pointers, scanner
+from lore_hooks.project import Project
+from lore_hooks.state import links, settings
+from lore_hooks.state.links import Link
+from lore_hooks.util import dirs, spelling, text
+from lore_hooks.util.errors import LoreError
+
+MAX_LABEL = 30
+# Such a name says nothing, so the label comes from the folder above.
+_PLAIN_NAMES = {"memory", "memories", "global"}
+
+
+def find(project: Project, named: str) -> list[Link]:
+    """The links that have this label, or else those that lead to this path."""
+    every = links.read(project.layout.common_dir)
+    labelled = [link for link in every if link.label == named]
+    if labelled:
+        return labelled
+    path = os.path.realpath(os.path.expanduser(named))
+    return [one for one in every if os.path.realpath(linked.target(project, one)) == path]
+
+
+def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
+    file = _file(project, everywhere)
+    path = os.path.abspath(os.path.expanduser(named))
+    if not os.path.isdir(path):
+        raise LoreError(f"{path} is not a folder. Name a project, or a folder of Markdown notes.")
+    if text.encodable(spelling.to_text(path)) != spelling.to_text(path):
+        raise LoreError(f"{path} is not valid UTF-8, so a settings file cannot hold it.")
+    for link in find(project, path):
+        if link.file == file:
+            return link
+    kind = links.FOLDER
+    if not as_folder and _is_project(path):
+        kind = links.PROJECT
+    _check(project, path, kind, everywhere)
+    label = _free_label(path, links.read(project.layout.common_dir))
+    link = Link(label, kind, _written(project, path, kind, everywhere), file, f"links.{label}")
+    for store in linked.stores_of(project, link):
+        scanner.scan(store, lambda warning: None)  # It refuses a folder of too many files.
+    settings_file.put(file, f"{link.key}.{kind}", spelling.to_text(link.path))
+    return link
+
+
+def remove(project: Project, named: str, *, everywhere: bool) -> list[Link]:
+    found = find(project, named)
+    if not found:
+        raise LoreError(f"{named} is not linked. `lore link` lists the links.")
+    is_local = any(link.file != settings.user_file() for link in found)
+    file = _file(project, everywhere or not is_local)
+    chosen = [link for link in found if link.file == file]
+    if not chosen:
+        raise LoreError(f"{named} is linked only to this project. Leave out --global.")
+    for link in chosen:
+        settings_file.put(file, link.key, None)
+    return chosen
+
+
+def _file(project: Project, everywhere: bool) -> Path:
+    if everywhere:
+        return settings.user_file()
+    if not project.layout.common_dir:
+        raise LoreError(f"{project.layout.start} is not in a git repository. Use --global.")
+    return settings.repository_file(project.layout.common_dir)
+
+
+def _is_project(path: str) -> bool:
+    other = linked.without_links(path)
+    if other.layout.top != os.path.realpath(path):
+        return False
+    if recall.memories(other, bodies=False):
+        return True
+    return other.layout.has_git and not _has_index(path)
+
+
+def _has_index(path: str) -> bool:
+    """A team may keep its notes in a repository of their own."""
+    return os.path.exists(os.path.join(path, pointers.INDEX_FILE))
+
+
+def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
+    if kind == links.FOLDER and dirs.inside(os.path.realpath(dirs.home()), os.path.realpath(path)):
+        raise LoreError(f"{path} holds all your files. Name the folder that has the notes.")
+    is_own = linked.without_links(path).layout.root == project.layout.root
+    if kind == links.PROJECT and is_own and not everywhere:
+        raise LoreError(f"{path} is this project. Name another, or a folder of notes.")
+
+
+def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:
+    # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
+    if kind == links.FOLDER and not everywhere and dirs.inside(path, project.layout.root):
+        return os.path.relpath(path, project.layout.root)
+    return path
+
+
+def _free_label(path: str, existing: Sequence[Link]) -> str:
+    names = [re.sub(r"\W+", "-", part.lower()).strip("-") for part in Path(path).parts]
+    telling = [name for name in names if name and name not in _PLAIN_NAMES]
+    if telling[-1:] == ["claude"]:
+        telling.append("team")
+    label = (telling or ["notes"])[-1][:MAX_LABEL]
+    taken = {link.label for link in existing}
+    numbered = (f"{label}-{number}" for number in count(2))
+    if label in taken:
+        return next(other for other in numbered if other not in taken)
+    return label
