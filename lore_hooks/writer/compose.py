@@ -10,6 +10,7 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 _YAML_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_SESSION_KEY = "originsessionid"
 _LIST_ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 
 
@@ -55,6 +56,25 @@ def memory_file(
     elif body is not None:
         rest = ["", body]
     return document.with_text("\n".join(["---", *head, "---", *rest, ""]))
+
+
+def without_session(old: bytes) -> bytes:
+    """Without the id of the session that wrote it, which means nothing to anyone else."""
+    document = Document.of(old)
+    lines = document.lines
+    bounds = frontmatter.bounds(lines)
+    if not bounds:
+        return old
+    opening, closing = bounds
+    head = _without(lines[opening + 1 : closing], _SESSION_KEY)
+    block = _last(head, "metadata")
+    if block and _SESSION_KEY in "".join(head[block.start : block.end]).lower():
+        inner = head[block.start + 1 : block.end]
+        if not frontmatter.is_blank_or_comment(head[block.start].partition(":")[2]):
+            inner = _as_block(head[block.start : block.end])
+        inner = _without(inner, _SESSION_KEY)
+        head[block.start : block.end] = [f"{block.indent}metadata:", *inner]
+    return document.with_text("\n".join([*lines[: opening + 1], *head, *lines[closing:], ""]))
 
 
 def _appended(lines: list[str], body: str) -> list[str]:
