@@ -25,7 +25,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
         paths = note_paths.read(lines[opening + 1 : closing])
         body = lines[closing + 1 :]
     kind = fields.get("metadata.type") or fields.get("type")
-    if pointers.is_index(key):
+    if pointers.is_index_of_any_folder(key):
         if not pointers.own_facts(body):
             return None
         kind = INDEX

@@ -77,6 +77,11 @@ def is_index(key: str) -> bool:
     return key == "MEMORY"
 
 
+def is_index_of_any_folder(key: str) -> bool:
+    """A subfolder's index is no note either, but only the top one lists the store."""
+    return is_index(key.rpartition("/")[2])
+
+
 def index_path(store: Store) -> str:
     return f"{store.folder}/{INDEX_FILE}"
 
