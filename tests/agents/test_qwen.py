@@ -5,7 +5,9 @@ import pytest
 from agents.sample_stores import ids
 from helpers import lore, note, slug, write
 
+from lore_hooks.agents import qwen
 from lore_hooks.agents.qwen import settings as qwen_settings
+from lore_hooks.project import open_project
 
 
 def qwen_below(base, top, name="fact"):
@@ -52,3 +54,34 @@ def test_qwens_settings_are_read_in_linear_time(parse):
     pieces = ['"', "\\", '\\"', "/*", "//", "*", "\n", "${", "$", "a"]
     for opening, unit in growth.near_matches(pieces, 30):
         growth.assert_linear(parse, opening, unit)
+
+
+def test_a_store_that_qwen_does_not_load_is_in_its_index(repo, home):
+    lore("config", "set", "trusted", "true")
+    qwen_below(home / ".qwen", repo, "usual")
+    note(repo / ".qwen/memory", "near")
+    note(repo / ".qwen/team-memory", "ours")
+    for env, expected in (
+        ({}, ["near", "ours"]),
+        ({"QWEN_CODE_MEMORY_TEAM": "1"}, ["near"]),
+        ({"QWEN_CODE_MEMORY_LOCAL": "1"}, ["usual", "ours"]),
+    ):
+        index = lore("context", "--for", "qwen", env=env).stdout
+        assert [name for name in ("usual", "near", "ours") if f"[{name}]" in index] == expected
+
+
+def test_sightings_and_the_users_folder(repo, home, tmp_path):
+    base = home / "moved"
+    move_qwen(home / ".qwen/settings.json", base)
+    gone = tmp_path / "gone.app"
+    for top in (repo, gone, tmp_path / "unknown"):
+        qwen_below(base, top)
+    chats = base / "projects" / slug(gone) / "chats"
+    write(chats / "a.jsonl", "{broken")
+    write(chats / "b.jsonl", json.dumps({"cwd": "/another/slug"}))
+    write(chats / "c.jsonl", json.dumps({"cwd": str(gone)}) + "\n{}\n")
+    write(base / "projects/-no-store/chats/a.jsonl", "{}")
+    found = qwen.AGENT.sightings(open_project())
+    assert [one.folder for one in found] == [str(gone), None, str(repo)]
+    assert found[2].store == base / "projects" / slug(repo) / "memory"
+    assert qwen.AGENT.user_folders() == [base / "memories"]

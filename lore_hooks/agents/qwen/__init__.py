@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from lore_hooks.agents import slug, trust
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
+from lore_hooks.agents import in_tree, slug, trust
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
 from lore_hooks.agents.qwen import settings as qwen_settings
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
@@ -24,6 +25,9 @@ VARIABLES = [
     qwen_settings.SYSTEM_SETTINGS,
     qwen_settings.SYSTEM_DEFAULTS,
 ]
+# The folders in `.qwen/`: each one's qualifier, and the variable that makes Qwen Code load it.
+_LOCAL = "QWEN_CODE_MEMORY_LOCAL"
+_IN_TREE = {"memory": ("local", _LOCAL), "team-memory": ("team", "QWEN_CODE_MEMORY_TEAM")}
 
 
 class _Base(NamedTuple):
@@ -33,14 +37,28 @@ class _Base(NamedTuple):
 
 
 def stores(project: Project) -> list[Store]:
+    return _private_stores(project) + _stores_in_trees(project)
+
+
+def _stores_in_trees(project: Project) -> list[Store]:
+    found = []
+    for tree in project.checkouts:
+        for name, (qualifier, switch) in _IN_TREE.items():
+            in_prompt = tree == project.layout.top and os.environ.get(switch) == "1"
+            store = Store(SOURCE, Path(tree, ".qwen", name), "the default", qualifier, in_prompt)
+            found += in_tree.find(project, tree, store)
+    return found
+
+
+def _private_stores(project: Project) -> list[Store]:
     own = _home()
     user_file = os.path.join(project.layout.top, own.folder, "settings.json")
-    forced = _from_environment() or _from_file(project, qwen_settings.system_file())
+    forced = _from_environment() or _from_file(project.warn, qwen_settings.system_file())
     usual = None
     # A relative QWEN_HOME lies in the repository, where a clone may have put a settings.json.
     if not forced and (os.path.isabs(own.folder) or trust.is_trusted(project)):
-        usual = _from_file(project, user_file)
-    usual = usual or _from_file(project, qwen_settings.defaults_file())
+        usual = _from_file(project.warn, user_file)
+    usual = usual or _from_file(project.warn, qwen_settings.defaults_file())
 
     found = []
     for checkout in project.checkouts:
@@ -58,7 +76,7 @@ def _store(project: Project, checkout: str, folder: Path, chosen_by: str) -> Sto
     store = Store(SOURCE, folder, chosen_by)
     if checkout != project.layout.root:
         store = store._replace(qualifier=slug.worktree_label(checkout))
-    if checkout == project.layout.top:
+    if checkout == project.layout.top and os.environ.get(_LOCAL) != "1":
         store = store._replace(in_prompt=True)
     return store
 
@@ -83,8 +101,8 @@ def _from_environment() -> _Base | None:
     return None
 
 
-def _from_file(project: Project, path: str | Path) -> _Base | None:
-    value = qwen_settings.runtime_folder(project, path)
+def _from_file(warn: Callable[[str], None], path: str | Path) -> _Base | None:
+    value = qwen_settings.runtime_folder(warn, path)
     if value is None:
         return None
     return _Base(_expanded(value), f"{qwen_settings.KEY} in {path}")
@@ -94,13 +112,48 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
     path = os.path.join(checkout, ".qwen", "settings.json")
     if path == user_file:
         return None
-    base = _from_file(project, path)
+    base = _from_file(project.warn, path)
     if not base or not project.owns(checkout):
         return None
     if not trust.is_trusted(project):
         trust.warn(project, base.chosen_by)
         return None
     return base
+
+
+def _shared_base(warn: Callable[[str], None]) -> Path | None:
+    """The folder for all the projects that choose none. None if each has its own."""
+    own = _home()
+    base = _from_environment() or _from_file(warn, qwen_settings.system_file())
+    if not base and os.path.isabs(own.folder):
+        base = _from_file(warn, os.path.join(own.folder, "settings.json"))
+    base = base or _from_file(warn, qwen_settings.defaults_file())
+    if not base or not base.folder:
+        base = own
+    if not os.path.isabs(base.folder):
+        return None
+    return Path(os.path.normpath(base.folder))
+
+
+def _sightings(project: Project) -> list[Sighting]:
+    from lore_hooks.agents.qwen import transcripts
+
+    base = _shared_base(project.warn)
+    if not base:
+        return []
+    found = []
+    for folder in dirs.subfolders(base / "projects"):
+        if os.path.isdir(folder / "memory"):
+            found.append(Sighting(folder / "memory", transcripts.worked_in(folder)))
+    return found
+
+
+def _user_folders() -> list[Path]:
+    # Looking for the stores has already warned of a broken settings file.
+    base = _shared_base(lambda _: None)
+    if not base:
+        return []
+    return [base / "memories"]
 
 
 def _setup(settings: Settings) -> "Setup":
@@ -130,4 +183,6 @@ AGENT: Agent = Agent(
     stores=stores,
     variables=VARIABLES,
     dialect=COMMON_DIALECT,
+    sightings=_sightings,
+    user_folders=_user_folders,
 )

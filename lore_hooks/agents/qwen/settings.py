@@ -4,9 +4,9 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-from lore_hooks.project import Project
 from lore_hooks.util import dirs, files, spelling
 
 KEY = "advanced.runtimeOutputDir"
@@ -34,7 +34,7 @@ def defaults_file() -> Path:
     return dirs.from_environment(SYSTEM_DEFAULTS) or system_file().parent / "system-defaults.json"
 
 
-def runtime_folder(project: Project, path: str | Path) -> str | None:
+def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
     """The setting's value in one file, or None if it has none."""
     try:
         data = files.read(path)
@@ -45,7 +45,7 @@ def runtime_folder(project: Project, path: str | Path) -> str | None:
     try:
         values = json.loads(without_comments(data.decode("utf-8-sig", "replace")))
     except (ValueError, RecursionError):
-        project.warn(f"left out the settings in {path}: it is not a valid JSON object")
+        warn(f"left out the settings in {path}: it is not a valid JSON object")
         return None
     try:
         value = values["advanced"]["runtimeOutputDir"]
