@@ -22,6 +22,8 @@ _MODULES = [
     "pi",
     "cursor",
     "vscode",
+    "serena",
+    "kilo",
     "linked",
 ]
 

@@ -1,11 +1,89 @@
-"""VS Code. The user pastes the server entry, and there is no start-up index."""
+"""VS Code. The user pastes the server entry, and there is no start-up index.
 
+Its Copilot has a store for each folder that was opened in the editor.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import Agent, Settings
+from lore_hooks.agents import records
+from lore_hooks.agents.agent import Agent, Settings, Sighting
+from lore_hooks.memories.store import Store
+from lore_hooks.project import Project
+from lore_hooks.util import dirs, spelling
 
 if TYPE_CHECKING:
     from lore_hooks.agents.setup import Snippet
+
+SOURCE = "vscode-copilot"
+
+# The folders beside `repo` each belong to one chat.
+_STORE = "GitHub.copilot-chat/memory-tool/memories/repo"
+_LOCAL = r"file://(/.*)"
+# A remote folder is on this machine only in the files of the editor's server.
+_LOCAL_OR_REMOTE = r"(?:file://|vscode-remote://[^/]*)(/.*)"
+
+
+def _installations() -> dict[Path, str]:
+    """Each one's folder, and the pattern of the addresses that mean this machine."""
+    desktop = dirs.xdg("XDG_CONFIG_HOME", ".config")
+    if sys.platform == "darwin":
+        desktop = dirs.home() / "Library/Application Support"
+    return {
+        desktop / "Code": _LOCAL,
+        desktop / "Code - Insiders": _LOCAL,
+        dirs.home() / ".vscode-server/data": _LOCAL_OR_REMOTE,
+    }
+
+
+def _workspaces() -> Iterator[tuple[Path, str | None]]:
+    """Each workspace's own folder, if it has a store, and the folder that was opened."""
+    for installation, pattern in _installations().items():
+        storage = f"{installation}/User/workspaceStorage"
+        try:
+            names = sorted(os.listdir(storage))
+        except OSError:
+            continue
+        # There may be hundreds, so each costs one `stat` and no `Path`.
+        for name in names:
+            if os.path.isdir(f"{storage}/{name}/{_STORE}"):
+                workspace = Path(storage, name)
+                yield workspace, _opened_folder(workspace, pattern)
+
+
+def _opened_folder(workspace: Path, pattern: str) -> str | None:
+    from urllib.parse import unquote
+
+    match = re.fullmatch(pattern, records.text_in_file(workspace / "workspace.json", "folder"))
+    if not match or "%00" in match[1]:
+        return None
+    return spelling.to_path(unquote(match[1]))
+
+
+def stores(project: Project) -> list[Store]:
+    found = []
+    taken = set()
+    for workspace, opened in _workspaces():
+        if not opened or not project.owns(opened):
+            continue
+        # The root may have several workspaces. Only the first gets plain ids.
+        qualifier = ""
+        if qualifier in taken or os.path.realpath(opened) != project.layout.root:
+            qualifier = workspace.name[:8]
+        # Two installations give one folder the same name.
+        while qualifier in taken:
+            qualifier += "+"
+        taken.add(qualifier)
+        found.append(Store(SOURCE, workspace / _STORE, "its workspace.json", qualifier))
+    return found
+
+
+def _sightings(project: Project) -> list[Sighting]:
+    return [Sighting(workspace / _STORE, opened) for workspace, opened in _workspaces()]
 
 
 def _setup(settings: Settings) -> "Snippet":
@@ -14,4 +92,11 @@ def _setup(settings: Settings) -> "Snippet":
     return Snippet(".vscode/mcp.json", "servers", {"type": "stdio", **STDIO})
 
 
-AGENT = Agent(name="vscode", title="VS Code", setup=_setup)
+AGENT = Agent(
+    name="vscode",
+    title="VS Code",
+    setup=_setup,
+    source=SOURCE,
+    stores=stores,
+    sightings=_sightings,
+)

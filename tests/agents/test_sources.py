@@ -97,3 +97,21 @@ def test_another_sources_memory_cannot_be_written(everyone):
     assert "another store" in lore("forget", "codex:task", status=1).stderr
     lore("remember", "claude-code:db", "-d", "d", "x")
     assert "claude-code:db" in ids()
+
+
+def test_a_nested_index_is_no_note(repo, store, home):
+    for folder in (store, qwen(home, repo).parent.parent):
+        write(folder / "bare/MEMORY.md", "# Index\n\n- [A](a.md) — about a\n")
+        write(folder / "more/MEMORY.md", "- [A](a.md) — about a\n\nStaging is on 5544.\n")
+    assert {one["id"]: one["memory_type"] for one in lore_json("memories")} == {
+        "claude-code:more/MEMORY": "index",
+        "qwen-code:more/MEMORY": "index",
+        "qwen-code:feedback/testing": "project",
+    }
+
+
+@pytest.mark.parametrize("name", ["serena", "kilo"])
+def test_a_source_alone_cannot_be_connected(name, repo, home):
+    (home / f".{name}").mkdir()
+    assert name not in lore("connect").stdout + lore("connect", "--help").stdout
+    assert "is not one of" in lore("connect", name, status=2).stderr

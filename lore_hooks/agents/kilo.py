@@ -1,0 +1,83 @@
+"""Kilo. A repository's store is three lists of `- key :: text` lines. It is only a source."""
+
+import os
+from pathlib import Path
+
+from lore_hooks.agents import records, slug
+from lore_hooks.agents.agent import Agent, Sighting
+from lore_hooks.memories.store import Note, Store
+from lore_hooks.project import Project
+from lore_hooks.util import dirs, spelling, text
+
+SOURCE = "kilo"
+
+_DATA_HOME = "XDG_DATA_HOME"
+
+
+def _folders() -> list[Path]:
+    return dirs.subfolders(dirs.xdg(_DATA_HOME, ".local/share") / "kilo/memory")
+
+
+def stores(project: Project) -> list[Store]:
+    folders = _folders()
+    if not folders:
+        return []
+    chosen_by = "the default"
+    if os.path.isabs(os.environ.get(_DATA_HOME, "")):
+        chosen_by = _DATA_HOME
+    found = []
+    for checkout in project.checkouts:
+        ending = _ending(checkout)
+        for folder in folders:
+            if not folder.name.endswith(ending) or not project.owns(checkout):
+                continue
+            store = Store(SOURCE, folder, chosen_by, parser=parse, skip=("sessions",))
+            if checkout != project.layout.root:
+                store = store._replace(qualifier=slug.worktree_label(checkout))
+            found.append(store)
+    return found
+
+
+def _ending(checkout: str) -> str:
+    import hashlib
+
+    digest = hashlib.sha1(os.fsencode(checkout), usedforsecurity=False)
+    return f"-{digest.hexdigest()[:12]}"
+
+
+def parse(key: str, source: str) -> Note | None:
+    from lore_hooks.memories import parser
+    from lore_hooks.util import masking
+
+    facts = []
+    # Masked first, because a secret that is cut short can no longer be recognised.
+    for line in masking.mask(source).split("\n"):
+        line = line.strip()
+        if line and not line.startswith("#"):
+            facts.append(line.partition(" :: ")[2] or line.removeprefix("- "))
+    if not facts:
+        return None  # Kilo starts each file with its headings alone.
+    description = text.clip("; ".join(facts), parser.MAX_GUESSED_LENGTH)
+    return parser.from_prose(key, source)._replace(description=description)
+
+
+def _sightings(project: Project) -> list[Sighting]:
+    found = []
+    for folder in _folders():
+        written = records.text_in_file(folder / "manifest.json", "canonical")
+        if os.path.isabs(written):
+            found.append(Sighting(folder, spelling.to_path(written)))
+        else:
+            found.append(Sighting(folder, None))
+    return found
+
+
+AGENT = Agent(
+    name="kilo",
+    title="Kilo",
+    setup=None,
+    source=SOURCE,
+    stores=stores,
+    variables=[_DATA_HOME],
+    sightings=_sightings,
+)

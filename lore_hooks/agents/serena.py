@@ -1,0 +1,81 @@
+"""Serena, an MCP server. It keeps plain Markdown in each working tree, and is only a source."""
+
+import os
+import re
+from pathlib import Path
+
+from lore_hooks.agents import in_tree
+from lore_hooks.agents.agent import Agent
+from lore_hooks.memories.store import Store
+from lore_hooks.project import Project
+from lore_hooks.util import dirs, encoding, files, spelling
+
+SOURCE = "serena"
+
+_KEY = "project_serena_folder_location"
+_USUAL = "$projectDir/.serena"
+# The one value is picked out by hand, because a hook has no time to import a YAML library.
+_SETTING = rf"""(?m)^{_KEY}:(?:[ \t]*\r?\n)?[ \t]+(?:"([^"]*)"|'([^']*)'|([^\s#].*))"""
+
+
+def _home() -> Path:
+    moved = os.environ.get("SERENA_HOME", "").strip()
+    if moved:
+        return Path(os.path.abspath(moved))
+    return dirs.home() / ".serena"
+
+
+def location_in(config: str) -> str:
+    """Where the text of `serena_config.yml` puts a project's folder."""
+    match = re.search(_SETTING, config)
+    if not match:
+        return _USUAL
+    value = match[1] or match[2] or (match[3] or "").partition(" #")[0]
+    # Serena wraps a long value when it saves the file.
+    value = " ".join(line.strip() for line in value.split("\n"))
+    return spelling.to_path(value) or _USUAL
+
+
+def _location(config: Path) -> str:
+    try:
+        return location_in(encoding.decode(files.read(config)))
+    except (OSError, ValueError):
+        return _USUAL
+
+
+def _filled_in(location: str, tree: str) -> str:
+    values = {"$projectDir": tree, "$projectFolderName": os.path.basename(tree)}
+    folder = re.sub(r"\$\w+", lambda match: values.get(match[0], match[0]), location)
+    return os.path.normpath(os.path.join(tree, folder))
+
+
+def stores(project: Project) -> list[Store]:
+    config = _home() / "serena_config.yml"
+    location = _location(config)
+    found = []
+    for tree in project.checkouts:
+        folder = os.path.join(tree, ".serena")
+        chosen_by = "the default"
+        # Serena too stays with the usual folder until the other one exists.
+        if location != _USUAL and os.path.isdir(_filled_in(location, tree)):
+            folder = _filled_in(location, tree)
+            chosen_by = f"{_KEY} in {config}"
+        # Names below `global/` are the user's own, which matters if the home folder is the tree.
+        store = Store(SOURCE, Path(folder, "memories"), chosen_by, skip=("global",))
+        found += in_tree.find(project, tree, store)
+    return found
+
+
+def _user_folders() -> list[Path]:
+    return [_home() / "memories/global"]
+
+
+AGENT = Agent(
+    name="serena",
+    title="Serena",
+    setup=None,
+    source=SOURCE,
+    stores=stores,
+    variables=["SERENA_HOME"],
+    user_folders=_user_folders,
+)

@@ -1,0 +1,35 @@
+import growth
+import pytest
+from agents.sample_stores import ids
+from helpers import lore, write
+
+from lore_hooks.agents import serena
+
+KEY = "project_serena_folder_location"
+
+
+@pytest.mark.parametrize("form", [' "{}" # Why.', " '{}'", " {} # Why.", "\r\n  {}"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_moved_folder_counts_once_it_exists(form, encoding, repo, home, tmp_path):
+    lore("config", "set", "trusted", "true")
+    env = {"SERENA_HOME": home}
+    value = form.format(tmp_path / "all notes/$projectFolderName")
+    config = f"# {KEY}: /old\r\n{KEY}:{value}\r\nprojects: []\r\n"
+    (home / "serena_config.yml").write_bytes(config.encode(encoding))
+    write(repo / ".serena/memories/usual.md", "A fact.")
+    assert ids(env=env) == ["serena:usual"]
+    write(tmp_path / "all notes/widget/memories/moved.md", "A fact.")
+    assert ids(env=env) == ["serena:moved"]
+
+
+def test_global_notes_belong_to_no_project(home):
+    (folder,) = serena.AGENT.user_folders()
+    assert folder == home / ".serena/memories/global"
+    write(folder / "style.md", "A fact.")
+    assert ids(cwd=home) == []
+
+
+def test_the_setting_is_read_in_linear_time():
+    pieces = [f"\n{KEY}:", f'\n{KEY}: "', " ", "\n", '"', "'", "#", "a"]
+    for opening, unit in growth.near_matches(pieces, 30):
+        growth.assert_linear(serena.location_in, opening, unit)
