@@ -6,6 +6,7 @@ AGENTS ?= pinned
 # Where `make quality` keeps the public repositories, each as OWNER+NAME.
 CLONES ?= build/clones
 NPM := $(CURDIR)/.agents/$(AGENTS)
+SERENA := serena-agent$(if $(filter latest,$(AGENTS)),,==2.1.0)
 
 .PHONY: demo test lint test-model test-agents bench quality
 
@@ -39,10 +40,15 @@ $(NPM)/installed: tests/real_agents/package.json $(if $(filter latest,$(AGENTS))
 	npm install --prefix $(NPM) --no-audit --no-fund --loglevel error
 	touch $@
 
+$(NPM)/serena/installed: Makefile $(NPM)/installed
+	$(PYTHON) -m venv $(NPM)/serena
+	$(NPM)/serena/bin/python -m pip install --quiet '$(SERENA)'
+	touch $@
+
 FORCE:
 
 # The namespace has only loopback, so no agent can reach a real service.
-test-agents: $(BIN)/lore $(NPM)/installed
+test-agents: $(BIN)/lore $(NPM)/installed $(NPM)/serena/installed
 	LORE_TEST_AGENTS=$(NPM) unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
 		sh -c 'ip link set lo up && exec $(BIN)/pytest -q -n auto tests/real_agents'
 
