@@ -52,7 +52,7 @@ def parse(key: str, source: str) -> Note | None:
     facts = []
     # Masked first, because a secret that is cut short can no longer be recognised.
     for line in masking.mask(source).split("\n"):
-        line = line.strip()
+        line = " ".join(line.split())
         if line and not line.startswith("#"):
             facts.append(line.partition(" :: ")[2] or line.removeprefix("- "))
     if not facts:

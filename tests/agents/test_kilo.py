@@ -49,6 +49,10 @@ def test_sightings(manifest, repo, home):
     assert kilo.AGENT.sightings(open_project()) == [(folder, None)]
 
 
+def test_a_pasted_line_with_other_spaces():
+    assert kilo.parse("project", "-\xa0db\xa0::\tPort 5544").description == "Port 5544"
+
+
 def test_a_secret_is_masked_before_it_is_cut():
     token = "ghp_" + "aB3dE6gH9" * 4
     assert "aB3dE" not in kilo.parse("project", f"- k :: {'a ' * 70}{token}").description
