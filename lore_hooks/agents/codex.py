@@ -4,17 +4,19 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
 from lore_hooks.memories.memory import HISTORY
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, encoding, files, spelling
 
 if TYPE_CHECKING:
     from lore_hooks.agents.setup import Setup
 
 SOURCE = "codex"
 VARIABLES = ["CODEX_HOME"]
+# The newer one first.
+_VERSIONS = ("memories_v2", "memories")
 
 
 def _home() -> tuple[Path, str]:
@@ -27,7 +29,7 @@ def _home() -> tuple[Path, str]:
 
 def stores(project: Project) -> list[Store]:
     home, chosen_by = _home()
-    folders = [home / name / "rollout_summaries" for name in ("memories_v2", "memories")]
+    folders = [home / name / "rollout_summaries" for name in _VERSIONS]
     return [
         Store(SOURCE, folder, chosen_by, in_prompt=True, parser=_parse)
         for folder in folders
@@ -35,17 +37,44 @@ def stores(project: Project) -> list[Store]:
     ]
 
 
-def _parse(key: str, text: str) -> Note | None:
-    from lore_hooks.memories import frontmatter, parser
+def _user_folders() -> list[Path]:
+    """Those with MEMORY.md and memory_summary.md, which mix all projects."""
+    home, _ = _home()
+    return [home / name for name in _VERSIONS if os.path.isdir(home / name)]
+
+
+def _sightings(project: Project) -> list[Sighting]:
+    """One for each folder that a store's summaries name."""
+    found = []
+    for store in stores(project):
+        for path in sorted(store.folder.rglob("*.[mM][dD]")):
+            try:
+                fields, _ = _split(encoding.decode(files.read(path)))
+            except (OSError, ValueError):
+                continue  # The mirror warns of it.
+            if fields.get("cwd"):
+                found.append(Sighting(store.folder, spelling.to_path(fields["cwd"])))
+    return list(dict.fromkeys(found))
+
+
+def _split(text: str) -> tuple[dict[str, str], str]:
+    """A summary's fields, and the rest."""
+    from lore_hooks.memories import frontmatter
 
     lines = text.lstrip().split("\n")
     end = 0
     while end < len(lines) and lines[end].strip():
         end += 1
-    fields = frontmatter.fields(lines[:end])
+    return frontmatter.fields(lines[:end]), "\n".join(lines[end:])
+
+
+def _parse(key: str, text: str) -> Note | None:
+    from lore_hooks.memories import parser
+
+    fields, prose = _split(text)
     if not fields.get("cwd"):
         return None  # Nothing says which project it is about.
-    return parser.from_prose(key, "\n".join(lines[end:]))._replace(
+    return parser.from_prose(key, prose)._replace(
         type=HISTORY,
         branch=fields.get("git_branch"),
         modified=_seconds(fields.get("updated_at", "")),
@@ -102,4 +131,6 @@ AGENT = Agent(
     stores=stores,
     variables=VARIABLES,
     dialect=COMMON_DIALECT,
+    sightings=_sightings,
+    user_folders=_user_folders,
 )

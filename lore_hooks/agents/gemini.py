@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files, spelling
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 SOURCE = "gemini-cli"
 VARIABLES = ["GEMINI_CLI_HOME", "SANDBOX"]
+NOT_MEMORIES = (".inbox", "skills")
+_SANDBOX = ".cache/.gemini"
 
 
 def _home() -> tuple[Path, str]:
@@ -29,7 +31,7 @@ def _home() -> tuple[Path, str]:
 
 def stores(project: Project) -> list[Store]:
     usual, chosen_by = _home()
-    sandbox = usual.parent / ".cache/.gemini"
+    sandbox = usual.parent / _SANDBOX
     in_use = usual
     if os.environ.get("SANDBOX") == "sandbox-exec":
         in_use = sandbox
@@ -44,9 +46,7 @@ def stores(project: Project) -> list[Store]:
             if started_in == project.layout.root and not has_main:
                 qualifier = ""
                 has_main = True
-            store = Store(
-                SOURCE, folder / "memory", chosen_by, qualifier, skip=(".inbox", "skills")
-            )
+            store = Store(SOURCE, folder / "memory", chosen_by, qualifier, skip=NOT_MEMORIES)
             if base == in_use and started_in == project.layout.start:
                 store = store._replace(in_prompt=True)
             found.append(store)
@@ -55,15 +55,26 @@ def stores(project: Project) -> list[Store]:
 
 def _project_folders(project: Project, base: Path) -> Iterator[tuple[Path, str]]:
     """Each of Gemini's folders that has this project's memories, and where it was started."""
+    for folder, started_in in _folders(base):
+        if project.owns(started_in):
+            yield folder, os.path.realpath(started_in)
+
+
+def _sightings(project: Project) -> Iterator[Sighting]:
+    usual, _ = _home()
+    for base in (usual, usual.parent / _SANDBOX):
+        for folder, started_in in _folders(base):
+            yield Sighting(folder / "memory", started_in or None)
+
+
+def _folders(base: Path) -> Iterator[tuple[Path, str]]:
     folders = [path for path in dirs.subfolders(base / "tmp") if os.path.isdir(path / "memory")]
     if not folders:
         return
     registry = _registry(base)
     for folder in folders:
         written = _read(folder / ".project_root") or registry.get(folder.name, "")
-        started_in = spelling.to_path(written)
-        if project.owns(started_in):
-            yield folder, os.path.realpath(started_in)
+        yield folder, spelling.to_path(written)
 
 
 def _read(path: Path) -> str:
@@ -114,4 +125,5 @@ AGENT: Agent = Agent(
     stores=stores,
     variables=VARIABLES,
     dialect=COMMON_DIALECT,
+    sightings=_sightings,
 )

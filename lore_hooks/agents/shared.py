@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lore_hooks.agents import slug
+from lore_hooks.agents import codex, gemini, slug
 from lore_hooks.agents.admission import admit
 from lore_hooks.agents.claude_code import own_store
 from lore_hooks.memories.store import Store
@@ -15,6 +15,8 @@ from lore_hooks.util.errors import LoreError
 
 SOURCE = own_store.SOURCE
 PREFIX = f"{SOURCE}:"
+# Its stores hold all projects' notes, each of which names its folder.
+MIXED_SOURCE = codex.SOURCE
 
 
 def store(project: Project) -> Store:
@@ -55,6 +57,32 @@ def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]
             started_in = spelling.to_path(written)
             if slug.capped(started_in) == folder.name:
                 yield folder / "memory", started_in
+
+
+def folders_worked_in(project: Project) -> list[str]:
+    from lore_hooks.agents.claude_code import sightings
+
+    return sightings.worked_in(project)
+
+
+def mixed_stores(project: Project) -> list[Store]:
+    admitted = [admit(project, found) for found in codex.stores(project)]
+    return [found for found in admitted if found]
+
+
+def sighted(project: Project, source: str, folder: Path) -> list[Store]:
+    """A store that a read of the project alone does not find, if it may be read."""
+    found = Store(source, folder, "its agent", slug.worktree_label(str(folder.parent)))
+    if folder == project.root:
+        found = found._replace(qualifier="")
+    if source == SOURCE:
+        found = found._replace(parser=store(project).parser)
+    if source == gemini.SOURCE:
+        found = found._replace(skip=gemini.NOT_MEMORIES)
+    admitted = admit(project, found)
+    if not admitted:
+        return []
+    return [admitted]
 
 
 def folders_with_the_same_store(root: str) -> list[str]:

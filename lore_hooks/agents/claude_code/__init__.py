@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
 from lore_hooks.agents.claude_code import config, own_store, subagents
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 
 def stores(project: Project) -> list[Store]:
     return [own_store.find(project), *subagents.stores(project)]
+
+
+def _sightings(project: Project) -> list[Sighting]:
+    from lore_hooks.agents.claude_code import sightings
+
+    return sightings.find(project)
 
 
 def _setup(settings: Settings) -> "Setup":
@@ -34,4 +40,5 @@ AGENT = Agent(
     stores=stores,
     variables=own_store.VARIABLES,
     dialect=COMMON_DIALECT,
+    sightings=_sightings,
 )
