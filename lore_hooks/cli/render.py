@@ -15,10 +15,20 @@ COLUMNS_FOR_TYPES = 100
 MAX_TYPE = 10
 
 
+def _origin(memory: Memory) -> str:
+    """Where a linked note comes from. Empty for any other."""
+    source, _, label = memory.id.partition(":")[0].partition("@")
+    if source != "linked" or not label:
+        return ""
+    return f"from {text.one_line(label)}"
+
+
 def _title(memory: Memory) -> str:
     title = link(style(text.one_line(memory.name), bold=True), memory.file_path)
     if memory.memory_type:
         title += " " + style(f"[{text.one_line(memory.memory_type)}]", fg="cyan")
+    if _origin(memory):
+        title += " " + style(_origin(memory), fg="magenta")
     return title
 
 
@@ -74,15 +84,20 @@ def _aligned(memories: Sequence[Memory]) -> Iterator[str]:
         age = times.short_age(memory.modified).rjust(4)
         cells.append(style(age, dim=True))
         used += len(age) + 2
+        origin = text.fit(_origin(memory), room // 4)
+        if origin:
+            cells.append(style(origin, fg="magenta"))
+            used += text.width(origin) + 2
         cells.append(style(text.fit(text.one_line(memory.description or memory.name), room - used)))
         yield "  ".join(cells).rstrip()
 
 
 def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
-    for position, (source, group) in enumerate(groupby(memories, lambda one: one.source_tool)):
+    sections = groupby(memories, lambda one: (one.project_path, one.source_tool))
+    for position, ((root, source), group) in enumerate(sections):
         if position:
             yield ""
-        yield style(f"Memories for {memories[0].project_path} (source: {source})")
+        yield style(f"Memories for {root} (source: {source})")
         if brief:
             yield ""
             yield from _brief(list(group))
@@ -117,7 +132,7 @@ def whole(memory: Memory) -> Iterator[str]:
         yield from _body(memory, indent=0)
 
 
-def hits(found: Sequence[Hit]) -> Iterator[str]:
+def hits(found: Sequence[Hit], *, with_projects: bool = False) -> Iterator[str]:
     if found and is_terminal() and all(hit.weak for hit in found):
         yield "Nothing clearly matches. The closest:"
         yield ""
@@ -130,6 +145,8 @@ def hits(found: Sequence[Hit]) -> Iterator[str]:
         if hit.weak:
             title += " " + style("(weak match)", fg="yellow")
         yield title
+        if with_projects:
+            yield style(f"  in {text.one_line(hit.memory.project_path)}", fg="green")
         description = text.one_line(hit.memory.description or "")
         snippet = hit.snippet
         if snippet.text.strip("…") not in description:

@@ -15,6 +15,11 @@ def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
     return dirs.cache() / f"{project.id}.v{version}.sqlite3"
 
 
+def combined_path() -> Path:
+    """The mirror of all projects."""
+    return dirs.cache() / f"all-projects.v{SCHEMA_VERSION}.sqlite3"
+
+
 def first_version_path(root: str) -> Path:
     """Version 1 named a mirror after the project's root."""
     import zlib

@@ -4,11 +4,15 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from lore_hooks.memories.survey import Survey
 from lore_hooks.mirror.report import Report
 from lore_hooks.state import cues
 from lore_hooks.util import activity, files
+
+if TYPE_CHECKING:
+    from lore_hooks.mirror.update import Update
 
 
 def refresh(
@@ -19,21 +23,33 @@ def refresh(
     *,
     in_hook: bool,
 ) -> Report:
+    def update() -> "Update":
+        from lore_hooks.mirror.update import Update
+
+        written = cues.read(project_id)
+        return Update(db, survey, owns, in_hook, lambda memory_id, *_: written.get(memory_id))
+
+    return unless_unchanged(db, survey.fingerprint + fingerprint_of_cues(project_id), owns, update)
+
+
+def unless_unchanged(
+    db: sqlite3.Connection,
+    fingerprint: bytes,
+    owns: Callable[[str], bool],
+    make_update: Callable[[], "Update"],
+) -> Report:
     """The connection is left holding a lock, so what is read next is what this refresh saw."""
-    fingerprint = survey.fingerprint + _fingerprint_of_cues(project_id)
     db.execute("BEGIN")
     report = _report_if_unchanged(db, fingerprint, owns)
     if report:
         return report
-    from lore_hooks.mirror.update import Update
-
     db.execute("ROLLBACK")
     db.execute("BEGIN IMMEDIATE")
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.execute("DELETE FROM last_survey WHERE true")  # Without WHERE, an empty table costs a write.
-    update = Update(db, survey, owns, in_hook)
+    update = make_update()
     with activity.Indexing():
-        update.run(project_id)
+        update.run()
     if all(row.settled and not row.shortened for row in update.rows):
         folders = {row.folder: owns(row.folder) for row in update.rows if row.folder}
         values = [fingerprint, json.dumps(folders), json.dumps(update.report.warnings)]
@@ -42,7 +58,7 @@ def refresh(
     return update.report
 
 
-def _fingerprint_of_cues(project_id: str) -> bytes:
+def fingerprint_of_cues(project_id: str) -> bytes:
     """Of the bytes, since parsing them at every read would be slow."""
     try:
         data = files.read_if_present(cues.path_for(project_id), files.ANY_SIZE)

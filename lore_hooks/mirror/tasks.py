@@ -1,5 +1,6 @@
 """Index the tasks of each memory's cues, for searches only."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 
@@ -7,16 +8,19 @@ from lore_hooks.mirror import indexer, spellings
 from lore_hooks.state import cues
 from lore_hooks.util import masking, text
 
-_LISTED = """SELECT id, memory, tasks.digest FROM files LEFT JOIN tasks USING (memory)
+# Takes a memory's id, its path and the folder that it names, if any.
+CuesOf = Callable[[str, str, str | None], cues.Cues | None]
+
+_LISTED = """SELECT id, path, folder, memory, tasks.digest FROM files LEFT JOIN tasks USING (memory)
     WHERE memory IS NOT NULL"""
 
 
-def update(db: sqlite3.Connection, project_id: str, pause: Callable[[], None]) -> None:
-    written = cues.read(project_id)
-    for memory_id, rowid, before in db.execute(_LISTED).fetchall():
+def update(db: sqlite3.Connection, cues_of: CuesOf, pause: Callable[[], None]) -> None:
+    for memory_id, path, folder, rowid, before in db.execute(_LISTED).fetchall():
         tasks = []
-        if memory_id in written:
-            tasks = [text.encodable(task) for task in written[memory_id].tasks]
+        written = cues_of(memory_id, os.fsdecode(path), folder)
+        if written:
+            tasks = [text.encodable(task) for task in written.tasks]
         digest = None
         if tasks:
             digest = text.digest("\n".join(tasks))
