@@ -218,6 +218,7 @@ def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[
     else:
         report = _drop_mirror(project, found)
     if not project.read_only:
+        _erase_from_combined_mirror(project, found, report)
         _follow_with_cues(project, report)
         # To a rebuilt mirror every file is added, and what has gone is not known.
         if report.added or report.changed or report.deleted or report.not_looked_at:
@@ -231,6 +232,21 @@ def _record_history(project: Project, found: Survey) -> None:
 
         with activity.Indexing():
             recorder.record(project, found)
+
+
+def _erase_from_combined_mirror(project: Project, found: Survey, report: Report) -> None:
+    # A hook that has seen no note at all must not load SQLite.
+    if project.in_hook and not found.files and not report.deleted:
+        return
+    if os.path.exists(location.combined_path()):
+        from lore_hooks.mirror import leftovers
+
+        leftovers.erase(found, in_hook=project.in_hook)
+
+
+def drop_combined_mirror() -> None:
+    """It may hold a note from a store that its project no longer reads."""
+    location.discard(location.combined_path())
 
 
 def _follow_with_cues(project: Project, report: Report) -> None:

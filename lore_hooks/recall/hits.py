@@ -45,6 +45,8 @@ class Request(NamedTuple):
     kind: str | None
     source: str | None
     words_only: bool
+    # Whether the memories are those of all projects.
+    everywhere: bool = False
 
 
 class Found(NamedTuple):
@@ -77,7 +79,7 @@ def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit],
     ranked: Results | Fused = found.words
     folder = location.model_folder(project)
     if folder and found.needs_meaning:
-        ranked = _with_meaning(project, folder, found, request.query)
+        ranked = _with_meaning(project, folder, found, request)
     for word, guesses in found.words.guesses.items():
         # Completing an unfinished word is no surprise, but correcting one is.
         if not guesses[0].startswith(word):
@@ -97,12 +99,17 @@ def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit],
     return hits, len(ranked.rowids)
 
 
-def _with_meaning(project: Project, folder: Path, found: Found, query: str) -> "Results | Fused":
+def _with_meaning(
+    project: Project, folder: Path, found: Found, request: Request
+) -> "Results | Fused":
     from lore_hooks.search import fusion
-    from lore_hooks.semantic import notes
+    from lore_hooks.semantic import everywhere, notes
 
+    compare = notes.cosines
+    if request.everywhere:
+        compare = everywhere.cosines
     try:
-        by_digest = notes.cosines(project, folder, list(found.loaded.values()), query)
+        by_digest = compare(project, folder, list(found.loaded.values()), request.query)
     except LoreError as error:
         project.warn(f"only words were searched: {error}")
         return found.words

@@ -65,6 +65,7 @@ def _erase(project: Project, note: Memory, known_ids: Collection[str]) -> None:
     if prefix == shared.PREFIX:
         _drop_pointer(project, names)
         _erase_copies(project, note.key, names)
+    recall.drop_combined_mirror()
     # This records the index without the pointer, and takes the note out of the mirror.
     recall.refresh(project)
     if location.exists(project):
