@@ -11,11 +11,14 @@ from lore_hooks.cli import listing, options
 @options.kind
 @options.source
 @listing.sort
-def list(path: str | None, form: str, kind: str | None, source: str | None, sort: str) -> None:
+@listing.all_projects
+def list(
+    path: str | None, form: str, kind: str | None, source: str | None, sort: str, all_projects: bool
+) -> None:
     """List the memories, one on each line.
 
     \b
     lore list --sort updated
     lore list --type feedback
     """
-    listing.show(path, form, kind, source, sort, brief=True)
+    listing.show(path, form, kind, source, sort, brief=True, all_projects=all_projects)

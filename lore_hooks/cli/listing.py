@@ -5,6 +5,7 @@ import click
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cli import options, output, progress, render
+from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 
 sort = click.option(
@@ -14,13 +15,22 @@ sort = click.option(
     help="By name, or with the newest first.",
 )
 
+all_projects = click.option("--all", "all_projects", is_flag=True, help="Of every project.")
+
 
 def show(
-    path: str | None, form: str, kind: str | None, source: str | None, sort: str, *, brief: bool
+    path: str | None,
+    form: str,
+    kind: str | None,
+    source: str | None,
+    sort: str,
+    *,
+    brief: bool,
+    all_projects: bool,
 ) -> None:
     project = options.opened(path)
     with progress.shown():
-        found = recall.memories(project, kind, source)
+        found = _read(project, kind, source, all_projects)
     if sort == "updated":
         found.sort(key=lambda memory: -memory.modified)
     elif form == "json":
@@ -28,11 +38,23 @@ def show(
     if form == "json":
         output.json([memory.record() for memory in found])
     else:
-        # Each source has a section of its own.
-        found.sort(key=lambda memory: agents.SOURCES.index(memory.source_tool))
+        # Each source of each project has a section of its own.
+        found.sort(key=lambda one: (one.project_path, agents.SOURCES.index(one.source_tool)))
         output.page(render.listing(found, brief=brief))
-    if not found:
+    if not found and all_projects:
+        output.no_results(form, "No memories found in any project.")
+    elif not found:
         output.no_results(form, _none_found(project, kind, source))
+
+
+def _read(
+    project: Project, kind: str | None, source: str | None, all_projects: bool
+) -> list[Memory]:
+    if all_projects:
+        from lore_hooks.recall import everywhere
+
+        return everywhere.memories(project, kind, source)
+    return recall.memories(project, kind, source)
 
 
 def _none_found(project: Project, kind: str | None, source: str | None) -> str:
@@ -43,7 +65,7 @@ def _none_found(project: Project, kind: str | None, source: str | None) -> str:
         if source:
             wanted += f" from {source}"
         return f"No memories{wanted} found for {project.root}."
-    from lore_hooks.doctor import orphans
+    from lore_hooks.doctor import orphans, suggestions
 
     lines = [f"No memories found for {project.root}."]
     lines += [f"Looked in {store.folder}" for store in agents.find_stores(project)]
@@ -52,4 +74,5 @@ def _none_found(project: Project, kind: str | None, source: str | None) -> str:
         lines.append(f"The setting sources.off turns off {', '.join(off)}.")
     for orphan in orphans.find(project):
         lines += [f"An orphaned store may be this project's: {orphan.detail}.", orphan.remedy]
+    lines += suggestions.lines(project)
     return "\n".join(lines)

@@ -11,9 +11,16 @@ from lore_hooks.cli import listing, options
 @options.kind
 @options.source
 @listing.sort
+@listing.all_projects
 @click.option("--brief", is_flag=True, help="One line for each memory.")
 def memories(
-    path: str | None, form: str, kind: str | None, source: str | None, sort: str, brief: bool
+    path: str | None,
+    form: str,
+    kind: str | None,
+    source: str | None,
+    sort: str,
+    brief: bool,
+    all_projects: bool,
 ) -> None:
     """Print all the memories in full.
 
@@ -21,4 +28,4 @@ def memories(
     lore memories --brief
     lore memories --type feedback --format json
     """
-    listing.show(path, form, kind, source, sort, brief=brief)
+    listing.show(path, form, kind, source, sort, brief=brief, all_projects=all_projects)

@@ -10,6 +10,7 @@ from lore_hooks.semantic import location
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--words", "words_only", is_flag=True, help="Match words alone, not meaning.")
+@click.option("--all", "all_projects", is_flag=True, help="Search every project.")
 @options.limit(default=10)
 @options.kind
 @options.source
@@ -18,6 +19,7 @@ from lore_hooks.semantic import location
 def search(
     query: tuple[str, ...],
     words_only: bool,
+    all_projects: bool,
     limit: int,
     kind: str | None,
     source: str | None,
@@ -29,6 +31,7 @@ def search(
     \b
     lore search why do we pin the rust toolchain
     lore search '"connection reset"' staging
+    lore search --all flaky test
     lore search -- --no-verify
     """
     words = " ".join(query).strip()
@@ -36,13 +39,20 @@ def search(
         raise click.UsageError("the query is empty")
     project = options.opened(path)
     with progress.shown("Searching"):
-        hits, total = recall.search(
-            project, words, limit, kind=kind, source=source, words_only=words_only
-        )
+        if all_projects:
+            from lore_hooks.recall import everywhere
+
+            hits, total = everywhere.search(
+                project, words, limit, kind, source, words_only=words_only
+            )
+        else:
+            hits, total = recall.search(
+                project, words, limit, kind=kind, source=source, words_only=words_only
+            )
     if form == "json":
         output.json([hit.memory.record() | hit.extras() for hit in hits])
     else:
-        output.page(render.hits(hits))
+        output.page(render.hits(hits, with_projects=all_projects))
     if not hits:
         output.no_results(form, "No memories match.")
     output.note_if_cut(len(hits), total)

@@ -1,0 +1,37 @@
+"""How long a warm search of 100 projects of 50 notes takes, as a multiple of `python -c pass`."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import samples
+from scratch import git, scratch, store_of
+from speed import QUERY, Case, process, time_in_turns
+
+PROJECTS = 100
+NOTES = 50
+RUNS = 11
+
+
+def main() -> None:
+    with scratch() as folder:
+        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        for number in range(PROJECTS):
+            repo = folder / f"project{number}"
+            git(folder, "init", repo)
+            samples._store(store_of(repo), NOTES, [])
+        time.sleep(2)  # Until then, the files are too new for their times to be trusted.
+        search = process(folder, f"lore|search|--all|{QUERY}", "project")
+        started = time.perf_counter()
+        search()
+        print(f"the first search: {time.perf_counter() - started:.1f} s")
+        cases = [
+            Case("python -c pass", None, process(folder, "python|-c|pass")),
+            Case("search --all", 25, search),
+        ]
+        time_in_turns(cases, RUNS)
+
+
+if __name__ == "__main__":
+    main()
