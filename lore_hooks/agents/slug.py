@@ -9,6 +9,9 @@ from lore_hooks.util import dirs, spelling, text
 MAX_LENGTH = 200
 MAX_FOLDERS_OPENED = 500
 
+# The subfolders of each folder, with their `dashed` paths.
+Listed = dict[Path, list[tuple[Path, str]]]
+
 
 def _units(path: str) -> list[int]:
     """UTF-16 code units, as JavaScript sees the path."""
@@ -44,15 +47,22 @@ def capped(path: str) -> str:
     return f"{slug[:MAX_LENGTH]}-{digits or 0}"
 
 
-def existing_folders(name: str) -> list[str]:
-    """The folders that exist and whose `dashed` path is `name`."""
+def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
+    """The folders that exist and whose `dashed` path is `name`.
+
+    Calls that share one `listed` open each folder only once.
+    """
+    if listed is None:
+        listed = {}
     found = []
     pending = [Path(os.sep)]
     for _ in range(MAX_FOLDERS_OPENED):
         if not pending:
             break
-        for folder in dirs.subfolders(pending.pop()):
-            spelled = dashed(str(folder))
+        parent = pending.pop()
+        if parent not in listed:
+            listed[parent] = [(one, dashed(str(one))) for one in dirs.subfolders(parent)]
+        for folder, spelled in listed[parent]:
             if spelled == name:
                 found.append(str(folder))
             elif name.startswith(spelled + "-"):

@@ -40,9 +40,8 @@ def _outdated(db: sqlite3.Connection, survey: Survey) -> list[tuple[bytes, int |
             folders.append(folder)
     present = {os.fsencode(file.path): file for file in survey.files}
     places = ", ".join("?" * len(folders))
-    query = (
-        f"SELECT path, memory, stamp, settled, digest FROM files WHERE store_folder IN ({places})"
-    )
+    query = "SELECT path, memory, stamp, settled, digest FROM files"
+    query += f" WHERE store_folder IN ({places})"
     found = []
     for path, memory, stamp, settled, digest in db.execute(query, folders).fetchall():
         if path not in present or (

@@ -15,10 +15,11 @@ from lore_hooks.util import dirs, files, spelling
 def find(project: Project) -> list[Sighting]:
     base = own_store.folder_for(project, os.sep).parent.parent
     on_record = _by_slug([*worked_in(project), *(known.root for known in projects.read())])
+    listed: slug.Listed = {}
     found = []
     for folder in dirs.subfolders(base):
         if os.path.isdir(folder / "memory"):
-            found.append(Sighting(folder / "memory", _folder_of(folder, on_record)))
+            found.append(Sighting(folder / "memory", _folder_of(folder, on_record, listed)))
     return found
 
 
@@ -43,12 +44,12 @@ def _by_slug(folders: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _folder_of(folder: Path, on_record: dict[str, str]) -> str | None:
+def _folder_of(folder: Path, on_record: dict[str, str], listed: slug.Listed) -> str | None:
     started_in = map(spelling.to_path, sorted(transcripts.starting_folders(folder)))
     named = _by_slug(started_in).get(folder.name) or on_record.get(folder.name)
     if named:
         return named
-    existing = slug.existing_folders(folder.name)
+    existing = slug.existing_folders(folder.name, listed)
     if len(existing) == 1:
         return existing[0]
     return None
