@@ -18,6 +18,9 @@ from helpers import (
     write,
 )
 
+from lore_hooks.project import open_project
+from lore_hooks.recall import everywhere
+
 
 @pytest.fixture
 def other(tmp_path):
@@ -105,3 +108,19 @@ def test_purging(repo, store, other):
     lore("forget", "--purge", "a")
     assert not is_cached("quagga")
     assert names("memories", "--all") == ["stays"]
+
+
+def test_purging_a_note_of_a_store_that_is_no_longer_in_use(repo, store, home):
+    path = note(store, "a", "Mind the quagga.")
+    lore("list")
+    write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": str(home / "new")}))
+    assert names("memories", "--all") == ["a"]
+    path.unlink()
+    lore("forget", "--purge", "a")
+    assert not is_cached("quagga")
+
+
+def test_roots_need_no_mirror(repo, other):
+    note(store_of(other), "a")
+    assert everywhere.roots(open_project()) == [str(other), str(repo)]
+    assert mirrors() == []
