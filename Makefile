@@ -55,6 +55,7 @@ test-agents: $(BIN)/lore $(NPM)/installed $(NPM)/serena/installed
 bench: $(VENV)/semantic
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/meaning_speed.py
+	$(BIN)/python benchmarks/all_projects_speed.py
 	$(BIN)/python benchmarks/history_year.py
 
 quality: $(VENV)/semantic

@@ -14,6 +14,7 @@ from lore_hooks.doctor import (
     links,
     orphans,
     sharing,
+    suggestions,
     visibility,
 )
 from lore_hooks.doctor.finding import Finding
@@ -82,8 +83,11 @@ def examine(project: Project) -> Report:
             paths[pointers.index_path(store)] = None
         if store.prefix == shared.PREFIX:
             findings += visibility.find(store, own)
-    findings += [*contents.stale(project, memories), *contents.secrets(paths)]
-    findings += [*duplicates.find(memories), *links.dead(memories), *_missing_model(project)]
+    # A linked note is mended where it belongs.
+    unlinked = [one for one in memories if not one.linked_from]
+    findings += [*contents.stale(project, unlinked), *contents.secrets(paths)]
+    findings += [*duplicates.find(unlinked), *links.dead(memories), *_missing_model(project)]
+    findings += suggestions.find(project, has_memories=bool(memories))
     fixable = [str(change.path) for change in fixes.plan(project, memories, findings)]
     cues = _cues(project, memories)
     remedy = "Do as it says, or mend or delete the file."

@@ -32,7 +32,7 @@ def find(project: Project) -> list[Item]:
     for problem in (reviews.problem(project.id), mutes.problem(project.id)):
         if problem:
             project.warn(problem)
-    memories = recall.memories(project)
+    memories = [one for one in recall.memories(project) if not one.linked_from]
     stale = list(contents.stale(project, memories))
     for finding in stale:
         if not finding.needs_action:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from lore_hooks import agents
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.util import masking, text
@@ -11,6 +12,7 @@ from lore_hooks.util.errors import LoreError
 Json = dict[str, object]
 
 MAX_WARNINGS = 5
+MAX_FOLDERS = 3
 _ADVICE = "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
 
 
@@ -89,9 +91,18 @@ def heading(
         if project.masked:
             query = masking.mask(query)
         head["query"] = _clip(query, budget(project) // 10)
+    if not total:
+        head["looked_in"] = _looked_in(project)
     if used is not None:
         head["used"] = used
     return with_warnings(project, head)
+
+
+def _looked_in(project: Project) -> list[str]:
+    folders = [str(store.folder) for store in agents.find_stores(project)[:MAX_FOLDERS]]
+    if project.masked:
+        folders = [masking.mask(folder) for folder in folders]
+    return [_clip(folder, budget(project) // 10) for folder in folders]
 
 
 def page(

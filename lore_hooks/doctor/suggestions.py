@@ -1,0 +1,139 @@
+"""The notes that lore can see from here, but reads only once they are linked."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lore_hooks import agents, recall
+from lore_hooks.agents import linked
+from lore_hooks.doctor.finding import Finding
+from lore_hooks.git import remotes
+from lore_hooks.git.layout import find_layout
+from lore_hooks.memories import pointers, scanner
+from lore_hooks.memories.memory import LINKED
+from lore_hooks.memories.store import Store
+from lore_hooks.project import Project
+from lore_hooks.recall import everywhere
+from lore_hooks.state import links
+from lore_hooks.util import dirs, text
+from lore_hooks.util.errors import LoreError
+
+MAX_DEPTH = 3
+MAX_FOLDERS = 2000
+# These hold notes even without a MEMORY.md.
+_USUAL_FOLDERS = (".claude/memory", ".claude/memories", "memory-bank")
+# Other people's code, and the folders that lore reads by itself once the repository is trusted.
+_PASSED_OVER = {"node_modules", "vendor", ".git", ".venv", ".qwen", ".serena"}
+_PASSED_OVER |= {"agent-memory", "agent-memory-local"}
+
+
+class Suggestion(NamedTuple):
+    what: str
+    path: str
+    notes: int
+    is_global: bool = False
+
+    @property
+    def detail(self) -> str:
+        return f"{self.what} has {text.count(self.notes, 'note')}: {self.command}"
+
+    @property
+    def command(self) -> str:
+        if self.is_global:
+            return shlex.join(["lore", "link", "--global", self.path])
+        return shlex.join(["lore", "link", self.path])
+
+
+def lines(project: Project) -> list[str]:
+    found = [f"  {one.detail}" for one in _unlinked(project)]
+    if not found:
+        return []
+    return ["Lore can also read these, once you link them:", *found]
+
+
+def find(project: Project, *, has_memories: bool) -> Iterator[Finding]:
+    for one in _unlinked(project):
+        # Without notes of its own, this is probably what the user came for.
+        is_missed = not has_memories and not one.is_global
+        problem = "there are notes that lore reads only if you link them"
+        yield Finding("unlinked", problem, "", "", one.detail, needs_action=is_missed)
+
+
+def _unlinked(project: Project) -> list[Suggestion]:
+    if LINKED in project.settings["sources.off"]:
+        return []
+    known = [linked.target(project, link) for link in links.read(project.layout.common_dir)]
+    known += [str(store.folder) for store in agents.find_stores(project)]
+    taken = {os.path.realpath(path) for path in known}
+    found = list(_user_wide())
+    if project.layout.common_dir:
+        found = [*_committed(project), *_parent(project), *_clones(project), *found]
+    return [one for one in found if one.notes and os.path.realpath(one.path) not in taken]
+
+
+def _notes_in(folder: Path) -> int:
+    with suppress(LoreError):
+        found = scanner.scan(Store(LINKED, folder, "", confined=True), lambda warning: None)
+        # An index may hold facts of its own.
+        return sum(not pointers.is_index(file.key) for file in found) or len(found)
+    return 0
+
+
+def _memories_of(root: str) -> int:
+    with suppress(OSError, LoreError):
+        return len(recall.memories(linked.without_links(root), bodies=False))
+    return 0
+
+
+def _committed(project: Project) -> Iterator[Suggestion]:
+    top = project.top
+    if project.layout.root != project.layout.common_dir:
+        top = project.root
+    folders = [top / name for name in _USUAL_FOLDERS] + list(_indexed_folders(top))
+    for folder in dict.fromkeys(folders):
+        if os.path.isdir(folder) and dirs.inside(os.path.realpath(folder), top):
+            path = str(folder)
+            if os.path.realpath(os.curdir) == str(top):
+                path = os.path.relpath(folder, top)
+            yield Suggestion("a folder in this repository", path, _notes_in(folder))
+
+
+def _indexed_folders(top: Path) -> Iterator[Path]:
+    waiting = [top]
+    for _ in range(MAX_FOLDERS):
+        if not waiting:
+            return
+        folder = waiting.pop(0)
+        if folder != top and os.path.lexists(folder / ".git"):
+            continue
+        if folder != top and os.path.isfile(folder / pointers.INDEX_FILE):
+            yield folder
+        elif len(folder.parts) - len(top.parts) < MAX_DEPTH:
+            waiting += [one for one in dirs.subfolders(folder) if one.name not in _PASSED_OVER]
+
+
+def _parent(project: Project) -> Iterator[Suggestion]:
+    above = find_layout(str(project.top.parent))
+    if above.has_git and os.path.exists(os.path.join(above.top, ".gitmodules")):
+        yield Suggestion("the repository around this one", above.top, _memories_of(above.top))
+
+
+def _clones(project: Project) -> Iterator[Suggestion]:
+    own = remotes.of(project.layout)
+    for root in everywhere.roots(project):
+        layout = find_layout(root)
+        if not os.path.isdir(root) or not layout.common_dir or layout.root == project.layout.root:
+            continue
+        # One may have been cloned from the other.
+        if (own | {project.layout.root}) & (remotes.of(layout) | {layout.root}):
+            yield Suggestion("another clone of this repository", root, _memories_of(root))
+
+
+def _user_wide() -> Iterator[Suggestion]:
+    for agent in agents.ALL:
+        for folder in filter(os.path.isdir, agent.user_folders()):
+            what = f"{agent.title}'s user-wide folder"
+            yield Suggestion(what, str(folder), _notes_in(folder), is_global=True)

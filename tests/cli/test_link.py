@@ -1,0 +1,203 @@
+"""lore link and lore share."""
+
+import json
+import shutil
+
+import pytest
+from helpers import (
+    BIN,
+    TOKEN,
+    call,
+    commit,
+    git,
+    lore,
+    lore_json,
+    names,
+    new_repository,
+    note,
+    run,
+    server,
+    snapshot,
+    stage,
+    store_of,
+    write,
+)
+
+from lore_hooks.git import remotes
+
+pytestmark = pytest.mark.usefixtures("told")
+PINNED = "---\nname: tabs\ndescription: Indent with tabs\npaths: [a.py]\n---\n\nZEBRA says so.\n"
+
+
+@pytest.fixture
+def other(tmp_path, repo):
+    folder = new_repository(tmp_path / "gadget")
+    write(store_of(folder) / "tabs.md", PINNED)
+    lore("list", cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def notes(home, repo):
+    (home / "notes").mkdir()
+    lore("link", "--global", home / "notes")
+    return home / "notes"
+
+
+async def every_way_out(repo, branch):
+    """What each front end says while a.py is being changed."""
+    git("switch", "-qc", branch)
+    stage(repo, {"a.py": branch})
+    event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "session_id": branch}
+    event |= {"cwd": str(repo), "tool_input": {"file_path": str(repo / "a.py")}}
+    said = [lore(*words.split()).stdout for words in ("list", "search zebra", "context", "cues")]
+    said.append(run(BIN / "lore-agent-hook", "--for", "claude", stdin=json.dumps(event)).stdout)
+    said.append(git("commit", "-m", "x").stderr)
+    said.append(git("switch", "-qc", f"{branch}-again").stderr)
+    async with server() as client:
+        said.append(str(await call(client, "memory_list")))
+        said.append(str(await call(client, "lore_search_memories", query="zebra")))
+    return said
+
+
+@pytest.mark.anyio
+async def test_nothing_crosses_without_a_link_and_all_does_with_one(repo, store, other):
+    note(store, "own")
+    lore("hooks", "install")
+    assert [text for text in await every_way_out(repo, "one") if "tabs" in text] == []
+    before = snapshot(other), snapshot(store_of(other))
+    assert "It adds 1 memory here." in lore("link", other).stdout
+    for text in await every_way_out(repo, "two"):
+        assert "tabs" in text
+        assert "gadget" in text
+    assert "another store" in lore("forget", "tabs", status=1).stderr
+    assert (snapshot(other), snapshot(store_of(other))) == before
+    assert names("memories", "-p", other) == ["tabs"]
+    lore("link", "--remove", other)
+    assert names() == ["own"]
+
+
+def test_a_linked_note_leaves_no_text_behind(other, home):
+    lore("link", other)
+    lore("forget", "tabs", "--purge", cwd=other)
+    assert names() == []
+    assert [path for path, (data, _) in snapshot(home).items() if b"ZEBRA" in (data or b"")] == []
+
+
+def test_a_link_is_not_followed_a_second_step(other, tmp_path):
+    note(tmp_path / "far", "far-away")
+    lore("link", tmp_path / "far", cwd=other)
+    lore("link", other)
+    assert names() == ["tabs"]
+
+
+def test_a_link_that_has_gone_costs_one_warning(other, store):
+    note(store, "own")
+    lore("link", other)
+    assert lore("link").stdout == f"gadget: the project {other}, for this project\n"
+    shutil.rmtree(other)
+    (warning,) = lore("context").stderr.splitlines()
+    assert "lore link --remove gadget" in warning
+    lore("link", "--remove", "gadget")
+    assert lore("link").stdout == "Nothing is linked.\n"
+
+
+def test_what_cannot_be_linked(repo, home, tmp_path):
+    (repo / "away").symlink_to(note(tmp_path / "private", "diary").parent)
+    for path, said in [
+        ("nowhere", "not a folder"),
+        (home, "all your files"),
+        (".", "this project"),
+    ]:
+        assert said in lore("link", path, status=1).stderr
+    assert "leaves the working tree" in lore("link", "away", status=1).stderr
+    assert lore("link").stdout == "Nothing is linked.\n"
+
+
+def test_a_teammates_clone_is_told_of_its_notes_and_reads_them(repo, tmp_path, monkeypatch):
+    commit(repo, {".claude/memory/tabs.md": PINNED})
+    git("clone", repo, tmp_path / "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    assert "1 note: lore link .claude/memory" in lore("list").stdout
+    assert "1 note: lore link .claude/memory" in lore("doctor", status=1).stdout
+    lore("link", ".claude/memory")
+    assert git("status", "--porcelain").stdout == ""
+    assert "lore link .claude" not in lore("doctor").stdout
+
+    monkeypatch.chdir((tmp_path / "clone").rename(tmp_path / "moved"))
+    (tmp_path / "moved/.claude/memory/diary.md").symlink_to(note(tmp_path / "private", "diary"))
+    assert [one["id"] for one in lore_json("list")] == ["linked@team:tabs"]
+    shutil.rmtree(".claude/memory")
+    (tmp_path / "moved/.claude/memory").symlink_to(tmp_path / "private")
+    assert names() == []
+
+
+def test_other_clones_a_parent_and_user_wide_folders_are_suggested(repo, other, home):
+    git("remote", "add", "origin", "https://dev:secret@example.com/Team/widget.git")
+    git("remote", "add", "origin", "git@example.com:team/widget", cwd=other)
+    note(home / ".qwen/memories", "terse")
+    said = lore("list").stdout
+    assert f"clone of this repository has 1 note: lore link {other}" in said
+    assert f"lore link --global {home}/.qwen/memories" in said
+    git("submodule", "add", repo, "part", cwd=other)
+    assert (
+        f"around this one has 1 note: lore link {other}" in lore("list", cwd=other / "part").stdout
+    )
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "git@example.com:a/b.git",
+        "ssh://git@Example.com:2222/a/b",
+        "https://dev:p@ss@example.com/a/b.git/",
+        "https://example.com/A/b?token=x",
+    ],
+)
+def test_a_remote_has_one_spelling(url):
+    assert remotes.address(url) == "example.com/a/b"
+
+
+@pytest.mark.anyio
+async def test_an_empty_result_names_the_folder(store):
+    async with server() as client:
+        assert (await call(client, "lore_get_memories"))["looked_in"] == [str(store)]
+
+
+def test_a_shared_note_is_shown_once_here_and_reaches_other_projects(store, notes, other):
+    note(store, "terse", "No preamble.", session="abc-123")
+    write(store / "plain.md", "# A title\n\nNo frontmatter.\n")
+    write(
+        store / "flow.md", "---\nname: flow\nmetadata: {type: user, originSessionId: abc}\n---\nx"
+    )
+    write(notes / "MEMORY.md", "# Mine\n")
+    lore("share", "terse", "plain", "flow", "--to", notes)
+    assert not any(b"abc" in data for data, _ in snapshot(notes).values())
+    assert (notes / "MEMORY.md").read_text().startswith("# Mine\n- [terse](terse.md) — About terse")
+    assert [one["source_tool"] for one in lore_json("list")] == ["claude-code"] * 3
+    assert names("list", "-p", other) == ["flow", "plain", "tabs", "terse"]
+    assert "already" in lore("share", "terse", "--to", "notes").stdout
+
+
+def test_what_share_refuses(store, notes, other, tmp_path):
+    note(store, "fine")
+    note(store, "leak", f"Use {TOKEN}")
+    note(store, "taken", "Mine.")
+    note(store, "out")
+    note(notes, "taken", "Theirs.")
+    (notes / "out.md").symlink_to(tmp_path / "elsewhere.md")
+    lore("link", other)
+    before = snapshot(notes)
+    for name, target, said in [
+        ("leak", notes, "holds a secret"),
+        ("taken", notes, "--force"),
+        ("out", notes, "a link out"),
+        ("fine", tmp_path, "not linked"),
+        ("fine", other, "only reads"),
+    ]:
+        done = lore("share", "fine", name, "--to", target, status=1)
+        assert said in done.stderr
+        assert TOKEN not in done.stderr
+    assert snapshot(notes) == before
+    lore("share", "taken", "--to", notes, "--force")
+    assert "Mine." in (notes / "taken.md").read_text()
