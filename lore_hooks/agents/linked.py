@@ -14,13 +14,18 @@ from lore_hooks.util import dirs
 from lore_hooks.util.errors import LoreError, explain
 
 
-def target(project: Project, link: Link) -> str:
-    base = project.layout.root
+def places(project: Project, link: Link) -> list[str]:
+    """Where it may lead. A folder of the repository is in the main checkout and in a worktree."""
+    bases = [project.layout.root, project.layout.top]
     if link.file.parent == dirs.config():
-        base = str(dirs.home())
-    elif base == project.layout.common_dir:
-        base = project.layout.top  # A bare repository has no files of its own.
-    return os.path.normpath(os.path.join(base, os.path.expanduser(link.path)))
+        bases = [str(dirs.home())]
+    return [os.path.normpath(os.path.join(base, os.path.expanduser(link.path))) for base in bases]
+
+
+def target(project: Project, link: Link) -> str:
+    """The main checkout's goes first, because all worktrees share one mirror."""
+    found = places(project, link)
+    return next(filter(os.path.isdir, found), found[0])
 
 
 def stores(project: Project) -> list[Store]:
@@ -38,11 +43,11 @@ def stores_of(project: Project, link: Link) -> list[Store]:
     if not os.path.isdir(path):
         raise LoreError(f"{path} is gone. `lore link --remove {link.label}` drops the link.")
     if link.kind == links.FOLDER:
-        return [_folder_store(link, path)]
+        return [folder_store(link, path)]
     return _project_stores(project, link, path)
 
 
-def _folder_store(link: Link, path: str) -> Store:
+def folder_store(link: Link, path: str) -> Store:
     tree = _working_tree_around(path)
     if tree and not dirs.inside(os.path.realpath(path), os.path.realpath(tree)):
         raise LoreError(f"{path} is a symbolic link that leaves the working tree.")
@@ -78,7 +83,7 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
         store = store._replace(source=LINKED, qualifier=qualifier, parser=parser)
         found.append(store._replace(chosen_by="`lore link`", in_prompt=False, is_admitted=True))
     for warning in other.warnings:
-        project.warn(f"in the link {link.label}: {warning}")
+        project.warn(f"in the linked project {path}: {warning}")
     return found
 
 

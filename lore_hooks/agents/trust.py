@@ -1,10 +1,11 @@
 """Whether a repository's own files may say where memories are."""
 
+import os
 import sys
 
 from lore_hooks.agents.claude_code import config
 from lore_hooks.project import Project
-from lore_hooks.util import files, spelling
+from lore_hooks.util import dirs, files, spelling
 
 
 def is_trusted(project: Project) -> bool:
@@ -45,7 +46,18 @@ def warn(project: Project, left_out: str) -> None:
     scope = ""
     if not project.layout.common_dir:
         scope = " --global"
+    elif not _is_here(project):
+        import shlex
+
+        scope = f" --project {shlex.quote(project.layout.root)}"
     project.warn(
         f"left out {left_out}: this folder is not trusted. "
         f"Trust it in Claude Code, or run `lore config set{scope} trusted true`."
     )
+
+
+def _is_here(project: Project) -> bool:
+    try:
+        return dirs.inside(os.getcwd(), project.layout.top)
+    except OSError:
+        return False

@@ -31,6 +31,8 @@ def link(
     lore link --global ~/notes
     """
     project = options.opened(path)
+    if target == "":
+        raise click.UsageError("the PATH is empty")
     if not target:
         if remove or as_folder:
             raise click.UsageError("name the PATH")

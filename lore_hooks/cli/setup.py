@@ -94,6 +94,7 @@ def _index(project: Project) -> None:
     if not notes:
         output.say("This repository has no notes yet. They appear as your agents save them.")
         output.say("To write one yourself, see `lore remember --help`.")
+        output.verbatim(*suggestions.lines(project))
         return
     counts = Counter(note.source_tool for note in notes)
     sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]

@@ -1,5 +1,6 @@
 """lore share."""
 
+import os
 import shlex
 
 import click
@@ -35,8 +36,14 @@ def share(names: tuple[str, ...], folder: str, force: bool, path: str | None) ->
     if found[0].kind != links.FOLDER:
         raise LoreError(f"{folder} is linked as a project, whose memories lore only reads.")
     (store,) = linked.stores_of(project, found[0])
+    # In a worktree, the copies belong in that worktree's next commit.
+    here = linked.places(project, found[0])[-1]
+    if os.path.isdir(here):
+        store = linked.folder_store(found[0], here)
     for copy in sharing.share(project, names, store, force=force):
         if copy.new == copy.old:
             output.say(f"{copy.note.id} is already in {copy.path}")
         else:
             output.say(f"Copied {copy.note.id} to {copy.path}")
+        if copy.saved:
+            output.say(f"The text that it replaced is kept in {copy.saved}")

@@ -65,8 +65,9 @@ def find(project: Project, *, has_memories: bool) -> Iterator[Finding]:
 def _unlinked(project: Project) -> list[Suggestion]:
     if LINKED in project.settings["sources.off"]:
         return []
-    known = [linked.target(project, link) for link in links.read(project.layout.common_dir)]
-    known += [str(store.folder) for store in agents.find_stores(project)]
+    known = [str(store.folder) for store in agents.find_stores(project)]
+    for link in links.read(project.layout.common_dir):
+        known += linked.places(project, link)
     taken = {os.path.realpath(path) for path in known}
     found = list(_user_wide())
     if project.layout.common_dir:
@@ -90,8 +91,6 @@ def _memories_of(root: str) -> int:
 
 def _committed(project: Project) -> Iterator[Suggestion]:
     top = project.top
-    if project.layout.root != project.layout.common_dir:
-        top = project.root
     folders = [top / name for name in _USUAL_FOLDERS] + list(_indexed_folders(top))
     for folder in dict.fromkeys(folders):
         if os.path.isdir(folder) and dirs.inside(os.path.realpath(folder), top):

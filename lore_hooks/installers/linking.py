@@ -28,7 +28,7 @@ def find(project: Project, named: str) -> list[Link]:
     if labelled:
         return labelled
     path = os.path.realpath(os.path.expanduser(named))
-    return [one for one in every if os.path.realpath(linked.target(project, one)) == path]
+    return [one for one in every if path in map(os.path.realpath, linked.places(project, one))]
 
 
 def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
@@ -39,8 +39,11 @@ def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> L
     if text.encodable(spelling.to_text(path)) != spelling.to_text(path):
         raise LoreError(f"{path} is not valid UTF-8, so a settings file cannot hold it.")
     for link in find(project, path):
-        if link.file == file:
-            return link
+        if link.file != file:
+            continue
+        if as_folder and link.kind != links.FOLDER:
+            raise LoreError(f"{path} is linked as a project. Remove that link first.")
+        return link
     kind = links.FOLDER
     if not as_folder and _is_project(path):
         kind = links.PROJECT
@@ -99,8 +102,8 @@ def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
 
 def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:
     # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
-    if kind == links.FOLDER and not everywhere and dirs.inside(path, project.layout.root):
-        return os.path.relpath(path, project.layout.root)
+    if kind == links.FOLDER and not everywhere and dirs.inside(path, project.layout.top):
+        return os.path.relpath(path, project.layout.top)
     return path
 
 

@@ -52,6 +52,11 @@ def target(project: Project, store: Store, name: str, *, must_exist: bool = Fals
         shown = name
         if others:
             shown = others[0].id
+        if others and others[0].linked_from:
+            raise LoreError(
+                f"{shown} is linked, and lore only reads it. Its file is {others[0].file_path}. "
+                f"To save a separate memory here, name it {store.prefix}NAME."
+            )
         raise LoreError(
             f"{shown} is in another store, and lore changes only "
             f"Claude Code's own. To save a separate memory there, name it {store.prefix}NAME."

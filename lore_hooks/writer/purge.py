@@ -54,6 +54,9 @@ def purge(project: Project, name: str) -> str:
     except (OSError, LoreError) as error:
         problem = f"{note.id} is deleted, but not yet erased: {explain(error)}"
         raise LoreError(f"{problem}. Run this again once that is mended.") from None
+    for other in recall.memories(project, bodies=False):
+        if other.linked_from and other.stem == note.stem:
+            project.warn(f"{other.file_path} may be a shared copy of it, and stays")
     return f"{note.id}, with its versions, copies and cues"
 
 

@@ -12,7 +12,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files, locking, masking
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import compose, index, paths
+from lore_hooks.writer import compose, drafts, index, paths
 
 
 class Copy(NamedTuple):
@@ -20,6 +20,8 @@ class Copy(NamedTuple):
     path: Path
     old: bytes | None
     new: bytes
+    # Where the text that it replaces is kept.
+    saved: Path | None = None
 
 
 def share(project: Project, names: Sequence[str], store: Store, *, force: bool) -> list[Copy]:
@@ -31,6 +33,7 @@ def share(project: Project, names: Sequence[str], store: Store, *, force: bool) 
         copies = [_plan(note, store, force) for note in notes]
         if len({copy.path for copy in copies}) < len(copies):
             raise LoreError("nothing was shared: two of these notes have the same file name.")
+        copies = [_with_old_text_saved(project, copy, store) for copy in copies]
         for copy in copies:
             _write(copy, store)
     recall.refresh(project)
@@ -65,6 +68,14 @@ def _with_frontmatter(note: Memory, data: bytes) -> bytes:
     if note.memory_type:
         head.append(f"type: {compose.scalar(note.memory_type)}")
     return "\n".join(["---", *head, "---", "", note.content, ""]).encode()
+
+
+def _with_old_text_saved(project: Project, copy: Copy, store: Store) -> Copy:
+    """A linked folder has no history, and the text may be someone else's."""
+    if not copy.old or copy.old == copy.new:
+        return copy
+    saved = drafts.create(project, store.prefix + copy.path.stem, copy.old, copy.old)
+    return copy._replace(saved=saved)
 
 
 def _write(copy: Copy, store: Store) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from helpers import (
@@ -50,7 +51,9 @@ async def every_way_out(repo, branch):
     stage(repo, {"a.py": branch})
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "session_id": branch}
     event |= {"cwd": str(repo), "tool_input": {"file_path": str(repo / "a.py")}}
-    said = [lore(*words.split()).stdout for words in ("list", "search zebra", "context", "cues")]
+    said = [
+        lore(*words.split()).stdout for words in ("list", "search zebra", "context", "cues prompt")
+    ]
     said.append(run(BIN / "lore-agent-hook", "--for", "claude", stdin=json.dumps(event)).stdout)
     said.append(git("commit", "-m", "x").stderr)
     said.append(git("switch", "-qc", f"{branch}-again").stderr)
@@ -70,7 +73,7 @@ async def test_nothing_crosses_without_a_link_and_all_does_with_one(repo, store,
     for text in await every_way_out(repo, "two"):
         assert "tabs" in text
         assert "gadget" in text
-    assert "another store" in lore("forget", "tabs", status=1).stderr
+    assert "only reads it" in lore("forget", "tabs", status=1).stderr
     assert (snapshot(other), snapshot(store_of(other))) == before
     assert names("memories", "-p", other) == ["tabs"]
     lore("link", "--remove", other)
@@ -79,6 +82,7 @@ async def test_nothing_crosses_without_a_link_and_all_does_with_one(repo, store,
 
 def test_a_linked_note_leaves_no_text_behind(other, home):
     lore("link", other)
+    assert lore_json("log") == []
     lore("forget", "tabs", "--purge", cwd=other)
     assert names() == []
     assert [path for path, (data, _) in snapshot(home).items() if b"ZEBRA" in (data or b"")] == []
@@ -120,6 +124,7 @@ def test_a_teammates_clone_is_told_of_its_notes_and_reads_them(repo, tmp_path, m
     monkeypatch.chdir(tmp_path / "clone")
     assert "1 note: lore link .claude/memory" in lore("list").stdout
     assert "1 note: lore link .claude/memory" in lore("doctor", status=1).stdout
+    assert "1 note: lore link .claude/memory" in lore("setup", "--yes").stdout
     lore("link", ".claude/memory")
     assert git("status", "--porcelain").stdout == ""
     assert "lore link .claude" not in lore("doctor").stdout
@@ -199,5 +204,22 @@ def test_what_share_refuses(store, notes, other, tmp_path):
         assert said in done.stderr
         assert TOKEN not in done.stderr
     assert snapshot(notes) == before
-    lore("share", "taken", "--to", notes, "--force")
+    said = lore("share", "taken", "--to", notes, "--force").stdout
+    assert "Theirs." in Path(said.rpartition("kept in ")[2].strip()).read_text()
     assert "Mine." in (notes / "taken.md").read_text()
+    assert f"{notes}/taken.md may be a shared copy" in lore("forget", "taken", "--purge").stderr
+
+
+def test_in_a_worktree_a_note_is_shared_to_that_worktree(repo, store, tmp_path):
+    commit(repo, {"team/tabs.md": PINNED})
+    lore("link", "team")
+    note(store, "mine")
+    git("worktree", "add", tmp_path / "tree")
+    lore("share", "mine", "--to", "./team", cwd=tmp_path / "tree")
+    assert (tmp_path / "tree/team/mine.md").exists()
+    assert git("status", "--porcelain").stdout == ""
+
+
+def test_the_advice_to_trust_names_the_linked_project(other):
+    note(other / ".serena/memories", "style")
+    assert f"lore config set --project {other} trusted true" in lore("link", other).stderr
