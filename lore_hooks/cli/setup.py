@@ -7,6 +7,7 @@ import click
 
 from lore_hooks import agents, recall
 from lore_hooks.cli import consent, options, output, progress
+from lore_hooks.doctor import suggestions
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.project import Project, open_project
 from lore_hooks.util.errors import LoreError, explain
