@@ -58,6 +58,22 @@ def memory_file(
     return document.with_text("\n".join(["---", *head, "---", *rest, ""]))
 
 
+def with_name_ending(old: bytes, ending: str) -> bytes:
+    """For a copy, which must not answer to the same name."""
+    document = Document.of(old)
+    lines = document.lines
+    opening, closing = frontmatter.bounds(lines) or (0, 0)
+    head = lines[opening + 1 : closing]
+    try:
+        name = frontmatter.fields(head).get("name")
+    except ValueError:
+        return old
+    if not name:
+        return old
+    lines[opening + 1 : closing] = _put(head, "name", scalar(name + ending))
+    return document.with_text("\n".join([*lines, ""]))
+
+
 def without_session(old: bytes) -> bytes:
     """Without the id of the session that wrote it, which means nothing to anyone else."""
     document = Document.of(old)

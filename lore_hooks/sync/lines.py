@@ -1,0 +1,104 @@
+"""Merge two edits of one note, line by line.
+
+`git merge-file` would call edits to neighbouring lines a conflict, and so it would any two edits
+by Claude Code, which both set the time in the frontmatter.
+"""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from lore_hooks.memories import frontmatter
+from lore_hooks.util.encoding import Document
+
+# Comparing takes time that grows with the square of this.
+MAX_LINES = 2000
+_BOOKKEEPING = r"(?i)\s*(modified|originSessionId):"
+
+
+class _Edit(NamedTuple):
+    """The base's lines `start:end` become `lines`."""
+
+    start: int
+    end: int
+    lines: tuple[str, ...]
+
+
+def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
+    """None if both changed the same line."""
+    document = Document.of(ours)
+    their_lines = Document.of(theirs).lines
+    if _meant(document.lines) == _meant(their_lines):
+        return theirs
+    if base is None:
+        return None
+    merged = _merge(Document.of(base).lines, document.lines, their_lines)
+    if merged is None:
+        return None
+    try:
+        return document.with_text("".join(line + "\n" for line in merged))
+    except UnicodeError:
+        return None  # One side has bytes that the other's encoding cannot hold.
+
+
+def _head_end(lines: list[str]) -> int:
+    _, closing = frontmatter.bounds(lines) or (0, -1)
+    return closing + 1
+
+
+def _meant(lines: list[str]) -> list[str]:
+    end = _head_end(lines)
+    return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
+
+
+def _merge(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
+    if max(map(len, (base, ours, theirs))) > MAX_LINES:
+        return None
+    head_end = _head_end(base)
+    edits: list[_Edit] = []
+    # The sort keeps theirs before ours, where both are at one place.
+    for edit in sorted(_edits(base, theirs) + _edits(base, ours), key=lambda one: one[:2]):
+        if edits and (edit.start < edits[-1].end or edit[:2] == edits[-1][:2]):
+            joined = _join(edits.pop(), edit, in_head=edit.start < max(head_end, 1))
+            if joined is None:
+                return None
+            edit = joined
+        edits.append(edit)
+    merged = []
+    done = 0
+    for start, end, lines in edits:
+        merged += [*base[done:start], *lines]
+        done = end
+    return merged + base[done:]
+
+
+def _edits(base: list[str], changed: list[str]) -> list[_Edit]:
+    found = []
+    matcher = SequenceMatcher(None, base, changed, autojunk=False)
+    for action, start, end, new_start, new_end in matcher.get_opcodes():
+        lines = tuple(changed[new_start:new_end])
+        if action == "equal":
+            continue
+        if end - start == len(lines):
+            found += [_Edit(at, at + 1, (line,)) for at, line in enumerate(lines, start)]
+        else:
+            found.append(_Edit(start, end, lines))
+    return found
+
+
+def _join(theirs: _Edit, ours: _Edit, *, in_head: bool) -> _Edit | None:
+    if theirs == ours:
+        return ours
+    if theirs[:2] != ours[:2]:
+        return None
+    if in_head:
+        if all(re.match(_BOOKKEEPING, line) for line in theirs.lines + ours.lines):
+            return max(theirs, ours)
+        return None
+    if ours.start != ours.end:
+        return None
+    # Both added lines here. After a sync that was cut short, one side holds the other's already.
+    for longer, shorter in ((theirs, ours), (ours, theirs)):
+        if set(shorter.lines) <= set(longer.lines):
+            return longer
+    return ours._replace(lines=theirs.lines + ours.lines)

@@ -1,0 +1,108 @@
+"""Merge a store with the remote's, against what both had at the last sync."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from lore_hooks.memories import index_edits, parser, pointers
+from lore_hooks.memories.pointers import INDEX_FILE
+from lore_hooks.sync import indexes, lines
+from lore_hooks.util import encoding, text
+from lore_hooks.util.encoding import Document
+from lore_hooks.writer import compose
+
+T = TypeVar("T")
+# By the path in the store.
+Files = dict[str, bytes]
+
+
+@dataclass
+class Merged:
+    files: Files = field(default_factory=dict)
+    # For each note in conflict, the file that holds our text. The remote's keeps the name.
+    copies: dict[str, str] = field(default_factory=dict)
+    # The notes that one side deleted and the other edited.
+    revived: list[str] = field(default_factory=list)
+
+
+def simply(base: Mapping[str, T], ours: Mapping[str, T], theirs: Mapping[str, T]) -> dict[str, T]:
+    """Whichever side changed an entry wins. If both did, theirs does, unless it deleted it."""
+    merged = {}
+    for key in sorted(ours.keys() | theirs.keys()):
+        value = theirs.get(key)
+        if value == base.get(key) or (value is None and ours.get(key) != base.get(key)):
+            value = ours.get(key)
+        if value is not None:
+            merged[key] = value
+    return merged
+
+
+def stores(base: Files, ours: Files, theirs: Files, restored: list[str]) -> Merged:
+    merged = Merged(simply(base, ours, theirs))
+    for name in sorted(merged.files.keys() - {INDEX_FILE}):
+        if name in ours and name in theirs:
+            if _differ(base.get(name), ours[name], theirs[name]):
+                _merge_note(merged, name, base.get(name), ours[name], theirs[name])
+        elif name in base:
+            merged.revived.append(name)
+    _merge_index(merged, base, ours, theirs, restored)
+    return merged
+
+
+def _differ(*sides: bytes | None) -> bool:
+    return len(set(sides)) == len(sides)
+
+
+def _merge_note(merged: Merged, name: str, base: bytes | None, ours: bytes, theirs: bytes) -> None:
+    both = lines.merge(base, ours, theirs)
+    if both is not None:
+        merged.files[name] = both
+        return
+    # Named after its text, so that a sync that is run again makes the same file.
+    ending = f"-conflict-{text.digest(ours)[:6]}"
+    copy = compose.with_name_ending(ours, ending)
+    while merged.files.get(f"{name[:-3]}{ending}.md", copy) != copy:
+        ending += "-2"
+    merged.copies[name] = f"{name[:-3]}{ending}.md"
+    merged.files[merged.copies[name]] = copy
+
+
+def _merge_index(
+    merged: Merged, base: Files, ours: Files, theirs: Files, restored: list[str]
+) -> None:
+    old, own, other = (side.get(INDEX_FILE) for side in (base, ours, theirs))
+    document = Document.of(merged.files.get(INDEX_FILE, b""))
+    result = document.lines
+    if _differ(old, own, other):
+        result = indexes.merge(_lines(old), _lines(own), _lines(other), merged.copies)
+    for name in merged.revived + restored:
+        holder = own
+        if name not in ours:
+            holder = other
+        if name[:-3] not in pointers.listed(result):
+            result = index_edits.with_pointer_from(_lines(holder), result, [name[:-3]])
+    for name in merged.copies.values():
+        result = _with_pointer(result, name, merged.files[name])
+    if result != document.lines:
+        merged.files[INDEX_FILE] = _encoded(document, result)
+        if not result:
+            del merged.files[INDEX_FILE]
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return Document.of(data or b"").lines
+
+
+def _encoded(document: Document, result: list[str]) -> bytes:
+    return document.with_text("".join(line + "\n" for line in result))
+
+
+def _with_pointer(index: list[str], name: str, data: bytes) -> list[str]:
+    try:
+        note = parser.parse(name[:-3], encoding.decode(data))
+    except ValueError:
+        note = None
+    if not note:
+        return index
+    line = index_edits.pointer_line(note.name, name, note.description)
+    return index_edits.with_pointer(index, [name[:-3]], line, None)
