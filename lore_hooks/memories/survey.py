@@ -34,7 +34,7 @@ class Survey(NamedTuple):
     def is_gone(self, memory_id: str, path: str) -> bool:
         """Whether the file no longer exists, even if its store is not the one in use."""
         source = memory_id.partition(":")[0].partition("@")[0]
-        return source not in self.sources_off and _is_gone(path)
+        return source not in self.sources_off and is_gone(path)
 
     def was_deleted(self, place: Place) -> bool:
         """False for a file that was merely not looked at, or could not be."""
@@ -46,10 +46,10 @@ class Survey(NamedTuple):
         if any(store.prefix == f"{prefix}:" for store in self.stores):
             return False  # These ids now come from another folder.
         # Most agents' stores are found only while they exist.
-        return _is_gone(place.store_folder)
+        return is_gone(place.store_folder)
 
 
-def _is_gone(path: str) -> bool:
+def is_gone(path: str) -> bool:
     """False where that cannot be known: behind a closed folder, or a link to a missing disk."""
     try:
         os.lstat(path)

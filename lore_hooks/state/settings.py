@@ -58,6 +58,7 @@ SETTINGS = {
     "secrets.mask": _switch(True),
     "semantic.model": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
     "sources.off": Setting([], "a list of source names", _is_list_of_names),
+    "sync.url": Setting("", "a URL or a path", lambda value: isinstance(value, str)),
     "trusted": _switch(False),
 }
 

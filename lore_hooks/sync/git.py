@@ -1,0 +1,47 @@
+"""Run the installed git, so that the user's keys and credential helpers work."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from lore_hooks.util import masking, text
+from lore_hooks.util.errors import LoreError
+
+MAX_MESSAGE = 600
+# Inside a git hook or alias, these would point git at the project's repository.
+_REPOSITORY_VARIABLES = {
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_NAMESPACE",
+}
+# No process stays behind.
+_OPTIONS = ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"]
+
+
+class GitError(LoreError):
+    pass
+
+
+def run(folder: Path, *arguments: str, stdin: bytes = b"", is_git_dir: bool = False) -> bytes:
+    environment = {key: os.environ[key] for key in os.environ.keys() - _REPOSITORY_VARIABLES}
+    if is_git_dir:
+        environment["GIT_DIR"] = str(folder)
+    command = ["git", *_OPTIONS, *arguments]
+    try:
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=stdin, capture_output=True, check=False
+        )
+    except FileNotFoundError:
+        raise LoreError("git is not on PATH, and `lore sync` needs it") from None
+    if done.returncode:
+        said = text.one_line(masking.mask(done.stderr.decode(errors="replace")))
+        raise GitError(f"git {arguments[0]} failed: {text.clip(said, MAX_MESSAGE)}")
+    return done.stdout
+
+
+def line(folder: Path, *arguments: str) -> str:
+    return os.fsdecode(run(folder, *arguments)).strip()

@@ -1,0 +1,166 @@
+"""The user's repository, through a bare copy in the cache. No file of it is ever checked out."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lore_hooks.sync import git, layout
+from lore_hooks.util import dirs, files, locking, text
+from lore_hooks.util.errors import LoreError
+
+_OUTGOING = "refs/lore/outgoing"
+_BRANCHES = "+refs/heads/*:refs/heads/*"
+_FILE_MODES = ("100644", "100755")
+
+
+class Entry(NamedTuple):
+    blob: str
+    # None for a link or a submodule.
+    size: int | None
+
+
+class Remote:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._folder = dirs.cache() / "sync" / f"{text.digest(url)}.git"
+        self._branch = ""
+        # The branch's last commit, which is None while the repository is empty.
+        self.tip: str | None = None
+        self.tree: dict[str, Entry] = {}
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        files.make_folder(dirs.cache(), 0o700)
+        with locking.locked(self._folder.parent):
+            # No other sync is at work now, so these were left by one that was killed.
+            for leftover in self._folder.glob("**/*.lock"):
+                leftover.unlink()
+            yield
+
+    def fetch(self) -> None:
+        try:
+            if not self._folder.exists():
+                self._clone()
+            else:
+                self._update()
+        except git.GitError as error:
+            raise git.GitError(f"{self.url} cannot be reached: {error}") from None
+        self.look()
+
+    def _update(self) -> None:
+        try:
+            self._run("fetch", "-q", "--prune", "--", self.url, _BRANCHES)
+        except git.GitError:
+            if self._succeeds("fsck", "--connectivity-only"):
+                raise
+            self._clone()
+
+    def _clone(self) -> None:
+        partial = self._folder.with_suffix(".partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        options = ["-q", "--bare", "--no-local", "--template="]
+        git.run(partial.parent, "clone", *options, "--", self.url, str(partial))
+        shutil.rmtree(self._folder, ignore_errors=True)
+        partial.rename(self._folder)
+
+    def look(self) -> None:
+        """Read what was fetched last."""
+        if not self._folder.exists():
+            raise LoreError(f"{self.url} has not been fetched yet")
+        listing = self._line("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
+        tips = dict(row.split() for row in listing.splitlines())
+        self._branch = self._line("symbolic-ref", "HEAD")
+        # Two machines may disagree about an empty repository's default branch.
+        for branch in [self._branch, *tips]:
+            if branch in tips and self.has(f"{tips[branch]}:{layout.MARKER}"):
+                self._branch = branch
+                break
+        self.tip = tips.get(self._branch)
+        self.tree = self.tree_of(self.tip)
+        layout.check_version(self.small_file(self.tree, layout.MARKER), self.url)
+
+    def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        # Named outright: if the copy is damaged, git must not find a repository around it.
+        return git.run(self._folder, *arguments, stdin=stdin, is_git_dir=True)
+
+    def _line(self, *arguments: str) -> str:
+        return os.fsdecode(self._run(*arguments)).strip()
+
+    def _succeeds(self, *arguments: str) -> bool:
+        try:
+            self._run(*arguments)
+        except git.GitError:
+            return False
+        return True
+
+    def has(self, name: str) -> bool:
+        return self._succeeds("cat-file", "-e", name)
+
+    def descends_from(self, commit: str) -> bool:
+        if not self.tip:
+            return False
+        return self._succeeds("merge-base", "--is-ancestor", commit, self.tip)
+
+    def tree_of(self, commit: str | None) -> dict[str, Entry]:
+        if not commit:
+            return {}
+        found = {}
+        for row in self._run("ls-tree", "-rlz", commit).split(b"\0")[:-1]:
+            facts, _, path = row.partition(b"\t")
+            mode, _, blob, size = facts.decode().split()
+            entry = Entry(blob, None)
+            if mode in _FILE_MODES:
+                entry = Entry(blob, int(size))
+            found[os.fsdecode(path)] = entry
+        return found
+
+    def read(self, blobs: Sequence[str]) -> list[bytes]:
+        if not blobs:
+            return []
+        asked = "".join(blob + "\n" for blob in blobs).encode()
+        output = self._run("cat-file", "--batch", stdin=asked)
+        found = []
+        start = 0
+        for _ in blobs:
+            header_end = output.index(b"\n", start)
+            size = output[start:header_end].split()[-1]
+            if not size.isdigit():
+                raise LoreError(f"{self._folder} is damaged. Delete it, and sync again.")
+            end = header_end + 1 + int(size)
+            found.append(output[header_end + 1 : end])
+            start = end + 1
+        return found
+
+    def small_file(self, tree: Mapping[str, Entry], path: str) -> bytes | None:
+        entry = tree.get(path)
+        if not entry:
+            return None
+        if entry.size is None or entry.size > layout.MAX_JSON_BYTES:
+            raise LoreError(f"{path} in {self.url} is a link, or too large. Mend it there.")
+        return self.read([entry.blob])[0]
+
+    def push(self, changes: Mapping[str, bytes | None], message: str) -> None:
+        """Commit the changes on the tip, and send that. None deletes a file."""
+        stream = [b"reset %b\ncommit %b\n" % (_OUTGOING.encode(), _OUTGOING.encode())]
+        stream.append(b"committer lore <lore@localhost> %d +0000\n" % time.time())
+        stream.append(_data(message.encode()))
+        if self.tip:
+            stream.append(b"from %b\n" % self.tip.encode())
+        for path, data in changes.items():
+            if data is None:
+                stream.append(b"D %b\n" % os.fsencode(path))
+            else:
+                stream += [b"M 100644 inline %b\n" % os.fsencode(path), _data(data)]
+        self._run("fast-import", "--quiet", "--force", stdin=b"".join(stream))
+        commit = self._line("rev-parse", _OUTGOING)
+        self._run("push", "-q", "--no-verify", "--", self.url, f"{commit}:{self._branch}")
+        self._run("update-ref", self._branch, commit)
+        self.tip = commit
+        self.tree = self.tree_of(commit)
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(data), data)

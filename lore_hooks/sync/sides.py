@@ -1,0 +1,82 @@
+"""The notes on each side. What cannot be taken is left alone, and never counts as deleted."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from lore_hooks.memories import scanner, survey
+from lore_hooks.memories.store import Store
+from lore_hooks.sync import layout
+from lore_hooks.sync.merging import Files
+from lore_hooks.sync.remote import Entry, Remote
+from lore_hooks.util import encoding, files
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError, explain
+
+MAX_TOTAL_BYTES = 200 * 1024 * 1024
+Warn = Callable[[str], None]
+
+
+class Side(NamedTuple):
+    files: Files
+    skipped: set[str]
+
+
+def on_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -> Side:
+    prefix = layout.path(folder, layout.NOTES, "")
+    entries = {path[len(prefix) :]: tree[path] for path in tree if path.startswith(prefix)}
+    wanted = {name: entry for name, entry in entries.items() if _may_arrive(name, entry)}
+    total = sum(entry.size or 0 for entry in wanted.values())
+    if len(wanted) > scanner.MAX_FILES or total > MAX_TOTAL_BYTES:
+        raise LoreError(f"{prefix} in {remote.url} is too large for a store")
+    contents = zip(wanted, remote.read([entry.blob for entry in wanted.values()]), strict=True)
+    taken = {name: data for name, data in contents if _is_text(data)}
+    for name in sorted(entries.keys() - taken.keys()):
+        warn(f"left {name!r} on the remote: it is not a plain Markdown file of up to 2 MB")
+    return Side(taken, entries.keys() - taken.keys())
+
+
+def _may_arrive(name: str, entry: Entry) -> bool:
+    return entry.size is not None and entry.size <= files.MAX_BYTES and layout.is_note_name(name)
+
+
+def _is_text(data: bytes) -> bool:
+    try:
+        encoding.decode(data)
+        Document.of(data)
+    except ValueError:
+        return False
+    return True
+
+
+def here(store: Store, expected: set[str], warn: Warn) -> Side:
+    """`expected` are the names that the remote has, or had."""
+    side = Side({}, set())
+    listed = scanner.scan(store, warn)
+    names = {os.path.relpath(file.path, store.folder).replace(os.sep, "/") for file in listed}
+    for name in sorted(names | expected):
+        try:
+            data = _read(store, name, is_listed=name in names)
+        except (OSError, LoreError) as error:
+            warn(f"did not sync {name!r}: {explain(error)}")
+            side.skipped.add(name)
+            continue
+        if data is not None:
+            side.files[name] = data
+    return side
+
+
+def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
+    if not layout.is_note_name(name):
+        raise LoreError("not every machine can have a file of that name")
+    path = os.path.join(os.path.realpath(store.folder), *name.split("/"))
+    if os.path.realpath(path) != path:
+        raise LoreError("it is a link, or lies behind one")
+    if not is_listed:
+        if not survey.is_gone(str(store.folder / name)):
+            raise LoreError("its place is taken, or cannot be looked at")
+        return None
+    data = files.read(path)
+    if not _is_text(data):
+        raise LoreError("it is not text")
+    return data
