@@ -112,13 +112,16 @@ def _follow(
     return changed
 
 
-def erase(project_id: str, memory_id: str) -> None:
-    """Erase one note's cues and its mute, at once and for good."""
-
+def remove(project_id: str, memory_id: str) -> None:
     def change(entries: _documents.Entries) -> None:
         entries.pop(memory_id, None)
 
     path = path_for(project_id)
     if memory_id in _documents.read(path):
         _documents.update(path, change)
+
+
+def erase(project_id: str, memory_id: str) -> None:
+    """Erase one note's cues and its mute, at once and for good."""
+    remove(project_id, memory_id)
     mutes.remove(project_id, memory_id)

@@ -42,7 +42,7 @@ def edit(store: Store, change: Edit) -> None:
         after = document.with_text("".join(line + "\n" for line in change(document.lines)))
         if after == before:
             return
-        if _save(path, before, after):
+        if save(path, before, after):
             return
     raise LoreError(f"{path} keeps changing. Try again when the other writer is done.")
 
@@ -55,7 +55,7 @@ def edit_or_warn(project: Project, store: Store, change: Edit) -> None:
         project.warn(f"the memory's pointer could not be changed: {explain(error)}")
 
 
-def _save(path: str, before: bytes, after: bytes) -> bool:
+def save(path: str, before: bytes, after: bytes) -> bool:
     """False if the file is no longer as it was `before`. Agents take no lock of ours."""
     if not os.path.exists(path):
         return files.replace(path, after, expected=b"")

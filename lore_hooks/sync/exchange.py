@@ -1,0 +1,224 @@
+"""One project's sync: merge the remote into the store, record that, and then send the result.
+
+In that order, a sync that stops at any point leaves a state from which the next one goes on.
+"""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lore_hooks.agents import shared
+from lore_hooks.memories.pointers import INDEX_FILE
+from lore_hooks.project import Project
+from lore_hooks.state import last_sync
+from lore_hooks.state.last_sync import LastSync
+from lore_hooks.sync import applying, destination, git, layout, merging, naming, sides, tuning
+from lore_hooks.sync.merging import Files
+from lore_hooks.sync.remote import Entry, Remote
+from lore_hooks.util import encoding, masking, text
+from lore_hooks.util.errors import LoreError
+
+MAX_ATTEMPTS = 8
+
+
+class Choices(NamedTuple):
+    name: str | None = None
+    dry_run: bool = False
+    # For a store that has lost most of its notes: delete them everywhere, or fetch them back.
+    force: bool = False
+    restore: bool = False
+
+
+@dataclass
+class Outcome:
+    # By the file's name: "added", "changed" or "deleted".
+    received: dict[str, str] = field(default_factory=dict)
+    sent: dict[str, str] = field(default_factory=dict)
+    copies: dict[str, str] = field(default_factory=dict)
+    revived: list[str] = field(default_factory=list)
+    # By the file's name, the kind of secret that kept it here.
+    refused: dict[str, str] = field(default_factory=dict)
+
+
+def sync(project: Project, remote: Remote, choices: Choices) -> Outcome:
+    """The remote is locked and fetched."""
+    outcome = Outcome()
+    for _ in range(MAX_ATTEMPTS):
+        tip = remote.tip
+        try:
+            if _Attempt(project, remote, choices, outcome).run():
+                return outcome
+        except git.GitError:
+            remote.fetch()
+            # Only a push that another machine got ahead of is worth trying again.
+            if remote.tip == tip:
+                raise
+    raise LoreError("the notes keep changing, here or on the remote. Nothing is lost: sync again.")
+
+
+class _Attempt:
+    def __init__(self, project: Project, remote: Remote, choices: Choices, out: Outcome) -> None:
+        self._project = project
+        self._remote = remote
+        self._choices = choices
+        self._out = out
+        self._has_merged_tuning = False
+        self._store = shared.writable_store(project)
+        own = naming.of(project)
+        destination.refuse_own_commits(own, remote)
+        last = last_sync.read(project.id)
+        known = naming.held(remote)
+        self._identity = own
+        name = choices.name
+        if last and not name:
+            name = last.name
+        if name:
+            self._identity = naming.Identity(name=name)
+        folder = naming.find(self._identity, known)
+        # It stays with its folder even if its remote is renamed.
+        if last and last.folder in known and last.name == name:
+            folder = last.folder
+        self._folder = folder or naming.new_folder(self._identity)
+        self._held_as = known.get(self._folder)
+        self._last = LastSync(remote.url, self._folder, str(self._store.folder), name)
+        if last and self._goes_on_from(last):
+            self._last = last
+
+    def _goes_on_from(self, last: LastSync) -> bool:
+        """Otherwise this is a first sync, which deletes nothing."""
+        if (last.url, last.folder, last.store) != self._last[:3] or not self._held_as:
+            return False
+        return bool(last.commit and self._remote.descends_from(last.commit))
+
+    def run(self) -> bool:
+        """False if an agent changed a file meanwhile."""
+        warn = self._project.warn
+        base_tree = self._base_tree()
+        base = sides.on_remote(self._remote, base_tree, self._folder, lambda warning: None)
+        theirs = sides.on_remote(self._remote, self._remote.tree, self._folder, warn)
+        ours = sides.here(self._store, base.files.keys() | theirs.files.keys(), warn)
+        skipped = ours.skipped | theirs.skipped
+        for side in (base, ours, theirs):
+            for name in skipped:
+                side.files.pop(name, None)
+        restored = self._check_for_accident(base.files, ours.files, theirs.files)
+        merged = merging.stores(base.files, ours.files, theirs.files, restored)
+        if INDEX_FILE in skipped:
+            merged.files.pop(INDEX_FILE, None)
+
+        left = set()
+        if not self._choices.dry_run:
+            left = applying.apply(self._project, self._store, ours.files, merged)
+        self._report(merged, ours.files, left)
+        if left:
+            self._record(base_tree, behind=skipped | left)
+            return False
+        outgoing = self._outgoing(theirs.files, merged.files) | self._exchange_tuning(base_tree)
+        if self._choices.dry_run:
+            return True
+        self._record(base_tree, behind=skipped)
+        outgoing |= self._bookkeeping()
+        if outgoing:
+            self._remote.push(outgoing, f"Sync {self._folder}")
+        self._last = self._last._replace(time=time.time())
+        self._record(base_tree, behind=skipped)
+        return True
+
+    def _path(self, name: str) -> str:
+        return layout.path(self._folder, layout.NOTES, name)
+
+    def _base_tree(self) -> dict[str, Entry]:
+        tree = self._remote.tree_of(self._last.commit)
+        for path, older in self._last.behind.items():
+            tree.pop(path, None)
+            if older:
+                tree[path] = Entry(*older)
+        return tree
+
+    def _record(self, base_tree: dict[str, Entry], behind: set[str]) -> None:
+        """The store now builds on the remote's tip, but for the files that are `behind`."""
+        paths = [self._path(name) for name in behind]
+        if not self._has_merged_tuning:
+            paths += [layout.path(self._folder, table.file) for table in tuning.TABLES]
+        older = {path: base_tree.get(path) for path in paths}
+        last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
+
+    def _check_for_accident(self, base: Files, ours: Files, theirs: Files) -> list[str]:
+        """Returns the notes to fetch back, which it takes out of `base`."""
+        notes = (base.keys() & theirs.keys()) - {INDEX_FILE}
+        missing = sorted(notes - ours.keys())
+        if self._choices.restore:
+            for name in [*missing, *{INDEX_FILE} - ours.keys()]:
+                base.pop(name, None)
+            return missing
+        # A note that was renamed is not lost.
+        texts = set(ours.values())
+        lost = [name for name in missing if base[name] not in texts]
+        if 2 * len(lost) > len(notes) and not self._choices.force:
+            raise LoreError(
+                f"{len(lost)} of {text.count(len(notes), 'note')} went from {self._store.folder}, "
+                "which looks like an accident, so nothing was synced. `lore sync --restore` "
+                "brings them back, and `lore sync --force` deletes them on every machine."
+            )
+        return []
+
+    def _report(self, merged: merging.Merged, ours: Files, left: set[str]) -> None:
+        changes = _changes(ours, merged.files)
+        self._out.received |= {name: changes[name] for name in changes.keys() - left}
+        self._out.copies |= {name: copy for name, copy in merged.copies.items() if copy not in left}
+        self._out.revived += [name for name in merged.revived if name not in self._out.revived]
+
+    def _outgoing(self, theirs: Files, merged: Files) -> dict[str, bytes | None]:
+        self._out.sent = _changes(theirs, merged)
+        self._out.refused = {}
+        for name in self._out.sent.keys() & merged.keys():
+            secrets = masking.find(f"{name}\n{encoding.decode(merged[name])}")
+            if secrets:
+                self._out.refused[name] = secrets[0].kind
+                del self._out.sent[name]
+        return {self._path(name): merged.get(name) for name in self._out.sent}
+
+    def _exchange_tuning(self, base_tree: dict[str, Entry]) -> dict[str, bytes | None]:
+        outgoing: dict[str, bytes | None] = {}
+        problems = [table.problem(self._project.id) for table in tuning.TABLES]
+        if any(problems):
+            self._project.warn(f"cues and mutes were not synced: {next(filter(None, problems))}")
+            return outgoing
+        for table in tuning.TABLES:
+            path = layout.path(self._folder, table.file)
+            theirs = tuning.on_remote(self._remote, self._remote.tree, path, table)
+            base = tuning.on_remote(self._remote, base_tree, path, table)
+            ours = table.read(self._project)
+            merged = merging.simply(base, ours, theirs)
+            if merged != ours:
+                self._out.received[table.file] = "changed"
+            for key in _changes(ours, merged):
+                if not self._choices.dry_run:
+                    table.put(self._project, key, merged.get(key))
+            if merged != theirs:
+                self._out.sent[table.file] = "changed"
+                outgoing[path] = layout.to_json(merged)
+        self._has_merged_tuning = True
+        return outgoing
+
+    def _bookkeeping(self) -> dict[str, bytes | None]:
+        files: dict[str, bytes | None] = {}
+        if layout.MARKER not in self._remote.tree:
+            files[layout.MARKER] = layout.to_json({"version": layout.VERSION})
+        if not self._held_as or (self._identity.remote and not self._held_as.remote):
+            values = {key: value for key, value in self._identity._asdict().items() if value}
+            files[layout.path(self._folder, layout.PROJECT_FILE)] = layout.to_json(values)
+        return files
+
+
+def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, str]:
+    found = {}
+    for name in sorted(old.keys() | new.keys()):
+        if name not in old:
+            found[name] = "added"
+        elif name not in new:
+            found[name] = "deleted"
+        elif old[name] != new[name]:
+            found[name] = "changed"
+    return found

@@ -1,0 +1,88 @@
+"""The cues and mutes of the shared store's notes, as the remote holds them: by the note's path."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from lore_hooks.agents import shared
+from lore_hooks.cues import limits
+from lore_hooks.project import Project
+from lore_hooks.state import cues, mutes
+from lore_hooks.state.cues import Cues
+from lore_hooks.sync import layout
+from lore_hooks.sync.remote import Entry, Remote
+from lore_hooks.util import masking
+
+Entries = dict[str, Any]
+
+
+class Table(NamedTuple):
+    file: str
+    problem: Callable[[str], str | None]
+    read: Callable[[Project], Entries]
+    # What arrived, as far as it may be stored. None if nothing of it may.
+    clean: Callable[[Any], Any]
+    # None removes the entry.
+    put: Callable[[Project, str, Any], None]
+
+
+def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -> Entries:
+    held = layout.from_json(remote.small_file(tree, path), f"{path} in {remote.url}")
+    cleaned = {key: table.clean(entry) for key, entry in held.items() if _is_key(key)}
+    return {key: entry for key, entry in cleaned.items() if entry}
+
+
+def _is_key(key: str) -> bool:
+    return layout.is_note_name(f"{key}.md") and not masking.find(key)
+
+
+def _own(entries: Entries) -> Entries:
+    found = {}
+    for memory_id, entry in entries.items():
+        key = memory_id.removeprefix(shared.PREFIX)
+        if key != memory_id and _is_key(key):
+            found[key] = entry
+    return found
+
+
+def _read_cues(project: Project) -> Entries:
+    return _own({memory_id: one._asdict() for memory_id, one in cues.read(project.id).items()})
+
+
+def _clean_cues(entry: Any) -> Entries | None:
+    if not isinstance(entry, dict) or entry.get("scope") not in cues.SCOPES:
+        return None
+    cleaned = {"scope": entry["scope"], "digest": str(entry.get("digest", ""))[:64]}
+    try:
+        for field in limits.MAX_COUNT:
+            cleaned[field] = limits.clean(field, entry.get(field), lambda warning: None)
+    except ValueError:
+        return None
+    return cleaned
+
+
+def _put_cues(project: Project, key: str, entry: Entries | None) -> None:
+    if entry is None:
+        cues.remove(project.id, shared.PREFIX + key)
+    else:
+        cues.put(project.id, {shared.PREFIX + key: Cues(**entry)})
+
+
+def _read_mutes(project: Project) -> Entries:
+    return _own(dict.fromkeys(mutes.read(project.id), True))
+
+
+def _clean_mute(entry: Any) -> bool | None:
+    return entry is True or None
+
+
+def _put_mute(project: Project, key: str, entry: bool | None) -> None:
+    if entry:
+        mutes.add(project.id, shared.PREFIX + key)
+    else:
+        mutes.remove(project.id, shared.PREFIX + key)
+
+
+TABLES = (
+    Table(layout.CUES_FILE, cues.problem, _read_cues, _clean_cues, _put_cues),
+    Table(layout.MUTES_FILE, mutes.problem, _read_mutes, _clean_mute, _put_mute),
+)
