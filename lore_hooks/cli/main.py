@@ -18,7 +18,7 @@ SECTIONS = {
     "Find and read notes": ["list", "search", "show", "relevant", "memories"],
     "Write and correct notes": ["remember", "edit", "forget", "review"],
     "Look back, and get notes back": ["log", "diff", "restore", "adopt"],
-    "Go beyond one repository": ["projects", "link", "share"],
+    "Go beyond one repository": ["projects", "link", "share", "sync"],
     "Tune the reminders": ["reminders", "cues", "mute"],
     "Set up one thing at a time": ["hooks", "connect", "semantic", "config", "completion"],
     "For agents": ["context", "mcp"],
