@@ -10,7 +10,7 @@ from lore_hooks.cli.output import style
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.doctor.report import CueReport, Report, examine
 from lore_hooks.project import open_project
-from lore_hooks.util import text
+from lore_hooks.util import text, times
 
 MAX_PER_GROUP = 10
 
@@ -72,6 +72,10 @@ def _overview(report: Report) -> Iterator[str]:
         if state != "not installed":
             agents.append(f"{name}: {state}")
     yield "Agents  " + "; ".join(agents or ["none found"])
+    if report.last_synced:
+        yield f"Sync    last synced {times.ago(report.last_synced)}"
+    elif report.sync_url:
+        yield "Sync    never synced; `lore sync` does it"
 
 
 def _cues(cues: CueReport) -> str:

@@ -26,7 +26,7 @@ from lore_hooks.mirror import location
 from lore_hooks.project import Project
 from lore_hooks.semantic import location as model_location
 from lore_hooks.semantic import model
-from lore_hooks.state import mutes
+from lore_hooks.state import last_sync, mutes
 from lore_hooks.util.errors import LoreError, explain
 
 
@@ -63,6 +63,9 @@ class Report:
     agents_without_reminders: list[str]
     # The files that --fix would change, and the folder of the hooks if it would mend those.
     fixable: list[str]
+    sync_url: str | None
+    # In seconds since 1970. None if it never was.
+    last_synced: float | None
 
 
 def examine(project: Project) -> Report:
@@ -113,6 +116,8 @@ def examine(project: Project) -> Report:
         cues,
         [name for name, state in connections.items() if connect.NO_REMINDERS in state],
         fixable,
+        project.settings["sync.url"] or None,
+        _last_synced(project),
     )
 
 
@@ -129,6 +134,13 @@ def _missing_model(project: Project) -> list[Finding]:
     problem = "search by meaning is on, but its model is missing"
     remedy = "Run `lore semantic enable`, or `lore semantic disable`."
     return [Finding("model", problem, remedy, str(folder), detail)]
+
+
+def _last_synced(project: Project) -> float | None:
+    last = last_sync.read(project.id)
+    if not last:
+        return None
+    return last.time
 
 
 def _cues(project: Project, memories: list[Memory]) -> CueReport:

@@ -11,7 +11,7 @@ from lore_hooks.history.versions import DELETED, Version
 from lore_hooks.memories import index_edits, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.state import cues, reminder_log, reviews
+from lore_hooks.state import cues, last_sync, reminder_log, reviews
 from lore_hooks.util import files, locking, text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import copies, drafts, index, old_pointers, write
@@ -43,6 +43,8 @@ def purge(project: Project, name: str) -> str:
     note = known[lookup.id_among(list(known.values()), name)]
     for path in location.set_aside(project):
         project.warn(f"{path} is a damaged history, which may still hold the note. Delete it.")
+    if last_sync.read(project.id):
+        project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
     if pointers.is_index(note.key):
         _erase_old_indexes(project, note.id)
         return f"the old versions of {note.id}"
