@@ -147,10 +147,13 @@ class _Attempt:
     def _check_for_accident(self, base: Files, ours: Files, theirs: Files) -> list[str]:
         """Returns the notes to fetch back, which it takes out of `base`."""
         notes = (base.keys() & theirs.keys()) - {INDEX_FILE}
-        missing = sorted(notes - ours.keys())
+        emptied = {name for name in notes & ours.keys() if not ours[name].strip()}
+        missing = sorted(name for name in emptied | (notes - ours.keys()) if base[name].strip())
         if self._choices.restore:
-            for name in [*missing, *{INDEX_FILE} - ours.keys()]:
+            # Without a base, the index keeps the lines of both sides.
+            for name in [*missing, INDEX_FILE]:
                 base.pop(name, None)
+            base.update({name: ours[name] for name in emptied})
             return missing
         # A note that was renamed is not lost.
         texts = set(ours.values())
@@ -176,6 +179,10 @@ class _Attempt:
             secrets = masking.find(f"{name}\n{encoding.decode(merged[name])}")
             if secrets:
                 self._out.refused[name] = secrets[0].kind
+                del self._out.sent[name]
+        # If a refused note was also renamed, the others must keep it under its old name.
+        for name in self._out.sent.keys() - merged.keys():
+            if any(_is_mostly_in(theirs[name], merged[new]) for new in self._out.refused):
                 del self._out.sent[name]
         return {self._path(name): merged.get(name) for name in self._out.sent}
 
@@ -210,6 +217,11 @@ class _Attempt:
             values = {key: value for key, value in self._identity._asdict().items() if value}
             files[layout.path(self._folder, layout.PROJECT_FILE)] = layout.to_json(values)
         return files
+
+
+def _is_mostly_in(old: bytes, new: bytes) -> bool:
+    kept = set(old.splitlines()) & set(new.splitlines())
+    return 2 * sum(map(len, kept)) > len(old)
 
 
 def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lore_hooks.memories import frontmatter
 from lore_hooks.util.encoding import Document
 
-# Comparing takes time that grows with the square of this.
+# The time that comparing takes grows faster than the number of lines.
 MAX_LINES = 2000
 _BOOKKEEPING = r"(?i)\s*(modified|originSessionId):"
 
@@ -74,7 +74,7 @@ def _merge(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | N
 
 def _edits(base: list[str], changed: list[str]) -> list[_Edit]:
     found = []
-    matcher = SequenceMatcher(None, base, changed, autojunk=False)
+    matcher = SequenceMatcher(None, base, changed)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
         lines = tuple(changed[new_start:new_end])
         if action == "equal":
@@ -99,6 +99,7 @@ def _join(theirs: _Edit, ours: _Edit, *, in_head: bool) -> _Edit | None:
         return None
     # Both added lines here. After a sync that was cut short, one side holds the other's already.
     for longer, shorter in ((theirs, ours), (ours, theirs)):
-        if set(shorter.lines) <= set(longer.lines):
+        rest = iter(longer.lines)
+        if all(line in rest for line in shorter.lines):
             return longer
     return ours._replace(lines=theirs.lines + ours.lines)

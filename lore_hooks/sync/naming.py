@@ -71,7 +71,7 @@ def new_folder(identity: Identity) -> str:
     key = identity.name or identity.remote or identity.first_commit
     if not key:
         raise LoreError(
-            "this project has neither a remote nor a first commit to be recognised by. "
+            "this project has neither a remote's URL nor a first commit to be recognised by. "
             "Run `lore sync --name NAME` with the same name on each machine."
         )
     title = re.sub(r"[^a-z0-9]+", "-", key.rpartition("/")[2].lower()).strip("-")

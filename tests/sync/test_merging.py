@@ -12,6 +12,7 @@ HEAD = "---\nname: a\nmetadata:\n  modified: {}\n---\n"
         ("a b c", "b c", "a b c d", "b c d"),
         ("a b", "a b x", "a b y", "a b y x"),
         ("a b", "a b y x", "a b y", "a b y x"),
+        ("a", "a x y", "a y x", "a y x x y"),
         ("a b c", "A B c", "A b C", "A B C"),
         ("a b c", "a X c", "a Y c", None),
         ("a b c", "a c", "a Y c", None),

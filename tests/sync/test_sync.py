@@ -330,3 +330,21 @@ def test_after_a_kill_the_next_sync_completes(one, two, synced, step):
     for words in (b"One line", b"Two line", b"Added by One", b"Added by Two", b"](a-conflict"):
         assert everything.count(words) == 1
     assert "c.md" not in one.files()
+
+
+def test_emptied_notes_are_an_accident_too(one, synced):
+    before = one.files()
+    for name in ("a.md", "b.md", "MEMORY.md"):
+        write(one.store / name, "")
+    with pytest.raises(LoreError, match="2 of 3 notes went"):
+        one.sync()
+    assert not one.sync(restore=True).sent
+    assert one.files() == before
+
+
+def test_a_renamed_note_that_is_refused_stays_on_the_others(one, two, synced):
+    (one.store / "a.md").rename(one.store / "renamed.md")
+    one.replace("renamed.md", "First", TOKEN)
+    (one.store / "c.md").write_text("Another text.")
+    one.sync()
+    assert two.sync().received == {"c.md": "changed"}
