@@ -9,10 +9,10 @@ import re
 import shlex
 import sys
 import sysconfig
-import tomllib
 
 import anyio
 import pytest
+import tomli
 from helpers import CHECKOUT, call, git, note, run, script, stage, transcript, write
 from mcp import Client, StdioServerParameters
 
@@ -121,7 +121,7 @@ def read_json(path):
 
 
 def server_commands(home):
-    codex = tomllib.loads((home / ".codex/config.toml").read_text())
+    codex = tomli.loads((home / ".codex/config.toml").read_text())
     entries = [codex["mcp_servers"]["lore"]]
     for name in (
         ".claude.json",

@@ -84,10 +84,10 @@ def _parse(key: str, text: str) -> Note | None:
 
 
 def _seconds(stamp: str) -> float | None:
-    from datetime import datetime
+    from lore_hooks.util import when
 
     try:
-        return datetime.fromisoformat(stamp).timestamp()
+        return when.from_iso(stamp).timestamp()
     except (ValueError, OverflowError):
         return None
 

@@ -75,13 +75,13 @@ def _find_block(data: mmap, at: int, wanted: bytes) -> tuple[int, int]:
     found = (0, 0)
     block = 0  # The first block's length counts the file's header too.
     while data[at] == ord("r"):
-        end = block + int.from_bytes(data[at + 1 : at + 4])
+        end = block + int.from_bytes(data[at + 1 : at + 4], "big")
         first_name, _, name_end = _key(data, at + 4, b"")
         if name_end > end:
             raise ValueError("a block is too short")
         if first_name > wanted:
             break
-        restarts = int.from_bytes(data[end - 2 : end])
+        restarts = int.from_bytes(data[end - 2 : end], "big")
         found = (at + 4, end - 2 - 3 * restarts)
         at = end
         while data[at] == 0:  # Padding up to the next block.

@@ -22,12 +22,12 @@ def link(bitmaps: bytes, count: int) -> Link:
 
 def _positions(data: bytes, count: int) -> tuple[set[int], bytes]:
     """The bits that are set in the first bitmap, and the bytes after it."""
-    end = 8 + 8 * int.from_bytes(data[4:8])
+    end = 8 + 8 * int.from_bytes(data[4:8], "big")
     found: set[int] = set()
     position = 0
     literals = 0
     for at in range(8, min(end, len(data)), 8):
-        word = int.from_bytes(data[at : at + 8])
+        word = int.from_bytes(data[at : at + 8], "big")
         if literals:
             found.update(position + bit for bit in range(_WORD_BITS) if word >> bit & 1)
             position += _WORD_BITS

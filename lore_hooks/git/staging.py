@@ -42,7 +42,7 @@ def read(path: str) -> bytes | None:
 
 
 def mode_of(fields: bytes) -> int:
-    return int.from_bytes(fields[24:28])
+    return int.from_bytes(fields[24:28], "big")
 
 
 def blob_of(fields: bytes) -> bytes:
@@ -95,12 +95,12 @@ def entries(path: str, data: bytes, id_size: int, limit: int = MAX_ENTRIES) -> I
 
 
 def _check_count(data: bytes, limit: int) -> None:
-    if int.from_bytes(data[8:12]) > limit:
+    if int.from_bytes(data[8:12], "big") > limit:
         raise LoreError(f"the index has over {limit:,} files, too many to compare in time")
 
 
 def _joined(shared: bytes, data: bytes, bitmaps: bytes, id_size: int) -> Iterator[Entry]:
-    link = split_index.link(bitmaps, int.from_bytes(shared[8:12]))
+    link = split_index.link(bitmaps, int.from_bytes(shared[8:12], "big"))
     # The replacements come first, in order and without their names. The rest are new.
     own = _entries(data, id_size)
     for position, (name, flags, fields) in enumerate(_entries(shared, id_size)):
@@ -141,7 +141,7 @@ def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
             at = start
             while at + 8 <= end and data[at : at + 4].isalpha() and at not in visited:
                 visited.add(at)
-                after = at + 8 + int.from_bytes(data[at + 4 : at + 8])
+                after = at + 8 + int.from_bytes(data[at + 4 : at + 8], "big")
                 found[data[at : at + 4]] = (at + 8, after)
                 at = after
             if at == end:
@@ -159,16 +159,16 @@ def _cached_tree(extension: bytes, id_size: int) -> ObjectID | None:
 
 
 def _entries(data: bytes, id_size: int) -> Iterator[Entry]:
-    compressed = int.from_bytes(data[4:8]) == 4
+    compressed = int.from_bytes(data[4:8], "big") == 4
     at = _HEADER_BYTES
     name = b""
-    for _ in range(int.from_bytes(data[8:12])):
+    for _ in range(int.from_bytes(data[8:12], "big")):
         start = at
         flags_at = start + _STAT_BYTES + id_size
-        flags = int.from_bytes(data[flags_at : flags_at + 2])
+        flags = int.from_bytes(data[flags_at : flags_at + 2], "big")
         at = flags_at + 2
         if flags & _EXTENDED:
-            flags |= int.from_bytes(data[at : at + 2]) << 16
+            flags |= int.from_bytes(data[at : at + 2], "big") << 16
             at += 2
         kept = b""
         if compressed:

@@ -95,7 +95,7 @@ class WorkingTree:
         if _is_as_recorded(fields, status) and status.st_mtime_ns < written:
             return False
         if status.st_size > MAX_COMPARED_BYTES:
-            if status.st_size & _LOW_BITS != int.from_bytes(fields[36:40]):
+            if status.st_size & _LOW_BITS != int.from_bytes(fields[36:40], "big"):
                 return True
             self.skipped.append(os.fsdecode(name))
             return False
@@ -143,6 +143,6 @@ def _is_as_recorded(fields: bytes, status: os.stat_result) -> bool:
         36: status.st_size,
     }
     for at, value in by_position.items():
-        if int.from_bytes(fields[at : at + 4]) != value & _LOW_BITS:
+        if int.from_bytes(fields[at : at + 4], "big") != value & _LOW_BITS:
             return False
     return True

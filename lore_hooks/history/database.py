@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lore_hooks.history import location
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, files, locking
+from lore_hooks.util import dirs, files, locking, sqlite_errors
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1
@@ -31,8 +31,6 @@ _TABLES = [
     # The stores whose first sight is complete.
     "CREATE TABLE stores (prefix TEXT PRIMARY KEY) WITHOUT ROWID",
 ]
-# Errors that say the file cannot be used just now.
-_UNAVAILABLE = ("BUSY", "LOCKED", "FULL", "CANTOPEN", "IOERR", "PERM", "PROTOCOL")
 
 # What the other parts call an open history.
 History = sqlite3.Connection
@@ -64,10 +62,9 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
                 yield db
                 db.execute("COMMIT")
         except sqlite3.Error as error:
-            name = str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
-            if name.startswith("READONLY"):
+            if sqlite_errors.is_read_only(error):
                 raise PermissionError(errno.EACCES, "it cannot be written", str(path)) from None
-            if name.startswith(_UNAVAILABLE):
+            if sqlite_errors.is_unavailable(error):
                 raise LoreError(f"{path} cannot be used: {error}") from None
             aside = _set_aside(path)
             raise DamagedError(f"the history was damaged, and is set aside as {aside}") from None
@@ -83,7 +80,8 @@ def read_only(project: Project) -> Iterator[sqlite3.Connection]:
             _version(db, path)
             yield db
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_ROLLBACK":
+        # A reader writes only to roll back what a killed writer left.
+        if sqlite_errors.is_read_only(error):
             raise InterruptedWriteError(f"{path} was left half written") from None
         raise LoreError(f"{path} cannot be read: {error}") from None
 

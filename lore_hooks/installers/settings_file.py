@@ -1,13 +1,12 @@
 """Change one of lore's own settings, keeping the rest of the file."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from lore_hooks.util import encoding, files, locking
+from lore_hooks.util import encoding, files, locking, toml
 from lore_hooks.util.errors import LoreError
 
 
@@ -26,7 +25,7 @@ def put(path: Path, key: str, value: object) -> None:
     with locking.locked(path.parent):
         try:
             source = encoding.decode(files.read_if_present(path) or b"")
-            tomllib.loads(source)  # Its errors are the clearer ones.
+            toml.loads(source)  # Its errors are the clearer ones.
             document = tomlkit.parse(source)
         except ValueError as error:
             raise LoreError(

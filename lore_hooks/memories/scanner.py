@@ -68,7 +68,8 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
             )
         room -= len(entries)
         for name, stamp in entries.items():
-            if stamp and name[-3:].lower() != ".md":
+            # On other file systems, macOS keeps a file's attributes in `._NAME`.
+            if stamp and (name[-3:].lower() != ".md" or name.startswith("._")):
                 continue
             path = f"{folder}/{name}"
             key = prefix + name

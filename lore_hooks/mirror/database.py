@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from lore_hooks.mirror.location import SCHEMA_VERSION, discard
 from lore_hooks.search.forms import TOKENIZER
-from lore_hooks.util import files
+from lore_hooks.util import files, sqlite_errors
 
 # How long to wait for a lock while the process that has it writes nothing. Indexing one long
 # memory can take seconds.
@@ -59,8 +59,6 @@ _TABLES = [
     # Has a row while the full-text indexes may still hold the words of a removed memory.
     "CREATE TABLE unscrubbed (memory INTEGER)",
 ]
-# Errors that say the file cannot be used just now.
-_UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "FULL", "CANTOPEN", "IOERR", "PERM", "PROTOCOL")
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -87,7 +85,7 @@ def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
         except DamagedError:
             discard(path)
         except sqlite3.Error as error:
-            if not _is_unavailable(error):
+            if not sqlite_errors.is_unavailable(error):
                 raise
             break
     return _run(":memory:", work, lock_seconds)
@@ -124,14 +122,6 @@ def _make_file(path: Path) -> bool:
     return True
 
 
-def _error_name(error: Exception) -> str:
-    return str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
-
-
-def _is_unavailable(error: Exception) -> bool:
-    return _error_name(error).startswith(_UNAVAILABLE)
-
-
 def _run_in_turn(path: Path, work: Work[T], lock_seconds: float) -> T:
     """Wait for as long as another reader is indexing, rather than do the same work beside it."""
     while True:
@@ -139,7 +129,7 @@ def _run_in_turn(path: Path, work: Work[T], lock_seconds: float) -> T:
         try:
             return _run(str(path), work, lock_seconds)
         except sqlite3.OperationalError as error:
-            if _error_name(error) != "BUSY" or _last_write(path) == last_write:
+            if not sqlite_errors.is_busy(error) or _last_write(path) == last_write:
                 raise
 
 
@@ -162,7 +152,7 @@ def _run_on(db: sqlite3.Connection, work: Work[T]) -> T:
             _create(db)
         return work(db)
     except Exception as error:
-        if not _is_unavailable(error) and _is_damaged(db):
+        if not sqlite_errors.is_unavailable(error) and _is_damaged(db):
             raise DamagedError from error
         raise
 
@@ -174,7 +164,7 @@ def _is_damaged(db: sqlite3.Connection) -> bool:
         db.rollback()
         return _version(db) != SCHEMA_VERSION or health.is_damaged(db, _TABLES)
     except (sqlite3.Error, UnicodeError) as error:
-        if _is_unavailable(error):
+        if sqlite_errors.is_unavailable(error):
             raise
         return True
 

@@ -31,9 +31,9 @@ def _load() -> dict[str, Any]:
     data = files.read_if_present(list_file(), files.ANY_SIZE)
     if not data:
         return {"version": VERSION, "projects": {}}
-    import tomllib
+    from lore_hooks.util import toml
 
-    document = tomllib.loads(data.decode("utf-8-sig"))
+    document = toml.loads(data.decode("utf-8-sig"))
     if not isinstance(document.setdefault("projects", {}), dict):
         raise ValueError("projects is not a table")
     return document
@@ -41,13 +41,13 @@ def _load() -> dict[str, Any]:
 
 def _salvage() -> dict[str, Any]:
     """The entries of a damaged list that are still whole."""
-    import tomllib
+    from lore_hooks.util import toml
 
     entries: dict[str, Any] = {}
     for block in _contents().split(b"[projects.")[1:]:
         entry = b"[projects." + b"\n".join(block.splitlines()[:2])
         with suppress(ValueError, RecursionError):
-            entries |= tomllib.loads(entry.decode())["projects"]
+            entries |= toml.loads(entry.decode())["projects"]
     return {"version": VERSION, "projects": entries}
 
 

@@ -80,10 +80,10 @@ def document(path: Path) -> dict[str, Any]:
         return {}  # A home folder that cannot be entered holds no settings of ours.
     if not data:
         return {}
-    import tomllib
+    from lore_hooks.util import toml
 
     try:
-        return tomllib.loads(encoding.decode(data))
+        return toml.loads(encoding.decode(data))
     except (ValueError, RecursionError) as error:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
 

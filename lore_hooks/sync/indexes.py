@@ -60,7 +60,8 @@ def _entries(lines: list[str]) -> _Entries:
         if at in by_start:
             known_by = (by_start[at].key, "")
             end = by_start[at].end
-        found[(*known_by, seen[known_by])] = lines[at:end]
+        key = (*known_by, seen[known_by])
+        found[key] = lines[at:end]
         seen[known_by] += 1
         at = end
     return found

@@ -32,7 +32,7 @@ def _moment(words: str, time_of_day: datetime) -> float:
         day = _day(plain)
         if day:
             return datetime.combine(day, time_of_day.time()).timestamp()
-        moment = datetime.fromisoformat(plain.upper())
+        moment = from_iso(plain.upper())
         # A time that `lore log` printed has lost its fraction of a second.
         return moment.replace(microsecond=time_of_day.microsecond).timestamp()
     except (ValueError, OverflowError, OSError):
@@ -45,3 +45,9 @@ def _day(plain: str) -> date | None:
     if len(plain) <= len("2026-03-01"):
         return date.fromisoformat(plain)
     return None
+
+
+def from_iso(written: str) -> datetime:
+    """Python 3.10 takes no `Z`, and only three or six digits of a fraction."""
+    written = re.sub(r"\.(\d+)", lambda match: "." + match[1][:6].ljust(6, "0"), written, count=1)
+    return datetime.fromisoformat(re.sub("Z$", "+00:00", written))

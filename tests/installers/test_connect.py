@@ -1,6 +1,5 @@
-import tomllib
-
 import pytest
+import tomli
 from connect_helpers import EXISTING, files, status
 from helpers import BIN, lore, write
 
@@ -41,14 +40,14 @@ def test_connect_and_remove(home, agent, fresh):
 def test_codex_traps(tmp_path, before):
     path, env = write(tmp_path / "cx/config.toml", before), {"CODEX_HOME": tmp_path / "cx"}
     assert "/hooks" in lore("connect", "codex", env=env).stdout
-    config = tomllib.loads(path.read_text())
+    config = tomli.loads(path.read_text())
     entry = config["mcp_servers"]["lore"]
     assert (config["mcp_optional_startup_grace_ms"], entry["command"]) == (120000, LORE)
     assert {"CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CACHE_HOME"} <= set(entry["env_vars"])
     assert ("MINE" in entry["env_vars"]) == ("MINE" in before)
     lore("connect", "codex", "--remove", env=env)
-    left = tomllib.loads(path.read_text()) if path.exists() else {}
-    assert left == ({} if "MINE" in before else tomllib.loads(before))
+    left = tomli.loads(path.read_text()) if path.exists() else {}
+    assert left == ({} if "MINE" in before else tomli.loads(before))
 
 
 def test_removing_takes_codexs_approvals_but_not_the_next_comment(home):

@@ -1,8 +1,8 @@
 """What holds with or without the extra."""
 
 import sys
-import tomllib
 
+import tomli
 from helpers import CHECKOUT, lore, names, note, run
 
 from lore_hooks.semantic import extra
@@ -27,7 +27,7 @@ def test_under_pipx_the_command_is_for_pipx(tmp_path, monkeypatch):
 
 
 def test_the_command_installs_what_the_extra_lists():
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    project = tomli.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     listed = project["optional-dependencies"]["semantic"]
     assert sorted(extra.REQUIREMENTS.values()) == listed
     assert not set(listed) & set(project["dependencies"])

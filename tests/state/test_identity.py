@@ -1,7 +1,7 @@
 import shutil
-import tomllib
 
 import pytest
+import tomli
 from helpers import git, lore, mirrors, new_repository, note, snapshot, store_of, write
 
 from lore_hooks import recall
@@ -24,7 +24,7 @@ def listed():
 
 def test_the_list_is_toml_with_a_version(repo, home):
     project_id = visit(repo)
-    document = tomllib.loads((home / ".local/state/lore/projects.toml").read_text())
+    document = tomli.loads((home / ".local/state/lore/projects.toml").read_text())
     assert document == {"version": 1, "projects": {project_id: {"root": str(repo)}}}
     assert [path.name.partition(".")[0] for path in mirrors()] == [project_id]
 

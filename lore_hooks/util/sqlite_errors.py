@@ -1,0 +1,28 @@
+"""Tell SQLite's errors apart by their words, because Python 3.10 does not give their codes."""
+
+BUSY = "database is locked"
+READ_ONLY = "attempt to write a readonly database"
+_UNAVAILABLE = (
+    BUSY,
+    READ_ONLY,
+    "database table is locked",
+    "database schema is locked",
+    "database or disk is full",
+    "unable to open database file",
+    "disk I/O error",
+    "access permission denied",
+    "locking protocol",
+)
+
+
+def is_busy(error: Exception) -> bool:
+    return str(error).startswith(BUSY)
+
+
+def is_read_only(error: Exception) -> bool:
+    return str(error).startswith(READ_ONLY)
+
+
+def is_unavailable(error: Exception) -> bool:
+    """Whether the file cannot be used just now, though it may be whole."""
+    return str(error).startswith(_UNAVAILABLE)
