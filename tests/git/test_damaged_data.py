@@ -25,4 +25,4 @@ def test_parsers_are_linear(name):
 def test_paths_in_an_index_cannot_grow_without_end():
     entry = bytes(63) + b"a" * 100 + b"\0"
     with pytest.raises(ValueError, match="too long"):
-        list(staging._entries(b"DIRC\0\0\0\4" + (1000).to_bytes(4) + entry * 1000, 20))
+        list(staging._entries(b"DIRC\0\0\0\4" + (1000).to_bytes(4, "big") + entry * 1000, 20))

@@ -94,5 +94,5 @@ def test_unchanged_and_huge_files_are_not_read(repo, monkeypatch):
 
 
 def test_a_run_in_a_bitmap_ends_with_the_entries():
-    bitmap = bytes(4) + (1).to_bytes(4) + (1000 << 1 | 1).to_bytes(8) + bytes(4)
+    bitmap = bytes(4) + (1).to_bytes(4, "big") + (1000 << 1 | 1).to_bytes(8, "big") + bytes(4)
     assert split_index.link(bitmap * 2, 3) == ({0, 1, 2}, {0, 1, 2})

@@ -33,7 +33,10 @@ def switch(status=0, **options):
 def assert_both_hooks_speak_once(repo, tmp_path, **options):
     assert switch(**options).count(SUMMARY) == 1
     stage(repo, {"src/token.py": "x\n"})
-    editor = script(tmp_path / "editor", f'#!/bin/sh\ncp "$1" {tmp_path}/shown; sed -i 1is "$1"\n')
+    editor = script(
+        tmp_path / "editor",
+        f'#!/bin/sh\ncp "$1" {tmp_path}/shown; {{ echo s; cat {tmp_path}/shown; }} > "$1"\n',
+    )
     git("commit", env={"GIT_EDITOR": editor})
     assert (tmp_path / "shown").read_text().count("About token") == 1
     assert git("log", "-1", "--format=%B").stdout.strip() == "s"

@@ -27,7 +27,7 @@ def drafts(home):
 
 def test_an_edit_mends_the_pointer_and_can_be_undone(path, store, home):
     before = path.read_bytes()
-    visual = "sed -i -e 's/About a/Better/' -e 's/name: a/name: Alpha/'"
+    visual = "perl -pi -e 's/About a/Better/; s/name: a/name: Alpha/'"
     screen = lore_in_terminal("edit", "a", env={"VISUAL": visual, "EDITOR": "false"})
     assert "Updated" in screen.text
     assert (store / "MEMORY.md").read_text() == "- [Alpha](a.md) — Better\n"
@@ -37,12 +37,12 @@ def test_an_edit_mends_the_pointer_and_can_be_undone(path, store, home):
 
 
 def test_a_comment_alone_is_saved(path):
-    lore("edit", "a", env={"EDITOR": "sed -i '2i # Checked'"})
+    lore("edit", "a", env={"EDITOR": "perl -pi -e 's/^name/# Checked\\nname/'"})
     assert "# Checked" in path.read_text()
 
 
 def test_invalid_yaml_is_saved_with_a_warning(path):
-    assert "valid YAML" in lore("edit", "a", env={"EDITOR": "sed -i 's/a\"/a/'"}).stderr
+    assert "valid YAML" in lore("edit", "a", env={"EDITOR": "perl -pi -e 's/a\"/a/'"}).stderr
     assert '"About a\n' in path.read_text()
 
 
@@ -68,7 +68,7 @@ def test_nothing_typed(path, store, home, editor, lines, status, said):
     ("then", "said"),
     [
         ("exit 3", "status 3"),
-        ('sed -i 6d "$1"', "frontmatter is broken"),
+        ("perl -ni -e 'print unless $. == 6' \"$1\"", "frontmatter is broken"),
         ("printf '\\0' >> \"$1\"", "not text"),
         ('yes | head -c 2100000 >> "$1"', "over 2 MB"),
         ('echo Agent. >> "$NOTE"', "was changed while"),
@@ -94,7 +94,8 @@ def test_what_was_typed_is_kept(path, home, editor, then, said):
 
 def test_broken_frontmatter_can_be_edited_again(path, editor):
     env = editor(
-        'if grep -q Typed "$1"; then sed -i "1i ---" "$1"; else sed -i "1d;\\$a Typed." "$1"; fi'
+        'if grep -q Typed "$1"; then perl -0pi -e "s/^/---\\n/" "$1"\n'
+        'else perl -0pi -e s/^---.//s "$1"; echo Typed. >> "$1"; fi'
     )
     lore_in_terminal("edit", "a", env=env, answers=[("[q]uit? ", "e\n")])
     assert lore_json("show", "a")["content"] == "A fact.\nTyped."
@@ -116,7 +117,7 @@ def test_ctrl_c_belongs_to_the_editor(path, editor):
 
 
 def test_a_draft_is_mentioned_until_the_note_is_purged(path, home, editor):
-    env = editor('sed -i 1d "$1"')
+    env = editor('perl -0pi -e s/^---.//s "$1"')
     screen = lore_in_terminal("edit", "a", env=env, answers=[("[q]uit? ", "\x03")], status=1)
     (draft,) = drafts(home)
     assert str(draft) in screen.text
@@ -149,5 +150,5 @@ def test_an_old_draft_does_not_replace_newer_text_unasked(path, home, editor):
 
 def test_a_name_that_is_taken_gets_a_warning(path, store):
     note(store, "b")
-    done = lore("edit", "a", env={"EDITOR": "sed -i -e 's/name: a/name: b/'"})
+    done = lore("edit", "a", env={"EDITOR": "perl -pi -e 's/name: a/name: b/'"})
     assert "claude-code:b is named 'b' too" in done.stderr

@@ -52,7 +52,7 @@ def test_without_a_terminal_it_lists(repo, store, home):
 def test_every_answer(store):
     old_notes(store, "apple", "brick", "cloud", "drum", "eagle", "flute")
     answers = ["\n", "what\n", "k\n", "e\n", "m\n", "forget\n", "s\n", "q\n"]
-    screen = review(*answers, env={"EDITOR": "sed -i s/Concerning/Regarding/"})
+    screen = review(*answers, env={"EDITOR": "perl -pi -e s/Concerning/Regarding/"})
     for shown in ("Note 1 of 6", "Old: last changed 2 years ago", "Concerning apple."):
         assert shown in screen.text
     assert "1 kept, 1 edited, 1 muted, 1 forgotten, 1 skipped." in screen.lines

@@ -73,8 +73,8 @@ WAYS = [
     CONFLICT + "git merge main; git commit -a",
     CONFLICT + "git cherry-pick main; git add -A; git cherry-pick --continue",
     CONFLICT + "git rebase main; git add -A; git rebase --continue",
-    "git commit -qm a; GIT_SEQUENCE_EDITOR='sed -i s/^pick/reword/' git rebase -i HEAD~",
-    "git commit -qm a; GIT_SEQUENCE_EDITOR='sed -i 2s/^pick/squash/' git rebase -i HEAD~2",
+    "git commit -qm a; GIT_SEQUENCE_EDITOR='sed -i.old s/^pick/reword/' git rebase -i HEAD~",
+    "git commit -qm a; GIT_SEQUENCE_EDITOR='sed -i.old 2s/^pick/squash/' git rebase -i HEAD~2",
 ]
 
 
