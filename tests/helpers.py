@@ -8,23 +8,33 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import forking
+
 BIN = Path(sys.executable).parent
 CHECKOUT = Path(__file__).parent.parent
 # In two pieces, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
 
+def _environment(env):
+    return os.environ | {name: str(value) for name, value in (env or {}).items()}
+
+
 def run(*command, cwd=None, env=None, stdin="", status=0):
     done = subprocess.run(
         [os.fspath(word) for word in command],
         cwd=cwd,
-        env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+        env=_environment(env),
         input=stdin,
         capture_output=True,
         encoding="utf-8",
         errors="surrogateescape",
         timeout=600,
     )
+    return _checked(done, status)
+
+
+def _checked(done, status):
     assert "Traceback" not in done.stderr, done.stderr
     assert "lore: unexpected" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stdout + done.stderr
@@ -39,8 +49,13 @@ def git_version():
     return tuple(map(int, re.findall(r"\d+", git("--version").stdout)[:2]))
 
 
-def lore(*arguments, **options):
-    return run(BIN / "lore", *arguments, **options)
+def lore(*arguments, cwd=None, env=None, stdin="", status=0):
+    """`run(BIN / "lore", ...)` starts it afresh, for a test of starting or of pipes."""
+    command = [os.fsdecode(word) for word in (BIN / "lore", *arguments)]
+    done = forking.run(command, os.path.abspath(cwd or "."), _environment(env), stdin)
+    if done:
+        return _checked(done, status)
+    return run(*command, cwd=cwd, env=env, stdin=stdin, status=status)
 
 
 def lore_json(*arguments, **options):
