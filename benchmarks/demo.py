@@ -54,6 +54,20 @@ async def ask_over_mcp(query: str) -> None:
     print(json.dumps({key: best[key] for key in ("id", "branch", "content")}, indent=2))
 
 
+def read_as_an_agent(path: str) -> None:
+    print(f"\nAn agent reads {path}, and its hook gives the model this:")
+    event = {
+        "hook_event_name": "PostToolUse",
+        "session_id": "demo",
+        "cwd": os.getcwd(),
+        "tool_name": "Read",
+        "tool_input": {"file_path": os.path.abspath(path)},
+    }
+    command = ["lore-agent-hook", "--for", "claude"]
+    answer = subprocess.check_output(command, input=json.dumps(event), text=True)
+    print(json.loads(answer)["hookSpecificOutput"]["additionalContext"], end="")
+
+
 def main() -> None:
     with scratch() as folder:
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -72,7 +86,7 @@ def main() -> None:
         (store.parent / "demo.jsonl").write_text(json.dumps(record))
 
         print(f"Claude Code has kept {len(NOTES)} notes about {repo}.")
-        show("lore memories")
+        show("lore list")
         show("lore search why is samesite not strict")
         show("lore hooks install")
         show("git switch main")
@@ -82,6 +96,12 @@ def main() -> None:
         change("src/auth/token.py")
         show("git commit -q -m 'Refresh tokens'")
         anyio.run(ask_over_mcp, "what happens on a 401?")
+        read_as_an_agent("src/auth/cookies.py")
+        print("\nThe agent tidies up, and deletes a note.")
+        (store / "cookie-flags.md").unlink()
+        show("lore log --limit 2")
+        show("lore restore --deleted")
+        show("lore show cookie-flags")
 
 
 if __name__ == "__main__":
