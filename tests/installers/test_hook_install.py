@@ -246,12 +246,15 @@ def test_a_broken_config_is_refused(source):
 
 
 @pytest.mark.parametrize("form", ["wheel", "git URL"])
-def test_installed_outside_the_checkout(tmp_path, published, form):
+def test_installed_outside_the_checkout(repo, tmp_path, published, form):
     source, wheel, installing = published
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     package = wheel if form == "wheel" else f"git+file://{source}"
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", package, env=installing)
     assert "About token" in run(tmp_path / "venv/bin/lore", "memories").stdout
+    run(tmp_path / "venv/bin/lore", "setup", "--yes")
+    assert f"{tmp_path}/venv/bin/" in (repo / ".git/hooks/post-checkout").read_text()
+    assert_both_hooks_speak_once(repo, tmp_path)
 
 
 def test_husky_and_a_global_folder_get_the_line_to_add(repo, home):
