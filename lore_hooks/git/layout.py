@@ -8,6 +8,8 @@ import os
 
 from lore_hooks.util import files
 
+_GITFILE_OPENING = b"gitdir: "
+
 
 class Layout:
     def __init__(self, start: str, top: str, root: str, git_dir: str | None, how: str) -> None:
@@ -69,13 +71,12 @@ def _git_dir(entry: str) -> str | None:
 
 
 def _read_gitfile(entry: str) -> str | None:
-    from io import BytesIO
-
-    from dulwich.repo import read_gitfile
-
+    """dulwich can read one too, but importing it takes longer than a whole idle hook."""
     try:
-        target = read_gitfile(BytesIO(files.read(entry))).strip()
-        target = os.fsdecode(target.encode())  # dulwich reads UTF-8, whatever the locale.
+        data = files.read(entry)
+        if not data.startswith(_GITFILE_OPENING):
+            return None
+        target = os.fsdecode(data.removeprefix(_GITFILE_OPENING).strip())
         return os.path.realpath(os.path.join(os.path.dirname(entry), target))
     except (OSError, ValueError):
         return None
