@@ -174,14 +174,15 @@ def _relevant(
     bodies: bool,
     rank: "Callable[..., list[Ranked]] | None" = None,
 ) -> list[Relevant]:
-    from lore_hooks.search import relevance
-    from lore_hooks.state import cues, mutes
-
     if not view.size:
         return []
     change = get_change()
     if not change.paths and not change.edits and not change.about:
         return []
+
+    from lore_hooks.search import relevance
+    from lore_hooks.state import cues, mutes
+
     written = cues.read(project.id)
     by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
     muted = view.rowids(mutes.read(project.id)).values()

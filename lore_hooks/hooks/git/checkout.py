@@ -35,6 +35,11 @@ def run(branch: str) -> None:
 
 
 def _branch_change(project: Project) -> Change:
+    # `compare` would say the same, but only after the slow import of dulwich.
+    _, tips = refs.default_branch_and_tips(project.layout)
+    if not tips or refs.resolve(project.layout, "HEAD") in tips:
+        return Change()
+
     from lore_hooks.git import compare
 
     return rows.change_or_empty(lambda: compare.on_branch(project.layout))
