@@ -69,3 +69,6 @@ class Agent(NamedTuple):
     sightings: Callable[[Project], Iterable[Sighting]] = _no_sightings
     # Where it keeps notes that are about no one project. Lore reads them only if they are linked.
     user_folders: Callable[[], list[Path]] = _no_folders
+    # What runs its hooks on Windows, "sh" or "powershell", and whether a hook has to name it.
+    windows_shell: str = "sh"
+    is_told_its_shell: bool = False

@@ -126,6 +126,7 @@ def _setup(settings: Settings) -> "Setup":
 AGENT = Agent(
     name="codex",
     title="Codex",
+    windows_shell="powershell",
     setup=_setup,
     source=SOURCE,
     stores=stores,

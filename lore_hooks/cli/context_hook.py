@@ -2,7 +2,6 @@
 
 import json
 import os
-import select
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Any
 
 from lore_hooks.cli import output
 from lore_hooks.hooks import deadline
+from lore_hooks.util import system
 from lore_hooks.util.errors import explain
 
 MAX_SECONDS = 9
@@ -85,8 +85,7 @@ def _input() -> bytes:
         return b""
     data = b""
     while len(data) < MAX_INPUT_BYTES:
-        ready, _, _ = select.select([0], [], [], MAX_INPUT_SECONDS)
-        if not ready:
+        if not system.has_input(MAX_INPUT_SECONDS):
             break
         piece = os.read(0, MAX_INPUT_BYTES)
         if not piece:

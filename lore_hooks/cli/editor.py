@@ -7,9 +7,8 @@ import subprocess
 from pathlib import Path
 
 from lore_hooks.cli import asking
+from lore_hooks.util import shells, system
 from lore_hooks.util.errors import LoreError
-
-FALLBACKS = ("editor", "nano", "vim", "vi")
 
 
 def command() -> str:
@@ -19,7 +18,7 @@ def command() -> str:
             return value
     if not asking.is_possible():
         raise LoreError("there is no terminal for an editor. Set EDITOR, or use `lore remember`.")
-    for program in FALLBACKS:
+    for program in system.EDITORS:
         if shutil.which(program):
             return program
     raise LoreError("no editor was found. Set VISUAL or EDITOR.")
@@ -30,8 +29,8 @@ def run(editor: str, path: Path) -> None:
     # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        line = f'trap : INT; {editor} "$@"'
-        status = subprocess.run(["/bin/sh", "-c", line, "sh", path], check=False).returncode
+        words, environment = shells.with_file(editor, str(path))
+        status = subprocess.run(words, env=environment, check=False).returncode
     finally:
         signal.signal(signal.SIGINT, before)
     if status:

@@ -10,6 +10,7 @@ import click
 
 from lore_hooks import __version__
 from lore_hooks.cli import output
+from lore_hooks.util import system
 from lore_hooks.util.errors import explain
 
 # The command NAME is the function NAME in cli/NAME.py, which is imported only when it is used.
@@ -91,6 +92,7 @@ def _run(arguments: list[str]) -> None:
 def main() -> None:
     # Collect garbage rarely: it would take a tenth of the time of a short command.
     gc.set_threshold(100_000)
+    system.prepare()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import click
 
-from lore_hooks.util import text
+from lore_hooks.util import system, text
 
 DEFAULT_SIZE = os.terminal_size((80, 24))
 
@@ -24,7 +24,7 @@ def _write(stream: TextIO | None, output: str) -> None:
     except OSError as error:
         # Discard what is still buffered, so that the flush at exit does not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+        if stream is sys.stdout and not system.is_closed_pipe(error):
             raise
 
 
@@ -139,5 +139,5 @@ def note_if_cut(shown: int, total: int) -> None:
 
 
 def json(value: object, *, indent: int | None = 2) -> None:
-    is_utf8 = sys.stdout and sys.stdout.encoding.lower().replace("-", "") == "utf8"
+    is_utf8 = system.is_output_utf8()
     _write(sys.stdout, text.to_json(value, indent=indent, ascii_only=not is_utf8) + "\n")

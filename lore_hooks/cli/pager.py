@@ -1,14 +1,13 @@
 """Send long output through a pager, as git does."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
-from lore_hooks.util import wrapping
+from lore_hooks.util import shells, system, wrapping
 
 
 def command() -> str | None:
@@ -24,7 +23,7 @@ def command() -> str | None:
 def _program(line: str) -> str:
     with suppress(ValueError):
         # Variables may be set before it, as in `LESS=R less`.
-        for word in shlex.split(line):
+        for word in shells.split(line):
             if "=" not in word:
                 return os.path.expanduser(word)
     return ""
@@ -33,7 +32,7 @@ def _program(line: str) -> str:
 def show(line: str, lines: Iterable[str]) -> None:
     """The lines are made as the pager takes them, so the first screen comes at once."""
     environment = {"LESS": "FRX", "LV": "-c", **os.environ}
-    if os.path.basename(_program(line)) == "less":
+    if os.path.basename(_program(line)).removesuffix(system.PROGRAM_SUFFIX) == "less":
         environment["LESS"] = f"-R {environment['LESS']}"
     else:
         # Other pagers print a link's escape codes.

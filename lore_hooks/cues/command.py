@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lore_hooks.cues.rows import MAX_BYTES
 from lore_hooks.project import Project
-from lore_hooks.util import encoding, masking, text
+from lore_hooks.util import encoding, masking, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_LINES_SHOWN = 5
@@ -83,7 +83,7 @@ def located(words: Sequence[str]) -> list[str]:
     found = [os.path.abspath(program)]
     for word in words[1:]:
         # A plain word such as `exec` or `run` is left alone, even if a file has that name.
-        if ("/" in word or "." in word) and os.path.isfile(word):
+        if ("/" in system.with_slashes(word) or "." in word) and os.path.isfile(word):
             word = os.path.abspath(word)
         found.append(word)
     return found
@@ -107,7 +107,7 @@ def _environment(project: Project, folder: str) -> dict[str, str]:
 def prepared(project: Project, words: list[str]) -> Iterator[Command]:
     parent = tempfile.gettempdir()
     if _is_in(project, parent):
-        parent = "/tmp"
+        parent = system.TEMPORARY_FOLDER
     with tempfile.TemporaryDirectory(
         prefix="lore-cues-", dir=parent, ignore_cleanup_errors=True
     ) as folder:
@@ -115,5 +115,5 @@ def prepared(project: Project, words: list[str]) -> Iterator[Command]:
         git_dir = Path(folder, ".git")
         (git_dir / "objects").mkdir(parents=True)
         (git_dir / "refs").mkdir()
-        (git_dir / "HEAD").write_text("ref: refs/heads/main\n")
+        (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
         yield Command(words, folder, _environment(project, folder))

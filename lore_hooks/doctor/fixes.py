@@ -13,7 +13,7 @@ from lore_hooks.memories import index_edits, memory, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, encoding, files, spelling
+from lore_hooks.util import dirs, encoding, files, spelling, system
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
@@ -109,4 +109,4 @@ def _with_lines_for(store: Store, lines: list[str], unlisted: list[Memory]) -> l
 
 
 def _file_name(store: Store, one: Memory) -> str:
-    return spelling.to_text(os.path.relpath(one.file_path, store.folder))
+    return spelling.to_text(system.relative(one.file_path, store.folder))

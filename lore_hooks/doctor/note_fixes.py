@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from lore_hooks.memories import frontmatter
-from lore_hooks.util import encoding
+from lore_hooks.util import encoding, system
 from lore_hooks.util.encoding import Document
 
 KEYS = ("name", "description", "type", "metadata")
@@ -64,7 +64,7 @@ def with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
 
     def moved(match: re.Match[str]) -> str:
         written = match[0].rstrip(".-")
-        path = written.removeprefix(f"{top}/").removeprefix("./")
+        path = written.removeprefix(system.with_slashes(f"{top}/")).removeprefix("./")
         before = match.string[max(match.start() - 6, 0) : match.start()]
         # `v1.0:src/old.py` is the file as it was then, and a note's name is no path.
         if path not in moves or before.endswith((":", "\\", "name: ")):

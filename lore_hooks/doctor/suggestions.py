@@ -18,7 +18,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.recall import everywhere
 from lore_hooks.state import links
-from lore_hooks.util import dirs, text
+from lore_hooks.util import dirs, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_DEPTH = 3
@@ -96,7 +96,7 @@ def _committed(project: Project) -> Iterator[Suggestion]:
         if os.path.isdir(folder) and dirs.inside(os.path.realpath(folder), top):
             path = str(folder)
             if os.path.realpath(os.curdir) == str(top):
-                path = os.path.relpath(folder, top)
+                path = system.relative(folder, top)
             yield Suggestion("a folder in this repository", path, _notes_in(folder))
 
 

@@ -30,7 +30,7 @@ def check(changes: list[Change]) -> None:
 
 def _is_writable(path: Path) -> bool:
     if path.exists():
-        if os.statvfs(path).f_flag & os.ST_RDONLY:
+        if files.is_on_read_only_mount(path):
             return False
         return os.access(path, os.W_OK) or os.access(path.parent, os.W_OK)
     folder = next(parent for parent in path.parents if parent.exists())
@@ -74,7 +74,7 @@ def _read(path: Path) -> bytes | None:
 def delete(path: Path) -> bool:
     """Returns False for a file that is mounted there, which can only be written."""
     try:
-        path.unlink()
+        files.delete(path)
     except OSError as error:
         if error.errno in (errno.EBUSY, errno.EROFS, errno.EACCES):
             return False
@@ -115,11 +115,11 @@ def _put_back(change: Change, status: os.stat_result | None) -> None:
     if now not in (change.new, None):
         raise LoreError("it is neither as it was nor as lore meant to write it")
     if change.old is None or status is None:
-        os.unlink(os.path.realpath(change.path))
+        files.delete(os.path.realpath(change.path))
         return
     if not files.replace(change.path, change.old, 0o600, expected=now or b""):
         raise LoreError("it was changed meanwhile")
     if now is None:
         change.path.chmod(stat.S_IMODE(status.st_mode))
         with suppress(PermissionError):
-            os.chown(change.path, status.st_uid, status.st_gid)
+            files.set_owner(os.path.realpath(change.path), status)

@@ -3,11 +3,12 @@
 import mmap
 import os
 
+from lore_hooks.util import files
+
 
 def open_mapped(path: str) -> mmap.mmap:
     """An OSError for a file that is missing, empty, or not a regular file."""
-    # Opening a FIFO would otherwise wait for a writer.
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+    descriptor = os.open(path, files.READ_FLAGS)
     try:
         return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
     except ValueError as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lore_hooks.history import location
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, files, locking, sqlite_errors
+from lore_hooks.util import dirs, files, locking, sqlite_errors, sqlite_uri
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1
@@ -54,7 +54,7 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
     if project.in_hook:
         patience = LOCK_SECONDS_IN_HOOK
     with locking.locked(path.parent, patience):
-        os.close(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NONBLOCK, 0o600))
+        os.close(os.open(path, files.READ_FLAGS | os.O_CREAT, 0o600))
         files.give_to_folder_owner(path)
         try:
             with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as db:
@@ -74,7 +74,7 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
 def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     """It changes no file."""
     path = location.database(project)
-    address = f"{path.as_uri()}?mode=ro"
+    address = sqlite_uri.of(path, "ro")
     try:
         with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
             _version(db, path)

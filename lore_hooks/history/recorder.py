@@ -16,7 +16,7 @@ from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Note
 from lore_hooks.memories.survey import Survey
 from lore_hooks.project import Project
-from lore_hooks.util import encoding, files, spelling, text
+from lore_hooks.util import encoding, files, spelling, system, text
 from lore_hooks.util.errors import LoreError, explain
 
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
@@ -148,7 +148,7 @@ class _Recorder:
             name=_stored(note.name),
             description=_stored(note.description or "") or None,
             kind=_stored(note.type or "") or None,
-            file_name=os.fsencode(os.path.relpath(file.path, file.store.folder)),
+            file_name=os.fsencode(system.relative(file.path, file.store.folder)),
             mode=mode,
             modified=file.modified,
         )

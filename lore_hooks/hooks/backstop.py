@@ -30,7 +30,11 @@ def armed(default: float = deadline.MAX_SECONDS) -> Iterator[None]:
 
 
 def _start_kernel_timer(seconds: float) -> Cancel | None:
-    """Have Linux call `_exit(0)` in a new thread, which needs nothing from Python."""
+    """Have the system exit with status 0 from a new thread, which needs nothing from Python."""
+    if sys.platform == "win32":
+        from lore_hooks.util import windows
+
+        return windows.exit_after(seconds)
     if sys.platform != "linux":
         return None
     try:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lore_hooks.util import text
+from lore_hooks.util import system, text
 from lore_hooks.util.errors import explain
 
 DEFAULT_COLUMNS = 100
@@ -24,8 +24,7 @@ def say(lines: Sequence[str]) -> None:
     if lines and sys.stderr:
         output = "".join(line + "\n" for line in lines)
         with suppress(OSError):
-            # Write unbuffered. With a closed pipe, a flush at exit would make the hook fail.
-            os.write(2, output.encode(sys.stderr.encoding, "replace"))
+            system.write_error(output)
 
 
 def complain(error: Exception) -> None:

@@ -19,7 +19,7 @@ from lore_hooks.installers import json_edits, plugin_file, programs, toml_server
 from lore_hooks.installers.edit import INDEX, REMINDERS, Commands, Edit, server_entry
 from lore_hooks.state import footprint
 from lore_hooks.state.footprint import Before
-from lore_hooks.util import files, masking
+from lore_hooks.util import files, masking, system
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
 
@@ -99,9 +99,13 @@ def commands(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
         flags.append("--allow-write")
     server = [lore, "mcp", "serve", *flags]
     context = [lore, "context", "--for", agent, *flags]
-    if not reminders:
-        return Commands(server, context)
-    return Commands(server, context, [programs.own("lore-agent-hook"), "--for", agent])
+    remind = []
+    if reminders:
+        remind = [programs.own("lore-agent-hook"), "--for", agent]
+    if not system.IS_WINDOWS:
+        return Commands(server, context, remind)
+    known = agents.BY_NAME[agent]
+    return Commands(server, context, remind, known.windows_shell, known.is_told_its_shell)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lore_hooks.agents.setup import Placeholder
+from lore_hooks.util import shells
 
 # What an edit is for, as the user reads it.
 INDEX = "the start-up index"
@@ -20,6 +21,9 @@ class Commands:
     context: list[str]
     # Answers an event with reminders. If empty, they are left out.
     remind: Sequence[str] = ()
+    # What runs the agent's hooks, and whether each hook has to ask for it.
+    shell: str = shells.SH
+    names_shell: bool = False
 
 
 @dataclass(frozen=True)

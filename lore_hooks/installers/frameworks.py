@@ -12,6 +12,12 @@ from lore_hooks.installers import git_hooks, programs
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
 
+# `-m` would import from the repository, and Python 3.10 has no `-P` to prevent that.
+_RUN_PRE_COMMIT = (
+    "import sys; sys.path = [path for path in sys.path if path]; "
+    "from pre_commit.main import main; sys.exit(main())"
+)
+
 
 @dataclass(frozen=True)
 class Runner:
@@ -45,4 +51,4 @@ def program(layout: Layout) -> list[str]:
         return ["prek"]
     if shutil.which("pre-commit"):
         return ["pre-commit"]
-    return [sys.executable, "-Pm", "pre_commit"]
+    return [sys.executable, "-c", _RUN_PRE_COMMIT]

@@ -9,20 +9,29 @@ from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import programs, shebang
 from lore_hooks.state import footprint, identity
-from lore_hooks.util import dirs, files, locking
+from lore_hooks.util import dirs, files, locking, system
 from lore_hooks.util.errors import LoreError
 
 STAGES = ("post-checkout", "prepare-commit-msg")
 
 _SET_ASIDE = ".before-lore"
-_OWN_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
+_POSIX_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
+# pre-commit reads the first line of the hook beside its own, and Windows has no /bin/sh.
+_WINDOWS_FILE = _POSIX_FILE.replace(b"/bin/sh", b"/usr/bin/env sh")
+_OWN_FILES = (_POSIX_FILE, _WINDOWS_FILE)
 # A hook that was set aside runs through a link in this folder beside `hooks`, so that it still
 # sees its own name and its neighbours in $0.
 _LINKS_FOLDER = "hooks.before-lore"
-_CHAIN = (
-    f'old="${{0%/*}}/../{_LINKS_FOLDER}/$(basename "$0" {script.LEGACY})"; '
-    '[ ! -x "$old" ] || exec "$old" "$@"'
-)
+_NAME = f'$(basename "$0" {script.LEGACY})'
+_RUN_OLD = '[ ! -x "$old" ] || exec "$old" "$@"'
+_LINK_CHAIN = f'old="${{0%/*}}/../{_LINKS_FOLDER}/{_NAME}"; {_RUN_OLD}'
+# Making a link takes a privilege on Windows, so there the hook runs under its new name.
+_DIRECT_CHAIN = f'old="$(dirname "$0")/{_NAME}{_SET_ASIDE}"; {_RUN_OLD}'
+_OWN_FILE = _POSIX_FILE
+_CHAIN = _LINK_CHAIN
+if system.IS_WINDOWS:
+    _OWN_FILE = _WINDOWS_FILE
+    _CHAIN = _DIRECT_CHAIN
 _BEGIN = f"{script.BEGIN}\n".encode()
 _END = f"{script.END}\n".encode()
 
@@ -46,10 +55,15 @@ def _split(source: bytes) -> tuple[bytes, bytes]:
     return b"".join(blocks[:1]), b"".join(kept + block)
 
 
+def _chains(source: bytes) -> list[str]:
+    """The line that calls a hook which was set aside, if there is one."""
+    return [chain for chain in (_LINK_CHAIN, _DIRECT_CHAIN) if chain.encode() in source]
+
+
 def is_broken(source: bytes) -> bool:
     """Whether an earlier lore put lines of shell into a program in another language."""
     block, rest = _split(source)
-    if not block or _CHAIN.encode() in block:
+    if not block or _chains(block):
         return False
     return rest.startswith(b"#!") and not shebang.is_shell_script(rest)
 
@@ -150,16 +164,16 @@ def _install(path: Path, program: str) -> str:
         files.replace(path, rest)
         old = rest
     elif ours:
-        if _CHAIN.encode() in ours:
-            new = old.replace(ours, block(_CHAIN))
-        else:
-            new = old.replace(ours, block())
+        new = old.replace(ours, block(*_chains(ours)))
         if new == old and os.access(path, os.X_OK):
             return "already installed in"
         files.replace(path, new)
         path.chmod(path.stat().st_mode | 0o100)
         return "updated"
     if not os.path.lexists(path):
+        compiled = f"{path}{system.PROGRAM_SUFFIX}"
+        if os.path.lexists(compiled):
+            raise LoreError(f"git would stop running {compiled}. Call it from a script at {path}.")
         files.replace(path, _OWN_FILE + block(), 0o777)
         return "installed as"
     # A shell script takes the lines at its top, which leaves its name and exit status alone.
@@ -175,10 +189,11 @@ def _wrap(path: Path, source: bytes) -> str:
     aside = _aside(path)
     wrapper = Path(f"{path}.lore-new")
     if not os.path.lexists(aside):
-        os.link(path, aside, follow_symlinks=False)  # A hook stays in place at every moment.
+        files.link(path, aside)  # A hook stays in place at every moment.
     elif not os.path.samestat(os.lstat(path), os.lstat(aside)):
         raise LoreError(f"{aside} is in the way of {path.name}. Move or delete it first.")
-    _make_links_folder(aside)
+    if _CHAIN == _LINK_CHAIN:
+        _make_links_folder(aside)
     files.replace(wrapper, source, 0o777)
     os.replace(wrapper, path)
     return f"kept your hook as {aside.name}, and installed as"
@@ -244,11 +259,11 @@ def _uninstall(path: Path) -> bool:
     aside = _aside(path)
     if new == old:
         return False
-    if _CHAIN.encode() in old and os.path.lexists(aside):
-        if new != _OWN_FILE:
+    if _chains(old) and os.path.lexists(aside):
+        if new not in _OWN_FILES:
             return False  # The user has added to the script that calls their hook.
         os.replace(aside, path)
         _remove_links_folder(path.parent)
-    elif new != _OWN_FILE or not transaction.delete(path):
+    elif new not in _OWN_FILES or not transaction.delete(path):
         files.replace(path, new)
     return True

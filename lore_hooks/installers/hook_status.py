@@ -107,6 +107,6 @@ def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
             return f"{needed} is missing or not executable"
     if script.can_run(program):
         return None
-    if os.sep in program:
+    if os.path.dirname(program):
         return f"{program} is gone"
     return f"{program} is not on PATH"

@@ -1,8 +1,6 @@
 """Lore's server and hooks in an agent's JSON files."""
 
 import json
-import re
-import shlex
 from typing import Any
 
 from lore_hooks.agents.setup import JsonHook, JsonServer
@@ -16,12 +14,12 @@ from lore_hooks.installers.edit import (
     refuse_another_server,
     server_entry,
 )
+from lore_hooks.util import shells
 
-# With this ending the agent shows no error once lore is gone. Earlier versions did not write it.
-_QUIET = " 2>/dev/null || true"
-_INDEX_HOOK = r"(\S*/lore|'.*/lore') context --for [\w-]+( --allow-write)? --format hook"
-_REMINDER_HOOK = r"(\S*/lore-agent-hook|'.*/lore-agent-hook') --for [\w-]+"
-_OUR_HOOK = re.compile(f"({_INDEX_HOOK}|{_REMINDER_HOOK})({re.escape(_QUIET)})?")
+_OUR_HOOK = shells.pattern(
+    ("lore", r"context --for [\w-]+( --allow-write)? --format hook"),
+    ("lore-agent-hook", r"--for [\w-]+"),
+)
 
 
 def _editable(text: str, allows_comments: bool) -> str:
@@ -88,8 +86,8 @@ def _our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
 
 def _command(part: JsonHook, commands: Commands) -> str:
     if part.reminds:
-        return shlex.join(commands.remind)
-    return shlex.join([*commands.context, "--format", "hook"])
+        return shells.join(commands.remind, commands.shell)
+    return shells.join([*commands.context, "--format", "hook"], commands.shell)
 
 
 def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
@@ -100,16 +98,20 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
 
     def add(text: str, commands: Commands) -> str:
         text = _editable(text, part.allows_comments)
-        command = _command(part, commands) + _QUIET
+        entry = {"command": shells.quiet(_command(part, commands), commands.shell)}
+        if commands.names_shell:
+            entry["shell"] = commands.shell
         groups = _groups(text, keys)
         ours = _our_hooks(groups)
         if ours:
             group_at, hook_at = ours[0]
-            return jsonc.put(text, (*keys, group_at, "hooks", hook_at, "command"), command)
+            for key, value in entry.items():
+                text = jsonc.put(text, (*keys, group_at, "hooks", hook_at, key), value)
+            return text
         group: dict[str, Any] = {}
         if part.matcher:
             group["matcher"] = part.matcher
-        group["hooks"] = [{"type": "command", "command": command}]
+        group["hooks"] = [{"type": "command", **entry}]
         # It goes at the end, because an agent may know a trusted hook by its position.
         return jsonc.put(text, (*keys, len(groups)), group)
 

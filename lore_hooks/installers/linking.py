@@ -13,7 +13,7 @@ from lore_hooks.memories import pointers, scanner
 from lore_hooks.project import Project
 from lore_hooks.state import links, settings
 from lore_hooks.state.links import Link
-from lore_hooks.util import dirs, spelling, text
+from lore_hooks.util import dirs, spelling, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_LABEL = 30
@@ -103,7 +103,7 @@ def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
 def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:
     # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
     if kind == links.FOLDER and not everywhere and dirs.inside(path, project.layout.top):
-        return os.path.relpath(path, project.layout.top)
+        return system.relative(path, project.layout.top)
     return path
 
 

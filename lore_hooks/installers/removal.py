@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from lore_hooks.state import footprint, projects, settings
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
 
-_RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(["']| context )""")
+_RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(\.exe)?(["']| context )""")
 
 
 @dataclass(frozen=True)
@@ -152,7 +151,7 @@ def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
 
 
 def _delete(folder: Path, made: set[Path]) -> list[str]:
-    shutil.rmtree(folder, ignore_errors=True)
+    files.delete_folder(folder)
     if os.path.lexists(folder):
         raise LoreError(f"{folder} could not be deleted in full. Check its permissions.")
     footprint.remove_empty(made)

@@ -83,7 +83,7 @@ def is_index_of_any_folder(key: str) -> bool:
 
 
 def index_path(store: Store) -> str:
-    return f"{store.folder}/{INDEX_FILE}"
+    return str(store.folder / INDEX_FILE)
 
 
 def read_lines(path: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lore_hooks.memories.store import Store
-from lore_hooks.util import dirs, text
+from lore_hooks.util import dirs, listing, text
 from lore_hooks.util.errors import LoreError
 
 MAX_FILES = 20_000
@@ -52,7 +52,7 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
         boundary = os.path.realpath(store.folder)
     pending = [(str(store.folder), "")]
     room = MAX_FILES
-    visited: set[tuple[int, int]] = set()
+    visited: set[object] = set()
     while pending:
         folder, prefix = pending.pop(0)
         try:
@@ -71,7 +71,7 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
             # On other file systems, macOS keeps a file's attributes in `._NAME`.
             if stamp and (name[-3:].lower() != ".md" or name.startswith("._")):
                 continue
-            path = f"{folder}/{name}"
+            path = f"{folder}{os.sep}{name}"
             key = prefix + name
             if isinstance(stamp, OSError):
                 cause = stamp.strerror
@@ -95,23 +95,20 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
 
 
 def _entries(
-    folder: str, visited: set[tuple[int, int]], room: int
+    folder: str, visited: set[object], room: int
 ) -> dict[str, Stamp | OSError | None] | None:
     """A subfolder has no stamp. None if there are more entries than `room`."""
-    # Through a descriptor, the kernel need not walk the whole path again for each file.
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        status = os.fstat(descriptor)
-        if (status.st_dev, status.st_ino) in visited:
+    with listing.opened(folder) as opened:
+        if opened.identity in visited:
             raise OSError(None, "a link to a folder that is already listed")
-        visited.add((status.st_dev, status.st_ino))
-        names = os.listdir(descriptor)
+        visited.add(opened.identity)
+        names = opened.names()
         if len(names) > room:
             return None
         entries: dict[str, Stamp | OSError | None] = {}
         for name in sorted(names, reverse=True):
             try:
-                status = os.stat(name, dir_fd=descriptor)
+                status = os.stat(opened.prefix + name, dir_fd=opened.descriptor)
             except OSError as error:
                 entries[name] = error
                 continue
@@ -121,5 +118,3 @@ def _entries(
                 stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
                 entries[name] = stamp
         return entries
-    finally:
-        os.close(descriptor)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from lore_hooks.mirror.location import SCHEMA_VERSION, discard
 from lore_hooks.search.forms import TOKENIZER
-from lore_hooks.util import files, sqlite_errors
+from lore_hooks.util import files, sqlite_errors, sqlite_uri
 
 # How long to wait for a lock while the process that has it writes nothing. Indexing one long
 # memory can take seconds.
@@ -103,7 +103,7 @@ def use_copy(path: Path, work: Work[T]) -> T:
 
 
 def _copy(path: Path, db: sqlite3.Connection) -> None:
-    address = f"{path.as_uri()}?mode=ro"
+    address = sqlite_uri.of(path, "ro")
     with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as original:
         # Take the lock first, because a backup would wait for it without end.
         original.execute("BEGIN")

@@ -8,7 +8,7 @@ from contextlib import closing
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.survey import Survey
 from lore_hooks.mirror import location
-from lore_hooks.util import files, text
+from lore_hooks.util import files, sqlite_uri, text
 
 LOCK_SECONDS = 0.5
 SECONDS_IN_HOOK = 0.2
@@ -23,7 +23,7 @@ def erase(survey: Survey, *, in_hook: bool) -> None:
         deadline = time.monotonic() + SECONDS_IN_HOOK
         lock_seconds = SECONDS_IN_HOOK
     try:
-        address = f"{path.as_uri()}?mode=rw"
+        address = sqlite_uri.of(path, "rw")
         with closing(sqlite3.connect(address, timeout=lock_seconds, uri=True)) as db:
             if _outdated(db, survey) or db.execute("SELECT 1 FROM unscrubbed").fetchone():
                 _remove(db, survey, deadline)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
-from lore_hooks.util import sqlite_errors
+from lore_hooks.util import sqlite_errors, sqlite_uri
 
 _LISTED = "SELECT path, digest FROM files WHERE memory IS NOT NULL"
 
@@ -20,7 +20,7 @@ def discard_outdated(db: sqlite3.Connection, project: Project) -> None:
 
 def _is_current(older: Path, db: sqlite3.Connection) -> bool:
     try:
-        with closing(sqlite3.connect(f"{older.as_uri()}?mode=ro", timeout=0, uri=True)) as old:
+        with closing(sqlite3.connect(sqlite_uri.of(older, "ro"), timeout=0, uri=True)) as old:
             held = set(old.execute(_LISTED))
             is_unscrubbed = old.execute("SELECT 1 FROM unscrubbed").fetchone()
     except sqlite3.Error as error:

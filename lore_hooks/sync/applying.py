@@ -1,7 +1,5 @@
 """Put a merge into the store, so that the history can undo it and no other write is lost."""
 
-import os
-
 from lore_hooks import recall
 from lore_hooks.history import location, versions
 from lore_hooks.memories.pointers import INDEX_FILE
@@ -52,5 +50,5 @@ def _write(store: Store, name: str, old: bytes | None, new: bytes | None) -> boo
         return files.replace(path, new, expected=old or b"")
     if files.read_if_present(path, files.ANY_SIZE) != old:
         return False
-    os.unlink(path)
+    files.delete(path)
     return True

@@ -1,7 +1,6 @@
 """The user's repository, through a bare copy in the cache. No file of it is ever checked out."""
 
 import os
-import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -60,10 +59,10 @@ class Remote:
 
     def _clone(self) -> None:
         partial = self._folder.with_suffix(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
+        files.delete_folder(partial)
         options = ["-q", "--bare", "--no-local", "--template="]
         git.run(partial.parent, "clone", *options, "--", self.url, str(partial))
-        shutil.rmtree(self._folder, ignore_errors=True)
+        files.delete_folder(self._folder)
         partial.rename(self._folder)
 
     def look(self) -> None:

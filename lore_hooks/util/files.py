@@ -6,17 +6,26 @@ already loaded.
 
 import os
 import stat
+import sys
 
 MAX_BYTES = 2 * 1024 * 1024
 ANY_SIZE = 1024 * 1024 * 1024
 TEMPORARY_PREFIX = ".lore-tmp-"
+
+# Opening a FIFO would otherwise wait for a writer, and Windows would change line ends.
+_BINARY: int = getattr(os, "O_BINARY", 0)
+READ_FLAGS: int = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY
+# Windows cannot replace or delete a file while an editor, an agent or a scanner has it open.
+CAN_REPLACE_OPEN = sys.platform != "win32"
+_IN_USE_SECONDS = 1.0
+_RETRY_SECONDS = 0.02
 
 AnyPath = str | os.PathLike[str]
 
 
 def read(path: AnyPath, limit: int = MAX_BYTES) -> bytes:
     """A regular file's bytes. A FIFO, a device or a file over `limit` is an OSError."""
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+    descriptor = os.open(path, READ_FLAGS)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -48,10 +57,20 @@ def _is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
+def set_owner(path: AnyPath, model: os.stat_result) -> None:
+    if sys.platform != "win32":
+        os.chown(path, model.st_uid, model.st_gid, follow_symlinks=False)
+
+
+def is_on_read_only_mount(path: AnyPath) -> bool:
+    if sys.platform == "win32":
+        return False  # There the write itself has to tell.
+    return bool(os.statvfs(path).f_flag & os.ST_RDONLY)
+
+
 def _copy_owner(model: AnyPath, path: AnyPath) -> None:
     try:
-        status = os.stat(model)
-        os.chown(path, status.st_uid, status.st_gid, follow_symlinks=False)
+        set_owner(path, os.stat(model))
     except OSError:
         return  # Some file systems have no owners, and only root may give a file away.
 
@@ -93,24 +112,93 @@ def replace(
     temporary = os.path.join(folder, TEMPORARY_PREFIX + os.urandom(6).hex())
     try:
         make_folder(folder)
-        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
         with open(descriptor, "wb") as file:
             _copy_permissions(target, temporary)
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if expected is not None:
-            current = read_if_present(target, ANY_SIZE) or b""
-            if current != expected:
-                return False
-        _move(temporary, target, data)
-        return True
+        patience = _Patience(target)
+        while True:
+            with patience:
+                if expected is not None:
+                    current = read_if_present(target, ANY_SIZE) or b""
+                    if current != expected:
+                        return False
+                _move(temporary, target, data)
+                return True
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
         if os.path.lexists(temporary):
-            os.unlink(temporary)
+            delete(temporary)
+
+
+class _Patience:
+    """Swallows a refusal that may pass on Windows, so that the loop around it tries again."""
+
+    def __init__(self, path: AnyPath) -> None:
+        self._path = path
+        self._tries_left = round(_IN_USE_SECONDS / _RETRY_SECONDS)
+        self._was_read_only = False
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if CAN_REPLACE_OPEN:
+            return False
+        if isinstance(error, PermissionError) and self._tries_left:
+            self._wait()
+            return True
+        if self._was_read_only and os.path.exists(self._path):
+            os.chmod(self._path, stat.S_IREAD)
+        if isinstance(error, PermissionError):
+            error.strerror = "it is open in another program, or access is denied"
+        return False
+
+    def _wait(self) -> None:
+        import time
+
+        self._tries_left -= 1
+        # Elsewhere it is the folder that decides whether a file may go.
+        if os.path.isfile(self._path) and not os.access(self._path, os.W_OK):
+            os.chmod(self._path, stat.S_IWRITE)
+            self._was_read_only = True
+        else:
+            time.sleep(_RETRY_SECONDS)
+
+
+def delete(path: AnyPath) -> None:
+    patience = _Patience(path)
+    while True:
+        with patience:
+            os.unlink(path)
+            return
+
+
+def delete_folder(path: AnyPath) -> None:
+    """As much of it as can be deleted."""
+    import shutil
+    from contextlib import suppress
+
+    shutil.rmtree(path, ignore_errors=True)
+    if sys.platform == "win32" and not os.path.islink(path):
+        # What is left is read-only, as git's objects are.
+        for folder, _, names in os.walk(path):
+            for name in names:
+                with suppress(OSError):
+                    os.chmod(os.path.join(folder, name), stat.S_IWRITE)
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def link(path: AnyPath, new_path: AnyPath) -> None:
+    """Give a file a second name."""
+    if sys.platform == "win32":
+        os.link(path, new_path)
+    else:
+        os.link(path, new_path, follow_symlinks=False)
 
 
 def _copy_permissions(target: str, temporary: str) -> None:

@@ -13,7 +13,7 @@ from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state import places
-from lore_hooks.util import encoding, files, locking
+from lore_hooks.util import encoding, files, locking, system
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import index, paths
 
@@ -103,7 +103,7 @@ def _keep_date(project: Project, path: Path, modified_ns: int) -> None:
 
 
 def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
-    name = os.path.relpath(file.path, file.store.folder)
+    name = system.relative(file.path, file.store.folder)
     for number in count(1):
         if name not in taken and not os.path.lexists(store.folder / name):
             break

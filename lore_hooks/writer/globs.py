@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lore_hooks.memories.note_paths import MAX_GLOBS, MAX_LENGTH
 from lore_hooks.project import Project
+from lore_hooks.util import system
 from lore_hooks.util.errors import LoreError
 
 
@@ -20,14 +21,14 @@ def checked(project: Project, given: Sequence[str]) -> tuple[str, ...]:
 def _from_root(project: Project, glob: str) -> str:
     if not glob.isprintable():
         raise LoreError(f"{glob!r} is not a path")
-    relative = os.path.normpath(glob)
-    if os.path.isabs(glob):
-        relative = _relative(project, relative)
+    relative = system.with_slashes(os.path.normpath(glob))
+    if relative.startswith("/") or os.path.splitdrive(glob)[0]:
+        relative = _relative(project, os.path.abspath(glob))
     if relative.split("/")[0] == "..":
         raise LoreError(f"{glob} is outside the repository. Give a glob from its root.")
     if relative == ".":
         return "**"
-    if glob.endswith("/"):
+    if glob.endswith(("/", os.sep)):
         relative += "/"
     if len(relative) > MAX_LENGTH:
         raise LoreError(f"a path is over {MAX_LENGTH} characters. Use a shorter glob.")
@@ -39,5 +40,5 @@ def _relative(project: Project, path: str) -> str:
     for spelling in (path, os.path.realpath(path)):
         checkout = project.checkout_of(spelling)
         if checkout:
-            return os.path.relpath(spelling, checkout)
+            return system.relative(spelling, checkout)
     raise LoreError(f"{path} is outside the repository. Give a glob from its root.")

@@ -65,12 +65,14 @@ def save(path: str, before: bytes, after: bytes) -> bool:
         if after.startswith(before):
             files.append(path, after[len(before) :])
             return True
+        if not files.CAN_REPLACE_OPEN:
+            old.close()  # Then no agent can be left writing to the old file either.
         if not files.replace(path, after, expected=before):
             return False
-        if not os.path.samestat(os.fstat(old.fileno()), os.stat(path)):
+        if not old.closed and not os.path.samestat(os.fstat(old.fileno()), os.stat(path)):
             _carry_over(old, path)
     if not os.path.getsize(path) and not os.path.islink(path):
-        os.unlink(path)
+        files.delete(path)
     return True
 
 

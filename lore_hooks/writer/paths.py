@@ -10,7 +10,7 @@ from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, system
 from lore_hooks.util.errors import LoreError
 
 MAX_NAME_BYTES = 200
@@ -65,6 +65,8 @@ def target(project: Project, store: Store, name: str, *, must_exist: bool = Fals
     _refuse_index(key)
     if must_exist:
         memory.named(own, name)  # Raises the error that lists the nearest names.
+    if any(map(system.is_reserved, f"{key}.md".split("/"))):
+        raise LoreError(f"Windows allows no file named {key}.md. Choose another name.")
     path = store.folder / f"{key}.md"
     if not dirs.inside(os.path.realpath(path.parent), os.path.realpath(store.folder)):
         raise LoreError(f"{name!r} leaves the store through a link. Choose another name.")

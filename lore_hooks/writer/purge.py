@@ -159,7 +159,7 @@ def _erase_copies(project: Project, key: str, names: set[str]) -> None:
     for folder in copies.folders(project):
         for path in list(folder.rglob("*.[mM][dD]")):
             if path.relative_to(folder).as_posix()[:-3] == key:
-                path.unlink()
+                files.delete(path)
         _drop_from_copied_index(folder / pointers.INDEX_FILE, names)
 
 

@@ -115,7 +115,7 @@ def forget(project: Project, name: str, *, by_user: bool = False) -> Result:
         command = undo.keep(project, store, file_name, files.read(target.path))
         if by_user:
             undo.mark_forgotten(project, target.existing.id)
-        target.path.unlink()
+        files.delete(target.path)
         names = paths.link_names(store, target.key, target.existing.name)
         index.edit_or_warn(project, store, lambda lines: index_edits.without_pointer(lines, names))
         with suppress(OSError):

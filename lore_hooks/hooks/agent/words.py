@@ -3,6 +3,8 @@
 import os
 import re
 
+from lore_hooks.util import system
+
 MAX_WORDS = 300
 MAX_FILES = 50
 
@@ -10,13 +12,17 @@ MAX_FILES = 50
 _WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
 _BARE_WORD = r"""[^\s'"`;|&<>()=,]+"""
 _SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
-_PRINTS = r"\b(?:cat|bat|sed|head|tail|nl|less|more)\s"
+_PRINTS = r"\b(?:cat|bat|sed|head|tail|nl|less|more|Get-Content)\s"
+_COLON = re.compile(":")
+if system.IS_WINDOWS:
+    # A drive's is part of the path.
+    _COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])")
 
 
 def _words(text: str) -> list[str]:
     """Quoted text may be a path with spaces, or a whole command, so it is read both ways."""
     found = [word.strip("'\"").replace("\\ ", " ") for word in re.findall(_WORD, text)]
-    found += re.findall(_BARE_WORD, text.replace(":", " "))
+    found += re.findall(_BARE_WORD, _COLON.sub(" ", text))
     # Where there are too many, those that look like paths are kept.
     found.sort(key=lambda word: "/" not in word and "." not in word)
     return list(dict.fromkeys(found))[:MAX_WORDS]
@@ -25,7 +31,7 @@ def _words(text: str) -> list[str]:
 def _full(word: str, folder: str) -> str:
     if word.startswith("~/"):
         return os.path.expanduser(word)
-    return os.path.join(folder, word)
+    return os.path.join(folder, system.from_shell(word))
 
 
 def folder_after(command: str, folder: str) -> str:
@@ -55,7 +61,8 @@ def paths_in_prose(prompt: str, folder: str) -> list[str]:
     """The words that look like paths, and exist or have both a folder and an extension."""
     found = []
     for word in _words(prompt):
-        path = word.lstrip("@").rstrip(".!?").partition(":")[0].partition("#")[0]
+        drive, rest = os.path.splitdrive(system.with_slashes(word.lstrip("@")))
+        path = drive + rest.rstrip(".!?").partition(":")[0].partition("#")[0]
         has_folder = "/" in path.strip("/") or path.endswith("/")
         has_extension = "." in path.rpartition("/")[2]
         if not path.strip("./") or not (has_folder or has_extension):

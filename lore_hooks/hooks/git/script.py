@@ -29,9 +29,13 @@ def portable_line(name: str) -> str:
 
 
 def can_run(program: str) -> bool:
-    if os.sep in program:
+    if os.path.dirname(program):
         return os.access(program, os.X_OK)
-    return any(os.access(os.path.join(folder, program), os.X_OK) for folder in os.get_exec_path())
+
+    from lore_hooks.util import system
+
+    name = program + system.PROGRAM_SUFFIX
+    return any(os.access(os.path.join(folder, name), os.X_OK) for folder in os.get_exec_path())
 
 
 def program_in(path: str) -> str | None:

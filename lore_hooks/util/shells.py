@@ -1,0 +1,63 @@
+"""Write commands for a shell, and know them again."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+
+from lore_hooks.util import system
+
+SH = "sh"
+POWERSHELL = "powershell"
+
+# With these the agent shows no error once lore is gone. Earlier versions did not write the first.
+_QUIET_SH = " 2>/dev/null || true"
+_QUIET_POWERSHELL = ("try { ", " } catch {}; exit 0")
+_FILE_VARIABLE = "LORE_FILE"
+
+
+def join(words: Sequence[str], shell: str) -> str:
+    if shell == SH:
+        return shlex.join(words)
+    return " ".join(["&", *map(_powershell_word, words)])
+
+
+def _powershell_word(word: str) -> str:
+    if re.fullmatch(r"[\w-]+", word):
+        return word
+    # It takes curly quotes for straight ones.
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def quiet(command: str, shell: str) -> str:
+    """The command, made to succeed even if its program is gone."""
+    if shell == SH:
+        return command + _QUIET_SH
+    return command.join(_QUIET_POWERSHELL)
+
+
+def pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
+    """For all that `join` and `quiet` make of a program's name and a pattern for its arguments."""
+    choices = []
+    for name, arguments in commands:
+        program = rf"/{name}(\.exe)?"
+        choices.append(rf"(\S*{program}|'.*{program}') {arguments}")
+    command = "|".join(choices)
+    start, end = map(re.escape, _QUIET_POWERSHELL)
+    return re.compile(f"({command})({re.escape(_QUIET_SH)})?|{start}& ({command}){end}")
+
+
+def split(line: str) -> list[str]:
+    """The words of a line for the system's own shell. A quote left open is a ValueError."""
+    if system.IS_WINDOWS:
+        return [word.strip('"') for word in shlex.split(line, posix=False)]
+    return shlex.split(line)
+
+
+def with_file(line: str, path: str) -> tuple[str | list[str], dict[str, str]]:
+    """The command and environment that run a user's line on a file, whose name is not parsed."""
+    if system.IS_WINDOWS:
+        shell = os.environ.get("COMSPEC", "cmd.exe")
+        command = f'"{shell}" /d /s /c "{line} "%{_FILE_VARIABLE}%""'
+        return command, {**os.environ, _FILE_VARIABLE: path}
+    return ["/bin/sh", "-c", f'trap : INT; {line} "$@"', "sh", path], dict(os.environ)
