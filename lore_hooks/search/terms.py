@@ -68,7 +68,7 @@ def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
     """A chunk's words in order, and one extra word to index if there is one.
 
     `maxRetries` gives "max" and "retries", and the extra word "maxretries". The result is a plain
-    tuple because that is the quickest to unpack, and this runs for every word that is indexed.
+    tuple because that is the quickest to unpack, and this runs for many words of every note.
     """
     if is_unspaced(chunk):
         return _split_unspaced(chunk)
@@ -91,10 +91,15 @@ def words(text: str) -> tuple[list[str], list[str]]:
     """The words in order, and the extra words. Mixing the two would break up phrases."""
     ordered: list[str] = []
     joined = []
-    for parts, whole in map(split, chunks(text)):
-        ordered += parts
-        if whole:
-            joined.append(whole)
+    for run in text.split():
+        # Most of a text is plain words, which need none of the slow patterns.
+        if run.isalpha() and run.islower() and run.isascii():
+            ordered.append(run[:MAX_WORD_LENGTH])
+            continue
+        for parts, whole in map(split, chunks(run)):
+            ordered += parts
+            if whole:
+                joined.append(whole)
     return ordered, joined
 
 
@@ -134,12 +139,15 @@ def identifiers(counted: Counter[str]) -> dict[str, str]:
 
 def paths(text: str) -> set[str]:
     """Whatever could be a file's name or path: `src/auth.py`, `.env`, `Dockerfile`."""
+    runs = text.replace("\\", "/").split()
+    # The patterns are slow, and few words can pass them.
+    text = " ".join([run for run in runs if "." in run or "/" in run or "file" in run])
     if not text.isascii():
         # In an unspaced script, no space separates a path from the prose around it. A path can
         # also contain such letters, so the text is read both with and without them.
         text += " " + re.sub(f"[{_UNSPACED}]+", " ", text)
     found = set()
-    for token in set(re.findall(r"[\w.@+~/-]+", text.replace("\\", "/"))):
+    for token in set(re.findall(r"[\w.@+~/-]+", text)):
         token = token.rstrip(".-").removeprefix("./").strip("/")
         if re.search(r"/|\.[A-Za-z]|\wfile$", token) and len(token) <= MAX_PATH_LENGTH:
             found.add(token)
