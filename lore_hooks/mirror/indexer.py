@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from lore_hooks.memories import pointers
@@ -108,11 +109,16 @@ def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
     """Store the memory's words, each with its weight in tenths."""
     headline = words.name + words.description
     weights = terms.weights(Counter(headline * HEADLINE_WEIGHT + words.body))
-    tenths = [str(round(10 * weight)) for weight in weights.values()]
+    tenths = map(_tenths, weights.values())
     db.execute(
         "INSERT INTO terms (rowid, words, weights, headline) VALUES (?, ?, ?, ?)",
         [rowid, " ".join(weights), " ".join(tenths), " ".join(headline)],
     )
+
+
+@cache
+def _tenths(weight: float) -> str:
+    return str(round(10 * weight))
 
 
 def _add_mentions(db: sqlite3.Connection, rowid: int, text: str) -> None:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 
 from lore_hooks.search import terms, vectors
 
@@ -20,16 +21,19 @@ def measure_outdated(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
     outdated = db.execute(_OUTDATED, {"size": size, "drift": MAX_DRIFT}).fetchall()
     if not outdated:
         return
-    frequencies = dict(db.execute("SELECT term, doc FROM vocabulary"))
+    frequencies = db.execute("SELECT term, doc FROM vocabulary")
+    rarities = {word: vectors.rarity(size, holders) for word, holders in frequencies}
     for (rowid,) in outdated:
         query = "SELECT words, weights, headline FROM terms WHERE rowid = ?"
         words, tenths, headline = db.execute(query, [rowid]).fetchone()
-        pairs = zip(words.split(), tenths.split(), strict=True)
-        length = vectors.length(
-            {word: int(weight) / 10 for word, weight in pairs}, size, frequencies
-        )
+        length = vectors.length(words.split(), map(_weight, tenths.split()), rarities)
         headline_weights = terms.weights(Counter(headline.split()))
-        headline_length = vectors.length(headline_weights, size, frequencies)
+        headline_length = vectors.length(headline_weights, headline_weights.values(), rarities)
         row = [rowid, length, headline_length, size]
         db.execute("REPLACE INTO lengths VALUES (?, ?, ?, ?)", row)
         pause()
+
+
+@cache
+def _weight(tenths: str) -> float:
+    return int(tenths) / 10

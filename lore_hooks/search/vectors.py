@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from lore_hooks.search import terms
@@ -31,9 +31,10 @@ def rarity(size: int, holders: int) -> float:
     return math.log((size + 1) / holders) / math.log(size + 1)
 
 
-def length(weights: Mapping[str, float], size: int, frequencies: Mapping[str, int]) -> float:
-    weighted = [weight * rarity(size, frequencies.get(word, 1)) for word, weight in weights.items()]
-    return math.hypot(*weighted)
+def length(words: Iterable[str], weights: Iterable[float], rarities: Mapping[str, float]) -> float:
+    """A word that `rarities` lacks counts as one that a single memory has."""
+    pairs = zip(words, weights, strict=True)
+    return math.hypot(*[weight * rarities.get(word, 1.0) for word, weight in pairs])
 
 
 class Vocabulary:
