@@ -1,6 +1,8 @@
 """Seeded repositories and stores for the speed benchmark."""
 
+import json
 import random
+import subprocess
 from itertools import accumulate
 from pathlib import Path
 
@@ -13,6 +15,8 @@ COMMIT_TEMPLATE = """
 BRANCH_COMMITS = 5
 # How far the default branch has moved on since the branch left it.
 BEHIND = 50
+# How many notes of a store get cues.
+MAX_CUES = 100
 
 _COMMON = """the a to of and is in it for on not with test build run file when never — release
 cache worker break deploy config token retry queue schema version branch"""
@@ -69,6 +73,35 @@ def repository(repo: Path, *, files: int, commits: int, memories: int) -> None:
     (repo / ".git/COMMIT_EDITMSG").write_text(COMMIT_TEMPLATE)
     if memories:
         _store(store_of(repo), memories, [committed[0], staged[0]])
+
+
+def _lore(repo: Path, *arguments: str | Path, stdin: str = "") -> None:
+    command = ["lore", *arguments]
+    subprocess.run(command, cwd=repo, input=stdin.encode(), check=True, capture_output=True)
+
+
+def link_globally(repo: Path, folder: Path) -> None:
+    """After this, no repository is without memories."""
+    folder.mkdir()
+    (folder / "tabs.md").write_text(
+        "---\nname: tabs\ndescription: Indent with tabs\n---\n\nTabs.\n"
+    )
+    _lore(repo, "link", "--global", folder)
+
+
+def switch_everything_on(repo: Path) -> None:
+    """Cues, a mute and both settings files. The model is absent: no case here needs meaning."""
+    _lore(repo, "config", "set", "--global", "semantic.model", Path.home() / "model")
+    _lore(repo, "config", "set", "sync.url", Path.home() / "remote.git")
+    notes = len(list(store_of(repo).glob("note-*.md")))
+    if not notes:
+        return
+    rows = []
+    for number in range(min(notes, MAX_CUES)):
+        cues = {"paths": [_path(number)], "words": _words(3), "tasks": [sentence()]}
+        rows.append(json.dumps({"name": f"note-{number}", "scope": "specific", **cues}))
+    _lore(repo, "cues", "import", "-", stdin="\n".join(rows))
+    _lore(repo, "mute", "note-50")
 
 
 def _store(folder: Path, memories: int, quoted: list[str]) -> None:

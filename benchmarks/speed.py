@@ -20,6 +20,18 @@ from scratch import git, scratch, store_of
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 QUERY = "why does the release cache break the worker"
+SEARCH = f"lore|search|{QUERY}"
+SWITCH = "lore-post-checkout|a|b|1"
+FILE_CHECKOUT = "lore-post-checkout|a|b|0"
+MESSAGE = "lore-prepare-commit-msg|.git/COMMIT_EDITMSG"
+ROUTES = {
+    "no hook": "git|status",
+    "plain git": "lore|hooks|install",
+    "prek": "prek|install|-t|post-checkout",
+    "pre-commit": "pre-commit|install|-t|post-checkout",
+}
+# Half of what 5,000 memories took before there was a history, on the machine in docs/figures.md.
+FIRST_INDEX_SECONDS = 8.5
 NOTED_FILE = "src/p0/m0/file7.py"
 NOTE_BODY = "Keep the retry count odd."
 HOOKS_CONFIG = """\
@@ -45,6 +57,8 @@ def process(folder: Path, command: str, shows: str = "") -> Callable[[], None]:
         done = subprocess.run(command.split("|"), cwd=folder, capture_output=True, check=True)
         if shows.encode() not in done.stdout + done.stderr:
             raise SystemExit(f"{command} did not show {shows!r}: {done.stderr.decode()}")
+        if b"only words were searched" in done.stderr:
+            raise SystemExit(f"{command} needed the model, which is absent")
 
     return run
 
@@ -84,18 +98,41 @@ def agent_hook(repo: Path, tool: str, *, shows_note: bool, **given: str) -> Call
 
 def agent_cases(folder: Path) -> list[Case]:
     repo = folder / "agent"
-    empty = folder / "empty"
     path = str(repo / NOTED_FILE)
     code = samples.sentence()
     read = agent_hook(repo, "Read", shows_note=True, file_path=path)
     edit = agent_hook(repo, "Edit", shows_note=True, file_path=path, new_string=code)
     other = agent_hook(repo, "WebSearch", shows_note=False, query=QUERY)
-    no_memories = agent_hook(empty, "Read", shows_note=False, file_path=str(empty / NOTED_FILE))
     return [
         Case("agent hook: a read that shows a note", 4, read),
         Case("agent hook: an edit that shows a note", 4, edit),
         Case("agent hook: an event of no interest", 2, other),
-        Case("agent hook: a read, no memories", 2, no_memories),
+    ]
+
+
+def worktree_cases(folder: Path) -> list[Case]:
+    tree = folder / "usual-worktree"
+    rebasing = folder / "rebasing-worktree"
+    other = agent_hook(tree, "WebSearch", shows_note=False, query=QUERY)
+    return [
+        Case("worktree: file checkout", 2, process(tree, FILE_CHECKOUT)),
+        Case("worktree: rebase step, checkout hook", 2, process(rebasing, SWITCH)),
+        Case("worktree: rebase step, commit hook", 2, process(rebasing, f"{MESSAGE}|message")),
+        Case("worktree: agent hook, an event of no interest", 2, other),
+    ]
+
+
+def cases_without_memories(folder: Path) -> list[Case]:
+    empty = folder / "empty"
+    tree = folder / "empty-worktree"
+    read = agent_hook(empty, "Read", shows_note=False, file_path=str(empty / NOTED_FILE))
+    read_in_tree = agent_hook(tree, "Read", shows_note=False, file_path=str(tree / NOTED_FILE))
+    return [
+        Case("python -c pass", None, process(empty, "python|-c|pass")),
+        Case("no memories: checkout hook", 4, process(empty, SWITCH)),
+        Case("no memories: commit hook", 4, process(empty, MESSAGE)),
+        Case("no memories: agent hook, a read", 2, read),
+        Case("no memories: agent hook, a read in a worktree", 2, read_in_tree),
     ]
 
 
@@ -120,29 +157,24 @@ def searcher(server: subprocess.Popen, query: str = QUERY) -> Callable[[], None]
 
 
 def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
-    usual, empty, full, huge = (folder / name for name in ("usual", "empty", "full", "huge"))
-    switch, message = "lore-post-checkout|a|b|1", "lore-prepare-commit-msg|.git/COMMIT_EDITMSG"
+    usual = folder / "usual"
+    rebasing = folder / "rebasing"
+    no_change = process(folder / "unchanged", SWITCH, "memories for")
     found = [
         Case("python -c pass", None, process(usual, "python|-c|pass")),
-        Case("file checkout", 2, process(usual, "lore-post-checkout|a|b|0")),
-        Case("rebase step: checkout hook", 2, process(folder / "rebasing", switch)),
-        Case("rebase step: commit hook", 2, process(folder / "rebasing", f"{message}|message")),
-        Case("no memories: checkout hook", 4, process(empty, switch)),
-        Case("no memories: commit hook", 4, process(empty, message)),
-        Case("lore memories", 6.5, process(usual, "lore|memories", "Memories for")),
-        Case("lore search", 6.5, process(usual, f"lore|search|{QUERY}", "[project]")),
-        Case("lore context", 6.5, process(usual, "lore|context", "- [")),
-        Case("branch summary", 10, process(usual, switch, "about this branch")),
-        Case("commit hook, three staged files", 10, commit_hook(usual)),
+        Case("file checkout", 2, process(usual, FILE_CHECKOUT)),
+        Case("rebase step: checkout hook", 2, process(rebasing, SWITCH)),
+        Case("rebase step: commit hook", 2, process(rebasing, f"{MESSAGE}|message")),
+        *worktree_cases(folder),
+        Case("lore memories", 6, process(usual, "lore|memories", "Memories for")),
+        Case("lore search", 6, process(usual, SEARCH, "[project]")),
+        Case("lore context", 6, process(usual, "lore|context", "- [")),
+        Case("summary of a branch with no change of its own", 5.5, no_change),
+        Case("branch summary", 9, process(usual, SWITCH, "about this branch")),
+        Case("commit hook, three staged files", 9, commit_hook(usual)),
         Case("MCP search on a running server", 0.5, search),
-        Case("lore search, 5,000 memories", 10, process(full, f"lore|search|{QUERY}", "[project]")),
-        Case("huge repository: branch summary", 12, process(huge, switch, "about this branch")),
-        Case("huge repository: commit hook", 12, commit_hook(huge)),
         *agent_cases(folder),
     ]
-    for route in ("no hook", "plain git", "prek", "pre-commit"):
-        command = process(folder / route, "git|switch|work", "" if route == "no hook" else "lore:")
-        found.append(Case(f"git switch, {route}", None, command))
     for names in ("re", "click, json, pathlib, sqlite3", "dulwich.diff_tree, json, sqlite3"):
         found.append(
             Case(f"floor: import {names}", None, process(usual, f"python|-c|import {names}"))
@@ -150,9 +182,33 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     return found
 
 
+def large_cases(folder: Path) -> list[Case]:
+    huge = folder / "huge"
+    found = [
+        Case("lore search, 5,000 memories", 10, process(folder / "full", SEARCH, "[project]")),
+        Case("huge repository: branch summary", 12, process(huge, SWITCH, "about this branch")),
+        Case("huge repository: commit hook", 12, commit_hook(huge)),
+    ]
+    for route in ROUTES:
+        command = process(folder / route, "git|switch|work", "" if route == "no hook" else "lore:")
+        found.append(Case(f"git switch, {route}", None, command))
+    return found
+
+
+def build(repo: Path, *, files: int = 10_000, commits: int = 200, memories: int = 100) -> None:
+    samples.repository(repo, files=files, commits=commits, memories=memories)
+    samples.switch_everything_on(repo)
+
+
+def add_worktree(repo: Path, *options: str) -> Path:
+    tree = repo.with_name(f"{repo.name}-worktree")
+    git(repo, "worktree", "add", "--no-checkout", *options, tree)
+    return tree
+
+
 def build_agent_repository(repo: Path) -> None:
     """It has 100 memories, and one of them names NOTED_FILE in its `paths`."""
-    samples.repository(repo, files=10_000, commits=200, memories=99)
+    build(repo, memories=99)
     git(repo, "checkout-index", NOTED_FILE)
     head = f"name: retries\ndescription: Retries\npaths: [{NOTED_FILE}]\n"
     (store_of(repo) / "retries.md").write_text(f"---\n{head}---\n\n{NOTE_BODY}\n")
@@ -160,21 +216,25 @@ def build_agent_repository(repo: Path) -> None:
 
 
 def build_repositories(folder: Path) -> None:
+    build(folder / "usual")
+    add_worktree(folder / "usual")
+    samples.link_globally(folder / "usual", folder / "linked")
     build_agent_repository(folder / "agent")
-    samples.repository(folder / "usual", files=10_000, commits=200, memories=100)
-    samples.repository(folder / "empty", files=10_000, commits=200, memories=0)
-    samples.repository(folder / "full", files=10_000, commits=200, memories=5000)
-    samples.repository(folder / "huge", files=100_000, commits=50_000, memories=100)
-    samples.repository(folder / "rebasing", files=10_000, commits=200, memories=100)
+    build(folder / "unchanged")
+    git(folder / "unchanged", "update-ref", "refs/heads/work", "main")
+    build(folder / "rebasing")
     git(folder / "rebasing", "update-ref", "--no-deref", "HEAD", "HEAD")
     (folder / "rebasing/.git/rebase-merge").mkdir()
-    for route, install in {
-        "no hook": "git|status",
-        "plain git": "lore|hooks|install",
-        "prek": "prek|install|-t|post-checkout",
-        "pre-commit": "pre-commit|install|-t|post-checkout",
-    }.items():
-        samples.repository(repo := folder / route, files=10_000, commits=200, memories=100)
+    tree = add_worktree(folder / "rebasing", "--detach")
+    (folder / "rebasing/.git/worktrees" / tree.name / "rebase-merge").mkdir()
+
+
+def build_large_repositories(folder: Path) -> None:
+    build(folder / "full", memories=5000)
+    build(folder / "huge", files=100_000, commits=50_000)
+    for route, install in ROUTES.items():
+        repo = folder / route
+        build(repo)
         git(repo, "reset", "--hard")
         (repo / ".pre-commit-config.yaml").write_text(HOOKS_CONFIG)
         process(repo, install)()
@@ -217,6 +277,8 @@ def measure_indexing(folder: Path) -> None:
             f"first index of {memories}: {took:.1f} s, {peak:.0f} MB in RAM, {disk:.0f} MB on disk"
         )
     print(f"ten times the memories took {seconds[1] / seconds[0]:.1f} times as long (at most 12)")
+    if seconds[1] > FIRST_INDEX_SECONDS:
+        print(f"first index of 5000: at most {FIRST_INDEX_SECONDS} s  MISSED")
 
 
 def install_wheel(folder: Path) -> Path:
@@ -230,22 +292,45 @@ def install_wheel(folder: Path) -> Path:
     return folder / "venv/bin"
 
 
+def measure_without_memories(runs: int) -> None:
+    """In a home folder of its own, because a global link gives every repository memories."""
+    with scratch() as folder:
+        build(folder / "empty", memories=0)
+        add_worktree(folder / "empty")
+        time_in_turns(cases_without_memories(folder), runs)
+
+
+def measure_with_memories(runs: int, *, quick: bool) -> None:
+    with scratch() as folder:
+        build_repositories(folder)
+        large = []
+        if not quick:
+            build_large_repositories(folder)
+            large = large_cases(folder)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(["lore", "mcp", "serve"], cwd=folder / "usual", **pipes) as server:
+            time_in_turns(cases(folder, searcher(server)) + large, runs)
+        if not quick:
+            measure_indexing(folder)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=21)
-    runs = parser.parse_args().runs
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="leave out the large cases, the hook managers and the first index",
+    )
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as installed:
         os.environ["PATH"] = f"{install_wheel(Path(installed))}{os.pathsep}{os.environ['PATH']}"
-        with scratch() as folder:
-            build_repositories(folder)
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-            with subprocess.Popen(
-                ["lore", "mcp", "serve"], cwd=folder / "usual", **pipes
-            ) as server:
-                time_in_turns(cases(folder, searcher(server)), runs)
-            measure_indexing(folder)
+        measure_with_memories(arguments.runs, quick=arguments.quick)
         print()
-        surroundings.measure()
+        measure_without_memories(arguments.runs)
+        if not arguments.quick:
+            print()
+            surroundings.measure()
 
 
 if __name__ == "__main__":
