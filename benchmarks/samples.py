@@ -83,9 +83,7 @@ def _lore(repo: Path, *arguments: str | Path, stdin: str = "") -> None:
 def link_globally(repo: Path, folder: Path) -> None:
     """After this, no repository is without memories."""
     folder.mkdir()
-    (folder / "tabs.md").write_text(
-        "---\nname: tabs\ndescription: Indent with tabs\n---\n\nTabs.\n"
-    )
+    (folder / "tabs.md").write_text("---\nname: tabs\ndescription: Use tabs\n---\n\nTabs.\n")
     _lore(repo, "link", "--global", folder)
 
 
