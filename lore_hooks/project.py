@@ -7,7 +7,7 @@ from typing import Any
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.state import identity, places, settings
 from lore_hooks.state.identity import Identity
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError
 
 # No system has a longer path, and an agent's file can name anything.
@@ -24,7 +24,13 @@ class Project:
         self.settings = settings.load(layout.common_dir)
         # Every root and worktree that this repository is known to have had, the root first.
         current = [layout.root, layout.top, *linked_worktrees(layout)]
-        self.checkouts = dict.fromkeys(current + places.checkouts(layout)).keys()
+        self._by_folded: dict[str, list[str]] = {}
+        distinct = []
+        for checkout in current + places.checkouts(layout):
+            if not self.is_checkout(checkout):
+                self._by_folded.setdefault(spelling.folded(checkout), []).append(checkout)
+                distinct.append(checkout)
+        self.checkouts = dict.fromkeys(distinct).keys()
         self.masked: bool = outbound and self.settings["secrets.mask"]
         self.in_hook = in_hook
         self.read_only = read_only
@@ -62,21 +68,25 @@ class Project:
         """Whether work done in `folder`, which may be gone by now, was work on this repository."""
         if not os.path.isabs(folder) or "\0" in folder or len(folder) > MAX_PATH_LENGTH:
             return False
-        folder = os.path.realpath(folder)
+        folder = spelling.real(folder)
         checkout = self.checkout_of(folder)
         if not checkout:
             return False
         now = find_layout(folder)
-        if now.root == self.layout.root:
+        if spelling.same(now.root, self.layout.root):
             return True
         if not self.layout.common_dir:
             return False
         # It counts only if the checkout was removed and no other repository took its place.
         return not (now.has_git and dirs.inside(now.top, checkout))
 
+    def is_checkout(self, folder: str) -> bool:
+        alike = self._by_folded.get(spelling.folded(folder), [])
+        return any(spelling.same(folder, checkout) for checkout in alike)
+
     def checkout_of(self, path: str) -> str | None:
-        """The innermost checkout that holds `path`, going by its spelling alone."""
-        while path not in self.checkouts:
+        """The innermost checkout that holds `path`, as `path` spells it. It follows no link."""
+        while not self.is_checkout(path):
             parent = os.path.dirname(path)
             if parent == path:
                 return None
@@ -85,11 +95,12 @@ class Project:
 
     def path_in_checkout(self, full: str) -> str | None:
         """An absolute path as git names it, or None if it lies outside the repository."""
-        full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
+        full = os.path.join(spelling.real(os.path.dirname(full)), os.path.basename(full))
         checkout = self.checkout_of(full)
         if not checkout:
             return None
-        return os.path.relpath(full, checkout)
+        full = spelling.as_stored(full, below=checkout)
+        return spelling.for_git(os.path.relpath(full, checkout))
 
 
 def locate(path: str | os.PathLike[str] | None) -> Layout:
@@ -106,7 +117,8 @@ def locate(path: str | os.PathLike[str] | None) -> Layout:
         raise LoreError(f"{folder} does not exist. Name a folder inside the project.")
     if not os.path.isdir(folder):
         raise LoreError(f"{folder} is not a folder. Name a folder inside the project.")
-    return find_layout(folder)
+    # Ids and the names of stores are made from the spelling.
+    return find_layout(spelling.as_stored(spelling.real(folder)))
 
 
 def open_project(

@@ -27,6 +27,6 @@ def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
     for path in {str(folder), os.path.realpath(folder)}:
         for tree in (path, *map(str, Path(path).parents)):
             # A dotfiles repository holds the whole home folder, and the agents' folders with it.
-            if tree in project.checkouts and not dirs.inside(home, tree) and project.owns(tree):
+            if project.is_checkout(tree) and not dirs.inside(home, tree) and project.owns(tree):
                 return True
     return False

@@ -10,7 +10,7 @@ from lore_hooks.memories.store import Note, Parser, Store
 from lore_hooks.project import Project, open_project
 from lore_hooks.state import links
 from lore_hooks.state.links import Link
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 
@@ -70,7 +70,7 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
     from lore_hooks import agents
 
     other = without_links(path)
-    if other.layout.root == project.layout.root:
+    if spelling.same(other.layout.root, project.layout.root):
         return []
     found = []
     for store in agents.find_stores(other):

@@ -25,10 +25,12 @@ def _claude_code_trusts(project: Project) -> bool:
     entries = state.get("projects")
     if not isinstance(entries, dict):
         return False
-    for folder in _folders_that_count(project):
-        entry = entries.get(spelling.to_text(folder))
+    folders = _folders_that_count(project)
+    for key, entry in entries.items():
         if isinstance(entry, dict) and entry.get("hasTrustDialogAccepted") is True:
-            return True
+            trusted = spelling.to_path(key)
+            if any(spelling.same(trusted, folder) for folder in folders):
+                return True
     return False
 
 

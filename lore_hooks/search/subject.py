@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lore_hooks.git.change import MAX_ABOUT, Change, Edit
 from lore_hooks.git.layout import Layout
 from lore_hooks.project import Project
+from lore_hooks.util import spelling
 from lore_hooks.util.errors import LoreError
 
 TITLES = {
@@ -101,4 +102,5 @@ def _relative(project: Project, path: str) -> str:
     full = os.path.normpath(os.path.join(layout.start, path))
     if not os.path.lexists(full) and os.path.lexists(os.path.join(layout.top, path)):
         full = os.path.normpath(os.path.join(layout.top, path))
-    return project.path_in_checkout(full) or full.lstrip(os.sep)
+    outside = os.path.splitdrive(full)[1].lstrip(os.sep)
+    return project.path_in_checkout(full) or spelling.for_git(outside)

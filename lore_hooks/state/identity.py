@@ -36,6 +36,13 @@ def _read(common_dir: str | None) -> _Record | None:
     return _Record(table["id"], spelling.to_path(table.get("common_dir", "")))
 
 
+def _is_still_at(common_dir: str, project_id: str) -> bool:
+    found = _read(common_dir)
+    if not found:
+        return False
+    return found.id == project_id and spelling.same(found.common_dir, common_dir)
+
+
 def find(layout: Layout) -> Identity:
     """Writes nothing, and gives the same id whether or not `record` is called."""
     recorded = _read(layout.common_dir)
@@ -43,16 +50,17 @@ def find(layout: Layout) -> Identity:
         listed_root = projects.root_of(recorded.id, layout.root)
         # Where the id was last seen, if that is not here.
         elsewhere = {recorded.common_dir}
-        if listed_root and listed_root != layout.root and "\0" not in listed_root:
+        if listed_root and not spelling.same(listed_root, layout.root) and "\0" not in listed_root:
             elsewhere.add(find_layout(listed_root).common_dir or "")
-        elsewhere.discard(layout.common_dir or "")
-        is_copy = any(_read(place) == _Record(recorded.id, place) for place in elsewhere)
+        here = layout.common_dir or ""
+        elsewhere = {place for place in elsewhere if not spelling.same(place, here)}
+        is_copy = any(_is_still_at(place, recorded.id) for place in elsewhere)
         if not is_copy:
-            is_recorded = recorded.common_dir == layout.common_dir
+            is_recorded = spelling.same(recorded.common_dir, here)
             return Identity(recorded.id, is_recorded, bool(listed_root), bool(elsewhere))
     known = projects.read()
     for project in reversed(known):
-        if project.root == layout.root:
+        if spelling.same(project.root, layout.root):
             return Identity(project.id, is_listed=True)
     return Identity(_new_id(layout, known))
 

@@ -1,7 +1,10 @@
 """The folders that lore and the agents keep their files in."""
 
 import os
+import sys
 from pathlib import Path
+
+from lore_hooks.util import spelling
 
 
 def home() -> Path:
@@ -37,9 +40,22 @@ def state() -> Path:
     return xdg("XDG_STATE_HOME", ".local/state") / "lore"
 
 
+def desktop_settings() -> Path:
+    """Where desktop programs keep the user's settings."""
+    if sys.platform == "darwin":
+        return home() / "Library/Application Support"
+    if sys.platform == "win32":
+        return from_environment("APPDATA") or home() / "AppData/Roaming"
+    return xdg("XDG_CONFIG_HOME", ".config")
+
+
 def inside(path: Path | str, folder: Path | str) -> bool:
-    """Whether `path` is `folder` or lies below it, going by their spelling alone."""
-    return f"{path}{os.sep}".startswith(str(folder).rstrip(os.sep) + os.sep)
+    """Whether `path` is `folder` or lies below it. No symbolic link is followed."""
+    path = spelling.plain(str(path))
+    folder = spelling.plain(str(folder)).rstrip(os.sep)
+    depth = folder.count(os.sep) + 1
+    start = os.sep.join(path.split(os.sep)[:depth])
+    return spelling.same(start + os.sep, folder + os.sep)
 
 
 def subfolders(folder: Path) -> list[Path]:

@@ -1,0 +1,117 @@
+"""Paths that differ in case or accents: one on macOS's usual file system, two on Linux's."""
+
+import json
+import os
+import sys
+import unicodedata
+
+import pytest
+from helpers import lore, names, new_repository, note, write
+
+from lore_hooks.agents import gemini, linked, trust
+from lore_hooks.project import open_project
+from lore_hooks.state import identity, links, projects
+from lore_hooks.util import dirs, spelling
+
+STORED = "Caf\u00e9"
+OTHERS = ["caf\u00e9", "Cafe\u0301", "CAFE\u0301"]
+
+
+@pytest.fixture
+def cafe(tmp_path):
+    folder = new_repository(tmp_path / STORED)
+    write(folder / "src/Men\u00fc.py", "")
+    return folder
+
+
+@pytest.fixture
+def folding(cafe, tmp_path, monkeypatch):
+    """Stands in for `os.stat` and `os.lstat`, which then find a name in any spelling."""
+
+    def key(name):
+        return unicodedata.normalize("NFD", name).lower()
+
+    stored = {key(str(path)): str(path) for path in [cafe, *cafe.rglob("*")]}
+
+    def folds(function):
+        return lambda path, **options: function(stored.get(key(str(path)), path), **options)
+
+    monkeypatch.setattr(os, "stat", folds(os.stat))
+    monkeypatch.setattr(os, "lstat", folds(os.lstat))
+
+
+def accept(home, folder):
+    entries = {str(folder): {"hasTrustDialogAccepted": True}}
+    write(home / ".claude.json", json.dumps({"projects": entries}))
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_another_spelling_is_the_same_project(cafe, folding, home, name):
+    other = cafe.parent / name
+    project = open_project(cafe)
+    accept(home, other)
+    write(home / ".gemini/tmp/cafe/.project_root", str(other))
+    write(home / ".gemini/tmp/cafe/memory/a.md", "A fact.")
+    assert project.owns(str(other / "gone"))
+    assert project.path_in_checkout(str(other / "src/new.py")) == "src/new.py"
+    assert dirs.inside(other / "src", cafe)
+    assert trust.is_trusted(project)
+    assert [(one.qualifier, one.in_prompt) for one in gemini.stores(project)] == [("", True)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file system that tells them apart")
+@pytest.mark.parametrize("name", OTHERS)
+def test_they_stay_two_where_the_file_system_has_two(cafe, home, name):
+    other = cafe.parent / name
+    accept(home, other)
+    for make in (lambda: None, other.mkdir):
+        make()
+        project = open_project(cafe)
+        assert not project.owns(str(other))
+        assert project.path_in_checkout(str(other / "a.py")) is None
+        assert not dirs.inside(other / "src", cafe)
+        assert not trust.is_trusted(project)
+    other.rmdir()
+    other.symlink_to(cafe)
+    assert not dirs.inside(other / "src", cafe)
+
+
+def test_on_macos_a_named_path_takes_the_stored_spelling(cafe, folding, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    project = open_project(cafe.parent / OTHERS[2])
+    assert project.root == cafe
+    assert project.path_in_checkout(str(cafe / "SRC/menu\u0308.py")) == "src/Men\u00fc.py"
+    assert project.path_in_checkout(str(cafe / "ne\u0301w.py")) == "n\u00e9w.py"
+
+
+def test_a_project_listed_in_another_spelling_keeps_its_id(cafe, folding):
+    layout = open_project(cafe).layout
+    listed_id = identity.find(layout).id[::-1]
+    projects.put(projects.Known(listed_id, str(cafe.parent / OTHERS[0])))
+    assert identity.find(layout).id == listed_id
+    identity.record(layout, identity.find(layout), has_memories=True)
+    assert identity.find(layout) == (listed_id, True, True, False)
+
+
+def test_a_link_to_the_project_itself_adds_nothing(cafe, folding, home):
+    link = links.Link("self", links.PROJECT, str(cafe.parent / OTHERS[0]), home / "x", "links.self")
+    assert linked.stores_of(open_project(cafe), link) == []
+
+
+def test_the_usual_comparison_asks_the_system_nothing(cafe, monkeypatch):
+    project = open_project(cafe)
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat", "listdir"):
+            patch.delattr(os, name)
+        assert project.checkout_of(f"{cafe}/a/b") == str(cafe)
+        assert project.checkout_of("/elsewhere/a") is None
+        assert not dirs.inside(f"{cafe}s", cafe)
+        assert dirs.inside(cafe, "/")
+        assert spelling.as_stored(str(cafe)) == str(cafe)
+
+
+def test_the_files_that_finder_leaves_are_passed_over(store, told):
+    note(store, "fact")
+    write(store / "._fact.md", b"\0\5\26\7\0\2\0\0Mac OS X")
+    assert lore("memories").stderr == ""
+    assert names("memories") == ["fact"]
