@@ -9,7 +9,7 @@ from lore_hooks.util import dirs, spelling, text
 MAX_LENGTH = 200
 MAX_FOLDERS_OPENED = 500
 
-# The subfolders of each folder, with their `dashed` paths.
+# The subfolders of each folder, with their `caseless` paths.
 Listed = dict[Path, list[tuple[Path, str]]]
 
 
@@ -24,6 +24,11 @@ def dashed(path: str) -> str:
     if not path.isascii():
         path = "".join(map(chr, _units(path)))
     return re.sub(r"[^A-Za-z0-9]", "-", path)
+
+
+def caseless(path: str) -> str:
+    """Qwen Code's slug, which is in lower case on Windows."""
+    return dashed(spelling.lower_on_windows(path))
 
 
 def worktree_label(path: str) -> str:
@@ -54,14 +59,18 @@ def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
     """
     if listed is None:
         listed = {}
+    top = spelling.top_of_slug(name)
+    if not top:
+        return []
+    name = spelling.lower_on_windows(name)
     found = []
-    pending = [Path(os.sep)]
+    pending = [Path(top)]
     for _ in range(MAX_FOLDERS_OPENED):
         if not pending:
             break
         parent = pending.pop()
         if parent not in listed:
-            listed[parent] = [(one, dashed(str(one))) for one in dirs.subfolders(parent)]
+            listed[parent] = [(one, caseless(str(one))) for one in dirs.subfolders(parent)]
         for folder, spelled in listed[parent]:
             if spelled == name:
                 found.append(str(folder))
@@ -73,4 +82,6 @@ def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
 def other_spellings(root: str) -> list[str]:
     """The other folders that exist and have this one's slug."""
     found = existing_folders(dashed(root))
-    return [other for other in found if other != root and capped(other) == capped(root)]
+    others = [other for other in found if not spelling.same(other, root)]
+    wanted = spelling.lower_on_windows(capped(root))
+    return [other for other in others if spelling.lower_on_windows(capped(other)) == wanted]

@@ -5,7 +5,6 @@ Its Copilot has a store for each folder that was opened in the editor.
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,9 +29,7 @@ _LOCAL_OR_REMOTE = r"(?:file://|vscode-remote://[^/]*)(/.*)"
 
 def _installations() -> dict[Path, str]:
     """Each one's folder, and the pattern of the addresses that mean this machine."""
-    desktop = dirs.xdg("XDG_CONFIG_HOME", ".config")
-    if sys.platform == "darwin":
-        desktop = dirs.home() / "Library/Application Support"
+    desktop = dirs.desktop_settings()
     return {
         desktop / "Code": _LOCAL,
         desktop / "Code - Insiders": _LOCAL,
@@ -61,7 +58,7 @@ def _opened_folder(workspace: Path, pattern: str) -> str | None:
     match = re.fullmatch(pattern, records.text_in_file(workspace / "workspace.json", "folder"))
     if not match or "%00" in match[1]:
         return None
-    return spelling.to_path(unquote(match[1]))
+    return spelling.from_uri(spelling.to_path(unquote(match[1])))
 
 
 def stores(project: Project) -> list[Store]:
@@ -72,7 +69,7 @@ def stores(project: Project) -> list[Store]:
             continue
         # The root may have several workspaces. Only the first gets plain ids.
         qualifier = ""
-        if qualifier in taken or os.path.realpath(opened) != project.layout.root:
+        if qualifier in taken or not spelling.same(spelling.real(opened), project.layout.root):
             qualifier = workspace.name[:8]
         # Two installations give one folder the same name.
         while qualifier in taken:

@@ -13,7 +13,7 @@ from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.types import ListRootsResult
 
 from lore_hooks.project import Project, locate, open_project
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError
 
 ROOTS_TIMEOUT_SECONDS = 10
@@ -27,7 +27,7 @@ def _started_in_repository() -> bool:
     except LoreError:
         return False
     # A dotfiles repository in the home folder is not what the user is working on.
-    return bool(layout.common_dir) and layout.top != os.path.realpath(dirs.home())
+    return bool(layout.common_dir) and not spelling.same(layout.top, os.path.realpath(dirs.home()))
 
 
 def _folder(root: object) -> str | None:
@@ -37,7 +37,7 @@ def _folder(root: object) -> str | None:
     if not isinstance(root, str):
         return None
     path = root
-    if not root.startswith("/"):
+    if not root.startswith("/") and not os.path.isabs(root):
         scheme, _, path = root.partition(":")
         if scheme.lower() in _WEB_SCHEMES:
             return None
@@ -47,9 +47,10 @@ def _folder(root: object) -> str | None:
     spellings = [unquote(path, errors="surrogateescape"), path]
     if path == root:
         spellings.reverse()  # In a bare path, "%20" is more likely to be meant as it stands.
-    for spelling in spellings:
-        if os.path.isabs(spelling) and spelling != "/" and os.path.isdir(spelling):
-            return os.path.realpath(spelling)
+    for folder in map(spelling.from_uri, spellings):
+        is_topmost = folder == os.path.dirname(folder)
+        if os.path.isabs(folder) and not is_topmost and os.path.isdir(folder):
+            return spelling.real(folder)
     return None
 
 

@@ -116,12 +116,12 @@ def _configured(choices: Choices) -> tuple[Path, str] | None:
 
 
 def _below_home(value: str) -> str:
-    """Expand `~/`, unless the path is the home folder itself or leaves it."""
+    """Expand `~/`. The result is empty if the path is the home folder itself or leaves it."""
     if not value.startswith(("~/", "~\\")):
         return value
-    below = os.path.normpath(value[2:].lstrip("/"))
-    if below.split(os.sep)[0] in (".", ".."):
-        return value
+    below = os.path.normpath(value[2:].lstrip("/" + os.sep))
+    if below.split(os.sep)[0] in (".", "..") or os.path.splitdrive(below)[0]:
+        return ""
     return str(dirs.home() / below)
 
 

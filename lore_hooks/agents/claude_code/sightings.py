@@ -32,7 +32,7 @@ def worked_in(project: Project) -> list[str]:
     entries = state.get("projects")
     if not isinstance(entries, dict):
         return []
-    return [spelling.to_path(written) for written in entries]
+    return [spelling.plain(spelling.to_path(written)) for written in entries]
 
 
 def _by_slug(folders: Iterable[str]) -> dict[str, str]:

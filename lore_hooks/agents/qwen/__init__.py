@@ -65,7 +65,7 @@ def _private_stores(project: Project) -> list[Store]:
         base = forced or _from_checkout(project, checkout, user_file) or usual
         if not base or not base.folder:
             base = own
-        folder = os.path.join(checkout, base.folder, "projects", slug.dashed(checkout), "memory")
+        folder = os.path.join(checkout, base.folder, "projects", slug.caseless(checkout), "memory")
         folder = os.path.normpath(folder)
         if os.path.isdir(folder) and project.owns(checkout):
             found.append(_store(project, checkout, Path(folder), base.chosen_by))
@@ -178,6 +178,8 @@ def _setup(settings: Settings) -> "Setup":
 AGENT: Agent = Agent(
     name="qwen",
     title="Qwen Code",
+    windows_shell="powershell",
+    is_told_its_shell=True,
     setup=_setup,
     source=SOURCE,
     stores=stores,

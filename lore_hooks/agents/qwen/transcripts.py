@@ -11,7 +11,7 @@ from lore_hooks.util import files, spelling
 def worked_in(project_folder: Path) -> str | None:
     for path in sorted(project_folder.glob("chats/*.jsonl")):
         folder = spelling.to_path(records.text_in(_first_line(path), "cwd"))
-        if os.path.isabs(folder) and slug.dashed(folder) == project_folder.name:
+        if os.path.isabs(folder) and slug.caseless(folder) == project_folder.name:
             return folder
     # Folders with the same slug share the store, so any of them will do.
     for existing in slug.existing_folders(project_folder.name):
