@@ -6,9 +6,10 @@ AGENTS ?= pinned
 # Where `make quality` keeps the public repositories, each as OWNER+NAME.
 CLONES ?= build/clones
 NPM := $(CURDIR)/.agents/$(AGENTS)
+WINDOWS := $(CURDIR)/.agents/windows
 SERENA := serena-agent$(if $(filter latest,$(AGENTS)),,==2.1.0)
 
-.PHONY: demo test lint test-model test-agents bench quality
+.PHONY: demo test lint test-model test-agents test-windows bench quality
 
 $(BIN)/lore: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -23,7 +24,7 @@ demo: $(BIN)/lore
 	@$(BIN)/python benchmarks/demo.py
 
 test: $(BIN)/lore
-	$(BIN)/pytest -q -n auto --ignore tests/real_agents --ignore tests/real_model
+	$(BIN)/pytest -q -n auto --ignore tests/real_agents --ignore tests/real_model --ignore tests/windows
 
 test-model: $(VENV)/semantic
 	$(BIN)/pytest -q -n auto tests/real_model
@@ -51,6 +52,13 @@ FORCE:
 test-agents: $(BIN)/lore $(NPM)/installed $(NPM)/serena/installed
 	LORE_TEST_AGENTS=$(NPM) unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
 		sh -c 'ip link set lo up && exec $(BIN)/pytest -q -n auto tests/real_agents'
+
+$(WINDOWS)/installed: tests/windows/set_up.sh | $(BIN)/lore
+	sh $< $(WINDOWS) $(BIN)/python
+	touch $@
+
+test-windows: $(BIN)/lore $(WINDOWS)/installed
+	LORE_TEST_WINDOWS=$(WINDOWS) $(BIN)/pytest -q tests/windows
 
 bench: $(VENV)/semantic
 	$(BIN)/python benchmarks/speed.py

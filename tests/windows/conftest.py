@@ -1,0 +1,90 @@
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from helpers import new_repository, write
+
+sys.path.append(str(Path(__file__).parent))
+from wine_helpers import SCRIPTS, TOOLS, Wine
+
+# Read before the environment is emptied.
+INSTALLED = os.environ.get("LORE_TEST_WINDOWS")
+PATH = os.environ["PATH"]
+
+MAKE_GIT = """
+import sys
+from pip._vendor.distlib.scripts import ScriptMaker
+ScriptMaker(sys.argv[1], sys.argv[2]).make("git.py")
+"""
+
+
+@pytest.fixture(scope="session")
+def installed():
+    if not INSTALLED or not shutil.which("wine", path=PATH):
+        pytest.exit("Run these tests with `make test-windows`, and with wine on PATH.", 1)
+    return Path(INSTALLED)
+
+
+@pytest.fixture(scope="session")
+def machine(installed, published, tmp_path_factory):
+    """A Windows in which pip has installed this checkout."""
+    wine = Wine(tmp_path_factory.mktemp("wine"), PATH)
+    # Wine's services would keep a pipe open.
+    quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    options = {"env": wine.environment, "cwd": wine.folder, "timeout": 300, **quiet}
+    wine.drive.parent.mkdir()
+    subprocess.run(["wineserver", "--persistent=60"], check=True, **options)
+    stop = threading.Event()
+    git = threading.Thread(target=wine.answer_git, args=[stop])
+    git.start()
+    try:
+        subprocess.run(["wine", "wineboot", "--init"], check=True, **options)
+        _install(wine, installed / "python/python.exe", published[1])
+        yield wine
+    finally:
+        stop.set()
+        git.join()
+        subprocess.run(["wineserver", "--kill"], **options)  # Only this prefix's.
+
+
+def _install(wine, python, wheel):
+    wine.run(python, "-m", "venv", "--without-pip", "--system-site-packages", TOOLS, cwd=wine.drive)
+    shutil.copy(wheel, wine.drive)
+    pip = [f"{SCRIPTS}/python.exe", "-m", "pip", "--disable-pip-version-check"]
+    wine.run(*pip, "install", "--no-index", "--no-deps", wheel.name, cwd=wine.drive)
+    source = Path(__file__).with_name("git_stand_in.py").read_text()
+    write(wine.drive / "git-requests/git.py", f"#!python\n{source}")
+    wine.python(MAKE_GIT, r"C:\git-requests", SCRIPTS, cwd=wine.drive)
+    home = wine.python("import os; print(os.path.expanduser('~'))", cwd=wine.drive).stdout
+    assert home.strip() == wine.spelled(wine.home)
+
+
+@pytest.fixture
+def wine(machine):
+    """With nothing left of an earlier test."""
+    for folder in [*machine.home.glob(".*"), *machine.drive.glob("src")]:
+        if folder.is_dir():
+            shutil.rmtree(folder)
+        else:
+            folder.unlink()
+    write(machine.home / ".local/state/lore/history-notice", "")
+    return machine
+
+
+@pytest.fixture
+def repo(wine, monkeypatch):
+    folder = new_repository(wine.drive / "src/My Widget")
+    # To sh on Linux, `C:/...` is a path in the working folder.
+    (folder / "C:").symlink_to(wine.make_drive_for_shells())
+    write(folder / ".git/info/exclude", "/C:\n")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def store(wine, repo):
+    return wine.store_of(repo)
