@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import new_repository, write
+from helpers import CHECKOUT, new_repository, write
 
 sys.path.append(str(Path(__file__).parent))
 from wine_helpers import SCRIPTS, TOOLS, Wine
@@ -15,10 +15,15 @@ from wine_helpers import SCRIPTS, TOOLS, Wine
 INSTALLED = os.environ.get("LORE_TEST_WINDOWS")
 PATH = os.environ["PATH"]
 
-MAKE_GIT = """
-import sys
+# What pip does to make the .exe files. The whole of `pip install` takes a minute under Wine.
+MAKE_PROGRAMS = r"""
+import sys, tomllib
 from pip._vendor.distlib.scripts import ScriptMaker
-ScriptMaker(sys.argv[1], sys.argv[2]).make("git.py")
+maker = ScriptMaker("C:/git-requests", sys.argv[1])
+maker.variants = {""}
+maker.make("git.py")
+for name, function in tomllib.loads(sys.stdin.read())["project"]["scripts"].items():
+    maker.make(f"{name} = {function}")
 """
 
 
@@ -30,12 +35,13 @@ def installed():
 
 
 @pytest.fixture(scope="session")
-def machine(installed, published, tmp_path_factory):
-    """A Windows in which pip has installed this checkout."""
+def machine(installed, tmp_path_factory):
+    """A Windows with this checkout in a virtual environment."""
     wine = Wine(tmp_path_factory.mktemp("wine"), PATH)
     # Wine's services would keep a pipe open.
     quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
     options = {"env": wine.environment, "cwd": wine.folder, "timeout": 300, **quiet}
+    waiting = quiet | {"stdin": subprocess.PIPE}
     wine.drive.parent.mkdir()
     subprocess.run(["wineserver", "--persistent=60"], check=True, **options)
     stop = threading.Event()
@@ -43,22 +49,24 @@ def machine(installed, published, tmp_path_factory):
     git.start()
     try:
         subprocess.run(["wine", "wineboot", "--init"], check=True, **options)
-        _install(wine, installed / "python/python.exe", published[1])
-        yield wine
+        # While one program runs, Wine does not stop its services, to start them again each time.
+        with subprocess.Popen(["wine", "cmd"], env=wine.environment, **waiting):
+            _install(wine, installed / "python/python.exe")
+            yield wine
     finally:
         stop.set()
         git.join()
         subprocess.run(["wineserver", "--kill"], **options)  # Only this prefix's.
 
 
-def _install(wine, python, wheel):
+def _install(wine, python):
     wine.run(python, "-m", "venv", "--without-pip", "--system-site-packages", TOOLS, cwd=wine.drive)
-    shutil.copy(wheel, wine.drive)
-    pip = [f"{SCRIPTS}/python.exe", "-m", "pip", "--disable-pip-version-check"]
-    wine.run(*pip, "install", "--no-index", "--no-deps", wheel.name, cwd=wine.drive)
+    package = Path(wine.on_linux(TOOLS), "Lib/site-packages/lore_hooks")
+    shutil.copytree(CHECKOUT / "lore_hooks", package, ignore=lambda *_: ["__pycache__"])
     source = Path(__file__).with_name("git_stand_in.py").read_text()
     write(wine.drive / "git-requests/git.py", f"#!python\n{source}")
-    wine.python(MAKE_GIT, r"C:\git-requests", SCRIPTS, cwd=wine.drive)
+    project = (CHECKOUT / "pyproject.toml").read_text()
+    wine.python(MAKE_PROGRAMS, SCRIPTS, stdin=project, cwd=wine.drive)
     home = wine.python("import os; print(os.path.expanduser('~'))", cwd=wine.drive).stdout
     assert home.strip() == wine.spelled(wine.home)
 
