@@ -29,8 +29,9 @@ def run(editor: str, path: Path) -> None:
     # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        words, environment = shells.with_file(editor, str(path))
-        status = subprocess.run(words, env=environment, check=False).returncode
+        status = subprocess.run(shells.with_file(editor, str(path)), check=False).returncode
+    except (OSError, ValueError) as error:
+        raise LoreError(f"the editor `{editor}` could not be started: {error}") from None
     finally:
         signal.signal(signal.SIGINT, before)
     if status:

@@ -1,6 +1,5 @@
 """Write commands for a shell, and know them again."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ POWERSHELL = "powershell"
 # With these the agent shows no error once lore is gone. Earlier versions did not write the first.
 _QUIET_SH = " 2>/dev/null || true"
 _QUIET_POWERSHELL = ("try { ", " } catch {}; exit 0")
-_FILE_VARIABLE = "LORE_FILE"
 
 
 def join(words: Sequence[str], shell: str) -> str:
@@ -50,14 +48,16 @@ def pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
 def split(line: str) -> list[str]:
     """The words of a line for the system's own shell. A quote left open is a ValueError."""
     if system.IS_WINDOWS:
-        return [word.strip('"') for word in shlex.split(line, posix=False)]
+        return [word.strip("\"'") for word in shlex.split(line, posix=False)]
     return shlex.split(line)
 
 
-def with_file(line: str, path: str) -> tuple[str | list[str], dict[str, str]]:
-    """The command and environment that run a user's line on a file, whose name is not parsed."""
-    if system.IS_WINDOWS:
-        shell = os.environ.get("COMSPEC", "cmd.exe")
-        command = f'"{shell}" /d /s /c "{line} "%{_FILE_VARIABLE}%""'
-        return command, {**os.environ, _FILE_VARIABLE: path}
-    return ["/bin/sh", "-c", f'trap : INT; {line} "$@"', "sh", path], dict(os.environ)
+def with_file(line: str, path: str) -> list[str]:
+    """The command that runs a user's line on a file, whose name no shell gets to parse."""
+    if not system.IS_WINDOWS:
+        return ["/bin/sh", "-c", f'trap : INT; {line} "$@"', "sh", path]
+    import shutil
+
+    # Not through cmd.exe, which takes `%` in a path for a variable.
+    program, *arguments = split(line)
+    return [shutil.which(program) or program, *arguments, path]

@@ -35,7 +35,7 @@ def install(wine, repo):
 def test_git_runs_both_hooks(wine, repo, retries):
     before = snapshot(repo / ".git/hooks")
     install(wine, repo)
-    assert "Déjà → no sleeps" in git("switch", "-c", "retries").stderr
+    assert "1 memory for My Widget" in git("switch", "-c", "retries").stderr
     stage(repo, {"src/net/retry.py": "a = 2\n"})
     assert "Déjà → no sleeps" in git("commit", "-m", "Change").stderr
     status = wine.lore("hooks", "status").stdout
@@ -88,7 +88,7 @@ def test_an_agents_shell_runs_its_hooks(wine, installed, repo, retries, agent):
         "tool_input": {"file_path": wine.spelled(repo / "src/net/retry.py")},
     }
     done = in_shell(installed, repo, agent, hooks[name]["command"], event)
-    assert "Déjà → no sleeps" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+    assert "free of sleeps" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
     if agent == "gemini":
         start = hooks["SessionStart"]["command"]
         assert "retries" in in_shell(installed, repo, agent, start, {"cwd": event["cwd"]}).stdout

@@ -67,7 +67,7 @@ def test_a_name_that_windows_reserves_is_refused(wine, store, name):
     assert "Windows allows no file named" in done.stderr
 
 
-def test_the_editor_is_a_line_for_cmd(wine, repo, store):
+def test_the_editor_gets_a_path_that_cmd_would_change(wine, repo, store):
     path = note(store, "a")
     write(repo / "my editor.py", EDITOR)
     state = {"XDG_STATE_HOME": r"C:\src\a & %OS% b"}
