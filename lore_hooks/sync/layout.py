@@ -51,8 +51,8 @@ def from_json(data: bytes | None, where: str) -> dict[str, Any]:
         return {}
     try:
         value = json.loads(encoding.decode(data))
-    except (ValueError, RecursionError):
-        value = None
+    except (ValueError, RecursionError) as error:
+        raise LoreError(f"{where} is not valid JSON ({error}). Mend it there.") from None
     if not isinstance(value, dict):
         raise LoreError(f"{where} is not a JSON object. Mend it there.")
     return value
