@@ -12,18 +12,26 @@ UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute
 _SHORT_UNITS = {"year": "y", "month": "mo", "day": "d", "hour": "h", "minute": "m"}
 
 
-def ago(moment: float) -> str:
+def _age(moment: float) -> tuple[int, str] | None:
+    """In the largest unit that fits. None under a minute."""
     seconds = time.time() - moment
     for unit, length in UNITS.items():
         if seconds >= length:
-            return f"{text.count(int(seconds // length), unit)} ago"
-    return "just now"
+            return int(seconds // length), unit
+    return None
+
+
+def ago(moment: float) -> str:
+    age = _age(moment)
+    if not age:
+        return "just now"
+    return f"{text.count(*age)} ago"
 
 
 def short_age(moment: float) -> str:
     """Such as "3d" or "11mo", for a column."""
-    seconds = time.time() - moment
-    for unit, length in UNITS.items():
-        if seconds >= length:
-            return f"{int(seconds // length)}{_SHORT_UNITS[unit]}"
-    return "now"
+    age = _age(moment)
+    if not age:
+        return "now"
+    number, unit = age
+    return f"{number}{_SHORT_UNITS[unit]}"
