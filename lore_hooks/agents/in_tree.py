@@ -21,6 +21,11 @@ def find(project: Project, tree: str, store: Store) -> list[Store]:
         if _is_empty(store.folder) and not trust.is_trusted(project):
             return []
         store = store._replace(confined=True)
+    return [as_tracked(project, tree, store)]
+
+
+def as_tracked(project: Project, tree: str, store: Store) -> Store:
+    """With ids that name the worktree, and a parser that knows a note's copies in the others."""
 
     def parse(key: str, source: str) -> Note | None:
         from lore_hooks.memories import parser
@@ -34,8 +39,8 @@ def find(project: Project, tree: str, store: Store) -> list[Store]:
 
     qualifier = store.qualifier
     if tree != project.layout.root:
-        qualifier = f"{qualifier}+{slug.worktree_label(tree)}".removeprefix("+")
-    return [store._replace(qualifier=qualifier, parser=parse)]
+        qualifier = "+".join(filter(None, [qualifier, slug.worktree_label(tree)]))
+    return store._replace(qualifier=qualifier, parser=parse)
 
 
 def _is_empty(folder: Path) -> bool:
