@@ -175,7 +175,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         Case("MCP search on a running server", 0.5, search),
         *agent_cases(folder),
     ]
-    for names in ("re", "click, json, pathlib, sqlite3", "dulwich.diff_tree, json, sqlite3"):
+    for names in ("re", "json, pathlib, sqlite3, typing"):
         found.append(
             Case(f"floor: import {names}", None, process(usual, f"python|-c|import {names}"))
         )

@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from lore_hooks.git import blobs, refs, staging
+from lore_hooks.git import commits, refs, staging, trees
 from lore_hooks.git.change import MAX_ABOUT, Change, Edit
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import FileChange, Objects, commit, diff, fork_point, open_objects
+from lore_hooks.git.objects import Objects, open_objects
+from lore_hooks.git.trees import FileChange
 from lore_hooks.util.errors import LoreError
 
 MAX_FILES = 500
@@ -31,7 +32,7 @@ def staged(layout: Layout, *, in_hook: bool = False) -> Change:
             raise LoreError("HEAD cannot be read")
         tree = None
         if head:
-            tree = commit(objects, head).tree
+            tree = commits.read(objects, head).tree
         path = staging.index_file(layout.git_dir, layout.top, in_hook=in_hook)
         limit = staging.MAX_ENTRIES
         if in_hook:
@@ -62,8 +63,9 @@ def on_branch(layout: Layout) -> Change:
             raise LoreError("there is no default branch (a remote's HEAD, main or master)")
         if head in tips:
             return Change()
-        base, subjects = fork_point(objects, head, tips)
-        changes = diff(objects, commit(objects, base).tree, commit(objects, head).tree)
+        base, subjects = commits.fork_point(objects, head, tips)
+        before = commits.read(objects, base).tree
+        changes = trees.diff(objects, before, commits.read(objects, head).tree)
         about = b"\n".join(subjects).decode(errors="ignore")[:MAX_ABOUT]
         return _describe(objects, changes)._replace(about=about)
 
@@ -119,7 +121,7 @@ def _lines(objects: Objects, blob: bytes | None) -> Lines | None:
     if blob is None:
         return {}
     try:
-        data = blobs.read(objects, blob, MAX_BLOB_BYTES)
+        data = objects.blob(blob, MAX_BLOB_BYTES)
     except KeyError:
         return None
     return _text_lines(data)

@@ -1,13 +1,10 @@
 """The shape of a repository: its committed folders, and the files at its root."""
 
-import stat
 from collections import deque
 
-from dulwich.objects import ObjectID, Tree
-
-from lore_hooks.git import refs
+from lore_hooks.git import commits, refs, trees
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import commit, open_objects
+from lore_hooks.git.objects import open_objects
 
 
 def committed(layout: Layout, limit: int) -> tuple[list[str], list[str]]:
@@ -18,16 +15,15 @@ def committed(layout: Layout, limit: int) -> tuple[list[str], list[str]]:
         head = refs.resolve(layout, "HEAD")
         if not head:
             return [], []
-        waiting = deque([("", commit(objects, head).tree)])
+        waiting = deque([("", commits.read(objects, head).tree)])
         while waiting and len(folders) < limit:
             prefix, tree_id = waiting.popleft()
-            tree = objects[ObjectID(tree_id)]
-            assert isinstance(tree, Tree)
-            for entry in tree.items():
-                path = prefix + entry.path.decode(errors="replace")
-                if stat.S_ISDIR(entry.mode):
-                    folders.append(f"{path}/")
-                    waiting.append((f"{path}/", entry.sha))
-                elif not prefix:
-                    root_files.append(path)
+            found = trees.listing(trees.entries(objects, tree_id))
+            for name, inner_id in sorted(found.folders.items()):
+                path = f"{prefix}{name.decode(errors='replace')}/"
+                folders.append(path)
+                waiting.append((path, inner_id))
+            if not prefix:
+                names = sorted(found.files | found.submodules)
+                root_files = [name.decode(errors="replace") for name in names]
     return folders[:limit], root_files

@@ -1,18 +1,14 @@
 """Which files the history of HEAD shows to be deleted or moved."""
 
 import os
-import re
-from binascii import unhexlify
 from collections.abc import Collection
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from lore_hooks.git import ignore, refs
+from lore_hooks.git import commits, ignore, refs
+from lore_hooks.git.commits import MAX_COMMITS
 from lore_hooks.git.deletions import Difference, Trees
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import MAX_COMMITS, open_objects
-from lore_hooks.git.quick_reads import Reader
+from lore_hooks.git.objects import open_objects
 from lore_hooks.git.renames import Renames, UnknownError
 from lore_hooks.util import files
 
@@ -27,20 +23,6 @@ class Removal:
     commit: str
     moved_to: str | None = None
     may_have_moved: bool = False
-
-
-class _Commit(NamedTuple):
-    id: bytes
-    tree: bytes
-    # The first, if it has any.
-    parent: bytes | None
-
-
-def _commit(reader: Reader, commit_id: bytes) -> _Commit:
-    header = re.match(rb"tree (\w+)\n(?:parent (\w+)\n)?", reader.read(unhexlify(commit_id)))
-    if not header:
-        raise KeyError(commit_id)
-    return _Commit(commit_id, header[1], header[2])
 
 
 def suffixes(path: str) -> list[str]:
@@ -64,29 +46,28 @@ def is_ignored(layout: Layout, path: str) -> bool:
 
 def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], list[str]]:
     """The mentions that fit a removed file and no present one, and what was left unchecked."""
-    with open_objects(layout) as objects, ExitStack() as stack:
+    with open_objects(layout) as objects:
         head = refs.resolve(layout, "HEAD")
         if not head or not mentions:
             return {}, []
-        reader = Reader(objects, stack)
-        newer = _commit(reader, head)
-        present = set(Trees(reader).compare(b"", newer.tree).added)
+        newer = commits.read(objects, head)
+        present = set(Trees(objects).compare(b"", newer.tree).added)
         missing = set(mentions)
         for path in present:
             missing.difference_update(suffixes(path))
-        trees = Trees(reader)
+        trees = Trees(objects)
         renames = Renames(objects)
         found: dict[str, Removal] = {}
         cuts = []
         # For each path, its oldest deletion so far.
         deleted_in: dict[str, Difference] = {}
         count = 0
-        while missing and newer.parent:
+        while missing and newer.parents:
             if count >= MAX_COMMITS or trees.trees_read > MAX_TREES or trees.bytes_read > MAX_BYTES:
                 cuts.append(f"only the newest {count:,} commits were read")
                 break
             try:
-                older = _commit(reader, newer.parent)
+                older = commits.read(objects, newer.parents[0])
             except KeyError:  # The edge of a shallow clone.
                 break
             change = trees.compare(older.tree, newer.tree)

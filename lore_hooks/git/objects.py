@@ -1,45 +1,116 @@
-"""Commits, trees and blobs, through dulwich's object store alone."""
+"""A repository's objects, loose or packed, by their ids in hexadecimal.
 
-import heapq
+Importing dulwich's object store would take a quarter of a hook's time, and it cannot tell a
+blob's size without unpacking it.
+"""
+
 import os
 import re
-import stat
+from binascii import unhexlify
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
-from dulwich.diff_tree import tree_changes
-from dulwich.object_format import SHA1, SHA256, ObjectFormat
-from dulwich.object_store import BaseObjectStore, DiskObjectStore
-from dulwich.objects import Commit, ObjectID, TreeEntry
-
+from lore_hooks.git import packing
 from lore_hooks.git.layout import Layout
+from lore_hooks.git.mapped import open_mapped
+from lore_hooks.git.packs import Kept, Object, Pack
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
 
-MAX_COMMITS = 2000
-MAX_SUBJECT_BYTES = 200
+# A small blob may be stored as a delta of a large one, which then has to be unpacked too.
+MAX_UNPACKED_BYTES = 32 * 1024 * 1024
 
-# A path, and the ids of its blob before and after; None where there is none.
-FileChange = tuple[bytes, bytes | None, bytes | None]
-
+_ID_LENGTHS = {"sha1": 20, "sha256": 32}
 _SHA256 = re.compile(rb'(?im)^[ \t]*(?:\[extensions\][ \t]*)?objectformat[ \t]*=[ \t]*"?sha256')
 
 
-class Objects(DiskObjectStore):
-    """dulwich opens every alternate as SHA-1, and follows a circle of them without end."""
+class Objects:
+    def __init__(self, folders: list[str], hash_name: str, stack: ExitStack) -> None:
+        """`stack` closes the files."""
+        self.hash_name = hash_name
+        self.id_length = _ID_LENGTHS[hash_name]
+        self._folders = folders
+        self._stack = stack
+        self._packs: dict[str, Pack] = {}
+        self._kept = Kept()
+        self._open_new_packs()
 
-    def __init__(self, folder: str, object_format: ObjectFormat) -> None:
-        super().__init__(folder, object_format=object_format)
-        self.borrowed: list[Objects] = []
+    def read(self, object_id: bytes, kind: bytes) -> bytes:
+        """KeyError if there is no such object of that kind."""
+        found = self._find(object_id, None)
+        if not found or found[0] != kind:
+            raise KeyError(object_id)
+        return found[1]
 
-    @property
-    def alternates(self) -> list[BaseObjectStore]:
-        return list(self.borrowed)
+    def blob(self, object_id: bytes, limit: int) -> bytes | None:
+        """None if over `limit` bytes, too costly to unpack or no blob. KeyError if missing."""
+        found = self._find(object_id, limit)
+        if not found or found[0] != b"blob":
+            return None
+        return found[1]
 
-    def close(self) -> None:
-        for store in self.borrowed:
-            store.close()
-        super().close()
+    def __contains__(self, object_id: bytes) -> bool:
+        try:
+            self._find(object_id, 0)
+        except KeyError:
+            return False
+        return True
+
+    def _find(self, object_id: bytes, limit: int | None) -> Object | None:
+        """None if it is too large."""
+        binary_id = unhexlify(object_id)
+        if len(binary_id) != self.id_length:
+            raise ValueError("an id has the wrong length")
+        for pack in self._packs.values():
+            offset = pack.offset(binary_id)
+            if offset is not None:
+                with suppress(FileNotFoundError):  # Git has just repacked it.
+                    return self._read_packed(pack, offset, limit)
+        name = object_id.decode()
+        for folder in self._folders:
+            with suppress(FileNotFoundError):
+                return _read_loose(os.path.join(folder, name[:2], name[2:]), limit)
+        if self._open_new_packs():
+            return self._find(object_id, limit)
+        raise KeyError(object_id)
+
+    def _read_packed(self, pack: Pack, offset: int, limit: int | None) -> Object | None:
+        if limit is not None:
+            sizes = pack.sizes(offset)
+            size = next(sizes)
+            if size > limit or size + sum(sizes) > MAX_UNPACKED_BYTES:
+                return None
+        return pack.read(offset, self._kept)
+
+    def _open_new_packs(self) -> bool:
+        count = len(self._packs)
+        for folder in self._folders:
+            for stem in _pack_stems(os.path.join(folder, "pack")):
+                if stem not in self._packs:
+                    with suppress(FileNotFoundError):
+                        self._packs[stem] = Pack(stem, self.hash_name, self.id_length, self._stack)
+        return len(self._packs) > count
+
+
+def _pack_stems(folder: str) -> list[str]:
+    try:
+        names = set(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    stems = [name.removesuffix(".pack") for name in sorted(names) if name.endswith(".pack")]
+    # A pack that git is still writing has no index yet.
+    return [os.path.join(folder, stem) for stem in stems if f"{stem}.idx" in names]
+
+
+def _read_loose(path: str, limit: int | None) -> Object | None:
+    """The format is git's Documentation/gitformat-loose."""
+    with open_mapped(path) as data:
+        header, _, _ = packing.opening(data, 0).partition(b"\0")
+        kind, _, size = header.partition(b" ")
+        if limit is not None and int(size) > limit:
+            return None
+        start = len(header) + 1
+        return kind, packing.inflate(data, 0, start + int(size))[start:]
 
 
 def _alternates(folder: str) -> list[str]:
@@ -58,103 +129,25 @@ def _alternates(folder: str) -> list[str]:
     return folders[1:]
 
 
-def _object_format(config: bytes) -> ObjectFormat:
+def _hash_name(config: bytes) -> str:
     if _SHA256.search(config):
-        return SHA256
-    return SHA1
+        return "sha256"
+    return "sha1"
 
 
 @contextmanager
 def open_objects(layout: Layout) -> Iterator[Objects]:
-    """The object store. Whatever dulwich cannot read in it becomes a LoreError."""
+    """The object store. Whatever cannot be read in it becomes a LoreError."""
     if not layout.common_dir:
         raise LoreError(f"{layout.top} is not a git repository")
     folder = os.path.join(layout.common_dir, "objects")
     try:
         config = files.read_if_present(os.path.join(layout.common_dir, "config"), files.ANY_SIZE)
-        object_format = _object_format(config or b"")
-        with closing(Objects(folder, object_format)) as objects:
-            objects.borrowed = [Objects(lender, object_format) for lender in _alternates(folder)]
-            yield objects
+        with ExitStack() as stack:
+            yield Objects([folder, *_alternates(folder)], _hash_name(config or b""), stack)
     except LoreError:
         raise
     except KeyError as error:
         raise LoreError("a git object is missing (a partial or shallow clone?)") from error
-    except Exception as error:  # dulwich has no common base class for damaged data.
+    except Exception as error:  # Damaged data can fail in many ways.
         raise LoreError(f"git's data cannot be read ({type(error).__name__})") from error
-
-
-def commit(objects: DiskObjectStore, commit_id: bytes) -> Commit:
-    found = objects[ObjectID(commit_id)]
-    if not isinstance(found, Commit):
-        raise KeyError(commit_id)
-    return found
-
-
-def diff(objects: DiskObjectStore, old: bytes | None, new: bytes) -> Iterator[FileChange]:
-    """The files that differ between two trees."""
-    old_tree = None
-    if old:
-        old_tree = ObjectID(old)
-    for change in tree_changes(objects, old_tree, ObjectID(new)):
-        entry = change.new or change.old
-        assert entry is not None
-        yield entry.path, _blob_id(change.old), _blob_id(change.new)
-
-
-def _blob_id(entry: TreeEntry | None) -> bytes | None:
-    if not entry or stat.S_ISDIR(entry.mode):
-        return None
-    return entry.sha
-
-
-def fork_point(
-    objects: DiskObjectStore, head: bytes, tips: list[bytes]
-) -> tuple[bytes, list[bytes]]:
-    """The newest ancestor of `head` that one of `tips` has too, and the subjects since then.
-
-    The subjects are those of `head`'s own commits, newest first and without merges.
-
-    dulwich's merge base needs a `Repo` and has no bound on its work.
-    """
-    # Each commit has a bit for each side that reaches it.
-    ours = 1
-    theirs = 2
-    sides: dict[bytes, int] = {}
-    subjects: dict[bytes, bytes] = {}
-    queue: list[tuple[int, int, bytes, list[ObjectID]]] = []
-
-    def reach(commit_id: bytes, side: int) -> None:
-        known = sides.get(commit_id, 0)
-        if known | side == known:
-            return
-        sides[commit_id] = known | side
-        try:
-            found = commit(objects, commit_id)
-        except KeyError:
-            return  # The edge of a shallow clone.
-        if len(found.parents) < 2:
-            subjects[commit_id] = (found.message or b"")[:MAX_SUBJECT_BYTES].partition(b"\n")[0]
-        heapq.heappush(queue, (-found.commit_time, len(sides), commit_id, found.parents))
-
-    reach(head, ours)
-    for tip in tips:
-        reach(tip, theirs)
-    # Commits of one second have no order by date, so every candidate of that second is kept
-    # until it is known which of them are ancestors of another.
-    shared: dict[bytes, int] = {}
-    superseded: set[bytes] = set()
-    for _ in range(MAX_COMMITS):
-        if not queue or (shared and queue[0][0] > min(shared.values())):
-            break
-        age, _, commit_id, parents = heapq.heappop(queue)
-        if sides[commit_id] == ours | theirs:
-            shared[commit_id] = age
-            superseded.update(parents)
-        for parent in parents:
-            reach(parent, sides[commit_id])
-    for commit_id in shared:
-        if commit_id not in superseded:
-            own = [subject for one, subject in subjects.items() if sides[one] == ours]
-            return commit_id, own
-    raise LoreError(f"no commit shared with the default branch was found within {MAX_COMMITS}")

@@ -6,7 +6,6 @@ dulwich's detector compares every deleted file with every added one. This looks 
 import os
 from collections.abc import Iterable
 
-from lore_hooks.git import blobs
 from lore_hooks.git.deletions import Difference
 from lore_hooks.git.objects import Objects
 
@@ -91,7 +90,7 @@ class Renames:
             return self._lines.get(blob)
         self._stop_if(len(self._lines) >= MAX_BLOBS or self._bytes_read > MAX_BYTES)
         try:
-            data = blobs.read(self._objects, blob, MAX_BLOB_BYTES)
+            data = self._objects.blob(blob, MAX_BLOB_BYTES)
         except KeyError:  # A partial clone lacks it.
             raise UnknownError from None
         self._lines[blob] = None

@@ -8,17 +8,13 @@ import os
 import stat
 from collections.abc import Iterator
 
-from dulwich.object_store import DiskObjectStore, iter_tree_contents
-from dulwich.objects import ObjectID
-
 from lore_hooks.git import split_index
-from lore_hooks.git.objects import FileChange, diff
+from lore_hooks.git.objects import Objects
 from lore_hooks.git.reftable import varint
+from lore_hooks.git.trees import MAX_PATH_BYTES, FileChange, diff
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
 
-# Version 4 builds each path on the one before, so a small file could spell out huge ones.
-MAX_PATH_BYTES = 32 * 1024
 MAX_ENTRIES = 1_000_000
 _STAT_BYTES = 40
 _HEADER_BYTES = 12
@@ -50,12 +46,12 @@ def blob_of(fields: bytes) -> bytes:
 
 
 def staged(
-    objects: DiskObjectStore, path: str, head_tree: bytes | None, max_entries: int
+    objects: Objects, path: str, head_tree: bytes | None, max_entries: int
 ) -> Iterator[FileChange]:
     data = read(path)
     if data is None:
         return
-    id_size = objects.object_format.oid_length
+    id_size = objects.id_length
     extensions = _extensions(data, id_size)
     tree = _cached_tree(extensions.get(b"TREE", b""), id_size)
     if tree and tree in objects:
@@ -119,11 +115,8 @@ def index_file(git_dir: str, top: str, *, in_hook: bool) -> str:
     return os.path.join(git_dir, "index")
 
 
-def _blobs(objects: DiskObjectStore, tree: bytes | None, prefix: bytes) -> dict[bytes, bytes]:
-    if not tree:
-        return {}
-    entries = iter_tree_contents(objects, ObjectID(tree))
-    return {prefix + entry.path: entry.sha for entry in entries}
+def _blobs(objects: Objects, tree: bytes | None, prefix: bytes) -> dict[bytes, bytes]:
+    return {prefix + path: blob for path, _, blob in diff(objects, None, tree) if blob}
 
 
 def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
@@ -150,12 +143,12 @@ def _extensions(data: bytes, id_size: int) -> dict[bytes, bytes]:
     return {}
 
 
-def _cached_tree(extension: bytes, id_size: int) -> ObjectID | None:
+def _cached_tree(extension: bytes, id_size: int) -> bytes | None:
     """The root tree that git wrote for the staging area. A count of -1 marks it out of date."""
     header, _, rest = extension.partition(b"\n")
     if header[:1] != b"\0" or header[1:2] == b"-":
         return None
-    return ObjectID(rest[:id_size].hex().encode())
+    return rest[:id_size].hex().encode()
 
 
 def _entries(data: bytes, id_size: int) -> Iterator[Entry]:
@@ -176,6 +169,7 @@ def _entries(data: bytes, id_size: int) -> Iterator[Entry]:
             kept = name[: len(name) - dropped]
         end = data.index(b"\0", at)
         name = kept + data[at:end]
+        # Version 4 builds each path on the one before, so a small file could spell out huge ones.
         if len(name) > MAX_PATH_BYTES:
             raise ValueError("a path is too long")
         at = end + 1

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from lore_hooks.git import refs, staging
 from lore_hooks.git.layout import Layout, find_layout
-from lore_hooks.git.objects import FileChange, Objects
+from lore_hooks.git.objects import Objects
+from lore_hooks.git.trees import FileChange
 from lore_hooks.util import files
 
 MAX_COMPARED_BYTES = 32 * 1024 * 1024
@@ -37,7 +38,7 @@ class WorkingTree:
         if data is None:
             return
         written = os.stat(self.index).st_mtime_ns
-        id_size = self.objects.object_format.oid_length
+        id_size = self.objects.id_length
         conflicted = set()
         for name, flags, fields in staging.entries(self.index, data, id_size):
             if flags & (staging.SKIP_WORKTREE | staging.ASSUME_UNCHANGED):
@@ -123,7 +124,7 @@ class WorkingTree:
         return refs.resolve(layout, "HEAD") not in (None, commit)
 
     def _blob_id(self, data: bytes) -> bytes:
-        digest = hashlib.new(self.objects.object_format.name, usedforsecurity=False)
+        digest = hashlib.new(self.objects.hash_name, usedforsecurity=False)
         digest.update(b"blob %d\0" % len(data))
         digest.update(data)
         return digest.hexdigest().encode()

@@ -3,7 +3,7 @@
 import pytest
 from helpers import commit, git, git_version, new_repository, stage, write
 
-from lore_hooks.git import compare, objects, refs
+from lore_hooks.git import commits, compare, refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.util.errors import LoreError
 
@@ -109,7 +109,7 @@ def test_limits(repo, monkeypatch):
     commit(repo, {f"many/{number}": "x" for number in range(compare.MAX_FILES)})
     change = compare.on_branch(find_layout(str(repo)))
     assert (len(change.paths), len(change.cuts)) == (compare.MAX_FILES, 2)
-    monkeypatch.setattr(objects, "MAX_COMMITS", 1)
+    monkeypatch.setattr(commits, "MAX_COMMITS", 1)
     with pytest.raises(LoreError, match="within 1"):
         compare.on_branch(find_layout(str(repo)))
 

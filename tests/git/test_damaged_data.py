@@ -1,16 +1,31 @@
-"""No contents of git's files make reading them slow."""
+"""No contents of git's files make reading them slow, or give a wrong answer."""
+
+import random
+import zlib
+from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
+from git_helpers import layout, object_id
 from growth import assert_linear, near_matches
+from helpers import commit, git, write
 
-from lore_hooks.git import blobs, ignore, objects, staging
+from lore_hooks.git import commits, compare, history, ignore, objects, packing, staging, trees
 from lore_hooks.git import reftable as tables
+from lore_hooks.util.errors import LoreError
+
+
+def holding(data):
+    return SimpleNamespace(id_length=20, read=lambda name, kind: data)
+
 
 PARSERS = {
-    "config": (objects._object_format, ["\n", " ", "objectformat", "=", "[extensions]", "sha25"]),
+    "config": (objects._hash_name, ["\n", " ", "objectformat", "=", "[extensions]", "sha25"]),
     "extensions": (lambda data: staging._extensions(data, 20), ["TREE\0\0\0\0", "link", "\0", "a"]),
     "varint": (lambda data: tables.varint(data + b"\0", 0), ["\xff", "\x80"]),
-    "pack number": (lambda data: blobs._little_endian(data + b"\0", 0), ["\xff", "\x80"]),
+    "pack number": (lambda data: packing.number(data + b"\0", 0), ["\xff", "\x80"]),
+    "tree": (lambda data: trees.entries(holding(data), b"id"), ["\0", "a", "40000 "]),
+    "commit": (lambda data: commits.read(holding(data), b"id"), ["\ncommitter ", ">", " ", "1"]),
     "ignore": (lambda data: ignore.matches(data.decode(), "a/a"), ["[", "*a", "**/", "\\", "\n"]),
 }
 
@@ -26,3 +41,43 @@ def test_paths_in_an_index_cannot_grow_without_end():
     entry = bytes(63) + b"a" * 100 + b"\0"
     with pytest.raises(ValueError, match="too long"):
         list(staging._entries(b"DIRC\0\0\0\4" + (1000).to_bytes(4, "big") + entry * 1000, 20))
+
+
+def test_a_tree_inside_itself(repo):
+    git("switch", "-c", "work")
+    commit(repo, {"new": "new"})
+    name = object_id("HEAD^{tree}")
+    entry = b"40000 " + b"a" * 200 + b"\0" + bytes.fromhex(name)
+    path = repo / ".git/objects" / name[:2] / name[2:]
+    path.unlink()
+    write(path, zlib.compress(b"tree %d\0%s" % (len(entry), entry)))
+    with pytest.raises(LoreError, match="cannot be read"):
+        compare.on_branch(layout())
+    with pytest.raises(LoreError, match="cannot be read"):
+        history.removals(layout(), ["a/gone"])
+
+
+def test_a_damaged_pack_gives_an_error_or_the_right_lines(repo):
+    lines = "".join(f"line {number}\n" for number in range(100))
+    commit(repo, {"a/file": lines})
+    git("switch", "-c", "work")
+    commit(repo, {"a/file": lines + "needle\n"})
+    git("repack", "-adfq")
+    (pack,) = (repo / ".git/objects/pack").glob("*.pack")
+    whole = pack.read_bytes()
+    pack.chmod(0o600)
+    chance = random.Random(0)
+    answers = set()
+    for at in range(0, len(whole), 3):
+        for damaged in (whole[:at], whole[:at] + chance.randbytes(1) + whole[at + 1 :]):
+            pack.write_bytes(damaged)
+            with suppress(LoreError):
+                answers.add(compare.on_branch(layout()).lines)
+    assert answers - {""} == {"needle"}
+
+
+@pytest.mark.parametrize("delta", [b"\3\4\x90\3", b"\3\2\x90\3", b"\3\3\x91\2\3"])
+def test_a_delta_must_make_the_size_that_it_names(delta):
+    assert packing.apply_delta(b"abc", b"\3\3\x91\1\2\1d") == b"bcd"
+    with pytest.raises(ValueError, match="wrong size"):
+        packing.apply_delta(b"abc", delta)

@@ -1,9 +1,7 @@
-from contextlib import ExitStack
-
 import pytest
-from helpers import commit, git, new_repository
+from helpers import commit, git
 
-from lore_hooks.git import history, objects, quick_reads, renames
+from lore_hooks.git import history, renames
 from lore_hooks.git.layout import find_layout
 
 TEXT = "".join(f"line {number}\n" for number in range(50))
@@ -55,19 +53,3 @@ def test_work_that_is_cut_is_reported(repo, monkeypatch, module, limit, said):
     monkeypatch.setattr(module, limit, 1)
     _, (cut,) = removals("a/old", "a/never")
     assert said in cut
-
-
-@pytest.mark.parametrize("hashes", ["sha1", "sha256"])
-def test_packed_objects_are_read_as_git_reads_them(tmp_path, monkeypatch, hashes):
-    folder = new_repository(tmp_path / "packed", f"--object-format={hashes}")
-    monkeypatch.chdir(folder)
-    texts = {f"file{number}": f"{TEXT}{number}" for number in range(200)}
-    commit(folder, texts)
-    git("repack", "-adf")
-    monkeypatch.setattr(quick_reads, "_FEW_IDS", 1)
-    monkeypatch.setattr(quick_reads, "MAX_KEPT_BYTES", 1000)
-    ids = git("rev-parse", *(f"HEAD:{name}" for name in texts)).stdout.split()
-    with objects.open_objects(find_layout(".")) as opened, ExitStack() as stack:
-        opened.get_raw = None  # So that dulwich cannot answer instead.
-        reader = quick_reads.Reader(opened, stack)
-        assert [reader.read(bytes.fromhex(one)).decode() for one in ids] == list(texts.values())

@@ -1,10 +1,13 @@
 """Objects are read at a cost that follows the job and not the repository."""
 
+import random
+import subprocess
+
 import pytest
 from git_helpers import LARGE, in_little_memory, layout, object_id
 from helpers import commit, git, new_repository, stage, write
 
-from lore_hooks.git import blobs, compare, history, objects
+from lore_hooks.git import compare, history, objects, pack_index, packs
 
 
 def store_loose(repo):
@@ -23,6 +26,17 @@ def store_with_id_deltas(repo):
     git("-c", "repack.useDeltaBaseOffset=false", "repack", "-adfq")
 
 
+def store_with_the_oldest_index(repo):
+    git("-c", "pack.indexVersion=1", "repack", "-adfq")
+
+
+def store_as_if_beyond_2_gb(repo):
+    git("repack", "-adfq")
+    (pack,) = (repo / ".git/objects/pack").glob("*.pack")
+    pack.with_suffix(".idx").unlink()
+    git("index-pack", "--index-version=2,12", pack)
+
+
 def store_in_an_alternate(repo):
     git("repack", "-adfq")
     lender = repo.parent / "lender"
@@ -37,6 +51,7 @@ STORES = [
     store_with_id_deltas,
     store_in_an_alternate,
 ]
+RARE_STORES = [store_with_the_oldest_index, store_as_if_beyond_2_gb]
 
 
 @pytest.mark.parametrize("keep", STORES)
@@ -60,7 +75,7 @@ def test_a_small_delta_of_a_large_blob_is_not_unpacked(repo):
     git("-c", "fastimport.unpackLimit=0", "fast-import", stdin=stream)
     blob = git("hash-object", "--stdin", stdin=small).stdout.strip().encode()
     with objects.open_objects(layout()) as opened:
-        assert in_little_memory(lambda: blobs.read(opened, blob, len(small))) is None
+        assert in_little_memory(lambda: opened.blob(blob, len(small))) is None
 
 
 @pytest.mark.parametrize("keep", STORES)
@@ -76,9 +91,9 @@ def test_a_blob_is_read_up_to_the_limit(tmp_path, monkeypatch, keep, hashes):
     keep(repo)
     with objects.open_objects(layout()) as opened:
         for blob, text in versions.items():
-            assert blobs.read(opened, blob, len(text)) == text
-            assert blobs.read(opened, blob, len(text) - 1) is None
-        assert blobs.read(opened, object_id("HEAD").encode(), LARGE) is None
+            assert opened.blob(blob, len(text)) == text
+            assert opened.blob(blob, len(text) - 1) is None
+        assert opened.blob(object_id("HEAD").encode(), LARGE) is None
 
 
 def test_renames_are_followed_past_a_large_blob(repo):
@@ -105,3 +120,58 @@ def test_alternates_of_alternates_in_a_circle(tmp_path, monkeypatch, hashes):
     assert compare.staged(layout()).lines == "goodbye\nhello"
     with objects.open_objects(layout()) as opened:
         assert b"0" * len(object_id("HEAD")) not in opened
+
+
+def as_git_reads_them(repo):
+    """Every object's kind and bytes, by its id."""
+    command = ["git", "-C", repo, "cat-file", "--batch", "--batch-all-objects"]
+    rest = subprocess.check_output(command)
+    found = {}
+    while rest:
+        header, _, rest = rest.partition(b"\n")
+        name, kind, size = header.split()
+        found[name] = kind, rest[: int(size)]
+        rest = rest[int(size) + 1 :]
+    return found
+
+
+@pytest.mark.parametrize("keep", STORES + RARE_STORES)
+def test_every_object_is_read_as_git_reads_it(repo, monkeypatch, keep):
+    # Noise does not compress, and is long enough for a delta's longest copy and highest start.
+    noise = random.Random(0).randbytes(300_000)
+    for turn in range(4):
+        texts = {
+            f"folder/{number}": f"{'text ' * 50}{number // (turn + 1)}" for number in range(99)
+        }
+        commit(repo, texts | {"empty": "", "noise": noise[:-turn] + b"new" + noise[-turn:]})
+    keep(repo)
+    monkeypatch.setattr(pack_index, "_FEW_IDS", 1)
+    monkeypatch.setattr(packs, "MAX_KEPT_BYTES", 1000)
+    with objects.open_objects(layout()) as opened:
+        for name, (kind, data) in as_git_reads_them(repo).items():
+            assert opened.read(name, kind) == data
+
+
+@pytest.mark.parametrize("keep", [store_loose, store_packed])
+def test_git_may_repack_in_the_meantime(repo, keep):
+    keep(repo)
+    blob = object_id("HEAD:README.md").encode()
+    with objects.open_objects(layout()) as opened:
+        commit(repo, {"more": "more"})
+        git("repack", "-adq")
+        assert opened.blob(blob, 100) == b"hello\n"
+
+
+def test_many_packs_need_few_open_files(repo):
+    resource = pytest.importorskip("resource")
+    stream = "".join(f"blob\ndata 2\n{number:02}\ncheckpoint\n" for number in range(99))
+    git("-c", "fastimport.unpackLimit=0", "fast-import", stdin=stream)
+    expected = as_git_reads_them(repo)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (80, limits[1]))
+    try:
+        with objects.open_objects(layout()) as opened:
+            found = {name: (kind, opened.read(name, kind)) for name, (kind, _) in expected.items()}
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert found == expected

@@ -35,7 +35,7 @@ def run(branch: str) -> None:
 
 
 def _branch_change(project: Project) -> Change:
-    # `compare` would say the same, but only after the slow import of dulwich.
+    # `compare` would say the same, but only after importing all that reads git's objects.
     _, tips = refs.default_branch_and_tips(project.layout)
     if not tips or refs.resolve(project.layout, "HEAD") in tips:
         return Change()

@@ -1,4 +1,4 @@
-"""The common cases in which a git hook must do without dulwich."""
+"""The common cases in which a git hook must do without git's objects."""
 
 import re
 
@@ -17,7 +17,7 @@ def test_an_idle_hook_in_a_linked_worktree(repo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "tree")
     _, modules = switch()
     assert "lore_hooks.git.layout" in modules
-    assert "dulwich" not in modules
+    assert "lore_hooks.git.objects" not in modules
 
 
 def test_a_branch_with_no_change_of_its_own(repo, store):
@@ -25,10 +25,11 @@ def test_a_branch_with_no_change_of_its_own(repo, store):
     git("switch", "-c", "work")
     said, modules = switch()
     assert "lore: 1 memory for" in said
-    assert not modules & {"dulwich", "lore_hooks.search.relevance"}
+    assert not modules & {"lore_hooks.git.objects", "lore_hooks.search.relevance"}
     git("commit", "--allow-empty", "-m", "Begin")
     _, modules = switch()
-    assert "dulwich" in modules
+    assert "lore_hooks.git.objects" in modules
+    assert "dulwich" not in modules
 
 
 def test_a_git_file_needs_its_opening(repo, tmp_path):
