@@ -36,22 +36,31 @@ def _folder(root: object) -> str | None:
         root = root.get("uri")
     if not isinstance(root, str):
         return None
-    path = root
-    if not root.startswith("/") and not os.path.isabs(root):
-        scheme, _, path = root.partition(":")
-        if scheme.lower() in _WEB_SCHEMES:
-            return None
-        # The server of a remote editor runs on the remote host, so the host's name is left out.
-        if path.startswith("//"):
-            path = "/" + path[2:].partition("/")[2]
-    spellings = [unquote(path, errors="surrogateescape"), path]
-    if path == root:
-        spellings.reverse()  # In a bare path, "%20" is more likely to be meant as it stands.
-    for folder in map(spelling.from_uri, spellings):
+    for folder in _paths(root):
         is_topmost = folder == os.path.dirname(folder)
         if os.path.isabs(folder) and not is_topmost and os.path.isdir(folder):
             return spelling.real(folder)
     return None
+
+
+def _paths(root: str) -> list[str]:
+    """What a root may mean, the likelier first."""
+    path = root
+    host = ""
+    if not root.startswith("/") and not os.path.isabs(root):
+        scheme, _, path = root.partition(":")
+        if scheme.lower() in _WEB_SCHEMES:
+            return []
+        if path.startswith("//"):
+            host, _, path = path[2:].partition("/")
+            path = "/" + path
+        # The server of a remote editor runs on the remote host, so the host's name is left out.
+        if scheme.lower() != "file":
+            host = ""
+    spellings = [unquote(path, errors="surrogateescape"), path]
+    if path == root:
+        spellings.reverse()  # In a bare path, "%20" is more likely to be meant as it stands.
+    return [spelling.from_uri(one, unquote(host)) for one in spellings]
 
 
 def _usable(answer: object) -> dict[str, Any]:

@@ -104,6 +104,11 @@ def as_stored(path: str, below: str = "") -> str:
     return path
 
 
+def canonical(path: str | os.PathLike[str]) -> str:
+    """The one spelling of a path that exists, without symbolic links."""
+    return as_stored(real(os.fspath(path)))
+
+
 def _stored_entry(folder: str, name: str) -> str:
     path = os.path.join(folder, name)
     try:
@@ -125,10 +130,16 @@ def for_git(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def from_uri(path: str) -> str:
-    """The unquoted path of a URI. On Windows it has a slash before the drive."""
-    if sys.platform == "win32" and path[:1] == "/" and path[2:3] == ":":
+def from_uri(path: str, host: str = "") -> str:
+    """The unquoted path of a URI. On Windows, the host of a file's URI serves a network share."""
+    if sys.platform != "win32":
+        return path
+    if path[:1] == "/" and path[2:3] == ":":
         return plain(path[1:])
+    if host[1:] == ":":
+        return plain(host + path)  # `file://C:/src` lacks a slash.
+    if host.lower() not in ("", "localhost"):
+        return plain(f"//{host}{path}")
     return path
 
 
