@@ -20,6 +20,8 @@ _OUR_HOOK = shells.pattern(
     ("lore", r"context --for [\w-]+( --allow-write)? --format hook"),
     ("lore-agent-hook", r"--for [\w-]+"),
 )
+# What earlier versions of lore wrote. Any other matcher that differs is the user's choice.
+_EARLIER_MATCHERS = ("^(Read|Edit|Write|Bash|mcp__lore__memory_read)$",)
 
 
 def _editable(text: str, allows_comments: bool) -> str:
@@ -84,6 +86,11 @@ def _our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
     return found
 
 
+def _has_earlier_matcher(group: dict[str, Any]) -> bool:
+    # In a group with the user's own hooks, the matcher is theirs too.
+    return len(group["hooks"]) == 1 and group.get("matcher") in _EARLIER_MATCHERS
+
+
 def _command(part: JsonHook, commands: Commands) -> str:
     if part.reminds:
         return shells.join(commands.remind, commands.shell)
@@ -107,6 +114,8 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
             group_at, hook_at = ours[0]
             for key, value in entry.items():
                 text = jsonc.put(text, (*keys, group_at, "hooks", hook_at, key), value)
+            if part.matcher and _has_earlier_matcher(groups[group_at]):
+                text = jsonc.put(text, (*keys, group_at, "matcher"), part.matcher)
             return text
         group: dict[str, Any] = {}
         if part.matcher:
@@ -132,7 +141,11 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
             return False
         groups = _groups(text, keys)
         found = [groups[group]["hooks"][at]["command"] for group, at in _our_hooks(groups)]
-        return _command(part, commands) in found
+        command = _command(part, commands)
+        if command in found:
+            return True
+        # Where the entry must name its shell, the right command is not enough.
+        return not commands.names_shell and shells.quiet(command, commands.shell) in found
 
     return Edit(
         part.path,

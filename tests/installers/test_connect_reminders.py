@@ -113,3 +113,29 @@ def test_a_moved_lore_replaces_its_hooks(home, monkeypatch):
     assert [line.startswith(str(BIN)) for line in commands(home / HOOK_FILES["claude"])] == [
         True
     ] * 3
+
+
+def test_an_earlier_matcher_works_until_it_is_updated(home):
+    lore("connect", "claude")
+    path = home / HOOK_FILES["claude"]
+    current = path.read_text()
+    write(path, current.replace("|PowerShell", ""))
+    assert status("claude").startswith("connected (run")
+    lore("connect", "claude")
+    assert path.read_text() == current
+
+
+@pytest.mark.parametrize("change", ["matcher", "second hook"])
+def test_a_matcher_that_is_the_users_stays(home, change):
+    lore("connect", "claude")
+    path = home / HOOK_FILES["claude"]
+    content = json.loads(path.read_text().replace("|PowerShell", ""))
+    (group,) = content["hooks"]["PostToolUse"]
+    if change == "matcher":
+        group["matcher"] = "Read"
+    else:
+        group["hooks"].append({"type": "command", "command": "make lint"})
+    write(path, json.dumps(content))
+    assert status("claude") == "connected"
+    lore("connect", "claude")
+    assert json.loads(path.read_text()) == content

@@ -109,13 +109,21 @@ def test_a_prompt_may_name_a_windows_path(wine, repo, retries, prompt):
     assert wine.spelled(repo / "src/net/retry.py") in wine.python(code, stdin=prompt).stdout
 
 
-def test_a_command_may_name_a_path_of_git_bash(wine, repo, retries):
+@pytest.mark.parametrize(
+    ("tool", "command"),
+    [
+        ("Bash", "cat '/c/src/My Widget/src/net/retry.py'"),
+        ("PowerShell", r"Get-Content -Path .\src\net\retry.py"),
+    ],
+    ids=["bash", "powershell"],
+)
+def test_a_command_may_name_a_path_as_its_shell_does(wine, repo, retries, tool, command):
     event = {
         "hook_event_name": "PostToolUse",
         "session_id": "one",
         "cwd": wine.spelled(repo),
-        "tool_name": "Bash",
-        "tool_input": {"command": "cat '/c/src/My Widget/src/net/retry.py'"},
+        "tool_name": tool,
+        "tool_input": {"command": command},
     }
     done = wine.run(f"{SCRIPTS}/lore-agent-hook.exe", "--for", "claude", stdin=json.dumps(event))
     assert "retries" in done.stdout

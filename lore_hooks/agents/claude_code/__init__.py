@@ -27,7 +27,7 @@ def _setup(settings: Settings) -> "Setup":
     home = config.folder(settings)
     server = JsonServer(config.state_file(settings))
     hook = JsonHook(home / "settings.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
-    tools = ["Read", "Edit", "Write", "Bash", "mcp__lore__memory_read"]
+    tools = ["Read", "Edit", "Write", "Bash", "PowerShell", "mcp__lore__memory_read"]
     reminders = reminder_hooks(hook.path, tools)
     return Setup(home, [server, hook, *reminders], ["Allow lore's tools when Claude Code asks."])
 
