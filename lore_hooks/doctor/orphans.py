@@ -25,16 +25,16 @@ def find(project: Project) -> list[Finding]:
     current = shared.store(project)
     found = []
     neighbours = []
-    seen = {os.path.realpath(current.folder)}
+    seen = {spelling.canonical(current.folder)}
     started = list(shared.stores_with_starting_folders(project))
     for folder, evidence in _former_stores(project, started):
-        if os.path.isdir(folder) and os.path.realpath(folder) not in seen:
-            seen.add(os.path.realpath(folder))
+        if os.path.isdir(folder) and spelling.canonical(folder) not in seen:
+            seen.add(spelling.canonical(folder))
             missing = _missing(project, folder, current, is_ours=True)
             if missing:
                 found.append(_finding(folder, missing, "was", evidence))
     for folder, cwd in started:
-        if os.path.realpath(folder) in seen or os.path.exists(cwd):
+        if spelling.canonical(folder) in seen or os.path.exists(cwd):
             continue
         # The repository may have moved from there before lore had seen it.
         missing = _missing(project, folder, current, is_ours=False)
@@ -114,7 +114,8 @@ def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
 def _could_be_renamed(
     project: Project, gone: str, current: Store, missing: list[tuple[File, bytes]]
 ) -> bool:
-    if os.path.dirname(gone) != str(project.root.parent) or any(current.folder.glob("*.md")):
+    is_beside = spelling.same(os.path.dirname(gone), str(project.root.parent))
+    if not is_beside or any(current.folder.glob("*.md")):
         return False
     # A repository that was made after the notes cannot be the one that they are about.
     with suppress(OSError, ValueError):

@@ -18,7 +18,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.recall import everywhere
 from lore_hooks.state import links
-from lore_hooks.util import dirs, system, text
+from lore_hooks.util import dirs, spelling, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_DEPTH = 3
@@ -68,11 +68,11 @@ def _unlinked(project: Project) -> list[Suggestion]:
     known = [str(store.folder) for store in agents.find_stores(project)]
     for link in links.read(project.layout.common_dir):
         known += linked.places(project, link)
-    taken = {os.path.realpath(path) for path in known}
+    taken = {spelling.canonical(path) for path in known}
     found = list(_user_wide())
     if project.layout.common_dir:
         found = [*_committed(project), *_parent(project), *_clones(project), *found]
-    return [one for one in found if one.notes and os.path.realpath(one.path) not in taken]
+    return [one for one in found if one.notes and spelling.canonical(one.path) not in taken]
 
 
 def _notes_in(folder: Path) -> int:
@@ -123,7 +123,7 @@ def _parent(project: Project) -> Iterator[Suggestion]:
 def _clones(project: Project) -> Iterator[Suggestion]:
     own = remotes.of(project.layout)
     for root in everywhere.roots(project):
-        layout = find_layout(root)
+        layout = find_layout(spelling.canonical(root))
         if not os.path.isdir(root) or not layout.common_dir or layout.root == project.layout.root:
             continue
         # One may have been cloned from the other.

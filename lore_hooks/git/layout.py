@@ -92,11 +92,21 @@ def _follow(folder: str, name: str) -> str | None:
 
 def _main_checkout(entry: str, git_dir: str) -> str | None:
     common = _follow(git_dir, "commondir")
-    if not common or os.path.dirname(git_dir) != os.path.join(common, "worktrees"):
+    if not common or not _is_same(os.path.dirname(git_dir), os.path.join(common, "worktrees")):
         return None
     # Without the link back, any folder could claim another repository's memories.
-    if _follow(git_dir, "gitdir") != entry:
+    back = _follow(git_dir, "gitdir")
+    if not back or not _is_same(back, entry):
         return None
     if os.path.basename(common) == ".git":
         return os.path.dirname(common)
     return common
+
+
+def _is_same(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    # On macOS, git records a path in the letter case in which it was typed.
+    from lore_hooks.util import spelling
+
+    return spelling.same(one, other)

@@ -27,13 +27,13 @@ def find(project: Project, named: str) -> list[Link]:
     labelled = [link for link in every if link.label == named]
     if labelled:
         return labelled
-    path = os.path.realpath(os.path.expanduser(named))
-    return [one for one in every if path in map(os.path.realpath, linked.places(project, one))]
+    path = spelling.canonical(os.path.expanduser(named))
+    return [one for one in every if path in map(spelling.canonical, linked.places(project, one))]
 
 
 def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
     file = _file(project, everywhere)
-    path = os.path.abspath(os.path.expanduser(named))
+    path = spelling.as_stored(spelling.plain(os.path.abspath(os.path.expanduser(named))))
     if not os.path.isdir(path):
         raise LoreError(f"{path} is not a folder. Name a project, or a folder of Markdown notes.")
     if text.encodable(spelling.to_text(path)) != spelling.to_text(path):
@@ -80,7 +80,7 @@ def _file(project: Project, everywhere: bool) -> Path:
 
 def _is_project(path: str) -> bool:
     other = linked.without_links(path)
-    if other.layout.top != os.path.realpath(path):
+    if other.layout.top != spelling.canonical(path):
         return False
     if recall.memories(other, bodies=False):
         return True
@@ -95,7 +95,7 @@ def _has_index(path: str) -> bool:
 def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
     if kind == links.FOLDER and dirs.inside(os.path.realpath(dirs.home()), os.path.realpath(path)):
         raise LoreError(f"{path} holds all your files. Name the folder that has the notes.")
-    is_own = linked.without_links(path).layout.root == project.layout.root
+    is_own = spelling.same(linked.without_links(path).layout.root, project.layout.root)
     if kind == links.PROJECT and is_own and not everywhere:
         raise LoreError(f"{path} is this project. Name another, or a folder of notes.")
 

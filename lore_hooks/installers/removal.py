@@ -13,7 +13,7 @@ from lore_hooks.agents.setup import Setup
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.installers import connect, frameworks, git_hooks, pre_commit, pre_commit_config
 from lore_hooks.state import footprint, projects, settings
-from lore_hooks.util import files
+from lore_hooks.util import files, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 _RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(\.exe)?(["']| context )""")
@@ -66,9 +66,10 @@ def _repositories(removal: Removal, here: Layout) -> list[Layout]:
         if not os.path.isdir(root):
             removal.gone.append(root)
             continue
-        layout = find_layout(root)
+        top = spelling.canonical(root)
+        layout = find_layout(top)
         # A folder that has lost its .git may lie inside some other repository.
-        if layout.common_dir and layout.top == os.path.realpath(root):
+        if layout.common_dir and layout.top == top:
             found[layout.common_dir] = layout
     if here.common_dir:
         found[here.common_dir] = here
@@ -91,7 +92,7 @@ def _remove_hook(layout: Layout, path: Path) -> list[str]:
 
 
 def _plan_pre_commit(removal: Removal, checkout: Layout, layout: Layout) -> None:
-    if checkout.common_dir != layout.common_dir:
+    if not spelling.same(checkout.common_dir or "", layout.common_dir or ""):
         return
     path = Path(checkout.top, pre_commit.CONFIG_FILE)
     text = files.read_line(path)

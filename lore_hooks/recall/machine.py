@@ -11,7 +11,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.memories.survey import Survey, survey
 from lore_hooks.project import MAX_PATH_LENGTH, Project
 from lore_hooks.state import projects, settings
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 # Its notes are other projects' notes, which would be listed twice.
@@ -71,14 +71,14 @@ class Machine:
         return self._by_folder.get(folder)
 
     def _layout(self, folder: str) -> Layout:
-        layout = find_layout(folder)
+        layout = find_layout(spelling.canonical(folder))
         if os.path.isdir(folder):
             return layout
         # A dotfiles repository would take in every project that was deleted from the home folder.
         if layout.has_git and not dirs.inside(os.path.realpath(dirs.home()), layout.top):
             return layout
         for project in self.projects:
-            if layout.start in project.checkouts and project.owns(folder):
+            if project.is_checkout(layout.start) and project.owns(folder):
                 return project.layout
         return _alone(layout.start)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lore_hooks.memories.note_paths import MAX_GLOBS, MAX_LENGTH
 from lore_hooks.project import Project
-from lore_hooks.util import system
+from lore_hooks.util import spelling, system
 from lore_hooks.util.errors import LoreError
 
 
@@ -37,8 +37,9 @@ def _from_root(project: Project, glob: str) -> str:
 
 def _relative(project: Project, path: str) -> str:
     # The repository may have been reached through a link.
-    for spelling in (path, os.path.realpath(path)):
-        checkout = project.checkout_of(spelling)
+    for full in (path, os.path.realpath(path)):
+        checkout = project.checkout_of(full)
         if checkout:
-            return system.relative(spelling, checkout)
+            stored = spelling.as_stored(full, below=checkout)
+            return spelling.for_git(os.path.relpath(stored, checkout))
     raise LoreError(f"{path} is outside the repository. Give a glob from its root.")

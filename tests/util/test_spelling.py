@@ -1,17 +1,24 @@
 """Paths that differ in case or accents: one on macOS's usual file system, two on Linux's."""
 
 import json
+import math
 import os
 import sys
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
-from helpers import lore, names, new_repository, note, write
+from helpers import git, lore, names, new_repository, note, write
 
-from lore_hooks.agents import gemini, linked, trust
+from lore_hooks.agents import gemini, linked, shared, trust
+from lore_hooks.doctor import orphans, suggestions
+from lore_hooks.git.layout import find_layout
+from lore_hooks.installers import linking, removal
 from lore_hooks.project import open_project
+from lore_hooks.recall.machine import Machine
 from lore_hooks.state import identity, links, projects
 from lore_hooks.util import dirs, spelling
+from lore_hooks.writer import globs
 
 STORED = "Caf\u00e9"
 OTHERS = ["caf\u00e9", "Cafe\u0301", "CAFE\u0301"]
@@ -38,6 +45,11 @@ def folding(cafe, tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "stat", folds(os.stat))
     monkeypatch.setattr(os, "lstat", folds(os.lstat))
+
+
+@pytest.fixture
+def macos(folding, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
 
 
 def accept(home, folder):
@@ -76,8 +88,7 @@ def test_they_stay_two_where_the_file_system_has_two(cafe, home, name):
     assert not dirs.inside(other / "src", cafe)
 
 
-def test_on_macos_a_named_path_takes_the_stored_spelling(cafe, folding, monkeypatch):
-    monkeypatch.setattr(sys, "platform", "darwin")
+def test_on_macos_a_named_path_takes_the_stored_spelling(cafe, macos):
     project = open_project(cafe.parent / OTHERS[2])
     assert project.root == cafe
     assert project.path_in_checkout(str(cafe / "SRC/menu\u0308.py")) == "src/Men\u00fc.py"
@@ -96,6 +107,52 @@ def test_a_project_listed_in_another_spelling_keeps_its_id(cafe, folding):
 def test_a_link_to_the_project_itself_adds_nothing(cafe, folding, home):
     link = links.Link("self", links.PROJECT, str(cafe.parent / OTHERS[0]), home / "x", "links.self")
     assert linked.stores_of(open_project(cafe), link) == []
+
+
+def test_a_worktree_may_be_recorded_in_another_spelling(cafe, tmp_path, request):
+    main = new_repository(tmp_path / "main")
+    git("worktree", "add", "--detach", cafe / "tree", cwd=main)
+    request.getfixturevalue("folding")
+    back_link = main / ".git/worktrees/tree/gitdir"
+    write(back_link, f"{cafe}/TREE/.git\n")
+    assert find_layout(str(cafe / "tree")).root == str(main)
+    write(back_link, f"{cafe}/other/.git\n")
+    assert find_layout(str(cafe / "tree")).root == str(cafe / "tree")
+
+
+def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
+    project = open_project(cafe)
+    projects.put(projects.Known(project.id, str(cafe.parent / OTHERS[2])))
+    assert [one.root for one in Machine(project).projects] == [cafe]
+    assert len(removal._repositories(removal.Removal(), project.layout)) == 1
+
+
+def test_a_folder_is_linked_and_unlinked_in_any_spelling(cafe, macos):
+    project = open_project(cafe)
+    link = linking.add(project, f"{cafe.parent / OTHERS[2]}/SRC", everywhere=False, as_folder=True)
+    assert link.path == "src"
+    assert linking.remove(project, f"{cafe}/Src", everywhere=False) == [link]
+
+
+def test_a_folder_linked_in_another_spelling_is_not_suggested(cafe, home, request):
+    note(cafe / "notes", "a")
+    write(cafe / "notes/MEMORY.md", "- [a](a.md)\n")
+    request.getfixturevalue("macos")
+    assert len(suggestions._unlinked(open_project(cafe))) == 1
+    write(cafe / ".git/lore/config.toml", f'[links.notes]\nfolder = "{cafe}/NOTES"\n')
+    assert suggestions._unlinked(open_project(cafe)) == []
+
+
+def test_a_folder_that_is_gone_lay_beside_the_project_in_any_spelling(cafe, request):
+    project = open_project(new_repository(cafe / "new"))
+    request.getfixturevalue("macos")
+    gone = str(cafe.parent / OTHERS[2] / "old")
+    later_notes = [(SimpleNamespace(changed=math.inf), b"")]
+    assert orphans._could_be_renamed(project, gone, shared.store(project), later_notes)
+
+
+def test_a_glob_takes_the_stored_spelling(cafe, macos):
+    assert globs.checked(open_project(cafe), [f"{cafe}/SRC/*.py"]) == ("src/*.py",)
 
 
 def test_the_usual_comparison_asks_the_system_nothing(cafe, monkeypatch):
