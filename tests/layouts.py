@@ -244,8 +244,9 @@ def config_dir_with_a_decomposed_accent(base):
 
 @case
 def settings_in_a_config_dir_with_a_decomposed_accent(base):
-    _setting(base / "caf\u00e9/settings.json", base / "composed")
+    # In this order, since on macOS the two are one file.
     _setting(base / "cafe\u0301/settings.json", base / "decomposed")
+    _setting(base / "caf\u00e9/settings.json", base / "composed")
     return config_dir_with_a_decomposed_accent(base)[0], base / "composed"
 
 

@@ -30,8 +30,8 @@ def test_a_diff_is_coloured_on_a_terminal(store):
     note(store, "a", "New.")
     reader, terminal = pty.openpty()
     subprocess.run([BIN / "lore", "diff"], stdout=terminal, check=True)
-    os.close(terminal)
     shown = os.read(reader, 9999)
+    os.close(terminal)
     os.close(reader)
     assert b"\x1b[31m-Old.\x1b[0m" in shown
     assert b"\x1b[32m+New.\x1b[0m" in shown

@@ -11,8 +11,20 @@ from lore_hooks.memories import scanner
 def test_every_markdown_file_is_listed(store):
     for name in ("a.md", "a.MD", "deep/er/b.md", "c.txt"):
         write(store / name, "Text")
+    expected = {"a", "deep/er/b"}
+    if "a.MD" in os.listdir(store):  # On macOS it is `a.md`.
+        expected.add("a.MD")
     ids = {memory["id"].removeprefix("claude-code:") for memory in lore_json("memories")}
-    assert ids == {"a", "a.MD", "deep/er/b"}
+    assert ids == expected
+
+
+def unreadable(path):
+    if os.geteuid():
+        write(path, "A fact.").chmod(0)
+    elif os.path.exists("/proc/self/mem"):
+        path.symlink_to("/proc/self/mem")
+    else:
+        pytest.skip("root can read any file, and there is no /proc")
 
 
 BAD_FILES = {
@@ -24,7 +36,7 @@ BAD_FILES = {
     "huge": lambda path: write(path, "x" * (2**21 + 1)),
     "nested": lambda path: write(path, f"---\nname: {'[' * 5000}{']' * 5000}\n---\n"),
     "nested metadata": lambda path: write(path, f"---\nmetadata:\n  a: {'{a: ' * 5000}\n---\n"),
-    "unreadable": lambda path: path.symlink_to("/proc/self/mem"),
+    "unreadable": unreadable,
 }
 
 

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 import tomli
@@ -89,6 +90,7 @@ def test_the_id_holds_where_nothing_can_be_recorded(repo, home):
     assert visit(repo) == visit(repo)
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
 def test_a_root_that_is_not_utf8(tmp_path):
     repo = new_repository(tmp_path / "caf\udce9")
     project_id = visit(repo)
