@@ -95,11 +95,16 @@ def test_hooks(store, command):
     assert loaded(*f"lore-{command}".split()) & (NEVER | {"click", "sqlite3"}) == {"sqlite3"}
 
 
-@pytest.mark.parametrize("command", ["memories", "search a", "context", "show a"])
+@pytest.mark.parametrize(
+    "command", ["memories", "list -f json", "search a --limit 1", "context --for codex", "show a"]
+)
 def test_reads_of_an_unchanged_store(store, command):
     note(store, "a")
     run("lore", "memories")
-    assert loaded("lore", *command.split()) & (NEVER | HEAVY) == {"click", "sqlite3"}
+    modules = loaded("lore", *command.split())
+    if command.startswith("show"):
+        modules -= loaded("python", "-c", "import click")
+    assert modules & (NEVER | HEAVY) == {"sqlite3"}
 
 
 def test_the_architecture_page_accounts_for_every_part():

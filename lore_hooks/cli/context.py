@@ -3,8 +3,7 @@
 import click
 
 from lore_hooks import agents
-from lore_hooks.cli import options, output
-from lore_hooks.hooks.agent import start_up
+from lore_hooks.cli import context_text, options
 
 
 @click.command()
@@ -28,7 +27,4 @@ def context(path: str | None, agent: str | None, allow_write: bool) -> None:
     \b
     lore context --for codex
     """
-    project = options.opened(path, outbound=True)
-    index = start_up.index(project, agent, writable=allow_write)
-    if index:
-        output.verbatim(index.rstrip("\n"))
+    context_text.show(path=path, agent=agent, allow_write=allow_write)

@@ -1,5 +1,7 @@
 """lore list."""
 
+from typing import Any
+
 import click
 
 from lore_hooks.cli import listing, options
@@ -10,15 +12,13 @@ from lore_hooks.cli import listing, options
 @options.form
 @options.kind
 @options.source
-@listing.sort
-@listing.all_projects
-def list(
-    path: str | None, form: str, kind: str | None, source: str | None, sort: str, all_projects: bool
-) -> None:
+@options.sort
+@options.all_projects
+def list(**given: Any) -> None:
     """List the memories, one on each line.
 
     \b
     lore list --sort updated
     lore list --type feedback
     """
-    listing.show(path, form, kind, source, sort, brief=True, all_projects=all_projects)
+    listing.show(brief=True, **given)

@@ -1,36 +1,33 @@
-"""What `lore memories` and `lore list` share."""
-
-import click
+"""What `lore memories` and `lore list` do, without click."""
 
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
-from lore_hooks.cli import options, output, progress, render
+from lore_hooks.cli import opening, output, progress, render
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 
-sort = click.option(
-    "--sort",
-    type=click.Choice(["name", "updated"]),
-    default="name",
-    help="By name, or with the newest first.",
-)
-
-all_projects = click.option("--all", "all_projects", is_flag=True, help="Of every project.")
-
 
 def show(
-    path: str | None,
-    form: str,
-    kind: str | None,
-    source: str | None,
-    sort: str,
     *,
     brief: bool,
-    all_projects: bool,
+    path: str | None = None,
+    form: str = "text",
+    kind: str | None = None,
+    source: str | None = None,
+    sort: str = "name",
+    all_projects: bool = False,
 ) -> None:
-    project = options.opened(path)
-    with progress.shown():
-        found = _read(project, kind, source, all_projects)
+    with opening.opened(path) as project:
+        with progress.shown():
+            found = _read(project, kind, source, all_projects)
+        _print(found, form, sort, brief)
+        if not found and all_projects:
+            output.no_results(form, "No memories found in any project.")
+        elif not found:
+            output.no_results(form, _none_found(project, kind, source))
+
+
+def _print(found: list[Memory], form: str, sort: str, brief: bool) -> None:
     if sort == "updated":
         found.sort(key=lambda memory: -memory.modified)
     elif form == "json":
@@ -41,10 +38,6 @@ def show(
         # Each source of each project has a section of its own.
         found.sort(key=lambda one: (one.project_path, agents.SOURCES.index(one.source_tool)))
         output.page(render.listing(found, brief=brief))
-    if not found and all_projects:
-        output.no_results(form, "No memories found in any project.")
-    elif not found:
-        output.no_results(form, _none_found(project, kind, source))
 
 
 def _read(

@@ -1,83 +1,20 @@
-"""The `lore` command: its list of subcommands, and its one error boundary."""
+"""The `lore` command: who reads its arguments, and its one error boundary."""
 
 import gc
 import io
 import os
 import sys
-from importlib import import_module
 
-import click
-
-from lore_hooks import __version__
-from lore_hooks.cli import output
+from lore_hooks.cli import output, shortcut
 from lore_hooks.util import system
 from lore_hooks.util.errors import explain
 
-# The command NAME is the function NAME in cli/NAME.py, which is imported only when it is used.
-SECTIONS = {
-    "Get started": ["setup", "doctor", "uninstall"],
-    "Find and read notes": ["list", "search", "show", "relevant", "memories"],
-    "Write and correct notes": ["remember", "edit", "forget", "review"],
-    "Look back, and get notes back": ["log", "diff", "restore", "adopt"],
-    "Go beyond one repository": ["projects", "link", "share", "sync"],
-    "Tune the reminders": ["reminders", "cues", "mute"],
-    "Set up one thing at a time": ["hooks", "connect", "semantic", "config", "completion"],
-    "For agents": ["context", "mcp"],
-}
-COMMANDS = [name for names in SECTIONS.values() for name in names]
-
-
-class LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = import_module(f"lore_hooks.cli.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(len(name) for name in COMMANDS)
-        for title, names in SECTIONS.items():
-            rows = []
-            for name in names:
-                command = self.get_command(ctx, name)
-                assert command
-                summary = command.get_short_help_str(formatter.width - width - 4)
-                rows.append((name.ljust(width), summary))
-            with formatter.section(title):
-                formatter.write_dl(rows)
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort):
-            raise
-        except Exception as error:
-            if os.environ.get("LORE_DEBUG"):
-                raise
-            output.note(f"lore: {explain(error)}")
-            ctx.exit(1)
-
-
-@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="lore", message="%(prog)s %(version)s")
-@click.option("-P", "--no-pager", is_flag=True, help="Do not page long output.")
-def lore(no_pager: bool) -> None:
-    """Read the notes that coding agents keep about this repository.
-
-    \b
-    lore setup                  install the hooks and connect your agents
-    lore list                   what has been noted?
-    lore search why pin rust    find one note
-    """
-    if no_pager:
-        os.environ["LORE_PAGER"] = ""
-
 
 def _run(arguments: list[str]) -> None:
+    read = shortcut.find(arguments)
+    if read:
+        read()
+        return
     if "context" in arguments:
         from lore_hooks.cli import context_hook
 
@@ -86,6 +23,8 @@ def _run(arguments: list[str]) -> None:
                 context_hook.run(arguments)
                 return
             arguments = ["context", "--help"]
+    from lore_hooks.cli.group import lore
+
     lore(arguments, prog_name="lore")
 
 
@@ -98,5 +37,13 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        output.note("", "Aborted!")  # As click says it.
+        sys.exit(1)
+    except Exception as error:
+        if os.environ.get("LORE_DEBUG"):
+            raise
+        output.note(f"lore: {explain(error)}")
+        sys.exit(1)
     finally:
         gc.freeze()  # Spares Python a last collection at exit.

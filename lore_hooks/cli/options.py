@@ -5,8 +5,8 @@ from functools import partial
 import click
 
 from lore_hooks import agents
-from lore_hooks.cli import history_notice, output
-from lore_hooks.project import Project, open_project
+from lore_hooks.cli import opening, output
+from lore_hooks.project import Project
 
 project = click.option(
     "-p",
@@ -16,11 +16,18 @@ project = click.option(
     type=click.Path(readable=False),
     help="A folder in the project. Default: the working folder.",
 )
-form = click.option("-f", "--format", "form", type=click.Choice(["text", "json"]), default="text")
+form = click.option("-f", "--format", "form", type=click.Choice(output.FORMS), default="text")
 kind = click.option("--type", "kind", metavar="TYPE", help="Only this type, such as feedback.")
 source = click.option(
     "--source", type=click.Choice(agents.SOURCES), help="Only this agent's notes."
 )
+sort = click.option(
+    "--sort",
+    type=click.Choice(["name", "updated"]),
+    default="name",
+    help="By name, or with the newest first.",
+)
+all_projects = click.option("--all", "all_projects", is_flag=True, help="Of every project.")
 limit = partial(click.option, "--limit", type=click.IntRange(min=1), metavar="N", show_default=True)
 since = click.option(
     "--since", metavar="WHEN", help="Only from then on: a date, yesterday or '3 days'."
@@ -33,9 +40,5 @@ dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, a
 
 def opened(path: str | None, *, outbound: bool = False, in_hook: bool = False) -> Project:
     """The project. Its warnings are printed when the command ends, however it ends."""
-    found = open_project(path, outbound=outbound, in_hook=in_hook)
     context = click.get_current_context()
-    context.call_on_close(lambda: output.warn(found.warnings))
-    if not outbound:
-        context.call_on_close(lambda: history_notice.give(found))
-    return found
+    return context.with_resource(opening.opened(path, outbound=outbound, in_hook=in_hook))

@@ -8,10 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
-import click
-
 from lore_hooks.util import system, text
 
+FORMS = ["text", "json"]
 DEFAULT_SIZE = os.terminal_size((80, 24))
 
 
@@ -41,6 +40,8 @@ def style(piece: str, **styles: Any) -> str:
     """Make a piece of a line safe, and colour it on a terminal."""
     piece = text.printable(piece)
     if styles and has_colour():
+        import click
+
         return click.style(piece, **styles)
     return piece
 
