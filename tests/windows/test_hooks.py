@@ -138,6 +138,12 @@ def test_the_index_comes_although_the_input_stays_open(wine, retries):
     assert "retries" in wine.python(code, f"{SCRIPTS}/lore.exe", *arguments).stdout
 
 
+def test_the_index_is_for_the_folder_in_the_event(wine, repo, retries):
+    event = json.dumps({"cwd": wine.spelled(repo)})
+    done = wine.lore("context", "--for", "codex", "--format", "hook", stdin=event, cwd=wine.drive)
+    assert "retries" in done.stdout
+
+
 def test_a_hook_that_is_stuck_in_c_code_ends_well(wine, repo):
     code = (
         "import re; from lore_hooks.hooks import backstop\n"

@@ -42,7 +42,9 @@ def test_a_change_in_a_packed_repository_finds_its_note(wine, repo, store):
     note(store, "retries", "Keep `src/net/retry.py` free of sleeps.")
     stage(repo, {"src/net/retry.py": "a = 2\n"})
     assert "retries" in wine.lore("relevant").stdout
-    assert "retries" in wine.lore("relevant", r"src\net\retry.py").stdout
+    write(store / "guard.md", "---\nname: guard\npaths: [src/net/*.py]\n---\n\nA fact.\n")
+    found = wine.json("relevant", r"src\net\retry.py")
+    assert {one["name"] for one in found} == {"guard", "retries"}
 
 
 def test_a_note_is_saved_deleted_and_restored(wine, store):
@@ -139,7 +141,7 @@ def test_the_doctor_reads_both_databases_and_mends_the_index(wine, store):
     assert "(deep/a.md)" in (store / "MEMORY.md").read_text()
 
 
-def test_sync_sends_notes_and_a_purge_removes_the_clone(wine, repo, store):
+def test_sync_exchanges_notes_and_a_purge_removes_the_clone(wine, repo, store):
     remote = wine.drive / "src/notes.git"
     git("init", "--bare", remote)
     git("remote", "add", "origin", "https://example.com/acme/widget.git")
@@ -149,5 +151,11 @@ def test_sync_sends_notes_and_a_purge_removes_the_clone(wine, repo, store):
     names = git("ls-tree", "-r", "--name-only", "HEAD", cwd=remote).stdout.split()
     (name,) = [name for name in names if name.endswith("/memory/deep/a.md")]
     assert git("show", f"HEAD:{name}", cwd=remote).stdout == path.read_text()
+    other = wine.drive / "src/other"
+    git("clone", remote, other)
+    commit(other, {name.replace("deep/a.md", "deep/er/b.md"): "From elsewhere.\n"})
+    git("push", cwd=other)
+    wine.lore("sync")
+    assert (store / "deep/er/b.md").read_bytes() == b"From elsewhere.\n"
     wine.lore("uninstall", "--purge", "--yes")
     assert not list(wine.home.glob(".*/**/lore"))
