@@ -10,7 +10,7 @@ from lore_hooks.git import refs, staging
 from lore_hooks.git.layout import Layout, find_layout
 from lore_hooks.git.objects import Objects
 from lore_hooks.git.trees import FileChange
-from lore_hooks.util import files
+from lore_hooks.util import files, spelling
 
 MAX_COMPARED_BYTES = 32 * 1024 * 1024
 
@@ -72,8 +72,8 @@ class WorkingTree:
         folder = os.path.dirname(name)
         if folder not in self.real_folders:
             # As for git, a file behind a link has gone. This also rules out `..` and `/`.
-            path = os.path.join(self.top, folder).rstrip(b"/")
-            is_real = os.path.realpath(path) == path
+            path = spelling.plain(os.fsdecode(os.path.join(self.top, folder))).rstrip(os.sep)
+            is_real = spelling.same(spelling.real(path), path)
             self.real_folders[folder] = is_real and not os.path.isabs(folder)
         if not self.real_folders[folder]:
             return None
@@ -119,7 +119,7 @@ class WorkingTree:
         """Whether a submodule is at another commit. One that is not checked out has not moved."""
         folder = os.fsdecode(os.path.join(self.top, name))
         layout = find_layout(folder)
-        if layout.top != folder or not layout.git_dir:
+        if not spelling.same(layout.top, folder) or not layout.git_dir:
             return False
         return refs.resolve(layout, "HEAD") not in (None, commit)
 

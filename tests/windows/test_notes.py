@@ -47,6 +47,15 @@ def test_a_change_in_a_packed_repository_finds_its_note(wine, repo, store):
     assert {one["name"] for one in found} == {"guard", "retries"}
 
 
+def test_only_a_changed_file_is_unstaged(wine, repo, store):
+    git("config", "core.fileMode", "false")
+    commit(repo, {"src/net/retry.py": "a = 1\n", "src/net/pool.py": "", "top.py": ""})
+    for path in ("src/net/retry.py", "src/net/pool.py", "top.py"):
+        note(store, os.path.basename(path)[:-3], f"Keep `{path}` short.")
+    write(repo / "src/net/retry.py", "a = 22\n")
+    assert [one["name"] for one in wine.json("relevant", "--unstaged")] == ["retry"]
+
+
 def test_a_note_is_saved_deleted_and_restored(wine, store):
     wine.lore("remember", "deep/one", "-d", "First", "--path", r"src\*.py", stdin="Déjà →\n")
     wine.lore("remember", "two", "-d", "Second", stdin="Other.\n")
