@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lore_hooks.memories.memory import Memory
-from lore_hooks.mirror import stemmer
 from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.state.branches import Origin
@@ -109,6 +108,8 @@ class View:
         return self._not_english
 
     def stems(self, words: Sequence[str]) -> dict[str, str]:
+        from lore_hooks.mirror import stemmer
+
         return stemmer.stems(words)
 
     def bm25(

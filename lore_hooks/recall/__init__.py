@@ -1,38 +1,28 @@
-"""The one interface that front ends read through. Every read refreshes the mirror first.
-
-The mirror is imported only once there are files to read, so a hook in a repository without
-memories never loads SQLite.
-"""
+"""The one interface that front ends read through. Every read refreshes the mirror first."""
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_hooks import agents
-from lore_hooks.agents import shared
 from lore_hooks.git.change import Change
 from lore_hooks.history import location as history_location
 from lore_hooks.memories.memory import Memory
-from lore_hooks.memories.survey import Survey, survey
 from lore_hooks.mirror import location
 from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
-from lore_hooks.recall import hits
-from lore_hooks.recall.hits import Hit
-from lore_hooks.semantic import location as semantic_location
-from lore_hooks.state import places
-from lore_hooks.util import activity
+from lore_hooks.recall import refreshing
+from lore_hooks.recall.refreshing import look as look
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from lore_hooks.history.database import History
     from lore_hooks.mirror.view import View
+    from lore_hooks.recall.hits import Hit
     from lore_hooks.search.relevance import Ranked
 
 DEFAULT_RELEVANT = 3
-
-T = TypeVar("T")
 
 
 class Relevant(NamedTuple):
@@ -63,7 +53,7 @@ def memories(
         found = view.load(view.select(kind, source), bodies=bodies)
         return sorted(found.values(), key=_order)
 
-    return _read(project, read) or []
+    return refreshing.read(project, read) or []
 
 
 def search(
@@ -75,10 +65,12 @@ def search(
     source: str | None = None,
     *,
     words_only: bool = False,
-) -> tuple[list[Hit], int]:
+) -> "tuple[list[Hit], int]":
     """One page of hits, best first, and how many there are in all."""
+    from lore_hooks.recall import hits
+
     request = hits.Request(query, slice(offset, offset + limit), kind, source, words_only)
-    found = _read(project, lambda view: hits.by_words(project, view, request))
+    found = refreshing.read(project, lambda view: hits.by_words(project, view, request))
     if not found:
         return [], 0
     return hits.finish(project, found, request)
@@ -86,7 +78,12 @@ def search(
 
 def drop_old_vectors(project: Project) -> None:
     """For the end of a long spell of embedding, during which a note may have gone."""
-    _keep_vectors_of(project, look(project))
+    refreshing.keep_vectors_of(project, look(project))
+
+
+def drop_combined_mirror() -> None:
+    """It may hold a note from a store that its project no longer reads."""
+    location.discard(location.combined_path())
 
 
 def relevant(
@@ -97,7 +94,7 @@ def relevant(
     bodies: bool = True,
 ) -> list[Relevant]:
     """The memories to know about before making a change, best first."""
-    found = _read(project, lambda view: _relevant(project, view, change, bodies)) or []
+    found = refreshing.read(project, lambda view: _relevant(project, view, change, bodies)) or []
     return [one for one in found if source in (None, one.memory.source_tool)]
 
 
@@ -116,7 +113,7 @@ def in_conversation(
             rank = moments.after_prompt
         return _relevant(project, view, lambda: change, bodies=True, rank=rank)
 
-    return _read(project, read)
+    return refreshing.read(project, read)
 
 
 def reminder_count(found: Sequence[Relevant]) -> int:
@@ -135,18 +132,12 @@ def overview(project: Project, change: Callable[[], Change]) -> Overview:
         found = _relevant(project, view, change, bodies=False)
         return Overview(sorted(loaded.values(), key=_order), found, muted)
 
-    return _read(project, read) or Overview([], [], set())
+    return refreshing.read(project, read) or Overview([], [], set())
 
 
 def refresh(project: Project) -> Report:
-    _, report = _refresh_and_read(project, lambda view: None)
+    _, report = refreshing.refresh_and_read(project, lambda view: None)
     return report
-
-
-def look(project: Project) -> Survey:
-    """The files of all the stores, unread."""
-    stores = agents.find_stores(project)
-    return survey(stores, project.settings["sources.off"], project.warn, shared.PREFIX)
 
 
 def history(project: Project) -> "AbstractContextManager[History]":
@@ -197,102 +188,3 @@ def _relevant(
         if os.path.realpath(memory.file_path) not in changed:
             found.append(Relevant(memory, result.score, *result.reason, result.is_pinned))
     return found
-
-
-def _read(project: Project, reader: Callable[["View"], T]) -> T | None:
-    """None if there is nothing to read."""
-    result, _ = _refresh_and_read(project, reader)
-    return result
-
-
-def _refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T | None, Report]:
-    found = look(project)
-    if not project.read_only:
-        _record_visit(project, found)
-        # Before the mirror, on which a hook may run out of time.
-        _record_history(project, found)
-    result = None
-    if found.files:
-        from lore_hooks.mirror import reading
-
-        result, report = reading.read(project, found, reader)
-    else:
-        report = _drop_mirror(project, found)
-    if not project.read_only:
-        _erase_from_combined_mirror(project, found, report)
-        _follow_with_cues(project, report)
-        # To a rebuilt mirror every file is added, and what has gone is not known.
-        if report.added or report.changed or report.deleted or report.not_looked_at:
-            _keep_vectors_of(project, found)
-    return result, report
-
-
-def _record_history(project: Project, found: Survey) -> None:
-    if project.settings["history.days"] and not history_location.is_up_to_date(project, found):
-        from lore_hooks.history import recorder
-
-        with activity.Indexing():
-            recorder.record(project, found)
-
-
-def _erase_from_combined_mirror(project: Project, found: Survey, report: Report) -> None:
-    # A hook that has seen no note at all must not load SQLite.
-    if project.in_hook and not found.files and not report.deleted:
-        return
-    if os.path.exists(location.combined_path()):
-        from lore_hooks.mirror import leftovers
-
-        leftovers.erase(found, in_hook=project.in_hook)
-
-
-def drop_combined_mirror() -> None:
-    """It may hold a note from a store that its project no longer reads."""
-    location.discard(location.combined_path())
-
-
-def _follow_with_cues(project: Project, report: Report) -> None:
-    present = [place.id for place in report.added + report.changed]
-    if present or report.deleted:
-        from lore_hooks.state import cues
-
-        cues.follow(project.id, [place.id for place in report.deleted], present)
-
-
-def _keep_vectors_of(project: Project, found: Survey) -> None:
-    path = semantic_location.vectors(project)
-    if not os.path.exists(path):
-        return
-    from lore_hooks.mirror import reading
-    from lore_hooks.semantic import vectors
-
-    digests = []
-    if found.files:
-        loaded, _ = reading.read(project, found, lambda view: view.load(bodies=False))
-        digests = [memory.digest for memory in loaded.values()]
-    if not vectors.keep_only(path, digests):
-        project.warn(f"{path} cannot be changed, so it keeps the vectors of old texts")
-
-
-def _record_visit(project: Project, found: Survey) -> None:
-    """All that a read records about the project itself: its id, checkouts and shared store."""
-    project.record_identity(has_memories=bool(found.files))
-    places.add_checkouts(project.layout, project.checkouts)
-    # So that `lore doctor` can find the store again if Claude Code is pointed elsewhere.
-    if found.files:
-        first = found.files[0].store  # The shared store is always read first.
-        if first.prefix == shared.PREFIX:
-            places.add_store(project.layout, first.folder)
-
-
-def _drop_mirror(project: Project, found: Survey) -> Report:
-    """The mirror goes with the last file, once it has told what went."""
-    report = Report.empty()
-    path = location.path_for(project)
-    if os.path.exists(path):
-        from lore_hooks.mirror import reading
-
-        _, report = reading.read(project, found, lambda view: None)
-    if not project.read_only:
-        for cached in (path, semantic_location.vectors(project), *location.older_versions(project)):
-            location.discard(cached)
-    return report
