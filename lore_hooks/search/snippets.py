@@ -105,12 +105,20 @@ def _fold(text: str) -> tuple[str, Sequence[int]]:
     same_positions = range(len(text) + 1)
     if text.isascii():
         return text.lower(), same_positions
-    table = {ord(character): _fold_character(character) for character in set(text)}
+    characters = set(text)
+    # Most notes have only a dash or an arrow beyond ASCII, and `translate` is slow.
+    if all(map(_needs_no_table, characters)):
+        return text.lower(), same_positions
+    table = {ord(character): _fold_character(character) for character in characters}
     folded = text.translate(table)
     if all(len(piece) == 1 for piece in table.values()):
         return folded, same_positions
     positions = [at for at, character in enumerate(text) for _ in table[ord(character)]]
     return folded, [*positions, len(text)]
+
+
+def _needs_no_table(character: str) -> bool:
+    return character.isascii() or character == character.lower() == _fold_character(character)
 
 
 @cache
