@@ -166,6 +166,7 @@ def statuses(lore):
     return {words[0]: words[1] for words in lines if words and words[0] in AGENTS}
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="the first release needs Python 3.11")
 def test_todays_lore_uses_and_removes_what_the_first_set_up(
     old_source, published, home, repo, store, tmp_path
 ):
