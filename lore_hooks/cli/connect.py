@@ -87,7 +87,7 @@ def _say_what_follows(title: str, steps: list[str], changed: bool, allow_write: 
     if allow_write:
         output.say(f"{title} may read the memories, and may also save and delete them.")
     else:
-        output.say(f"{title} may read the memories, and may not change them (--allow-write).")
+        output.say(f"{title} may read the memories. To let it change them, add --allow-write.")
     if steps:
         output.say("Left for you:")
         for step in steps:

@@ -29,6 +29,7 @@ def restore(
 
     NAME gets the text that it had before its latest change or deletion. In its place you can give
     the path of a saved copy, which goes back to its own project unless --project names another.
+    --since and --dry-run go with --deleted.
 
     \b
     lore restore staging-db

@@ -204,7 +204,9 @@ class _Attempt:
                 if not self._choices.dry_run:
                     table.put(self._project, key, merged.get(key))
             if merged != theirs:
-                self._out.sent[table.file] = "changed"
+                self._out.sent[table.file] = "added"
+                if path in self._remote.tree:
+                    self._out.sent[table.file] = "changed"
                 outgoing[path] = layout.to_json(merged)
         self._has_merged_tuning = True
         return outgoing
