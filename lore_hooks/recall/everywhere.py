@@ -49,7 +49,7 @@ def roots(project: Project) -> list[str]:
     for _, sighting in machine.sightings(project, read_notes=False):
         if sighting.folder and os.path.isdir(sighting.folder):
             folders.add(sighting.folder)
-    return sorted({find_layout(folder).root for folder in folders})
+    return sorted({find_layout(spelling.canonical(folder)).root for folder in folders})
 
 
 def projects(project: Project) -> list[Summary]:

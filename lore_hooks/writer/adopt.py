@@ -13,7 +13,7 @@ from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state import places
-from lore_hooks.util import encoding, files, locking, system
+from lore_hooks.util import encoding, files, locking, spelling, system
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import index, paths
 
@@ -42,12 +42,12 @@ class Plan:
 
 def find_source(project: Project, given: str) -> Path:
     """The store that an old memory folder, or the repository's old path, stands for."""
-    path = Path(os.path.realpath(os.path.expanduser(given)))
+    path = Path(spelling.canonical(os.path.expanduser(given)))
     by_old_path = shared.default_folder(project, str(path))
     if by_old_path.is_dir():
         return by_old_path
     path = shared.store_beside_transcripts(project, path) or path
-    known = [os.path.realpath(use.folder) for use in places.stores(project.layout)]
+    known = [spelling.canonical(use.folder) for use in places.stores(project.layout)]
     # Any other folder's Markdown files are not memories, and would be sent to a model.
     if path.is_dir() and (
         path.name == "memory" or (path / pointers.INDEX_FILE).exists() or str(path) in known
@@ -61,7 +61,7 @@ def find_source(project: Project, given: str) -> Path:
 
 def plan(project: Project, folder: Path) -> Plan:
     store = shared.writable_store(project)
-    if os.path.realpath(folder) == os.path.realpath(store.folder):
+    if spelling.canonical(folder) == spelling.canonical(store.folder):
         raise LoreError(f"{folder} is this project's current store already")
     source = Store(shared.SOURCE, folder, "the argument", confined=project.owns(str(folder)))
     copies: list[Copy] = []

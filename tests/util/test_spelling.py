@@ -11,14 +11,16 @@ import pytest
 from helpers import git, lore, names, new_repository, note, write
 
 from lore_hooks.agents import gemini, linked, shared, trust
+from lore_hooks.agents.claude_code import transcripts
 from lore_hooks.doctor import orphans, suggestions
 from lore_hooks.git.layout import find_layout
 from lore_hooks.installers import linking, removal
 from lore_hooks.project import open_project
+from lore_hooks.recall import everywhere
 from lore_hooks.recall.machine import Machine
 from lore_hooks.state import identity, links, projects
 from lore_hooks.util import dirs, spelling
-from lore_hooks.writer import globs
+from lore_hooks.writer import adopt, globs
 
 STORED = "Caf\u00e9"
 OTHERS = ["caf\u00e9", "Cafe\u0301", "CAFE\u0301"]
@@ -124,6 +126,7 @@ def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
     project = open_project(cafe)
     projects.put(projects.Known(project.id, str(cafe.parent / OTHERS[2])))
     assert [one.root for one in Machine(project).projects] == [cafe]
+    assert everywhere.roots(project) == [str(cafe)]
     assert len(removal._repositories(removal.Removal(), project.layout)) == 1
 
 
@@ -149,6 +152,17 @@ def test_a_folder_that_is_gone_lay_beside_the_project_in_any_spelling(cafe, requ
     gone = str(cafe.parent / OTHERS[2] / "old")
     later_notes = [(SimpleNamespace(changed=math.inf), b"")]
     assert orphans._could_be_renamed(project, gone, shared.store(project), later_notes)
+
+
+def test_a_transcript_may_name_a_file_in_another_spelling(cafe, folding):
+    name = "src/Men\u00fc.py"
+    assert transcripts._same_file(str(cafe.parent / OTHERS[0] / name), str(cafe / name))
+
+
+def test_a_store_to_adopt_takes_the_stored_spelling(cafe, request):
+    write(cafe / "old/MEMORY.md", "")
+    request.getfixturevalue("macos")
+    assert adopt.find_source(open_project(cafe), str(cafe / "OLD")) == cafe / "old"
 
 
 def test_a_glob_takes_the_stored_spelling(cafe, macos):

@@ -9,7 +9,7 @@ from typing import Any
 
 from lore_hooks.agents.claude_code import own_store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs
+from lore_hooks.util import dirs, spelling
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_OPENING_BYTES = 512 * 1024
@@ -75,7 +75,7 @@ def branches(transcript: Path, paths: Collection[str], store: Path) -> dict[str,
 def _same_file(written: str, path: str) -> bool:
     if os.path.basename(written) != os.path.basename(path) or "\0" in written:
         return False
-    return os.path.realpath(written) == os.path.realpath(path)
+    return spelling.same(spelling.real(written), spelling.real(path))
 
 
 def starting_folders(folder: Path) -> set[str]:
