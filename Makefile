@@ -7,6 +7,8 @@ AGENTS ?= pinned
 CLONES ?= build/clones
 NPM := $(CURDIR)/.agents/$(AGENTS)
 WINDOWS := $(CURDIR)/.agents/windows
+# One more than there are cores, because many tests wait for a lock or a time limit.
+WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 SERENA := serena-agent$(if $(filter latest,$(AGENTS)),,==2.1.0)
 
 .PHONY: demo test lint test-model test-agents test-windows bench quality
@@ -24,7 +26,7 @@ demo: $(BIN)/lore
 	@$(BIN)/python benchmarks/demo.py
 
 test: $(BIN)/lore
-	$(BIN)/pytest -q -n auto --ignore tests/real_agents --ignore tests/real_model --ignore tests/windows
+	$(BIN)/pytest -q -n $(WORKERS) --ignore tests/real_agents --ignore tests/real_model --ignore tests/windows
 
 test-model: $(VENV)/semantic
 	$(BIN)/pytest -q -n auto tests/real_model

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 
 import pytest
 from helpers import BIN, CHECKOUT, git, note, run
@@ -25,7 +26,12 @@ LAYERS = [
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer.split()}
 
 
+@cache
 def imports():
+    return list(_imports())
+
+
+def _imports():
     for path in PACKAGE.rglob("*.py"):
         part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text())):

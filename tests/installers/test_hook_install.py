@@ -248,9 +248,10 @@ def test_a_broken_config_is_refused(source):
 @pytest.mark.parametrize("form", ["wheel", "git URL"])
 def test_installed_outside_the_checkout(repo, tmp_path, published, form):
     source, wheel, installing = published
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "venv/bin/python"]
     package = wheel if form == "wheel" else f"git+file://{source}"
-    run(tmp_path / "venv/bin/pip", "install", "--no-compile", package, env=installing)
+    run(*pip, "install", "--no-compile", package, env=installing)
     assert "About token" in run(tmp_path / "venv/bin/lore", "memories").stdout
     run(tmp_path / "venv/bin/lore", "setup", "--yes")
     assert f"{tmp_path}/venv/bin/" in (repo / ".git/hooks/post-checkout").read_text()
