@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import first_index
 import samples
 import surroundings
 from scratch import git, scratch, store_of
@@ -30,8 +30,6 @@ ROUTES = {
     "prek": "prek|install|-t|post-checkout",
     "pre-commit": "pre-commit|install|-t|post-checkout",
 }
-# Half of what 5,000 memories took before there was a history, on the machine in docs/figures.md.
-FIRST_INDEX_SECONDS = 8.5
 NOTED_FILE = "src/p0/m0/file7.py"
 NOTE_BODY = "Keep the retry count odd."
 HOOKS_CONFIG = """\
@@ -160,6 +158,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     usual = folder / "usual"
     rebasing = folder / "rebasing"
     no_change = process(folder / "unchanged", SWITCH, "memories for")
+    behind = process(folder / "behind", SWITCH, "memories for")
     found = [
         Case("python -c pass", None, process(usual, "python|-c|pass")),
         Case("file checkout", 2, process(usual, FILE_CHECKOUT)),
@@ -170,6 +169,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         Case("lore search", 6, process(usual, SEARCH, "[project]")),
         Case("lore context", 6, process(usual, "lore|context", "- [")),
         Case("summary of a branch with no change of its own", 5.5, no_change),
+        Case("the same, 50 commits behind the default branch", 5.5, behind),
         Case("branch summary", 9, process(usual, SWITCH, "about this branch")),
         Case("commit hook, three staged files", 9, commit_hook(usual)),
         Case("MCP search on a running server", 0.5, search),
@@ -222,11 +222,15 @@ def build_repositories(folder: Path) -> None:
     build_agent_repository(folder / "agent")
     build(folder / "unchanged")
     git(folder / "unchanged", "update-ref", "refs/heads/work", "main")
+    build(folder / "behind")
+    git(folder / "behind", "update-ref", "refs/heads/work", f"main~{samples.BEHIND}")
     build(folder / "rebasing")
     git(folder / "rebasing", "update-ref", "--no-deref", "HEAD", "HEAD")
     (folder / "rebasing/.git/rebase-merge").mkdir()
     tree = add_worktree(folder / "rebasing", "--detach")
     (folder / "rebasing/.git/worktrees" / tree.name / "rebase-merge").mkdir()
+    # From now on, every read also checks the mirror of all projects.
+    process(folder / "usual", "lore|search|--all|cache", "[project]")()
 
 
 def build_large_repositories(folder: Path) -> None:
@@ -254,31 +258,6 @@ def time_in_turns(every: list[Case], runs: int) -> None:
         verdict = "  MISSED" if case.limit and multiple > case.limit else ""
         figures = f"{medians[case.label] * 1000:7.1f}{multiple:10.2f}{case.limit or '':>9}"
         print(f"{case.label:48}{figures}{verdict}")
-
-
-def measure_indexing(folder: Path) -> None:
-    seconds = []
-    for memories in (500, 5000):
-        samples.repository(repo := folder / str(memories), files=1000, commits=2, memories=memories)
-        shutil.rmtree(cache := Path.home() / ".cache/lore")
-        # Through a fresh parent, because a child's peak starts from its parent's.
-        program = (
-            "import resource, subprocess, time; t = time.perf_counter()\n"
-            "subprocess.run(['lore', 'search', 'cache'], capture_output=True, check=True)\n"
-            "print(time.perf_counter() - t, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-        )
-        took, peak = map(
-            float, subprocess.check_output(["python", "-c", program], cwd=repo).split()
-        )
-        seconds.append(took)
-        peak /= 2**20 if sys.platform == "darwin" else 2**10
-        disk = sum(path.stat().st_size for path in cache.iterdir()) / 2**20
-        print(
-            f"first index of {memories}: {took:.1f} s, {peak:.0f} MB in RAM, {disk:.0f} MB on disk"
-        )
-    print(f"ten times the memories took {seconds[1] / seconds[0]:.1f} times as long (at most 12)")
-    if seconds[1] > FIRST_INDEX_SECONDS:
-        print(f"first index of 5000: at most {FIRST_INDEX_SECONDS} s  MISSED")
 
 
 def install_wheel(folder: Path) -> Path:
@@ -310,8 +289,6 @@ def measure_with_memories(runs: int, *, quick: bool) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["lore", "mcp", "serve"], cwd=folder / "usual", **pipes) as server:
             time_in_turns(cases(folder, searcher(server)) + large, runs)
-        if not quick:
-            measure_indexing(folder)
 
 
 def main() -> None:
@@ -329,6 +306,8 @@ def main() -> None:
         print()
         measure_without_memories(arguments.runs)
         if not arguments.quick:
+            print()
+            first_index.measure()
             print()
             surroundings.measure()
 

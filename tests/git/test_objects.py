@@ -10,11 +10,6 @@ from helpers import commit, git, new_repository, stage, write
 from lore_hooks.git import compare, history, objects, pack_index, packs
 
 
-@pytest.fixture(autouse=True)
-def quick_compression():
-    git("config", "--global", "core.compression", "1")
-
-
 def store_loose(repo):
     pass
 
