@@ -46,9 +46,8 @@ def measure_store(folder: Path, memories: int) -> float:
         now.append(seconds)
     disk = sum(path.stat().st_size for path in Path.home().glob(".cache/lore/*")) / 2**20
     share = median(now) / median(before)
-    print(
-        f"first index of {memories}: {median(now):.1f} s, {peak:.0f} MB in RAM, {disk:.0f} MB on disk"
-    )
+    sizes = f"{peak:.0f} MB in RAM, {disk:.0f} MB on disk"
+    print(f"first index of {memories}: {median(now):.1f} s, {sizes}")
     verdict = ""
     if share > 0.5:
         verdict = "  MISSED"
