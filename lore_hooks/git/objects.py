@@ -87,19 +87,18 @@ class Objects:
         for folder in self._folders:
             for stem in _pack_stems(os.path.join(folder, "pack")):
                 if stem not in self._packs:
-                    with suppress(FileNotFoundError):
+                    with suppress(FileNotFoundError):  # Git has not written its index yet.
                         self._packs[stem] = Pack(stem, self.hash_name, self.id_length, self._stack)
         return len(self._packs) > count
 
 
 def _pack_stems(folder: str) -> list[str]:
     try:
-        names = set(os.listdir(folder))
+        names = sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
-    stems = [name.removesuffix(".pack") for name in sorted(names) if name.endswith(".pack")]
-    # A pack that git is still writing has no index yet.
-    return [os.path.join(folder, stem) for stem in stems if f"{stem}.idx" in names]
+    paths = [os.path.join(folder, name) for name in names if name.endswith(".pack")]
+    return [path.removesuffix(".pack") for path in paths]
 
 
 def _read_loose(path: str, limit: int | None) -> Object | None:

@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 from git_helpers import LARGE, in_little_memory, layout, object_id
@@ -175,3 +176,34 @@ def test_many_packs_need_few_open_files(repo):
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     assert found == expected
+
+
+def test_only_the_whole_id_and_the_right_kind_find_an_object(repo):
+    store_packed(repo)
+    write(repo / ".git/objects/pack/unfinished.pack", "PACK")
+    head = object_id("HEAD").encode()
+    with objects.open_objects(layout()) as opened:
+        assert opened.read(head, b"commit").endswith(b"\n\nchange\n")
+        with pytest.raises(KeyError):
+            opened.read(head, b"tree")
+        with pytest.raises(ValueError, match="wrong length"):
+            opened.read(head[:8], b"commit")
+
+
+def test_an_id_that_spans_two_others_is_not_in_the_index(tmp_path):
+    ids = [b"\0" * 10 + b"\0" + b"\1" * 9, b"\0" + b"\2" * 19]
+    counts = (2).to_bytes(4, "big") * 256
+    offsets = (12).to_bytes(4, "big") + (99).to_bytes(4, "big")
+    path = write(
+        tmp_path / "a.idx", b"\xfftOc\0\0\0\2" + counts + b"".join(ids) + bytes(8) + offsets
+    )
+    offset = pack_index.load(str(path), "sha1", ExitStack())
+    assert [offset(one) for one in (*ids, ids[0][10:] + ids[1][:10])] == [12, 99, None]
+
+
+@pytest.mark.parametrize("entry", [b"\x61\x7f", b"\x71" + bytes(20), b"\x51"])
+def test_a_delta_needs_a_base_in_its_pack(tmp_path, entry):
+    write(tmp_path / "a.idx", b"\xfftOc\0\0\0\2" + bytes(1024))
+    write(tmp_path / "a.pack", bytes(12) + entry + bytes(200))
+    with pytest.raises(ValueError, match="no base"):
+        packs.Pack(str(tmp_path / "a"), "sha1", 20, ExitStack()).read(12, packs.Kept())
