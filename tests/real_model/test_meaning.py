@@ -11,6 +11,7 @@ from pathlib import Path
 import anyio
 import pytest
 from helpers import BIN, TOKEN, call, git, lore, lore_json, names, note, run, server, stage, write
+from terminal import in_terminal
 
 from lore_hooks.semantic import hub
 from lore_hooks.semantic.model import FILES, Model
@@ -138,6 +139,20 @@ def test_with_many_new_notes_a_search_says_so_and_catches_up(enabled, store):
     assert done.stdout.startswith("backups")
     assert "5 notes of 20 could be searched only by words" in done.stderr
     assert lore("search", BACKUP_QUERIES[0]).stderr == ""
+
+
+def test_a_terminal_gets_the_answer_and_then_waits_for_the_rest(enabled, store, home):
+    for number in range(25):
+        note(store, f"new-{number}", f"Fact number {number}.")
+    shown = in_terminal(BIN / "lore", "search", BACKUP_QUERIES[0]).text
+    assert shown.index("backups") < shown.index("Embedding notes")
+    assert len(vectors(home)[1]) == len(NOTES) + 25
+
+
+def test_all_projects_are_searched_by_meaning(enabled, repo, tmp_path):
+    git("init", tmp_path / "other")
+    best = lore_json("search", "--all", BACKUP_QUERIES[0], cwd=tmp_path / "other")[0]
+    assert (best["name"], best["project_path"], best["match"]) == ("backups", str(repo), "meaning")
 
 
 @pytest.mark.anyio
