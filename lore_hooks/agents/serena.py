@@ -14,8 +14,11 @@ SOURCE = "serena"
 
 _KEY = "project_serena_folder_location"
 _USUAL = "$projectDir/.serena"
-# The one value is picked out by hand, because a hook has no time to import a YAML library.
-_SETTING = rf"""(?m)^{_KEY}:(?:[ \t]*\r?\n)?[ \t]+(?:"([^"]*)"|'([^']*)'|([^\s#].*))"""
+# The key's line, and the lines below it up to the next key or comment at the margin.
+_SETTING = rf"""(?m)^["']?{_KEY}["']?[ \t]*:(.*(?:\n(?![^ \t\n]).*)*)"""
+# The usual values are taken by hand, because a hook has little time to import a YAML library.
+_SIMPLE = r"""(["']?)([$/][\w$/.-]*)\1"""
+_MAX_VALUE_LENGTH = 4096
 
 
 def _home() -> Path:
@@ -30,10 +33,22 @@ def location_in(config: str) -> str:
     match = re.search(_SETTING, config)
     if not match:
         return _USUAL
-    value = match[1] or match[2] or (match[3] or "").partition(" #")[0]
-    # Serena wraps a long value when it saves the file.
-    value = " ".join(line.strip() for line in value.split("\n"))
+    value = _scalar(match[1].rstrip()[:_MAX_VALUE_LENGTH])
+    if not isinstance(value, str) or "\0" in value:
+        return _USUAL
     return spelling.to_path(value) or _USUAL
+
+
+def _scalar(source: str) -> object:
+    simple = re.fullmatch(_SIMPLE, source.strip())
+    if simple:
+        return simple[2]
+    import yaml
+
+    try:
+        return yaml.load(source.replace("\t", " "), yaml.BaseLoader)
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
+        return None
 
 
 def _location(config: Path) -> str:

@@ -33,3 +33,21 @@ def test_the_setting_is_read_in_linear_time():
     pieces = [f"\n{KEY}:", f'\n{KEY}: "', " ", "\n", '"', "'", "#", "a"]
     for opening, unit in growth.near_matches(pieces, 30):
         growth.assert_linear(serena.location_in, opening, unit)
+
+
+@pytest.mark.parametrize(
+    ("entry", "location"),
+    [
+        (f"{KEY}: /my notes/for\n  $projectFolderName", "/my notes/for $projectFolderName"),
+        (f"{KEY}:  # Why.\n  /notes", "/notes"),
+        (f"{KEY}: /notes\t# Why.", "/notes"),
+        (f"{KEY}: >-\n  /notes", "/notes"),
+        (f'"{KEY}" : /notes', "/notes"),
+        (f"{KEY}: '/dev''s notes'", "/dev's notes"),
+        (rf'{KEY}: "D:\\notes\\caf\xE9"', r"D:\notes\café"),
+        (rf'{KEY}: "/a\0"', "$projectDir/.serena"),
+        (f"{KEY}:", "$projectDir/.serena"),
+    ],
+)
+def test_the_setting_is_read_as_yaml(entry, location):
+    assert serena.location_in(f"{entry}\n\n# Next.\nprojects: []\n") == location
