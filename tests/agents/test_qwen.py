@@ -85,3 +85,10 @@ def test_sightings_and_the_users_folder(repo, home, tmp_path):
     assert [one.folder for one in found] == [str(gone), None, str(repo)]
     assert found[2].store == base / "projects" / slug(repo) / "memory"
     assert qwen.AGENT.user_folders() == [base / "memories"]
+
+
+def test_settings_in_utf16_are_not_passed_over_in_silence(tmp_path):
+    path = write(tmp_path / "s.json", '{"advanced": {"runtimeOutputDir": "/a"}}'.encode("utf-16"))
+    warnings = []
+    assert qwen_settings.runtime_folder(warnings.append, path) is None
+    assert warnings == [f"left out the settings in {path}: it is not a valid JSON object in UTF-8"]

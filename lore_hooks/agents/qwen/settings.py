@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from lore_hooks.util import dirs, files, spelling
+from lore_hooks.util import dirs, encoding, files, spelling
 
 KEY = "advanced.runtimeOutputDir"
 SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
@@ -40,12 +40,12 @@ def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
         data = files.read(path)
     except OSError:
         return None
-    if b"runtimeOutputDir" not in data:
+    if "runtimeOutputDir" not in encoding.readable(data):
         return None
     try:
         values = json.loads(without_comments(data.decode("utf-8-sig", "replace")))
     except (ValueError, RecursionError):
-        warn(f"left out the settings in {path}: it is not a valid JSON object")
+        warn(f"left out the settings in {path}: it is not a valid JSON object in UTF-8")
         return None
     try:
         value = values["advanced"]["runtimeOutputDir"]
