@@ -71,6 +71,11 @@ class Document(NamedTuple):
         return cls(data[len(bom) :].decode(codec, _lossless(codec)), bom, codec)
 
     @property
+    def has_stray_bytes(self) -> bool:
+        """Whether some of it is not UTF-8, which `decode` takes for Windows-1252."""
+        return self.codec == "utf-8" and bool(re.search("[\udc80-\udcff]", self.original))
+
+    @property
     def lines(self) -> list[str]:
         return [line.rstrip("\r\n") for line in split_lines(self.original)]
 

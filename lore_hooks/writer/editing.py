@@ -66,7 +66,12 @@ def save(project: Project, original: Original, typed: bytes) -> write.Result:
     """The file keeps its encoding and its line ends, whatever the editor made of them."""
     try:
         source = encoding.decode(typed)
-        new = Document.of(original.data).with_text(Document.of(typed).text)
+        old = Document.of(original.data)
+        edited = Document.of(typed)
+        if edited.has_stray_bytes and not old.has_stray_bytes:
+            new = old.with_text(source)  # The editor saved Windows-1252.
+        else:
+            new = old.with_text(edited.text)
     except ValueError:
         raise BadText("what the editor saved is not text") from None
     if len(new) > files.MAX_BYTES:

@@ -54,6 +54,15 @@ def test_the_encoding_and_line_ends_stay(path, editor, codec):
     assert path.read_bytes() == (source + "Café\r\n").encode(codec)
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16", "cp1252"])
+def test_what_an_editor_saves_as_windows_1252_gets_the_notes_encoding(path, tmp_path, codec):
+    source = path.read_text() + "Café\n"
+    write(path, source.encode(codec))
+    saved = write(tmp_path / "saved", (source + "5 €\n").encode("cp1252"))
+    lore("edit", "a", env={"EDITOR": f"cp {saved}"})
+    assert path.read_bytes() == (source + "5 €\n").encode(codec)
+
+
 @pytest.mark.parametrize(
     ("lines", "status", "said"),
     [("true", 0, "Unchanged"), (': > "$1"', 1, "is empty"), ("no-such-editor", 1, "status 127")],
