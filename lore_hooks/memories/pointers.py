@@ -26,7 +26,7 @@ _BARE = r"`?(?P<bare>[a-z0-9][\w.-]*\.md)`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
 _LINE_START = rf"(?:{_BULLET}\s+|\s*(?=\[))"
 # An emoji, or the asterisks of bold text.
 _DECORATION = r"(?:[^\w\s\[`]{1,4}\s?)?"
-_SEPARATOR = r"[*_]*[ \t]*[-—–:|]*[ \t]*"
+_SEPARATOR = r"[*_]*\s*[-—–:|]*\s*"
 _POINTER = re.compile(f"{_LINE_START}{_DECORATION}(?:{_LINK}|{_BARE}){_SEPARATOR}")
 _LETTER_OR_DIGIT = r"[^\W_]"
 
@@ -176,6 +176,7 @@ def listings(lines: Sequence[str]) -> dict[int, list[Item]]:
         if len(group) < 2 or not re.fullmatch(_LABEL, line[: group[0].start][:_MAX_LABEL]):
             continue
         ends = [link.start for link in group[1:]] + [len(line)]
+        line = line.replace("\N{NO-BREAK SPACE}", " ")
         gaps = [line[link.end : end] for link, end in zip(group, ends, strict=True)]
         all_described = all(re.match(_SUMMARY_START, gap) for gap in gaps)
         if not all_described and not all(_is_break(gap) for gap in gaps[:-1]):

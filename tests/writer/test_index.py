@@ -9,6 +9,7 @@ from helpers import (
     write,
 )
 
+from lore_hooks.memories import pointers
 from lore_hooks.project import open_project
 from lore_hooks.writer import write as writer
 
@@ -86,3 +87,12 @@ def test_a_forgotten_link_takes_its_own_words_from_a_shared_line(store, name, af
 def test_no_mask_is_written_into_the_index(store):
     lore("remember", "a", "-d", f"Use {TOKEN}", "x")
     assert (store / "MEMORY.md").read_text() == f"- [a](a.md) — Use {TOKEN}\n"
+
+
+def test_no_break_spaces_separate_a_pointer_from_its_summary(store):
+    note(store, "a")
+    path = write(store / "MEMORY.md", "-\xa0[A](a.md)\xa0—\xa0Old\n")
+    lore("remember", "a", "-d", "New", "")
+    assert path.read_text() == "-\xa0[A](a.md)\xa0—\xa0New\n"
+    line = "- [A](a.md) — One [B](b.md) — Two".replace(" ", "\xa0")
+    assert pointers.wordings([line]) == {"a": ("A", "One"), "b": ("B", "Two")}
