@@ -10,11 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.util import dirs, files, locking
+from lore_hooks.util import dirs, encoding, files, locking
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1
 LOCK_SECONDS = 30
+# The year 3000. Windows can show no later time.
+MAX_TIME = 32_503_680_000
 
 # By the memory's id.
 Entries = dict[str, Any]
@@ -24,21 +26,26 @@ def path_for(project_id: str, name: str) -> Path:
     return dirs.state() / "projects" / project_id / f"{name}.json"
 
 
+def is_time(value: object) -> bool:
+    """JSON also holds numbers that are no date, such as NaN."""
+    return isinstance(value, int | float) and 0 <= value < MAX_TIME
+
+
 def _load(path: Path) -> dict[str, Any]:
     """Raises ValueError if the file is damaged, and LoreError if a later lore wrote it."""
     data = files.read_if_present(path, files.ANY_SIZE)
     if data is None:
         return {"version": VERSION, "notes": {}}
     try:
-        document = json.loads(data)
+        document = json.loads(encoding.decode(data))
     except RecursionError:
         raise ValueError("nested too deeply") from None
     if not isinstance(document, dict) or not isinstance(document.get("version"), int):
-        raise ValueError("no version")
+        raise ValueError('"version" must be a whole number')
     if document["version"] > VERSION:
         raise LoreError(f"{path} was written by a later version of lore. Upgrade lore to use it.")
     if not isinstance(document.get("notes"), dict):
-        raise ValueError("no notes")
+        raise ValueError('"notes" must be an object')
     return document
 
 
@@ -56,8 +63,8 @@ def problem(path: Path) -> str | None:
         return None
     try:
         _load(path)
-    except ValueError:
-        return f"{path} is damaged. Mend it, or the next change will set it aside."
+    except ValueError as error:
+        return f"{path} is damaged ({error}). Mend it, or the next change will set it aside."
     except OSError as error:
         return f"{path} cannot be read: {error.strerror}"
     except LoreError as error:

@@ -31,12 +31,21 @@ def _is_strings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
 
 
+def _fault(entry: Any) -> str | None:
+    if not isinstance(entry, dict):
+        return "it must be an object"
+    if entry.get("scope") not in SCOPES:
+        return f"scope must be one of {', '.join(SCOPES)}"
+    if not isinstance(entry.get("digest"), str):
+        return "digest must be text"
+    for key in ("paths", "words", "tasks"):
+        if not _is_strings(entry.get(key)):
+            return f"{key} must be a list of texts"
+    return None
+
+
 def _from_entry(entry: Any) -> Cues | None:
-    if not isinstance(entry, dict) or "gone_since" in entry:
-        return None
-    if entry.get("scope") not in SCOPES or not isinstance(entry.get("digest"), str):
-        return None
-    if not all(_is_strings(entry.get(key)) for key in ("paths", "words", "tasks")):
+    if _fault(entry) or "gone_since" in entry:
         return None
     return Cues(entry["scope"], entry["paths"], entry["words"], entry["tasks"], entry["digest"])
 
@@ -52,7 +61,13 @@ def read(project_id: str) -> dict[str, Cues]:
 
 
 def problem(project_id: str) -> str | None:
-    return _documents.problem(path_for(project_id))
+    """Why `read` leaves out the whole file, or else the first entry that it cannot use."""
+    path = path_for(project_id)
+    for memory_id, entry in _documents.read(path).items():
+        fault = _fault(entry)
+        if fault:
+            return f"left out {memory_id!r} in {path}: {fault}. Mend or delete that entry."
+    return _documents.problem(path)
 
 
 def check_writable(project_id: str) -> None:
@@ -103,7 +118,7 @@ def _follow(
                 del entry["gone_since"]
                 changed = True
         elif isinstance(gone_since, int):
-            if now - gone_since > KEEP_SECONDS:
+            if gone_since < now - KEEP_SECONDS:
                 del entries[memory_id]
                 changed = True
         elif memory_id in deleted:

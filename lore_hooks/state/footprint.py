@@ -57,15 +57,21 @@ def remove_empty(folders: Iterable[Path]) -> None:
             folder.rmdir()
 
 
+def _as_path(text: str) -> Path:
+    if b"\0" in os.fsencode(text):
+        raise ValueError("not a path")
+    return Path(text)
+
+
 def read() -> Footprint:
     try:
         document = json.loads(files.read(_path()))
-        found = Footprint({Path(folder) for folder in document["folders"]})
+        found = Footprint({_as_path(folder) for folder in document["folders"]})
         for path, entry in document["edited"].items():
             before = Before({tuple(keys): str(text) for keys, text in entry["containers"]})
             if "blank" in entry:
                 before.blank = bytes.fromhex(entry["blank"])
-            found.edited[Path(path)] = before
+            found.edited[_as_path(path)] = before
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Footprint()
     return found

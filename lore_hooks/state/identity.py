@@ -50,7 +50,7 @@ def find(layout: Layout) -> Identity:
         listed_root = projects.root_of(recorded.id, layout.root)
         # Where the id was last seen, if that is not here.
         elsewhere = {recorded.common_dir}
-        if listed_root and not spelling.same(listed_root, layout.root) and "\0" not in listed_root:
+        if listed_root and not spelling.same(listed_root, layout.root):
             elsewhere.add(find_layout(listed_root).common_dir or "")
         here = layout.common_dir or ""
         elsewhere = {place for place in elsewhere if not spelling.same(place, here)}

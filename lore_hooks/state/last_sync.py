@@ -35,11 +35,28 @@ def read(project_id: str) -> LastSync | None:
         last = LastSync._make(entry[key] for key in LastSync._fields)
     except (TypeError, KeyError):
         return None
-    if not isinstance(last.behind, dict) or not isinstance(last.time or 0, int | float):
+    if not isinstance(last.behind, dict) or not all(map(_is_older_file, last.behind.values())):
         return None
-    if not isinstance(last.folder, str) or not str(last.commit).isalnum():
+    if not isinstance(last.folder, str) or not isinstance(last.name, str | None):
+        return None
+    if last.commit is not None and not _is_object_id(last.commit):
+        return None
+    if last.time is not None and not _documents.is_time(last.time):
         return None
     return last
+
+
+def _is_object_id(value: object) -> bool:
+    return isinstance(value, str) and value.isalnum()
+
+
+def _is_older_file(value: object) -> bool:
+    if value is None:
+        return True
+    if not isinstance(value, list) or len(value) != 2:
+        return False
+    blob, size = value
+    return _is_object_id(blob) and isinstance(size, int | None)
 
 
 def put(project_id: str, last: LastSync) -> None:

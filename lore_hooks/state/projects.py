@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_hooks.state._tables import LOCK_SECONDS
-from lore_hooks.util import dirs, files, locking
+from lore_hooks.util import dirs, encoding, files, locking
 
 VERSION = 1
 
@@ -33,7 +33,7 @@ def _load() -> dict[str, Any]:
         return {"version": VERSION, "projects": {}}
     from lore_hooks.util import toml
 
-    document = toml.loads(data.decode("utf-8-sig"))
+    document = toml.loads(encoding.decode(data))
     if not isinstance(document.setdefault("projects", {}), dict):
         raise ValueError("projects is not a table")
     return document
@@ -44,10 +44,10 @@ def _salvage() -> dict[str, Any]:
     from lore_hooks.util import toml
 
     entries: dict[str, Any] = {}
-    for block in _contents().split(b"[projects.")[1:]:
-        entry = b"[projects." + b"\n".join(block.splitlines()[:2])
+    for block in encoding.readable(_contents()).split("[projects.")[1:]:
+        entry = "[projects." + "".join(encoding.split_lines(block)[:2])
         with suppress(ValueError, RecursionError):
-            entries |= toml.loads(entry.decode())["projects"]
+            entries |= toml.loads(entry)["projects"]
     return {"version": VERSION, "projects": entries}
 
 
@@ -76,8 +76,12 @@ def read() -> list[Known]:
 
 def _root_in(entry: dict[str, str]) -> str:
     if "root_bytes" in entry:
-        return os.fsdecode(bytes.fromhex(entry["root_bytes"]))
-    return os.fsdecode(entry["root"].encode())
+        root = bytes.fromhex(entry["root_bytes"])
+    else:
+        root = entry["root"].encode()
+    if b"\0" in root:
+        raise ValueError("not a path")
+    return os.fsdecode(root)
 
 
 def _entry_for(root: str) -> dict[str, str]:

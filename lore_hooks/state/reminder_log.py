@@ -37,7 +37,9 @@ def _showings(entries: _documents.Entries) -> list[Showing]:
 
 
 def _is_whole(row: object) -> bool:
-    return isinstance(row, list) and list(map(type, row)) == [float, str, str, str, str, str]
+    if not isinstance(row, list) or list(map(type, row[1:])) != [str, str, str, str, str]:
+        return False
+    return _documents.is_time(row[0])
 
 
 def read(project_id: str) -> list[Showing]:

@@ -27,7 +27,7 @@ def _choice(*options: str) -> Setting:
 
 
 def _is_folder(value: Any) -> bool:
-    if not isinstance(value, str):
+    if not isinstance(value, str) or "\0" in value:
         return False
     return value == "" or os.path.isabs(os.path.expanduser(value))
 
