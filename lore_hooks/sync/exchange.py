@@ -194,9 +194,14 @@ class _Attempt:
             return outgoing
         for table in tuning.TABLES:
             path = layout.path(self._folder, table.file)
-            theirs = tuning.on_remote(self._remote, self._remote.tree, path, table)
-            base = tuning.on_remote(self._remote, base_tree, path, table)
+            theirs, skipped = tuning.on_remote(self._remote, self._remote.tree, path, table)
+            base = tuning.on_remote(self._remote, base_tree, path, table).entries
             ours = table.read(self._project)
+            for key in skipped:
+                self._project.warn(
+                    f"left {key!r} in {path} on the remote: it must be {table.expected}"
+                )
+                ours.pop(key, None)
             merged = merging.simply(base, ours, theirs)
             if merged != ours:
                 self._out.received[table.file] = "changed"
@@ -207,7 +212,7 @@ class _Attempt:
                 self._out.sent[table.file] = "added"
                 if path in self._remote.tree:
                     self._out.sent[table.file] = "changed"
-                outgoing[path] = layout.to_json(merged)
+                outgoing[path] = layout.to_json(merged | skipped)
         self._has_merged_tuning = True
         return outgoing
 

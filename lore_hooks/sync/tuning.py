@@ -17,6 +17,8 @@ Entries = dict[str, Any]
 
 class Table(NamedTuple):
     file: str
+    # What an entry must be, for a warning.
+    expected: str
     problem: Callable[[str], str | None]
     read: Callable[[Project], Entries]
     # What arrived, as far as it may be stored. None if nothing of it may.
@@ -25,10 +27,24 @@ class Table(NamedTuple):
     put: Callable[[Project, str, Any], None]
 
 
-def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -> Entries:
-    held = layout.from_json(remote.small_file(tree, path), f"{path} in {remote.url}")
-    cleaned = {key: table.clean(entry) for key, entry in held.items() if _is_key(key)}
-    return {key: entry for key, entry in cleaned.items() if entry}
+class Held(NamedTuple):
+    entries: Entries
+    # Those that cannot be taken, as they stand. A slip of the hand is not a deletion.
+    skipped: Entries
+
+
+def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -> Held:
+    values = layout.from_json(remote.small_file(tree, path), f"{path} in {remote.url}")
+    held = Held({}, {})
+    for key, entry in values.items():
+        if not _is_key(key) or entry is None or entry is False:
+            continue
+        cleaned = table.clean(entry)
+        if cleaned:
+            held.entries[key] = cleaned
+        else:
+            held.skipped[key] = entry
+    return held
 
 
 def _is_key(key: str) -> bool:
@@ -82,7 +98,8 @@ def _put_mute(project: Project, key: str, entry: bool | None) -> None:
         mutes.remove(project.id, shared.PREFIX + key)
 
 
+_CUES = f"an object with a scope ({', '.join(cues.SCOPES)}) and lists of paths, words and tasks"
 TABLES = (
-    Table(layout.CUES_FILE, cues.problem, _read_cues, _clean_cues, _put_cues),
-    Table(layout.MUTES_FILE, mutes.problem, _read_mutes, _clean_mute, _put_mute),
+    Table(layout.CUES_FILE, _CUES, cues.problem, _read_cues, _clean_cues, _put_cues),
+    Table(layout.MUTES_FILE, "true or false", mutes.problem, _read_mutes, _clean_mute, _put_mute),
 )

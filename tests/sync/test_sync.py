@@ -142,6 +142,27 @@ def test_damaged_mutes_are_not_taken_for_removed_ones(one, two, synced):
     assert two.lore("mute").stdout == "claude-code:b\n"
 
 
+def test_a_slip_in_an_entry_deletes_it_on_neither_side(one, two, by_hand):
+    one.lore("cues", "import", "-", stdin='{"name": "a", "words": ["zebra"]}')
+    one.lore("mute", "a")
+    one.lore("mute", "b")
+    settle(one, two)
+    git("pull", cwd=by_hand)
+    write(by_hand / "cues.json", '{"a": {"scope": "General"}}')
+    write(by_hand / "mutes.json", '{"a": false, "b": "true"}')
+    push(by_hand)
+    one.lore("mute", "c")
+    assert "mutes.json on the remote: it must be true or false" in one.lore("sync").stderr
+    assert one.lore("mute").stdout == "claude-code:b\nclaude-code:c\n"
+    assert "zebra" in one.lore("cues").stdout
+    git("pull", cwd=by_hand)
+    assert json.loads((by_hand / "mutes.json").read_text()) == {"b": "true", "c": True}
+
+    path = next(two.home.rglob("cues.json"))
+    path.write_text(path.read_text().replace("specific", "Specific"))
+    assert "not synced: left out 'claude-code:a'" in two.lore("sync").stderr
+
+
 def test_a_lost_store_is_an_accident(one, two, synced):
     before = one.files()
     shutil.rmtree(one.store)
