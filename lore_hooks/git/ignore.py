@@ -13,7 +13,8 @@ def matches(rules: str, path: str) -> bool:
     parts = path.split("/")
     # The depths that are ignored: 1 is the path's first folder, and `len(parts)` is the file.
     ignored: set[int] = set()
-    for line in rules.removeprefix("\ufeff").splitlines():
+    # For git, a return alone ends no line.
+    for line in re.split(r"\r?(?:\n|\Z)", rules.removeprefix("\ufeff")):
         rule = line.rstrip(" ")
         if rule.endswith("\\") and rule != line:
             rule += " "

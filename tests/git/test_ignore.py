@@ -32,3 +32,8 @@ def test_ignoring_agrees_with_git(repo):
 def test_ignore_rules_do_not_backtrack():
     assert not ignore.matches("*a" * 30 + "b", "a" * 200)
     assert not ignore.matches("**/a/" * 30 + "b", "a/" * 200 + "c")
+
+
+def test_only_a_line_feed_ends_a_rule():
+    assert ignore.matches("a\r\nb\r\n", "a")
+    assert not ignore.matches("# Built\rb\n", "b")
