@@ -82,20 +82,28 @@ def _describe(
         cuts.append(f"only the first {MAX_FILES} changed files count")
     edits: list[Edit] = []
     cut_short = []
+    unread = []
     size = 0
     for path, old, new in found:
         if len(edits) == MAX_FILES_READ or size >= MAX_TEXT_BYTES:
             cuts.append(f"the change is large, so the lines of only {len(edits)} files were read")
             break
-        if read_file:
-            after = _text_lines(read_file(path))
-        else:
-            after = _lines(objects, new)
-        edit, is_whole = _edit(path, _lines(objects, old), after)
+        try:
+            before = _lines(objects, old)
+            if read_file:
+                after = _text_lines(read_file(path))
+            else:
+                after = _lines(objects, new)
+        except LoreError as error:
+            before = after = None
+            unread.append(f"{os.fsdecode(path)}: {error}")
+        edit, is_whole = _edit(path, before, after)
         edits.append(edit)
         if not is_whole:
             cut_short.append(edit.path)
         size += len(edit.added) + len(edit.removed)
+    if unread:
+        cuts.append(f"some changed lines were not read, as in {unread[0]}")
     if cut_short:
         limit = f"{MAX_TEXT_BYTES_PER_FILE // 1024} KB"
         cuts.append(f"only {limit} of a file's changed lines count, as in {cut_short[0]}")
@@ -117,12 +125,14 @@ def _edit(path: bytes, before: Lines | None, after: Lines | None) -> tuple[Edit,
 
 
 def _lines(objects: Objects, blob: bytes | None) -> Lines | None:
-    """None for what has no text to offer: a submodule, or a binary, large or unfetched blob."""
+    """None for what has no text to offer: a submodule, or a binary or large blob."""
     if blob is None:
         return {}
     try:
         data = objects.blob(blob, MAX_BLOB_BYTES)
     except KeyError:
+        if objects.is_partial:
+            raise LoreError("this partial clone has not fetched it") from None
         return None
     return _text_lines(data)
 

@@ -8,7 +8,7 @@ import os
 import re
 from binascii import unhexlify
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 from lore_hooks.git import packing
 from lore_hooks.git.layout import Layout
@@ -24,7 +24,14 @@ _ID_LENGTHS = {"sha1": 20, "sha256": 32}
 _SHA256 = re.compile(rb'(?im)^[ \t]*(?:\[extensions\][ \t]*)?objectformat[ \t]*=[ \t]*"?sha256')
 
 
+class DamagedError(LoreError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} is damaged or cannot be read (`git fsck` checks it)")
+
+
 class Objects:
+    """As git does, it passes over a damaged file, and fails only if no other has the object."""
+
     def __init__(self, folders: list[str], hash_name: str, stack: ExitStack) -> None:
         """`stack` closes the files."""
         self.hash_name = hash_name
@@ -32,6 +39,7 @@ class Objects:
         self._folders = folders
         self._stack = stack
         self._packs: dict[str, Pack] = {}
+        self._damaged_index: str | None = None
         self._kept = Kept()
         self._open_new_packs()
 
@@ -52,26 +60,43 @@ class Objects:
     def __contains__(self, object_id: bytes) -> bool:
         try:
             self._find(object_id, 0)
-        except KeyError:
+        except (KeyError, DamagedError):
             return False
         return True
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether this is a clone that fetches some objects only when git needs them."""
+        return any(os.path.exists(f"{stem}.promisor") for stem in self._packs)
+
     def _find(self, object_id: bytes, limit: int | None) -> Object | None:
-        """None if it is too large."""
+        """None if it is too large, KeyError if it is missing, or a DamagedError."""
         binary_id = unhexlify(object_id)
         if len(binary_id) != self.id_length:
             raise ValueError("an id has the wrong length")
-        for pack in self._packs.values():
-            offset = pack.offset(binary_id)
-            if offset is not None:
-                with suppress(FileNotFoundError):  # Git has just repacked it.
+        damaged = self._damaged_index
+        for stem, pack in self._packs.items():
+            try:
+                offset = pack.offset(binary_id)
+                if offset is not None:
                     return self._read_packed(pack, offset, limit)
+            except FileNotFoundError:
+                continue  # Git has just repacked it.
+            except Exception:  # Damaged data can fail in many ways.
+                damaged = f"{stem}.pack"
         name = object_id.decode()
         for folder in self._folders:
-            with suppress(FileNotFoundError):
-                return _read_loose(os.path.join(folder, name[:2], name[2:]), limit)
+            path = os.path.join(folder, name[:2], name[2:])
+            try:
+                return _read_loose(path, limit)
+            except FileNotFoundError:
+                continue
+            except Exception:
+                damaged = path
         if self._open_new_packs():
             return self._find(object_id, limit)
+        if damaged:
+            raise DamagedError(damaged)
         raise KeyError(object_id)
 
     def _read_packed(self, pack: Pack, offset: int, limit: int | None) -> Object | None:
@@ -87,9 +112,16 @@ class Objects:
         for folder in self._folders:
             for stem in _pack_stems(os.path.join(folder, "pack")):
                 if stem not in self._packs:
-                    with suppress(FileNotFoundError):  # Git has not written its index yet.
-                        self._packs[stem] = Pack(stem, self.hash_name, self.id_length, self._stack)
+                    self._open_pack(stem)
         return len(self._packs) > count
+
+    def _open_pack(self, stem: str) -> None:
+        try:
+            self._packs[stem] = Pack(stem, self.hash_name, self.id_length, self._stack)
+        except FileNotFoundError:
+            return  # Git has not written its index yet.
+        except Exception:
+            self._damaged_index = f"{stem}.idx"
 
 
 def _pack_stems(folder: str) -> list[str]:
@@ -148,5 +180,6 @@ def open_objects(layout: Layout) -> Iterator[Objects]:
         raise
     except KeyError as error:
         raise LoreError("a git object is missing (a partial or shallow clone?)") from error
-    except Exception as error:  # Damaged data can fail in many ways.
-        raise LoreError(f"git's data cannot be read ({type(error).__name__})") from error
+    except Exception as error:
+        cause = type(error).__name__
+        raise LoreError(f"git's data cannot be read ({cause}; `git fsck` checks it)") from error

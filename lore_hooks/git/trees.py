@@ -10,6 +10,11 @@ from lore_hooks.git.objects import Objects
 
 # Damaged data could hold a tree that lies inside itself.
 MAX_PATH_BYTES = 32 * 1024
+# Git knows the empty tree without storing it. These are its ids in SHA-1 and SHA-256.
+_EMPTY = (
+    b"4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    b"6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+)
 
 # A path, and the ids of its blob before and after; None where there is none.
 FileChange = tuple[bytes, bytes | None, bytes | None]
@@ -26,7 +31,7 @@ class Listing(NamedTuple):
 
 def entries(objects: Objects, tree_id: bytes | None) -> set[bytes]:
     """Unparsed, because two trees that are compared have most of them in common."""
-    if not tree_id:
+    if not tree_id or tree_id in _EMPTY:
         return set()
     # A mode, a space, a name, a zero and a binary id. The end is matched too, to stay linear.
     pattern = rb"(?s)[^\0]+(?:\0.{0,%d}|\Z)" % objects.id_length

@@ -100,7 +100,17 @@ def test_shallow_and_partial_clones(repo, tmp_path):
         git("remote", "set-head", "origin", "main", cwd=tmp_path / name)
     with pytest.raises(LoreError, match="no commit shared"):
         compare.on_branch(find_layout(str(tmp_path / "shallow")))
-    assert compare.on_branch(find_layout(str(tmp_path / "partial"))).paths == ["file"]
+    partial = compare.on_branch(find_layout(str(tmp_path / "partial")))
+    assert partial.paths == ["file"]
+    assert partial.cuts[0].endswith("as in file: this partial clone has not fetched it")
+
+
+def test_the_empty_tree_needs_no_file(any_format):
+    empty = git("hash-object", "-t", "tree", "--stdin").stdout.strip()
+    paths = git("ls-files").stdout.splitlines()
+    git("switch", "-c", "wiped")
+    git("update-ref", "HEAD", git("commit-tree", empty, "-p", "HEAD", "-m", "Wipe").stdout.strip())
+    assert compare.on_branch(find_layout(".")).paths == paths
 
 
 def test_limits(repo, monkeypatch):

@@ -1,6 +1,7 @@
 """No contents of git's files make reading them slow, or give a wrong answer."""
 
 import random
+import shutil
 import zlib
 from contextlib import suppress
 from types import SimpleNamespace
@@ -8,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from git_helpers import layout, object_id
 from growth import assert_linear, near_matches
-from helpers import commit, git, write
+from helpers import commit, git, stage, write
 
 from lore_hooks.git import commits, compare, history, ignore, objects, packing, staging, trees
 from lore_hooks.git import reftable as tables
@@ -81,3 +82,34 @@ def test_a_delta_must_make_the_size_that_it_names(delta):
     assert packing.apply_delta(b"abc", b"\3\3\x91\1\2\1d") == b"bcd"
     with pytest.raises(ValueError, match="wrong size"):
         packing.apply_delta(b"abc", delta)
+
+
+@pytest.mark.parametrize("emptied", [".idx", ".pack"])
+def test_a_damaged_pack_matters_only_if_no_other_copy_is_left(repo, emptied):
+    git("switch", "-c", "work")
+    commit(repo, {"file": "needle\n"})
+    git("repack", "-aq")
+    (path,) = (repo / ".git/objects/pack").glob(f"*{emptied}")
+    path.unlink()
+    path.touch()
+    assert compare.on_branch(layout()).lines == "needle"
+    shutil.rmtree(repo / ".git/objects" / object_id("HEAD")[:2])
+    with pytest.raises(LoreError, match=f"{path.name} is damaged.*git fsck"):
+        compare.on_branch(layout())
+
+
+def test_a_damaged_blob_costs_only_its_own_lines(repo):
+    stage(repo, {"bad": "one\n", "good": "two\n"})
+    name = object_id(":bad")
+    path = repo / ".git/objects" / name[:2] / name[2:]
+    path.chmod(0o600)
+    path.write_bytes(path.read_bytes()[:-6])
+    change = compare.staged(layout())
+    assert (change.paths, change.lines) == (["bad", "good"], "two")
+    assert f"as in bad: {path} is damaged" in change.cuts[0]
+
+
+@pytest.mark.parametrize(("date", "time"), [(b"17 +0100", 17), (b"", 0), (b"soon", 0)])
+def test_a_mangled_date_counts_as_the_oldest(date, time):
+    data = b"tree a\ncommitter A <a@example.com> %s\n\nSubject\n" % date
+    assert commits.read(holding(data), b"id").time == time
