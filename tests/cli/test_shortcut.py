@@ -1,11 +1,10 @@
 """A command line means the same whether or not click reads it."""
 
 import inspect
+from itertools import product
 
 import click
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from lore_hooks.cli import context_text, listing, searching, shortcut
 from lore_hooks.cli.group import lore
@@ -33,21 +32,20 @@ def as_click_reads(arguments):
     return calls
 
 
-@st.composite
-def command_lines(draw):
-    command = draw(st.sampled_from(list(shortcut.OPTIONS)))
-    option = st.sampled_from(list(shortcut.OPTIONS[command]))
-    value = st.sampled_from(VALUES)
-    pieces = st.tuples(option, value) | st.tuples(option | value | st.sampled_from(OTHER_OPTIONS))
-    return [command, *sum(draw(st.lists(pieces, max_size=3)), ())]
-
-
-@settings(max_examples=600, deadline=None, database=None, derandomize=True)
-@given(command_lines())
-def test_what_the_shortcut_accepts_click_reads_alike(arguments):
-    read = shortcut.find(arguments)
-    if read:
-        assert as_click_reads(arguments) == [with_defaults(read.func, *read.args, **read.keywords)]
+@pytest.mark.parametrize("command", shortcut.OPTIONS)
+def test_what_the_shortcut_accepts_click_reads_alike(command):
+    options = shortcut.OPTIONS[command]
+    words = [(), *((word,) for word in [*VALUES, *options, *OTHER_OPTIONS])]
+    pairs = list(product(options, VALUES))
+    used = set()
+    for first, second in [*product(words, words + pairs), *product(pairs, words + pairs[::5])]:
+        arguments = [command, *first, *second]
+        read = shortcut.find(arguments)
+        if read:
+            expected = with_defaults(read.func, *read.args, **read.keywords)
+            assert as_click_reads(arguments) == [expected], arguments
+            used.update(arguments)
+    assert used >= options.keys()
 
 
 @pytest.mark.parametrize("command", shortcut.OPTIONS)
