@@ -2,6 +2,7 @@
 
 from lore_hooks import recall
 from lore_hooks.cli import opening, output, progress, render
+from lore_hooks.project import Project
 from lore_hooks.semantic import location
 
 DEFAULT_LIMIT = 10
@@ -37,10 +38,20 @@ def show(
         if not hits:
             output.no_results(form, "No memories match.")
         output.note_if_cut(len(hits), total)
-    # A person has the answer by now and can interrupt, but a pipe would have to wait.
-    folder = location.model_folder(project)
-    if folder and project.lacks_vectors and output.is_terminal():
-        from lore_hooks.cli.embedding import embed_all
+        _catch_up(project)
 
-        with opening.opened(path) as project:
-            embed_all(project, folder)
+
+def _catch_up(project: Project) -> None:
+    """A person has the answer by now and can interrupt, but a pipe would have to wait."""
+    folder = location.model_folder(project)
+    if not folder or not project.lacks_vectors or not output.is_terminal():
+        return
+    from lore_hooks.cli.embedding import embed_all
+
+    # The warnings bear on the answer, so they come before the wait, and only then.
+    told = list(project.warnings)
+    output.warn(told)
+    try:
+        embed_all(project, folder)
+    finally:
+        project.warnings = [warning for warning in project.warnings if warning not in told]

@@ -144,7 +144,9 @@ def test_with_many_new_notes_a_search_says_so_and_catches_up(enabled, store):
 def test_a_terminal_gets_the_answer_and_then_waits_for_the_rest(enabled, store, home):
     for number in range(25):
         note(store, f"new-{number}", f"Fact number {number}.")
+    write(store / "binary.md", b"\0")
     shown = in_terminal(BIN / "lore", "search", BACKUP_QUERIES[0]).text
+    assert shown.count("binary.md") == 1
     assert shown.index("backups") < shown.index("Embedding notes")
     assert len(vectors(home)[1]) == len(NOTES) + 25
 
