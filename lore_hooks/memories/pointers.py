@@ -96,7 +96,7 @@ def read_lines(path: str) -> list[str]:
 
 def _without_comments(lines: Sequence[str]) -> list[str]:
     """Comments are blanked out, so that positions hold. One that is never closed is text."""
-    text = "\n".join(line.rstrip("\r\n") for line in lines)
+    text = encoding.without_stray_bytes("\n".join(line.rstrip("\r\n") for line in lines))
     closed, comment_end, rest = text.rpartition("-->")
     blanked = re.sub(r"(?ms)^[ \t]*<!--.*?-->", _as_spaces, closed + comment_end)
     return (blanked + rest).split("\n")
@@ -136,7 +136,8 @@ def find(lines: Sequence[str]) -> list[Pointer]:
             summary = " ".join([line[match.end() :], *visible[start + 1 : end]])
             title = re.sub(r"\\(.)", r"\1", match["title"] or "")
             summary = " ".join(summary.split()).rstrip("| ")
-            found.append(Pointer(_key(match), title, summary, start, end, match[0]))
+            opening = lines[start][: match.end()]
+            found.append(Pointer(_key(match), title, summary, start, end, opening))
     return found
 
 

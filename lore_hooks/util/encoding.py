@@ -12,6 +12,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+# How a `Document` holds a byte that is not UTF-8.
+_STRAY_BYTE = "[\udc80-\udcff]"
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")
 
 
@@ -48,6 +50,15 @@ def decode(data: bytes) -> str:
     return with_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
 
 
+def without_stray_bytes(text: str) -> str:
+    """A `Document`'s text as `decode` reads it. Every character keeps its position."""
+    return re.sub(_STRAY_BYTE, _stray_as_windows_1252, text)
+
+
+def _stray_as_windows_1252(stray: re.Match[str]) -> str:
+    return stray[0].encode(errors="surrogateescape").decode("cp1252", "replace")
+
+
 def with_newlines(text: str) -> str:
     # A CRLF file that was converted to CRLF again ends its lines in two returns.
     return re.sub(r"\r\r?\n|\r", "\n", text)
@@ -73,7 +84,7 @@ class Document(NamedTuple):
     @property
     def has_stray_bytes(self) -> bool:
         """Whether some of it is not UTF-8, which `decode` takes for Windows-1252."""
-        return self.codec == "utf-8" and bool(re.search("[\udc80-\udcff]", self.original))
+        return self.codec == "utf-8" and bool(re.search(_STRAY_BYTE, self.original))
 
     @property
     def lines(self) -> list[str]:

@@ -96,3 +96,12 @@ def test_no_break_spaces_separate_a_pointer_from_its_summary(store):
     assert path.read_text() == "-\xa0[A](a.md)\xa0—\xa0New\n"
     line = "- [A](a.md) — One [B](b.md) — Two".replace(" ", "\xa0")
     assert pointers.wordings([line]) == {"a": ("A", "One"), "b": ("B", "Two")}
+
+
+def test_pointers_in_windows_1252_are_found(store):
+    note(store, "a")
+    note(store, "café")
+    path = write(store / "MEMORY.md", "- [Á](a.md) — Old\n- [C](café.md) — Old\n".encode("cp1252"))
+    lore("remember", "a", "-d", "New", "")
+    lore("forget", "café")
+    assert path.read_bytes() == "- [Á](a.md) — New\n".encode("cp1252")
