@@ -60,5 +60,7 @@ def from_json(data: bytes | None, where: str) -> dict[str, Any]:
 
 def check_version(marker: bytes | None, url: str) -> None:
     version = from_json(marker, f"{MARKER} in {url}").get("version", VERSION)
+    if not isinstance(version, int | float):
+        raise LoreError(f"the version in {MARKER} in {url} must be a number. Mend it there.")
     if version != VERSION:
         raise LoreError(f"{url} was written by a later version of lore. Upgrade lore to sync.")

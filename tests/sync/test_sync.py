@@ -7,7 +7,7 @@ import pytest
 from helpers import BIN, TOKEN, git, note, run, script, snapshot, write
 from machines import Machine, bare
 
-from lore_hooks.sync import applying
+from lore_hooks.sync import applying, layout
 from lore_hooks.util.errors import LoreError
 
 NAMES = ["a", "b", "c"]
@@ -161,6 +161,11 @@ def test_a_slip_in_an_entry_deletes_it_on_neither_side(one, two, by_hand):
     path = next(two.home.rglob("cues.json"))
     path.write_text(path.read_text().replace("specific", "Specific"))
     assert "not synced: left out 'claude-code:a'" in two.lore("sync").stderr
+
+
+def test_a_version_in_quotes_is_not_taken_for_a_later_one():
+    with pytest.raises(LoreError, match="must be a number"):
+        layout.check_version(b'{"version": "1"}', "url")
 
 
 def test_a_lost_store_is_an_accident(one, two, synced):
