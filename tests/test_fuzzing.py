@@ -3,23 +3,49 @@
 FUZZ_EXAMPLES=20000 makes a longer run.
 """
 
+import json
 import os
-from contextlib import suppress
+import struct
+import time
+import zlib
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import tomli_w
+from helpers import write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lore_hooks.agents import kilo, serena
+from lore_hooks.agents import codex, gemini, kilo, serena, vscode
+from lore_hooks.agents.claude_code import transcripts
+from lore_hooks.agents.qwen import settings as qwen_settings
+from lore_hooks.agents.qwen import transcripts as qwen_transcripts
 from lore_hooks.cli import markdown
 from lore_hooks.cues import rows
 from lore_hooks.doctor import note_fixes
-from lore_hooks.git import remotes
+from lore_hooks.git import commits, pack_index, packed_refs, packing, remotes, trees
 from lore_hooks.hooks.agent import patches, prompts, tools, words
 from lore_hooks.memories import note_paths, parser
+from lore_hooks.memories.memory import rfc3339
 from lore_hooks.search import globs, query
+from lore_hooks.server import roots
+from lore_hooks.state import (
+    _documents,
+    conversations,
+    cues,
+    footprint,
+    last_sync,
+    links,
+    projects,
+    reminder_log,
+    reviews,
+)
+from lore_hooks.state import settings as lore_settings
 from lore_hooks.sync import indexes, layout, lines, merging
-from lore_hooks.util import text, when, wrapping
+from lore_hooks.sync.remote import Entry
+from lore_hooks.util import text, times, when, wrapping
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import compose
 
@@ -30,6 +56,7 @@ seeded = settings(
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", "60")),
     suppress_health_check=list(HealthCheck),
 )
+briefly = settings(seeded, max_examples=int(os.environ.get("FUZZ_EXAMPLES", "15")))
 PIECES = [
     *["---\n", "name: ", "metadata:", "paths: ", "originSessionId: ", "\n", "\r\n", "  ", "- "],
     *["[a](a.md)", "[[a]]", "```", "## ", " :: ", "**", "*** Add File: ", '{"name": ', "://"],
@@ -42,6 +69,7 @@ notes = st.one_of(tricky, st.tuples(tricky, tricky).map("---\nname: a\n{0[0]}\n-
 # Each gives a value of this type, or raises one of the errors after it.
 READERS = {
     "kilo": (lambda source: kilo.parse("project", source) or (), tuple),
+    "codex": (lambda source: codex._parse("a", f"cwd: /a\nupdated_at: {source}") or (), tuple),
     "serena": (serena.location_in, str),
     "markdown": (lambda source: list(markdown.lines(source, 2)), list),
     "cue rows": (lambda source: list(rows.find(source, str)), list),
@@ -116,3 +144,247 @@ def test_any_stores_merge_and_a_first_sync_deletes_no_note(base, ours, theirs):
         {}, ours, theirs, []
     ).files.keys()
     assert set(merging.stores(base, ours, theirs, []).copies) <= {"a.md"}
+
+
+ODD_VALUES = [
+    *[None, True, 0, -1, 10**400, 1e300, float("inf"), float("-inf"), float("nan")],
+    *["", "a", "/\0", "/\ud800", "~\0", "~\ud800", "file:///%00", "file:///%ff", "/" + "a" * 300],
+    *[[], {}, [[]], ["a"], [1, 2], {"a": {}}],
+]
+
+
+def with_one_value_changed(value):
+    """Each copy of a JSON value in which one part is odd. Random text would never get that deep."""
+    yield from ODD_VALUES
+    if isinstance(value, dict):
+        for key in value:
+            yield {other: value[other] for other in value if other != key}
+            for changed in with_one_value_changed(value[key]):
+                yield value | {key: changed}
+    if isinstance(value, list):
+        for at, item in enumerate(value):
+            for changed in with_one_value_changed(item):
+                yield [*value[:at], changed, *value[at + 1 :]]
+
+
+def spliced(data):
+    def splice(at, length, new):
+        return data[:at] + new + data[at + length :]
+
+    return st.builds(splice, st.integers(0, len(data)), st.integers(0, 3), st.binary(max_size=4))
+
+
+def last_sync_as_used(path):
+    last = last_sync.read("p")
+    if not last:
+        return None
+    times.ago(last.time or 0)
+    for older in filter(None, last.behind.values()):
+        entry = Entry(*older)
+        assert entry.blob.isalnum()
+        assert isinstance(entry.size, int | None)
+    return last.name
+
+
+def followed_cues(path):
+    cues.follow("p", ["gone"], ["a"])
+    return list(cues.read("p"))
+
+
+def made_folders(path):
+    found = footprint.read().folders
+    footprint.remove_empty(found)
+    return sorted(map(str, found))
+
+
+def record(name, entries):
+    return lambda: _documents.path_for("p", name), {"version": 1, "notes": entries}
+
+
+CUES = {"scope": "general", "paths": ["a"], "words": [], "tasks": [], "digest": "d"}
+SYNCED = {"url": "u", "folder": "f", "store": "s", "name": "n", "commit": "ab", "time": 1.0}
+WRITE = {"type": "tool_use", "name": "Write", "input": {"file_path": "/m/a.md"}}
+TALK = conversations.Conversation("codex", "s")
+NOW = time.time()
+
+# Each has its path, a sound value, what reads and uses it, and what that gives for the sound value.
+FILES = {
+    "cues": (*record("cues", {"a": CUES, "b": {"gone_since": 1}}), followed_cues, ["a"]),
+    "reviews": (
+        *record("reviews", {"a": {"digest": "d"}}),
+        lambda _: reviews.read("p"),
+        {"a": "d"},
+    ),
+    "last sync": (
+        *record("sync", {"last": SYNCED | {"behind": {"a.md": ["ab", 1]}}}),
+        last_sync_as_used,
+        "n",
+    ),
+    "reminders": (
+        *record("reminders", {"a": [[NOW, "a", "a", "codex", "edit", "why"]]}),
+        lambda _: [rfc3339(one.time) for one in reminder_log.read("p")],
+        [rfc3339(NOW)],
+    ),
+    "conversation": (
+        lambda: conversations._prompt_path(TALK),
+        {"version": 1, "terms": ["a"]},
+        lambda _: conversations.terms(TALK),
+        ["a"],
+    ),
+    "footprint": (
+        footprint._path,
+        {"folders": ["made"], "edited": {"b": {"containers": [[["k"], "{}"]], "blank": "0a"}}},
+        made_folders,
+        ["made"],
+    ),
+    "projects": (
+        projects.list_file,
+        {"projects": {"a" * 16: {"root": "/a"}, "b" * 16: {"root_bytes": "2f62"}}},
+        lambda _: [os.path.realpath(one.root) for one in projects.read()],
+        ["/a", "/b"],
+    ),
+    "links": (
+        lore_settings.user_file,
+        {"links": {"a": {"folder": "~/a"}}},
+        lambda _: [link.path for link in links.read(None)],
+        ["~/a"],
+    ),
+    "settings": (
+        lore_settings.user_file,
+        {"claude": {"config_dir": "/a"}, "commit": {"show": "off"}, "sources": {"off": ["a"]}},
+        lambda _: os.path.realpath(lore_settings.load(None)["claude.config_dir"]),
+        "/a",
+    ),
+    "qwen settings": (
+        lambda: Path("settings.json"),
+        {"advanced": {"runtimeOutputDir": "/a"}},
+        lambda path: os.path.realpath(qwen_settings.runtime_folder(str, path) or ""),
+        "/a",
+    ),
+    "qwen transcript": (
+        lambda: Path("-nowhere/chats/a.jsonl"),
+        {"cwd": "/nowhere"},
+        lambda path: qwen_transcripts.worked_in(path.parent.parent),
+        "/nowhere",
+    ),
+    "claude transcript": (
+        lambda: Path("a.jsonl"),
+        {"type": "assistant", "gitBranch": "b", "message": {"content": [WRITE]}},
+        lambda path: transcripts.branches(path, ["/m/a.md"], Path("/m")),
+        {"/m/a.md": "b"},
+    ),
+    "gemini projects": (
+        lambda: Path("projects.json"),
+        {"projects": {"/a": "a"}},
+        lambda path: gemini._registry(path.parent),
+        {"a": "/a"},
+    ),
+    "workspace": (
+        lambda: Path("workspace.json"),
+        {"folder": "file:///a%20b"},
+        lambda path: os.path.realpath(vscode._opened_folder(path.parent, vscode._LOCAL) or ""),
+        "/a b",
+    ),
+}
+
+
+def saved(value, path):
+    if path.suffix == ".toml":
+        return tomli_w.dumps(value).encode()
+    return json.dumps(value).encode()
+
+
+def damaged(value, path):
+    found = []
+    for changed in with_one_value_changed(value):
+        with suppress(TypeError, ValueError, AttributeError):  # TOML cannot hold all of them.
+            found.append(saved(changed, path))
+    return st.sampled_from(found) | spliced(saved(value, path))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_damaged_file_is_used_or_refused(name):
+    locate, value, use, expected = FILES[name]
+    path = locate()
+    write(path, saved(value, path).decode())
+    assert use(path) == expected
+
+    @briefly
+    @given(damaged(value, path))
+    def check(data):
+        path.write_bytes(data)
+        with suppress(LoreError):
+            use(path)
+
+    check()
+
+
+@briefly
+@given(st.sampled_from(["", "/", "file:", "file://", "file:///", "C:\\"]), tricky)
+def test_any_root_becomes_a_file_uri_or_is_left_out(start, rest):
+    for answer in ({"roots": [{"uri": start + rest}, start + rest]}, {"roots": ODD_VALUES}):
+        assert all(root["uri"].startswith("file:///") for root in roots._usable(answer)["roots"])
+
+
+def holding(data):
+    return SimpleNamespace(id_length=20, read=lambda object_id, kind: data)
+
+
+def offset_in(data):
+    with open("a.idx", "wb") as file:
+        file.write(pack_index._HEADER + data)
+    with ExitStack() as stack:
+        return pack_index.load("a.idx", "sha1", stack)(bytes(20))
+
+
+def packed_ref(data):
+    with open("packed-refs", "wb") as file:
+        file.write(b"# pack-refs with: sorted\n" + data)
+    return packed_refs.lookup(".", "b")
+
+
+# Each has sound bytes, their reader, what it gives for them, and the errors that it may raise.
+GIT_DATA = {
+    "commit": (
+        b"tree ab\nparent cd\ncommitter A <a> 12 +0000\n\nFix\n",
+        lambda data: commits.read(holding(data), b"ef"),
+        (b"ef", b"ab", [b"cd"], 12, b"Fix"),
+    ),
+    "tree": (
+        b"100644 a\0" + bytes(20),
+        lambda data: trees.listing(trees.entries(holding(data), b"ab")).files,
+        {b"a": b"0" * 40},
+        ValueError,
+        OverflowError,
+    ),
+    "delta": (
+        b"\x05\x04\x91\x01\x03\x01!",
+        lambda data: packing.apply_delta(b"abcde", data),
+        b"bcd!",
+        ValueError,
+        IndexError,
+    ),
+    "compressed": (
+        zlib.compress(b"abc"),
+        lambda data: packing.inflate(data, 0, 3),
+        b"abc",
+        ValueError,
+        zlib.error,
+    ),
+    "pack index": (b"\0\0\0\1" * 256 + bytes(24) + b"\0\0\0\x0c", offset_in, 12, struct.error),
+    "packed refs": (b"11 a\n^22\n33 b\n44 c\n", packed_ref, "33"),
+}
+
+
+@pytest.mark.parametrize("name", GIT_DATA)
+def test_damaged_git_data_is_read_or_refused(name):
+    sound, read, expected, *errors = GIT_DATA[name]
+    assert read(sound) == expected
+
+    @briefly
+    @given(spliced(sound) | st.binary())
+    def check(data):
+        with suppress(*errors):
+            assert isinstance(read(data), type(expected) | None)
+
+    check()
