@@ -113,3 +113,12 @@ def test_a_damaged_blob_costs_only_its_own_lines(repo):
 def test_a_mangled_date_counts_as_the_oldest(date, time):
     data = b"tree a\ncommitter A <a@example.com> %s\n\nSubject\n" % date
     assert commits.read(holding(data), b"id").time == time
+
+
+def test_a_damaged_cached_tree_gives_way_to_the_entries(repo):
+    stage(repo, {"file": "needle\n"})
+    name = git("write-tree").stdout.strip()
+    path = repo / ".git/objects" / name[:2] / name[2:]
+    path.unlink()
+    path.touch()
+    assert compare.staged(layout()).lines == "needle"
