@@ -94,7 +94,11 @@ def _unlinked(line: str, links: list[Link]) -> str:
     pieces = []
     done = 0
     for link in links:
-        pieces += [line[done : link.start], link.title]
+        # The title as the line spells it, which may be in another encoding.
+        at = link.start + len("[")
+        if link.is_wiki:
+            at = link.start + len("[[")
+        pieces += [line[done : link.start], line[at : at + len(link.title)]]
         done = link.end
     return "".join(pieces) + line[done:]
 

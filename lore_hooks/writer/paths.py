@@ -10,7 +10,7 @@ from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, system
+from lore_hooks.util import dirs, encoding, system
 from lore_hooks.util.errors import LoreError
 
 MAX_NAME_BYTES = 200
@@ -29,10 +29,10 @@ def check_contained(store: Store, path: str | Path) -> None:
 
 
 def link_names(store: Store, key: str, name: str) -> tuple[str, ...]:
-    """What the index may call a memory. Its name does not count if that is another's file."""
-    if os.path.lexists(os.path.join(store.folder, f"{name}.md")):
-        return (key,)
-    return key, name
+    """What the index may call a memory. A name does not count if that is another's file."""
+    # Bytes of a file's name that are not UTF-8 read as Windows-1252 in the index.
+    others = [name, encoding.without_stray_bytes(key)]
+    return key, *(one for one in others if not os.path.lexists(f"{store.folder}/{one}.md"))
 
 
 def target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:

@@ -234,14 +234,15 @@ def put(
 
 def _renamed(store: Store, lines: list[str], key: str, old: str, new: str) -> list[str]:
     """A pointer's title follows the name, unless somebody gave it a title of its own."""
-    by_old_name = set(paths.link_names(store, key, old)) - {key}
+    by_key = paths.link_names(store, key, key)
+    by_old_name = set(paths.link_names(store, key, old)).difference(by_key)
     lines = index_edits.without_pointer(lines, by_old_name)
     old_link, new_link = (
         index_edits.pointer_line(name, "", None).removeprefix("- ").removesuffix(")")
         for name in (old, new)
     )
     for pointer in pointers.find(lines):
-        if pointer.key == key:
+        if pointer.key in by_key:
             lines[pointer.start] = lines[pointer.start].replace(old_link, new_link, 1)
     return lines
 

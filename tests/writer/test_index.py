@@ -105,3 +105,10 @@ def test_pointers_in_windows_1252_are_found(store):
     lore("remember", "a", "-d", "New", "")
     lore("forget", "café")
     assert path.read_bytes() == "- [Á](a.md) — New\n".encode("cp1252")
+
+
+def test_a_link_in_prose_keeps_its_title_in_windows_1252(store):
+    note(store, "a")
+    path = write(store / "MEMORY.md", "See [Café](a.md) first.\n".encode("cp1252"))
+    lore("forget", "a")
+    assert path.read_bytes() == "See Café first.\n".encode("cp1252")
