@@ -56,7 +56,9 @@ def link(styled_piece: str, path: str) -> str:
 def _size() -> os.terminal_size:
     import shutil
 
-    return shutil.get_terminal_size(DEFAULT_SIZE)
+    # Python 3.10 passes on the 0 of a terminal that does not know its size.
+    width, height = shutil.get_terminal_size(DEFAULT_SIZE)
+    return os.terminal_size((width or DEFAULT_SIZE.columns, height or DEFAULT_SIZE.lines))
 
 
 def columns() -> int:

@@ -1,10 +1,17 @@
 import os
 import pty
 import re
+import select
 import subprocess
 
 import pytest
 from helpers import BIN, lore, note
+
+
+def shown_on(reader):
+    """These terminals have a size of 0. With nothing to read, a bare read would wait for ever."""
+    assert select.select([reader], [], [], 60)[0], "nothing was shown"
+    return os.read(reader, 9999)
 
 
 @pytest.mark.parametrize("command", ["memories", "memories -f json", "show evil", "search evil"])
@@ -18,7 +25,7 @@ def test_colour_follows_the_terminal(two, no_color, coloured):
     reader, terminal = pty.openpty()
     environment = os.environ | {"NO_COLOR": no_color}
     subprocess.run([BIN / "lore", "search", "oauth"], stdout=terminal, env=environment, check=True)
-    shown = os.read(reader, 9999)
+    shown = shown_on(reader)
     os.close(reader)
     os.close(terminal)
     assert (b"mOAuth\x1b[0m" in shown, b"\x1b" in shown) == (coloured, coloured)
@@ -30,7 +37,7 @@ def test_a_diff_is_coloured_on_a_terminal(store):
     note(store, "a", "New.")
     reader, terminal = pty.openpty()
     subprocess.run([BIN / "lore", "diff"], stdout=terminal, check=True)
-    shown = os.read(reader, 9999)
+    shown = shown_on(reader)
     os.close(terminal)
     os.close(reader)
     assert b"\x1b[31m-Old.\x1b[0m" in shown
