@@ -99,8 +99,7 @@ class Project:
         checkout = self.checkout_of(full)
         if not checkout:
             return None
-        full = spelling.as_stored(full, below=checkout)
-        return spelling.for_git(os.path.relpath(full, checkout))
+        return spelling.in_checkout(full, checkout)
 
 
 def locate(path: str | os.PathLike[str] | None) -> Layout:

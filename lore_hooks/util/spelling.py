@@ -130,6 +130,11 @@ def for_git(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
+def in_checkout(path: str, checkout: str) -> str:
+    """An absolute path below `checkout`, as git names it."""
+    return for_git(os.path.relpath(as_stored(path, below=checkout), checkout))
+
+
 def from_uri(path: str, host: str = "") -> str:
     """The unquoted path of a URI. On Windows, the host of a file's URI serves a network share."""
     if sys.platform != "win32":

@@ -40,6 +40,5 @@ def _relative(project: Project, path: str) -> str:
     for full in (path, os.path.realpath(path)):
         checkout = project.checkout_of(full)
         if checkout:
-            stored = spelling.as_stored(full, below=checkout)
-            return spelling.for_git(os.path.relpath(stored, checkout))
+            return spelling.in_checkout(full, checkout)
     raise LoreError(f"{path} is outside the repository. Give a glob from its root.")
