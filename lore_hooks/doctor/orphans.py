@@ -28,8 +28,11 @@ def find(project: Project) -> list[Finding]:
     seen = {spelling.canonical(current.folder)}
     started = list(shared.stores_with_starting_folders(project))
     for folder, evidence in _former_stores(project, started):
-        if os.path.isdir(folder) and spelling.canonical(folder) not in seen:
-            seen.add(spelling.canonical(folder))
+        if not os.path.isdir(folder):
+            continue
+        canonical = spelling.canonical(folder)
+        if canonical not in seen:
+            seen.add(canonical)
             missing = _missing(project, folder, current, is_ours=True)
             if missing:
                 found.append(_finding(folder, missing, "was", evidence))
