@@ -11,8 +11,8 @@ from lore_hooks.util import dirs, files
 
 
 @contextmanager
-def opened(path: str | None, *, outbound: bool = False, in_hook: bool = False) -> Iterator[Project]:
-    project = open_project(path, outbound=outbound, in_hook=in_hook)
+def opened(path: str | None, *, outbound: bool = False) -> Iterator[Project]:
+    project = open_project(path, outbound=outbound)
     try:
         yield project
     finally:

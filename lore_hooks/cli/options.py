@@ -38,7 +38,7 @@ at = click.option(
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
-def opened(path: str | None, *, outbound: bool = False, in_hook: bool = False) -> Project:
+def opened(path: str | None, *, outbound: bool = False) -> Project:
     """The project. Its warnings are printed when the command ends, however it ends."""
     context = click.get_current_context()
-    return context.with_resource(opening.opened(path, outbound=outbound, in_hook=in_hook))
+    return context.with_resource(opening.opened(path, outbound=outbound))
