@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import sys
@@ -37,12 +36,6 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(tmp_path)
     return folder
-
-
-@pytest.fixture(autouse=True)
-def unfrozen():
-    """A hook that ran in this process has frozen its objects, which misleads Hypothesis."""
-    gc.unfreeze()
 
 
 @pytest.fixture

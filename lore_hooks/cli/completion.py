@@ -1,6 +1,7 @@
 """lore completion."""
 
 import click
+from click.shell_completion import get_completion_class
 
 from lore_hooks.cli import output
 
@@ -14,8 +15,6 @@ def completion(shell: str) -> None:
     eval "$(lore completion bash)"
     lore completion fish | source
     """
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer
     root = click.get_current_context().find_root().command

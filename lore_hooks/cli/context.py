@@ -3,7 +3,8 @@
 import click
 
 from lore_hooks import agents
-from lore_hooks.cli import context_text, options
+from lore_hooks.cli import context_hook, options, output
+from lore_hooks.hooks.agent import start_up
 
 
 @click.command()
@@ -14,12 +15,9 @@ from lore_hooks.cli import context_text, options
     type=click.Choice(list(agents.BY_NAME)),
     help="Leave out the store that this agent loads by itself.",
 )
-# `main` hands `--format hook` to context_hook.py, so only the text form gets here.
-@click.option(
-    "-f", "--format", type=click.Choice(["text", "hook"]), default="text", expose_value=False
-)
+@click.option("-f", "--format", "form", type=click.Choice(["text", "hook"]), default="text")
 @click.option("--allow-write", is_flag=True, help="Also say what is worth saving.")
-def context(path: str | None, agent: str | None, allow_write: bool) -> None:
+def context(path: str | None, agent: str | None, form: str, allow_write: bool) -> None:
     """Print the index that an agent gets at start-up.
 
     `--format hook` speaks the SessionStart protocol, and always exits 0.
@@ -27,4 +25,9 @@ def context(path: str | None, agent: str | None, allow_write: bool) -> None:
     \b
     lore context --for codex
     """
-    context_text.show(path=path, agent=agent, allow_write=allow_write)
+    if form == "hook":
+        context_hook.run(agent or "", path, writable=allow_write)
+        return
+    index = start_up.index(options.opened(path, outbound=True), agent, writable=allow_write)
+    if index:
+        output.verbatim(index.rstrip("\n"))

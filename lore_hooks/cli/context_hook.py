@@ -1,14 +1,26 @@
-"""`lore context --format hook`, which never fails. It avoids click, which exits 2 on a bad flag."""
+"""`lore context --format hook`, which always exits 0.
+
+An agent's settings may have been written by another version of lore, and status 2 can block the
+agent. So `main` gives such a line to a lenient click command, for which no usage is wrong.
+"""
 
 import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
+import click
+
+from lore_hooks import agents
+from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.cli import output
-from lore_hooks.hooks import deadline
+from lore_hooks.cli.group import lore
+from lore_hooks.hooks import backstop, deadline
+from lore_hooks.hooks.agent import conversation_start, start_up
+from lore_hooks.project import open_project
 from lore_hooks.util import system
 from lore_hooks.util.errors import explain
 
@@ -17,26 +29,43 @@ MAX_SECONDS = 9
 MAX_INPUT_SECONDS = 3
 MAX_INPUT_BYTES = 4_000_000
 
+# The value may be anything, may be missing, and may be written as in `-f=hook`.
+_lenient_option = partial(
+    click.option, is_flag=False, flag_value="", type=lambda value: value.removeprefix("=")
+)
+
+
+@click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
+@_lenient_option("-f", "--format", "forms", multiple=True)
+@_lenient_option("-p", "--project", "path")
+@_lenient_option("--for", "agent")
+# Flags are left among these, because click refuses a declared flag that is given a value.
+@click.argument("others", nargs=-1, type=click.UNPROCESSED)
+def hook(
+    forms: tuple[str, ...], path: str | None, agent: str | None, others: tuple[str, ...]
+) -> None:
+    """Run the hook from a whole `lore` command line, ignoring whatever is unknown."""
+    if "-h" in others or "--help" in others:
+        lore.main(["context", "--help"], prog_name="lore")
+    else:
+        run(agent or "", path, writable="--allow-write" in others)
+
 
 def is_asked_for(arguments: list[str]) -> bool:
-    words = [word for word in arguments if not word.startswith("-")]
-    return words[:1] == ["context"] and "hook" in _values(arguments, "--format", "-f")
+    """Return whether the command is `context` and any of its formats is `hook`."""
+    given = hook.make_context("lore", list(arguments)).params
+    command = next((word for word in given["others"] if not word.startswith("-")), None)
+    return command == "context" and "hook" in given["forms"]
 
 
-def run(arguments: list[str]) -> None:
+def run(agent: str, path: str | None, *, writable: bool) -> None:
+    """Answer the SessionStart event on standard input, within the time limit."""
     with _never_failing(), deadline.Watchdog(MAX_SECONDS):
-        agent = _last(_values(arguments, "--for"))
         event = _event()
         with _never_failing():
-            from lore_hooks.hooks.agent import conversation_start
-
             conversation_start.notice(agent, event)
-
-        from lore_hooks.hooks import backstop
-
-        path = _last(_values(arguments, "--project", "-p"))
         with backstop.armed(MAX_SECONDS):
-            _answer(agent, event, path, "--allow-write" in arguments)
+            _answer(agent, event, path, writable)
 
 
 @contextmanager
@@ -47,26 +76,6 @@ def _never_failing() -> Iterator[None]:
         output.note(f"lore: {explain(error)}")
     except KeyboardInterrupt:
         sys.exit(0)
-
-
-def _values(arguments: list[str], long: str, short: str = "") -> list[str]:
-    """Every value that is given for one option, in any spelling."""
-    values = []
-    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
-        if word == long or (short and word == short):
-            if not following.startswith("-"):
-                values.append(following)
-        elif word.startswith(f"{long}="):
-            values.append(word.removeprefix(f"{long}="))
-        elif short and word.startswith(short):
-            values.append(word.removeprefix(short).removeprefix("="))
-    return values
-
-
-def _last(values: list[str]) -> str:
-    if values:
-        return values[-1]
-    return ""
 
 
 def _event() -> dict[str, Any]:
@@ -94,12 +103,7 @@ def _input() -> bytes:
     return data
 
 
-def _answer(agent: str, event: dict[str, Any], path: str, writable: bool) -> None:
-    from lore_hooks import agents
-    from lore_hooks.agents.agent import COMMON_DIALECT
-    from lore_hooks.hooks.agent import start_up
-    from lore_hooks.project import open_project
-
+def _answer(agent: str, event: dict[str, Any], path: str | None, writable: bool) -> None:
     dialect = COMMON_DIALECT
     if agent in agents.BY_NAME:
         dialect = agents.BY_NAME[agent].dialect

@@ -1,4 +1,9 @@
-"""Run the user's editor."""
+"""Run the user's editor.
+
+`click.edit` stops waiting at a Ctrl-C that was meant for the editor, and does not report the exit
+status. Its use of a shell also depends on the version: click 8.2 lets the shell expand `$` in the
+file's path, and 8.5 uses no shell, so `EDITOR="~/bin/edit"` fails.
+"""
 
 import os
 import shutil
@@ -25,7 +30,7 @@ def command() -> str:
 
 
 def run(editor: str, path: Path) -> None:
-    """`editor` is a line for the shell, as in git. The path is passed as an argument."""
+    """Run `editor`, a line for the shell as in git, with the path as an argument."""
     # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:

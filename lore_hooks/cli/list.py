@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from lore_hooks.cli import listing, options
+from lore_hooks.cli import options
+from lore_hooks.cli.memories import memories
 
 
 @click.command()
@@ -21,4 +22,4 @@ def list(**given: Any) -> None:
     lore list --sort updated
     lore list --type feedback
     """
-    listing.show(brief=True, **given)
+    click.get_current_context().invoke(memories, brief=True, **given)

@@ -1,7 +1,5 @@
 """lore mcp."""
 
-import gc
-
 import click
 
 
@@ -19,5 +17,4 @@ def serve(allow_write: bool) -> None:
     """
     from lore_hooks.server.app import build
 
-    gc.set_threshold(700)  # Python's default again: unlike the other commands, this one lives on.
     build(allow_write=allow_write).run()

@@ -1,12 +1,15 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the project that `--project` names."""
 
+import os
 from functools import partial
 
 import click
 
 from lore_hooks import agents
-from lore_hooks.cli import opening, output
-from lore_hooks.project import Project
+from lore_hooks.cli import output
+from lore_hooks.history import location
+from lore_hooks.project import Project, open_project
+from lore_hooks.util import dirs, files
 
 project = click.option(
     "-p",
@@ -39,6 +42,31 @@ dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, a
 
 
 def opened(path: str | None, *, outbound: bool = False) -> Project:
-    """The project. Its warnings are printed when the command ends, however it ends."""
-    context = click.get_current_context()
-    return context.with_resource(opening.opened(path, outbound=outbound))
+    """Open the project. Its warnings are printed when the command ends, however it ends."""
+    found = open_project(path, outbound=outbound)
+
+    @click.get_current_context().call_on_close
+    def report() -> None:
+        if not outbound:
+            _tell_of_history(found)
+        output.warn(found.warnings)
+
+    return found
+
+
+def _tell_of_history(project: Project) -> None:
+    """Tell the user, once, that lore keeps old versions of their memories."""
+    days = project.settings["history.days"]
+    told = dirs.state() / "history-notice"
+    if not days or os.path.exists(told) or not location.exists(project):
+        return
+    try:
+        told.touch(0o600, exist_ok=False)
+    except OSError:
+        return
+    files.give_to_folder_owner(told)
+    output.note(
+        f"lore: notes that are replaced or deleted are kept for {days} days in "
+        f"{location.folder(project).parent} (see `lore log`).",
+        "To turn that off: lore config set --global history.days 0",
+    )

@@ -1,6 +1,7 @@
 """All that the commands print passes through here, so no memory can steer a terminal."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -8,7 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from lore_hooks.util import system, text
+import click
+
+from lore_hooks.cli import pager
+from lore_hooks.util import system, text, wrapping
 
 FORMS = ["text", "json"]
 DEFAULT_SIZE = os.terminal_size((80, 24))
@@ -40,8 +44,6 @@ def style(piece: str, **styles: Any) -> str:
     """Make a piece of a line safe, and colour it on a terminal."""
     piece = text.printable(piece)
     if styles and has_colour():
-        import click
-
         return click.style(piece, **styles)
     return piece
 
@@ -54,8 +56,6 @@ def link(styled_piece: str, path: str) -> str:
 
 
 def _size() -> os.terminal_size:
-    import shutil
-
     # Python 3.10 passes on the 0 of a terminal that does not know its size.
     width, height = shutil.get_terminal_size(DEFAULT_SIZE)
     return os.terminal_size((width or DEFAULT_SIZE.columns, height or DEFAULT_SIZE.lines))
@@ -66,8 +66,6 @@ def columns() -> int:
 
 
 def _wrapped(lines: Iterable[str]) -> Iterator[str]:
-    from lore_hooks.util import wrapping
-
     width = columns()
     for block in lines:
         for line in block.split("\n"):
@@ -90,8 +88,6 @@ def page(lines: Iterable[str], *, wrap: bool = True) -> None:
     if not is_terminal():
         _print(lines)
         return
-    from lore_hooks.cli import pager
-
     rest = iter(lines)
     if wrap:
         rest = _wrapped(rest)

@@ -1,4 +1,9 @@
-"""Send long output through a pager, as git does."""
+"""Send long output through a pager, as git does.
+
+`click.echo_via_pager` does not run the pager through a shell, so `PAGER="a | b"` and
+`PAGER="LESS=R less"` do not work with it. It also reads only `PAGER`, does not page when standard
+input is redirected, and on Windows drops the backslashes of an unquoted path.
+"""
 
 import os
 import shutil
@@ -11,7 +16,7 @@ from lore_hooks.util import shells, system, wrapping
 
 
 def command() -> str | None:
-    """None if no pager is wanted, or if it is not installed."""
+    """Return the pager's shell line, or None if no pager is wanted or it is not installed."""
     chosen = os.environ.get("LORE_PAGER", os.environ.get("PAGER", "less")).strip()
     if chosen in ("", "cat") or os.environ.get("TERM") == "dumb":
         return None
@@ -30,7 +35,7 @@ def _program(line: str) -> str:
 
 
 def show(line: str, lines: Iterable[str]) -> None:
-    """The lines are made as the pager takes them, so the first screen comes at once."""
+    """Run the pager and feed it lines as it takes them, so the first screen comes at once."""
     environment = {"LESS": "FRX", "LV": "-c", **os.environ}
     if os.path.basename(_program(line)).removesuffix(system.PROGRAM_SUFFIX) == "less":
         environment["LESS"] = f"-R {environment['LESS']}"

@@ -1,15 +1,12 @@
 """Show on a terminal that work is going on, once it has taken a second."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from lore_hooks.util import activity
-
-if TYPE_CHECKING:
-    from threading import Event
 
 DELAY_SECONDS = 1.0
 FRAME_SECONDS = 0.1
@@ -23,8 +20,6 @@ def shown(label: str = "Reading the notes") -> Iterator[None]:
     if not sys.stderr or not sys.stderr.isatty():
         yield
         return
-    import threading
-
     done = threading.Event()
     spinner = threading.Thread(target=_spin, args=[label, done], daemon=True)
     spinner.start()
@@ -35,7 +30,7 @@ def shown(label: str = "Reading the notes") -> Iterator[None]:
         spinner.join()
 
 
-def _spin(label: str, done: "Event") -> None:
+def _spin(label: str, done: threading.Event) -> None:
     started = time.monotonic()
     if done.wait(DELAY_SECONDS):
         return

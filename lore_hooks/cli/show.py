@@ -5,6 +5,7 @@ import click
 from lore_hooks import recall
 from lore_hooks.cli import options, output, progress, render
 from lore_hooks.cli.names import complete_name
+from lore_hooks.history import lookup
 from lore_hooks.memories import memory
 
 
@@ -29,8 +30,6 @@ def show(name: str, at: str | None, path: str | None, form: str, source: str | N
             memories = recall.memories(project, source=source)
         found = memory.named(memories, name, or_prefix=True)
     else:
-        from lore_hooks.history import lookup
-
         with progress.shown(), recall.history(project) as db:
             found = lookup.whole(project, db, lookup.at(lookup.named(db, name, source), at))
     if form == "json":

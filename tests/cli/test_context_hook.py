@@ -51,13 +51,15 @@ def patched(patch, *arguments):
         "context --project --format hook",
         "context --format hook --format nonsense",
         "--new-flag context --format hook",
+        "context --new-flag=1 -zh -f=hook --for",
+        "-- context --format hook",
     ],
 )
 def test_wrong_usage_still_gives_the_index(command):
     assert has_index(lore(*command.split()).stdout)
 
 
-@pytest.mark.parametrize("spelling", ["-p {}", "-p{}", "--project {}", "--project={}"])
+@pytest.mark.parametrize("spelling", ["-p {}", "-p{}", "-p={}", "--project {}", "--project={}"])
 def test_the_project_option_comes_before_the_event(repo, home, spelling):
     arguments = spelling.format(repo).split()
     assert has_index(lore(*HOOK, *arguments, cwd=home, stdin='{"cwd": "/no/where"}').stdout)
@@ -66,6 +68,8 @@ def test_the_project_option_comes_before_the_event(repo, home, spelling):
 def test_the_other_options_count():
     assert lore(*HOOK, "--for=claude").stdout == ""
     assert "memory_write" in lore(*HOOK, "--allow-write").stdout
+    assert "memory_write" in lore(*HOOK, "--allow-write", "stray").stdout
+    assert "memory_write" not in lore(*HOOK, "--allow-write=no").stdout
     assert "Usage: lore context" in lore(*HOOK, "--new-flag", "--help").stdout
 
 

@@ -31,6 +31,13 @@ def test_only_what_is_longer_than_the_terminal_is_paged(store, pager):
     assert "paged" not in lore("memories", env={"PAGER": pager}).stdout
 
 
+def test_the_pager_is_a_line_for_the_shell(store, pager):
+    note(store, "long", "- a line\n" * 50)
+    env = {"LORE_PAGER": f"LESS=mine {pager} | tr a-z A-Z"}
+    screen = in_terminal("sh", "-c", "lore show long </dev/null", env=env)
+    assert screen.lines[0] == "PAGED WITH MINE"
+
+
 def test_the_pager_can_be_turned_off_or_be_missing(store, pager):
     note(store, "long", "- a line\n" * 50)
     for flags, env in [
