@@ -1,22 +1,36 @@
-"""What the first release set up, today's lore uses and removes.
+"""What a released lore set up and stored, today's lore uses and removes.
 
-Only the command line is used, so that modules may move. Never change OLD_COMMIT.
+Only the command line is used, so that modules may move. Never change the releases' commits.
 """
 
 import json
 import os
 import re
 import shlex
+import shutil
 import sys
 import sysconfig
 
 import anyio
 import pytest
 import tomli
-from helpers import CHECKOUT, call, git, note, run, script, stage, transcript, write
+from helpers import (
+    CHECKOUT,
+    call,
+    git,
+    new_repository,
+    note,
+    run,
+    script,
+    slug,
+    stage,
+    transcript,
+    write,
+)
 from mcp import Client, StdioServerParameters
 
-OLD_COMMIT = "d3c33d5"
+FIRST_RELEASE = "d3c33d5"
+SECOND_RELEASE = "b2940d3"
 AGENTS = ["codex", "claude", "gemini", "qwen", "opencode", "pi"]
 USERS_FILES = {
     ".codex/config.toml": '# Mine.\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n',
@@ -50,14 +64,13 @@ class Installation:
         return run(self.folder / "bin/lore", *arguments).stdout
 
 
-@pytest.fixture
-def old_source(tmp_path):
+def source_of(release, folder):
     # The checkout may belong to another user, as in a container.
     in_checkout = ["-c", "safe.directory=*", "-C", CHECKOUT]
-    archive = tmp_path / "old.tar.gz"
-    done = git(*in_checkout, "archive", "--prefix=old/", "-o", archive, OLD_COMMIT, status=None)
+    archive = folder / f"{release}.tar.gz"
+    done = git(*in_checkout, "archive", "--prefix=old/", "-o", archive, release, status=None)
     if done.returncode:
-        pytest.skip(f"this checkout lacks commit {OLD_COMMIT}")
+        pytest.skip(f"this checkout lacks commit {release}")
     return archive
 
 
@@ -167,9 +180,7 @@ def statuses(lore):
 
 
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="the first release needs Python 3.11")
-def test_todays_lore_uses_and_removes_what_the_first_set_up(
-    old_source, published, home, repo, store, tmp_path
-):
+def test_todays_lore_uses_and_removes_what_the_first_set_up(published, home, repo, store, tmp_path):
     _, todays_wheel, pip_environment = published
     for name, text in USERS_FILES.items():
         write(home / name, text)
@@ -178,7 +189,7 @@ def test_todays_lore_uses_and_removes_what_the_first_set_up(
 
     installation = Installation(tmp_path / "venv", pip_environment)
     lore = installation.lore
-    installation.install(old_source)
+    installation.install(source_of(FIRST_RELEASE, tmp_path))
     defaults = {key: lore("config", "get", key) for key in ("mcp.max_bytes", "commit.show")}
     copy, saved = set_up(lore, repo, store)
     installed = users_files(home, repo)
@@ -226,3 +237,177 @@ def test_todays_lore_uses_and_removes_what_the_first_set_up(
     for name in ("by-agent", "by-command", "forgotten"):
         lore("forget", name)
     assert branches(lore) == {}
+
+
+class Machine:
+    """A home folder, a clone of the project and an installation of lore."""
+
+    def __init__(self, installation, home, repo):
+        self.installation = installation
+        self.home = home
+        self.repo = repo
+        self.store = home / ".claude/projects" / slug(repo) / "memory"
+
+    def lore(self, *arguments, cwd=None, stdin=""):
+        """Any warning fails the test, because it would mean that something was left out."""
+        program = self.installation.folder / "bin/lore"
+        done = run(program, *arguments, cwd=cwd or self.repo, env={"HOME": self.home}, stdin=stdin)
+        assert "lore: warning" not in done.stderr, done.stderr
+        return done.stdout
+
+    def json(self, *arguments):
+        return json.loads(self.lore(*arguments, "--format", "json"))
+
+    def reminders(self, path):
+        return [memory["name"] for memory in self.json("relevant", path)]
+
+    def add_cues(self, name, path):
+        cues = {"scope": "specific", "paths": [path], "words": ["needle"], "tasks": ["find it"]}
+        self.lore("cues", "import", "-", stdin=json.dumps({"name": name} | cues))
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.store.iterdir()}
+
+
+def store_history(machine):
+    """Returns the bytes of the three versions of `staging`, and of the forgotten `retired`."""
+    versions = []
+    for port in (1111, 2222, 3333):
+        machine.lore("remember", "staging", "-d", "Where staging is", f"Port {port}, café.")
+        versions.append(machine.files()["staging.md"])
+    machine.lore("remember", "retired", "-d", "No longer true", "Bring me back.")
+    retired = machine.files()["retired.md"]
+    machine.lore("forget", "retired")
+    return versions, retired
+
+
+def store_cues_and_a_mute(machine):
+    machine.lore("remember", "rounding", "-d", "Round half to even", "The auditors ask for it.")
+    machine.lore("remember", "noisy", "-d", "A rule", "--path", "db/**", "Never edit one.")
+    assert machine.reminders("src/billing/invoice.py") == []
+    assert machine.reminders("db/schema.sql") == ["noisy"]
+    machine.add_cues("rounding", "src/billing/**")
+    machine.lore("mute", "noisy")
+
+
+def store_links_and_a_project(machine, folder):
+    """Returns a project that only lore's own list knows, because its store is in the tree."""
+    library = new_repository(folder / "library")
+    machine.lore("remember", "from-library", "-d", "Linked", "Mind vendor/api.py.", cwd=library)
+    machine.lore("link", library)
+    note(folder / "handbook", "from-handbook", "Say please.")
+    machine.lore("link", "--global", folder / "handbook")
+
+    listed = new_repository(folder / "listed")
+    write(listed / ".serena/memories/layout.md", "The zeppelin is moored outside.\n")
+    machine.lore("config", "set", "trusted", "true", cwd=listed)
+    machine.lore("list", cwd=listed)
+    return listed
+
+
+def stored(machine):
+    """What lore reports of all that it has stored."""
+    return {
+        "log": machine.json("log"),
+        "diff": machine.lore("diff", "staging"),
+        "cues": machine.json("cues"),
+        "mutes": machine.lore("mute"),
+        "links": machine.lore("link"),
+        "memories": machine.json("memories"),
+        "projects": machine.json("projects"),
+        "remote": machine.lore("config", "get", "sync.url"),
+    }
+
+
+def assert_holds(new, old):
+    """Assert that the reports are equal, except that the new one may have more JSON keys."""
+    if isinstance(old, dict):
+        for key in old:
+            assert_holds(new[key], old[key])
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_holds(*pair)
+    else:
+        assert new == old
+
+
+def check_history(machine, versions, retired):
+    log = machine.json("log", "staging")
+    shown = [machine.json("show", "staging", "--at", entry["version"]) for entry in log]
+    assert [one["content"] for one in shown] == [f"Port {n}, café." for n in (3333, 2222, 1111)]
+    assert "-Port 2222, café.\n+Port 3333, café.\n" in machine.lore("diff", "staging")
+    for entry, expected in zip(log[1:], reversed(versions[:-1]), strict=True):
+        machine.lore("restore", "staging", "--at", entry["version"])
+        assert machine.files()["staging.md"] == expected
+    machine.lore("restore", "retired")
+    assert machine.files()["retired.md"] == retired
+    assert b"(retired.md)" in machine.files()["MEMORY.md"]
+
+
+def check_cues_and_the_mute(machine):
+    assert machine.reminders("src/billing/invoice.py") == ["rounding"]
+    assert machine.reminders("db/schema.sql") == []
+    assert machine.lore("mute") == "claude-code:noisy\n"
+
+
+def check_links_and_projects(machine, listed):
+    assert machine.reminders("vendor/api.py") == ["from-library"]
+    assert machine.json("show", "from-handbook")["content"] == "Say please."
+    assert str(listed) in machine.lore("projects")
+    assert [hit["name"] for hit in machine.json("search", "--all", "zeppelin")] == ["layout"]
+
+
+def check_sync(upgraded, other):
+    # A first sync deletes nothing, so these deletions travel only if the old state was read.
+    upgraded.lore("forget", "dropped-here")
+    upgraded.lore("remember", "from-new", "-d", "After the upgrade", "Sent.")
+    upgraded.add_cues("from-new", "new/**")
+    upgraded.lore("mute", "noisy", "--undo")
+    other.lore("forget", "dropped-there")
+    other.lore("remember", "from-old", "-d", "Not upgraded", "Received.")
+    other.add_cues("from-old", "old/**")
+    other.lore("mute", "rounding")
+    for machine in (other, upgraded, other):
+        machine.lore("sync")
+
+    assert upgraded.files() == other.files()
+    kept = ["MEMORY", "from-new", "from-old", "noisy", "retired", "rounding", "staging"]
+    assert sorted(other.files()) == [f"{name}.md" for name in kept]
+    assert b"Port 1111" in other.files()["staging.md"]
+    for machine in (upgraded, other):
+        assert machine.reminders("new/a.py") == ["from-new"]
+        assert machine.reminders("old/a.py") == ["from-old"]
+        assert machine.reminders("db/schema.sql") == ["noisy"]
+        assert machine.lore("mute") == "claude-code:rounding\n"
+
+
+def test_todays_lore_uses_what_the_second_release_stored(published, home, repo, tmp_path):
+    _, todays_wheel, pip_environment = published
+    source = source_of(SECOND_RELEASE, tmp_path)
+    remote = tmp_path / "remote.git"
+    git("init", "--bare", remote)
+    git("remote", "add", "origin", "https://example.com/dev/widget.git")
+    other_repo = shutil.copytree(repo, tmp_path / "other-widget")
+    other_home = shutil.copytree(home, tmp_path / "other-home")
+    machine = Machine(Installation(tmp_path / "venv", pip_environment), home, repo)
+    other = Machine(Installation(tmp_path / "other-venv", pip_environment), other_home, other_repo)
+    machine.installation.install(source)
+    other.installation.install(source)
+
+    versions, retired = store_history(machine)
+    store_cues_and_a_mute(machine)
+    listed = store_links_and_a_project(machine, tmp_path)
+    for name in ("dropped-here", "dropped-there"):
+        machine.lore("remember", name, "-d", "Deleted after the upgrade", "A fact.")
+    for one in (machine, other):
+        one.lore("sync", "init", remote)
+        one.lore("sync")
+    assert other.files() == machine.files()
+    before = stored(machine)
+
+    machine.installation.install(todays_wheel)
+    assert_holds(stored(machine), before)
+    check_cues_and_the_mute(machine)
+    check_links_and_projects(machine, listed)
+    check_history(machine, versions, retired)
+    check_sync(machine, other)
