@@ -32,7 +32,7 @@ def test_the_parser_accepts_any_bytes(data):
     try:
         found = parser.parse("stem", encoding.decode(data))
     except ValueError as error:
-        assert str(error) == "binary, not text"
+        assert str(error).startswith("binary, not text")
     else:
         assert found.name
         assert f"{found.name}{found.description}{found.content}".encode()

@@ -79,9 +79,10 @@ def _folders(base: Path) -> Iterator[tuple[Path, str]]:
 
 def _read(path: Path) -> str:
     try:
-        return encoding.decode(files.read(path)).strip()
-    except (OSError, ValueError):
+        text = encoding.decode_config(files.read(path))
+    except OSError:
         return ""
+    return "" if "\0" in text else text.strip()
 
 
 def _registry(base: Path) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """The small JSON files in which agents say what a store is for."""
 
+import json
 from pathlib import Path
 
-from lore_hooks.util import encoding, files
+from lore_hooks.util import files
 
 
 def text_in_file(path: Path, key: str) -> str:
@@ -14,10 +15,8 @@ def text_in_file(path: Path, key: str) -> str:
 
 
 def text_in(data: bytes, key: str) -> str:
-    import json
-
     try:
-        value = json.loads(encoding.decode(data))[key]
+        value = json.loads(data)[key]
     except (ValueError, LookupError, TypeError, RecursionError):
         return ""
     if not isinstance(value, str) or "\0" in value:

@@ -53,7 +53,7 @@ def _scalar(source: str) -> object:
 
 def _location(config: Path) -> str:
     try:
-        return location_in(encoding.decode(files.read(config)))
+        return location_in(encoding.decode_config(files.read(config)))
     except (OSError, ValueError):
         return _USUAL
 

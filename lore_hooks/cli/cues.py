@@ -118,8 +118,8 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
         raise LoreError(f"{file.name} is larger than {rows.MAX_BYTES >> 20} MB. Split it.")
     try:
         content = encoding.decode(data)
-    except ValueError:
-        raise LoreError(f"{file.name} is not text. Give a file of JSON lines.") from None
+    except ValueError as error:
+        raise LoreError(f"{file.name} is {error}. Give a file of JSON lines.") from None
     number = importing.store(project, content, recall.memories(project))
     if not number and not project.warnings:
         project.warn(f"{file.name} holds no JSON row with a name and cues")

@@ -50,20 +50,13 @@ class Command(NamedTuple):
             )
             output.seek(0)
             errors.seek(0)
-            answer = _decoded(output.read(MAX_BYTES))
-            complaint = _decoded(errors.read(MAX_BYTES))
+            answer = encoding.readable(output.read(MAX_BYTES))
+            complaint = encoding.readable(errors.read(MAX_BYTES))
         if done.returncode:
             name = os.path.basename(self.words[0])
             said = last_lines(f"{answer}\n{complaint}")
             raise LoreError(f"{name} failed with status {done.returncode}.{said}")
         return answer
-
-
-def _decoded(data: bytes) -> str:
-    try:
-        return encoding.decode(data)
-    except ValueError:
-        return data.decode(errors="replace")
 
 
 def last_lines(printed: str) -> str:

@@ -45,7 +45,6 @@ def plan(project: Project, memories: Sequence[Memory], findings: Sequence[Findin
                 unlisted.append(_as_mended(one, new))
     with suppress(OSError, ValueError):
         index = files.read_if_present(index_path)
-        encoding.decode(index or b"")
         document = Document.of(_mended(project, index or b"", by_file.get(index_path, [])))
         lines = document.lines
         # Lost notes are to be restored, and then their lines are right again.

@@ -14,7 +14,8 @@ _PATH = r"[\w.@+~/-]+"
 
 def with_readable_frontmatter(data: bytes) -> bytes:
     document = Document.of(data)
-    if document.codec != "utf-8":
+    # Windows-1252 stays, because it is only a guess.
+    if document.is_wide:
         document = Document.of(document.original.encode())
     # With their ends, so that each line keeps its own.
     lines = encoding.split_lines(document.original)
@@ -25,7 +26,7 @@ def with_readable_frontmatter(data: bytes) -> bytes:
         _, closing = bounds
         mended[1:closing] = _respelled(mended[1:closing])
         lines = mended
-    return document.bom + "".join(lines).encode("utf-8", "surrogateescape")
+    return document.encode("".join(lines))
 
 
 def _closed(lines: list[str]) -> list[str]:
@@ -71,10 +72,4 @@ def with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
             return match[0]
         return written.removesuffix(path) + moves[path] + match[0][len(written) :]
 
-    return document.bom + _encoded(re.sub(_PATH, moved, document.original), document.codec)
-
-
-def _encoded(text: str, codec: str) -> bytes:
-    if codec == "utf-8":
-        return text.encode(codec, "surrogateescape")
-    return text.encode(codec, "surrogatepass")
+    return document.encode(re.sub(_PATH, moved, document.original))

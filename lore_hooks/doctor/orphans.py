@@ -15,7 +15,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.search import terms
 from lore_hooks.state import places
-from lore_hooks.util import spelling, text
+from lore_hooks.util import encoding, spelling, text
 from lore_hooks.util.errors import LoreError
 
 
@@ -105,7 +105,7 @@ def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterato
 
 def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
     """The paths in these notes that have both a folder and an extension."""
-    notes = b"\n".join(data for _, data in missing).decode("utf-8", "ignore")
+    notes = "\n".join(encoding.readable(data) for _, data in missing)
     named = []
     for path in terms.paths(notes):
         _, slash, name = path.rpartition("/")

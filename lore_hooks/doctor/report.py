@@ -9,6 +9,7 @@ from lore_hooks.cues import notes
 from lore_hooks.doctor import (
     contents,
     duplicates,
+    encodings,
     fixes,
     history,
     links,
@@ -90,6 +91,7 @@ def examine(project: Project) -> Report:
     unlinked = [one for one in memories if not one.linked_from]
     findings += [*contents.stale(project, unlinked), *contents.secrets(paths)]
     findings += [*duplicates.find(unlinked), *links.dead(memories), *_missing_model(project)]
+    findings += encodings.find(paths)
     findings += suggestions.find(project, has_memories=bool(memories))
     fixable = [str(change.path) for change in fixes.plan(project, memories, findings)]
     cues = _cues(project, memories)

@@ -83,7 +83,7 @@ def _frontmatter_fault(one: Memory) -> str | None:
     except (OSError, ValueError):
         return None  # It changed a moment ago.
     bounds = frontmatter.bounds(lines, limit=len(lines))
-    if encoding.Document.of(data).codec != "utf-8":
+    if encoding.Document.of(data).is_wide:
         return "it is not UTF-8"
     if not bounds:
         unclosed = lines[0].rstrip() == "---" and frontmatter.entries(lines[1:2])

@@ -166,7 +166,7 @@ def _read(edits: list[Edit]) -> dict[Path, FilePlan]:
     for path in dict.fromkeys(edit.path for edit in edits):
         old = files.read_if_present(path, files.ANY_SIZE)
         with _refusing(path):
-            document = Document.of(old or b"")
+            document = Document.of_config(old or b"")
             abridged = _abridged(document.text, [edit for edit in edits if edit.path == path])
         plans[path] = FilePlan(path, old, document, abridged, abridged.text)
     return plans

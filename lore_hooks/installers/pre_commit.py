@@ -49,7 +49,15 @@ def _path(layout: Layout) -> Path:
 
 
 def read(layout: Layout) -> str:
-    return Document.of(files.read_if_present(_path(layout)) or b"").text
+    path = _path(layout)
+    return _opened(path, files.read_if_present(path)).text
+
+
+def _opened(path: Path, data: bytes | None) -> Document:
+    try:
+        return Document.of_config(data or b"")
+    except ValueError as error:
+        raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
 
 
 def without_credentials(url: str) -> str:
@@ -95,7 +103,7 @@ def _edit(
     """If `check` fails on the edited file, the file is put back as it was."""
     path = _path(layout)
     before = files.read_if_present(path)
-    document = Document.of(before or b"")
+    document = _opened(path, before)
     old = document.text
     try:
         new = change(old)

@@ -6,7 +6,8 @@ from typing import Any
 
 import tomlkit
 
-from lore_hooks.util import encoding, files, locking, toml
+from lore_hooks.util import files, locking, toml
+from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 
@@ -24,9 +25,12 @@ def put(path: Path, key: str, value: object) -> None:
     files.make_folder(path.parent)
     with locking.locked(path.parent):
         try:
-            source = encoding.decode(files.read_if_present(path) or b"")
-            toml.loads(source)  # Its errors are the clearer ones.
-            document = tomlkit.parse(source)
+            file = Document.of_config(files.read_if_present(path) or b"")
+        except ValueError as error:
+            raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
+        try:
+            toml.loads(file.text)  # Its errors are the clearer ones.
+            document = tomlkit.parse(file.text)
         except ValueError as error:
             raise LoreError(
                 f"{path} is not valid TOML{_place(error)}. Mend or delete it."
@@ -42,4 +46,4 @@ def put(path: Path, key: str, value: object) -> None:
             table.pop(name, None)
         else:
             table[name] = value
-        files.replace(path, tomlkit.dumps(document).encode())
+        files.replace(path, file.with_text(tomlkit.dumps(document)))

@@ -89,14 +89,15 @@ def index_path(store: Store) -> str:
 def read_lines(path: str) -> list[str]:
     """An index's lines, or none if it cannot be read, which the scan has reported."""
     try:
-        return encoding.split_lines(encoding.decode(files.read(path)))
+        # As an edit opens it, so that both find the same pointers.
+        return encoding.split_lines(encoding.Document.of(files.read(path)).printable)
     except (OSError, ValueError):
         return []
 
 
 def _without_comments(lines: Sequence[str]) -> list[str]:
     """Comments are blanked out, so that positions hold. One that is never closed is text."""
-    text = encoding.without_stray_bytes("\n".join(line.rstrip("\r\n") for line in lines))
+    text = "\n".join(line.rstrip("\r\n") for line in lines)
     closed, comment_end, rest = text.rpartition("-->")
     blanked = re.sub(r"(?ms)^[ \t]*<!--.*?-->", _as_spaces, closed + comment_end)
     return (blanked + rest).split("\n")

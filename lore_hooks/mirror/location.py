@@ -8,16 +8,16 @@ from lore_hooks.project import Project
 from lore_hooks.util import dirs
 
 # Raise it when the tables change, or what the parser or `terms` make of a file.
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 
 
 def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
     return dirs.cache() / f"{project.id}.v{version}.sqlite3"
 
 
-def combined_path() -> Path:
+def combined_path(version: int = SCHEMA_VERSION) -> Path:
     """The mirror of all projects."""
-    return dirs.cache() / f"all-projects.v{SCHEMA_VERSION}.sqlite3"
+    return dirs.cache() / f"all-projects.v{version}.sqlite3"
 
 
 def first_version_path(root: str) -> Path:
@@ -29,12 +29,13 @@ def first_version_path(root: str) -> Path:
 
 
 def older_versions(project: Project) -> list[Path]:
-    """The project's mirrors of older schemas that exist."""
+    """Return the mirrors of older schemas that exist and may hold the project's text."""
     try:
         present = set(os.listdir(dirs.cache()))
     except OSError:
         return []
     paths = [path_for(project, version) for version in range(2, SCHEMA_VERSION)]
+    paths += [combined_path(version) for version in range(3, SCHEMA_VERSION)]
     if any(name.endswith(".v1.sqlite3") for name in present):
         for checkout in project.checkouts:
             # A repository that has moved has left its mirror behind.

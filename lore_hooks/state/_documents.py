@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.util import dirs, encoding, files, locking
+from lore_hooks.util import dirs, files, locking
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1
@@ -37,7 +37,7 @@ def _load(path: Path) -> dict[str, Any]:
     if data is None:
         return {"version": VERSION, "notes": {}}
     try:
-        document = json.loads(encoding.decode(data))
+        document = json.loads(data)
     except RecursionError:
         raise ValueError("nested too deeply") from None
     if not isinstance(document, dict) or not isinstance(document.get("version"), int):

@@ -33,7 +33,7 @@ def _load() -> dict[str, Any]:
         return {"version": VERSION, "projects": {}}
     from lore_hooks.util import toml
 
-    document = toml.loads(encoding.decode(data))
+    document = toml.parse(data)
     if not isinstance(document.setdefault("projects", {}), dict):
         raise ValueError("projects is not a table")
     return document

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.util import dirs, encoding, files
+from lore_hooks.util import dirs, files
 from lore_hooks.util.errors import LoreError
 
 MIN_RESULT_BYTES = 2000
@@ -83,7 +83,7 @@ def document(path: Path) -> dict[str, Any]:
     from lore_hooks.util import toml
 
     try:
-        return toml.loads(encoding.decode(data))
+        return toml.parse(data)
     except (ValueError, RecursionError) as error:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
 

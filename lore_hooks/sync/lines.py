@@ -35,10 +35,7 @@ def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
     merged = _merge(Document.of(base).lines, document.lines, their_lines)
     if merged is None:
         return None
-    try:
-        return document.with_text("".join(line + "\n" for line in merged))
-    except UnicodeError:
-        return None  # One side has bytes that the other's encoding cannot hold.
+    return document.with_text("".join(line + "\n" for line in merged))
 
 
 def _head_end(lines: list[str]) -> int:

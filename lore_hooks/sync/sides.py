@@ -10,7 +10,6 @@ from lore_hooks.sync import layout
 from lore_hooks.sync.merging import Files
 from lore_hooks.sync.remote import Entry, Remote
 from lore_hooks.util import encoding, files
-from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
 
 MAX_TOTAL_BYTES = 200 * 1024 * 1024
@@ -43,7 +42,6 @@ def _may_arrive(name: str, entry: Entry) -> bool:
 def _is_text(data: bytes) -> bool:
     try:
         encoding.decode(data)
-        Document.of(data)
     except ValueError:
         return False
     return True
@@ -77,6 +75,8 @@ def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
             raise LoreError("its place is taken, or cannot be looked at")
         return None
     data = files.read(path)
-    if not _is_text(data):
-        raise LoreError("it is not text")
+    try:
+        encoding.decode(data)
+    except ValueError as error:
+        raise LoreError(f"it is {error}") from None
     return data

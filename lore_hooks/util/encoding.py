@@ -1,62 +1,73 @@
 """Turn files into text however they were saved, and back without disturbing a byte."""
 
 import codecs
+import json
 import re
 from typing import NamedTuple
 
-# UTF-32 comes first: its little-endian byte-order mark (BOM) begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-# How a `Document` holds a byte that is not UTF-8.
-_STRAY_BYTE = "[\udc80-\udcff]"
+UTF_8 = "utf-8"
+WINDOWS_1252 = "windows-1252"
+# Any bytes are valid Latin-1, so Beautiful Soup never goes on to believe an XML declaration or to
+# ask whichever detector happens to be installed.
+_LATIN_1 = "iso-8859-1"
+# Beautiful Soup 4.13 turns no bytes into "b''", and no version knows a lone UTF-16 mark.
+_EMPTY_FILES = (b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    # Byte by byte, so one line pasted from an old editor does not garble the UTF-8 around it.
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def _read(data: bytes) -> "Document":
+    """Return the text, byte-order mark and codec that Beautiful Soup finds."""
+    if data in _EMPTY_FILES:
+        return Document("", b"", UTF_8)
+    # These are slow to load, and a read of an unchanged store decodes no memory.
+    import logging
+
+    from bs4 import UnicodeDammit
+
+    # It logs a warning about a file that holds only a byte-order mark.
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+    found = UnicodeDammit(data, user_encodings=[UTF_8, WINDOWS_1252, _LATIN_1])
+    assert found.unicode_markup is not None
+    assert found.original_encoding
+    bom = data[: len(data) - len(found.markup)]
+    return Document(found.unicode_markup, bom, found.original_encoding)
 
 
-codecs.register_error("windows-1252", _as_windows_1252)
-
-
-def _detect(data: bytes) -> tuple[bytes, str]:
-    for bom, codec in _BYTE_ORDER_MARKS.items():
-        if data.startswith(bom):
-            return bom, codec
-    # UTF-16 without a BOM: every other byte of the leading ASCII is zero.
-    if re.match(rb"(?:[\t\n\r -~]\0){3}", data):
-        return b"", "utf-16-le"
-    if re.match(rb"(?:\0[\t\n\r -~]){3}", data):
-        return b"", "utf-16-be"
-    return b"", "utf-8"
+def _read_text(data: bytes) -> "Document":
+    document = _read(data)
+    if "\0" in document.original:
+        raise ValueError("binary, not text, or UTF-16 that is cut short or has no byte-order mark")
+    return document
 
 
 def decode(data: bytes) -> str:
-    """The text with `\\n` line ends. Raises ValueError for a binary file."""
-    bom, codec = _detect(data)
-    errors = "replace"
-    if codec == "utf-8":
-        errors = "windows-1252"
-    text = data[len(bom) :].decode(codec, errors)
-    if "\0" in text:
-        raise ValueError("binary, not text")
+    """Return the text with `\\n` line ends. Raises ValueError for a binary file."""
+    return _tidied(_read_text(data).original)
+
+
+def readable(data: bytes) -> str:
+    """Return what `decode` does, but also for bytes that are not text."""
+    # With zeros between its letters, a secret in damaged UTF-16 would not be masked.
+    return _tidied(_read(data).original.replace("\0", ""))
+
+
+def codec_of(data: bytes) -> str:
+    """Return the codec that `decode` reads the bytes with. Raises ValueError for a binary file."""
+    return _read_text(data).codec
+
+
+def decode_config(data: bytes) -> str:
+    """Return the text of a configuration file, whose format allows only Unicode.
+
+    These files are read on every run, so this uses the call that `json.loads` does and not
+    Beautiful Soup. It reads UTF-8, UTF-16 and UTF-32, and any other byte becomes U+FFFD.
+    """
+    return _tidied(data.decode(json.detect_encoding(data), "replace"))
+
+
+def _tidied(text: str) -> str:
+    """Return the text with `\\n` line ends, and without a repeated mark or a closing Ctrl-Z."""
     return with_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
-
-
-def without_stray_bytes(text: str) -> str:
-    """A `Document`'s text as `decode` reads it. Every character keeps its position."""
-    return re.sub(_STRAY_BYTE, _stray_as_windows_1252, text)
-
-
-def _stray_as_windows_1252(stray: re.Match[str]) -> str:
-    return stray[0].encode(errors="surrogateescape").decode("cp1252", "replace")
 
 
 def with_newlines(text: str) -> str:
@@ -78,13 +89,34 @@ class Document(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> "Document":
-        bom, codec = _detect(data)
-        return cls(data[len(bom) :].decode(codec, _lossless(codec)), bom, codec)
+        """Open a memory or an index. Raises ValueError for a binary file."""
+        document = _read_text(data)
+        # An edit may convert Windows-1252 to UTF-8, which would garble any part that is already.
+        if document.codec == WINDOWS_1252 and data.decode(errors="ignore").isascii():
+            return document
+        return document._in_unicode()
+
+    @classmethod
+    def of_config(cls, data: bytes) -> "Document":
+        """Open a configuration file, whose reader would not understand new text in Windows-1252."""
+        return _read_text(data)._in_unicode()
+
+    def _in_unicode(self) -> "Document":
+        """Return it so that new text is written as Unicode, and old bytes stay as they are."""
+        if self.codec not in (WINDOWS_1252, _LATIN_1):
+            return self
+        original = self.original.encode(self.codec).decode(UTF_8, "surrogateescape")
+        return Document(original, self.bom, UTF_8)
 
     @property
-    def has_stray_bytes(self) -> bool:
-        """Whether some of it is not UTF-8, which `decode` takes for Windows-1252."""
-        return self.codec == "utf-8" and bool(re.search(_STRAY_BYTE, self.original))
+    def is_wide(self) -> bool:
+        """Whether it is UTF-16 or UTF-32, in which agents cannot read even ASCII."""
+        return self.codec.startswith(("utf-16", "utf-32"))
+
+    @property
+    def printable(self) -> str:
+        """The text with `\\n` line ends, and with U+FFFD for each byte that is no character."""
+        return _tidied(self.original.encode(errors="surrogateescape").decode(errors="replace"))
 
     @property
     def lines(self) -> list[str]:
@@ -115,7 +147,14 @@ class Document(NamedTuple):
                 text = text.removesuffix("\n")
             if returns:
                 text = text.replace("\n", "\r\n")
-        return self.bom + text.encode(self.codec, _lossless(self.codec))
+        return self.encode(text)
+
+    def encode(self, text: str) -> bytes:
+        """Return the text in the file's encoding, or in UTF-8 if that cannot hold all of it."""
+        try:
+            return self.bom + text.encode(self.codec, "surrogateescape")
+        except UnicodeEncodeError:
+            return text.encode(UTF_8, "surrogateescape")
 
     def _with_line_ends(self, text: str) -> str:
         old_ends = _LINE_END.findall(self.original)
@@ -158,18 +197,3 @@ def _count_same(first: list[str], second: list[str]) -> int:
             break
         count += 1
     return count
-
-
-def _lossless(codec: str) -> str:
-    """The error handler with which any bytes survive decoding and encoding."""
-    if codec == "utf-8":
-        return "surrogateescape"
-    return "surrogatepass"
-
-
-def readable(data: bytes) -> str:
-    """As `decode`, but also for bytes that are not text."""
-    try:
-        return decode(data)
-    except ValueError:
-        return data.decode(errors="replace")

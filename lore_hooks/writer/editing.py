@@ -24,10 +24,7 @@ class Original(NamedTuple):
     @property
     def plain(self) -> bytes:
         """In UTF-8 with `\\n` line ends and no byte-order mark, which every editor can show."""
-        document = Document.of(self.data)
-        if document.codec == "utf-8":
-            return document.text.encode(errors="surrogateescape")
-        return document.text.encode(errors="replace")
+        return Document.of(self.data).text.encode(errors="surrogateescape")
 
 
 class BadText(LoreError):
@@ -66,12 +63,7 @@ def save(project: Project, original: Original, typed: bytes) -> write.Result:
     """The file keeps its encoding and its line ends, whatever the editor made of them."""
     try:
         source = encoding.decode(typed)
-        old = Document.of(original.data)
-        edited = Document.of(typed)
-        if edited.has_stray_bytes and not old.has_stray_bytes:
-            new = old.with_text(source)  # The editor saved Windows-1252.
-        else:
-            new = old.with_text(edited.text)
+        new = Document.of(original.data).with_text(Document.of(typed).text)
     except ValueError:
         raise BadText("what the editor saved is not text") from None
     if len(new) > files.MAX_BYTES:

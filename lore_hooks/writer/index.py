@@ -28,9 +28,8 @@ def check(store: Store) -> bytes:
     try:
         data = files.read_if_present(path) or b""
         encoding.decode(data)
-        Document.of(data)
-    except ValueError:
-        raise LoreError(f"{path} is not text, so nothing was changed. Mend it first.") from None
+    except ValueError as error:
+        raise LoreError(f"{path} is {error}, so nothing was changed. Mend it first.") from None
     return data
 
 

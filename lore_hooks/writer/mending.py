@@ -75,4 +75,4 @@ def _newly_listed(store: Store, changes: Sequence[Change]) -> set[str]:
 
 
 def _listed(data: bytes) -> set[str]:
-    return pointers.listed(encoding.decode(data).split("\n"))
+    return pointers.listed(encoding.Document.of(data).lines)

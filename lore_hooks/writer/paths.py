@@ -10,7 +10,7 @@ from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, encoding, system
+from lore_hooks.util import dirs, encoding, spelling, system
 from lore_hooks.util.errors import LoreError
 
 MAX_NAME_BYTES = 200
@@ -31,7 +31,7 @@ def check_contained(store: Store, path: str | Path) -> None:
 def link_names(store: Store, key: str, name: str) -> tuple[str, ...]:
     """What the index may call a memory. A name does not count if that is another's file."""
     # Bytes of a file's name that are not UTF-8 read as Windows-1252 in the index.
-    others = [name, encoding.without_stray_bytes(key)]
+    others = [name, encoding.readable(os.fsencode(spelling.to_path(key)))]
     return key, *(one for one in others if not os.path.lexists(f"{store.folder}/{one}.md"))
 
 

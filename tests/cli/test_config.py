@@ -22,7 +22,7 @@ def test_config_refuses(repo, words):
 def test_config_keeps_what_it_does_not_know(repo):
     path = write(repo / ".git/lore/config.toml", "\ufeff# mine\r\nfuture = 1\r\n")
     lore("config", "set", "trusted", "true")
-    assert path.read_text() == "# mine\nfuture = 1\ntrusted = true\n"
+    assert path.read_bytes() == "\ufeff# mine\r\nfuture = 1\r\ntrusted = true\r\n".encode()
 
 
 def test_bad_settings_name_the_file_and_can_be_mended(repo):

@@ -22,11 +22,7 @@ def parse(data, key="stem"):
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        *(
-            CLEAN.encode(codec)
-            for codec in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-        ),
-        CLEAN.encode().replace("é".encode(), b"\xe9"),
+        *(CLEAN.encode(codec) for codec in ("utf-16", "utf-32", "cp1252")),
         "\n" * 40 + CLEAN,
         CLEAN.replace("name:", "Name:").replace("  type", "\tType"),
         CLEAN.replace("---\n", "---  \n"),

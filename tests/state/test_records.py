@@ -26,7 +26,7 @@ def save(name, entries):
     write(_documents.path_for(ID, name), json.dumps({"version": 1, "notes": entries}))
 
 
-@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
 def test_the_encoding_makes_no_difference(codec):
     muted = '{\r\n "version": 1,\r\n "notes": {"café": {}}\r\n}'
     write(_documents.path_for(ID, "mutes"), muted.encode(codec))
@@ -39,6 +39,13 @@ def test_the_encoding_makes_no_difference(codec):
     projects.put(projects.Known("a" * 16, "/a"))
     assert projects.read() == [(ID, "/café"), ("a" * 16, "/a")]
     assert not list(projects.list_file().parent.glob("*.damaged-*"))
+
+
+def test_a_list_of_projects_in_windows_1252_loses_no_project():
+    write(projects.list_file(), f'[projects.{ID}]\r\nroot = "/café"\r\n'.encode("cp1252"))
+    assert projects.read() == [(ID, "/café")]
+    projects.put(projects.Known("a" * 16, "/a"))
+    assert projects.read() == [(ID, "/café"), ("a" * 16, "/a")]
 
 
 @pytest.mark.parametrize(

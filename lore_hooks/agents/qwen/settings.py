@@ -40,7 +40,7 @@ def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
         data = files.read(path)
     except OSError:
         return None
-    if "runtimeOutputDir" not in encoding.readable(data):
+    if "runtimeOutputDir" not in encoding.decode_config(data):
         return None
     try:
         values = json.loads(without_comments(data.decode("utf-8-sig", "replace")))
