@@ -1,13 +1,16 @@
 """The repository that a request is about. Opening one writes nothing."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from lore_hooks.git import refs
+from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.state import identity, places, settings
 from lore_hooks.state.identity import Identity
-from lore_hooks.util import dirs, spelling
+from lore_hooks.util import dirs, masking, spelling
 from lore_hooks.util.errors import LoreError
 
 # No system has a longer path, and an agent's file can name anything.
@@ -56,11 +59,18 @@ class Project:
     def id(self) -> str:
         return self.identity.id
 
+    @cached_property
+    def branch(self) -> str | None:
+        """The current branch. None on a detached HEAD, or with a warning if it cannot be read."""
+        try:
+            return refs.current_branch(self.layout)
+        except GitError as error:
+            self.warn(f"the current branch is not known: {error}")
+            return None
+
     def warn(self, message: str) -> None:
         if self.masked:
-            from lore_hooks.util.masking import mask
-
-            message = mask(message)
+            message = masking.mask(message)
         if message not in self.warnings:
             self.warnings.append(message)
 

@@ -18,7 +18,7 @@ import traceback
 from functools import cache
 
 _BUSY = threading.Lock()
-_LIBRARIES = ["yaml", "dulwich.config", "difflib", "tomli_w", "hashlib"]
+_LIBRARIES = ["yaml", "bs4", "difflib", "tomli_w", "hashlib"]
 _LEFT_OUT = ("server", "semantic.encoder", "semantic.tokenizer", "semantic.weights", "__main__")
 
 

@@ -1,13 +1,11 @@
 """What the tests of git's data share."""
 
 import os
-import tracemalloc
+import shutil
 
-from helpers import git
+from helpers import git, script
 
 from lore_hooks.git.layout import find_layout
-
-LARGE = 40 * 1024 * 1024
 
 
 def layout():
@@ -18,11 +16,12 @@ def object_id(name):
     return git("rev-parse", name).stdout.strip()
 
 
-def in_little_memory(work):
-    tracemalloc.start()
-    try:
-        result = work()
-        assert tracemalloc.get_traced_memory()[1] < LARGE / 8
-    finally:
-        tracemalloc.stop()
-    return result
+def gits_paths(*arguments):
+    output = git("diff", "--name-only", "--no-renames", "-z", *arguments).stdout
+    return sorted(set(filter(None, output.split("\0"))))
+
+
+def fake_git(folder, lines):
+    """Return a PATH whose `git` runs these shell lines and then the real one."""
+    script(folder / "fake/git", f'#!/bin/sh\n{lines}\nexec {shutil.which("git")} "$@"\n')
+    return f"{folder / 'fake'}:{os.environ['PATH']}"

@@ -5,12 +5,9 @@ FUZZ_EXAMPLES=20000 makes a longer run.
 
 import json
 import os
-import struct
 import time
-import zlib
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import tomli_w
@@ -25,7 +22,8 @@ from lore_hooks.agents.qwen import transcripts as qwen_transcripts
 from lore_hooks.cli import markdown
 from lore_hooks.cues import rows
 from lore_hooks.doctor import note_fixes
-from lore_hooks.git import commits, pack_index, packed_refs, packing, remotes, trees
+from lore_hooks.git import patches as git_patches
+from lore_hooks.git import remotes
 from lore_hooks.hooks.agent import patches, prompts, tools, words
 from lore_hooks.memories import note_paths, parser
 from lore_hooks.memories.memory import rfc3339
@@ -326,65 +324,15 @@ def test_any_root_becomes_a_file_uri_or_is_left_out(start, rest):
         assert all(root["uri"].startswith("file:///") for root in roots._usable(answer)["roots"])
 
 
-def holding(data):
-    return SimpleNamespace(id_length=20, read=lambda object_id, kind: data)
+DIFF = (
+    b"diff --git a/old b/new\nrename from old\nrename to new\n"
+    b'diff --git "a/\\303" "b/\\303"\n--- "a/\\303"\n+++ "b/\\303"\n@@ -1 +1,2 @@\n-a\n+b\n+c\n'
+)
 
 
-def offset_in(data):
-    with open("a.idx", "wb") as file:
-        file.write(pack_index._HEADER + data)
-    with ExitStack() as stack:
-        return pack_index.load("a.idx", "sha1", stack)(bytes(20))
-
-
-def packed_ref(data):
-    with open("packed-refs", "wb") as file:
-        file.write(b"# pack-refs with: sorted\n" + data)
-    return packed_refs.lookup(".", "b")
-
-
-# Each has sound bytes, their reader, what it gives for them, and the errors that it may raise.
-GIT_DATA = {
-    "commit": (
-        b"tree ab\nparent cd\ncommitter A <a> 12 +0000\n\nFix\n",
-        lambda data: commits.read(holding(data), b"ef"),
-        (b"ef", b"ab", [b"cd"], 12, b"Fix"),
-    ),
-    "tree": (
-        b"100644 a\0" + bytes(20),
-        lambda data: trees.listing(trees.entries(holding(data), b"ab")).files,
-        {b"a": b"0" * 40},
-        ValueError,
-        OverflowError,
-    ),
-    "delta": (
-        b"\x05\x04\x91\x01\x03\x01!",
-        lambda data: packing.apply_delta(b"abcde", data),
-        b"bcd!",
-        ValueError,
-        IndexError,
-    ),
-    "compressed": (
-        zlib.compress(b"abc"),
-        lambda data: packing.inflate(data, 0, 3),
-        b"abc",
-        ValueError,
-        zlib.error,
-    ),
-    "pack index": (b"\0\0\0\1" * 256 + bytes(24) + b"\0\0\0\x0c", offset_in, 12, struct.error),
-    "packed refs": (b"11 a\n^22\n33 b\n44 c\n", packed_ref, "33"),
-}
-
-
-@pytest.mark.parametrize("name", GIT_DATA)
-def test_damaged_git_data_is_read_or_refused(name):
-    sound, read, expected, *errors = GIT_DATA[name]
-    assert read(sound) == expected
-
-    @briefly
-    @given(spliced(sound) | st.binary())
-    def check(data):
-        with suppress(*errors):
-            assert isinstance(read(data), type(expected) | None)
-
-    check()
+@seeded
+@given(spliced(DIFF) | st.binary())
+def test_a_damaged_diff_is_read_or_refused(data):
+    with suppress(LoreError):
+        change = git_patches.from_text(data.decode(errors="surrogateescape"))
+        assert {edit.path for edit in change.edits} <= set(change.paths)

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 import pytest
-from helpers import BIN, CHECKOUT, git, note, run
+from helpers import BIN, CHECKOUT, note, run
 
 PACKAGE = CHECKOUT / "lore_hooks"
 # Each part may import itself and the rows above its own.
@@ -55,7 +55,8 @@ def test_imports_run_one_way():
         ("sqlite3", {"mirror", "history", "semantic"}),
         ("numpy", {"semantic"}),
         ("huggingface_hub", {"semantic"}),
-        ("subprocess", {"installers", "cues", "cli", "sync"}),
+        ("subprocess", {"git", "installers", "cues", "cli", "sync"}),
+        ("unidiff", {"git"}),
         ("rich", {"cli"}),
         ("click", {"cli"}),
         ("mcp", {"server"}),
@@ -79,38 +80,25 @@ def loaded(program, *arguments):
     return set(re.findall(r"(?m)^import '([\w.]+)'", done.stderr))
 
 
-NEVER = {"mcp", "yaml", "tomlkit", "subprocess", "lore_hooks.writer", "lore_hooks.installers"}
-HEAVY = {"click", "dulwich", "sqlite3", "dataclasses"}
-
-
-def test_idle_hooks_load_next_to_nothing(repo, store):
-    note(store, "a")
-    git("switch", "--detach")
+@pytest.mark.parametrize(
+    "command",
+    ["post-checkout a b 0", "prepare-commit-msg m merge", "prepare-commit-msg m message"],
+)
+def test_a_hook_with_nothing_to_do_does_not_open_the_repository(repo, command):
     (repo / ".git/rebase-merge").mkdir()
-    for command in ("post-checkout a b 0", "post-checkout a b 1", "prepare-commit-msg m message"):
-        modules = loaded(*f"lore-{command}".split()) - loaded("python", "-c", "import re")
-        assert {name for name in modules if not name.startswith("lore_hooks")} == set()
-        assert "lore_hooks.hooks.entry" in modules
-
-
-@pytest.mark.parametrize("command", ["post-checkout a b 1", "prepare-commit-msg m"])
-def test_hooks(store, command):
-    assert not loaded(*f"lore-{command}".split()) & (NEVER | HEAVY)
-    note(store, "a")
-    run("lore", "memories")
-    assert loaded(*f"lore-{command}".split()) & (NEVER | {"click", "sqlite3"}) == {"sqlite3"}
+    modules = loaded(*f"lore-{command}".split())
+    assert "lore_hooks.hooks.entry" in modules
+    assert "lore_hooks.git.layout" not in modules
 
 
 @pytest.mark.parametrize(
-    "command", ["memories", "list -f json", "search a --limit 1", "context --for codex", "show a"]
+    "command", ["lore-post-checkout a b 1", "lore-prepare-commit-msg m", "lore search a"]
 )
-def test_reads_of_an_unchanged_store(store, command):
+def test_a_read_loads_neither_the_writer_nor_the_server(store, command):
     note(store, "a")
-    run("lore", "memories")
-    modules = loaded("lore", *command.split())
-    if command.startswith("show"):
-        modules -= loaded("python", "-c", "import click")
-    assert modules & (NEVER | HEAVY) == {"sqlite3"}
+    modules = loaded(*command.split())
+    assert "lore_hooks.recall" in modules
+    assert not modules & {"mcp", "tomlkit", "lore_hooks.writer", "lore_hooks.installers"}
 
 
 def test_the_architecture_page_accounts_for_every_part():

@@ -18,10 +18,10 @@ from lore_hooks import agents
 from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.cli import output
 from lore_hooks.cli.group import lore
-from lore_hooks.hooks import backstop, deadline
+from lore_hooks.hooks import backstop
 from lore_hooks.hooks.agent import conversation_start, start_up
 from lore_hooks.project import open_project
-from lore_hooks.util import system
+from lore_hooks.util import deadline, system
 from lore_hooks.util.errors import explain
 
 MAX_SECONDS = 9

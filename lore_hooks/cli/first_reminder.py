@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lore_hooks import recall
-from lore_hooks.installers import programs
+from lore_hooks.git import commands
+from lore_hooks.git.commands import GitError
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.search import subject
@@ -32,8 +33,12 @@ def command(project: Project, notes: list[Memory]) -> str | None:
 
 def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
     """The tracked files that the notes name, as seen from the working folder."""
-    listed = programs.run(["git", "ls-files", "-z"], project.top, check=False)[1]
-    tracked = [path for path in listed.split("\0") if path.isprintable() and path]
+    try:
+        tracked = [
+            path for path in commands.get_tracked_files(project.layout) if path.isprintable()
+        ]
+    except GitError:
+        return
     by_name = {os.path.basename(path): path for path in tracked if "." in path}
     by_name.update({path: path for path in tracked})
     for note in notes:

@@ -45,8 +45,7 @@ def plan(layout: Layout) -> Repair:
     before = _hooks(folder)
     with tempfile.TemporaryDirectory(prefix="lore-") as name:
         top = os.path.realpath(name)
-        trial = Layout(top, top, top, None, layout.how)
-        trial.common_dir = os.path.join(top, ".git")
+        trial = Layout(top, top, top, layout.how, common_dir=os.path.join(top, ".git"))
         copy = git_hooks.own_folder(trial)
         copy.mkdir(parents=True)
         for hook in before:

@@ -1,14 +1,15 @@
 """What a model is asked, for one batch of notes."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Any
 
 from lore_hooks.cues.limits import MAX_COUNT, MAX_LENGTH
+from lore_hooks.git import commands, refs
+from lore_hooks.git.commands import GitError
 from lore_hooks.memories.memory import Memory, masked_id
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, masking, text
-from lore_hooks.util.errors import LoreError
 
 BATCH_SIZE = 12
 MAX_BODY = 2400
@@ -80,15 +81,23 @@ def _shown(value: str, length: int) -> str:
     return text.clip(masking.mask(value), length)
 
 
+def _committed_files(project: Project) -> list[str]:
+    try:
+        head = refs.head(project.layout)
+        return commands.get_committed_files(project.layout, head) if head else []
+    except GitError as error:
+        project.warn(f"the prompt lists only the top folders: {error}")
+        return []
+
+
 def outline(project: Project) -> str:
     """The folder list, from which a model infers paths."""
-    from lore_hooks.git.folders import committed
-
-    folders: list[str] = []
-    root_files: list[str] = []
-    with suppress(LoreError):
-        folders, root_files = committed(project.layout, MAX_FOLDERS)
-    if not folders and not root_files:
+    committed = [text.from_file_name(path) for path in _committed_files(project)]
+    root_files = [path for path in committed if "/" not in path]
+    parents = {parent for path in committed for parent in PurePosixPath(path).parents[:-1]}
+    # The shallowest come first, in case there are too many.
+    folders = [f"{parent}/" for parent in sorted(parents, key=lambda one: (len(one.parts), one))]
+    if not committed:
         for folder in dirs.subfolders(project.top):
             if not folder.name.startswith("."):
                 folders.append(text.from_file_name(folder.name) + "/")

@@ -42,8 +42,6 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
             removal = removed[path]
             if _already_says_so(one, paths, path, removal):
                 continue
-            if history.is_ignored(project.layout, removal.path):
-                continue
             yield Finding(
                 "stale",
                 "a memory names a path that git history shows was deleted or moved",

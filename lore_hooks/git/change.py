@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 # The most characters of `Change.about`.
@@ -11,6 +11,10 @@ class Edit(NamedTuple):
     path: str
     added: str
     removed: str = ""
+    # Each added line's number in the new file, and each removed line's in the old one. An
+    # agent's tool call gives none.
+    added_line_numbers: Sequence[int] = ()
+    removed_line_numbers: Sequence[int] = ()
 
 
 class Change(NamedTuple):
@@ -28,6 +32,8 @@ class Change(NamedTuple):
     further_paths: Sequence[str] = ()
     # Whether the lines are a shell command.
     is_command: bool = False
+    # The old path of each renamed file, by its new path. Both are among the paths.
+    renames: Mapping[str, str] = {}
 
     @property
     def lines(self) -> str:

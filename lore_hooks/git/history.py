@@ -1,20 +1,19 @@
 """Which files the history of HEAD shows to be deleted or moved."""
 
-import os
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from lore_hooks.git import commits, ignore, refs
-from lore_hooks.git.commits import MAX_COMMITS
-from lore_hooks.git.deletions import Difference, Trees
+from lore_hooks.git import commands, refs
+from lore_hooks.git.commands import GitError, TreeChange
 from lore_hooks.git.layout import Layout
-from lore_hooks.git.objects import open_objects
-from lore_hooks.git.renames import Renames, UnknownError
-from lore_hooks.util import files
 
-# A history of very wide commits, or of very large folders, is cut before MAX_COMMITS.
-MAX_TREES = 25_000
-MAX_BYTES = 64 * 1024 * 1024
+MAX_COMMITS = 2000
+# An empty file's id under SHA-1 and SHA-256. Git takes any two of them for a rename.
+_EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 
 
 @dataclass(frozen=True)
@@ -26,76 +25,96 @@ class Removal:
 
 
 def suffixes(path: str) -> list[str]:
-    """`a/b/c`, `b/c` and `c`."""
+    """Return `a/b/c`, `b/c` and `c` for `a/b/c`."""
     parts = path.split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def _ways_to_mention(path: str) -> list[str]:
-    """A file name without a folder is too vague, unless the file is in the top folder."""
-    if "/" not in path:
-        return [path]
-    return suffixes(path)[:-1]
-
-
-def is_ignored(layout: Layout, path: str) -> bool:
-    """Whether the top `.gitignore` covers the path. Such a file may be in use though untracked."""
-    rules = files.read_if_present(os.path.join(layout.top, ".gitignore")) or b""
-    return ignore.matches(os.fsdecode(rules), path)
+    # A file name without a folder is too vague, unless the file is in the top folder.
+    return suffixes(path)[:-1] or [path]
 
 
 def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], list[str]]:
-    """The mentions that fit a removed file and no present one, and what was left unchecked."""
-    with open_objects(layout) as objects:
-        head = refs.resolve(layout, "HEAD")
-        if not head or not mentions:
-            return {}, []
-        newer = commits.read(objects, head)
-        present = set(Trees(objects).compare(b"", newer.tree).added)
-        missing = set(mentions)
-        for path in present:
-            missing.difference_update(suffixes(path))
-        trees = Trees(objects)
-        renames = Renames(objects)
-        found: dict[str, Removal] = {}
-        cuts = []
-        # For each path, its oldest deletion so far.
-        deleted_in: dict[str, Difference] = {}
-        count = 0
-        while missing and newer.parents:
-            if count >= MAX_COMMITS or trees.trees_read > MAX_TREES or trees.bytes_read > MAX_BYTES:
-                cuts.append(f"only the newest {count:,} commits were read")
-                break
-            try:
-                older = commits.read(objects, newer.parents[0])
-            except KeyError:  # The edge of a shallow clone.
-                break
-            change = trees.compare(older.tree, newer.tree)
-            deleted_in.update(dict.fromkeys(change.deleted, change))
-            for path in sorted(change.deleted):
-                for mention in missing.intersection(_ways_to_mention(path)):
-                    missing.remove(mention)
-                    removal = Removal(path, newer.id.decode()[:7])
-                    try:
-                        moved_to = _destination(renames, path, deleted_in, present)
-                        found[mention] = replace(removal, moved_to=moved_to)
-                    except UnknownError:
-                        found[mention] = replace(removal, may_have_moved=True)
-            newer = older
-            count += 1
-        if renames.was_cut:
-            cuts.append("there were too many files to compare, so some moves were not followed")
-        return found, cuts
+    """Return the mentions that fit a removed file and no present one, and what was not checked.
+
+    A file that git now ignores is left out, because it may be in use though untracked.
+    """
+    head = refs.head(layout)
+    if not head or not mentions:
+        return {}, []
+    present = set(commands.get_committed_files(layout, head))
+    missing = set(mentions).difference(*map(suffixes, present))
+    if not missing:
+        return {}, []
+    found, cuts = _search_history(layout, head, missing, present)
+    if layout.has_git and found:
+        ignored = commands.select_ignored(layout, {removal.path for removal in found.values()})
+        found = {mention: one for mention, one in found.items() if one.path not in ignored}
+    return found, cuts
 
 
-def _destination(
-    renames: Renames, path: str, deleted_in: dict[str, Difference], present: set[str]
-) -> str | None:
-    """Follow renames to where the file is today."""
-    visited = set()
-    while path not in present:
-        if path in visited or path not in deleted_in:
-            return None
-        visited.add(path)
-        path = renames.new_path(deleted_in[path], path) or path
-    return path
+def _search_history(
+    layout: Layout, head: str, missing: set[str], present: set[str]
+) -> tuple[dict[str, Removal], list[str]]:
+    commits = commands.get_first_parents(layout, head, MAX_COMMITS + 2)
+    cuts = []
+    has_renames = True
+    try:
+        changes = commands.get_tree_changes(layout, commits[: MAX_COMMITS + 1], find_renames=True)
+    except GitError as error:
+        # Deletions can be found without the files' contents, which a partial clone may lack.
+        changes = commands.get_tree_changes(layout, commits[: MAX_COMMITS + 1], find_renames=False)
+        cuts.append(f"moves were not followed: {error}")
+        has_renames = False
+    found: dict[str, Removal] = {}
+    # What became of each path after its oldest removal so far. Newer commits come first, so a
+    # file that moved several times leads to where it is today.
+    fates: dict[str, Removal] = {}
+    for commit, own_changes in changes.items():
+        removed = _removals_in(commit, own_changes, has_renames=has_renames)
+        fates |= {one.path: _follow(one, fates, present) for one in removed}
+        for one in removed:
+            for mention in missing.intersection(_ways_to_mention(one.path)):
+                found.setdefault(mention, fates[one.path])
+    if len(commits) > MAX_COMMITS + 1 and missing - found.keys():
+        cuts.append(f"only the newest {MAX_COMMITS:,} commits were read")
+    return found, cuts
+
+
+def _follow(removal: Removal, fates: dict[str, Removal], present: set[str]) -> Removal:
+    """Return the removal with its destination replaced by what later commits made of that."""
+    if not removal.moved_to or removal.moved_to in present:
+        return removal
+    later = fates.get(removal.moved_to, Removal("", ""))
+    return Removal(removal.path, removal.commit, later.moved_to, later.may_have_moved)
+
+
+def _removals_in(commit: str, changes: Sequence[TreeChange], *, has_renames: bool) -> list[Removal]:
+    deleted = [change for change in changes if change.status == "D"]
+    added_count = sum(change.status == "A" for change in changes)
+    pairs = len(deleted) * added_count
+    is_unsure = pairs > (commands.RENAME_LIMIT**2 if has_renames else 0)
+    found = [Removal(change.old_path, commit[:7], may_have_moved=is_unsure) for change in deleted]
+    copies = defaultdict(list)
+    for change in changes:
+        copies[change.new_blob].append(change.new_path)
+    for change in changes:
+        if change.status == "R":
+            target = _clear_target(change, copies[change.new_blob])
+            found.append(Removal(change.old_path, commit[:7], target, may_have_moved=not target))
+    return sorted(found, key=lambda removal: removal.path)
+
+
+def _clear_target(rename: TreeChange, copies: Sequence[str]) -> str | None:
+    """Return the new path, or None if git had to guess. `lore doctor --fix` writes it down.
+
+    Among new files with the same contents, the one whose path ends most alike is the target.
+    """
+    if rename.new_blob in _EMPTY_BLOBS or len(copies) > commands.RENAME_LIMIT:
+        return None
+    endings = set(suffixes(rename.old_path))
+    likeness = {path: len(endings.intersection(suffixes(path))) for path in copies}
+    highest = max(likeness.values())
+    best = [path for path in copies if likeness[path] == highest]
+    return best[0] if len(best) == 1 else None

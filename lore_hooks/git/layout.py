@@ -1,112 +1,142 @@
-"""Where a folder's repository is, by Claude Code's rules.
+"""Find a folder's repository, worktrees and canonical root, without starting a process.
 
-Idle hooks stop after this module, so it does without pathlib and dataclasses, which would
-double their start-up time. It opens no `Repo`: dulwich refuses some that git accepts.
+The root follows Claude Code's rules, because it names the folder that holds the memories.
 """
 
 import os
+from dataclasses import dataclass
+from io import BytesIO
+from typing import BinaryIO
 
-from lore_hooks.util import files
+from dulwich.config import ConfigFile
+from dulwich.objects import ZERO_SHA
+from dulwich.refs import HEADREF, DictRefsContainer
+from dulwich.repo import Repo, read_gitfile
 
-_GITFILE_OPENING = b"gitdir: "
+from lore_hooks.util import files, spelling
 
 
+@dataclass(frozen=True)
 class Layout:
-    def __init__(self, start: str, top: str, root: str, git_dir: str | None, how: str) -> None:
-        self.start = start
-        # The top of this working tree, and the folder that all its worktrees count as.
-        self.top = top
-        self.root = root
-        self.how = how
-        self.has_git = os.path.lexists(os.path.join(top, ".git"))
-        self.git_dir: str | None = None
-        self.common_dir: str | None = None
-        if git_dir and os.path.lexists(os.path.join(git_dir, "HEAD")):
-            self.git_dir = git_dir
-            self.common_dir = _follow(git_dir, "commondir") or git_dir
+    # The folder that the request came from.
+    start: str
+    # The top of this working tree, and the folder that all its worktrees count as.
+    top: str
+    root: str
+    # Why that is the root, for the doctor.
+    how: str
+    # Both are None if there is no usable repository.
+    git_dir: str | None = None
+    common_dir: str | None = None
+
+    @property
+    def has_git(self) -> bool:
+        return os.path.lexists(os.path.join(self.top, ".git"))
+
+
+class _FoldersOnlyRepo(Repo):
+    """A `Repo` that reads only the files that say where the repository's folders are.
+
+    A plain `Repo` refuses extensions that git accepts, such as `partialClone`, and cannot list the
+    worktrees when HEAD is unborn or in a reftable. The root must be right in those cases too.
+    """
+
+    def __init__(self, git_dir: str) -> None:
+        super().__init__(controldir=git_dir)
+        self.refs = DictRefsContainer({HEADREF: ZERO_SHA})
+
+    def get_config(self) -> ConfigFile:
+        return ConfigFile()
+
+    def get_named_file(self, path: str | bytes, basedir: str | None = None) -> BinaryIO | None:
+        if path not in ("commondir", "gitdir"):
+            return None
+        line = files.read_line(os.path.join(self.controldir(), os.fsdecode(path)))
+        return BytesIO(os.fsencode(line)) if line and "\0" not in line else None
 
 
 def find_layout(folder: str) -> Layout:
+    """Return the layout of the nearest repository at or above `folder`."""
     start = os.path.realpath(folder)
-    top = start
-    while not os.path.exists(os.path.join(top, ".git")):
-        if top == os.path.dirname(top):
-            return _without_working_tree(start)
-        top = os.path.dirname(top)
-    entry = os.path.join(top, ".git")
-    git_dir = _git_dir(entry)
-    if git_dir and os.path.isfile(entry):
-        root = _main_checkout(entry, git_dir)
-        if root:
-            return Layout(start, top, root, git_dir, f"the repository that owns the worktree {top}")
-    return Layout(start, top, top, git_dir, "the nearest folder with a .git")
-
-
-def _without_working_tree(start: str) -> Layout:
-    """A bare repository, or a folder that is in no repository."""
-    git_dir = None
-    if os.path.isdir(os.path.join(start, "objects")):
-        git_dir = start
-    return Layout(start, start, start, git_dir, "the starting folder, with no .git above it")
+    top = _find_top(start)
+    git_dir = _find_git_dir(top) if top else _as_bare_repository(start)
+    how = "the nearest folder with a .git" if top else "the starting folder, with no .git above it"
+    top = root = top or start
+    if not git_dir:
+        return Layout(start, top, root, how)
+    with _FoldersOnlyRepo(git_dir) as repo:
+        common_dir = os.path.realpath(repo.commondir())
+        if _is_linked_worktree(repo, top):
+            parent, name = os.path.split(common_dir)
+            root = parent if name == ".git" else common_dir
+            how = f"the repository that owns the worktree {top}"
+    if not os.path.lexists(os.path.join(git_dir, "HEAD")):
+        return Layout(start, top, root, how)
+    return Layout(start, top, root, how, git_dir, common_dir)
 
 
 def linked_worktrees(layout: Layout) -> list[str]:
-    """The top folder of each worktree that git has on record."""
+    """Return the top folder of each linked worktree that git has on record."""
     if not layout.common_dir:
         return []
-    folder = os.path.join(layout.common_dir, "worktrees")
     try:
-        names = sorted(os.listdir(folder))
-    except OSError:
+        with _FoldersOnlyRepo(layout.common_dir) as repo:
+            _main, *linked = repo.worktrees.list()
+    except (OSError, ValueError):
         return []
-    entries = (_follow(os.path.join(folder, name), "gitdir") for name in names)
-    return [os.path.dirname(entry) for entry in entries if entry]
+    return sorted(os.path.realpath(tree.path) for tree in linked if "\0" not in tree.path)
 
 
-def _git_dir(entry: str) -> str | None:
-    """A `.git` is the git directory itself, or a file that names it."""
-    if os.path.isdir(entry):
-        return os.path.realpath(entry)
-    return _read_gitfile(entry)
-
-
-def _read_gitfile(entry: str) -> str | None:
-    """dulwich can read one too, but importing it takes longer than a whole idle hook."""
+def read_config(layout: Layout) -> ConfigFile | None:
+    """Return the repository's own git config, or None if it cannot be read."""
+    if not layout.common_dir:
+        return None
     try:
-        data = files.read(entry)
-        if not data.startswith(_GITFILE_OPENING):
-            return None
-        target = os.fsdecode(data.removeprefix(_GITFILE_OPENING).strip())
-        return os.path.realpath(os.path.join(os.path.dirname(entry), target))
+        data = files.read(os.path.join(layout.common_dir, "config"), files.ANY_SIZE)
+        return ConfigFile.from_file(BytesIO(data))
     except (OSError, ValueError):
         return None
 
 
-def _follow(folder: str, name: str) -> str | None:
-    """The path that a control file holds, which may be relative to its folder."""
-    target = files.read_line(os.path.join(folder, name))
-    if not target or "\0" in target:
+def _find_top(start: str) -> str | None:
+    # `Repo.discover` would stop at any folder that holds `objects/` and `refs/`.
+    folder = start
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _as_bare_repository(folder: str) -> str | None:
+    return folder if os.path.isdir(os.path.join(folder, "objects")) else None
+
+
+def _find_git_dir(top: str) -> str | None:
+    """Return the git directory. A `.git` is that directory itself, or a file that names it."""
+    entry = os.path.join(top, ".git")
+    if os.path.isdir(entry):
+        return os.path.realpath(entry)
+    try:
+        # dulwich decodes the path as UTF-8, which it need not be. Latin-1 passes every byte on.
+        data = files.read(entry).decode("latin-1").encode()
+        target = read_gitfile(BytesIO(data)).encode("latin-1").strip()
+        return os.path.realpath(os.path.join(top, os.fsdecode(target)))
+    except (OSError, ValueError):
         return None
-    return os.path.realpath(os.path.join(folder, target))
 
 
-def _main_checkout(entry: str, git_dir: str) -> str | None:
-    common = _follow(git_dir, "commondir")
-    if not common or not _is_same(os.path.dirname(git_dir), os.path.join(common, "worktrees")):
-        return None
-    # Without the link back, any folder could claim another repository's memories.
-    back = _follow(git_dir, "gitdir")
-    if not back or not _is_same(back, entry):
-        return None
-    if os.path.basename(common) == ".git":
-        return os.path.dirname(common)
-    return common
+def _is_linked_worktree(repo: Repo, top: str) -> bool:
+    """Return whether `top` and its repository each name the other.
 
-
-def _is_same(one: str, other: str) -> bool:
-    if one == other:
-        return True
+    Without the link back, any folder could claim another repository's memories.
+    """
+    entry = os.path.join(top, ".git")
+    link_back = repo.get_named_file("gitdir")
+    if not link_back or not os.path.isfile(entry):
+        return False
+    git_dir = repo.controldir()
+    named = os.path.realpath(os.path.join(git_dir, os.fsdecode(link_back.read())))
+    worktrees = os.path.join(os.path.realpath(repo.commondir()), "worktrees")
     # On macOS, git records a path in the letter case in which it was typed.
-    from lore_hooks.util import spelling
-
-    return spelling.same(one, other)
+    return spelling.same(named, entry) and spelling.same(os.path.dirname(git_dir), worktrees)

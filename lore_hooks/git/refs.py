@@ -1,103 +1,116 @@
-"""The current branch and other refs. Like `layout`, it is light enough for idle hooks."""
+"""The current branch, the default branch and other refs.
+
+dulwich reads them where it is known to be right. Elsewhere git is asked, so any function here can
+raise a GitError.
+"""
 
 import os
+from pathlib import Path
+from typing import NamedTuple
 
-from lore_hooks.git.layout import Layout
-from lore_hooks.util import files
+from dulwich.config import ConfigFile
+from dulwich.errors import PackedRefsException
+from dulwich.refs import SYMREF, DiskRefsContainer, Ref, SymrefLoop
 
-_MAX_SYMBOLIC_DEPTH = 5
+from lore_hooks.git import commands, remotes
+from lore_hooks.git.layout import Layout, read_config
+from lore_hooks.util import dirs
 
+# dulwich parses all of `packed-refs` to find one ref, which takes 50 ms for a file of this size.
+MAX_PACKED_REFS_BYTES = 1024 * 1024
 
-def _read(layout: Layout, name: str) -> str:
-    shared = name.startswith("refs/")
-    folder = layout.git_dir
-    if shared:
-        folder = layout.common_dir
-    if not folder:
-        return ""
-    if os.path.isdir(os.path.join(folder, "reftable")):
-        from lore_hooks.git import reftable
-
-        return reftable.lookup(folder, name)
-    value = files.read_line(os.path.join(folder, name))
-    if value or not shared:
-        return value
-    from lore_hooks.git import packed_refs
-
-    return packed_refs.lookup(folder, name)
+_DAMAGED = (OSError, StopIteration, ValueError, PackedRefsException, SymrefLoop)
 
 
-def _target(value: str, prefix: str) -> str | None:
-    opening = "ref: " + prefix
-    if not value.startswith(opening):
-        return None
-    return value.removeprefix(opening)
+class DefaultBranch(NamedTuple):
+    name: str
+    # Its commits: the local branch's, and that of the remote which names it.
+    tips: list[str]
 
 
-def resolve(layout: Layout, name: str) -> bytes | None:
-    """The object id of a full ref name, or None if it does not exist (yet)."""
-    for _ in range(_MAX_SYMBOLIC_DEPTH):
-        value = _read(layout, name)
-        target = _target(value, "")
-        if not target:
-            return value.encode() or None
-        name = target
-    return None
+class _Refs:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.config = read_config(layout)
+        self._files = None
+        # dulwich misses refs in a large reftable, and knows no other storage.
+        if layout.common_dir and self.config is not None and _has_ref_files(self.config):
+            self._files = DiskRefsContainer(layout.common_dir, layout.git_dir)
+
+    def target(self, name: str, prefix: str) -> str | None:
+        """Return what follows `prefix` in the ref that the symbolic ref `name` points to."""
+        if not self._layout.git_dir:
+            return None
+        ref = Ref(os.fsencode(name))
+        # dulwich follows a symbolic link, and so takes such a HEAD for a detached one.
+        if self._files is None or os.path.islink(self._files.refpath(ref)):
+            target = commands.get_symbolic_ref(self._layout, name) or ""
+        else:
+            value = self._files.read_loose_ref(ref) or b""
+            target = os.fsdecode(value.partition(SYMREF)[2].strip())
+        return target.removeprefix(prefix) if target.startswith(prefix) else None
+
+    def resolve(self, name: str) -> str | None:
+        if not self._layout.git_dir:
+            return None
+        ref = Ref(os.fsencode(name))
+        if self._files is None or os.path.islink(self._files.refpath(ref)) or self._is_large():
+            return commands.resolve(self._layout, name)
+        try:
+            return self._files[ref].decode()
+        except KeyError:
+            return None
+        except _DAMAGED:
+            return commands.resolve(self._layout, name)
+
+    def resolve_existing(self, names: list[str]) -> list[str]:
+        return [commit for name in names if (commit := self.resolve(name))]
+
+    def _is_large(self) -> bool:
+        packed = Path(f"{self._layout.common_dir}/packed-refs")
+        return packed.is_file() and packed.stat().st_size > MAX_PACKED_REFS_BYTES
+
+
+def _has_ref_files(config: ConfigFile) -> bool:
+    try:
+        return config.get(b"extensions", b"refStorage") == b"files"
+    except KeyError:
+        return True
+
+
+def head(layout: Layout) -> str | None:
+    """Return the id of HEAD's commit, or None before the first one."""
+    return _Refs(layout).resolve("HEAD")
 
 
 def current_branch(layout: Layout) -> str | None:
-    """None on a detached HEAD, which includes the steps of a rebase or a bisect."""
-    return _target(_read(layout, "HEAD"), "refs/heads/")
+    """Return None on a detached HEAD, which includes the steps of a rebase or a bisect."""
+    return _Refs(layout).target("HEAD", "refs/heads/")
 
 
-def default_branch(layout: Layout) -> str | None:
-    name, _ = default_branch_and_tips(layout)
-    return name
-
-
-def default_branch_and_tips(layout: Layout) -> tuple[str | None, list[bytes]]:
-    """The default branch, and where it is: here, and on the remote that names it."""
-    remotes = _remotes(layout)
-    for remote in remotes:
-        folder = f"refs/remotes/{remote}/"
-        name = _target(_read(layout, folder + "HEAD"), folder)
-        if not name:
-            continue
-        tips = _existing(layout, [f"refs/heads/{name}", folder + name])
+def default_branch(layout: Layout) -> DefaultBranch | None:
+    """Return the branch that a remote's HEAD names, or else main, or else master."""
+    refs = _Refs(layout)
+    configured = remotes.names(refs.config or ConfigFile())
+    fetched = [path.name for path in dirs.subfolders(Path(f"{layout.common_dir}/refs/remotes"))]
+    names = dict.fromkeys(["origin", *configured, *fetched])
+    folders = [f"refs/remotes/{remote}/" for remote in names if "\0" not in remote]
+    for folder in folders:
+        name = refs.target(folder + "HEAD", folder)
         # A remote's HEAD outlives a branch that was renamed there.
-        if tips:
-            return name, tips
+        if name and (tips := refs.resolve_existing([f"refs/heads/{name}", folder + name])):
+            return DefaultBranch(name, tips)
     for name in ("main", "master"):
-        here = _existing(layout, [f"refs/heads/{name}"])
-        there = _existing(layout, [f"refs/remotes/{remote}/{name}" for remote in remotes])
-        if here or there:
-            return name, here + there[:1]
-    return None, []
-
-
-def _existing(layout: Layout, names: list[str]) -> list[bytes]:
-    commits = [resolve(layout, name) for name in names]
-    return [commit for commit in commits if commit]
-
-
-def _remotes(layout: Layout) -> list[str]:
-    """origin, then the remotes in the order of the config file, then any that only have refs."""
-    if not layout.common_dir:
-        return []
-    names = ["origin"]
-    for line in files.read_line(os.path.join(layout.common_dir, "config")).splitlines():
-        section, _, rest = line.partition('"')
-        if section.strip().lower() == "[remote":
-            names.append(rest.partition('"')[0])
-    folder = os.path.join(layout.common_dir, "refs", "remotes")
-    if os.path.isdir(folder) and os.access(folder, os.R_OK):
-        names += sorted(os.listdir(folder))
-    return [name for name in dict.fromkeys(names) if "\0" not in name]
+        local = refs.resolve_existing([f"refs/heads/{name}"])
+        remote = refs.resolve_existing([folder + name for folder in folders])
+        if local or remote:
+            return DefaultBranch(name, local + remote[:1])
+    return None
 
 
 def is_replaying(layout: Layout) -> bool:
-    """Whether a merge, a rebase or a cherry-pick is under way."""
+    """Return whether a merge, a rebase or a cherry-pick is under way."""
     names = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
     if any(os.path.exists(f"{layout.git_dir}/{name}") for name in names):
         return True
-    return bool(_read(layout, "CHERRY_PICK_HEAD"))
+    return bool(_Refs(layout).resolve("CHERRY_PICK_HEAD"))

@@ -2,32 +2,31 @@
 
 import os
 import re
-from io import BytesIO
 
-from lore_hooks.git.layout import Layout
-from lore_hooks.util import files
+from dulwich.config import ConfigFile
+
+from lore_hooks.git.layout import Layout, read_config
 
 _URL = r"(?i)[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>\[[^]/]*\]|[^/:]*)(?::\d*)?(?P<path>/.*)?"
 # As in `git@host:path`. One letter before the colon is a Windows drive.
 _SCP = r"(?:[^/@]*@)?(?P<host>[^/:\\]{2,}):(?P<path>.*)"
 
 
-def urls(layout: Layout) -> list[str]:
-    """`origin`'s comes first. They may hold credentials."""
-    from dulwich.config import ConfigFile
+def names(config: ConfigFile) -> list[str]:
+    """Return the remotes' names in the order of the config file, but with `origin` first."""
+    sections = [one for one in config.sections() if len(one) == 2 and one[0].lower() == b"remote"]
+    return sorted((os.fsdecode(name) for _, name in sections), key=lambda name: name != "origin")
 
-    try:
-        data = files.read(f"{layout.common_dir}/config", files.ANY_SIZE)
-        config = ConfigFile.from_file(BytesIO(data))
-    except (OSError, ValueError):
-        return []
-    sections = [one for one in config.sections() if one[0].lower() == b"remote"]
-    found = []
-    for section in sorted(sections, key=lambda one: one[1:] != (b"origin",)):
-        for key, value in config.items(section):
-            if key.lower() in (b"url", b"pushurl"):
-                found.append(os.fsdecode(value))
-    return found
+
+def urls(layout: Layout) -> list[str]:
+    """Return the remotes' URLs, `origin`'s first. They may hold credentials."""
+    config = read_config(layout) or ConfigFile()
+    return [
+        os.fsdecode(value)
+        for name in names(config)
+        for key, value in config.items((b"remote", os.fsencode(name)))
+        if key.lower() in (b"url", b"pushurl")
+    ]
 
 
 def address(url: str) -> str | None:

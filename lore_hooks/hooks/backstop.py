@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from lore_hooks.hooks import deadline
+from lore_hooks.util import deadline
 
 # The watchdog goes first if it can, because only it can say what happened.
 GRACE_SECONDS = 0.15

@@ -3,10 +3,8 @@
 import os
 import sys
 
-from lore_hooks.git import refs
-from lore_hooks.git.layout import Layout, find_layout
-from lore_hooks.hooks import deadline
 from lore_hooks.hooks.git import message, script
+from lore_hooks.util import deadline
 
 
 def post_checkout(argv: list[str] | None = None) -> int:
@@ -34,42 +32,47 @@ def _dispatch(stage: str, argv: list[str]) -> None:
     if argv[:1] in (["-h"], ["--help"]):
         print(f"lore-{stage} takes the arguments of git's {stage} hook. See `lore hooks`.")
         return
-    layout = find_layout(os.getcwd())
-    if _left_to_plain_hook(layout, stage):
+    if _left_to_plain_hook(stage):
         return
     if stage == "post-checkout":
-        _post_checkout(layout, argv)
+        _post_checkout(argv)
     else:
-        _prepare_commit_msg(layout, argv)
+        _prepare_commit_msg(argv)
 
 
-def _left_to_plain_hook(layout: Layout, stage: str) -> bool:
+def _left_to_plain_hook(stage: str) -> bool:
     """With both routes installed, the copy that pre-commit runs does nothing."""
     if not os.environ.get("PRE_COMMIT") or os.environ.get(script.ROUTE_VARIABLE):
         return False
-    return script.will_run(f"{layout.common_dir}/hooks/{stage}")
+
+    from lore_hooks.git.layout import find_layout
+
+    return script.will_run(f"{find_layout(os.getcwd()).common_dir}/hooks/{stage}")
 
 
-def _post_checkout(layout: Layout, argv: list[str]) -> None:
+def _post_checkout(argv: list[str]) -> None:
     # Git passes "1" for a branch checkout. pre-commit passes git's arguments as variables.
     checkout_type = os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
     if len(argv) > 2:
         checkout_type = argv[2]
     if checkout_type != "1" or script.is_silenced():
         return
-    branch = refs.current_branch(layout)
-    if not branch:
-        return
 
-    from lore_hooks.hooks import work
+    from lore_hooks.hooks import backstop
 
-    with work.begun():
+    with backstop.armed():
         from lore_hooks.hooks.git import checkout
 
-        checkout.run(branch)
+        checkout.run()
 
 
-def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
+def _is_rebase_step() -> bool:
+    """Tell a rebase without opening the repository, since it runs the hook for every commit."""
+    # Git starts a hook at the top of the working tree, and sets GIT_DIR in a linked worktree.
+    return os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
+
+
+def _prepare_commit_msg(argv: list[str]) -> None:
     # pre-commit passes no file if the user's `files:` filter excludes it.
     path = None
     if argv:
@@ -79,12 +82,10 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
         source = argv[1]
     if path:
         message.remove_reminder(path)
-    if not layout.git_dir or source in ("merge", "squash"):
-        return
-    if script.is_silenced() or refs.is_replaying(layout):
+    if source in ("merge", "squash") or script.is_silenced() or _is_rebase_step():
         return
 
-    from lore_hooks.hooks import work
+    from lore_hooks.hooks import backstop
 
     # Git says "message" for -m and -F, and "commit" for -c, -C and --amend.
     written = None
@@ -93,7 +94,7 @@ def _prepare_commit_msg(layout: Layout, argv: list[str]) -> None:
     # Comments are safe only in a file that git wrote itself and will open in an editor.
     if source or os.environ.get("GIT_EDITOR") == ":":
         path = None
-    with work.begun():
+    with backstop.armed():
         from lore_hooks.hooks.git import commit
 
         commit.run(path, written)

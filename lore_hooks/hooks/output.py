@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lore_hooks.util import system, text
+from lore_hooks.util import masking, system, text
 from lore_hooks.util.errors import explain
 
 DEFAULT_COLUMNS = 100
@@ -28,6 +28,4 @@ def say(lines: Sequence[str]) -> None:
 
 
 def complain(error: Exception) -> None:
-    from lore_hooks.util.masking import mask
-
-    say([text.clip(text.one_line(mask(f"lore: {explain(error)}")), 400)])
+    say([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])

@@ -83,7 +83,7 @@ def _checkout_notes(project: Project, folder: Path) -> Iterator[str]:
             "git-lfs could not add its hook beside this one. "
             "Run `lore hooks uninstall`, `git lfs install`, and install lore's hooks again."
         )
-    if refs.resolve(project.layout, "HEAD") and not refs.default_branch(project.layout):
+    if refs.head(project.layout) and not refs.default_branch(project.layout):
         yield (
             'no "about this branch" lines, because there is no main, master or remote HEAD. '
             "`git remote set-head origin --auto` sets the last."

@@ -9,6 +9,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lore_hooks.edits import transaction
+from lore_hooks.git import commands
+from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import frameworks, git_hooks, programs
@@ -37,8 +39,10 @@ def _leads_out(layout: Layout) -> bool:
     for step in (first_step, *first_step.parents):
         if step.is_symlink() and dirs.inside(os.path.realpath(step.parent), top):
             return True
-    command = ["git", "ls-files", "--error-unmatch", "--", f":(icase){CONFIG_FILE}"]
-    return programs.run(command, Path(top), check=False)[0] != 1
+    try:
+        return bool(commands.get_tracked_files(layout, f":(icase){CONFIG_FILE}"))
+    except GitError:
+        return True
 
 
 def _path(layout: Layout) -> Path:
@@ -93,8 +97,7 @@ def _origin(repo: str | None, rev: str | None) -> tuple[str, str]:
 
 
 def _is_unstaged(layout: Layout) -> bool:
-    command = ["git", "diff", "--quiet", "--no-ext-diff", "--", CONFIG_FILE]
-    return programs.run(command, Path(layout.top), check=False)[0] == 1
+    return bool(commands.get_patch(layout, commands.compare_working_tree(CONFIG_FILE), 1).data)
 
 
 def _edit(

@@ -44,7 +44,7 @@ def on_record(project: Project) -> list[str]:
 
 
 def _alone(folder: str) -> Layout:
-    return Layout(folder, folder, folder, None, "a folder that is gone or not known")
+    return Layout(folder, folder, folder, "a folder that is gone or not known")
 
 
 class Machine:

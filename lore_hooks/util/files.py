@@ -1,12 +1,12 @@
-"""Read files that may be anything, and replace them so that a crash loses nothing.
+"""Read files that may be anything, and replace them so that a crash loses nothing."""
 
-The hooks load this before they know that they have work, so it imports only what Python has
-already loaded.
-"""
-
+import errno
 import os
+import shutil
 import stat
 import sys
+import time
+from contextlib import suppress
 
 MAX_BYTES = 2 * 1024 * 1024
 ANY_SIZE = 1024 * 1024 * 1024
@@ -159,8 +159,6 @@ class _Patience:
         return False
 
     def _wait(self) -> None:
-        import time
-
         self._tries_left -= 1
         # Elsewhere it is the folder that decides whether a file may go.
         if os.path.isfile(self._path) and not os.access(self._path, os.W_OK):
@@ -180,9 +178,6 @@ def delete(path: AnyPath) -> None:
 
 def delete_folder(path: AnyPath) -> None:
     """As much of it as can be deleted."""
-    import shutil
-    from contextlib import suppress
-
     shutil.rmtree(path, ignore_errors=True)
     if sys.platform == "win32" and not os.path.islink(path):
         # What is left is read-only, as git's objects are.
@@ -210,8 +205,6 @@ def _copy_permissions(target: str, temporary: str) -> None:
 
 
 def _move(temporary: str, target: str, data: bytes) -> None:
-    import errno
-
     try:
         os.replace(temporary, target)
     except OSError as error:

@@ -1,9 +1,10 @@
-"""What differs on Windows, apart from files, locks and shells. Its own calls are in `windows.py`.
+"""What differs on Windows, apart from files, locks and shells. Its API calls are in `windows.py`."""
 
-Idle hooks load this too, so it imports only what Python has already loaded.
-"""
-
+import errno
+import io
 import os
+import re
+import select
 import sys
 
 IS_WINDOWS = sys.platform == "win32"
@@ -37,8 +38,6 @@ def from_shell(path: str) -> str:
 
 def is_reserved(name: str) -> bool:
     """Whether the system takes this name of a file or folder for a device, or would change it."""
-    import re
-
     return IS_WINDOWS and (name.endswith(".") or bool(re.fullmatch(_DEVICES, name)))
 
 
@@ -46,8 +45,6 @@ def prepare() -> None:
     """Make a command's streams, and its search for programs, behave as they do elsewhere."""
     if not IS_WINDOWS:
         return
-    import io
-
     # Or a git.exe that came with a clone would be run in place of git.
     os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     for stream in (sys.stdout, sys.stderr):
@@ -69,8 +66,6 @@ def is_output_utf8() -> bool:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    import errno
-
     return isinstance(error, BrokenPipeError) or (IS_WINDOWS and error.errno == errno.EINVAL)
 
 
@@ -90,7 +85,5 @@ def has_input(seconds: float) -> bool:
         from lore_hooks.util import windows
 
         return windows.has_input(seconds)
-
-    import select
 
     return bool(select.select([0], [], [], seconds)[0])

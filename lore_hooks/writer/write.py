@@ -9,7 +9,6 @@ from pathlib import Path
 
 from lore_hooks import recall
 from lore_hooks.agents import shared
-from lore_hooks.git import refs
 from lore_hooks.memories import index_edits, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Note, Store
@@ -87,7 +86,7 @@ def save(
     if kind and kind not in TYPES:
         project.warn(f"the type {kind!r} is saved, but Claude Code knows only {', '.join(TYPES)}")
     if not target.existing:
-        branch = refs.current_branch(project.layout) or ""
+        branch = project.branch or ""
         branches.add(project.layout, {branches.key_for(result.id, None): branch})
     recall.refresh(project)
     return result

@@ -8,7 +8,7 @@ import sys
 import pytest
 from helpers import BIN, lore, note, run
 
-from lore_hooks.hooks import deadline
+from lore_hooks.util import deadline
 
 HOOK = ["context", "--format", "hook"]
 EVENT = {"hook_event_name": "SessionStart", "session_id": "s", "source": "compact"}
@@ -147,7 +147,7 @@ def test_busy_c_code_is_ended(monkeypatch):
 
 def test_both_limits_are_nine_seconds():
     patch = (
-        "from lore_hooks.hooks import deadline\n"
+        "from lore_hooks.util import deadline\n"
         "deadline.seconds = lambda default: os.write(2, b'%d;' % default) + 600"
     )
     assert patched(patch).stderr == "9;9;"

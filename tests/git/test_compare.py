@@ -1,16 +1,14 @@
 """The staged change and a branch's change agree with git."""
 
+import os
+
 import pytest
+from git_helpers import gits_paths, layout, object_id
 from helpers import commit, git, git_version, new_repository, stage, write
 
-from lore_hooks.git import commits, compare, refs
+from lore_hooks.git import commands, compare, patches, refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.util.errors import LoreError
-
-
-def gits_paths(*arguments):
-    return sorted(git("diff", "--name-only", "--no-renames", *arguments).stdout.splitlines())
-
 
 FORMATS = {
     "plain": [],
@@ -68,9 +66,9 @@ def test_branch_agrees_with_git(any_format, tmp_path):
     commit(tree, {"two": "2"})
     commit(repo, {"later-on-main": "1"})
     git("pack-refs", "--all")
-    layout = find_layout(str(tree))
-    assert refs.current_branch(layout) == "work"
-    assert compare.on_branch(layout).paths == gits_paths("main...work") == ["one", "two"]
+    linked = find_layout(str(tree))
+    assert refs.current_branch(linked) == "work"
+    assert compare.on_branch(linked).paths == gits_paths("main...work") == ["one", "two"]
 
 
 def test_origin_head_names_the_default_branch(repo, tmp_path):
@@ -84,8 +82,8 @@ def test_origin_head_names_the_default_branch(repo, tmp_path):
 def test_unborn_head(tmp_path):
     git("init", tmp_path / "new")
     stage(tmp_path / "new", {"first": "1"})
-    layout = find_layout(str(tmp_path / "new"))
-    assert (compare.staged(layout).paths, compare.on_branch(layout).paths) == (["first"], ())
+    new = find_layout(str(tmp_path / "new"))
+    assert (compare.staged(new).paths, compare.on_branch(new).paths) == (["first"], ())
 
 
 def test_shallow_and_partial_clones(repo, tmp_path):
@@ -102,7 +100,9 @@ def test_shallow_and_partial_clones(repo, tmp_path):
         compare.on_branch(find_layout(str(tmp_path / "shallow")))
     partial = compare.on_branch(find_layout(str(tmp_path / "partial")))
     assert partial.paths == ["file"]
-    assert partial.cuts[0].endswith("as in file: this partial clone has not fetched it")
+    assert partial.cuts[0].startswith("some changed lines were not read: git diff-tree failed")
+    missing = git("rev-list", "--objects", "--missing=print", "--all", cwd=tmp_path / "partial")
+    assert f"?{object_id('main:file')}" in missing.stdout.split()
 
 
 def test_the_empty_tree_needs_no_file(any_format):
@@ -113,21 +113,171 @@ def test_the_empty_tree_needs_no_file(any_format):
     assert compare.on_branch(find_layout(".")).paths == paths
 
 
-def test_limits(repo, monkeypatch):
+def test_a_staged_change_of_mode_counts(repo):
+    (repo / "README.md").chmod(0o755)
+    git("add", "README.md")
+    assert compare.staged(layout()).paths == gits_paths("--cached") == ["README.md"]
+
+
+def test_replace_refs_are_followed(repo):
+    git("switch", "--orphan", "work")
+    commit(repo, {"README.md": "hello\n", "one": "1"})
+    git("replace", "--graft", "HEAD", "main")
+    assert compare.on_branch(layout()).paths == gits_paths("main...work") == ["one"]
+
+
+def test_skewed_dates_do_not_move_the_merge_base(repo):
+    def commit_in(year, name):
+        stage(repo, {name: name})
+        git("commit", "-m", name, env={"GIT_COMMITTER_DATE": f"{year}-01-01T00:00:00"})
+
+    def side_commit(subject):
+        return git("commit-tree", "side^{tree}", "-p", "side", "-m", subject).stdout.strip()
+
+    commit_in(2030, "old")
+    git("branch", "side")
+    commit_in(2001, "shared")
     git("switch", "-c", "work")
-    commit(repo, {"one": "1"})
-    commit(repo, {f"many/{number}": "x" for number in range(compare.MAX_FILES)})
-    change = compare.on_branch(find_layout(str(repo)))
-    assert (len(change.paths), len(change.cuts)) == (compare.MAX_FILES, 2)
-    monkeypatch.setattr(commits, "MAX_COMMITS", 1)
-    with pytest.raises(LoreError, match="within 1"):
-        compare.on_branch(find_layout(str(repo)))
+    git("merge", "--no-ff", "-m", "Merge", side_commit("x"))
+    commit_in(2032, "own")
+    git("switch", "main")
+    git("merge", "--no-ff", "-m", "Merge", side_commit("y"))
+    git("switch", "work")
+    assert compare.on_branch(layout()).paths == gits_paths("main...work") == ["own"]
 
 
-def test_a_hook_skips_an_index_that_is_too_large_to_compare(repo, monkeypatch):
-    monkeypatch.setattr(compare, "MAX_STAGING_ENTRIES_IN_HOOK", 1)
-    stage(repo, {"new": "x"})
-    layout = find_layout(str(repo))
-    with pytest.raises(LoreError, match="too many to compare"):
-        compare.staged(layout, in_hook=True)
-    assert compare.staged(layout).paths == ["new"]
+LINES = [f"line {number}\n" for number in range(1, 31)]
+NAMES = ["plan b/x y", 'say "hi"', "tab\there", "new\nline", "é", os.fsdecode(b"\xff"), "a/b/c"]
+
+
+def test_line_numbers_and_renames_are_kept(repo):
+    commit(repo, {"old.py": "".join(LINES), "gone": "-- a comment\n"})
+    git("mv", "old.py", "new.py")
+    git("rm", "gone")
+    stage(
+        repo, {"new.py": "".join(["++ top\n", *LINES[:9], *LINES[10:20], "a\rb\r\n", *LINES[20:]])}
+    )
+    change = compare.staged(layout())
+    assert (change.paths, change.renames) == (["gone", "old.py", "new.py"], {"new.py": "old.py"})
+    assert change.edits == [
+        ("gone", "", "-- a comment", (), (1,)),
+        ("new.py", "++ top\na\rb", "line 10", (1, 21), (10,)),
+    ]
+
+
+@pytest.mark.parametrize("quoting", ["true", "false"])
+def test_any_name_is_read_in_any_kind_of_change(repo, quoting):
+    git("config", "core.quotePath", quoting)
+    commit(repo, {f"{name}.moved": name.encode("unicode_escape") for name in NAMES})
+    for name in NAMES:
+        git("mv", f"{name}.moved", f"{name}.new")
+    stage(repo, {f"{name}.png": b"\0" for name in NAMES} | dict.fromkeys(NAMES, "text\n"))
+    change = compare.staged(layout())
+    assert sorted(change.paths) == gits_paths("--cached")
+    assert change.renames == {f"{name}.new": f"{name}.moved" for name in NAMES}
+    assert {edit.path for edit in change.edits if edit.added == "text"} == set(NAMES)
+
+
+def test_the_users_diff_settings_change_nothing(repo, tmp_path, monkeypatch):
+    git("switch", "-c", "work")
+    commit(repo, {"src/a.py": "".join(LINES), "src/b.py": "".join(LINES[::-1])})
+    git("mv", "src/b.py", "src/c.py")
+    stage(repo, {"src/a.py": "".join(["first\n", *LINES, "last\n"])})
+    write(repo / "README.md", "changed\n")
+    monkeypatch.chdir(repo / "src")
+    readers = [compare.staged, compare.unstaged, compare.on_branch]
+    before = [read(layout()) for read in readers]
+    settings = {
+        "diff.noprefix": "true",
+        "diff.relative": "true",
+        "diff.renames": "false",
+        "diff.renameLimit": "1",
+        "diff.interHunkContext": "99",
+        "diff.external": "false",
+        "diff.orderFile": write(tmp_path / "order", "src/c.py\n"),
+        "color.ui": "always",
+        "log.showSignature": "true",
+        "i18n.logOutputEncoding": "UTF-16",
+        "core.bigFileThreshold": "1",
+        "core.attributesFile": write(tmp_path / "attributes", "*.py -diff\n"),
+    }
+    for key, value in settings.items():
+        git("config", "--global", key, value)
+    monkeypatch.setenv("GIT_DIFF_OPTS", "--unified=9")
+    assert [read(layout()) for read in readers] == before
+    assert all(change.lines for change in before)
+
+
+def test_a_large_change_shares_its_budget_among_all_files(repo):
+    filler = "".join(f"filler line number {number}\n" for number in range(400))
+    files = {f"a/{number:03}": f"head {number}\n{filler}" for number in range(600)}
+    stage(repo, files | {"z/last": "needle\n"})
+    change = compare.staged(layout())
+    assert [*change.paths, *change.further_paths] == gits_paths("--cached")
+    assert len(change.paths) == patches.MAX_RANKED_PATHS
+    firsts = [edit.added.partition("\n")[0] for edit in change.edits]
+    assert firsts == [*(f"head {number}" for number in range(600)), "needle"]
+    assert sum(len(edit.added) for edit in change.edits) <= patches.MAX_TEXT
+    assert "of each file's changed lines count" in change.cuts[-1]
+
+
+def test_a_cut_at_any_place_keeps_the_line_numbers_right(repo, monkeypatch):
+    commit(repo, {"file": "".join(LINES).rstrip()})
+    new = [f"new {number}" if number % 3 == 0 else f"line {number}" for number in range(1, 31)]
+    stage(repo, {"file": "\n".join(new)})
+    data = commands.get_patch(layout(), commands.compare_index(layout()), 9).data
+    for size in range(1, 200):
+        monkeypatch.setattr(patches, "MAX_TEXT_PER_FILE", size)
+        (edit,) = patches.from_git(data, is_complete=True).edits
+        lines = edit.added.split("\n") if edit.added_line_numbers else []
+        for number, line in zip(edit.added_line_numbers, lines, strict=True):
+            assert new[number - 1].startswith(line)
+    assert edit.added_line_numbers == tuple(range(3, 31, 3))
+
+
+def test_files_past_a_limit_are_reported(repo, monkeypatch):
+    stage(repo, {f"many/{number:04}": f"{number}\n" * 50 for number in range(900)})
+    monkeypatch.setattr(commands, "MAX_PATCH_BYTES", 1000)
+    change = compare.staged(layout())
+    assert 0 < len(change.edits) < len(change.paths) + len(change.further_paths) == 900
+    assert change.cuts[-1] == "some changed lines were not read: the change is too large"
+    monkeypatch.setattr(commands, "MAX_PATCH_BYTES", 10**9)
+    monkeypatch.setattr(patches, "MAX_FILES", 3)
+    change = compare.staged(layout())
+    assert "only the first 3 changed files count" in change.cuts
+    assert change.cuts[-1].endswith("the change is too large")
+
+
+def test_a_damaged_blob_costs_lines_but_no_paths(repo):
+    stage(repo, {"bad": "one\n", "good": "two\n"})
+    name = object_id(":bad")
+    (repo / ".git/objects" / name[:2] / name[2:]).unlink()
+    (repo / "bad").unlink()  # Or git would read this in its place.
+    change = compare.staged(layout())
+    assert change.paths == ["bad", "good"]
+    assert name in change.cuts[0]
+
+
+@pytest.mark.parametrize(
+    ("revisions", "paths", "about"),
+    [
+        ("main...work", ["one", "two"], "two\none"),
+        ("main...", ["one", "two"], "two\none"),
+        ("main..work", ["later", "one", "two"], "two\none"),
+        ("main work", ["later", "one", "two"], "two\none"),
+        ("work ^main", ["later", "one", "two"], "two\none"),
+        ("main^{tree} work^{tree}", ["later", "one", "two"], ""),
+        ("work~1^!", ["one"], "one"),
+        ("work~1", ["one"], "one"),
+        (":/^two|not there", ["two"], "two"),
+        ("main~1", ["README.md"], "change"),
+    ],
+)
+def test_a_range(repo, revisions, paths, about):
+    git("branch", "work")
+    for branch, name in (("main", "later"), ("work", "one"), ("work", "two")):
+        git("switch", branch)
+        stage(repo, {name: name})
+        git("commit", "-m", name)
+    change = compare.in_range(layout(), revisions)
+    assert (change.paths, change.about, change.cuts) == (paths, about, [])

@@ -3,9 +3,10 @@
 import os
 
 import pytest
+from git_helpers import gits_paths
 from helpers import commit, git, new_repository, stage, write
 
-from lore_hooks.git import compare, split_index, working_tree
+from lore_hooks.git import compare
 from lore_hooks.git.layout import find_layout
 
 INDEXES = {
@@ -18,10 +19,6 @@ INDEXES = {
 
 def unstaged():
     return compare.unstaged(find_layout(os.getcwd()))
-
-
-def gits_paths(*arguments):
-    return sorted(set(git("diff", "--name-only", "--no-renames", *arguments).stdout.split()))
 
 
 @pytest.mark.parametrize("index", INDEXES)
@@ -47,7 +44,9 @@ def test_it_agrees_with_git(repo, index):
     change = unstaged()
     expected = [f"src/{name}" for name in ("edited", "gone", "intended", "link", "mode")]
     assert sorted(change.paths) == gits_paths() == expected
-    assert {("src/edited", "new", "old"), ("src/gone", "", "old")} <= set(change.edits)
+    assert {("src/edited", "new", "old"), ("src/gone", "", "old")} <= {
+        one[:3] for one in change.edits
+    }
     assert sorted(compare.staged(find_layout(str(repo))).paths) == gits_paths("--cached")
 
 
@@ -80,19 +79,36 @@ def test_a_submodule_counts_once_it_has_moved(repo, tmp_path):
     assert unstaged().paths == gits_paths() == ["inner"]
 
 
-def test_unchanged_and_huge_files_are_not_read(repo, monkeypatch):
-    commit(repo, {"same": "1", "grown": "large", "touched": "large"})
-    os.utime(repo / "same", (1, 1))
-    git("status")
-    write(repo / "grown", "larger")
-    os.utime(repo / "touched", (1, 1))
-    monkeypatch.setattr(working_tree, "MAX_COMPARED_BYTES", 4)
-    monkeypatch.setattr(working_tree.WorkingTree, "read", lambda *_: None)
+def test_touched_files_are_no_change_even_if_binary_or_large(repo):
+    files = {"binary": b"\0", "large": "x" * 600_000, "grown": "y" * 600_000}
+    commit(repo, files)
+    write(repo / "grown", "y" * 600_001)
+    for name in files:
+        os.utime(repo / name, (1, 1))
     change = unstaged()
-    assert change.paths == ["grown"]
-    assert "touched is too large to compare, and counts as unchanged" in change.cuts
+    assert (change.paths, change.lines) == (["grown"], "")
 
 
-def test_a_run_in_a_bitmap_ends_with_the_entries():
-    bitmap = bytes(4) + (1).to_bytes(4, "big") + (1000 << 1 | 1).to_bytes(8, "big") + bytes(4)
-    assert split_index.link(bitmap * 2, 3) == ({0, 1, 2}, {0, 1, 2})
+def test_a_file_that_is_present_outside_a_sparse_checkout(repo):
+    commit(repo, {"src/a": "old\n", "src/absent": "old\n"})
+    git("sparse-checkout", "set", "docs")
+    write(repo / "src/a", "new\n")
+    assert unstaged().paths == gits_paths() == ["src/a"]
+
+
+def test_the_users_file_mode_setting_counts(repo):
+    git("config", "--unset", "core.fileMode")
+    git("config", "--global", "core.fileMode", "false")
+    (repo / "README.md").chmod(0o755)
+    assert unstaged().paths == gits_paths() == []
+
+
+def test_a_conflicted_file_counts(repo):
+    git("switch", "-c", "work")
+    commit(repo, {"README.md": "theirs\n"})
+    git("switch", "main")
+    commit(repo, {"README.md": "ours\n"})
+    git("merge", "work", status=1)
+    change = unstaged()
+    assert change.paths == gits_paths() == ["README.md"]
+    assert "theirs" in change.edits[0].added

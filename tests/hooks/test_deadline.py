@@ -8,7 +8,7 @@ import sys
 import pytest
 from helpers import BIN, git, lore, note, run, stage, write
 
-from lore_hooks.hooks import deadline
+from lore_hooks.util import deadline
 
 STALLS = {
     "python": "while True: pass",
@@ -51,7 +51,7 @@ def test_busy_c_code_is_ended_on_other_systems_too(repo):
     assert b"Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("function", ["entry.find_layout", "message.remove_reminder"])
+@pytest.mark.parametrize("function", ["entry._left_to_plain_hook", "message.remove_reminder"])
 def test_the_limit_covers_the_first_steps(repo, function):
     done = stalled("prepare_commit_msg", function, "waiting")
     assert (done.returncode, done.stderr) == (0, deadline.LATE)

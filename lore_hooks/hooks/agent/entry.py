@@ -3,11 +3,12 @@
 Whatever happens it exits 0 and complains to no one: an agent takes other codes as a refusal.
 """
 
+import json
 import os
 import sys
 
-from lore_hooks.hooks import deadline
 from lore_hooks.hooks.agent import events
+from lore_hooks.util import deadline
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
 USAGE = "lore-agent-hook --for AGENT takes an agent's event as its input. See `lore connect`."
@@ -30,36 +31,22 @@ def _run(argv: list[str]) -> None:
         os.write(1, f"{USAGE}\n".encode())
         return
 
-    import json
-
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES)
-    event = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+    event = json.loads(data.decode("utf-8-sig", "replace"))
     kind = events.kind(event)
     if not kind:
         return
-    agent = _agent(argv)
+
+    from lore_hooks.hooks import backstop
+    from lore_hooks.hooks.agent import conversation_start
+
     if kind == events.START:
-        from lore_hooks.hooks.agent import conversation_start
-
-        conversation_start.notice(agent, event)
+        conversation_start.notice(_agent(argv), event)
         return
-    if kind == events.PROMPT:
-        from lore_hooks.state import conversations
-
-        conversations.sweep()
-
-    from lore_hooks.hooks.agent import idle
-
-    folder = events.text(event, "cwd") or os.getcwd()
-    if idle.is_marked(agent, folder):
-        return
-
-    from lore_hooks.hooks import work
-
-    with work.begun():
+    with backstop.armed():
         from lore_hooks.hooks.agent import reminders
 
-        reminders.run(agent, folder, kind, event)
+        reminders.run(_agent(argv), events.text(event, "cwd") or os.getcwd(), kind, event)
 
 
 def _agent(argv: list[str]) -> str:

@@ -8,34 +8,33 @@ from typing import Any
 
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import COMMON_DIALECT
-from lore_hooks.git import refs
 from lore_hooks.git.change import Change, Edit
-from lore_hooks.hooks.agent import conversation_start, events, idle, notices, tools, words
+from lore_hooks.hooks.agent import conversation_start, events, notices, prompts, tools, words
 from lore_hooks.hooks.agent.tools import Touch
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
-from lore_hooks.state import conversations, reminder_log, settings
+from lore_hooks.state import conversations, reminder_log
 from lore_hooks.state.conversations import Conversation
 from lore_hooks.state.reminder_log import Showing
 
 
 def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
+    if kind == events.PROMPT:
+        conversations.sweep()
     project = open_project(folder, outbound=True, in_hook=True)
     if not project.settings["agents.remind"]:
         return
     found = choose(project, conversation_start.of(agent, event), kind, event)
-    if found is None:
-        _mark_idle(project, agent, folder)
-    elif found:
-        _answer(agent, event, notices.compose(found, refs.current_branch(project.layout)))
+    if found:
+        _answer(agent, event, notices.compose(found, project.branch))
         _log(project, agent, kind, found)
 
 
 def choose(
     project: Project, conversation: Conversation, kind: str, event: dict[str, Any]
-) -> list[Relevant] | None:
-    """The notes to show, which from now on count as shown. None if the project has no notes."""
+) -> list[Relevant]:
+    """Return the memories to show, which from now on count as shown."""
     opened = []
     if kind == events.PROMPT:
         found = _for_prompt(project, conversation, events.text(event, "prompt"))
@@ -44,8 +43,8 @@ def choose(
         found = _for_tool(project, conversation, touch)
         opened = _opened(project, touch)
     if not found and not opened:
-        return found
-    by_key = {_key(project, one.memory.id): one for one in found or []}
+        return []
+    by_key = {_key(project, one.memory.id): one for one in found}
     given = conversations.claim(conversation, list(by_key), notices.MAX_NOTES, opened)
     return [by_key[key] for key in given]
 
@@ -55,9 +54,7 @@ def _key(project: Project, memory_id: str) -> str:
     return f"{project.id} {memory_id}"
 
 
-def _for_prompt(project: Project, conversation: Conversation, prompt: str) -> list[Relevant] | None:
-    from lore_hooks.hooks.agent import prompts
-
+def _for_prompt(project: Project, conversation: Conversation, prompt: str) -> list[Relevant]:
     said = prompts.said(prompt)
     if not said:
         return []
@@ -67,10 +64,10 @@ def _for_prompt(project: Project, conversation: Conversation, prompt: str) -> li
     # After a mere "yes", the task is still the one before.
     if found is not None and len(terms) > 1:
         conversations.keep_terms(conversation, terms)
-    return found
+    return found or []
 
 
-def _for_tool(project: Project, conversation: Conversation, touch: Touch) -> list[Relevant] | None:
+def _for_tool(project: Project, conversation: Conversation, touch: Touch) -> list[Relevant]:
     paths = _inside(project, touch.paths)
     edits = []
     for edit in touch.edits:
@@ -81,7 +78,7 @@ def _for_tool(project: Project, conversation: Conversation, touch: Touch) -> lis
         return []
     about = " ".join(conversations.terms(conversation))
     change = Change(paths, edits, about=about, is_command=bool(touch.command))
-    return recall.in_conversation(project, change)
+    return recall.in_conversation(project, change) or []
 
 
 def _inside(project: Project, paths: Sequence[str]) -> list[str]:
@@ -126,14 +123,3 @@ def _log(project: Project, agent: str, kind: str, found: Sequence[Relevant]) -> 
         Showing(now, one.memory.id, one.memory.name, agent, kind, one.reason) for one in found
     ]
     reminder_log.add(project.id, showings)
-
-
-def _mark_idle(project: Project, agent: str, folder: str) -> None:
-    watched = [str(store.folder) for store in agents.find_stores(project)]
-    watched.append(str(settings.user_file()))
-    if project.layout.common_dir:
-        watched.append(str(settings.repository_file(project.layout.common_dir)))
-    description = idle.describe(folder, watched)
-    # A note may have come before the folders' times were taken.
-    if not recall.memories(project, bodies=False):
-        idle.mark(agent, folder, description)

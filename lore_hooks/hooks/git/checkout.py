@@ -1,13 +1,15 @@
 """The summary on a branch switch."""
 
+import os
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
 from lore_hooks import recall
-from lore_hooks.git import refs
+from lore_hooks.git import compare, refs
 from lore_hooks.git.change import Change
-from lore_hooks.history import location
+from lore_hooks.git.layout import find_layout
+from lore_hooks.history import location, losses
 from lore_hooks.hooks import output
 from lore_hooks.hooks.git import alarm, rows
 from lore_hooks.memories.memory import HISTORY, Memory, masked_id
@@ -25,7 +27,10 @@ class Entry(NamedTuple):
     evidence: str = ""
 
 
-def run(branch: str) -> None:
+def run() -> None:
+    branch = refs.current_branch(find_layout(os.getcwd()))
+    if not branch:
+        return
     project = open_project(outbound=True, in_hook=True)
     if project.settings["checkout.show"] == "off":
         recall.refresh(project)
@@ -35,23 +40,18 @@ def run(branch: str) -> None:
 
 
 def _branch_change(project: Project) -> Change:
-    # `compare` would say the same, but only after importing all that reads git's objects.
-    _, tips = refs.default_branch_and_tips(project.layout)
-    if not tips or refs.resolve(project.layout, "HEAD") in tips:
-        return Change()
-
-    from lore_hooks.git import compare
-
     return rows.change_or_empty(lambda: compare.on_branch(project.layout))
+
+
+def _is_default(project: Project, branch: str) -> bool:
+    default = refs.default_branch(project.layout)
+    return default is not None and default.name == branch
 
 
 def _count_deleted(project: Project, missing: Collection[str]) -> int:
     """The history knows which of the missing memories were merely not looked at."""
     if not missing or not location.exists(project):
         return 0
-
-    from lore_hooks.history import losses
-
     try:
         ids = losses.deleted_ids(project)
     except LoreError:
@@ -73,7 +73,7 @@ def _summary(project: Project, branch: str) -> list[str]:
 
     entries: dict[str, Entry] = {}
     noted = [memory for memory in memories if memory.branch == branch]
-    if noted and branch != refs.default_branch(project.layout):
+    if noted and not _is_default(project, branch):
         label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
         entries = {memory.id: Entry(label, memory) for memory in noted}
     for found in overview.relevant[: recall.reminder_count(overview.relevant)]:

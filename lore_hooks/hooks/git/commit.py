@@ -1,12 +1,14 @@
 """The reminder at commit time."""
 
+import os
 from collections.abc import Sequence
 
 from lore_hooks import recall
-from lore_hooks.git import refs
+from lore_hooks.git import compare, refs
 from lore_hooks.git.change import Change
+from lore_hooks.git.layout import find_layout
 from lore_hooks.hooks import output
-from lore_hooks.hooks.git import alarm, message, rows
+from lore_hooks.hooks.git import alarm, message, purpose, rows
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
 from lore_hooks.state import shown
@@ -17,6 +19,9 @@ COMMENT_COLUMNS = 100
 
 def run(editable: str | None, written: str | None = None) -> None:
     """Both are the message file: if comments may go into it, and if it holds a message."""
+    layout = find_layout(os.getcwd())
+    if not layout.git_dir or refs.is_replaying(layout):
+        return
     project, found = _find(written)
     if project.settings["commit.show"] != "off":
         output.say(alarm.lines(project))
@@ -33,10 +38,9 @@ def run(editable: str | None, written: str | None = None) -> None:
 
 
 def _staged(project: Project, written: str | None) -> Change:
-    from lore_hooks.git import compare
-    from lore_hooks.hooks.git import purpose
-
-    change = rows.change_or_empty(lambda: compare.staged(project.layout, in_hook=True))
+    # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
+    index_file = os.environ.get("GIT_INDEX_FILE")
+    change = rows.change_or_empty(lambda: compare.staged(project.layout, index_file))
     if written and change.paths:
         return change._replace(about=purpose.read(written))
     return change
@@ -57,7 +61,7 @@ def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
 
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
-    branch = refs.current_branch(project.layout)
+    branch = project.branch
     fresh = [
         one for one in found if not shown.was_reminded_today(project.layout, branch, one.memory)
     ]

@@ -1,10 +1,11 @@
 """What a commit is for: the words of its message, without what git and tools add."""
 
+import os
 import re
 
 from lore_hooks.git.change import MAX_ABOUT
-from lore_hooks.git.mapped import open_mapped
 from lore_hooks.hooks.git import message
+from lore_hooks.util import files
 
 # With `commit -v` the file can hold the diff of a whole repository.
 MAX_BYTES = 16 * 1024
@@ -17,8 +18,8 @@ _TRAILER = re.compile(r"[A-Za-z][\w-]*: |\(cherry picked from ")
 def read(path: str) -> str:
     """Lore's own lines have been deleted from the file by now."""
     try:
-        with open_mapped(path) as data:
-            lines = data[:MAX_BYTES].splitlines()
+        with open(os.open(path, files.READ_FLAGS), "rb") as file:
+            lines = (file.read(MAX_BYTES) or b"").splitlines()
     except OSError:
         return ""
     place = message.safe_place(lines)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lore_hooks.git.change import Change
+from lore_hooks.git.commands import GitError
+from lore_hooks.hooks import output
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.util import text
+from lore_hooks.util import text, wrapping
 from lore_hooks.util.errors import LoreError
 
 MAX_NAME = 40
@@ -57,8 +59,6 @@ class Row(NamedTuple):
 def _wrapped(line: str, columns: int) -> list[str]:
     if text.width(line) <= columns:
         return [line]
-    from lore_hooks.util import wrapping
-
     return wrapping.wrap(line, columns, INDENT)
 
 
@@ -77,9 +77,15 @@ def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
 
 
 def change_or_empty(read: Callable[[], Change]) -> Change:
-    """If the change cannot be read, a hook stays quiet rather than warn on every command."""
+    """Return the change, or an empty one. Only a failure of git is reported.
+
+    A repository with no default branch or merge base would otherwise warn on every switch.
+    """
     try:
         return read()
+    except GitError as error:
+        output.complain(error)
+        return Change()
     except LoreError:
         return Change()
 

@@ -216,13 +216,10 @@ def test_the_first_note_is_seen_at_once(home, store):
     assert shown(read("a.py")) == ["first"]
 
 
-def test_a_mark_of_no_notes_expires(home, store):
+def test_a_first_memory_in_a_subfolder_is_seen_at_once(store):
     (store / "deep").mkdir(parents=True)
     read("a.py")
     pin(store / "deep", "first", "a.py")
-    assert read("a.py") == ""
-    (mark,) = (home / ".cache/lore/idle").iterdir()
-    os.utime(mark, (time.time() - 61,) * 2)
     assert shown(read("a.py")) == ["first"]
 
 

@@ -20,9 +20,8 @@ from helpers import (
 )
 
 from lore_hooks import recall
-from lore_hooks.hooks import deadline
 from lore_hooks.project import open_project
-from lore_hooks.util import text
+from lore_hooks.util import deadline, text
 
 
 @pytest.fixture(autouse=True)
@@ -132,7 +131,8 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
         note(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(60)))
     # The time runs out just after each run's thousandth note, however fast the machine is.
     program = (
-        "import itertools, time; from lore_hooks.hooks import deadline, entry\n"
+        "import itertools, time; from lore_hooks.hooks import entry\n"
+        "from lore_hooks.util import deadline\n"
         "from lore_hooks.mirror import indexer, update\n"
         "update.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
         "def late(*arguments):\n"

@@ -1,0 +1,330 @@
+"""Ask the installed git about changes and history.
+
+Lore runs these in any clone, and in hooks. So git may not use the network, take a lock, or run
+another program, and the user's diff settings may not change an answer. That is why they are
+plumbing commands: `git diff` rewrites the index even with `--no-optional-locks`.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Collection, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from lore_hooks.git.layout import Layout
+from lore_hooks.util import deadline, masking, system, text
+from lore_hooks.util.errors import LoreError
+
+MAX_SECONDS = 30
+# The share of a hook's remaining time that one command may take.
+HOOK_TIME_SHARE = 0.75
+MAX_MESSAGE = 300
+MAX_PATCH_BYTES = 32 * 1024 * 1024
+MAX_DIFFED_FILE_BYTES = 512 * 1024
+# Git looks for edited renames only while deleted times added files stay under this number squared.
+RENAME_LIMIT = 400
+PATCH_HEADER = b"diff --git "
+
+_CHUNK_BYTES = 64 * 1024
+_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
+# GIT_DIR and its like would point git at the repository whose hook or alias started lore.
+_INHERITED_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+# A partial clone fetches missing objects by itself. Older git knows only the second variable.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+# Looking for edits inside a submodule would run git there, under another config.
+_DIFF_OPTIONS = ["--ita-invisible-in-index", "--ignore-submodules=dirty"]
+_RENAME_OPTIONS = ["--find-renames=60%", f"-l{RENAME_LIMIT}"]
+_PATCH_OPTIONS = [
+    *["--patch", "--unified=0", "--no-ext-diff", "--no-textconv", "--no-color"],
+    *["--diff-algorithm=myers", "--indent-heuristic", "--submodule=short"],
+]
+
+
+class GitError(LoreError):
+    """Git is missing, failed or ran out of time."""
+
+
+class Comparison(NamedTuple):
+    """Two states of the repository, as a git command and its arguments."""
+
+    command: str
+    arguments: Sequence[str]
+    index_file: str | None = None
+
+
+class Patch(NamedTuple):
+    data: bytes
+    # Why the data ends early, if it does.
+    problem: str | None
+
+
+class TreeChange(NamedTuple):
+    # Git's letter: A, D or R.
+    status: str
+    old_path: str
+    new_path: str
+    new_blob: str
+
+
+def require_repository(layout: Layout) -> None:
+    if not layout.git_dir:
+        raise GitError(f"{layout.start} is not in a git repository")
+
+
+def compare_index(layout: Layout, index_file: str | None = None) -> Comparison:
+    """Compare HEAD with the staging area."""
+    head = resolve(layout, "HEAD") or get_empty_tree(layout)
+    return Comparison("diff-index", ["--cached", head, "--"], index_file)
+
+
+def compare_working_tree(*pathspecs: str) -> Comparison:
+    """Compare the staging area with the tracked files on disk."""
+    return Comparison("diff-files", ["--ours", "--", *pathspecs])
+
+
+def compare_trees(old: str, new: str) -> Comparison:
+    return Comparison("diff-tree", ["-r", old, new, "--"])
+
+
+def get_patch(layout: Layout, comparison: Comparison, max_files: int) -> Patch:
+    """Return the diff without context lines, or as much of it as git gave within the limits."""
+    settings = [f"core.bigFileThreshold={MAX_DIFFED_FILE_BYTES}"]
+    options = [*_PATCH_OPTIONS, *_RENAME_OPTIONS]
+    data = bytearray()
+    file_count = 0
+    with closing(_diff(layout, comparison, options, settings)) as chunks:
+        try:
+            for chunk in chunks:
+                data += chunk
+                file_count += chunk.count(b"\n" + PATCH_HEADER)
+                if file_count > max_files or len(data) > MAX_PATCH_BYTES:
+                    return Patch(bytes(data), "the change is too large")
+        except GitError as error:
+            return Patch(bytes(data), str(error))
+    return Patch(bytes(data), None)
+
+
+def get_changed_paths(layout: Layout, comparison: Comparison) -> list[str]:
+    """Return the changed paths without reading any file. On disk, a touched file counts."""
+    output = _diff(layout, comparison, ["--name-only", "--no-renames", "-z"], [])
+    return _split(b"".join(output))
+
+
+def _diff(
+    layout: Layout, comparison: Comparison, options: list[str], settings: list[str]
+) -> Generator[bytes, None, None]:
+    if comparison.command == "diff-files":
+        settings = settings + _disable_filters(layout)
+    else:
+        # The user's own attributes could mark any file as binary.
+        settings = [*settings, "core.attributesFile="]
+    arguments = [comparison.command, *_DIFF_OPTIONS, *options, *comparison.arguments]
+    yield from _stream(layout, arguments, settings=settings, index_file=comparison.index_file)
+
+
+def _disable_filters(layout: Layout) -> list[str]:
+    """Return settings that turn off each filter, since a tracked .gitattributes can pick one."""
+    keys = _run(layout, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", may_fail=True)
+    filters = sorted({key.rpartition(".")[0] for key in _split(keys)})
+    for name in filters:
+        if "=" in name:
+            raise GitError(f"git's {name} cannot be turned off, because of the = in its name")
+    return [f"{name}.{key}" for name in filters for key in ("clean=", "process=", "required=false")]
+
+
+def resolve(layout: Layout, name: str) -> str | None:
+    """Return the object id that a ref or revision names, or None if there is none."""
+    return _line(_run(layout, "rev-parse", "--quiet", "--verify", name, may_fail=True))
+
+
+def get_symbolic_ref(layout: Layout, name: str) -> str | None:
+    """Return the ref that `name` points to, or None if it is not a symbolic ref."""
+    return _line(_run(layout, "symbolic-ref", "--quiet", name, may_fail=True))
+
+
+def expand_revisions(layout: Layout, revisions: Sequence[str]) -> list[str]:
+    """Return the object ids in a range. Those that it excludes start with `^`."""
+    for revision in revisions:
+        if revision.startswith("-") or "\0" in revision:
+            raise GitError(f"{revision!r} is not a revision")
+    return _run(layout, "rev-parse", "--revs-only", *revisions, "--").decode().split()
+
+
+def select_commits(layout: Layout, names: Sequence[str]) -> list[str]:
+    """Return those of the names that git takes for a commit."""
+    names = [name for name in names if name.isprintable()]
+    asked = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
+    answers = _run(layout, "cat-file", "--batch-check=%(objecttype)", stdin=asked).splitlines()
+    return [name for name, answer in zip(names, answers, strict=False) if answer == b"commit"]
+
+
+def get_empty_tree(layout: Layout) -> str:
+    return _run(layout, "hash-object", "-t", "tree", "--stdin").decode().strip()
+
+
+def get_merge_base(layout: Layout, commit: str, others: Sequence[str]) -> str | None:
+    """Return the best ancestor that `commit` shares with any of `others`."""
+    return _line(_run(layout, "merge-base", commit, *others, may_fail=True))
+
+
+def get_subjects(layout: Layout, commit: str, excluded: Sequence[str], limit: int) -> str:
+    """Return a line for each commit that `excluded` do not reach, newest first, without merges."""
+    options = ["--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%s"]
+    output = _run(layout, "log", *options, f"-n{limit}", commit, "--not", *excluded, "--")
+    return output.decode(errors="ignore").strip()
+
+
+def get_first_parents(layout: Layout, commit: str, limit: int) -> list[str]:
+    """Return `commit` and its first-parent ancestors, newest first."""
+    return _run(layout, "rev-list", "--first-parent", f"-n{limit}", commit, "--").decode().split()
+
+
+def get_tree_changes(
+    layout: Layout, commits: Sequence[str], *, find_renames: bool
+) -> dict[str, list[TreeChange]]:
+    """Return the files that each commit added, deleted and renamed, compared with the next one."""
+    pairs = "".join(f"{commit} {parent}\n" for commit, parent in pairwise(commits))
+    options = ["--stdin", "-r", "--raw", "-z", "--diff-filter=ADR", "--ignore-submodules=none"]
+    options += _RENAME_OPTIONS if find_renames else ["--no-renames"]
+    fields = iter(_split(_run(layout, "diff-tree", *options, stdin=pairs.encode())))
+    by_commit: dict[str, list[TreeChange]] = {}
+    changes: list[TreeChange] = []
+    for field in fields:
+        if not field.startswith(":"):
+            changes = by_commit[field] = []
+            continue
+        *_, new_blob, status = field.split()
+        old_path = next(fields)
+        new_path = next(fields) if status.startswith("R") else old_path
+        changes.append(TreeChange(status[0], old_path, new_path, new_blob))
+    return by_commit
+
+
+def get_committed_files(layout: Layout, commit: str) -> list[str]:
+    return _split(_run(layout, "ls-tree", "-r", "--name-only", "-z", commit))
+
+
+def get_tracked_files(layout: Layout, *pathspecs: str) -> list[str]:
+    return _split(_run(layout, "ls-files", "-z", "--", *pathspecs))
+
+
+def select_ignored(layout: Layout, paths: Collection[str]) -> set[str]:
+    """Return those of the paths that an ignore rule covers, whether or not they are tracked."""
+    # Git refuses the whole list if one path leads through a symbolic link.
+    folders = {path: Path(layout.top, path).parent for path in paths}
+    paths = [path for path, folder in folders.items() if Path(os.path.realpath(folder)) == folder]
+    # Without "./", a leading colon would be pathspec magic.
+    asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+    output = _run(layout, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked, may_fail=True)
+    return {path.removeprefix("./") for path in _split(output)}
+
+
+def _split(output: bytes) -> list[str]:
+    return [os.fsdecode(field) for field in output.split(b"\0") if field]
+
+
+def _line(output: bytes) -> str | None:
+    return os.fsdecode(output).strip() or None
+
+
+def _run(layout: Layout, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
+    """Return git's output. With `may_fail`, exit status 1 means "none" and is no error."""
+    return b"".join(_stream(layout, arguments, stdin=stdin, may_fail=may_fail))
+
+
+def _stream(
+    layout: Layout,
+    arguments: Sequence[str],
+    *,
+    settings: Sequence[str] = (),
+    index_file: str | None = None,
+    stdin: bytes = b"",
+    may_fail: bool = False,
+) -> Generator[bytes, None, None]:
+    """Yield git's output as it comes. Git is ended when time runs out or the reader stops."""
+    seconds = min(MAX_SECONDS, deadline.remaining() * HOOK_TIME_SHARE)
+    with _start(layout, arguments, settings, index_file) as process, ThreadPoolExecutor() as pool:
+        assert process.stdin and process.stdout and process.stderr
+        pool.submit(_feed, process.stdin, stdin)
+        errors = pool.submit(process.stderr.read)
+        timer = threading.Timer(seconds, _kill, [process])
+        started = time.monotonic()
+        timer.start()
+        try:
+            while chunk := process.stdout.read(_CHUNK_BYTES):
+                yield chunk
+            process.wait()
+        finally:
+            timer.cancel()
+            _kill(process)
+    if process.returncode and time.monotonic() - started >= seconds:
+        raise GitError(f"git {arguments[0]} ran out of time")
+    if process.returncode not in ((0, 1) if may_fail else (0,)):
+        said = text.one_line(masking.mask(errors.result().decode(errors="replace")))
+        cause = text.clip(said, MAX_MESSAGE).rstrip(".") or f"exit status {process.returncode}"
+        raise GitError(f"git {arguments[0]} failed: {cause}")
+
+
+def _start(
+    layout: Layout, arguments: Sequence[str], settings: Sequence[str], index_file: str | None
+) -> "subprocess.Popen[bytes]":
+    require_repository(layout)
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_INHERITED_VARIABLES)
+    }
+    environment |= _OFFLINE
+    # Git finds the repository by itself, because `--git-dir` would skip its check of the owner.
+    # If the `.git` is damaged, it must not settle on a bare repository or one further up.
+    environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(layout.top)
+    if layout.has_git:
+        settings = [*settings, "safe.bareRepository=explicit"]
+    if index_file:
+        environment["GIT_INDEX_FILE"] = index_file
+    options = [word for setting in settings for word in ("-c", setting)]
+    try:
+        return subprocess.Popen(
+            [_find_git(), *_OPTIONS, *options, *arguments],
+            cwd=layout.top,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise GitError(f"git could not be started: {error.strerror}") from None
+
+
+def _find_git() -> str:
+    # A relative folder on PATH could pick a program called git out of the clone.
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if found := shutil.which(os.path.join(folder, "git" + system.PROGRAM_SUFFIX)):
+            return found
+    raise GitError("git is not on PATH")
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    # Git may exit before it has read everything, and its status then says why.
+    with suppress(OSError), pipe:
+        pipe.write(data)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    """End git, with its children in case `git` is a wrapper script."""
+    if process.returncode is not None:
+        return
+    with suppress(OSError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,182 @@
+"""Turn a unified diff into a `Change`, sharing a fixed amount of text among its files."""
+
+import codecs
+import os
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
+
+from lore_hooks.git.change import Change, Edit
+from lore_hooks.git.commands import PATCH_HEADER
+from lore_hooks.util import text
+from lore_hooks.util.errors import LoreError
+
+# The ranker weighs the paths of so many files. The rest only match a memory's own `paths`.
+MAX_RANKED_PATHS = 500
+MAX_FILES = 5500
+MAX_TEXT = 96 * 1024
+MAX_TEXT_PER_FILE = 16 * 1024
+# With very many files, each still gets a line or two.
+MIN_TEXT_PER_FILE = 100
+# Hunk headers and signs take room in a diff, so it is cut at this multiple of the text's limits.
+_DIFF_OVERHEAD = 3
+
+_GIT_HEADER = re.compile(
+    r"(?m)^diff --git (?P<names>.*)\n"
+    r"(?P<details>(?:(?:old|new|deleted|copy|rename|(?:dis)?similarity|index|Binary) .*\n)*)"
+    r"(?P<plain>--- .*\n\+\+\+ .*\n)?"
+)
+# unidiff's time to read such a line grows with the square of its length.
+_LONG_BINARY_LINE = re.compile(r"(?m)^Binary file.{500,}\n")
+# The usual prefixes, and those of `diff.mnemonicPrefix`.
+_PREFIX = re.compile(r"^[abciow12]/")
+_SUBMODULE_LINE = re.compile(r"Subproject commit [0-9a-f]+")
+
+NumberedLines = list[tuple[int, str]]
+
+
+def from_git(data: bytes, *, is_complete: bool, other_paths: Sequence[str] = ()) -> Change:
+    """Return the change in git's own diff, to which `other_paths` are added without lines."""
+    sections = (b"\n" + data).removesuffix(b"\n").split(b"\n" + PATCH_HEADER)[1:]
+    if not is_complete:
+        sections = sections[:-1]
+    # Parsing all of a huge diff would take longer than a hook has.
+    sections = sections[: MAX_FILES + 1]
+    share = _fair_share([len(section) for section in sections], _DIFF_OVERHEAD)
+    kept = b"".join(PATCH_HEADER + _shorten(section + b"\n", share) for section in sections)
+    # With surrogateescape, a name that is not UTF-8 gets its bytes back in `_unquote`.
+    files = _parse(kept.decode(errors="surrogateescape"))
+    was_shortened = any(len(section) > share for section in sections)
+    return _to_change(files, other_paths, was_shortened)
+
+
+def from_text(source: str) -> Change:
+    """Return the change in a diff from `git diff`, `git format-patch` or `diff -u`."""
+    files = _parse(source.removesuffix("\n") + "\n")
+    if not files and source.strip():
+        raise LoreError("it is not a unified diff, as `git diff --no-color` prints one")
+    return _to_change(files)
+
+
+def _fair_share(sizes: Sequence[int], scale: int = 1) -> int:
+    """Return the most that one file may take. Small files leave what they do not need."""
+    room = max(MAX_TEXT, MIN_TEXT_PER_FILE * len(sizes)) * scale
+    share = MAX_TEXT_PER_FILE * scale
+    for served, size in enumerate(sorted(min(size, share) for size in sizes)):
+        if size * (len(sizes) - served) > room:
+            return room // (len(sizes) - served)
+        room -= size
+    return share
+
+
+def _shorten(section: bytes, size: int) -> bytes:
+    """Cut one file's hunks, and correct the line counts of the last so that it still parses."""
+    header, separator, hunks = section.partition(b"\n@@ ")
+    if len(hunks) <= size:
+        return section
+    kept = separator + hunks[:size]
+    # A cut line is still a line, but a cut hunk header is nothing.
+    kept = re.sub(rb"\n([@\\].*)?\Z", b"", kept)
+    earlier, _, last = kept.rpartition(separator)
+    starts = re.match(rb"-(\d+)\S* \+(\d+).*", last)
+    if not starts:
+        return header + b"\n"
+    lines = last[starts.end() :]
+    counts = starts[1], lines.count(b"\n-"), starts[2], lines.count(b"\n+")
+    return header + earlier + separator + b"-%s,%d +%s,%d @@" % counts + lines + b"\n"
+
+
+def _parse(source: str) -> list[PatchedFile]:
+    try:
+        return list(PatchSet(_LONG_BINARY_LINE.sub("", _GIT_HEADER.sub(_plain_header, source))))
+    except (UnidiffParseError, ValueError) as error:
+        raise LoreError(f"the diff is damaged ({text.clip(str(error).strip(), 80)})") from None
+
+
+def _plain_header(header: re.Match[str]) -> str:
+    """Return a `---` and a `+++` line in place of git's header.
+
+    unidiff splits the `diff --git` line wrongly if a name holds a space, as in `plan b/x`.
+    """
+    if header["plain"]:
+        return header["plain"]
+    moved = re.findall(r'(?m)^(?:rename|copy) (?:from|to) ("?)(.*)', header["details"])
+    if len(moved) == 2:
+        return "--- {}a/{}\n+++ {}b/{}\n".format(*moved[0], *moved[1])
+    # Both names are the same, so each is half of the line.
+    middle = len(header["names"]) // 2
+    return f"--- {header['names'][:middle]}\n+++ {header['names'][middle + 1 :]}\n"
+
+
+def _paths(file: PatchedFile) -> list[str]:
+    """Return the file's old and new path, or just one unless it was renamed."""
+    names = [_unquote(name) for name in (file.source_file, file.target_file)]
+    if names[0] != names[1]:
+        names = [_PREFIX.sub("", name) for name in names]
+    return [name for name in dict.fromkeys(names) if name not in ("", "/dev/null")]
+
+
+def _unquote(name: str) -> str:
+    """Undo the C-style quoting that git gives an unusual name."""
+    data = name.encode(errors="surrogateescape")
+    if re.fullmatch(rb'"(?:[^\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"', data):
+        data = codecs.decode(data[1:-1], "unicode_escape").encode("latin-1")
+    return os.fsdecode(data.replace(b"\0", b""))
+
+
+def _to_change(
+    files: Sequence[PatchedFile], other_paths: Sequence[str] = (), was_shortened: bool = False
+) -> Change:
+    named = [(names, file) for file in files if (names := _paths(file))]
+    paths = list(dict.fromkeys([*(name for names, _ in named for name in names), *other_paths]))
+    named = named[:MAX_FILES]
+    lines = [_changed_lines(file) for _, file in named]
+    sizes = [sum(len(line) + 1 for _, line in added + removed) for added, removed in lines]
+    share = _fair_share(sizes)
+    edits = [_edit(names[-1], *own, share) for (names, _), own in zip(named, lines, strict=True)]
+    cuts = []
+    if len(paths) > MAX_FILES:
+        cuts.append(f"only the first {MAX_FILES:,} changed files count")
+    if len(paths) > MAX_RANKED_PATHS:
+        cuts.append(f"the names of only the first {MAX_RANKED_PATHS} changed files are ranked")
+    if was_shortened or max(sizes, default=0) > share:
+        cuts.append(f"at most {share:,} characters of each file's changed lines count")
+    return Change(
+        paths[:MAX_RANKED_PATHS],
+        edits,
+        cuts,
+        further_paths=paths[MAX_RANKED_PATHS:MAX_FILES],
+        renames={names[1]: names[0] for names, _ in named if len(names) == 2},
+    )
+
+
+def _changed_lines(file: PatchedFile) -> tuple[NumberedLines, NumberedLines]:
+    """Return the added and the removed lines."""
+    added: NumberedLines = []
+    removed: NumberedLines = []
+    for line in chain.from_iterable(file):
+        content = line.value.rstrip("\r\n").encode(errors="ignore").decode()
+        if _SUBMODULE_LINE.fullmatch(content):
+            continue
+        if line.is_added:
+            added.append((line.target_line_no or 0, content))
+        elif line.is_removed:
+            removed.append((line.source_line_no or 0, content))
+    return added, removed
+
+
+def _edit(path: str, added: NumberedLines, removed: NumberedLines, room: int) -> Edit:
+    new_text, new_numbers = _take(added, room)
+    old_text, old_numbers = _take(removed, room - len(new_text))
+    return Edit(path, new_text, old_text, new_numbers, old_numbers)
+
+
+def _take(lines: NumberedLines, room: int) -> tuple[str, tuple[int, ...]]:
+    """Return as much of the lines as fits, and the numbers of those that are in it."""
+    if room <= 0:
+        return "", ()
+    kept = "\n".join(line for _, line in lines)[:room]
+    return kept, tuple(number for number, _ in lines[: kept.count("\n") + 1])
