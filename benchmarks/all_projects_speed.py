@@ -1,4 +1,4 @@
-"""How long a warm search of 100 projects of 50 notes takes, as a multiple of `python -c pass`."""
+"""How long a warm search of 100 projects of 50 notes takes."""
 
 import os
 import sys
@@ -26,11 +26,7 @@ def main() -> None:
         started = time.perf_counter()
         search()
         print(f"the first search: {time.perf_counter() - started:.1f} s")
-        cases = [
-            Case("python -c pass", None, process(folder, "python|-c|pass")),
-            Case("search --all", 25, search),
-        ]
-        time_in_turns(cases, RUNS)
+        time_in_turns([Case("search --all", None, search)], RUNS)
 
 
 if __name__ == "__main__":

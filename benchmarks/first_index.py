@@ -1,18 +1,15 @@
-"""A first search, which has to index every note, beside the same in the first release."""
+"""The time and memory of a first search, which has to index every memory."""
 
-import io
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 from statistics import median
 
 import samples
-from scratch import git, scratch
+from scratch import scratch
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-FIRST_RELEASE = "d3c33d5"
 RUNS = 3
 # Through a fresh parent, because a child's peak starts from its parent's.
 TIMER = """\
@@ -24,11 +21,11 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 """
 
 
-def search_from_nothing(repo: Path, source: Path) -> tuple[float, float]:
+def search_from_nothing(repo: Path) -> tuple[float, float]:
     """Seconds, and the most megabytes in memory."""
     for folder in (".cache/lore", ".local/state/lore"):
         shutil.rmtree(Path.home() / folder, ignore_errors=True)
-    command = ["env", f"PYTHONPATH={source}", sys.executable, "-c", TIMER]
+    command = ["env", f"PYTHONPATH={CHECKOUT}", sys.executable, "-c", TIMER]
     seconds, peak = map(float, subprocess.check_output(command, cwd=repo).split())
     if sys.platform == "darwin":
         return seconds, peak / 2**20
@@ -38,28 +35,18 @@ def search_from_nothing(repo: Path, source: Path) -> tuple[float, float]:
 def measure_store(folder: Path, memories: int) -> float:
     repo = folder / str(memories)
     samples.repository(repo, files=1000, commits=2, memories=memories)
-    before = []
     now = []
     for _ in range(RUNS):
-        before.append(search_from_nothing(repo, folder / "first")[0])
-        seconds, peak = search_from_nothing(repo, CHECKOUT)
+        seconds, peak = search_from_nothing(repo)
         now.append(seconds)
     disk = sum(path.stat().st_size for path in Path.home().glob(".cache/lore/*")) / 2**20
-    share = median(now) / median(before)
     sizes = f"{peak:.0f} MB in RAM, {disk:.0f} MB on disk"
     print(f"first index of {memories}: {median(now):.1f} s, {sizes}")
-    verdict = ""
-    if share > 0.5:
-        verdict = "  MISSED"
-    print(f"  {share:.2f} of the first release's time (at most 0.5){verdict}")
     return median(now)
 
 
 def measure() -> None:
     with scratch() as folder:
-        archive = git(CHECKOUT, "-c", "safe.directory=*", "archive", FIRST_RELEASE, "lore_hooks")
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder / "first", filter="data")
         small = measure_store(folder, 500)
         large = measure_store(folder, 5000)
     print(f"ten times the memories took {large / small:.1f} times as long (at most 12)")

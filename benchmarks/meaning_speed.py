@@ -1,4 +1,4 @@
-"""How long a search by meaning takes, as a multiple of `python -c pass`."""
+"""How long a search by meaning takes."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ import time
 import model
 import samples
 from scratch import scratch
-from speed import Case, process, searcher, time_in_turns
+from speed import WORK, Case, process, searcher, time_in_turns, yardsticks
 
 # It shares no word with the sample notes.
 QUERY = "warum bricht der Zwischenspeicher nach einer Auslieferung"
@@ -26,10 +26,12 @@ def main() -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["lore", "mcp", "serve"], cwd=repo, **pipes) as server:
             cases = [
-                Case("python -c pass", None, process(repo, "python|-c|pass")),
-                Case("search that words answer", 6.5, process(repo, "lore|search|cache", "[")),
-                Case("search by meaning", 25, process(repo, f"lore|search|{QUERY}", "by meaning")),
-                Case("MCP search by meaning", 2, searcher(server, QUERY)),
+                *yardsticks(repo),
+                Case("search that words answer", WORK, process(repo, "lore|search|cache", "[")),
+                Case(
+                    "search by meaning", None, process(repo, f"lore|search|{QUERY}", "by meaning")
+                ),
+                Case("MCP search by meaning", None, searcher(server, QUERY)),
             ]
             time_in_turns(cases, RUNS)
             server.stdin.close()

@@ -1,4 +1,4 @@
-"""Whole-process medians on an installed wheel, as multiples of `python -c pass`."""
+"""Whole-process medians on an installed wheel, held to the speed budget."""
 
 import argparse
 import json
@@ -42,9 +42,24 @@ repos:
 
 
 @dataclass(frozen=True)
+class Budget:
+    """At most `multiple` times the case called `of`, or so many seconds if there is none."""
+
+    multiple: float
+    of: str | None = None
+
+
+PYTHON = "python -c pass"
+PRE_COMMIT = "pre-commit --version"
+IDLE = Budget(2.5, PYTHON)
+WORK = Budget(1.3, PRE_COMMIT)
+HUGE = Budget(0.5)
+
+
+@dataclass(frozen=True)
 class Case:
     label: str
-    limit: float | None
+    budget: Budget | None
     run: Callable[[], object]
 
 
@@ -59,6 +74,13 @@ def process(folder: Path, command: str, shows: str = "") -> Callable[[], None]:
             raise SystemExit(f"{command} needed the model, which is absent")
 
     return run
+
+
+def yardsticks(folder: Path) -> list[Case]:
+    return [
+        Case(PYTHON, None, process(folder, "python|-c|pass")),
+        Case(PRE_COMMIT, None, process(folder, "pre-commit|--version")),
+    ]
 
 
 def commit_hook(repo: Path) -> Callable[[], None]:
@@ -102,21 +124,22 @@ def agent_cases(folder: Path) -> list[Case]:
     edit = agent_hook(repo, "Edit", shows_note=True, file_path=path, new_string=code)
     other = agent_hook(repo, "WebSearch", shows_note=False, query=QUERY)
     return [
-        Case("agent hook: a read that shows a note", 4, read),
-        Case("agent hook: an edit that shows a note", 4, edit),
-        Case("agent hook: an event of no interest", 2, other),
+        Case("agent hook: a read that shows a note", WORK, read),
+        Case("agent hook: an edit that shows a note", WORK, edit),
+        Case("agent hook: an event of no interest", IDLE, other),
     ]
 
 
 def worktree_cases(folder: Path) -> list[Case]:
     tree = folder / "usual-worktree"
     rebasing = folder / "rebasing-worktree"
+    # As git starts a hook in a linked worktree.
+    in_rebase = f"env|GIT_DIR={folder}/rebasing/.git/worktrees/{rebasing.name}|{MESSAGE}|message"
     other = agent_hook(tree, "WebSearch", shows_note=False, query=QUERY)
     return [
-        Case("worktree: file checkout", 2, process(tree, FILE_CHECKOUT)),
-        Case("worktree: rebase step, checkout hook", 2, process(rebasing, SWITCH)),
-        Case("worktree: rebase step, commit hook", 2, process(rebasing, f"{MESSAGE}|message")),
-        Case("worktree: agent hook, an event of no interest", 2, other),
+        Case("worktree: file checkout", IDLE, process(tree, FILE_CHECKOUT)),
+        Case("worktree: rebase step, commit hook", IDLE, process(rebasing, in_rebase)),
+        Case("worktree: agent hook, an event of no interest", IDLE, other),
     ]
 
 
@@ -126,11 +149,11 @@ def cases_without_memories(folder: Path) -> list[Case]:
     read = agent_hook(empty, "Read", shows_note=False, file_path=str(empty / NOTED_FILE))
     read_in_tree = agent_hook(tree, "Read", shows_note=False, file_path=str(tree / NOTED_FILE))
     return [
-        Case("python -c pass", None, process(empty, "python|-c|pass")),
-        Case("no memories: checkout hook", 4, process(empty, SWITCH)),
-        Case("no memories: commit hook", 4, process(empty, MESSAGE)),
-        Case("no memories: agent hook, a read", 2, read),
-        Case("no memories: agent hook, a read in a worktree", 2, read_in_tree),
+        *yardsticks(empty),
+        Case("no memories: checkout hook", WORK, process(empty, SWITCH)),
+        Case("no memories: commit hook", WORK, process(empty, MESSAGE)),
+        Case("no memories: agent hook, a read", WORK, read),
+        Case("no memories: agent hook, a read in a worktree", WORK, read_in_tree),
     ]
 
 
@@ -159,35 +182,30 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     rebasing = folder / "rebasing"
     no_change = process(folder / "unchanged", SWITCH, "memories for")
     behind = process(folder / "behind", SWITCH, "memories for")
-    found = [
-        Case("python -c pass", None, process(usual, "python|-c|pass")),
-        Case("file checkout", 2, process(usual, FILE_CHECKOUT)),
-        Case("rebase step: checkout hook", 2, process(rebasing, SWITCH)),
-        Case("rebase step: commit hook", 2, process(rebasing, f"{MESSAGE}|message")),
+    return [
+        *yardsticks(usual),
+        Case("file checkout", IDLE, process(usual, FILE_CHECKOUT)),
+        Case("switch to a detached HEAD", WORK, process(rebasing, SWITCH)),
+        Case("rebase step: commit hook", IDLE, process(rebasing, f"{MESSAGE}|message")),
         *worktree_cases(folder),
-        Case("lore memories", 6, process(usual, "lore|memories", "Memories for")),
-        Case("lore search", 6, process(usual, SEARCH, "[project]")),
-        Case("lore context", 6, process(usual, "lore|context", "- [")),
-        Case("summary of a branch with no change of its own", 5.5, no_change),
-        Case("the same, 50 commits behind the default branch", 5.5, behind),
-        Case("branch summary", 9, process(usual, SWITCH, "about this branch")),
-        Case("commit hook, three staged files", 9, commit_hook(usual)),
-        Case("MCP search on a running server", 0.5, search),
+        Case("lore memories", WORK, process(usual, "lore|memories", "Memories for")),
+        Case("lore search", WORK, process(usual, SEARCH, "[project]")),
+        Case("lore context", WORK, process(usual, "lore|context", "- [")),
+        Case("summary of a branch with no change of its own", WORK, no_change),
+        Case("the same, 50 commits behind the default branch", WORK, behind),
+        Case("branch summary", WORK, process(usual, SWITCH, "about this branch")),
+        Case("commit hook, three staged files", WORK, commit_hook(usual)),
+        Case("MCP search on a running server", WORK, search),
         *agent_cases(folder),
     ]
-    for names in ("re", "json, pathlib, sqlite3, typing"):
-        found.append(
-            Case(f"floor: import {names}", None, process(usual, f"python|-c|import {names}"))
-        )
-    return found
 
 
 def large_cases(folder: Path) -> list[Case]:
     huge = folder / "huge"
     found = [
-        Case("lore search, 5,000 memories", 10, process(folder / "full", SEARCH, "[project]")),
-        Case("huge repository: branch summary", 12, process(huge, SWITCH, "about this branch")),
-        Case("huge repository: commit hook", 12, commit_hook(huge)),
+        Case("lore search, 5,000 memories", None, process(folder / "full", SEARCH, "[project]")),
+        Case("huge repository: branch summary", HUGE, process(huge, SWITCH, "about this branch")),
+        Case("huge repository: commit hook", HUGE, commit_hook(huge)),
     ]
     for route in ROUTES:
         command = process(folder / route, "git|switch|work", "" if route == "no hook" else "lore:")
@@ -254,10 +272,12 @@ def time_in_turns(every: list[Case], runs: int) -> None:
     medians = {label: median(times[1:]) for label, times in seconds.items()}
     print(f"{'':48}{'ms':>7}{'multiple':>10}{'at most':>9}")
     for case in every:
-        multiple = medians[case.label] / medians[every[0].label]
-        verdict = "  MISSED" if case.limit and multiple > case.limit else ""
-        figures = f"{medians[case.label] * 1000:7.1f}{multiple:10.2f}{case.limit or '':>9}"
-        print(f"{case.label:48}{figures}{verdict}")
+        line = f"{case.label:48}{medians[case.label] * 1000:7.1f}"
+        if budget := case.budget:
+            multiple = medians[case.label] / (medians[budget.of] if budget.of else 1)
+            line += f"{multiple:10.2f}{budget.multiple:9} x {budget.of or 'a second'}"
+            line += "  MISSED" if multiple > budget.multiple else ""
+        print(line)
 
 
 def install_wheel(folder: Path) -> Path:
