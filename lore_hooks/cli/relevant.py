@@ -71,7 +71,7 @@ def relevant(
         about=about,
     )
     if not (paths or staged or unstaged or branch or revisions or diff_file):
-        _say_what_was_used(used)
+        _say_what_was_used(used, could_look=not project.warnings)
     elif (revisions or diff_file) and not change.paths:
         output.note(f"lore: no file changes in {subject.TITLES['range' if revisions else 'diff']}")
     with progress.shown():
@@ -97,8 +97,8 @@ def _read_diff(file: BinaryIO) -> Change:
         raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
-def _say_what_was_used(used: list[str]) -> None:
+def _say_what_was_used(used: list[str], *, could_look: bool) -> None:
     if used:
         output.note("lore: using " + " and ".join(subject.TITLES[kind] for kind in used))
-    else:
+    elif could_look:
         output.note("lore: found no change; name some paths, or use --about")

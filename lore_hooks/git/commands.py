@@ -28,7 +28,7 @@ MAX_SECONDS = 30
 HOOK_TIME_SHARE = 0.75
 MAX_MESSAGE = 300
 MAX_PATCH_BYTES = 32 * 1024 * 1024
-MAX_DIFFED_FILE_BYTES = 512 * 1024
+MAX_DIFFED_FILE_BYTES = 2 * 1024 * 1024
 # Git looks for edited renames only while deleted times added files stay under this number squared.
 RENAME_LIMIT = 400
 PATCH_HEADER = b"diff --git "
@@ -41,6 +41,7 @@ _INHERITED_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # Looking for edits inside a submodule would run git there, under another config.
 _DIFF_OPTIONS = ["--ita-invisible-in-index", "--ignore-submodules=dirty"]
+_DRIVER_OFF = {"filter": ["clean=", "process=", "required=false"], "diff": ["binary=auto"]}
 _RENAME_OPTIONS = ["--find-renames=60%", f"-l{RENAME_LIMIT}"]
 _PATCH_OPTIONS = [
     *["--patch", "--unified=0", "--no-ext-diff", "--no-textconv", "--no-color"],
@@ -76,7 +77,7 @@ class TreeChange(NamedTuple):
 
 def require_repository(layout: Layout) -> None:
     if not layout.git_dir:
-        raise GitError(f"{layout.start} is not in a git repository")
+        raise GitError(f"{layout.start} is not a git repository, nor inside one")
 
 
 def compare_index(layout: Layout, index_file: str | None = None) -> Comparison:
@@ -96,11 +97,10 @@ def compare_trees(old: str, new: str) -> Comparison:
 
 def get_patch(layout: Layout, comparison: Comparison, max_files: int) -> Patch:
     """Return the diff without context lines, or as much of it as git gave within the limits."""
-    settings = [f"core.bigFileThreshold={MAX_DIFFED_FILE_BYTES}"]
     options = [*_PATCH_OPTIONS, *_RENAME_OPTIONS]
     data = bytearray()
     file_count = 0
-    with closing(_diff(layout, comparison, options, settings)) as chunks:
+    with closing(_diff(layout, comparison, options)) as chunks:
         try:
             for chunk in chunks:
                 data += chunk
@@ -114,30 +114,30 @@ def get_patch(layout: Layout, comparison: Comparison, max_files: int) -> Patch:
 
 def get_changed_paths(layout: Layout, comparison: Comparison) -> list[str]:
     """Return the changed paths without reading any file. On disk, a touched file counts."""
-    output = _diff(layout, comparison, ["--name-only", "--no-renames", "-z"], [])
+    output = _diff(layout, comparison, ["--name-only", "--no-renames", "-z"])
     return _split(b"".join(output))
 
 
 def _diff(
-    layout: Layout, comparison: Comparison, options: list[str], settings: list[str]
+    layout: Layout, comparison: Comparison, options: list[str]
 ) -> Generator[bytes, None, None]:
-    if comparison.command == "diff-files":
-        settings = settings + _disable_filters(layout)
-    else:
-        # The user's own attributes could mark any file as binary.
-        settings = [*settings, "core.attributesFile="]
+    # The user's own attributes file could mark any file as binary.
+    settings = [f"core.bigFileThreshold={MAX_DIFFED_FILE_BYTES}", "core.attributesFile="]
+    settings += _disable_drivers(layout)
     arguments = [comparison.command, *_DIFF_OPTIONS, *options, *comparison.arguments]
     yield from _stream(layout, arguments, settings=settings, index_file=comparison.index_file)
 
 
-def _disable_filters(layout: Layout) -> list[str]:
-    """Return settings that turn off each filter, since a tracked .gitattributes can pick one."""
-    keys = _run(layout, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", may_fail=True)
-    filters = sorted({key.rpartition(".")[0] for key in _split(keys)})
-    for name in filters:
-        if "=" in name:
-            raise GitError(f"git's {name} cannot be turned off, because of the = in its name")
-    return [f"{name}.{key}" for name in filters for key in ("clean=", "process=", "required=false")]
+def _disable_drivers(layout: Layout) -> list[str]:
+    """Return settings that turn off the drivers which a tracked .gitattributes could pick."""
+    pattern = r"^(filter\.|diff\..*\.binary$)"
+    keys = _run(layout, "config", "-z", "--name-only", "--get-regexp", pattern, may_fail=True)
+    settings = []
+    for driver in sorted({key.rpartition(".")[0] for key in _split(keys)}):
+        if "=" in driver:
+            raise GitError(f"git's {driver} cannot be turned off, because of the = in its name")
+        settings += [f"{driver}.{value}" for value in _DRIVER_OFF[driver.partition(".")[0]]]
+    return settings
 
 
 def resolve(layout: Layout, name: str) -> str | None:
@@ -164,6 +164,10 @@ def select_commits(layout: Layout, names: Sequence[str]) -> list[str]:
     asked = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
     answers = _run(layout, "cat-file", "--batch-check=%(objecttype)", stdin=asked).splitlines()
     return [name for name, answer in zip(names, answers, strict=False) if answer == b"commit"]
+
+
+def is_shallow(layout: Layout) -> bool:
+    return _line(_run(layout, "rev-parse", "--is-shallow-repository")) == "true"
 
 
 def get_empty_tree(layout: Layout) -> str:
@@ -236,7 +240,7 @@ def _line(output: bytes) -> str | None:
 
 
 def _run(layout: Layout, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
-    """Return git's output. With `may_fail`, exit status 1 means "none" and is no error."""
+    """Return git's output. With `may_fail`, a silent exit with status 1 means "none"."""
     return b"".join(_stream(layout, arguments, stdin=stdin, may_fail=may_fail))
 
 
@@ -267,7 +271,8 @@ def _stream(
             _kill(process)
     if process.returncode and time.monotonic() - started >= seconds:
         raise GitError(f"git {arguments[0]} ran out of time")
-    if process.returncode not in ((0, 1) if may_fail else (0,)):
+    is_no_answer = may_fail and process.returncode == 1 and not errors.result()
+    if process.returncode and not is_no_answer:
         said = text.one_line(masking.mask(errors.result().decode(errors="replace")))
         cause = text.clip(said, MAX_MESSAGE).rstrip(".") or f"exit status {process.returncode}"
         raise GitError(f"git {arguments[0]} failed: {cause}")

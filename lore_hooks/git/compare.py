@@ -1,5 +1,7 @@
 """The staged, the unstaged, a branch's and a range's change. A LoreError says why there is none."""
 
+import os
+
 from lore_hooks.git import commands, patches, refs
 from lore_hooks.git.change import MAX_ABOUT, Change
 from lore_hooks.git.commands import Comparison, GitError
@@ -47,19 +49,26 @@ def in_range(layout: Layout, revisions: str) -> Change:
         ids = commands.expand_revisions(layout, revisions.split())
     included = [one for one in ids if not one.startswith("^")]
     excluded = [one[1:] for one in ids if one.startswith("^")]
-    if "..." in revisions and len(included) == 2:
-        if not excluded:
+    match included, excluded:
+        case [new, other], [base, *_] if "..." in revisions:  # A...B
+            return _between(layout, base, new, [other])
+        case [_, _], [] if "..." in revisions:
             raise LoreError("the two revisions share no commit. A shallow clone may lack it")
-        return _between(layout, excluded[0], included[0], included[1:])
-    if len(included) == 2 and not excluded:
-        return _between(layout, included[0], included[1], included[:1])
-    if len(included) != 1:
-        raise LoreError("give one commit, or two revisions as in `main...HEAD`")
-    if excluded:
-        return _between(layout, excluded[0], included[0], excluded)
-    if parent := commands.resolve(layout, f"{included[0]}^"):
-        return _between(layout, parent, included[0], [parent])
-    return _between(layout, commands.get_empty_tree(layout), included[0], [])
+        case [old, new], []:  # A B
+            return _between(layout, old, new, [old])
+        case [new], [old, *_]:  # A..B, or A^!
+            return _between(layout, old, new, excluded)
+        case [commit], []:
+            return _of_commit(layout, commit)
+    raise LoreError("give one commit, or two revisions as in `main...HEAD`")
+
+
+def _of_commit(layout: Layout, commit: str) -> Change:
+    if parent := commands.resolve(layout, f"{commit}^"):
+        return _between(layout, parent, commit, [parent])
+    if commands.is_shallow(layout):
+        raise LoreError("this shallow clone lacks its parent. Run `git fetch --deepen 1`")
+    return _between(layout, commands.get_empty_tree(layout), commit, [])
 
 
 def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
@@ -74,11 +83,24 @@ def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
 
 def _read(layout: Layout, comparison: Comparison) -> Change:
     patch = commands.get_patch(layout, comparison, patches.MAX_FILES)
-    if not patch.problem:
-        return patches.from_git(patch.data, is_complete=True)
-    # Git can list the paths without the files' contents, which a partial clone may lack.
-    paths = commands.get_changed_paths(layout, comparison)
-    change = patches.from_git(patch.data, is_complete=False, other_paths=paths)
-    return change._replace(
-        cuts=[*change.cuts, f"some changed lines were not read: {patch.problem}"]
-    )
+    paths = []
+    cuts = []
+    if patch.problem:
+        # Git can list the paths without the files' contents, which a partial clone may lack.
+        paths = commands.get_changed_paths(layout, comparison)
+        cuts.append(f"some changed lines were not read: {patch.problem}")
+    change = patches.from_git(patch.data, is_complete=not patch.problem, other_paths=paths)
+    for edit in change.edits:
+        if not (edit.added or edit.removed) and _is_too_large(layout, edit.path):
+            limit = commands.MAX_DIFFED_FILE_BYTES >> 20
+            cuts.insert(0, f"the lines of files over {limit} MB were not read, as in {edit.path}")
+            break
+    return change._replace(cuts=[*change.cuts, *cuts])
+
+
+def _is_too_large(layout: Layout, path: str) -> bool:
+    # Git's diff calls such a file binary, so only its size tells the two apart.
+    try:
+        return os.lstat(os.path.join(layout.top, path)).st_size > commands.MAX_DIFFED_FILE_BYTES
+    except OSError:
+        return False

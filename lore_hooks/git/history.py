@@ -79,6 +79,8 @@ def _search_history(
                 found.setdefault(mention, fates[one.path])
     if len(commits) > MAX_COMMITS + 1 and missing - found.keys():
         cuts.append(f"only the newest {MAX_COMMITS:,} commits were read")
+    elif missing - found.keys() and commands.is_shallow(layout):
+        cuts.append("this is a shallow clone")
     return found, cuts
 
 

@@ -19,10 +19,8 @@ MAX_RANKED_PATHS = 500
 MAX_FILES = 5500
 MAX_TEXT = 96 * 1024
 MAX_TEXT_PER_FILE = 16 * 1024
-# With very many files, each still gets a line or two.
-MIN_TEXT_PER_FILE = 100
-# Hunk headers and signs take room in a diff, so it is cut at this multiple of the text's limits.
-_DIFF_OVERHEAD = 3
+# With thousands of files, each still gets the start of a line.
+MIN_TEXT_PER_FILE = 40
 
 _GIT_HEADER = re.compile(
     r"(?m)^diff --git (?P<names>.*)\n"
@@ -33,6 +31,7 @@ _GIT_HEADER = re.compile(
 _LONG_BINARY_LINE = re.compile(r"(?m)^Binary file.{500,}\n")
 # The usual prefixes, and those of `diff.mnemonicPrefix`.
 _PREFIX = re.compile(r"^[abciow12]/")
+_RENAMED = "renamed\n"
 _SUBMODULE_LINE = re.compile(r"Subproject commit [0-9a-f]+")
 
 NumberedLines = list[tuple[int, str]]
@@ -45,12 +44,12 @@ def from_git(data: bytes, *, is_complete: bool, other_paths: Sequence[str] = ())
         sections = sections[:-1]
     # Parsing all of a huge diff would take longer than a hook has.
     sections = sections[: MAX_FILES + 1]
-    share = _fair_share([len(section) for section in sections], _DIFF_OVERHEAD)
-    kept = b"".join(PATCH_HEADER + _shorten(section + b"\n", share) for section in sections)
+    # Keeping more than a file's share lets `_to_change` make the exact cut, and report it.
+    size = 2 * _fair_share([len(section.partition(b"\n@@ ")[2]) for section in sections])
+    kept = b"".join(PATCH_HEADER + _shorten(section + b"\n", size) for section in sections)
     # With surrogateescape, a name that is not UTF-8 gets its bytes back in `_unquote`.
     files = _parse(kept.decode(errors="surrogateescape"))
-    was_shortened = any(len(section) > share for section in sections)
-    return _to_change(files, other_paths, was_shortened)
+    return _to_change(files, other_paths)
 
 
 def from_text(source: str) -> Change:
@@ -58,13 +57,17 @@ def from_text(source: str) -> Change:
     files = _parse(source.removesuffix("\n") + "\n")
     if not files and source.strip():
         raise LoreError("it is not a unified diff, as `git diff --no-color` prints one")
-    return _to_change(files)
+    change = _to_change(files)
+    if "\n@@@ -" in source:
+        cut = "the lines of a merge's combined diff were not read. Use --range"
+        return change._replace(cuts=[*change.cuts, cut])
+    return change
 
 
-def _fair_share(sizes: Sequence[int], scale: int = 1) -> int:
+def _fair_share(sizes: Sequence[int]) -> int:
     """Return the most that one file may take. Small files leave what they do not need."""
-    room = max(MAX_TEXT, MIN_TEXT_PER_FILE * len(sizes)) * scale
-    share = MAX_TEXT_PER_FILE * scale
+    room = max(MAX_TEXT, MIN_TEXT_PER_FILE * len(sizes))
+    share = MAX_TEXT_PER_FILE
     for served, size in enumerate(sorted(min(size, share) for size in sizes)):
         if size * (len(sizes) - served) > room:
             return room // (len(sizes) - served)
@@ -73,20 +76,25 @@ def _fair_share(sizes: Sequence[int], scale: int = 1) -> int:
 
 
 def _shorten(section: bytes, size: int) -> bytes:
-    """Cut one file's hunks, and correct the line counts of the last so that it still parses."""
-    header, separator, hunks = section.partition(b"\n@@ ")
-    if len(hunks) <= size:
+    """Return one file's diff with at most `size` bytes of added lines, and of removed ones."""
+    if len(section) <= size:
         return section
-    kept = separator + hunks[:size]
-    # A cut line is still a line, but a cut hunk header is nothing.
-    kept = re.sub(rb"\n([@\\].*)?\Z", b"", kept)
-    earlier, _, last = kept.rpartition(separator)
-    starts = re.match(rb"-(\d+)\S* \+(\d+).*", last)
-    if not starts:
-        return header + b"\n"
-    lines = last[starts.end() :]
-    counts = starts[1], lines.count(b"\n-"), starts[2], lines.count(b"\n+")
-    return header + earlier + separator + b"-%s,%d +%s,%d @@" % counts + lines + b"\n"
+    header, *hunks = section.removesuffix(b"\n").split(b"\n@@ ")
+    kept = [header]
+    old_room = new_room = size
+    for hunk in hunks:
+        # Without context, a hunk is its removed lines followed by its added ones.
+        ranges, newline, lines = hunk.partition(b"\n")
+        old, plus, new = (newline + lines).partition(b"\n+")
+        old = old[:old_room].removesuffix(b"\n").partition(b"\n\\")[0]
+        new = (plus + new)[:new_room].removesuffix(b"\n").partition(b"\n\\")[0]
+        if old or new:
+            old_start, new_start = (side.partition(b",")[0] for side in ranges.split()[:2])
+            counts = old_start, old.count(b"\n"), new_start, new.count(b"\n")
+            kept.append(b"@@ %s,%d %s,%d @@" % counts + old + new)
+        old_room -= len(old)
+        new_room -= len(new)
+    return b"\n".join(kept) + b"\n"
 
 
 def _parse(source: str) -> list[PatchedFile]:
@@ -97,26 +105,27 @@ def _parse(source: str) -> list[PatchedFile]:
 
 
 def _plain_header(header: re.Match[str]) -> str:
-    """Return a `---` and a `+++` line in place of git's header.
+    """Return a `---` and a `+++` line in place of git's header, after `_RENAMED` for a rename.
 
     unidiff splits the `diff --git` line wrongly if a name holds a space, as in `plan b/x`.
     """
-    if header["plain"]:
-        return header["plain"]
     moved = re.findall(r'(?m)^(?:rename|copy) (?:from|to) ("?)(.*)', header["details"])
     if len(moved) == 2:
-        return "--- {}a/{}\n+++ {}b/{}\n".format(*moved[0], *moved[1])
+        mark = _RENAMED if "\nrename to " in header["details"] else ""
+        return mark + "--- {}a/{}\n+++ {}b/{}\n".format(*moved[0], *moved[1])
     # Both names are the same, so each is half of the line.
-    middle = len(header["names"]) // 2
-    return f"--- {header['names'][:middle]}\n+++ {header['names'][middle + 1 :]}\n"
+    names = header["names"]
+    middle = len(names) // 2
+    return header["plain"] or f"--- {names[:middle]}\n+++ {names[middle + 1 :]}\n"
 
 
 def _paths(file: PatchedFile) -> list[str]:
-    """Return the file's old and new path, or just one unless it was renamed."""
+    """Return the file's path, after its old one if it was renamed."""
     names = [_unquote(name) for name in (file.source_file, file.target_file)]
     if names[0] != names[1]:
         names = [_PREFIX.sub("", name) for name in names]
-    return [name for name in dict.fromkeys(names) if name not in ("", "/dev/null")]
+    names = [name for name in names if name not in ("", "/dev/null")]
+    return names if _RENAMED in (file.patch_info or []) else names[-1:]
 
 
 def _unquote(name: str) -> str:
@@ -127,9 +136,7 @@ def _unquote(name: str) -> str:
     return os.fsdecode(data.replace(b"\0", b""))
 
 
-def _to_change(
-    files: Sequence[PatchedFile], other_paths: Sequence[str] = (), was_shortened: bool = False
-) -> Change:
+def _to_change(files: Sequence[PatchedFile], other_paths: Sequence[str] = ()) -> Change:
     named = [(names, file) for file in files if (names := _paths(file))]
     paths = list(dict.fromkeys([*(name for names, _ in named for name in names), *other_paths]))
     named = named[:MAX_FILES]
@@ -142,8 +149,8 @@ def _to_change(
         cuts.append(f"only the first {MAX_FILES:,} changed files count")
     if len(paths) > MAX_RANKED_PATHS:
         cuts.append(f"the names of only the first {MAX_RANKED_PATHS} changed files are ranked")
-    if was_shortened or max(sizes, default=0) > share:
-        cuts.append(f"at most {share:,} characters of each file's changed lines count")
+    if long := [edit.path for edit, size in zip(edits, sizes, strict=True) if size > share]:
+        cuts.append(f"only {share:,} characters of a file's changed lines count, as in {long[0]}")
     return Change(
         paths[:MAX_RANKED_PATHS],
         edits,

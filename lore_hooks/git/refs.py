@@ -34,7 +34,7 @@ class _Refs:
         self.config = read_config(layout)
         self._files = None
         # dulwich misses refs in a large reftable, and knows no other storage.
-        if layout.common_dir and self.config is not None and _has_ref_files(self.config):
+        if layout.common_dir and _has_ref_files(self.config):
             self._files = DiskRefsContainer(layout.common_dir, layout.git_dir)
 
     def target(self, name: str, prefix: str) -> str | None:
@@ -71,7 +71,9 @@ class _Refs:
         return packed.is_file() and packed.stat().st_size > MAX_PACKED_REFS_BYTES
 
 
-def _has_ref_files(config: ConfigFile) -> bool:
+def _has_ref_files(config: ConfigFile | None) -> bool:
+    if config is None:
+        return False
     try:
         return config.get(b"extensions", b"refStorage") == b"files"
     except KeyError:
@@ -110,7 +112,10 @@ def default_branch(layout: Layout) -> DefaultBranch | None:
 
 def is_replaying(layout: Layout) -> bool:
     """Return whether a merge, a rebase or a cherry-pick is under way."""
-    names = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
+    names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
     if any(os.path.exists(f"{layout.git_dir}/{name}") for name in names):
         return True
-    return bool(_Refs(layout).resolve("CHERRY_PICK_HEAD"))
+    # In a reftable, CHERRY_PICK_HEAD is not a file.
+    return not _has_ref_files(read_config(layout)) and bool(
+        commands.resolve(layout, "CHERRY_PICK_HEAD")
+    )

@@ -87,14 +87,13 @@ def _prepare_commit_msg(argv: list[str]) -> None:
 
     from lore_hooks.hooks import backstop
 
-    # Git says "message" for -m and -F, and "commit" for -c, -C and --amend.
-    written = None
-    if source in ("message", "commit"):
-        written = path
-    # Comments are safe only in a file that git wrote itself and will open in an editor.
-    if source or os.environ.get("GIT_EDITOR") == ":":
-        path = None
     with backstop.armed():
         from lore_hooks.hooks.git import commit
 
-        commit.run(path, written)
+        commit.run(
+            path,
+            # Comments are safe only in a file that git wrote itself and will open in an editor.
+            can_add_comments=not source and os.environ.get("GIT_EDITOR") != ":",
+            # Git says "message" for -m and -F, and "commit" for -c, -C and --amend.
+            has_message=source in ("message", "commit"),
+        )

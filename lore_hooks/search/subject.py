@@ -23,8 +23,8 @@ TITLES = {
     "about": "the description",
 }
 _READERS = {"staged": compare.staged, "unstaged": compare.unstaged, "branch": compare.on_branch}
-# Dots as in `main...HEAD`, but not as in `../a`, `pkg/...` or `[...slug].tsx`.
-_RANGE = re.compile(r"(?<![\[./\\])\.\.\.?(?![./\\\]])|\^!$")
+# `main...HEAD`, `HEAD~2` or `stash@{1}`, but not `../a`, `pkg/...` or `[...slug].tsx`.
+_RANGE = re.compile(r"(?<![\[./\\])\.\.\.?(?![./\\\]])|[~^][\d!]+$|@\{")
 
 
 class Subject(NamedTuple):

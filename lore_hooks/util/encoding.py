@@ -72,7 +72,7 @@ def _tidied(text: str) -> str:
 
 def with_newlines(text: str) -> str:
     # A CRLF file that was converted to CRLF again ends its lines in two returns.
-    return re.sub(r"\r\r?\n|\r", "\n", text)
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def split_lines(text: str) -> list[str]:
@@ -125,9 +125,7 @@ class Document(NamedTuple):
     @property
     def text(self) -> str:
         """With every line ending in `\\n`."""
-        text = self.original
-        if "\r" in text:
-            text = _with_newlines_quickly(text)
+        text = with_newlines(self.original)
         if text and not text.endswith("\n"):
             text += "\n"
         return text
@@ -181,12 +179,6 @@ class Document(NamedTuple):
         if lacks_last_end and ends:
             ends[-1] = ""
         return "".join(map(str.__add__, lines, ends))
-
-
-def _with_newlines_quickly(text: str) -> str:
-    if "\r\r" in text:
-        return with_newlines(text)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _count_same(first: list[str], second: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""What differs on Windows, apart from files, locks and shells. Its API calls are in `windows.py`."""
+"""What differs on Windows, apart from files, locks and shells. Its API is in `windows.py`."""
 
 import errno
 import io

@@ -33,7 +33,7 @@ def test_a_range_that_git_does_not_know_is_an_error(revisions):
     assert "cannot be read" in lore("relevant", f"--range={revisions}", status=1).stderr
 
 
-@pytest.mark.parametrize("path", ["main...HEAD", "mian..", "HEAD~1", "main", "HEAD^!", "-"])
+@pytest.mark.parametrize("path", ["main...HEAD", "mian..", "HEAD~99", "main", "HEAD^!", "-"])
 def test_a_revision_given_as_a_path_is_refused(path):
     assert ("--diff" if path == "-" else "--range") in lore("relevant", path, status=1).stderr
 
@@ -72,6 +72,23 @@ def test_a_diff_that_is_not_from_git(tmp_path):
     write(tmp_path / "b/x.py", "new\n")
     diff = run("diff", "-ru", "a", "b", cwd=tmp_path, status=1).stdout
     assert patches.from_text(diff).edits == [("x.py", "new", "old", (1,), (1,))]
+
+
+def test_only_a_rename_changes_the_old_path():
+    header = "diff --git a/x b/y\nsimilarity index 100%\n{0} from x\n{0} to y\n"
+    assert patches.from_text(header.format("rename")).renames == {"y": "x"}
+    for diff in (header.format("copy"), "--- x\n+++ y\n@@ -1 +1 @@\n-a\n+b\n"):
+        change = patches.from_text(diff)
+        assert (change.paths, change.renames) == (["y"], {})
+
+
+def test_a_combined_diff_gives_its_paths_and_a_warning(repo):
+    git("switch", "main")
+    commit(repo, {PATH: "one\n\nother\ntwo\n"})
+    git("merge", "work", status=1)
+    done = lore("relevant", "--diff", "-", stdin=git("diff").stdout)
+    assert "pinned" in done.stdout
+    assert "combined diff were not read" in done.stderr
 
 
 def test_what_is_not_a_whole_diff_is_an_error(tmp_path):

@@ -129,7 +129,7 @@ def test_a_watchdog_sets_the_time_that_remains():
 
 
 def test_a_hook_says_that_git_failed_and_shows_the_rest(changed, tmp_path):
-    path = fake_git(tmp_path, "echo 'fatal: broken' >&2; exit 128")
+    path = fake_git(tmp_path, "echo 'fatal: broken' >&2; exit 1")
     done = run(BIN / "lore-post-checkout", "a", "b", "1", env={"PATH": path})
     assert done.stderr.splitlines() == [
         "lore: git merge-base failed: fatal: broken",

@@ -71,6 +71,12 @@ def test_branch_agrees_with_git(any_format, tmp_path):
     assert compare.on_branch(linked).paths == gits_paths("main...work") == ["one", "two"]
 
 
+def test_a_cherry_pick_is_noticed(any_format):
+    assert not refs.is_replaying(layout())
+    git("update-ref", "CHERRY_PICK_HEAD", "HEAD")
+    assert refs.is_replaying(layout())
+
+
 def test_origin_head_names_the_default_branch(repo, tmp_path):
     git("branch", "-m", "trunk")
     git("clone", repo, tmp_path / "clone")
@@ -98,6 +104,8 @@ def test_shallow_and_partial_clones(repo, tmp_path):
         git("remote", "set-head", "origin", "main", cwd=tmp_path / name)
     with pytest.raises(LoreError, match="no commit shared"):
         compare.on_branch(find_layout(str(tmp_path / "shallow")))
+    with pytest.raises(LoreError, match="lacks its parent"):
+        compare.in_range(find_layout(str(tmp_path / "shallow")), "HEAD")
     partial = compare.on_branch(find_layout(str(tmp_path / "partial")))
     assert partial.paths == ["file"]
     assert partial.cuts[0].startswith("some changed lines were not read: git diff-tree failed")
@@ -199,7 +207,8 @@ def test_the_users_diff_settings_change_nothing(repo, tmp_path, monkeypatch):
         "log.showSignature": "true",
         "i18n.logOutputEncoding": "UTF-16",
         "core.bigFileThreshold": "1",
-        "core.attributesFile": write(tmp_path / "attributes", "*.py -diff\n"),
+        "core.attributesFile": write(tmp_path / "attributes", "* -diff\n"),
+        "diff.default.binary": "true",
     }
     for key, value in settings.items():
         git("config", "--global", key, value)
@@ -218,7 +227,7 @@ def test_a_large_change_shares_its_budget_among_all_files(repo):
     firsts = [edit.added.partition("\n")[0] for edit in change.edits]
     assert firsts == [*(f"head {number}" for number in range(600)), "needle"]
     assert sum(len(edit.added) for edit in change.edits) <= patches.MAX_TEXT
-    assert "of each file's changed lines count" in change.cuts[-1]
+    assert "of a file's changed lines count, as in a/000" in change.cuts[-1]
 
 
 def test_a_cut_at_any_place_keeps_the_line_numbers_right(repo, monkeypatch):
@@ -233,6 +242,12 @@ def test_a_cut_at_any_place_keeps_the_line_numbers_right(repo, monkeypatch):
         for number, line in zip(edit.added_line_numbers, lines, strict=True):
             assert new[number - 1].startswith(line)
     assert edit.added_line_numbers == tuple(range(3, 31, 3))
+
+
+def test_removed_lines_do_not_crowd_out_added_ones(repo):
+    commit(repo, {"file": "".join(LINES) * 2000})
+    stage(repo, {"file": "needle\n"})
+    assert compare.staged(layout()).edits[0].added == "needle"
 
 
 def test_files_past_a_limit_are_reported(repo, monkeypatch):

@@ -76,6 +76,13 @@ def test_a_partial_clone_shows_deletions_without_following_moves(repo, tmp_path,
     assert cut.startswith("moves were not followed")
 
 
+def test_a_shallow_clone_says_so(repo, tmp_path, monkeypatch):
+    commit(repo, {})
+    git("clone", "--depth=1", f"file://{repo}", tmp_path / "shallow")
+    monkeypatch.chdir(tmp_path / "shallow")
+    assert removals("a/old") == ({}, ["this is a shallow clone"])
+
+
 def test_a_file_that_any_ignore_rule_covers_is_left_out(repo, tmp_path):
     paths = ["a/nested.log", "a/kept.log", "b/excluded", ":odd/x", "link/file"]
     commit(repo, dict(zip(paths, "12345", strict=True)))

@@ -80,13 +80,14 @@ def test_a_submodule_counts_once_it_has_moved(repo, tmp_path):
 
 
 def test_touched_files_are_no_change_even_if_binary_or_large(repo):
-    files = {"binary": b"\0", "large": "x" * 600_000, "grown": "y" * 600_000}
+    files = {"binary": b"\0", "large": "x" * 3_000_000, "grown": "y" * 3_000_000}
     commit(repo, files)
-    write(repo / "grown", "y" * 600_001)
+    write(repo / "grown", "y" * 3_000_001)
     for name in files:
         os.utime(repo / name, (1, 1))
     change = unstaged()
     assert (change.paths, change.lines) == (["grown"], "")
+    assert change.cuts == ["the lines of files over 2 MB were not read, as in grown"]
 
 
 def test_a_file_that_is_present_outside_a_sparse_checkout(repo):

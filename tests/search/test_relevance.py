@@ -203,4 +203,5 @@ def test_a_word_on_both_sides_is_changed(repo, notes):
 
 def test_a_file_that_is_cut_short_is_named(repo, notes):
     stage(repo, {"long.txt": "".join(f"line {number}\n" for number in range(3000))})
-    assert "only 16 KB of a file's changed lines count, as in long.txt" in lore("relevant").stderr
+    said = lore("relevant").stderr
+    assert "only 16,384 characters of a file's changed lines count, as in long.txt" in said

@@ -17,19 +17,19 @@ from lore_hooks.util import text
 COMMENT_COLUMNS = 100
 
 
-def run(editable: str | None, written: str | None = None) -> None:
-    """Both are the message file: if comments may go into it, and if it holds a message."""
+def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) -> None:
+    """Show the memories about the staged change, as comments in the editor or on the terminal."""
     layout = find_layout(os.getcwd())
     if not layout.git_dir or refs.is_replaying(layout):
         return
-    project, found = _find(written)
+    project, found = _find(message_file if has_message else None)
     if project.settings["commit.show"] != "off":
         output.say(alarm.lines(project))
     if not found:
         return
     comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
-    wanted = project.settings["commit.show"] == "comments"
-    if editable and wanted and message.add_reminder(editable, comments):
+    wants_comments = can_add_comments and project.settings["commit.show"] == "comments"
+    if message_file and wants_comments and message.add_reminder(message_file, comments):
         return
     found = _not_shown_today(project, found)
     if found:
@@ -37,21 +37,21 @@ def run(editable: str | None, written: str | None = None) -> None:
         output.say(_lines(heading + rows.warnings_note(project), found, output.columns()))
 
 
-def _staged(project: Project, written: str | None) -> Change:
+def _staged(project: Project, message_file: str | None) -> Change:
     # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
     index_file = os.environ.get("GIT_INDEX_FILE")
     change = rows.change_or_empty(lambda: compare.staged(project.layout, index_file))
-    if written and change.paths:
-        return change._replace(about=purpose.read(written))
+    if message_file and change.paths:
+        return change._replace(about=purpose.read(message_file))
     return change
 
 
-def _find(written: str | None) -> tuple[Project, list[Relevant]]:
+def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
     project = open_project(outbound=True, in_hook=True)
     if project.settings["commit.show"] == "off":
         recall.refresh(project)
         return project, []
-    found = recall.relevant(project, lambda: _staged(project, written), bodies=False)
+    found = recall.relevant(project, lambda: _staged(project, message_file), bodies=False)
     return project, found[: recall.reminder_count(found)]
 
 

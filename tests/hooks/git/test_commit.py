@@ -139,7 +139,8 @@ def test_old_lines_go_even_with_bad_settings_and_the_rest_stays(repo, tmp_path):
 def test_a_repository_that_cannot_be_read(repo, tmp_path):
     write(repo / ".git/index", "garbage")
     message = write(tmp_path / "m", "\n" + HINT)
-    assert run("lore-prepare-commit-msg", message).stderr == ""
+    (said,) = run("lore-prepare-commit-msg", message).stderr.splitlines()
+    assert said.startswith("lore: git diff-index failed: ")
     assert message.read_text() == "\n" + HINT
 
 
