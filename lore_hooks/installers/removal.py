@@ -13,7 +13,7 @@ from lore_hooks.agents.setup import Setup
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.installers import connect, frameworks, git_hooks, pre_commit, pre_commit_config
 from lore_hooks.state import footprint, projects, settings
-from lore_hooks.util import files, spelling
+from lore_hooks.util import dirs, files, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 _RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(\.exe)?(["']| context )""")
@@ -152,7 +152,7 @@ def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
 
 
 def _delete(folder: Path, made: set[Path]) -> list[str]:
-    files.delete_folder(folder)
+    dirs.delete(folder)
     if os.path.lexists(folder):
         raise LoreError(f"{folder} could not be deleted in full. Check its permissions.")
     footprint.remove_empty(made)

@@ -59,10 +59,10 @@ class Remote:
 
     def _clone(self) -> None:
         partial = self._folder.with_suffix(".partial")
-        files.delete_folder(partial)
+        dirs.delete(partial)
         options = ["-q", "--bare", "--no-local", "--template="]
         git.run(partial.parent, "clone", *options, "--", self.url, str(partial))
-        files.delete_folder(self._folder)
+        dirs.delete(self._folder)
         partial.rename(self._folder)
 
     def look(self) -> None:

@@ -1,7 +1,10 @@
 """The folders that lore and the agents keep their files in."""
 
 import os
+import shutil
+import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from lore_hooks.util import spelling
@@ -64,3 +67,15 @@ def subfolders(folder: Path) -> list[Path]:
             return sorted(folder / entry.name for entry in entries if entry.is_dir())
     except OSError:
         return []
+
+
+def delete(path: Path | str) -> None:
+    """Delete as much of a folder as can be deleted."""
+    shutil.rmtree(path, ignore_errors=True)
+    if sys.platform == "win32" and not os.path.islink(path):
+        # What is left is read-only, as git's objects are.
+        for folder, _, names in os.walk(path):
+            for name in names:
+                with suppress(OSError):
+                    os.chmod(os.path.join(folder, name), stat.S_IWRITE)
+        shutil.rmtree(path, ignore_errors=True)

@@ -2,11 +2,9 @@
 
 import errno
 import os
-import shutil
 import stat
 import sys
 import time
-from contextlib import suppress
 
 MAX_BYTES = 2 * 1024 * 1024
 ANY_SIZE = 1024 * 1024 * 1024
@@ -174,18 +172,6 @@ def delete(path: AnyPath) -> None:
         with patience:
             os.unlink(path)
             return
-
-
-def delete_folder(path: AnyPath) -> None:
-    """As much of it as can be deleted."""
-    shutil.rmtree(path, ignore_errors=True)
-    if sys.platform == "win32" and not os.path.islink(path):
-        # What is left is read-only, as git's objects are.
-        for folder, _, names in os.walk(path):
-            for name in names:
-                with suppress(OSError):
-                    os.chmod(os.path.join(folder, name), stat.S_IWRITE)
-        shutil.rmtree(path, ignore_errors=True)
 
 
 def link(path: AnyPath, new_path: AnyPath) -> None:

@@ -28,7 +28,7 @@ def test_a_range():
     assert "no file changes in the range" in done.stderr
 
 
-@pytest.mark.parametrize("revisions", ["mian...HEAD", "--output=x", "", "main work HEAD", "src"])
+@pytest.mark.parametrize("revisions", ["mian...HEAD", "--branches", "", "main work HEAD", "src"])
 def test_a_range_that_git_does_not_know_is_an_error(revisions):
     assert "cannot be read" in lore("relevant", f"--range={revisions}", status=1).stderr
 
