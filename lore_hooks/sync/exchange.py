@@ -16,7 +16,7 @@ from lore_hooks.state.last_sync import LastSync
 from lore_hooks.sync import applying, destination, git, layout, merging, naming, sides, tuning
 from lore_hooks.sync.merging import Files
 from lore_hooks.sync.remote import Entry, Remote
-from lore_hooks.util import encoding, masking, text
+from lore_hooks.util import masking, text
 from lore_hooks.util.errors import LoreError
 
 MAX_ATTEMPTS = 8
@@ -176,9 +176,9 @@ class _Attempt:
         self._out.sent = _changes(theirs, merged)
         self._out.refused = {}
         for name in self._out.sent.keys() & merged.keys():
-            secrets = masking.find(f"{name}\n{encoding.decode(merged[name])}")
-            if secrets:
-                self._out.refused[name] = secrets[0].kind
+            secret = masking.find_in_file(name, merged[name])
+            if secret:
+                self._out.refused[name] = secret.kind
                 del self._out.sent[name]
         # If a refused note was also renamed, the others must keep it under its old name.
         for name in self._out.sent.keys() - merged.keys():

@@ -8,7 +8,7 @@ finders of private keys and of logins are imported only for a text that may hold
 import re
 from collections.abc import Iterator
 
-from lore_hooks.util import secret_shapes
+from lore_hooks.util import encoding, secret_shapes
 from lore_hooks.util.secret_text import ELLIPSIS, compiled, is_words
 from lore_hooks.util.secret_text import Secret as Secret
 
@@ -113,6 +113,20 @@ def find(text: str) -> list[Secret]:
         else:
             found.append(secret)
     return found
+
+
+def find_in_file(name: str, data: bytes) -> Secret | None:
+    """Return a secret in a file's name, text or raw bytes, if there is one.
+
+    Two programs may have written to the file in different encodings. Decoding garbles one of the
+    parts, but whoever gets the file can still read it.
+    """
+    raw = data.decode("ascii", "replace")
+    # Without its zeros, UTF-16 or UTF-32 is readable at any offset and in either byte order.
+    for text in dict.fromkeys([name, encoding.readable(data), raw, raw.replace("\0", "")]):
+        if secrets := find(text):
+            return secrets[0]
+    return None
 
 
 def mask(text: str) -> str:

@@ -45,9 +45,9 @@ def _plan(note: Memory, store: Store, force: bool) -> Copy:
     if pointers.is_index(note.key) or note.memory_type == HISTORY:
         raise LoreError(f"{refusal} is an index or a session's summary, not a note.")
     data = files.read(note.file_path)
-    secrets = masking.find(f"{note.key}\n{encoding.decode(data)}")
-    if secrets:
-        raise LoreError(f"{refusal} holds a secret ({secrets[0].kind}). Take it out first.")
+    secret = masking.find_in_file(note.key, data)
+    if secret:
+        raise LoreError(f"{refusal} holds a secret ({secret.kind}). Take it out first.")
     path = store.folder / os.path.basename(note.file_path)
     if not dirs.inside(os.path.realpath(path), os.path.realpath(store.folder)):
         raise LoreError(f"nothing was shared: {path} is a link out of the folder.")
