@@ -5,6 +5,7 @@ import click
 from lore_hooks.cli import options, output
 from lore_hooks.util import text
 from lore_hooks.writer import adopt as adoption
+from lore_hooks.writer.changes import Outcome
 
 
 @click.command()
@@ -22,12 +23,13 @@ def adopt(store: str, dry_run: bool, path: str | None) -> None:
     """
     project = options.opened(path)
     source = adoption.find_source(project, store)
+    outcome = Outcome()
     if dry_run:
         plan = adoption.plan(project, source)
         copied = "Would copy"
         gained = "would gain"
     else:
-        plan = adoption.adopt(project, source)
+        plan, outcome = adoption.adopt(project, source)
         copied = "Copied"
         gained = "gained"
     number = text.count(len(plan.copies), "memory", "memories")
@@ -37,7 +39,8 @@ def adopt(store: str, dry_run: bool, path: str | None) -> None:
         if copy.name[: -len(".md")] != copy.key:
             line += f" ({copy.key}.md is taken by other text)"
         output.say(line)
-    if not plan.copies and not plan.lines:
+    if not plan.copies and not plan.lines and not outcome.failures:
         output.say("It holds nothing that has not been adopted already.")
     if plan.lines:
         output.say(f"MEMORY.md {gained} {text.count(len(plan.lines), 'line')}.")
+    outcome.check()

@@ -1,17 +1,21 @@
 """lore doctor --fix."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from lore_hooks import recall
+from lore_hooks.agents import shared
 from lore_hooks.cli import consent, hook_repair, options, output, progress
 from lore_hooks.doctor import fixes
 from lore_hooks.doctor.report import examine
 from lore_hooks.edits.transaction import Change
 from lore_hooks.installers import git_hooks
-from lore_hooks.project import open_project
+from lore_hooks.project import Project, open_project
 from lore_hooks.util import diffs, encoding, masking
 from lore_hooks.util.encoding import Document
-from lore_hooks.writer import mending
+from lore_hooks.util.errors import LoreError
+from lore_hooks.writer.changes import FileChange, Outcome, writing
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -39,16 +43,14 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
         output.say("Nothing was changed (--dry-run).")
         return bool(left)
     if changes:
-        mending.check_history(project)
+        _check_history(project)
     if not yes:
         consent.need_terminal()
         consent.ask(default=False)
     if repair:
         repair.check()
     if changes:
-        commands = mending.apply(options.opened(path), changes)
-        output.say(*(f"Mended {change.path}" for change in changes))
-        output.verbatim("To undo:", *(f"  {command}" for command in commands))
+        apply(options.opened(path), changes)
     if repair:
         output.say(*git_hooks.install(project.layout))
     with progress.shown("Checking the notes"):
@@ -56,6 +58,38 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
     left = sum(finding.needs_action for finding in report.findings)
     output.say(_what_is_left(left))
     return bool(left)
+
+
+def _check_history(project: Project) -> None:
+    if not project.settings["history.days"]:
+        raise LoreError(
+            "nothing was changed: the history is off, so the changes could not be undone. "
+            "`lore config set history.days 90` turns it on."
+        )
+
+
+def apply(project: Project, changes: Sequence[Change]) -> None:
+    """Write the changes that were shown, and say how to undo them."""
+    store = shared.writable_store(project)
+    planned = [
+        FileChange(one.path.relative_to(store.folder).as_posix(), one.old, one.new)
+        for one in changes
+    ]
+    with writing(project, store) as writer:
+        outcome = writer.apply(planned)
+    if done := [change.name for change in planned if change.name not in outcome.failures]:
+        output.say(*(f"Mended {store.folder / name}" for name in done))
+        commands = [_undo_command(outcome, store.folder, name) for name in done]
+        output.verbatim("To undo:", *(f"  {command}" for command in commands))
+    outcome.check()
+
+
+def _undo_command(outcome: Outcome, folder: Path, name: str) -> str:
+    old_text = outcome.old_texts.get(name)
+    if not old_text:
+        return shlex.join(["rm", str(folder / name)])
+    # It names the version, because restoring a memory may also change the index.
+    return f"{old_text.command} --at {old_text.version}" if old_text.version else old_text.command
 
 
 def _what_is_left(count: int) -> str:

@@ -11,7 +11,7 @@ from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.util import text
-from lore_hooks.writer import purge, write
+from lore_hooks.writer import deleting, purge
 
 
 @click.command()
@@ -31,21 +31,29 @@ def forget(names: tuple[str, ...], erases: bool, path: str | None) -> None:
 
 
 def delete(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
-    find = write.to_forget
     if erases:
-        find = purge.to_purge
-    notes = {one.id: one for one in [find(project, name) for name in names]}
+        memories = [purge.to_purge(project, name) for name in names]
+    else:
+        memories = deleting.find(project, names, or_deleted=True)
+    notes = {one.id: one for one in memories}
     linking = _linking(project, notes)
-    for position, memory_id in enumerate(notes):
-        if erases:
+    if erases:
+        for memory_id in notes:
             _purge(project, memory_id)
-        else:
-            if position:
-                output.say("")
-            write_report.show(write.forget(project, memory_id, by_user=True))
-        if linking[memory_id]:
-            others = ", ".join(linking[memory_id])
-            output.note(text.one_line(f"lore: {memory_id} is still linked from {others}"))
+            _tell_of_links(memory_id, linking[memory_id])
+        return
+    results, outcome = deleting.delete(project, memories, by_user=True)
+    for position, result in enumerate(results):
+        if position:
+            output.say("")
+        write_report.show(result)
+        _tell_of_links(result.id, linking[result.id])
+    outcome.check()
+
+
+def _tell_of_links(memory_id: str, others: list[str]) -> None:
+    if others:
+        output.note(text.one_line(f"lore: {memory_id} is still linked from {', '.join(others)}"))
 
 
 def _purge(project: Project, memory_id: str) -> None:

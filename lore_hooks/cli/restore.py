@@ -55,11 +55,12 @@ def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None
     start = 0.0
     if since is not None:
         start = when.start(since)
-    results = restoring.deleted(options.opened(path), start, dry_run=dry_run)
-    if not results:
+    results, outcome = restoring.deleted(options.opened(path), start, dry_run=dry_run)
+    if not results and not outcome.failures:
         output.say("Nothing has vanished. `lore log` lists the changes.")
     for result in results:
         if dry_run:
             output.say(f"Would restore {result.id} ({result.path})")
         else:
             write_report.show(result)
+    outcome.check()

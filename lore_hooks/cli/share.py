@@ -40,10 +40,12 @@ def share(names: tuple[str, ...], folder: str, force: bool, path: str | None) ->
     here = linked.places(project, found[0])[-1]
     if os.path.isdir(here):
         store = linked.folder_store(found[0], here)
-    for copy in sharing.share(project, names, store, force=force):
+    copies, outcome = sharing.share(project, names, store, force=force)
+    for copy in copies:
         if copy.new == copy.old:
             output.say(f"{copy.note.id} is already in {copy.path}")
         else:
             output.say(f"Copied {copy.note.id} to {copy.path}")
-        if copy.saved:
-            output.say(f"The text that it replaced is kept in {copy.saved}")
+        if old_text := outcome.old_texts.get(copy.path.name):
+            output.say(f"The text that it replaced is kept in {old_text.copy}")
+    outcome.check()

@@ -1,7 +1,9 @@
 """Edit the lines of `MEMORY.md`, keeping all that is not the pointer in question."""
 
+import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 from urllib.parse import quote
 
 from lore_hooks.memories import pointers
@@ -12,6 +14,25 @@ MAX_SUMMARY = 150
 
 # What links may call a memory: its path without `.md`, and its name.
 Names = Collection[str]
+
+
+class Entry(NamedTuple):
+    """What an index should say of a memory."""
+
+    file_name: str
+    names: Names
+    title: str
+    summary: str | None
+
+    @property
+    def line(self) -> str:
+        return pointer_line(self.title, self.file_name, self.summary)
+
+
+def names_in(index_file: str, names: Names) -> tuple[str, ...]:
+    """Return what links may call a memory in this index, whose links start from its own folder."""
+    folder = posixpath.dirname(index_file)
+    return tuple(name.removeprefix(folder + "/") for name in names)
 
 
 def pointer_line(title: str, file_name: str, summary: str | None) -> str:
@@ -42,6 +63,12 @@ def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
         for pointer in pointers.find(lines)
         if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
     ]
+
+
+def with_missing_pointers(lines: list[str], entries: Sequence[Entry]) -> list[str]:
+    """Return the lines, with a new one for each entry that they do not list."""
+    listed = pointers.listed(lines)
+    return [*lines, *(entry.line for entry in entries if listed.isdisjoint(entry.names))]
 
 
 def with_pointer(lines: list[str], names: Names, line: str, summary: str | None) -> list[str]:
@@ -104,21 +131,67 @@ def _unlinked(line: str, links: list[Link]) -> str:
 
 
 def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> list[str]:
-    """Put back the pointer that an earlier index had, in its old wording and place."""
-    if without_pointer(earlier, names) == lines:
+    return with_pointers_from(earlier, lines, [names])
+
+
+def with_pointers_from(
+    earlier: list[str], lines: list[str], memories: Sequence[Names]
+) -> list[str]:
+    """Put back the memories' pointers as an earlier index had them, in wording and in place."""
+    if without_pointer(earlier, {name for names in memories for name in names}) == lines:
         return earlier
-    old_pointers = _own_pointers(earlier, names)
-    if not old_pointers:
-        return lines
-    old = old_pointers[0]
-    block = earlier[old.start : old.end]
-    current = _own_pointers(lines, names)
-    if current:
-        return [*lines[: current[0].start], *block, *lines[current[0].end :]]
-    # It goes below the nearest line that was above it and is still there.
-    present = set(lines)
-    above = next((line for line in reversed(earlier[: old.start]) if line in present), None)
-    at = min(old.start, len(lines))
-    if above:
-        at = lines.index(above) + 1
-    return [*lines[:at], *block, *lines[at:]]
+    current = _first_pointers(lines, memories)
+    replaced = {}
+    missing = {}
+    for memory, old in _first_pointers(earlier, memories).items():
+        if memory in current:
+            replaced[current[memory].start] = current[memory].end, earlier[old.start : old.end]
+        else:
+            missing[old.start] = earlier[old.start : old.end]
+    inserted = _places(earlier, lines, missing)
+    result = []
+    skip_to = 0
+    for at in range(len(lines) + 1):
+        result += inserted.get(at, [])
+        if at in replaced:
+            skip_to, block = replaced[at]
+            result += block
+        elif at >= skip_to:
+            result += lines[at : at + 1]
+    return result
+
+
+def _first_pointers(lines: list[str], memories: Sequence[Names]) -> dict[int, Pointer]:
+    """Return each memory's first pointer that has its lines to itself, by the memory's position."""
+    owners = {name: position for position, names in enumerate(memories) for name in names}
+    linked: dict[int, set[int | None]] = {}
+    for link in pointers.links(lines):
+        linked.setdefault(link.line, set()).add(owners.get(link.key))
+    found: dict[int, Pointer] = {}
+    for pointer in pointers.find(lines):
+        owner = owners.get(pointer.key)
+        own_lines = range(pointer.start, pointer.end)
+        if owner is not None and all(linked.get(at, set()) <= {owner} for at in own_lines):
+            found.setdefault(owner, pointer)
+    return found
+
+
+def _places(
+    earlier: list[str], lines: list[str], blocks: dict[int, list[str]]
+) -> dict[int, list[str]]:
+    """Return the blocks of `earlier` by the position in `lines` before which they go.
+
+    Each goes below the nearest line that was above it and is still there.
+    """
+    positions = {line: at for at, line in reversed(list(enumerate(lines))) if line.strip()}
+    places: dict[int, list[str]] = {}
+    place = None
+    for at, line in enumerate(earlier):
+        if at in blocks:
+            place = min(at, len(lines)) if place is None else place
+            places.setdefault(place, []).extend(blocks[at])
+        elif place is not None and lines[place : place + 1] == [line]:
+            place += 1
+        elif line in positions:
+            place = positions[line] + 1
+    return places

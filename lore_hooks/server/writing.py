@@ -14,7 +14,7 @@ from lore_hooks.server import paging
 from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util import masking, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import write
+from lore_hooks.writer import deleting, write
 
 # Tells a body that was left out from one that was given as null.
 _NOT_GIVEN = "\0not given"
@@ -51,7 +51,7 @@ def memory_write(
     paths = limits.clean("paths", paths, project.warn)
     words = limits.clean("words", words, project.warn)
     if deletes:
-        result = write.forget(project, name)
+        result = deleting.delete_one(project, name, by_user=False)
     elif gives_cues and not has_text:
         result = _save_cues(project, name, paths, words)
     else:

@@ -1,54 +1,51 @@
-"""Put a merge into the store, so that the history can undo it and no other write is lost."""
+"""Put a merge into the store."""
 
-from lore_hooks import recall
-from lore_hooks.history import location, versions
+from collections.abc import Mapping
+
 from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.sync.merging import Files, Merged
-from lore_hooks.util import files, locking, text
-from lore_hooks.writer import copies, index
+from lore_hooks.writer import changes
+from lore_hooks.writer.changes import ChangedMeanwhile, FileChange
 
 
-def apply(project: Project, store: Store, old: Files, merged: Merged) -> set[str]:
-    """Returns the names that are left unwritten, because an agent changed a file meanwhile."""
+def apply(
+    project: Project, store: Store, old: Files, merged: Merged, dates: Mapping[str, float]
+) -> set[str]:
+    """Return the names that are left unwritten, because an agent changed a file meanwhile."""
     new = merged.files
     names = [name for name in sorted(old.keys() | new.keys()) if old.get(name) != new.get(name)]
     if not names:
         return set()
-    # Once a note is written, a later sync sees no conflict or revival, and would add no pointer.
-    names.sort(key=lambda name: (name not in merged.copies.values(), name != INDEX_FILE))
-    with locking.locked(store.folder):
-        _keep(project, store, {name: old[name] for name in names if name in old})
-        while names and _write(store, names[0], old.get(names[0]), new.get(names[0])):
-            names.pop(0)
-    recall.refresh(project)
-    return set(names)
+    # Deletions go first, since `A.md` and `a.md` may be one file. Then come the conflict copies.
+    copies = set(merged.copies.values())
+    names.sort(key=lambda name: (name in new, name not in copies))
+    planned = [
+        FileChange(
+            name,
+            old.get(name),
+            new.get(name),
+            modified=dates.get(name),
+            requires=_prerequisites(name, merged),
+        )
+        for name in names
+    ]
+    with changes.writing(project, store) as writer:
+        outcome = writer.apply(planned)
+    for name, old_text in sorted(outcome.old_texts.items()):
+        if old_text.copy and name != INDEX_FILE:
+            project.warn(
+                f"the history does not have the old {name}. To get it back: {old_text.command}"
+            )
+    if not all(isinstance(error, ChangedMeanwhile) for error in outcome.failures.values()):
+        outcome.check()
+    return set(outcome.failures)
 
 
-def _keep(project: Project, store: Store, texts: Files) -> None:
-    unkept = dict(texts)
-    if project.settings["history.days"]:
-        recall.refresh(project)
-    if project.settings["history.days"] and location.exists(project):
-        with recall.history(project) as db:
-            for name, data in texts.items():
-                rows = versions.of(db, store.prefix + text.from_file_name(name[:-3]))
-                if any(row.digest == text.digest(data) for row in rows):
-                    del unkept[name]
-    for name, data in unkept.items():
-        command = copies.keep(project, store, name, data, index.check(store))
-        if name != INDEX_FILE:
-            project.warn(f"the history does not have the old {name}. To get it back: {command}")
-
-
-def _write(store: Store, name: str, old: bytes | None, new: bytes | None) -> bool:
-    path = str(store.folder / name)
-    if name == INDEX_FILE and new is not None:
-        return index.save(path, old or b"", new)
-    if new is not None:
-        return files.replace(path, new, expected=old or b"")
-    if files.read_if_present(path, files.ANY_SIZE) != old:
-        return False
-    files.delete(path)
-    return True
+def _prerequisites(name: str, merged: Merged) -> list[str]:
+    # Once the memory is written, a later sync sees no conflict or revival. So our text must be in
+    # its copy by then, and the index must have the pointer.
+    if name in merged.copies:
+        return [merged.copies[name], INDEX_FILE]
+    return [INDEX_FILE] if name in merged.revived else []

@@ -109,7 +109,7 @@ class _Attempt:
 
         left = set()
         if not self._choices.dry_run:
-            left = applying.apply(self._project, self._store, ours.files, merged)
+            left = applying.apply(self._project, self._store, ours.files, merged, {})
         self._report(merged, ours.files, left)
         if left:
             self._record(base_tree, behind=skipped | left)

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 import time
+from contextlib import suppress
 
 MAX_BYTES = 2 * 1024 * 1024
 ANY_SIZE = 1024 * 1024 * 1024
@@ -100,6 +101,7 @@ def replace(
     *,
     durable: bool = True,
     expected: bytes | None = None,
+    modified: float | None = None,
 ) -> bool:
     """Write atomically. A symlink stays a symlink, and an existing file keeps its mode and owner.
 
@@ -117,6 +119,10 @@ def replace(
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if modified is not None:
+            # Some file systems refuse this, and the text matters more than its date.
+            with suppress(OSError):
+                os.utime(temporary, (modified, modified))
         patience = _Patience(target)
         while True:
             with patience:

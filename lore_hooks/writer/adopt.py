@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.memories import index_edits, leftovers, parser, pointers
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state import places
-from lore_hooks.util import encoding, files, locking, spelling, system
+from lore_hooks.util import encoding, spelling, system
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import index, paths
+from lore_hooks.writer import changes
+from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Copy:
     # Where it goes, which is another name if its own is taken.
     name: str
     data: bytes
-    modified_ns: int
+    modified: float
 
     @property
     def new_key(self) -> str:
@@ -38,6 +38,8 @@ class Plan:
     copies: list[Copy]
     # The lines that the index gains.
     lines: list[str]
+    # Whether the old index has facts that the current one lacks.
+    has_facts: bool
 
 
 def find_source(project: Project, given: str) -> Path:
@@ -71,35 +73,37 @@ def plan(project: Project, folder: Path) -> Plan:
         if pointers.is_index(file.key):
             has_facts = True
         else:
-            copies.append(Copy(file.key, _free_name(store, file, taken), data, file.stamp[0]))
+            copies.append(Copy(file.key, _free_name(store, file, taken), data, file.modified))
             taken.add(copies[-1].name)
-    return Plan(source, store, copies, _index_lines(source, store, copies, has_facts=has_facts))
+    current = pointers.read_lines(pointers.index_path(store))
+    lines = _index_lines(source, current, copies, has_facts=has_facts)
+    return Plan(source, store, copies, lines, has_facts)
 
 
-def adopt(project: Project, folder: Path) -> Plan:
-    with locking.locked(plan(project, folder).store.folder):
+def adopt(project: Project, folder: Path) -> tuple[Plan, Outcome]:
+    """Return what was copied, and the outcome, which names what could not be."""
+    store = plan(project, folder).store
+    with changes.writing(project, store) as writer:
         planned = plan(project, folder)
-        store = planned.store
-        index.check(store)
-        for copy in planned.copies:
-            paths.check_contained(store, store.folder / copy.name)
-        # The index goes first: after a failure, a second run then finds only files left to copy.
-        index.edit(store, lambda lines: lines + planned.lines)
-        for copy in planned.copies:
-            if not files.replace(store.folder / copy.name, copy.data, expected=b""):
-                raise LoreError(f"{store.folder / copy.name} appeared meanwhile. Run this again.")
-            _keep_date(project, store.folder / copy.name, copy.modified_ns)
-    places.add_adopted(project.layout, leftovers.digests(planned.source))
-    recall.refresh(project)
-    index.warn_if_unloaded(project, store, [copy.new_key for copy in planned.copies])
-    return planned
+        changes.check_index(store)
 
+        def add_lines(indexes: Indexes, copied: Collection[str]) -> Indexes:
+            nonlocal planned
+            copies = [copy for copy in planned.copies if copy.name in copied]
+            current = indexes[pointers.INDEX_FILE]
+            lines = _index_lines(planned.source, current, copies, has_facts=planned.has_facts)
+            planned = replace(planned, lines=lines)
+            return {pointers.INDEX_FILE: current + lines}
 
-def _keep_date(project: Project, path: Path, modified_ns: int) -> None:
-    try:
-        os.utime(path, ns=(modified_ns, modified_ns))
-    except OSError as error:
-        project.warn(f"{path} is copied, but has today's date: {error.strerror}")
+        additions = [
+            FileChange(copy.name, None, copy.data, modified=copy.modified)
+            for copy in planned.copies
+        ]
+        outcome = writer.apply(additions, add_lines)
+    copied = [copy for copy in planned.copies if copy.name not in outcome.failures]
+    if not outcome.failures:
+        places.add_adopted(project.layout, leftovers.digests(planned.source))
+    return replace(planned, copies=copied), outcome
 
 
 def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
@@ -113,13 +117,14 @@ def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
     return name
 
 
-def _index_lines(source: Store, store: Store, copies: list[Copy], *, has_facts: bool) -> list[str]:
+def _index_lines(
+    source: Store, current: list[str], copies: list[Copy], *, has_facts: bool
+) -> list[str]:
     """The copies' pointers, with the old index's other lines if it has facts or is the only one.
 
     Facts never come without their headings, which can reverse what they mean.
     """
     old = pointers.read_lines(pointers.index_path(source))
-    current = pointers.read_lines(pointers.index_path(store))
     listed = pointers.listed(current)
     unlisted = {copy.key: copy for copy in copies if copy.new_key not in listed}
     lines = {at: line.rstrip("\n") for at, line in enumerate(old)}

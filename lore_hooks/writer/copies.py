@@ -6,7 +6,6 @@ project's root.
 """
 
 import os
-import shlex
 import stat
 import time
 from dataclasses import dataclass
@@ -33,20 +32,19 @@ def _folder() -> Path:
     return dirs.state() / "saved"
 
 
-def keep(project: Project, store: Store, file_name: str, data: bytes, index: bytes) -> str:
-    """Returns the command that restores the copy."""
+def new_folder(project: Project, store: Store) -> Path:
+    """Return a new folder for the copies of one change, with the index as it is now."""
     moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()) + "-" + os.urandom(3).hex()
     folder = _folder() / project.id / moment
-    try:
-        files.make_folder(folder, 0o700)
-        files.replace(folder / file_name, data, _mode(store.folder / file_name))
-        files.replace(folder / INDEX_FILE, index)
-    except OSError as error:
-        raise LoreError(
-            f"nothing was changed, because no copy of the old text could be kept in {_folder()}: "
-            f"{error.strerror}"
-        ) from None
-    return shlex.join(["lore", "restore", str(folder / file_name)])
+    files.make_folder(folder, 0o700)
+    files.replace(folder / INDEX_FILE, files.read_if_present(store.folder / INDEX_FILE) or b"")
+    return folder
+
+
+def add(folder: Path, original: Path, file_name: str, data: bytes) -> Path:
+    """Save a copy, with the original's mode, and return its path."""
+    files.replace(folder / file_name, data, _mode(original) if original.exists() else 0o600)
+    return folder / file_name
 
 
 def is_copy(path: Path) -> bool:

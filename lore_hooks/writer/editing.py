@@ -7,17 +7,17 @@ from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.memories import frontmatter, memory
 from lore_hooks.project import Project
-from lore_hooks.util import diffs, encoding, files, locking, masking
+from lore_hooks.util import diffs, encoding, files, masking
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import index, paths, write
+from lore_hooks.writer import changes, paths, write
+from lore_hooks.writer.changes import FileChange
 
 
 class Original(NamedTuple):
     """A note's file, as it was when the edit began."""
 
     id: str
-    key: str
     path: Path
     data: bytes
 
@@ -55,8 +55,8 @@ def begin(project: Project, name: str) -> Original:
     target = paths.target(project, store, name, must_exist=True)
     assert target.existing
     paths.check_contained(store, target.path)
-    index.check(store)
-    return Original(target.existing.id, target.key, target.path, files.read(target.path))
+    changes.check_index(store)
+    return Original(target.existing.id, target.path, files.read(target.path))
 
 
 def save(project: Project, original: Original, typed: bytes) -> write.Result:
@@ -71,13 +71,12 @@ def save(project: Project, original: Original, typed: bytes) -> write.Result:
     old_source = encoding.readable(original.data)
     _check(old_source, source)
     store = shared.writable_store(project)
-    with locking.locked(store.folder):
+    with changes.writing(project, store) as writer:
         now = files.read_if_present(original.path, files.ANY_SIZE)
         if (now or b"") != original.data:
             raise ChangedMeanwhile(original, now)
-        result = write.put(
-            project, store, original.key, original.path, original.data, new, every_byte=True
-        )
+        file_name = original.path.relative_to(store.folder).as_posix()
+        result = write.put(writer, FileChange(file_name, now, new), every_byte=True)
     if _has_valid_yaml(old_source) and not _has_valid_yaml(source):
         project.warn(
             f"the frontmatter of {original.id} is no longer valid YAML. Lore reads it, but other "

@@ -1,4 +1,4 @@
-"""Put a restored note's line back into the index, as an earlier index had it."""
+"""Put a restored memory's line back into an index, as an earlier version of that index had it."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -10,6 +10,7 @@ from lore_hooks.history.database import History
 from lore_hooks.history.versions import DELETED, Version
 from lore_hooks.memories import index_edits, pointers
 from lore_hooks.memories.store import Store
+from lore_hooks.util import text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import paths
@@ -26,55 +27,43 @@ class _OldIndex:
 
 
 class OldIndexes:
-    def __init__(self, db: History, store: Store) -> None:
+    """The kept versions of one index file."""
+
+    def __init__(self, db: History, store: Store, file_name: str) -> None:
         self._store = store
+        self._file_name = file_name
         self._newest_first = []
-        index_id = store.prefix + pointers.INDEX_FILE.removesuffix(".md")
+        index_id = store.prefix + text.from_file_name(file_name[:-3])
         for version in reversed(versions.of(db, index_id)):
             with suppress(ValueError, LoreError):
                 if version.change != DELETED:
                     lines = Document.of(versions.data(db, version)).lines
                     self._newest_first.append(_OldIndex(version.seen, lines))
 
-    def _for(self, note: Version) -> _OldIndex | None:
-        """The last index that listed the note while it had this text, or else the next one."""
-        names = self._names(note)
+    def with_pointers(self, lines: list[str], memories: Sequence[Version]) -> list[str]:
+        """Return the lines with each memory's pointer in its old wording, if it ever had one."""
+        by_index: dict[_OldIndex, list[Collection[str]]] = {}
+        lost = []
+        for memory in memories:
+            names = paths.link_names(self._store, memory.key, memory.name)
+            names = index_edits.names_in(self._file_name, names)
+            if old := self._listing(memory, names):
+                by_index.setdefault(old, []).append(names)
+                lost.append(
+                    index_edits.Entry(f"{names[0]}.md", names, memory.name, memory.description)
+                )
+        for old, own in by_index.items():
+            lines = index_edits.with_pointers_from(old.lines, lines, own)
+        # One that shared its line with other links gets a line of its own.
+        return index_edits.with_missing_pointers(lines, lost)
+
+    def _listing(self, memory: Version, names: Collection[str]) -> _OldIndex | None:
+        """Return the last index that listed the memory while it had this text, or else the next."""
         listing = [one for one in self._newest_first if not one.listed.isdisjoint(names)]
         for one in listing:
-            if one.seen < (note.replaced or math.inf):
+            if one.seen < (memory.replaced or math.inf):
                 return one
         return next(reversed(listing), None)
-
-    def with_pointers(
-        self, lines: list[str], notes: Sequence[Version], *, replace: bool
-    ) -> list[str]:
-        """`replace` also gives the old wording to a pointer that is there."""
-        listed = pointers.listed(lines)
-        by_index: dict[_OldIndex, list[Version]] = {}
-        for note in notes:
-            old = self._for(note)
-            if old and (replace or listed.isdisjoint(self._names(note))):
-                by_index.setdefault(old, []).append(note)
-        for old, own in by_index.items():
-            every_name = {name for note in own for name in self._names(note)}
-            if index_edits.without_pointer(old.lines, every_name) == lines:
-                lines = old.lines
-                continue
-            for note in own:
-                lines = index_edits.with_pointer_from(old.lines, lines, self._names(note))
-                # One that shared its line with other links gets a line of its own.
-                lines = self.with_any_pointer(lines, note, f"{note.key}.md")
-        return lines
-
-    def with_any_pointer(self, lines: list[str], note: Version, file_name: str) -> list[str]:
-        line = index_edits.pointer_line(note.name, file_name, note.description)
-        names: Collection[str] = [file_name[:-3]]
-        if file_name[:-3] == note.key:
-            names = self._names(note)
-        return index_edits.with_pointer(lines, names, line, None)
-
-    def _names(self, note: Version) -> tuple[str, ...]:
-        return paths.link_names(self._store, note.key, note.name)
 
 
 def without(index: bytes, names: Collection[str]) -> bytes:

@@ -37,7 +37,10 @@ def link_names(store: Store, key: str, name: str) -> tuple[str, ...]:
 
 def target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:
     """The memory that has this name, or the file for a new one."""
-    memories = recall.memories(project)
+    return target_among(recall.memories(project, bodies=False), store, name, must_exist=must_exist)
+
+
+def target_among(memories: list[Memory], store: Store, name: str, *, must_exist: bool) -> Target:
     own = [one for one in memories if one.id.startswith(store.prefix)]
     key = re.sub(r"(?i)\.md$", "", name.strip().removeprefix(store.prefix))
     _refuse_index(key)

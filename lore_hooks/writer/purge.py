@@ -8,13 +8,13 @@ from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.history import database, location, lookup, versions
 from lore_hooks.history.versions import DELETED, Version
-from lore_hooks.memories import index_edits, pointers
+from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.state import cues, last_sync, reminder_log, reviews
-from lore_hooks.util import files, locking, text
+from lore_hooks.util import files, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import copies, drafts, index, old_pointers, write
+from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers
 
 
 def to_purge(project: Project, name: str) -> Memory:
@@ -23,7 +23,7 @@ def to_purge(project: Project, name: str) -> Memory:
     known = _known(project, live)
     note = known[lookup.id_among(list(known.values()), name)]
     if note in live and not pointers.is_index(note.key):
-        write.to_forget(project, note.id)
+        deleting.find(project, [note.id])
     return note
 
 
@@ -49,7 +49,7 @@ def purge(project: Project, name: str) -> str:
         _erase_old_indexes(project, note.id)
         return f"the old versions of {note.id}"
     if note in live:
-        write.forget(project, note.id, by_user=True)
+        deleting.delete_one(project, note.id, by_user=True)
     try:
         for memory_id in [note.id, *_earlier_names(project, note.id)]:
             _erase(project, known[memory_id], known.keys())
@@ -129,13 +129,9 @@ def _copied(project: Project) -> list[Memory]:
 
 def _drop_pointer(project: Project, names: set[str]) -> None:
     """An agent that deletes a note may leave its line in the index."""
-    store = shared.store(project)
-    if pointers.listed(pointers.read_lines(pointers.index_path(store))).isdisjoint(names):
-        return
-    store = shared.writable_store(project)
-    with locking.locked(store.folder):
-        index.check(store)
-        index.edit(store, lambda lines: index_edits.without_pointer(lines, names))
+    if changes.index_that_lists(pointers.index_files(shared.store(project)), names):
+        with changes.writing(project, shared.writable_store(project)) as writer:
+            writer.apply([], lambda indexes, _: deleting.without_pointers(indexes, names))
 
 
 def _erase_versions(project: Project, memory_id: str, names: set[str]) -> None:

@@ -1,21 +1,24 @@
 """Bring versions back from the history, byte for byte, into the shared store."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks import recall
 from lore_hooks.agents import shared
-from lore_hooks.history import database, lookup, losses, versions
+from lore_hooks.history import lookup, losses, versions
 from lore_hooks.history.database import History
 from lore_hooks.history.versions import DELETED, POINTERS, Version
+from lore_hooks.memories import index_edits, pointers
 from lore_hooks.memories.memory import HISTORY
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import diffs, encoding, files, locking, text
+from lore_hooks.util import diffs, encoding, files, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import index, old_pointers, paths, undo
+from lore_hooks.writer import changes, old_pointers, paths, undo
+from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 from lore_hooks.writer.old_pointers import OldIndexes
 from lore_hooks.writer.write import Result
 
@@ -31,6 +34,17 @@ class Return(NamedTuple):
     def key(self) -> str:
         return self.file_name[:-3]
 
+    def names(self, store: Store) -> tuple[str, ...]:
+        """Return what an index may call it. A copy under a new name goes by that name alone."""
+        if self.key != self.version.key:
+            return (self.key,)
+        return paths.link_names(store, self.key, self.version.name)
+
+    def change_from(self, old: bytes | None) -> FileChange:
+        # A deleted memory comes back as old as it was.
+        modified = self.version.modified if old is None else None
+        return FileChange(self.file_name, old, self.data, self.version.mode, modified)
+
 
 def one(project: Project, name: str, at: str | None) -> Result:
     store = shared.writable_store(project)
@@ -41,32 +55,32 @@ def one(project: Project, name: str, at: str | None) -> Result:
         else:
             version = lookup.at(rows, at)
         back = _return_of(db, store, version, set())
-        indexes = OldIndexes(db, store)
+        old_indexes = _old_indexes(db, store)
     path = store.folder / back.file_name
-    memory_id = store.prefix + back.key
-    with locking.locked(store.folder):
+    with changes.writing(project, store) as writer:
         paths.check_contained(store, path)
         old = files.read_if_present(path, files.ANY_SIZE)
-        if old is None:
-            result = _created(store, back)
-        elif old == back.data:
-            result = Result("unchanged", memory_id, path)
-        else:
-            command = undo.keep(project, store, back.file_name, old)
-            result = Result("restored", memory_id, path, _diff(old, back), command)
-        _write(store, back, old)
-        _point_to(project, store, indexes, [back], must_point=True)
-    _finish(project, store, [back])
-    return result
+        edit = partial(_with_pointers, store, old_indexes, [back], is_by_name=True)
+        outcome = writer.apply([back.change_from(old)], edit)
+        outcome.check()
+        _mark_copied(project, store, [back])
+    if old is None:
+        return _created(store, back)
+    if old == back.data:
+        return Result("unchanged", store.prefix + back.key, path)
+    command = outcome.undo_command(back.file_name)
+    return Result("restored", store.prefix + back.key, path, _diff(old, back), command)
 
 
-def deleted(project: Project, since: float, *, dry_run: bool) -> list[Result]:
+def deleted(project: Project, since: float, *, dry_run: bool) -> tuple[list[Result], Outcome]:
+    """Bring back all that vanished. Return what came back, and an outcome that names the rest."""
     store = shared.writable_store(project)
+    outcome = Outcome()
     with recall.history(project) as db:
         latest = versions.latest_of_each(db)
         gone = [one for one in losses.vanished(latest) if one.seen >= since]
         returns = _returns(project, db, store, gone)
-        indexes = OldIndexes(db, store)
+        old_indexes = _old_indexes(db, store)
         for one in losses.written_over(versions.every(db), since):
             command = undo.command(project, one.id)
             project.warn(
@@ -75,15 +89,17 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> list[Result]:
             )
     returns = _without_forgotten_pointers(store, returns, latest)
     if returns and not dry_run:
-        with locking.locked(store.folder):
-            for back in returns:
-                paths.check_contained(store, store.folder / back.file_name)
-            # The index goes last, so that a crash never leaves a pointer dangling.
-            for back in sorted(returns, key=lambda back: back.version.is_index):
-                _write(store, back, None)
-            _point_to(project, store, indexes, returns, must_point=False)
-        _finish(project, store, returns)
-    return [_created(store, back) for back in returns]
+        with changes.writing(project, store) as writer:
+            edit = partial(_with_pointers, store, old_indexes, returns, is_by_name=False)
+            outcome = writer.apply([back.change_from(None) for back in returns], edit)
+            returns = [back for back in returns if back.file_name not in outcome.failures]
+            _mark_copied(project, store, returns)
+    return [_created(store, back) for back in returns], outcome
+
+
+def _old_indexes(db: History, store: Store) -> dict[str, OldIndexes]:
+    names = dict.fromkeys([pointers.INDEX_FILE, *pointers.index_files(store)])
+    return {name: OldIndexes(db, store, name) for name in names}
 
 
 def _previous(store: Store, rows: Sequence[Version]) -> Version:
@@ -178,48 +194,52 @@ def _diff(old: bytes, back: Return) -> str:
     return "\n".join(diffs.unified(sides[0], sides[1], back.file_name))
 
 
-def _write(store: Store, back: Return, old: bytes | None) -> None:
-    path = store.folder / back.file_name
-    if old == back.data:
-        return
-    if not files.replace(path, back.data, back.version.mode, expected=old or b""):
-        raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
-    if old is None:
-        # So that it is as old as it was.
-        os.utime(path, (back.version.modified, back.version.modified))
-
-
-def _point_to(
-    project: Project,
+def _with_pointers(
     store: Store,
-    indexes: OldIndexes,
+    old_indexes: dict[str, OldIndexes],
     returns: Sequence[Return],
+    indexes: Indexes,
+    changed: Collection[str],
     *,
-    must_point: bool,
-) -> None:
-    notes = [back for back in returns if not _is_own_index(store, back)]
-    if not notes:
-        return
+    is_by_name: bool,
+) -> Indexes:
+    """Return the indexes with the pointers that these memories had.
 
-    def put_back(lines: list[str]) -> list[str]:
-        own = [back.version for back in notes if back.version.prefix == store.prefix]
-        lines = indexes.with_pointers(lines, own, replace=must_point)
-        for back in notes:
-            if must_point or back.version.prefix != store.prefix:
-                lines = indexes.with_any_pointer(lines, back.version, back.file_name)
-        return lines
+    A memory that is restored by name also gets its old wording back, and a pointer even if it had
+    none. So does the copy of another agent's memory.
+    """
+    returns = [back for back in returns if back.file_name in changed]
+    if is_by_name and returns:
+        holder = changes.index_that_lists(indexes, returns[0].names(store))
+        if holder in old_indexes and returns[0].version.prefix == store.prefix:
+            return {
+                holder: old_indexes[holder].with_pointers(indexes[holder], [returns[0].version])
+            }
+    for name in [name for name in reversed(indexes) if name in old_indexes]:
+        returns = _unlisted(store, indexes, returns)
+        own = [back.version for back in returns if back.version.prefix == store.prefix]
+        indexes[name] = old_indexes[name].with_pointers(indexes[name], own)
+    indexes[pointers.INDEX_FILE] += [
+        index_edits.pointer_line(back.version.name, back.file_name, back.version.description)
+        for back in _unlisted(store, indexes, returns)
+        if is_by_name or back.version.prefix != store.prefix
+    ]
+    return indexes
 
-    index.edit_or_warn(project, store, put_back)
-    index.warn_if_unloaded(project, store, [back.key for back in notes])
+
+def _unlisted(store: Store, indexes: Indexes, returns: Sequence[Return]) -> list[Return]:
+    listed = {name: pointers.listed(lines) for name, lines in indexes.items()}
+    return [
+        back
+        for back in returns
+        if all(
+            keys.isdisjoint(index_edits.names_in(name, back.names(store)))
+            for name, keys in listed.items()
+        )
+    ]
 
 
-def _finish(project: Project, store: Store, returns: Sequence[Return]) -> None:
-    """Another agent's deleted note is no loss once it has been copied."""
-    copied = [back.version.id for back in returns if back.version.prefix != store.prefix]
-    if copied:
-        with database.opened(project) as db:
-            for memory_id in copied:
-                last = versions.latest(db, memory_id)
-                if last and last.change == DELETED:
-                    versions.mark_forgotten(db, last)
-    recall.refresh(project)
+def _mark_copied(project: Project, store: Store, returns: Sequence[Return]) -> None:
+    """Record that another agent's deleted memory is no loss, now that it has been copied."""
+    copied = [back.version for back in returns if back.version.prefix != store.prefix]
+    undo.mark_forgotten(project, [version.id for version in copied if version.change == DELETED])

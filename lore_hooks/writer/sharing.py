@@ -1,7 +1,8 @@
 """Copy notes into a linked folder."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ from lore_hooks.memories import frontmatter, index_edits, memory, pointers
 from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, encoding, files, locking, masking
+from lore_hooks.util import dirs, encoding, files, masking
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import compose, drafts, index, paths
+from lore_hooks.writer import changes, compose, paths
+from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 
 
 class Copy(NamedTuple):
@@ -20,24 +22,22 @@ class Copy(NamedTuple):
     path: Path
     old: bytes | None
     new: bytes
-    # Where the text that it replaces is kept.
-    saved: Path | None = None
 
 
-def share(project: Project, names: Sequence[str], store: Store, *, force: bool) -> list[Copy]:
-    """If one note is refused, none is copied."""
+def share(
+    project: Project, names: Sequence[str], store: Store, *, force: bool
+) -> tuple[list[Copy], Outcome]:
+    """Return the copies that were made, and the outcome. If one is refused, none is made."""
     memories = recall.memories(project)
     notes = dict.fromkeys(memory.named(memories, name) for name in names)
-    with locking.locked(store.folder):
-        index.check(store)
+    with changes.writing(project, store) as writer:
+        changes.check_index(store)
         copies = [_plan(note, store, force) for note in notes]
         if len({copy.path for copy in copies}) < len(copies):
             raise LoreError("nothing was shared: two of these notes have the same file name.")
-        copies = [_with_old_text_saved(project, copy, store) for copy in copies]
-        for copy in copies:
-            _write(copy, store)
-    recall.refresh(project)
-    return copies
+        planned = [FileChange(copy.path.name, copy.old, copy.new) for copy in copies]
+        outcome = writer.apply(planned, partial(_with_pointers, store, copies))
+    return [copy for copy in copies if copy.path.name not in outcome.failures], outcome
 
 
 def _plan(note: Memory, store: Store, force: bool) -> Copy:
@@ -70,21 +70,15 @@ def _with_frontmatter(note: Memory, data: bytes) -> bytes:
     return "\n".join(["---", *head, "---", "", note.content, ""]).encode()
 
 
-def _with_old_text_saved(project: Project, copy: Copy, store: Store) -> Copy:
-    """A linked folder has no history, and the text may be someone else's."""
-    if not copy.old or copy.old == copy.new:
-        return copy
-    saved = drafts.create(project, store.prefix + copy.path.stem, copy.old, copy.old)
-    return copy._replace(saved=saved)
-
-
-def _write(copy: Copy, store: Store) -> None:
-    note = copy.note
-    summary = None
-    if copy.new != copy.old:
-        summary = note.description
-        if not files.replace(copy.path, copy.new, expected=copy.old or b""):
-            raise LoreError(f"{copy.path} was changed meanwhile. Try again.")
-    names = paths.link_names(store, copy.path.stem, note.name)
-    line = index_edits.pointer_line(note.name, copy.path.name, note.description)
-    index.edit(store, lambda lines: index_edits.with_pointer(lines, names, line, summary))
+def _with_pointers(
+    store: Store, copies: Sequence[Copy], indexes: Indexes, changed: Collection[str]
+) -> Indexes:
+    lines = indexes[pointers.INDEX_FILE]
+    entries = []
+    for note, path, old, new in copies:
+        if path.name in changed:
+            names = paths.link_names(store, path.stem, note.name)
+            entries.append(index_edits.Entry(path.name, names, note.name, note.description))
+            if old not in (None, new):
+                lines = index_edits.with_pointer(lines, names, entries[-1].line, note.description)
+    return {pointers.INDEX_FILE: index_edits.with_missing_pointers(lines, entries)}

@@ -1,22 +1,19 @@
-"""Save, delete and restore one memory in Claude Code's store."""
+"""Save one memory in Claude Code's store, from its fields or from a saved copy."""
 
-import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.memories import index_edits, parser, pointers
-from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
-from lore_hooks.util import diffs, encoding, files, locking, masking, text
+from lore_hooks.util import diffs, encoding, files, masking, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import compose, copies, globs, index, paths, undo
+from lore_hooks.writer import changes, compose, copies, globs, paths
+from lore_hooks.writer.changes import FileChange, Indexes, Writer
 
 MAX_BODY_BYTES = 100_000
 MAX_DESCRIPTION = 1000
@@ -59,7 +56,7 @@ def save(
         path_globs = globs.checked(project, path_globs)
     store = shared.writable_store(project)
     paths.target(project, store, name)  # A refusal must not create the store.
-    with locking.locked(store.folder):
+    with changes.writing(project, store) as writer:
         target = paths.target(project, store, name)
         if target.existing:
             old = files.read(target.path)
@@ -82,21 +79,13 @@ def save(
             or path_globs not in (None, written.paths)
         ):
             raise LoreError(f"the frontmatter of {target.path} is too broken to edit. Mend it.")
-        result = put(project, store, target.key, target.path, old, new)
+        file_name = target.path.relative_to(store.folder).as_posix()
+        result = put(writer, FileChange(file_name, old if target.existing else None, new))
+        if not target.existing:
+            branches.add(project.layout, {branches.key_for(result.id, None): project.branch or ""})
     if kind and kind not in TYPES:
         project.warn(f"the type {kind!r} is saved, but Claude Code knows only {', '.join(TYPES)}")
-    if not target.existing:
-        branch = project.branch or ""
-        branches.add(project.layout, {branches.key_for(result.id, None): branch})
-    recall.refresh(project)
     return result
-
-
-def to_forget(project: Project, name: str) -> Memory:
-    """The memory that `forget` would delete, or the error that it would raise."""
-    target = paths.target(project, shared.writable_store(project), name, must_exist=True)
-    assert target.existing
-    return target.existing
 
 
 def exists(project: Project, name: str) -> bool:
@@ -104,38 +93,12 @@ def exists(project: Project, name: str) -> bool:
     return paths.target(project, shared.writable_store(project), name).existing is not None
 
 
-def forget(project: Project, name: str, *, by_user: bool = False) -> Result:
-    store = shared.writable_store(project)
-    paths.target(project, store, name, must_exist=True)
-    with locking.locked(store.folder):
-        target = paths.target(project, store, name, must_exist=True)
-        assert target.existing
-        file_name = target.path.relative_to(store.folder).as_posix()
-        command = undo.keep(project, store, file_name, files.read(target.path))
-        if by_user:
-            undo.mark_forgotten(project, target.existing.id)
-        files.delete(target.path)
-        names = paths.link_names(store, target.key, target.existing.name)
-        index.edit_or_warn(project, store, lambda lines: index_edits.without_pointer(lines, names))
-        with suppress(OSError):
-            for folder in Path(file_name).parents[:-1]:
-                (store.folder / folder).rmdir()  # Only if it is empty now.
-    recall.refresh(project)
-    return Result("deleted", store.prefix + target.key, target.path, undo=command)
-
-
 def restore(project: Project, path: Path) -> Result:
     store = shared.writable_store(project)
     copy = copies.read(path)
-    key = copy.file_name[:-3]
-    target = store.folder / copy.file_name
-    with locking.locked(store.folder):
-        old = files.read_if_present(target) or b""
-        result = put(project, store, key, target, old, copy.data, copy.index)
-        if not old:
-            target.chmod(copy.mode)
-    recall.refresh(project)
-    return result
+    with changes.writing(project, store) as writer:
+        old = files.read_if_present(store.folder / copy.file_name)
+        return put(writer, FileChange(copy.file_name, old, copy.data, copy.mode), copy.index)
 
 
 def _checked(
@@ -178,57 +141,53 @@ def _note(key: str, path: Path, data: bytes) -> Note:
 
 
 def put(
-    project: Project,
-    store: Store,
-    key: str,
-    path: Path,
-    old: bytes,
-    new: bytes,
+    writer: Writer,
+    change: FileChange,
     earlier_index: list[str] | None = None,
     *,
     every_byte: bool = False,
 ) -> Result:
-    """Write the file and then its pointer, so that a crash never leaves a pointer dangling.
+    """Write one memory, and bring its pointer up to date.
 
-    The caller holds the store's lock. With `every_byte`, a change that leaves the note's meaning
-    alone, such as a comment in its frontmatter, is written too.
+    With `every_byte`, a change that leaves the memory's meaning alone, such as a comment in its
+    frontmatter, is written too.
     """
+    store, key = writer.store, change.name[:-3]
+    path = store.folder / change.name
+    old, new = change.old or b"", change.new or b""
     paths.check_contained(store, path)
-    index.check(store)
+    changes.check_index(store)
     before = _note(key, path, old)
     after = _note(key, path, new)
-    file_name = path.relative_to(store.folder).as_posix()
-    existed = os.path.exists(path)
-    unchanged = existed and before == after
-    if every_byte:
-        unchanged = existed and old == new
-    command = None
-    if not unchanged:
-        if existed:
-            command = undo.keep(project, store, file_name, old)
-        if not files.replace(path, new, expected=old):
-            raise LoreError(f"{path} was changed meanwhile. Read it, then try again.")
+    existed = change.old is not None
+    if existed and before == after and not every_byte:
+        change = replace(change, new=old)
 
-    def update_pointer(lines: list[str]) -> list[str]:
+    def update_pointer(indexes: Indexes, changed: Collection[str]) -> Indexes:
+        if not changed:
+            return indexes
         names = paths.link_names(store, key, after.name)
-        line = index_edits.pointer_line(after.name, file_name, after.description)
+        holder = changes.index_that_lists(indexes, names) or pointers.INDEX_FILE
+        names = index_edits.names_in(holder, names)
+        lines = indexes[holder]
         new_summary = None
         if existed and not earlier_index and after.name != before.name:
             lines = _renamed(store, lines, key, before.name, after.name)
-        if earlier_index:
+        if earlier_index and holder == pointers.INDEX_FILE:
             lines = index_edits.with_pointer_from(earlier_index, lines, names)
         elif after.description != before.description:
             new_summary = after.description
-        return index_edits.with_pointer(lines, names, line, new_summary)
+        line = index_edits.pointer_line(after.name, change.name, after.description)
+        return {holder: index_edits.with_pointer(lines, names, line, new_summary)}
 
-    index.edit_or_warn(project, store, update_pointer)
-    index.warn_if_unloaded(project, store, [key])
+    outcome = writer.apply([change], update_pointer)
+    outcome.check()
     if not existed:
         return Result("created", store.prefix + key, path, after.content)
-    if unchanged:
+    if change.new == old:
         return Result("unchanged", store.prefix + key, path)
-    diff = _diff(project, file_name, old, new)
-    return Result("updated", store.prefix + key, path, diff, command)
+    diff = _diff(writer.project, change.name, old, new)
+    return Result("updated", store.prefix + key, path, diff, outcome.undo_command(change.name))
 
 
 def _renamed(store: Store, lines: list[str], key: str, old: str, new: str) -> list[str]:

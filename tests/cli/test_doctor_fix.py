@@ -7,12 +7,11 @@ from doctor_helpers import findings, indexed
 from helpers import TOKEN, commit, git, lore, note, snapshot, write
 from terminal import lore_in_terminal
 
-from lore_hooks.cli import hook_repair
+from lore_hooks.cli import doctor_fix, hook_repair
 from lore_hooks.doctor import note_fixes
 from lore_hooks.edits.transaction import Change
 from lore_hooks.project import open_project
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import mending
 
 
 def test_fixes_keep_other_bytes_and_can_be_undone(repo, store, home):
@@ -53,11 +52,12 @@ def test_it_asks_once(store, answer, status):
 
 def test_a_file_that_changed_after_it_was_shown_is_refused(repo, store):
     path = note(store, "a")
-    change = Change(path, path.read_bytes(), b"mended")
+    other = note(store, "b")
+    changes = [Change(one, one.read_bytes(), b"mended") for one in (path, other)]
     write(path, "newer")
-    with pytest.raises(LoreError, match="changed after it was shown"):
-        mending.apply(open_project(repo), [change])
-    assert path.read_text() == "newer"
+    with pytest.raises(LoreError, match=r"a\.md was changed meanwhile"):
+        doctor_fix.apply(open_project(repo), changes)
+    assert (path.read_text(), other.read_text()) == ("newer", "mended")
 
 
 def test_nothing_is_changed_that_could_not_be_undone(store):

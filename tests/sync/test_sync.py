@@ -320,7 +320,8 @@ KILLED = """
 import os, sys
 from lore_hooks.cli.main import main
 from lore_hooks.state import last_sync
-from lore_hooks.sync import applying, remote
+from lore_hooks.sync import remote
+from lore_hooks.writer import changes
 steps = iter(range(int(sys.argv.pop()), -1, -1))
 def fatal(work):
     def step(*arguments):
@@ -328,7 +329,7 @@ def fatal(work):
             os._exit(9)
         return work(*arguments)
     return step
-applying._write = fatal(applying._write)
+changes._write_file = fatal(changes._write_file)
 last_sync.put = fatal(last_sync.put)
 remote.Remote.push = fatal(remote.Remote.push)
 main()

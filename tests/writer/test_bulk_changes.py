@@ -1,0 +1,188 @@
+"""A change to many files goes on past an obstacle, can be repeated, and takes linear time."""
+
+import errno
+import os
+import shutil
+
+import pytest
+from doctor_helpers import indexed
+from helpers import TOKEN, lore, note, snapshot, write
+
+from lore_hooks.cli import forget
+from lore_hooks.memories import pointers
+from lore_hooks.project import open_project
+from lore_hooks.util import files
+from lore_hooks.util.errors import LoreError, explain
+from lore_hooks.writer import adopt, deleting, restoring
+from lore_hooks.writer import write as writer
+
+
+class Killed(BaseException):
+    pass
+
+
+def obstruct(monkeypatch, path, error=None):
+    """Make every attempt to replace or delete this file fail."""
+    for name, function in (("replace", os.replace), ("unlink", os.unlink)):
+
+        def refuse(*paths, real=function, **options):
+            if os.fspath(paths[-1]) == str(path):
+                raise error or PermissionError(errno.EACCES, "Permission denied", str(path))
+            return real(*paths, **options)
+
+        monkeypatch.setattr(os, name, refuse)
+
+
+def listed(store):
+    return sorted(pointers.listed(pointers.read_lines(store / "MEMORY.md")))
+
+
+def present(store):
+    return sorted(path.stem for path in store.glob("[a-z].md"))
+
+
+def prepare_restore(store, tmp_path):
+    for name in "abcz":
+        indexed(store, name)
+    lore("list")
+    for name in "abc":
+        (store / f"{name}.md").unlink()
+    write(store / "MEMORY.md", "- [z](z.md) — the hook\n")
+    return lambda: restoring.deleted(open_project(), 0, dry_run=False)[1].check()
+
+
+def prepare_adopt(store, tmp_path):
+    indexed(store, "z")
+    for name in "abc":
+        indexed(tmp_path / "old", name)
+    return lambda: adopt.adopt(open_project(), tmp_path / "old")[1].check()
+
+
+def prepare_forget(store, tmp_path):
+    for name in "abcz":
+        indexed(store, name)
+    return lambda: forget.delete(open_project(), ["a", "b", "c"])
+
+
+@pytest.mark.parametrize(
+    ("prepare", "meanwhile", "finally_"),
+    [(prepare_restore, "acz", "abcz"), (prepare_adopt, "acz", "abcz"), (prepare_forget, "bz", "z")],
+)
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_second_run_completes_the_first(store, tmp_path, prepare, meanwhile, finally_, is_killed):
+    change = prepare(store, tmp_path)
+    with pytest.MonkeyPatch.context() as patch:
+        obstruct(patch, store / "b.md", Killed() if is_killed else None)
+        with pytest.raises(Killed if is_killed else OSError) as raised:
+            change()
+    if not is_killed:
+        assert explain(raised.value) == f"{store}/b.md: Permission denied"
+        assert present(store) == listed(store) == list(meanwhile)
+    change()
+    assert present(store) == listed(store) == list(finally_)
+    assert (store / "MEMORY.md").read_text().count("\n") == len(finally_)
+    assert "Nothing has vanished" in lore("restore", "--deleted").stdout
+
+
+def test_each_obstacle_is_named_and_the_rest_comes_back(store):
+    for name in ("a/one", "b/two", "c"):
+        indexed(store, name)
+    lore("list")
+    shutil.rmtree(store)
+    lore("list")
+    write(store / "a", "A file where a folder was.")
+    write(store / "b", "Another.")
+    done = lore("restore", "--deleted", status=1)
+    assert "2 files could not be changed" in done.stderr
+    assert f"{store}/a/one.md" in done.stderr
+    assert "Restored claude-code:c " in done.stdout
+    assert "one" not in done.stdout
+
+
+@pytest.mark.parametrize("days", ["90", "0"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: deleting.delete_one(open_project(), "a", by_user=True),
+        lambda: writer.save(open_project(), "a", "New words", None, "New."),
+    ],
+)
+def test_a_failed_change_leaves_no_record(home, store, days, change):
+    lore("config", "set", "history.days", days)
+    indexed(store, "a")
+    before = snapshot(store)
+    with pytest.MonkeyPatch.context() as patch:
+        obstruct(patch, store / "a.md")
+        with pytest.raises(PermissionError):
+            change()
+    assert snapshot(store) == before
+    assert not list(home.glob(".local/state/lore/saved/**/a.md"))
+    if days != "0":
+        shutil.rmtree(store)
+        lore("restore", "--deleted")
+        assert snapshot(store) == before
+
+
+def test_a_failed_change_keeps_the_line_that_an_agent_appended(store, monkeypatch):
+    indexed(store, "a")
+    before = (store / "MEMORY.md").read_text()
+    replace = files.replace
+
+    def fail_after_an_agents_write(path, *arguments, **options):
+        if path == store / "b.md":
+            files.append(store / "MEMORY.md", b"theirs\n")
+            raise LoreError("no luck")
+        return replace(path, *arguments, **options)
+
+    monkeypatch.setattr(files, "replace", fail_after_an_agents_write)
+    with pytest.raises(LoreError, match="no luck"):
+        writer.save(open_project(), "b", "About b", None, "Body.")
+    assert (store / "MEMORY.md").read_text() == before + "theirs\n"
+
+
+def test_the_index_is_parsed_no_more_often_for_more_memories(store, monkeypatch):
+    parses = []
+    find = pointers.find
+    monkeypatch.setattr(
+        pointers, "find", lambda lines: parses.append(len(lines) > 9) or find(lines)
+    )
+    names = [f"n{number}" for number in range(40)]
+    for name in names:
+        indexed(store, name)
+    whole = (store / "MEMORY.md").read_text()
+    counts = []
+    for gone in (names[:8:4], names[::2]):
+        lore("list")
+        for name in gone:
+            (store / f"{name}.md").unlink()
+        kept = [line for line in whole.splitlines(True) if line[3:].split("]")[0] not in gone]
+        write(store / "MEMORY.md", "".join(kept) + f"A later line, {len(gone)}.\n")
+        lore("list")
+        parses.clear()
+        restoring.deleted(open_project(), 0, dry_run=False)
+        counts.append(sum(parses))
+        assert (store / "MEMORY.md").read_text() == whole + f"A later line, {len(gone)}.\n"
+    assert counts[0] == counts[1] > 0
+
+
+def test_a_pointer_in_a_second_index_is_changed_there(store):
+    for name in ("db/port", "db/pool", "db/user"):
+        note(store, name)
+    lines = "".join(f"- [{name}]({name}.md) — words\n" for name in ("port", "pool", "user"))
+    second = write(store / "db/INDEX.md", lines)
+    first = write(store / "MEMORY.md", "- [Database](db/INDEX.md)\n")
+    lore("remember", "db/pool", "-d", "Twenty", "")
+    edited = lines.replace("pool.md) — words", "pool.md) — Twenty")
+    assert second.read_text() == edited
+    lore("forget", "db/pool")
+    assert "pool" not in second.read_text()
+    lore("restore", "db/pool")
+    assert (first.read_text(), second.read_text()) == ("- [Database](db/INDEX.md)\n", edited)
+
+
+def test_share_refuses_a_secret_in_a_file_name(store, tmp_path):
+    write(store / f"{TOKEN}.md", "---\nname: harmless\n---\nA fact.\n")
+    (tmp_path / "team").mkdir()
+    lore("link", tmp_path / "team")
+    assert "holds a secret" in lore("share", "harmless", "--to", "team", status=1).stderr
+    assert snapshot(tmp_path / "team") == {}
