@@ -30,7 +30,7 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
     if any(line.strip() for line in lines[loaded:]):
         yield Finding(
             "invisible",
-            f"Claude Code loads only the first {pointers.MAX_LINES} lines or 25 KB of the index",
+            f"Claude Code loads only the first {pointers.LIMITS} of the index",
             "Shorten its lines, merge memories, or move facts into files of their own.",
             path,
             f"lines {loaded + 1} to {len(lines)} are not loaded",

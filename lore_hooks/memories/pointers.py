@@ -1,22 +1,33 @@
 """`MEMORY.md`: lines that point to memories, and whatever else people put there."""
 
+import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from lore_hooks.memories.store import Store
-from lore_hooks.util import encoding, files
+from lore_hooks.memories import frontmatter
+from lore_hooks.memories.store import Store, is_trash
+from lore_hooks.util import dirs, encoding, files, spelling
 
 INDEX_FILE = "MEMORY.md"
 # What Claude Code loads of it.
 MAX_LINES = 200
-MAX_BYTES = 25_000
+MAX_CHARACTERS = 25_000
+LIMITS = f"{MAX_LINES} lines or {MAX_CHARACTERS:,} characters"
+
+# Only a comment that starts its line can go on over several.
+_CODE_OR_COMMENT = (
+    r"(?ms)(?P<code>^```.*?(?:^```|\Z)|`[^`\n]*`)|^[ \t]*<!--.*?(?:-->|\Z)|<!--[^\n]*?(?:-->|$)"
+)
+_COMMENT_MARK = "\0"
+_INDEX_NAME = r"(?i:(?<![a-z])(?:index|hub|toc)(?![a-z]))|^MEMORY"
 
 _BULLET = r"\s*(?:[-*+|]|\d+[.)])"
 _TITLE = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]"
-# A link that leaves the store, or is a URL, points to no memory.
-_NOT_OUTSIDE = r"(?!\w+://|\.\./|[/~])"
+# An absolute path or a URL points to no memory.
+_NOT_OUTSIDE = r"(?!\w+://|[/~])"
 _TARGET = r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))"
 _FRAGMENT = r"(?:#[^()]*)?"
 _WIKI_LINK = r"\[\[(?P<wiki>[^\[\]|]+)\]\]"
@@ -107,7 +118,8 @@ def _as_spaces(match: re.Match[str]) -> str:
     return re.sub(".", " ", match[0])
 
 
-def links(lines: Sequence[str]) -> list[Link]:
+def links(lines: Sequence[str], folder: str = "") -> list[Link]:
+    """Return the links that stay in the store. `folder` is where in it the index lies."""
     found = []
     for at, line in enumerate(_without_comments(lines)):
         if "[" not in line:
@@ -115,21 +127,22 @@ def links(lines: Sequence[str]) -> list[Link]:
         for match in re.finditer(_LINK, line):
             title = match["title"] or match["wiki"] or ""
             is_wiki = bool(match["wiki"])
-            found.append(Link(_key(match), title, at, match.start(), match.end(), is_wiki))
+            if key := _key(match, folder):
+                found.append(Link(key, title, at, match.start(), match.end(), is_wiki))
     return found
 
 
-def listed(lines: Sequence[str]) -> set[str]:
+def listed(lines: Sequence[str], folder: str = "") -> set[str]:
     """What the index tells Claude Code of: paths without `.md`, and names in `[[links]]`."""
-    return {link.key for link in links(lines)} | {pointer.key for pointer in find(lines)}
+    return {link.key for link in links(lines, folder)} | {one.key for one in find(lines, folder)}
 
 
-def find(lines: Sequence[str]) -> list[Pointer]:
+def find(lines: Sequence[str], folder: str = "") -> list[Pointer]:
     visible = _without_comments(lines)
     found = []
     for start, line in enumerate(visible):
         match = _POINTER.match(line)
-        if match:
+        if match and (key := _key(match, folder)):
             end = start + 1
             depth = _depth(line)
             while end < len(visible) and _continues(visible[end], depth):
@@ -138,7 +151,7 @@ def find(lines: Sequence[str]) -> list[Pointer]:
             title = re.sub(r"\\(.)", r"\1", match["title"] or "")
             summary = " ".join(summary.split()).rstrip("| ")
             opening = lines[start][: match.end()]
-            found.append(Pointer(_key(match), title, summary, start, end, opening))
+            found.append(Pointer(key, title, summary, start, end, opening))
     return found
 
 
@@ -153,11 +166,11 @@ def _continues(line: str, depth: int) -> bool:
     return not re.match(_BULLET + r"\s|\s*\[", line)
 
 
-def wordings(lines: Sequence[str]) -> dict[str, Wording]:
+def wordings(lines: Sequence[str], folder: str = "") -> dict[str, Wording]:
     """What the index says of each memory. Its first mention counts."""
     found: dict[str, Wording] = {}
-    shared_lines = listings(lines)
-    for pointer in find(lines):
+    shared_lines = listings(lines, folder)
+    for pointer in find(lines, folder):
         if pointer.start not in shared_lines:
             found.setdefault(pointer.key, Wording(pointer.title, pointer.summary))
     for items in shared_lines.values():
@@ -166,11 +179,11 @@ def wordings(lines: Sequence[str]) -> dict[str, Wording]:
     return found
 
 
-def listings(lines: Sequence[str]) -> dict[int, list[Item]]:
+def listings(lines: Sequence[str], folder: str = "") -> dict[int, list[Item]]:
     """The lines that list several memories, with the words that belong to each."""
     visible = _without_comments(lines)
     by_line: dict[int, list[Link]] = {}
-    for link in links(lines):
+    for link in links(lines, folder):
         by_line.setdefault(link.line, []).append(link)
     found = {}
     for at, group in by_line.items():
@@ -197,13 +210,17 @@ def _is_break(gap: str) -> bool:
     return not bare or bare[-1] in BREAKS
 
 
-def _key(match: re.Match[str]) -> str:
+def _key(match: re.Match[str], folder: str) -> str | None:
+    """Return the target's path in the store without `.md`, or None if it leaves the store."""
     target = match["link"] or match["wiki"] or match["bare"]
     if "%" in target:
         from urllib.parse import unquote
 
         target = unquote(target)
-    return re.sub(r"(?i)\.md$", "", posixpath.normpath(target.strip()))
+    path = posixpath.normpath(posixpath.join(folder, target.strip()))
+    if path.startswith(("../", "/")):
+        return None
+    return re.sub(r"(?i)\.md$", "", path)
 
 
 def own_facts(lines: Sequence[str]) -> dict[int, str]:
@@ -250,10 +267,119 @@ def _is_heading(lines: Sequence[str], at: int, pointer_starts: set[int]) -> bool
 
 
 def loaded_lines(lines: Sequence[str]) -> int:
-    """How many of the lines reach Claude Code's prompt."""
-    size = 0
-    for at, line in enumerate(lines[:MAX_LINES]):
-        size += len(line.encode("utf-8", "replace"))
-        if size > MAX_BYTES:
+    """Return the position of the first text that Claude Code cuts off, or the number of lines."""
+    text = "\n".join(line.removesuffix("\n") for line in lines)
+    marked = re.sub(_CODE_OR_COMMENT, _mark_comment, text).split("\n")
+    count = 0
+    units = 0
+    for at in range(_body_start(lines), len(lines)):
+        line = marked[at].replace(_COMMENT_MARK, "")
+        if not line.strip() and (not count or _COMMENT_MARK in marked[at]):
+            continue
+        count += 1
+        # JavaScript measures a string in UTF-16 units, so most emoji count twice.
+        units += len(line.encode("utf-16-le", "surrogatepass")) // 2
+        if line.strip() and (count > MAX_LINES or units > MAX_CHARACTERS):
             return at
-    return min(len(lines), MAX_LINES)
+        units += len("\n")
+    return len(lines)
+
+
+def _mark_comment(match: re.Match[str]) -> str:
+    """Return a mark for each line of a closed comment. Code and open comments stay as they are."""
+    if match["code"] or not match[0].endswith("-->"):
+        return match[0]
+    return "\n".join(_COMMENT_MARK for _ in match[0].split("\n"))
+
+
+def _body_start(lines: Sequence[str]) -> int:
+    bounds = frontmatter.bounds(list(lines[: frontmatter.MAX_LINES]))
+    return bounds[1] + 1 if bounds else 0
+
+
+def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
+    """Return the lines of `MEMORY.md` and of each index that it leads to, by name in the store.
+
+    `MEMORY.md` comes first, even if it is missing. From another `start` that is no index, the
+    result is empty. An index's links are relative to `folder_of(name)`.
+    """
+    found: dict[str, list[str]] = {}
+    pending = deque([start])
+    seen_files = set()
+    while pending:
+        name = pending.popleft()
+        path = os.path.join(store.folder, name)
+        real = os.path.realpath(path)
+        if real in seen_files:
+            continue
+        seen_files.add(real)
+        is_outside = store.confined and not dirs.inside(real, os.path.realpath(store.folder))
+        lines = []
+        if not is_outside and (name == INDEX_FILE or _may_hold_links(path)):
+            lines = read_lines(path)
+        if not _is_an_index(store, name, lines):
+            continue
+        found[name] = lines
+        for key in sorted(listed(lines, folder_of(name))):
+            if linked := linked_file(store, name, key):
+                pending.append(linked)
+    return found
+
+
+def folder_of(name: str) -> str:
+    """Return the folder of an index, as the `folder` that `links` and `find` take."""
+    return spelling.to_text(posixpath.dirname(name))
+
+
+def linked_file(store: Store, index_name: str, key: str) -> str | None:
+    """Return the name in the store of the file that a link in an index leads to, if it exists."""
+    # Agents also write links in a subfolder's index as if from the top of the store.
+    for one in dict.fromkeys([key, key.removeprefix(f"{folder_of(index_name)}/")]):
+        for extension in (".md", ".MD"):
+            name = spelling.to_path(one) + extension
+            if os.path.exists(os.path.join(store.folder, name)):
+                return name
+    return None
+
+
+def key_in_store(store: Store, index_name: str, key: str) -> str:
+    """Return the key of the memory that a link in an index means."""
+    name = linked_file(store, index_name, key) if folder_of(index_name) else None
+    return spelling.to_text(name[: -len(".md")]) if name else key
+
+
+def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
+    """Return the keys and `[[names]]` that any of the result of `index_files` lists."""
+    found = set()
+    for name, lines in indexes.items():
+        found |= {key_in_store(store, name, key) for key in listed(lines, folder_of(name))}
+        found |= {link.title.strip() for link in links(lines) if link.is_wiki}
+    return found
+
+
+def _may_hold_links(path: str) -> bool:
+    """Most memories link to nothing, and finding that out needs no decoding."""
+    try:
+        data = files.read(path).replace(b"\0", b"").lower()
+    except (OSError, ValueError):
+        return False
+    return b".md" in data or b"[[" in data
+
+
+def _is_an_index(store: Store, name: str, lines: list[str]) -> bool:
+    """Tell an index from a memory that mentions others. Two of three signs must agree."""
+    if any(map(is_trash, name.split("/")[:-1])):
+        return False
+    if is_index_of_any_folder(name[: -len(".md")]):
+        return True
+    folder = folder_of(name)
+    body = lines[_body_start(lines) :]
+    entries = {pointer.start: pointer.key for pointer in find(body, folder)}
+    entries |= {at: items[0].link.key for at, items in listings(body, folder).items()}
+    if not entries:
+        return False
+    facts = [line for at, line in own_facts(body).items() if at not in entries]
+    is_mostly_pointers = sum(len(body[at]) for at in entries) > sum(map(len, facts))
+    is_named_so = bool(re.search(_INDEX_NAME, posixpath.basename(name)))
+    leads_to_memories = any(linked_file(store, name, key) for key in entries.values())
+    return is_mostly_pointers + is_named_so + leads_to_memories >= 2

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lore_hooks.memories.store import Store
+from lore_hooks.memories.store import Store, is_trash
 from lore_hooks.util import dirs, listing, text
 from lore_hooks.util.errors import LoreError
 
@@ -85,7 +85,7 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
                 if key[:-3] not in found:
                     key = key[:-3]
                 found[key] = File(store, key, path, stamp)
-            elif name != ".git" and key not in store.skip:
+            elif not is_trash(name) and key not in store.skip:
                 # Real folders go first, so that a file is known by its own path.
                 if os.path.islink(path):
                     pending.append((path, key + "/"))

@@ -1,8 +1,20 @@
 """What an agent's module hands to the scanner, and what the parser hands to the mirror."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+# Where file managers, editors, sync tools and version control keep deleted files and old versions.
+_TRASH = re.compile(
+    r"(?i)\.trash(es|-\d+)?|\$recycle\.bin|[#@.]recycle|[#.]snapshots?|\.(st)?versions"
+    r"|\.history|\.sync|\.dropbox\.cache|\.obsidian|\.git|\.hg|\.jj|\.svn"
+)
+
+
+def is_trash(folder_name: str) -> bool:
+    """Return whether a folder of this name holds deleted files or old versions."""
+    return bool(_TRASH.fullmatch(folder_name))
 
 
 class Note(NamedTuple):
