@@ -1,6 +1,8 @@
-"""Edit the lines of `MEMORY.md`, keeping all that is not the pointer in question."""
+"""Edit the lines of `MEMORY.md`, keeping all that is not the pointer in question.
 
-import posixpath
+A `folder` says where in the store a second index lies, since its links start from there.
+"""
+
 import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -29,12 +31,6 @@ class Entry(NamedTuple):
         return pointer_line(self.title, self.file_name, self.summary)
 
 
-def names_in(index_file: str, names: Names) -> tuple[str, ...]:
-    """Return what links may call a memory in this index, whose links start from its own folder."""
-    folder = posixpath.dirname(index_file)
-    return tuple(name.removeprefix(folder + "/") for name in names)
-
-
 def pointer_line(title: str, file_name: str, summary: str | None) -> str:
     title = re.sub(r"([\[\]\\])", r"\\\1", text.one_line(title))
     target = re.sub(r"[\s()<>%#]", lambda match: quote(match[0]), file_name)
@@ -55,27 +51,31 @@ def _shortened(description: str) -> str:
     return text.clip(summary, MAX_SUMMARY)
 
 
-def _own_pointers(lines: list[str], names: Names) -> list[Pointer]:
+def _own_pointers(lines: list[str], names: Names, folder: str) -> list[Pointer]:
     """The memory's pointers, but for those that share their lines with another's link."""
-    shared = {link.line for link in pointers.links(lines) if link.key not in names}
+    shared = {link.line for link in pointers.links(lines, folder) if link.key not in names}
     return [
         pointer
-        for pointer in pointers.find(lines)
+        for pointer in pointers.find(lines, folder)
         if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
     ]
 
 
-def with_missing_pointers(lines: list[str], entries: Sequence[Entry]) -> list[str]:
+def with_missing_pointers(
+    lines: list[str], entries: Sequence[Entry], folder: str = ""
+) -> list[str]:
     """Return the lines, with a new one for each entry that they do not list."""
-    listed = pointers.listed(lines)
+    listed = pointers.listed(lines, folder)
     return [*lines, *(entry.line for entry in entries if listed.isdisjoint(entry.names))]
 
 
-def with_pointer(lines: list[str], names: Names, line: str, summary: str | None) -> list[str]:
+def with_pointer(
+    lines: list[str], names: Names, line: str, summary: str | None, folder: str = ""
+) -> list[str]:
     """Add `line`, or give a plain pointer that is there the new summary under its own title."""
-    if pointers.listed(lines).isdisjoint(names):
+    if pointers.listed(lines, folder).isdisjoint(names):
         return [*lines, line]
-    for pointer in _own_pointers(lines, names):
+    for pointer in _own_pointers(lines, names, folder):
         # Further lines or columns hold more than a summary.
         if summary and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
             opening = pointer.opening
@@ -85,17 +85,17 @@ def with_pointer(lines: list[str], names: Names, line: str, summary: str | None)
     return lines
 
 
-def without_pointer(lines: list[str], names: Names) -> list[str]:
+def without_pointer(lines: list[str], names: Names, folder: str = "") -> list[str]:
     """Drop the memory's own pointers. In any other line, only its link becomes plain text."""
     gone: set[int] = set()
-    for pointer in _own_pointers(lines, names):
+    for pointer in _own_pointers(lines, names, folder):
         gone.update(range(pointer.start, pointer.end))
     by_line: dict[int, list[Link]] = {}
-    for link in pointers.links(lines):
+    for link in pointers.links(lines, folder):
         if link.key in names:
             by_line.setdefault(link.line, []).append(link)
     edited = list(lines)
-    listings = pointers.listings(lines)
+    listings = pointers.listings(lines, folder)
     for at, links in by_line.items():
         items = listings.get(at, [])
         if any(item.summary for item in items) and len(links) < len(items):
@@ -135,15 +135,15 @@ def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> lis
 
 
 def with_pointers_from(
-    earlier: list[str], lines: list[str], memories: Sequence[Names]
+    earlier: list[str], lines: list[str], memories: Sequence[Names], folder: str = ""
 ) -> list[str]:
     """Put back the memories' pointers as an earlier index had them, in wording and in place."""
-    if without_pointer(earlier, {name for names in memories for name in names}) == lines:
+    if without_pointer(earlier, {name for names in memories for name in names}, folder) == lines:
         return earlier
-    current = _first_pointers(lines, memories)
+    current = _first_pointers(lines, memories, folder)
     replaced = {}
     missing = {}
-    for memory, old in _first_pointers(earlier, memories).items():
+    for memory, old in _first_pointers(earlier, memories, folder).items():
         if memory in current:
             replaced[current[memory].start] = current[memory].end, earlier[old.start : old.end]
         else:
@@ -161,14 +161,14 @@ def with_pointers_from(
     return result
 
 
-def _first_pointers(lines: list[str], memories: Sequence[Names]) -> dict[int, Pointer]:
+def _first_pointers(lines: list[str], memories: Sequence[Names], folder: str) -> dict[int, Pointer]:
     """Return each memory's first pointer that has its lines to itself, by the memory's position."""
     owners = {name: position for position, names in enumerate(memories) for name in names}
     linked: dict[int, set[int | None]] = {}
-    for link in pointers.links(lines):
+    for link in pointers.links(lines, folder):
         linked.setdefault(link.line, set()).add(owners.get(link.key))
     found: dict[int, Pointer] = {}
-    for pointer in pointers.find(lines):
+    for pointer in pointers.find(lines, folder):
         owner = owners.get(pointer.key)
         own_lines = range(pointer.start, pointer.end)
         if owner is not None and all(linked.get(at, set()) <= {owner} for at in own_lines):

@@ -15,7 +15,7 @@ from typing import BinaryIO
 
 from lore_hooks import recall
 from lore_hooks.agents import shared
-from lore_hooks.memories import index_edits, pointers
+from lore_hooks.memories import pointers
 from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
@@ -95,14 +95,6 @@ def check_index(store: Store) -> None:
         raise LoreError(f"{path} is {error}, so nothing was changed. Mend it first.") from None
 
 
-def index_that_lists(indexes: Indexes, names: Collection[str]) -> str | None:
-    """Return the file name of the first index that points to a memory of these names."""
-    for file_name, lines in indexes.items():
-        if not pointers.listed(lines).isdisjoint(index_edits.names_in(file_name, names)):
-            return file_name
-    return None
-
-
 class Writer:
     """Changes a store whose lock is held. `writing` makes one."""
 
@@ -179,7 +171,7 @@ class Writer:
             return done
 
     def _read_indexes(self) -> dict[str, bytes | None]:
-        names = dict.fromkeys([INDEX_FILE, *pointers.index_files(self.store)])
+        names = pointers.index_files(self.store)
         return {name: files.read_if_present(self.store.folder / name) for name in names}
 
     def _index_changes(
@@ -222,8 +214,8 @@ class Writer:
         cut_off = pointers.listed(lines) - pointers.listed(lines[: pointers.loaded_lines(lines)])
         if late := sorted((cut_off & keys) | (cut_off - listed_before)):
             self.project.warn(
-                f"the pointer to {late[0]} is past the {pointers.MAX_LINES} lines or 25,000 "
-                f"characters of {path} that Claude Code loads. Shorten that file."
+                f"the pointer to {late[0]} is past the {pointers.LIMITS} of {path} that Claude "
+                "Code loads. Shorten that file."
             )
 
 

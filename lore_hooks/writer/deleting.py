@@ -9,7 +9,7 @@ from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.history import database, location, lookup, versions
 from lore_hooks.history.versions import DELETED
-from lore_hooks.memories import index_edits, memory
+from lore_hooks.memories import index_edits, memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
@@ -88,11 +88,13 @@ def _without_pointers(
         for file_name in deleted
         for name in paths.link_names(store, file_name[:-3], by_file[file_name].name)
     }
-    return without_pointers(indexes, names)
+    return without_pointers(store, indexes, names)
 
 
-def without_pointers(indexes: Indexes, names: Collection[str]) -> Indexes:
+def without_pointers(store: Store, indexes: Indexes, names: Collection[str]) -> Indexes:
     return {
-        file_name: index_edits.without_pointer(lines, set(index_edits.names_in(file_name, names)))
+        file_name: index_edits.without_pointer(
+            lines, paths.names_in(store, file_name, names), pointers.folder_of(file_name)
+        )
         for file_name, lines in indexes.items()
     }

@@ -1,6 +1,7 @@
 """Put a restored memory's line back into an index, as an earlier version of that index had it."""
 
 import math
+import posixpath
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -17,13 +18,14 @@ from lore_hooks.writer import paths
 
 
 class _OldIndex:
-    def __init__(self, seen: float, lines: list[str]) -> None:
+    def __init__(self, seen: float, lines: list[str], folder: str) -> None:
         self.seen = seen
+        self._folder = folder
         self.lines = lines
 
     @cached_property
     def listed(self) -> set[str]:
-        return pointers.listed(self.lines)
+        return pointers.listed(self.lines, self._folder)
 
 
 class OldIndexes:
@@ -32,30 +34,30 @@ class OldIndexes:
     def __init__(self, db: History, store: Store, file_name: str) -> None:
         self._store = store
         self._file_name = file_name
+        self._folder = pointers.folder_of(file_name)
         self._newest_first = []
         index_id = store.prefix + text.from_file_name(file_name[:-3])
         for version in reversed(versions.of(db, index_id)):
             with suppress(ValueError, LoreError):
                 if version.change != DELETED:
                     lines = Document.of(versions.data(db, version)).lines
-                    self._newest_first.append(_OldIndex(version.seen, lines))
+                    self._newest_first.append(_OldIndex(version.seen, lines, self._folder))
 
     def with_pointers(self, lines: list[str], memories: Sequence[Version]) -> list[str]:
         """Return the lines with each memory's pointer in its old wording, if it ever had one."""
         by_index: dict[_OldIndex, list[Collection[str]]] = {}
         lost = []
         for memory in memories:
-            names = paths.link_names(self._store, memory.key, memory.name)
-            names = index_edits.names_in(self._file_name, names)
+            link_names = paths.link_names(self._store, memory.key, memory.name)
+            names = paths.names_in(self._store, self._file_name, link_names)
             if old := self._listing(memory, names):
                 by_index.setdefault(old, []).append(names)
-                lost.append(
-                    index_edits.Entry(f"{names[0]}.md", names, memory.name, memory.description)
-                )
+                target = posixpath.relpath(f"/{memory.key}.md", f"/{self._folder}")
+                lost.append(index_edits.Entry(target, names, memory.name, memory.description))
         for old, own in by_index.items():
-            lines = index_edits.with_pointers_from(old.lines, lines, own)
+            lines = index_edits.with_pointers_from(old.lines, lines, own, self._folder)
         # One that shared its line with other links gets a line of its own.
-        return index_edits.with_missing_pointers(lines, lost)
+        return index_edits.with_missing_pointers(lines, lost, self._folder)
 
     def _listing(self, memory: Version, names: Collection[str]) -> _OldIndex | None:
         """Return the last index that listed the memory while it had this text, or else the next."""

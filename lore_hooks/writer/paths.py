@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +34,26 @@ def link_names(store: Store, key: str, name: str) -> tuple[str, ...]:
     # Bytes of a file's name that are not UTF-8 read as Windows-1252 in the index.
     others = [name, encoding.readable(os.fsencode(spelling.to_path(key)))]
     return key, *(one for one in others if not os.path.lexists(f"{store.folder}/{one}.md"))
+
+
+def names_in(store: Store, index_file: str, names: Collection[str]) -> set[str]:
+    """Return the keys that a memory's links have in this index, which may lie in a subfolder."""
+    folder = pointers.folder_of(index_file)
+    # There, a `[[name]]` or a path from the top of the store gets the folder put before it.
+    joined = [f"{folder}/{name}" for name in names if folder]
+    return {*names, *(key for key in joined if not os.path.lexists(f"{store.folder}/{key}.md"))}
+
+
+def index_that_lists(
+    store: Store, indexes: Mapping[str, list[str]], names: Collection[str]
+) -> str | None:
+    """Return the file name of the first index that points to a memory of these names."""
+    for file_name, lines in indexes.items():
+        if pointers.listed(lines, pointers.folder_of(file_name)) & names_in(
+            store, file_name, names
+        ):
+            return file_name
+    return None
 
 
 def target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:

@@ -14,7 +14,7 @@ from lore_hooks.project import Project
 from lore_hooks.state import cues, last_sync, reminder_log, reviews
 from lore_hooks.util import files, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers
+from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers, paths
 
 
 def to_purge(project: Project, name: str) -> Memory:
@@ -129,9 +129,10 @@ def _copied(project: Project) -> list[Memory]:
 
 def _drop_pointer(project: Project, names: set[str]) -> None:
     """An agent that deletes a note may leave its line in the index."""
-    if changes.index_that_lists(pointers.index_files(shared.store(project)), names):
+    store = shared.store(project)
+    if paths.index_that_lists(store, pointers.index_files(store), names):
         with changes.writing(project, shared.writable_store(project)) as writer:
-            writer.apply([], lambda indexes, _: deleting.without_pointers(indexes, names))
+            writer.apply([], lambda indexes, _: deleting.without_pointers(store, indexes, names))
 
 
 def _erase_versions(project: Project, memory_id: str, names: set[str]) -> None:

@@ -98,8 +98,7 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> tuple[list[Resu
 
 
 def _old_indexes(db: History, store: Store) -> dict[str, OldIndexes]:
-    names = dict.fromkeys([pointers.INDEX_FILE, *pointers.index_files(store)])
-    return {name: OldIndexes(db, store, name) for name in names}
+    return {name: OldIndexes(db, store, name) for name in pointers.index_files(store)}
 
 
 def _previous(store: Store, rows: Sequence[Version]) -> Version:
@@ -210,7 +209,7 @@ def _with_pointers(
     """
     returns = [back for back in returns if back.file_name in changed]
     if is_by_name and returns:
-        holder = changes.index_that_lists(indexes, returns[0].names(store))
+        holder = paths.index_that_lists(store, indexes, returns[0].names(store))
         if holder in old_indexes and returns[0].version.prefix == store.prefix:
             return {
                 holder: old_indexes[holder].with_pointers(indexes[holder], [returns[0].version])
@@ -228,14 +227,11 @@ def _with_pointers(
 
 
 def _unlisted(store: Store, indexes: Indexes, returns: Sequence[Return]) -> list[Return]:
-    listed = {name: pointers.listed(lines) for name, lines in indexes.items()}
+    listed = {name: pointers.listed(indexes[name], pointers.folder_of(name)) for name in indexes}
     return [
         back
         for back in returns
-        if all(
-            keys.isdisjoint(index_edits.names_in(name, back.names(store)))
-            for name, keys in listed.items()
-        )
+        if not any(listed[name] & paths.names_in(store, name, back.names(store)) for name in listed)
     ]
 
 

@@ -166,19 +166,19 @@ def put(
     def update_pointer(indexes: Indexes, changed: Collection[str]) -> Indexes:
         if not changed:
             return indexes
-        names = paths.link_names(store, key, after.name)
-        holder = changes.index_that_lists(indexes, names) or pointers.INDEX_FILE
-        names = index_edits.names_in(holder, names)
-        lines = indexes[holder]
+        names: Collection[str] = paths.link_names(store, key, after.name)
+        holder = paths.index_that_lists(store, indexes, names) or pointers.INDEX_FILE
+        names = paths.names_in(store, holder, names)
+        lines, folder = indexes[holder], pointers.folder_of(holder)
         new_summary = None
         if existed and not earlier_index and after.name != before.name:
-            lines = _renamed(store, lines, key, before.name, after.name)
+            lines = _renamed(store, lines, folder, key, before.name, after.name)
         if earlier_index and holder == pointers.INDEX_FILE:
             lines = index_edits.with_pointer_from(earlier_index, lines, names)
         elif after.description != before.description:
             new_summary = after.description
         line = index_edits.pointer_line(after.name, change.name, after.description)
-        return {holder: index_edits.with_pointer(lines, names, line, new_summary)}
+        return {holder: index_edits.with_pointer(lines, names, line, new_summary, folder)}
 
     outcome = writer.apply([change], update_pointer)
     outcome.check()
@@ -190,16 +190,18 @@ def put(
     return Result("updated", store.prefix + key, path, diff, outcome.undo_command(change.name))
 
 
-def _renamed(store: Store, lines: list[str], key: str, old: str, new: str) -> list[str]:
+def _renamed(
+    store: Store, lines: list[str], folder: str, key: str, old: str, new: str
+) -> list[str]:
     """A pointer's title follows the name, unless somebody gave it a title of its own."""
     by_key = paths.link_names(store, key, key)
     by_old_name = set(paths.link_names(store, key, old)).difference(by_key)
-    lines = index_edits.without_pointer(lines, by_old_name)
+    lines = index_edits.without_pointer(lines, by_old_name, folder)
     old_link, new_link = (
         index_edits.pointer_line(name, "", None).removeprefix("- ").removesuffix(")")
         for name in (old, new)
     )
-    for pointer in pointers.find(lines):
+    for pointer in pointers.find(lines, folder):
         if pointer.key in by_key:
             lines[pointer.start] = lines[pointer.start].replace(old_link, new_link, 1)
     return lines

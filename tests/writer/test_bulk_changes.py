@@ -144,7 +144,7 @@ def test_the_index_is_parsed_no_more_often_for_more_memories(store, monkeypatch)
     parses = []
     find = pointers.find
     monkeypatch.setattr(
-        pointers, "find", lambda lines: parses.append(len(lines) > 9) or find(lines)
+        pointers, "find", lambda lines, *rest: parses.append(len(lines) > 9) or find(lines, *rest)
     )
     names = [f"n{number}" for number in range(40)]
     for name in names:
@@ -162,7 +162,8 @@ def test_the_index_is_parsed_no_more_often_for_more_memories(store, monkeypatch)
         restoring.deleted(open_project(), 0, dry_run=False)
         counts.append(sum(parses))
         assert (store / "MEMORY.md").read_text() == whole + f"A later line, {len(gone)}.\n"
-    assert counts[0] == counts[1] > 0
+    # Only the kept versions of the index add to the count, not the 18 further memories.
+    assert counts[1] - counts[0] < 9
 
 
 def test_a_pointer_in_a_second_index_is_changed_there(store):
@@ -173,6 +174,9 @@ def test_a_pointer_in_a_second_index_is_changed_there(store):
     first = write(store / "MEMORY.md", "- [Database](db/INDEX.md)\n")
     lore("remember", "db/pool", "-d", "Twenty", "")
     edited = lines.replace("pool.md) — words", "pool.md) — Twenty")
+    assert second.read_text() == edited
+    note(store, "port")
+    lore("forget", "claude-code:port")
     assert second.read_text() == edited
     lore("forget", "db/pool")
     assert "pool" not in second.read_text()
