@@ -9,6 +9,20 @@ from lore_hooks.util import masking, system, text
 from lore_hooks.util.errors import explain
 
 DEFAULT_COLUMNS = 100
+# Agents set these for their commands, and some run them in a pseudo-terminal.
+AGENT_VARIABLES = (
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "QWEN_CODE",
+)
+
+
+def is_at_terminal() -> bool:
+    """Return whether the output goes to a person's terminal, and not to an agent or a pipe."""
+    return os.isatty(2) and not any(map(os.environ.get, AGENT_VARIABLES))
 
 
 def columns() -> int:

@@ -65,11 +65,14 @@ def _summary(project: Project, branch: str) -> list[str]:
     overview = recall.overview(project, lambda: _branch_change(project))
     memories = [memory for memory in overview.memories if memory.memory_type != HISTORY]
     memories.sort(key=lambda memory: -memory.modified)
-    new, changed, missing = shown.since_last_summary(project.layout, memories)
+    at_terminal = output.is_at_terminal()
+    new, changed, missing = shown.since_last_summary(
+        project.layout, memories, at_terminal=at_terminal
+    )
     deleted = _count_deleted(project, missing)
     if not memories and not deleted:
         return []
-    shown.record_summary(project.layout, memories)
+    shown.record_summary(project.layout, memories, at_terminal=at_terminal)
 
     entries: dict[str, Entry] = {}
     noted = [memory for memory in memories if memory.branch == branch]

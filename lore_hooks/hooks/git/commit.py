@@ -62,9 +62,13 @@ def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
     branch = project.branch
+    at_terminal = output.is_at_terminal()
     fresh = [
-        one for one in found if not shown.was_reminded_today(project.layout, branch, one.memory)
+        one
+        for one in found
+        if not shown.was_reminded_today(project.layout, branch, one.memory, at_terminal=at_terminal)
     ]
     if fresh:
-        shown.record_reminders(project.layout, branch, [one.memory for one in fresh])
+        memories = [one.memory for one in fresh]
+        shown.record_reminders(project.layout, branch, memories, at_terminal=at_terminal)
     return fresh
