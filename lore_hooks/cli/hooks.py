@@ -4,7 +4,7 @@ import click
 
 from lore_hooks import recall
 from lore_hooks.cli import options, output, progress
-from lore_hooks.installers import git_hooks, hook_status, pre_commit
+from lore_hooks.installers import git_hooks, hook_status, jujutsu, pre_commit
 from lore_hooks.project import locate
 from lore_hooks.util.errors import LoreError, explain
 
@@ -32,6 +32,8 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
         with progress.shown("Installing through pre-commit"):
             report = pre_commit.install(locate(path), repo, rev)
         output.verbatim(*report)
+        if jujutsu.workspace(locate(path)):
+            output.say(jujutsu.NO_HOOKS)
     elif repo or rev:
         raise click.UsageError("--repo and --rev go with --via pre-commit")
     else:
@@ -65,7 +67,10 @@ def uninstall(via: str | None, path: str | None) -> None:
 @options.project
 def status(path: str | None) -> None:
     """Say what is installed, and what would stop it from firing."""
-    for hook in hook_status.statuses(options.opened(path)):
+    project = options.opened(path)
+    for hook in hook_status.statuses(project):
         output.say(f"{hook.stage}: {hook.summary}")
-        for line in hook.problems + hook.notes:
+        for line in hook.problems + hook.conflicts + hook.notes:
             output.say(f"  {line}")
+    if jujutsu.workspace(project.layout):
+        output.say(jujutsu.NO_HOOKS)

@@ -5,6 +5,7 @@ import click
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cli import options, output, progress, render
+from lore_hooks.doctor import orphans, suggestions
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.recall import everywhere
@@ -44,6 +45,8 @@ def memories(
         output.no_results(form, "No memories found in any project.")
     elif not found:
         output.no_results(form, _none_found(project, kind, source))
+    elif form != "json" and not (all_projects or kind or source):
+        output.note(*suggestions.lines_for_related_folders(project))
 
 
 def _print(found: list[Memory], form: str, sort: str, brief: bool) -> None:
@@ -67,9 +70,6 @@ def _none_found(project: Project, kind: str | None, source: str | None) -> str:
         if source:
             wanted += f" from {source}"
         return f"No memories{wanted} found for {project.root}."
-    # Only an empty result needs the doctor, which is slow to import.
-    from lore_hooks.doctor import orphans, suggestions
-
     lines = [f"No memories found for {project.root}."]
     lines += [f"Looked in {store.folder}" for store in agents.find_stores(project)]
     off = project.settings["sources.off"]

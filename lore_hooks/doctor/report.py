@@ -20,7 +20,7 @@ from lore_hooks.doctor import (
 )
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import connect, git_hooks, hook_status
+from lore_hooks.installers import connect, git_hooks, hook_status, jujutsu
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.mirror import location
@@ -159,6 +159,10 @@ def _cues(project: Project, memories: list[Memory]) -> CueReport:
 
 
 def _hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dict[str, str]:
+    if jujutsu.workspace(project.layout):
+        findings.append(
+            Finding("jujutsu", jujutsu.NO_HOOKS, "", str(project.top), needs_action=False)
+        )
     if not project.layout.common_dir:
         return {}
     try:
@@ -169,6 +173,9 @@ def _hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dic
         for problem in status.problems:
             detail = f"{status.stage}: {problem}"
             findings.append(Finding("hook", "an installed hook will not fire", "", "", detail))
+        for conflict in status.conflicts:
+            detail = f"{status.stage}: {conflict}"
+            findings.append(Finding("hook", "a hook is not set up to run", "", "", detail))
     if _installing_mends(project, statuses):
         fixable.append(str(git_hooks.own_folder(project.layout)))
     return {status.stage: "; ".join([status.summary, *status.notes]) for status in statuses}
@@ -188,6 +195,8 @@ def _installing_mends(project: Project, statuses: list[hook_status.HookStatus]) 
     for stage in git_hooks.STAGES:
         hook = folder / stage
         if any(path.is_symlink() for path in folder.glob(f"{stage}*")):
+            return False
+        if git_hooks.is_left_to_lefthook(hook) or git_hooks.has_stranded_hook(hook):
             return False
         # Its lines are in a file that only a framework, which is gone, would run.
         if os.path.exists(f"{hook}{script.LEGACY}") and not script.framework(str(hook)):

@@ -2,16 +2,18 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks import agents, recall
-from lore_hooks.agents import linked
+from lore_hooks.agents import linked, shared
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import remotes
 from lore_hooks.git.layout import find_layout
+from lore_hooks.installers import jujutsu
 from lore_hooks.memories import pointers, scanner
 from lore_hooks.memories.memory import LINKED
 from lore_hooks.memories.store import Store
@@ -35,6 +37,8 @@ class Suggestion(NamedTuple):
     path: str
     notes: int
     is_global: bool = False
+    # False for memories that are about no one project.
+    is_related: bool = True
 
     @property
     def detail(self) -> str:
@@ -48,31 +52,48 @@ class Suggestion(NamedTuple):
 
 
 def lines(project: Project) -> list[str]:
-    found = [f"  {one.detail}" for one in _unlinked(project)]
+    return _offer(_unlinked(project, _candidates(project)))
+
+
+def lines_for_related_folders(project: Project) -> list[str]:
+    """Offer only the memories that agents saved in a parent folder or another workspace."""
+    found = _unlinked(project, chain(_parent_folders(project), _first_workspace(project)))
+    return _offer([one for one in found if one.is_related])
+
+
+def _offer(found: list[Suggestion]) -> list[str]:
     if not found:
         return []
-    return ["Lore can also read these, once you link them:", *found]
+    return ["Lore can also read these, once you link them:", *(f"  {one.detail}" for one in found)]
 
 
 def find(project: Project, *, has_memories: bool) -> Iterator[Finding]:
-    for one in _unlinked(project):
+    for one in _unlinked(project, _candidates(project)):
         # Without notes of its own, this is probably what the user came for.
-        is_missed = not has_memories and not one.is_global
+        is_missed = not has_memories and one.is_related
         problem = "there are notes that lore reads only if you link them"
         yield Finding("unlinked", problem, "", "", one.detail, needs_action=is_missed)
 
 
-def _unlinked(project: Project) -> list[Suggestion]:
+def _candidates(project: Project) -> Iterator[Suggestion]:
+    if project.layout.common_dir:
+        yield from chain(_committed(project), _parent(project), _clones(project))
+    yield from chain(_parent_folders(project), _first_workspace(project), _user_wide())
+
+
+def _unlinked(project: Project, candidates: Iterable[Suggestion]) -> list[Suggestion]:
     if LINKED in project.settings["sources.off"]:
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
     for link in links.read(project.layout.common_dir):
         known += linked.places(project, link)
     taken = {spelling.canonical(path) for path in known}
-    found = list(_user_wide())
-    if project.layout.common_dir:
-        found = [*_committed(project), *_parent(project), *_clones(project), *found]
-    return [one for one in found if one.notes and spelling.canonical(one.path) not in taken]
+    found = []
+    for one in candidates:
+        if one.notes and (path := spelling.canonical(one.path)) not in taken:
+            taken.add(path)
+            found.append(one)
+    return found
 
 
 def _notes_in(folder: Path) -> int:
@@ -120,6 +141,49 @@ def _parent(project: Project) -> Iterator[Suggestion]:
         yield Suggestion("the repository around this one", above.top, _memories_of(above.top))
 
 
+def _memories_only_in(root: str, project: Project) -> int:
+    """Count the memories of `root`, without those of user-wide stores, which both projects read."""
+    with suppress(OSError, LoreError):
+        other = linked.without_links(root)
+        common = {store.folder for store in agents.find_stores(project)}
+        folders = tuple(
+            f"{store.folder}{os.sep}"
+            for store in agents.find_stores(other)
+            if os.path.isdir(store.folder)
+            and (store.folder not in common or store.source == shared.MIXED_SOURCE)
+        )
+        if folders:
+            found = recall.memories(other, bodies=False)
+            return sum(memory.file_path.startswith(folders) for memory in found)
+    return 0
+
+
+def _parent_folders(project: Project) -> Iterator[Suggestion]:
+    if not project.layout.common_dir:
+        return
+    above = [*project.top.parents, *project.root.parents]
+    for root in dict.fromkeys(find_layout(str(folder)).root for folder in above):
+        if root != project.layout.root:
+            yield Suggestion(
+                "a parent folder in which an agent was started",
+                root,
+                _memories_only_in(root, project),
+                is_related=not dirs.inside(os.path.realpath(dirs.home()), root),
+            )
+
+
+def _first_workspace(project: Project) -> Iterator[Suggestion]:
+    first = jujutsu.first_workspace(project.layout)
+    if first and (root := find_layout(str(first)).root) != project.layout.root:
+        # Without a git directory there is nowhere to keep a link for this project alone.
+        yield Suggestion(
+            "the first Jujutsu workspace of this repository",
+            root,
+            _memories_only_in(root, project),
+            is_global=not project.layout.common_dir,
+        )
+
+
 def _clones(project: Project) -> Iterator[Suggestion]:
     own = remotes.of(project.layout)
     for root in everywhere.roots(project):
@@ -135,4 +199,4 @@ def _user_wide() -> Iterator[Suggestion]:
     for agent in agents.ALL:
         for folder in filter(os.path.isdir, agent.user_folders()):
             what = f"{agent.title}'s user-wide folder"
-            yield Suggestion(what, str(folder), _notes_in(folder), is_global=True)
+            yield Suggestion(what, str(folder), _notes_in(folder), is_global=True, is_related=False)

@@ -78,7 +78,8 @@ def _prepare_commit_msg(argv: list[str]) -> None:
     if argv:
         path = argv[0]
     source = os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
-    if len(argv) > 1:
+    # Lefthook leaves its placeholder in the command when git passes no source.
+    if len(argv) > 1 and argv[1] != "{2}":
         source = argv[1]
     if path:
         message.remove_reminder(path)

@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_hooks import agents
 from lore_hooks.agents.setup import Setup
 from lore_hooks.git.layout import Layout
-from lore_hooks.installers import connect, git_hooks, hook_status
+from lore_hooks.installers import connect, git_hooks, hook_status, jujutsu
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError, explain
 
@@ -62,17 +62,20 @@ def plan(project: Project) -> Plan:
 def _plan_hooks(planned: Plan, project: Project) -> None:
     layout = project.layout
     if all(hook.routes and not hook.problems for hook in hook_status.statuses(project)):
+        if jujutsu.workspace(layout):
+            planned.left_to_user.append(jujutsu.NO_HOOKS)
         return
     folder = git_hooks.usable_folder(layout)
+    paths = [folder / stage for stage in git_hooks.STAGES]
+    paths = [path for path in paths if not git_hooks.is_left_to_lefthook(path)]
     if git_hooks.is_shared(layout, folder):
         planned.left_to_user.append(f"The hooks folder {folder} is tracked or shared.")
-        planned.left_to_user += git_hooks.lines_to_add(folder)
-        return
-    paths = [folder / stage for stage in git_hooks.STAGES]
-    done = "Installed the git hooks."
-    planned.steps.append(
-        Step("Install the git hooks", paths, lambda: git_hooks.install(layout), done)
-    )
+    elif paths:
+        done = "Installed the git hooks."
+        planned.steps.append(
+            Step("Install the git hooks", paths, lambda: git_hooks.install(layout), done)
+        )
+    planned.left_to_user += git_hooks.left_to_user(layout, folder)
 
 
 def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:

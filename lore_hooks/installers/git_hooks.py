@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_hooks.edits import transaction
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import programs, shebang
+from lore_hooks.installers import jujutsu, lefthook, programs, shebang
 from lore_hooks.state import footprint, identity
 from lore_hooks.util import dirs, files, locking, system
 from lore_hooks.util.errors import LoreError
@@ -15,6 +15,8 @@ from lore_hooks.util.errors import LoreError
 STAGES = ("post-checkout", "prepare-commit-msg")
 
 _SET_ASIDE = ".before-lore"
+# What other tools rename a hook to when they take its place. They may put it back later.
+_DISPLACED = (".old", ".backup")
 _POSIX_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
 # pre-commit reads the first line of the hook beside its own, and Windows has no /bin/sh.
 _WINDOWS_FILE = _POSIX_FILE.replace(b"/bin/sh", b"/usr/bin/env sh")
@@ -60,6 +62,40 @@ def _chains(source: bytes) -> list[str]:
     return [chain for chain in (_LINK_CHAIN, _DIRECT_CHAIN) if chain.encode() in source]
 
 
+def _fallback_chain(stage: str) -> str:
+    """Return the line that finds the user's hook after a tool has copied or renamed lore's."""
+    git_dir = "$(git rev-parse --git-common-dir)"
+    places = (
+        f'"{git_dir}/{_LINKS_FOLDER}/{stage}" "$(dirname "$0")/{stage}{_SET_ASIDE}" '
+        f'"{git_dir}/hooks/{stage}{_SET_ASIDE}"'
+    )
+    # The variable ends the loop if the hook that is found calls this file in turn.
+    return (
+        f'[ "$LORE_CHAINED" = "$0" ] || for old in {places}; do '
+        '[ ! -x "$old" ] || { export LORE_CHAINED="$0"; exec "$old" "$@"; }; done'
+    )
+
+
+def has_lost_chain(layout: Layout, path: Path) -> bool:
+    """Return whether this file stands in for a user's hook that it can no longer reach."""
+    source = files.read(path, files.ANY_SIZE)
+    if not _chains(source):
+        return False
+    stage = path.stem
+    places = [_aside(path)]
+    if _chains(source) == [_LINK_CHAIN]:
+        places = [path.parent.parent / _LINKS_FOLDER / stage]
+    if _fallback_chain(stage).encode() in source:
+        places += [_aside(path), _aside(own_folder(layout) / stage)]
+    return not any(map(os.path.exists, places))
+
+
+def has_stranded_hook(hook: Path) -> bool:
+    """Return whether a user's hook is set aside, but lore's script that called it is gone."""
+    callers = map(str, hook_files(hook.parent, hook.name))
+    return os.path.lexists(_aside(hook)) and not any(map(script.program_in, callers))
+
+
 def is_broken(source: bytes) -> bool:
     """Whether an earlier lore put lines of shell into a program in another language."""
     block, rest = _split(source)
@@ -75,6 +111,8 @@ def own_folder(layout: Layout) -> Path:
 def hooks_folder(layout: Layout) -> Path:
     """Where git looks for this repository's hooks."""
     if not layout.common_dir:
+        if jujutsu.workspace(layout):
+            raise LoreError(f"{layout.start} is not in a git repository. {jujutsu.NO_HOOKS}")
         raise LoreError(f"{layout.start} is not in a git repository")
     command = ["git", "config", "--path", "core.hooksPath"]
     configured = programs.run(command, Path(layout.top), check=False)[1]
@@ -95,6 +133,24 @@ def hook_files(folder: Path, stage: str) -> list[Path]:
         # Husky's hooks in `.husky/_` run the user's files in `.husky`.
         found.insert(0, folder.parent / stage)
     return found
+
+
+def _files_to_clean(folder: Path, stage: str) -> list[Path]:
+    return [*hook_files(folder, stage), *(folder / (stage + suffix) for suffix in _DISPLACED)]
+
+
+def was_installed(layout: Layout) -> bool:
+    """Return whether the plain hooks were installed here, and not uninstalled since."""
+    if footprint.has_hooks(layout.common_dir or ""):
+        return True
+    # Earlier releases kept no record, but always installed both hooks.
+    paths = [path for stage in STAGES for path in _files_to_clean(own_folder(layout), stage)]
+    return any(script.BEGIN in files.read_line(path) for path in paths)
+
+
+def is_left_to_lefthook(hook: Path) -> bool:
+    """Return whether lefthook writes this file, and so would drop any lines added to it."""
+    return lefthook.wrote(hook) and not script.program_in(str(hook))
 
 
 def usable_folder(layout: Layout) -> Path:
@@ -120,21 +176,35 @@ def install(layout: Layout) -> list[str]:
     make_known(layout)
     if is_shared(layout, folder):
         refusal = f"Nothing was changed: the hooks folder {folder} is tracked or shared."
-        return [refusal, *lines_to_add(folder)]
+        return [refusal, *left_to_user(layout, folder)]
     report = []
     make_folder(layout, folder)
     with locking.locked(folder):
         for stage in STAGES:
             path = folder / stage
+            if is_left_to_lefthook(path):
+                report.append(f"{stage}: left to lefthook, which writes {path}")
+                continue
             # The frameworks overwrite their own file, and keep the one beside it.
             if script.framework(str(path)):
                 path = Path(f"{path}{script.LEGACY}")
             outcome = _install(path, programs.own(f"lore-{stage}"))
             report.append(f"{stage}: {outcome} {path}")
-    return report
+    footprint.set_has_hooks(layout.common_dir or "", True)
+    return report + left_to_user(layout, folder)
 
 
-def lines_to_add(folder: Path) -> list[str]:
+def left_to_user(layout: Layout, folder: Path) -> list[str]:
+    """Return what the user has to add by hand, and what keeps installed hooks from running."""
+    lines = lefthook.lines_to_add(layout, folder, STAGES)
+    if is_shared(layout, folder) and not any(map(lefthook.wrote, folder.glob("*"))):
+        lines = _lines_to_add(folder)
+    if jujutsu.workspace(layout):
+        lines.append(jujutsu.NO_HOOKS)
+    return lines
+
+
+def _lines_to_add(folder: Path) -> list[str]:
     report = []
     for stage in STAGES:
         report.append(
@@ -149,7 +219,7 @@ def lines_to_add(folder: Path) -> list[str]:
 
 
 def _aside(path: Path) -> Path:
-    return Path(str(path).removesuffix(script.LEGACY) + _SET_ASIDE)
+    return path.with_suffix(_SET_ASIDE)
 
 
 def _install(path: Path, program: str) -> str:
@@ -164,7 +234,10 @@ def _install(path: Path, program: str) -> str:
         files.replace(path, rest)
         old = rest
     elif ours:
-        new = old.replace(ours, block(*_chains(ours)))
+        chains = _chains(ours)
+        if chains:
+            chains.append(_fallback_chain(path.stem))
+        new = old.replace(ours, block(*chains))
         if new == old and os.access(path, os.X_OK):
             return "already installed in"
         files.replace(path, new)
@@ -181,7 +254,7 @@ def _install(path: Path, program: str) -> str:
         first, _, body = old.partition(b"\n")
         files.replace(path, first + b"\n" + block() + body)
         return "added to"
-    return _wrap(path, _OWN_FILE + block(_CHAIN))
+    return _wrap(path, _OWN_FILE + block(_CHAIN, _fallback_chain(path.stem)))
 
 
 def _wrap(path: Path, source: bytes) -> str:
@@ -226,15 +299,26 @@ def uninstall(layout: Layout) -> list[str]:
     active = hooks_folder(layout)
     for folder in dict.fromkeys([own, active]):
         for stage in STAGES:
-            for path in hook_files(folder, stage):
+            for path in _files_to_clean(folder, stage):
                 if not script.program_in(str(path)):
                     continue
-                if is_shared(layout, folder) or not _uninstall(path):
+                if is_shared(layout, folder) and _chains(files.read(path, files.ANY_SIZE)):
+                    report.append(f"{stage}: replace {path} with your own hook, {own / stage}")
+                elif is_shared(layout, folder) or not _uninstall(path):
                     report.append(f"{stage}: delete lore's line from {path} yourself")
                 else:
                     report.append(f"{stage}: removed from {path}")
-    footprint.remove_git_folders(layout.common_dir or "")
+    for stage in STAGES:
+        if config := lefthook.config_with(layout, stage):
+            report.append(f"{stage}: delete lore's command from {config} yourself")
+    forget(layout)
     return report
+
+
+def forget(layout: Layout) -> None:
+    """Record that the hooks are no longer wanted, so that the doctor does not miss them."""
+    footprint.set_has_hooks(layout.common_dir or "", False)
+    footprint.remove_git_folders(layout.common_dir or "")
 
 
 def installed_files(layout: Layout) -> list[Path]:
@@ -242,14 +326,14 @@ def installed_files(layout: Layout) -> list[Path]:
     found = []
     for folder in dict.fromkeys([own_folder(layout), hooks_folder(layout)]):
         for stage in STAGES:
-            found += [path for path in hook_files(folder, stage) if script.program_in(str(path))]
-    return found
+            found += _files_to_clean(folder, stage)
+    return [path for path in found if script.program_in(str(path))]
 
 
 def remove_from(layout: Layout, path: Path) -> bool:
     """Returns False if the lines are not as lore wrote them."""
     removed = _uninstall(path)
-    footprint.remove_git_folders(layout.common_dir or "")
+    forget(layout)
     return removed
 
 

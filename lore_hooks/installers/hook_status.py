@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lore_hooks.git import refs
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import frameworks, git_hooks, pre_commit, pre_commit_config
+from lore_hooks.installers import frameworks, git_hooks, lefthook, pre_commit, pre_commit_config
 from lore_hooks.project import Project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
@@ -23,6 +23,8 @@ class HookStatus:
     problems: list[str]
     # What else the user should know, such as a setting that keeps it quiet.
     notes: list[str]
+    # What else needs action, and is not mended by installing the plain hooks.
+    conflicts: list[str]
 
     @property
     def summary(self) -> str:
@@ -41,7 +43,10 @@ def _status(project: Project, stage: str) -> HookStatus:
     own = git_hooks.own_folder(layout)
     routes = []
     problems = []
-    notes = []
+    notes: list[str] = []
+    conflicts = []
+    hook = active / stage
+    is_wanted = project.settings[_SETTINGS[stage]] != "off"
     places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
     path = next((path for path in places if script.program_in(str(path))), None)
     if path:
@@ -49,32 +54,60 @@ def _status(project: Project, stage: str) -> HookStatus:
         problem = _plain_problem(path, active, stage)
         if problem:
             problems.append(f"{problem}. Run `lore hooks install`.")
+        if git_hooks.has_lost_chain(layout, path):
+            conflicts.append(
+                f"{path} no longer finds your own hook, which lore kept as {stage}.before-lore. "
+                "Put your hook in its place, and run `lore hooks install`."
+            )
+    if lefthook.wrote(hook) and lefthook.config_with(layout, stage):
+        # Lines left in a folder that git no longer uses do not matter then.
+        routes, problems = ["lefthook"], []
+        if not os.access(hook, os.X_OK):
+            conflicts.append(f"{hook} is not executable. Run `lefthook install`.")
+        if not script.can_run(f"lore-{stage}"):
+            conflicts.append(f"lefthook cannot run lore-{stage}, which is not on PATH.")
     try:
         listed = f"lore-{stage}" not in pre_commit_config.missing_ids(pre_commit.read(layout))
     except (LoreError, OSError) as error:
         listed = False
-        notes.append(f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}")
+        # A framework that runs at this stage fails on that file too.
+        (conflicts if stage in frameworks.runners(layout) else notes).append(
+            f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}"
+        )
     runner = None
     if listed:
         runner = frameworks.runners(layout).get(stage)
     if runner:
         routes.append("pre-commit")
         problems += pre_commit.problems(layout, runner)
-    elif listed and not routes:
-        notes.append(
+    elif listed and not routes and is_wanted:
+        conflicts.append(
             f"{pre_commit.CONFIG_FILE} lists it, but pre-commit is not set up for it here. "
             "Run `lore hooks install --via pre-commit`."
         )
+    elif not routes and is_wanted and git_hooks.was_installed(layout):
+        problems.append(_replaced(hook))
     if routes and stage == "post-checkout":
-        notes += _checkout_notes(project, active)
-    if project.settings[_SETTINGS[stage]] == "off":
+        conflicts += _lfs_conflict(active)
+        notes += _checkout_notes(project)
+    if not is_wanted:
         notes.append(f"silent, because {_SETTINGS[stage]} is off")
     if script.is_silenced():
         notes.append("silent, because LORE_HOOKS=0 is set")
-    return HookStatus(stage, routes, problems, notes)
+    return HookStatus(stage, routes, problems, notes, conflicts)
 
 
-def _checkout_notes(project: Project, folder: Path) -> Iterator[str]:
+def _replaced(hook: Path) -> str:
+    if lefthook.wrote(hook):
+        cause = f"lefthook writes {hook}, and does not run lore"
+    elif os.path.lexists(hook):
+        cause = f"another program has replaced {hook}"
+    else:
+        cause = f"{hook} has been removed"
+    return f"{cause}. Run `lore hooks install`, or `lore hooks uninstall` to do without."
+
+
+def _lfs_conflict(folder: Path) -> Iterator[str]:
     def runs_lfs(pattern: str) -> bool:
         return any("git lfs" in files.read_line(path) for path in folder.glob(pattern))
 
@@ -83,6 +116,9 @@ def _checkout_notes(project: Project, folder: Path) -> Iterator[str]:
             "git-lfs could not add its hook beside this one. "
             "Run `lore hooks uninstall`, `git lfs install`, and install lore's hooks again."
         )
+
+
+def _checkout_notes(project: Project) -> Iterator[str]:
     if refs.head(project.layout) and not refs.default_branch(project.layout):
         yield (
             'no "about this branch" lines, because there is no main, master or remote HEAD. '

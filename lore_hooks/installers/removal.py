@@ -77,12 +77,22 @@ def _repositories(removal: Removal, here: Layout) -> list[Layout]:
 
 
 def _plan_git_hooks(removal: Removal, layout: Layout) -> None:
-    for path in git_hooks.installed_files(layout):
+    paths = git_hooks.installed_files(layout)
+    is_all_shared = all(git_hooks.is_shared(layout, path.parent) for path in paths)
+    if is_all_shared and footprint.has_hooks(layout.common_dir or ""):
+        title = f"Stop expecting lore's hooks in {layout.root}"
+        removal.steps.append(Step(title, partial(_forget_hooks, layout)))
+    for path in paths:
         if git_hooks.is_shared(layout, path.parent):
             removal.problems.append(f"{path} is tracked or shared. Delete lore's line yourself.")
         else:
             run = partial(_remove_hook, layout, path)
             removal.steps.append(Step(f"Remove lore's hook from {path}", run))
+
+
+def _forget_hooks(layout: Layout) -> list[str]:
+    git_hooks.forget(layout)
+    return []
 
 
 def _remove_hook(layout: Layout, path: Path) -> list[str]:

@@ -134,3 +134,14 @@ def remove_git_folders(common_dir: str) -> None:
     names = _tables.read(common_dir, "made-folders")
     folders = [Path(os.path.abspath(Path(common_dir, name))) for name in names if "\0" not in name]
     remove_empty(folder for folder in folders if dirs.inside(folder, common_dir))
+
+
+def has_hooks(common_dir: str) -> bool:
+    """Return whether the plain git hooks are on record as installed in this clone."""
+    return "installed" in _tables.read(common_dir, "hooks")
+
+
+def set_has_hooks(common_dir: str, is_installed: bool) -> None:
+    if is_installed != has_hooks(common_dir):
+        table = {"version": str(VERSION)} | ({"installed": ""} if is_installed else {})
+        _tables.update(common_dir, "hooks", lambda _: table)

@@ -1,0 +1,61 @@
+"""Recognise lefthook, and give the lines with which it runs lore.
+
+Lefthook rewrites its hook files whenever its configuration changes, so lines in them do not last.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from lore_hooks.git.layout import Layout
+from lore_hooks.hooks.git import script
+from lore_hooks.util import files
+
+_CONFIG_NAMES = [
+    f"{prefix}lefthook{local}.{extension}"
+    for local in ("", "-local")
+    for prefix in ("", ".", ".config/")
+    for extension in ("yml", "yaml", "toml", "json", "jsonc")
+]
+# Lefthook pastes the arguments into the command, so the message file's path needs quotes.
+_ARGUMENTS = {"post-checkout": "{1} {2} {3}", "prepare-commit-msg": '"{1}" "{2}"'}
+
+
+def wrote(hook: Path) -> bool:
+    """Return whether this hook file is lefthook's, by the word that lefthook itself looks for."""
+    return not hook.suffix and "LEFTHOOK" in files.read_line(hook)
+
+
+def _configs(layout: Layout) -> list[Path]:
+    return [path for name in _CONFIG_NAMES if os.path.isfile(path := Path(layout.top, name))]
+
+
+def config_with(layout: Layout, stage: str) -> Path | None:
+    """Return the configuration file that runs lore's hook for this stage, if one does."""
+    for path in _configs(layout):
+        for line in files.read_line(path).splitlines():
+            if f"lore-{stage}" in line and not line.lstrip().startswith(("#", "//")):
+                return path
+    return None
+
+
+def lines_to_add(layout: Layout, hooks: Path, stages: Sequence[str]) -> list[str]:
+    """Return what to add to lefthook's configuration, or nothing if lefthook is not in use."""
+    configs = _configs(layout)
+    missing = [stage for stage in stages if not config_with(layout, stage)]
+    if not missing or not (configs or any(map(wrote, hooks.glob("*")))):
+        return []
+    config = configs[0] if configs else Path(layout.top, "lefthook.yml")
+    how = "these lines" if config.suffix in (".yml", ".yaml") else "the equivalent of this YAML"
+    lines = [
+        "This repository uses lefthook, which replaces other programs' hooks.",
+        f"Add {how} to {config}, and run `lefthook install`:",
+    ]
+    for stage in missing:
+        command = script.portable_line(f"lore-{stage}").replace('"$@"', _ARGUMENTS[stage])
+        lines += [f"    {stage}:", "      commands:", "        lore:", f"          run: {command}"]
+    return [
+        *lines,
+        "If a hook is listed there already, add only the `lore` command to it.",
+        "The command finds lore on PATH; for teammates who lack it, it does nothing.",
+    ]
