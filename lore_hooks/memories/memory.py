@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lore_hooks.util import text
+from lore_hooks.util import markup, text
 from lore_hooks.util.errors import LoreError
 
 INDEX = "index"
@@ -100,6 +100,8 @@ def rfc3339(seconds: float) -> str:
 
 
 def _loose(name: str) -> str:
+    # An agent asks for a name as it was shown.
+    name = markup.unescape(name)
     return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from lore_hooks.recall import Relevant
-from lore_hooks.util import text, times
+from lore_hooks.util import markup, text, times
 
 MAX_NOTES = 2
 MAX_BYTES = 3000
 MAX_FIELD = 200
 # How many characters before the evidence a passage may begin.
 LEAD = 300
+# It starts each line of a body, so that none can pass for a line of the frame.
+QUOTE = "| "
 
 _OPENING = (
     "From lore: saved notes about this repository that may bear on your task. "
@@ -31,8 +33,9 @@ def compose(found: Sequence[Relevant], branch: str | None) -> str:
 
 
 def _size(piece: str) -> int:
-    """Its bytes, even where `<` becomes `&lt;`."""
-    return len(piece.encode()) + 3 * (piece.count("<") + piece.count(">"))
+    """Return its bytes once its lines are quoted, even where `<` becomes `&lt;`."""
+    brackets = piece.count("<") + piece.count(">")
+    return len(piece.encode()) + 3 * brackets + len(QUOTE) * piece.count("\n")
 
 
 def _start(piece: str, room: int) -> str:
@@ -45,7 +48,7 @@ def _start(piece: str, room: int) -> str:
 
 
 def _field(value: str) -> str:
-    return _start(text.one_line(text.encodable(value)), MAX_FIELD)
+    return _start(markup.escape_tags(text.one_line(text.encodable(value))), MAX_FIELD)
 
 
 def _note(one: Relevant, branch: str | None, room: int) -> str:
@@ -56,12 +59,14 @@ def _note(one: Relevant, branch: str | None, room: int) -> str:
     if memory.branch and memory.branch != branch:
         facts += f", on branch {_field(memory.branch)}"
     heading = f"\n## {_field(memory.name)} ({facts})\nWhy it is shown: {_field(one.reason)}\n"
-    body = text.printable(memory.content.strip() or memory.description or "")
+    body = markup.escape_tags(text.printable(memory.content.strip() or memory.description or ""))
     room -= _size(heading) + len("\n")
+    rest = ""
     if _size(body) > room:
         rest = _REST.format(_field(memory.id))
-        body = _passage(body, one.evidence, room - _size(rest)) + rest
-    return f"{heading}{body}\n"
+        body = _passage(body, one.evidence, room - _size(rest))
+    quoted = "\n".join((QUOTE + line).rstrip() for line in body.split("\n"))
+    return f"{heading}{quoted}{rest}\n"
 
 
 def _passage(body: str, evidence: str, room: int) -> str:

@@ -9,7 +9,7 @@ from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.memories.pointers import Wording
 from lore_hooks.project import Project
-from lore_hooks.util import masking, text
+from lore_hooks.util import markup, masking, text
 
 # Codex cuts at about 10,000 characters; this leaves room for the hook's JSON.
 MAX_BYTES = 9_500
@@ -130,7 +130,7 @@ def _forms(memory: Memory, short_name: str, pointer: Wording | None) -> _Forms:
         summary = pointer.summary or summary
     if not summary and memory.memory_type == INDEX:
         summary = "facts kept in the index itself"
-    bare = f"- [{short_name}]"
+    bare = f"- {markup.bracketed(short_name)}"
     full = bare
     short = bare
     if title.removesuffix(".md") != short_name:
@@ -144,4 +144,4 @@ def _forms(memory: Memory, short_name: str, pointer: Wording | None) -> _Forms:
 
 
 def _line(words: str) -> str:
-    return text.one_line(words) + "\n"
+    return markup.escape_tags(text.one_line(words)) + "\n"

@@ -26,7 +26,7 @@ def test_a_note_comes_once_with_its_body(repo, notes):
     assert "may be out of date" in text
     assert text.endswith(
         "## token (saved just now)\nWhy it is shown: mentions src/auth/token.py\n"
-        "Retry once on 401, in src/auth/token.py.\n"
+        "| Retry once on 401, in src/auth/token.py.\n"
     )
     assert read(repo / PATH) == ""
     assert shown(read(PATH, session="two")) == ["token"]
