@@ -4,7 +4,7 @@ import click
 
 from lore_hooks.cli import options, output
 from lore_hooks.cli.output import style
-from lore_hooks.memories.memory import rfc3339
+from lore_hooks.memories.memory import masked_id, rfc3339
 from lore_hooks.state import mutes, reminder_log
 from lore_hooks.state.reminder_log import Showing
 from lore_hooks.util import text, times
@@ -25,7 +25,7 @@ def reminders(limit: int, form: str, path: str | None) -> None:
     """
     project = options.opened(path)
     found = reminder_log.read(project.id)
-    muted = mutes.read(project.id)
+    muted = {masked_id(memory_id) for memory_id in mutes.read(project.id)}
     if not project.settings["agents.remind"]:
         project.warn("reminders are off. `lore config set agents.remind true` turns them on.")
     if not found:

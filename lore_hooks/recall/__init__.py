@@ -13,6 +13,7 @@ from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
 from lore_hooks.recall import refreshing
 from lore_hooks.recall.refreshing import look as look
+from lore_hooks.util import masking
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -186,5 +187,9 @@ def _relevant(
         memory = loaded[result.rowid]
         # Whoever commits a tracked memory has no need to be reminded of it.
         if os.path.realpath(memory.file_path) not in changed:
-            found.append(Relevant(memory, result.score, *result.reason, result.is_pinned))
+            reason, evidence = result.reason
+            if project.masked:
+                # They quote the change, which the mirror has not masked.
+                reason, evidence = masking.mask(reason), masking.mask(evidence)
+            found.append(Relevant(memory, result.score, reason, evidence, result.is_pinned))
     return found

@@ -1,12 +1,13 @@
-"""What was lately shown to agents, for `lore reminders`."""
+"""What was lately shown to agents, for `lore reminders`. Secrets are always masked in it."""
 
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lore_hooks.memories.memory import masked_id
 from lore_hooks.state import _documents
-from lore_hooks.util import times
+from lore_hooks.util import masking, times
 
 MAX_ENTRIES = 200
 KEPT_DAYS = 14
@@ -42,14 +43,27 @@ def _is_whole(row: object) -> bool:
     return _documents.is_time(row[0])
 
 
+def _masked(showings: list[Showing]) -> list[Showing]:
+    """Return the entries without secrets, which those of an older lore may hold too."""
+    # One search of the whole log is much quicker than three for each entry.
+    if not masking.find("\n".join(f"{one.id}\n{one.name}\n{one.reason}" for one in showings)):
+        return showings
+    return [
+        one._replace(
+            id=masked_id(one.id), name=masking.mask(one.name), reason=masking.mask(one.reason)
+        )
+        for one in showings
+    ]
+
+
 def read(project_id: str) -> list[Showing]:
     """Newest first."""
-    return _showings(_documents.read(_path(project_id)))
+    return _masked(_showings(_documents.read(_path(project_id))))
 
 
 def add(project_id: str, new: Sequence[Showing]) -> None:
     def change(entries: _documents.Entries) -> None:
-        kept = [*new, *_showings(entries)][:MAX_ENTRIES]
+        kept = _masked([*new, *_showings(entries)][:MAX_ENTRIES])
         entries.clear()
         for one in kept:
             entries.setdefault(one.id, []).append(one)
@@ -58,8 +72,11 @@ def add(project_id: str, new: Sequence[Showing]) -> None:
 
 
 def erase(project_id: str, memory_id: str) -> None:
-    def change(entries: _documents.Entries) -> None:
-        entries.pop(memory_id, None)
+    ids = {memory_id, masked_id(memory_id)}
 
-    if memory_id in _documents.read(_path(project_id)):
+    def change(entries: _documents.Entries) -> None:
+        for one in ids:
+            entries.pop(one, None)
+
+    if not ids.isdisjoint(_documents.read(_path(project_id))):
         _documents.update(_path(project_id), change)

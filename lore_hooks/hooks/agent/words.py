@@ -3,7 +3,7 @@
 import os
 import re
 
-from lore_hooks.util import system
+from lore_hooks.util import masking, system
 
 MAX_WORDS = 300
 MAX_FILES = 50
@@ -60,7 +60,11 @@ def files(command: str, folder: str) -> list[str]:
 def paths_in_prose(prompt: str, folder: str) -> list[str]:
     """The words that look like paths, and exist or have both a folder and an extension."""
     found = []
+    masked = masking.mask(prompt)
     for word in _words(prompt):
+        # Cut out of its URL, `password@host/a.json` looks like a path and could not be masked.
+        if masked != prompt and masking.mask(word) not in masked:
+            continue
         drive, rest = os.path.splitdrive(system.with_slashes(word.lstrip("@")))
         path = drive + rest.rstrip(".!?").partition(":")[0].partition("#")[0]
         has_folder = "/" in path.strip("/") or path.endswith("/")
