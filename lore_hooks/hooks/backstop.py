@@ -21,7 +21,9 @@ Cancel = Callable[[], object]
 
 @contextmanager
 def armed(default: float = deadline.MAX_SECONDS) -> Iterator[None]:
-    seconds = deadline.seconds(default) + GRACE_SECONDS
+    """End the process just after the watchdog should have, or after the limit if there is none."""
+    left = min(deadline.seconds(default), deadline.remaining())
+    seconds = max(left, 0) + GRACE_SECONDS
     cancel = _start_kernel_timer(seconds) or _start_fault_timer(seconds)
     try:
         yield

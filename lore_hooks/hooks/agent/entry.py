@@ -6,24 +6,34 @@ Whatever happens it exits 0 and complains to no one: an agent takes other codes 
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from lore_hooks.hooks.agent import events
 from lore_hooks.util import deadline
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
+# The watchdog cannot interrupt the JSON parser. This much is parsed in milliseconds whatever it
+# holds, so an event of no interest need not pay for loading the backstop.
+SMALL_INPUT_BYTES = 256 * 1024
 USAGE = "lore-agent-hook --for AGENT takes an agent's event as its input. See `lore connect`."
 
 
 def main() -> int:
+    with _silent(), deadline.Watchdog():
+        _run(sys.argv[1:])
+    return 0
+
+
+@contextmanager
+def _silent() -> Iterator[None]:
     try:
-        with deadline.Watchdog():
-            _run(sys.argv[1:])
+        yield
     except (Exception, KeyboardInterrupt):
         if os.environ.get("LORE_DEBUG"):
             import traceback
 
             traceback.print_exc()
-    return 0
 
 
 def _run(argv: list[str]) -> None:
@@ -32,21 +42,31 @@ def _run(argv: list[str]) -> None:
         return
 
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES)
-    event = json.loads(data.decode("utf-8-sig", "replace"))
-    kind = events.kind(event)
-    if not kind:
+    if len(data) <= SMALL_INPUT_BYTES and not events.kind(_parse(data)):
         return
 
     from lore_hooks.hooks import backstop
-    from lore_hooks.hooks.agent import conversation_start
 
+    # An error holds on to the event, and freeing a huge one takes time too, so it ends in here.
+    with backstop.armed(), _silent():
+        _handle(_agent(argv), _parse(data))
+
+
+def _parse(data: bytes) -> dict[str, object]:
+    event: dict[str, object] = json.loads(data.decode("utf-8-sig", "replace"))
+    return event
+
+
+def _handle(agent: str, event: dict[str, object]) -> None:
+    kind = events.kind(event)
     if kind == events.START:
-        conversation_start.notice(_agent(argv), event)
-        return
-    with backstop.armed():
+        from lore_hooks.hooks.agent import conversation_start
+
+        conversation_start.notice(agent, event)
+    elif kind:
         from lore_hooks.hooks.agent import reminders
 
-        reminders.run(_agent(argv), events.text(event, "cwd") or os.getcwd(), kind, event)
+        reminders.run(agent, events.text(event, "cwd") or os.getcwd(), kind, event)
 
 
 def _agent(argv: list[str]) -> str:
