@@ -26,8 +26,9 @@ def _shown(commit: Commit) -> list[str]:
     conversation = Conversation("replay", str(uuid.uuid4()))
     names = []
     for kind, event in _events(commit):
-        found = reminders.choose(commit.project(), conversation, kind, event) or []
-        names += [commit.file_name(one.memory) for one in found]
+        project = commit.project()
+        found = reminders.choose([project], project.layout.start, conversation, kind, event)
+        names += [commit.file_name(one.relevant.memory) for one in found]
     return names
 
 

@@ -6,11 +6,12 @@ import os
 from helpers import BIN, run, write
 
 
-def send(event, *flags, session="one", **fields):
+def send(event, *flags, session="one", env=None, **fields):
     """The text for the model, or ""."""
     fields = {"hook_event_name": event, "session_id": session, "cwd": os.getcwd(), **fields}
     flags = flags or ["--for", "claude"]
-    done = run(BIN / "lore-agent-hook", *flags, stdin=json.dumps(fields), env={"LORE_DEBUG": 1})
+    env = {"LORE_DEBUG": 1, **(env or {})}
+    done = run(BIN / "lore-agent-hook", *flags, stdin=json.dumps(fields), env=env)
     assert done.stderr == ""
     if not done.stdout:
         return ""

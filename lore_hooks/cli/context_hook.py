@@ -60,12 +60,11 @@ def is_asked_for(arguments: list[str]) -> bool:
 
 def run(agent: str, path: str | None, *, writable: bool) -> None:
     """Answer the SessionStart event on standard input, within the time limit."""
-    with _never_failing(), deadline.Watchdog(MAX_SECONDS):
+    with _never_failing(), deadline.Watchdog(MAX_SECONDS), backstop.armed(MAX_SECONDS):
         event = _event()
         with _never_failing():
             conversation_start.notice(agent, event)
-        with backstop.armed(MAX_SECONDS):
-            _answer(agent, event, path, writable)
+        _answer(agent, event, path, writable)
 
 
 @contextmanager
@@ -107,7 +106,7 @@ def _answer(agent: str, event: dict[str, Any], path: str | None, writable: bool)
     dialect = COMMON_DIALECT
     if agent in agents.BY_NAME:
         dialect = agents.BY_NAME[agent].dialect
-    folder = path or event.get(dialect.folder_key)
+    folder = path or conversation_start.folder(agent) or event.get(dialect.folder_key)
     if not isinstance(folder, str):
         folder = ""
     project = open_project(folder or None, outbound=True, in_hook=True)

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import COMMON_DIALECT
@@ -17,34 +17,69 @@ from lore_hooks.recall import Relevant
 from lore_hooks.state import conversations, reminder_log
 from lore_hooks.state.conversations import Conversation
 from lore_hooks.state.reminder_log import Showing
+from lore_hooks.util import spelling
+
+
+class Reminder(NamedTuple):
+    project: Project
+    relevant: Relevant
 
 
 def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     if kind == events.PROMPT:
         conversations.sweep()
-    project = open_project(folder, outbound=True, in_hook=True)
-    if not project.settings["agents.remind"]:
+    projects = [one for one in _projects(agent, folder) if one.settings["agents.remind"]]
+    if not projects:
         return
-    found = choose(project, conversation_start.of(agent, event), kind, event)
-    if found:
-        _answer(agent, event, notices.compose(found, project.branch))
-        _log(project, agent, kind, found)
+    conversation = conversation_start.of(agent, event)
+    chosen = choose(projects, spelling.real(folder), conversation, kind, event)
+    if chosen:
+        found = [one.relevant for one in chosen]
+        _answer(agent, event, notices.compose(found, chosen[0].project.branch))
+        _log(agent, kind, chosen)
+
+
+def _projects(agent: str, folder: str) -> list[Project]:
+    """Return the project that the agent was started in, and the one that it is in now."""
+    start = conversation_start.folder(agent)
+    folders = [start] if start else []
+    # An agent may have deleted the folder that it is in.
+    if not start or os.path.isdir(folder):
+        folders.append(folder)
+    projects = [open_project(one, outbound=True, in_hook=True) for one in dict.fromkeys(folders)]
+    # Of two worktrees of one repository, the current one is kept.
+    return list({project.root: project for project in projects}.values())
 
 
 def choose(
-    project: Project, conversation: Conversation, kind: str, event: dict[str, Any]
-) -> list[Relevant]:
-    """Return the memories to show, which from now on count as shown."""
+    projects: Sequence[Project],
+    folder: str,
+    conversation: Conversation,
+    kind: str,
+    event: dict[str, Any],
+) -> list[Reminder]:
+    """Return the memories to show, which from now on count as shown.
+
+    The event's relative paths start at `folder`.
+    """
+    by_file: dict[tuple[str, str], Reminder] = {}
     opened = []
-    if kind == events.PROMPT:
-        found = _for_prompt(project, conversation, events.text(event, "prompt"))
-    else:
-        touch = tools.touched(kind, event.get("tool_input"), project.layout.start)
-        found = _for_tool(project, conversation, touch)
-        opened = _opened(project, touch)
-    if not found and not opened:
+    for project in projects:
+        if kind == events.PROMPT:
+            found = _for_prompt(project, folder, conversation, events.text(event, "prompt"))
+        else:
+            touch = tools.touched(kind, event.get("tool_input"), folder)
+            found = _for_tool(project, folder, conversation, touch)
+            opened += _opened(project, folder, touch)
+        for one in found:
+            # Both projects may read the same file through a link.
+            by_file.setdefault((one.memory.file_path, one.memory.key), Reminder(project, one))
+    if not by_file and not opened:
         return []
-    by_key = {_key(project, one.memory.id): one for one in found}
+    ranked = list(by_file.values())
+    if len(projects) > 1:
+        ranked.sort(key=lambda one: (not one.relevant.is_pinned, -one.relevant.score))
+    by_key = {_key(one.project, one.relevant.memory.id): one for one in ranked}
     given = conversations.claim(conversation, list(by_key), notices.MAX_NOTES, opened)
     return [by_key[key] for key in given]
 
@@ -54,11 +89,13 @@ def _key(project: Project, memory_id: str) -> str:
     return f"{project.id} {memory_id}"
 
 
-def _for_prompt(project: Project, conversation: Conversation, prompt: str) -> list[Relevant]:
+def _for_prompt(
+    project: Project, folder: str, conversation: Conversation, prompt: str
+) -> list[Relevant]:
     said = prompts.said(prompt)
     if not said:
         return []
-    paths = _inside(project, words.paths_in_prose(said, project.layout.start))
+    paths = _inside(project, folder, words.paths_in_prose(said, folder))
     found = recall.in_conversation(project, Change(paths, about=said), is_prompt=True)
     terms = prompts.terms_of(said)
     # After a mere "yes", the task is still the one before.
@@ -67,11 +104,13 @@ def _for_prompt(project: Project, conversation: Conversation, prompt: str) -> li
     return found or []
 
 
-def _for_tool(project: Project, conversation: Conversation, touch: Touch) -> list[Relevant]:
-    paths = _inside(project, touch.paths)
+def _for_tool(
+    project: Project, folder: str, conversation: Conversation, touch: Touch
+) -> list[Relevant]:
+    paths = _inside(project, folder, touch.paths)
     edits = []
     for edit in touch.edits:
-        edits += [edit._replace(path=path) for path in _inside(project, [edit.path])]
+        edits += [edit._replace(path=path) for path in _inside(project, folder, [edit.path])]
     if touch.command:
         edits.append(Edit("", touch.command))
     if not paths and not edits:
@@ -81,20 +120,20 @@ def _for_tool(project: Project, conversation: Conversation, touch: Touch) -> lis
     return recall.in_conversation(project, change) or []
 
 
-def _inside(project: Project, paths: Sequence[str]) -> list[str]:
+def _inside(project: Project, folder: str, paths: Sequence[str]) -> list[str]:
     """Those that are in the repository, as git names them."""
-    found = [project.path_in_checkout(_full(project, path)) for path in paths if "\0" not in path]
+    found = [project.path_in_checkout(_full(folder, path)) for path in paths if "\0" not in path]
     return [path for path in dict.fromkeys(found) if path]
 
 
-def _full(project: Project, path: str) -> str:
-    return os.path.normpath(os.path.join(project.layout.start, os.path.expanduser(path)))
+def _full(folder: str, path: str) -> str:
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
-def _opened(project: Project, touch: Touch) -> list[str]:
+def _opened(project: Project, folder: str, touch: Touch) -> list[str]:
     """The notes that the agent has just read or written by itself."""
     seen = [path for path in touch.paths if touch.has_seen_them and path.endswith(".md")]
-    paths = {os.path.realpath(_full(project, path)) for path in seen}
+    paths = {os.path.realpath(_full(folder, path)) for path in seen}
     if not paths and not touch.names:
         return []
     memories = recall.memories(project, bodies=False)
@@ -117,9 +156,11 @@ def _answer(agent: str, event: dict[str, Any], notice: str) -> None:
     os.write(1, json.dumps(answer).encode() + b"\n")
 
 
-def _log(project: Project, agent: str, kind: str, found: Sequence[Relevant]) -> None:
+def _log(agent: str, kind: str, chosen: Sequence[Reminder]) -> None:
     now = time.time()
-    showings = [
-        Showing(now, one.memory.id, one.memory.name, agent, kind, one.reason) for one in found
-    ]
-    reminder_log.add(project.id, showings)
+    by_project: dict[str, list[Showing]] = {}
+    for project, one in chosen:
+        showing = Showing(now, one.memory.id, one.memory.name, agent, kind, one.reason)
+        by_project.setdefault(project.id, []).append(showing)
+    for project_id, showings in by_project.items():
+        reminder_log.add(project_id, showings)
