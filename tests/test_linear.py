@@ -44,6 +44,7 @@ PARSERS = {
     "prose": (lambda source: parser.parse("stem", source), MARKDOWN),
     "index": (lambda source: parser.parse("MEMORY", source), MARKDOWN),
     "wordings": (lambda source: pointers.wordings(lines(source)), MARKDOWN),
+    "limit": (lambda source: pointers.loaded_lines(lines(source)), MARKDOWN),
     "links": (lambda source: memory.links(one(source), [one("")]), MARKDOWN),
     "names": (lambda source: memory.matching([one("")], source), MARKDOWN),
     "forgetting": (lambda source: index_edits.without_pointer(lines(source), ["a"]), MARKDOWN),

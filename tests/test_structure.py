@@ -55,7 +55,7 @@ def test_imports_run_one_way():
         ("sqlite3", {"mirror", "history", "semantic"}),
         ("numpy", {"semantic"}),
         ("huggingface_hub", {"semantic"}),
-        ("subprocess", {"git", "installers", "cues", "cli", "sync"}),
+        ("subprocess", {"git", "installers", "cues", "cli", "sync", "memories"}),
         ("unidiff", {"git"}),
         ("rich", {"cli"}),
         ("click", {"cli"}),

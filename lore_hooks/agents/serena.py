@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from lore_hooks.agents import in_tree
+from lore_hooks.agents.admission import admit
 from lore_hooks.agents.agent import Agent
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
@@ -19,6 +20,11 @@ _SETTING = rf"""(?m)^["']?{_KEY}["']?[ \t]*:(.*(?:\n(?![^ \t\n]).*)*)"""
 # The usual values are taken by hand, because a hook has little time to import a YAML library.
 _SIMPLE = r"""(["']?)([$/][\w$/.-]*)\1"""
 _MAX_VALUE_LENGTH = 4096
+
+_IGNORED = "ignored_memory_patterns"
+# Serena writes the key with an empty list into every config, and that needs no YAML library.
+_NOTHING_IGNORED = rf"(?m)^{_IGNORED}: \[\]\r?$"
+_MAX_CONFIG_BYTES = 128 * 1024
 
 
 def _home() -> Path:
@@ -64,6 +70,51 @@ def _filled_in(location: str, tree: str) -> str:
     return os.path.normpath(os.path.join(tree, folder))
 
 
+def _patterns_in(project: Project, config: Path) -> list[str] | None:
+    """Return the file's patterns for ignored memories, or None if it does not set them."""
+    try:
+        source = encoding.decode_config(files.read_if_present(config, _MAX_CONFIG_BYTES) or b"")
+        if _IGNORED not in source:
+            return None
+        if re.search(_NOTHING_IGNORED, source):
+            return []
+        return _parse_patterns(source)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        project.warn(f"left out {_IGNORED} in {config}: {cause}")
+        return None
+
+
+def _parse_patterns(source: str) -> list[str] | None:
+    import yaml
+
+    try:
+        values = yaml.load(source, yaml.BaseLoader)
+    except (yaml.YAMLError, OverflowError, RecursionError):
+        raise ValueError("the file is not valid YAML") from None
+    if not isinstance(values, dict) or _IGNORED not in values:
+        return None
+    patterns = values[_IGNORED]
+    if patterns in ("", "null", "~"):
+        return []
+    if not isinstance(patterns, list) or not all(isinstance(one, str) for one in patterns):
+        raise ValueError("it is not a list of strings")
+    return patterns
+
+
+def _project_patterns(project: Project, tree: str, store: Store) -> list[str]:
+    if not admit(project, store):
+        return []
+    # The local file's value replaces the shared one's.
+    for name in ("project.local.yml", "project.yml"):
+        config = store.folder.parent / name
+        if store.confined and not dirs.inside(os.path.realpath(config), tree):
+            project.warn(f"skipped {config}: a link that leaves the working tree")
+        elif (patterns := _patterns_in(project, config)) is not None:
+            return patterns
+    return []
+
+
 def stores(project: Project) -> list[Store]:
     config = _home() / "serena_config.yml"
     location = _location(config)
@@ -77,7 +128,9 @@ def stores(project: Project) -> list[Store]:
             chosen_by = f"{_KEY} in {config}"
         # Names below `global/` are the user's own, which matters if the home folder is the tree.
         store = Store(SOURCE, Path(folder, "memories"), chosen_by, skip=("global",))
-        found += in_tree.find(project, tree, store)
+        for one in in_tree.find(project, tree, store):
+            patterns = (_patterns_in(project, config) or []) + _project_patterns(project, tree, one)
+            found.append(one._replace(ignored=tuple(dict.fromkeys(patterns))))
     return found
 
 

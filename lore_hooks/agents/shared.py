@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lore_hooks.agents import codex, gemini, slug
 from lore_hooks.agents.admission import admit
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks.agents.claude_code import ignored_directory, own_store
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state.branches import Branches, Origin
@@ -32,6 +32,11 @@ def writable_store(project: Project) -> Store:
     if not admitted:
         raise LoreError(f"nothing was changed: {found.folder} is in a folder that is not trusted")
     return admitted
+
+
+def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bool]]:
+    """Yield each file whose `autoMemoryDirectory` is ignored, why, and whether by mistake."""
+    return ignored_directory.find(project)
 
 
 def default_folder(project: Project, root: str) -> Path:

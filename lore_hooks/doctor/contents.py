@@ -1,4 +1,4 @@
-"""Faults in what memories say: paths that were deleted or moved, and secrets."""
+"""Faults in what memories say: paths that were deleted or moved, secrets and conflict markers."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import history
+from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.project import Project
 from lore_hooks.search import terms
@@ -15,6 +16,10 @@ from lore_hooks.util.errors import LoreError
 
 # How many characters on each side of a path are searched for a word such as "deleted".
 NEARBY = 100
+# Git and some file systems round their times, so closer ones do not show which came first.
+SAME_MOMENT_SECONDS = 5
+CONFLICT_MARKERS = "a file holds the markers of a merge that was not finished"
+_MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
 _PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
 _GONE = re.compile(
     r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
@@ -42,13 +47,19 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
             removal = removed[path]
             if _already_says_so(one, paths, path, removal):
                 continue
+            detail = f"{removal.path} was {_what_happened(removal)} in {removal.commit}"
+            move = _move(path, removal)
+            # A memory that was saved after the move may mean another file of that name.
+            if move and one.modified > removal.time + SAME_MOMENT_SECONDS:
+                detail += ", before the memory was saved"
+                move = None
             yield Finding(
                 "stale",
                 "a memory names a path that git history shows was deleted or moved",
                 "Update the memory, or delete it with `lore forget NAME`.",
                 one.file_path,
-                f"{removal.path} was {_what_happened(removal)} in {removal.commit}",
-                move=_move(path, removal),
+                detail,
+                move=move,
             )
 
 
@@ -91,6 +102,28 @@ def _already_says_so(one: Memory, paths: set[str], path: str, removal: history.R
 def _unchecked(project: Project, why: str) -> Finding:
     problem = "the history was not checked in full"
     return Finding("stale", problem, "", project.layout.root, why, needs_action=False)
+
+
+def conflict_markers(paths: Iterable[str]) -> Iterator[Finding]:
+    """Yield a finding for each file with markers. In a code block they may be an example."""
+    for path in paths:
+        in_code = False
+        markers = []
+        for number, line in enumerate(pointers.read_lines(path), 1):
+            if line.lstrip().startswith(("```", "~~~")):
+                in_code = not in_code
+            elif _MARKER.match(line.rstrip()):
+                markers.append((in_code, number))
+        if markers:
+            may_be_example, number = min(markers)
+            yield Finding(
+                "conflict",
+                CONFLICT_MARKERS,
+                "Keep the right side, and delete the other side and the markers.",
+                path,
+                f"line {number}, in a code block" if may_be_example else f"line {number}",
+                needs_action=not may_be_example,
+            )
 
 
 def secrets(paths: Iterable[str]) -> Iterator[Finding]:

@@ -1,12 +1,13 @@
 """What `lore doctor --fix` would change in the shared store. Nothing here writes."""
 
 import os
+import posixpath
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lore_hooks.agents import shared
-from lore_hooks.doctor import note_fixes, visibility
+from lore_hooks.doctor import contents, note_fixes, visibility
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.edits.transaction import Change
 from lore_hooks.memories import index_edits, memory, parser, pointers
@@ -28,32 +29,45 @@ def plan(project: Project, memories: Sequence[Memory], findings: Sequence[Findin
     by_file: dict[str, list[Finding]] = {}
     for finding in findings:
         by_file.setdefault(finding.file, []).append(finding)
-    notes = [one for one in own if not pointers.is_index(one.key)]
-    index_path = pointers.index_path(store)
-    changes = []
+    # Until a merge is finished, nobody knows which of a file's lines count.
+    unmerged = {
+        one.file
+        for one in findings
+        if one.problem == contents.CONFLICT_MARKERS and one.needs_action
+    }
+    changes = {}
     unlisted = []
-    for one in notes:
+    for one in own:
         found = by_file.get(one.file_path, [])
-        if not found:
+        if not found or pointers.is_index(one.key) or one.file_path in unmerged:
             continue
         # A file that cannot be read or decoded is left as it is.
         with suppress(OSError, ValueError):
             old = files.read(one.file_path)
             new = _mended(project, old, found)
-            changes.append(Change(Path(one.file_path), old, new))
+            changes[one.file_path] = Change(Path(one.file_path), old, new)
             if any(finding.problem == visibility.UNLISTED for finding in found):
                 unlisted.append(_as_mended(one, new))
-    with suppress(OSError, ValueError):
-        index = files.read_if_present(index_path)
-        document = Document.of(_mended(project, index or b"", by_file.get(index_path, [])))
-        lines = document.lines
-        # Lost notes are to be restored, and then their lines are right again.
-        if not any(finding.kind == "lost" for finding in findings):
-            lines = _without_dangling(project, store, lines, own, unlisted)
-        lines = _with_lines_for(store, lines, unlisted)
-        new = document.with_text("".join(line + "\n" for line in lines))
-        changes.append(Change(Path(index_path), index, new))
-    return [one for one in changes if one.new != (one.old or b"") and _is_inside(store, one.path)]
+    # Lost notes are to be restored, and then their lines are right again.
+    has_losses = any(finding.kind == "lost" for finding in findings)
+    listed: set[str] = set()
+    for name in reversed(pointers.index_files(store)):
+        path = str(store.folder / name)
+        if path in unmerged:
+            continue
+        with suppress(OSError, ValueError):
+            index = files.read_if_present(path)
+            document = Document.of(_mended(project, index or b"", by_file.get(path, [])))
+            lines = document.lines
+            if not has_losses:
+                lines = _without_dangling(project, store, name, lines, own, unlisted)
+            listed |= pointers.listed_in(store, {name: lines})
+            if name == pointers.INDEX_FILE:
+                lines = lines + _lines_for(store, [x for x in unlisted if x.key not in listed])
+            new = document.with_text("".join(line + "\n" for line in lines))
+            changes[path] = Change(Path(path), index, new)
+    changed = [one for one in changes.values() if one.new != (one.old or b"")]
+    return [one for one in changed if _is_inside(store, one.path)]
 
 
 def _is_inside(store: Store, path: Path) -> bool:
@@ -77,35 +91,48 @@ def _as_mended(one: Memory, data: bytes) -> Memory:
 
 
 def _without_dangling(
-    project: Project, store: Store, lines: list[str], own: list[Memory], unlisted: list[Memory]
+    project: Project,
+    store: Store,
+    name: str,
+    lines: list[str],
+    own: list[Memory],
+    unlisted: list[Memory],
 ) -> list[str]:
     lines = list(lines)
+    folder = (store.folder / name).parent
     gone = set()
     # From the right, so that a corrected link does not shift the next.
-    for link in reversed(visibility.dangling(store, lines, own)):
-        if os.path.exists(project.top / spelling.to_path(f"{link.key}.md")):
+    for link in reversed(visibility.dangling(store, name, lines, own)):
+        written = posixpath.relpath(f"/{link.key}", f"/{pointers.folder_of(name)}")
+        if os.path.exists(project.top / spelling.to_path(f"{written}.md")):
             continue  # It means a file of the repository.
+        line = lines[link.line]
         meant = memory.matching(unlisted, link.key.rpartition("/")[2])
-        if not meant:
-            gone.add(link.key)
-        elif len(meant) == 1:
-            line = lines[link.line]
-            corrected = index_edits.pointer_line(link.title, _file_name(store, meant[0]), None)
+        if len(meant) == 1:
+            corrected = index_edits.pointer_line(link.title, _file_name(folder, meant[0]), None)
             lines[link.line] = line[: link.start] + corrected.removeprefix("- ") + line[link.end :]
+        elif not meant:
+            gone.add(link.key)
     if not gone:
         return lines
-    return index_edits.without_pointer(lines, gone)
+    return index_edits.without_pointer(lines, gone, pointers.folder_of(name))
 
 
-def _with_lines_for(store: Store, lines: list[str], unlisted: list[Memory]) -> list[str]:
-    listed = pointers.listed(lines)
-    added = [
-        index_edits.pointer_line(one.name, _file_name(store, one), one.description)
-        for one in sorted(unlisted, key=lambda one: one.key)
-        if one.key not in listed
-    ]
-    return lines + added
+def _lines_for(store: Store, unlisted: list[Memory]) -> list[str]:
+    """Return the pointers to add. One to an index stands for all that the index leads to."""
+    reach = {}
+    for one in unlisted:
+        name = system.relative(one.file_path, store.folder)
+        reach[one.key] = pointers.listed_in(store, pointers.index_files(store, name))
+    covered: set[str] = set()
+    lines = {}
+    for one in sorted(unlisted, key=lambda one: (-len(reach[one.key]), one.key)):
+        if one.key not in covered:
+            covered |= reach[one.key]
+            file_name = _file_name(store.folder, one)
+            lines[one.key] = index_edits.pointer_line(one.name, file_name, one.description)
+    return [lines[key] for key in sorted(lines)]
 
 
-def _file_name(store: Store, one: Memory) -> str:
-    return spelling.to_text(system.relative(one.file_path, store.folder))
+def _file_name(folder: Path, one: Memory) -> str:
+    return spelling.to_text(system.with_slashes(os.path.relpath(one.file_path, folder)))

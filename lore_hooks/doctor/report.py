@@ -84,14 +84,17 @@ def examine(project: Project) -> Report:
             stores.append(
                 StoreReport(store.prefix[:-1], str(store.folder), len(own), store.chosen_by)
             )
-            paths[pointers.index_path(store)] = None
+            paths |= {str(store.folder / name): None for name in pointers.index_files(store)}
         if store.prefix == shared.PREFIX:
             findings += visibility.find(store, own)
+            findings += visibility.ignored_settings(project)
     # A linked note is mended where it belongs.
     unlinked = [one for one in memories if not one.linked_from]
     findings += [*contents.stale(project, unlinked), *contents.secrets(paths)]
     findings += [*duplicates.find(unlinked), *links.dead(memories), *_missing_model(project)]
-    findings += encodings.find(paths)
+    findings += contents.conflict_markers(paths)
+    reported = {finding.file for finding in findings if finding.detail == visibility.NOT_UTF_8}
+    findings += encodings.find(path for path in paths if path not in reported)
     findings += suggestions.find(project, has_memories=bool(memories))
     fixable = [str(change.path) for change in fixes.plan(project, memories, findings)]
     cues = _cues(project, memories)

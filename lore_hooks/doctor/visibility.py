@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from lore_hooks.agents import shared
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memories import frontmatter, memory, pointers
 from lore_hooks.memories.memory import INDEX, Memory
 from lore_hooks.memories.store import Store
-from lore_hooks.util import encoding, files, spelling
+from lore_hooks.project import Project
+from lore_hooks.util import encoding, files
 
 UNLISTED = "the index does not list these, so Claude Code is not told of them"
+NOT_UTF_8 = "it is not UTF-8"
 BAD_FRONTMATTER = "Claude Code will not recognise the frontmatter"
 
 
@@ -24,27 +27,29 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             needs_action=False,
         )
     path = pointers.index_path(store)
-    lines = pointers.read_lines(path)
+    indexes = pointers.index_files(store)
+    lines = indexes[pointers.INDEX_FILE]
     is_unreadable = not lines and os.path.isfile(path) and os.path.getsize(path) > 0
     loaded = pointers.loaded_lines(lines)
     if any(line.strip() for line in lines[loaded:]):
         yield Finding(
             "invisible",
             f"Claude Code loads only the first {pointers.LIMITS} of the index",
-            "Shorten its lines, merge memories, or move facts into files of their own.",
+            "Shorten its lines, merge memories, or move pointers to an index that it links to.",
             path,
             f"lines {loaded + 1} to {len(lines)} are not loaded",
         )
-    for link in dangling(store, lines, memories):
-        yield Finding(
-            "invisible",
-            "the index points to a file that does not exist",
-            "Delete the line, or correct its link.",
-            path,
-            f"line {link.line + 1}: {link.key}.md",
-        )
+    for name, own_lines in indexes.items():
+        for link in dangling(store, name, own_lines, memories):
+            yield Finding(
+                "invisible",
+                "the index points to a file that does not exist",
+                "Delete the line, or correct its link.",
+                str(store.folder / name),
+                f"line {link.line + 1}: {link.key}.md",
+            )
     facts = [one for one in memories if one.memory_type != INDEX]
-    listed = pointers.listed(lines)
+    listed = pointers.listed_in(store, indexes)
     for one in facts:
         # An index that cannot be read is reported once, by the refresh.
         if not is_unreadable and listed.isdisjoint((one.key, one.name)):
@@ -66,14 +71,29 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             )
 
 
-def dangling(store: Store, lines: list[str], memories: Sequence[Memory]) -> list[pointers.Link]:
-    found = []
-    for link in pointers.links(lines):
-        stem = spelling.to_path(link.key)
-        exists = any(os.path.exists(store.folder / f"{stem}.{end}") for end in ("md", "MD"))
-        if not exists and not (link.is_wiki and memory.matching(memories, link.key)):
-            found.append(link)
-    return found
+def ignored_settings(project: Project) -> Iterator[Finding]:
+    """Yield a finding for each `autoMemoryDirectory` that has no effect."""
+    for path, reason, is_mistake in shared.ignored_directory_settings(project):
+        yield Finding(
+            "setting",
+            "Claude Code ignores an autoMemoryDirectory",
+            "Correct the setting, or remove it." if is_mistake else "",
+            str(path),
+            reason,
+            needs_action=is_mistake,
+        )
+
+
+def dangling(
+    store: Store, name: str, lines: list[str], memories: Sequence[Memory]
+) -> list[pointers.Link]:
+    """Return the links in the index `name` that lead to no file."""
+    return [
+        link
+        for link in pointers.links(lines, pointers.folder_of(name))
+        if not pointers.linked_file(store, name, link.key)
+        and not (link.is_wiki and memory.matching(memories, link.title))
+    ]
 
 
 def _frontmatter_fault(one: Memory) -> str | None:
@@ -84,7 +104,7 @@ def _frontmatter_fault(one: Memory) -> str | None:
         return None  # It changed a moment ago.
     bounds = frontmatter.bounds(lines, limit=len(lines))
     if encoding.Document.of(data).is_wide:
-        return "it is not UTF-8"
+        return NOT_UTF_8
     if not bounds:
         unclosed = lines[0].rstrip() == "---" and frontmatter.entries(lines[1:2])
         if unclosed:

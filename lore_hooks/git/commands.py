@@ -191,6 +191,13 @@ def get_first_parents(layout: Layout, commit: str, limit: int) -> list[str]:
     return _run(layout, "rev-list", "--first-parent", f"-n{limit}", commit, "--").decode().split()
 
 
+def get_commit_times(layout: Layout, commits: Collection[str]) -> dict[str, int]:
+    """Return when each commit was committed, in seconds since 1970."""
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    output = _run(layout, "rev-list", "--no-walk", "--timestamp", "--stdin", stdin=asked)
+    return {commit: int(when) for when, commit in map(str.split, output.decode().splitlines())}
+
+
 def get_tree_changes(
     layout: Layout, commits: Sequence[str], *, find_renames: bool
 ) -> dict[str, list[TreeChange]]:

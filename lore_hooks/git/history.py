@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lore_hooks.git import commands, refs
 from lore_hooks.git.commands import GitError, TreeChange
@@ -22,6 +22,8 @@ class Removal:
     commit: str
     moved_to: str | None = None
     may_have_moved: bool = False
+    # When the commit was made, in seconds since 1970.
+    time: int = 0
 
 
 def suffixes(path: str) -> list[str]:
@@ -71,12 +73,13 @@ def _search_history(
     # What became of each path after its oldest removal so far. Newer commits come first, so a
     # file that moved several times leads to where it is today.
     fates: dict[str, Removal] = {}
+    times = commands.get_commit_times(layout, commits)
     for commit, own_changes in changes.items():
         removed = _removals_in(commit, own_changes, has_renames=has_renames)
         fates |= {one.path: _follow(one, fates, present) for one in removed}
         for one in removed:
             for mention in missing.intersection(_ways_to_mention(one.path)):
-                found.setdefault(mention, fates[one.path])
+                found.setdefault(mention, replace(fates[one.path], time=times[commit]))
     if len(commits) > MAX_COMMITS + 1 and missing - found.keys():
         cuts.append(f"only the newest {MAX_COMMITS:,} commits were read")
     elif missing - found.keys() and commands.is_shallow(layout):

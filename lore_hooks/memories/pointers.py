@@ -22,6 +22,8 @@ _CODE_OR_COMMENT = (
     r"(?ms)(?P<code>^```.*?(?:^```|\Z)|`[^`\n]*`)|^[ \t]*<!--.*?(?:-->|\Z)|<!--[^\n]*?(?:-->|$)"
 )
 _COMMENT_MARK = "\0"
+# A `[[link]]` with no word before it on its line, or two on one line.
+_WIKI_POINTERS = rb"(?m)^[^a-z\n\[]*\[\[|\]\][^\]\n]*\[\["
 _INDEX_NAME = r"(?i:(?<![a-z])(?:index|hub|toc)(?![a-z]))|^MEMORY"
 
 _BULLET = r"\s*(?:[-*+|]|\d+[.)])"
@@ -306,17 +308,18 @@ def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     pending = deque([start])
     seen_files = set()
+    boundary = os.path.realpath(store.folder)
     while pending:
         name = pending.popleft()
         path = os.path.join(store.folder, name)
+        is_outside = store.confined and not dirs.inside(os.path.realpath(path), boundary)
+        if name != INDEX_FILE and (is_outside or not _may_hold_pointers(path)):
+            continue
         real = os.path.realpath(path)
         if real in seen_files:
             continue
         seen_files.add(real)
-        is_outside = store.confined and not dirs.inside(real, os.path.realpath(store.folder))
-        lines = []
-        if not is_outside and (name == INDEX_FILE or _may_hold_links(path)):
-            lines = read_lines(path)
+        lines = [] if is_outside else read_lines(path)
         if not _is_an_index(store, name, lines):
             continue
         found[name] = lines
@@ -357,13 +360,13 @@ def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
     return found
 
 
-def _may_hold_links(path: str) -> bool:
-    """Most memories link to nothing, and finding that out needs no decoding."""
+def _may_hold_pointers(path: str) -> bool:
+    """Rule out most memories without decoding them, because a hook has little time."""
     try:
         data = files.read(path).replace(b"\0", b"").lower()
     except (OSError, ValueError):
         return False
-    return b".md" in data or b"[[" in data
+    return b".md" in data or (b"[[" in data and bool(re.search(_WIKI_POINTERS, data)))
 
 
 def _is_an_index(store: Store, name: str, lines: list[str]) -> bool:

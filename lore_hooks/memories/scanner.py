@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from lore_hooks.memories import ignore_patterns
 from lore_hooks.memories.store import Store, is_trash
 from lore_hooks.util import dirs, listing, text
 from lore_hooks.util.errors import LoreError
@@ -91,7 +92,16 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
                     pending.append((path, key + "/"))
                 else:
                     pending.insert(0, (path, key + "/"))
-    return list(found.values())
+    return _without_ignored(store, found, warn)
+
+
+def _without_ignored(
+    store: Store, found: dict[str, File], warn: Callable[[str], None]
+) -> list[File]:
+    ignored = ignore_patterns.matching(
+        store.ignored, list(found), lambda warning: warn(f"in {store.folder}, {warning}")
+    )
+    return [file for key, file in found.items() if key not in ignored]
 
 
 def _entries(

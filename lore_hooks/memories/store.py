@@ -51,6 +51,8 @@ class Store(NamedTuple):
     parser: Parser | None = None
     # Subfolders that hold no memories.
     skip: tuple[str, ...] = ()
+    # Regular expressions for the keys of files that the agent is told to ignore.
+    ignored: tuple[str, ...] = ()
     # Set for stores in a working tree, where a link may have come with the clone.
     confined: bool = False
     # Set for a store that the user has linked, which needs no further trust.

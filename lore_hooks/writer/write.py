@@ -98,7 +98,16 @@ def restore(project: Project, path: Path) -> Result:
     copy = copies.read(path)
     with changes.writing(project, store) as writer:
         old = files.read_if_present(store.folder / copy.file_name)
-        return put(writer, FileChange(copy.file_name, old, copy.data, copy.mode), copy.index)
+        change = FileChange(copy.file_name, old, copy.data, copy.mode)
+        key = change.name[:-3]
+        if pointers.is_index(key) or not pointers.is_index_of_any_folder(key):
+            return put(writer, change, copy.index)
+        # A subfolder's index is no memory, so it has no pointer to bring up to date.
+        paths.check_contained(store, store.folder / change.name)
+        outcome = writer.apply([change])
+        outcome.check()
+    command = outcome.undo_command(change.name)
+    return Result("restored", store.prefix + key, store.folder / change.name, undo=command)
 
 
 def _checked(

@@ -21,6 +21,7 @@ def test_fixes_keep_other_bytes_and_can_be_undone(repo, store, home):
     body = b"See ./src/old.py.\nNot src/old.py.bak or v1:src/old.py \xe9"
     head = b"---\r\nName: a\r\ndescription: About a\r\n---\r\n"
     write(store / "a.md", codecs.BOM_UTF8 + b"\r\n" + head + body)
+    os.utime(store / "a.md", (1e9, 1e9))
     note(store, "my_b")
     write(store / "MEMORY.md", "# Notes\r\n- [Gone](gone.md) — x\r\n- [B](my-b.md) — mine\r\n")
     everything = snapshot(home)

@@ -73,6 +73,15 @@ def _load(project: Project) -> Choices:
     return started_with | user | repository | managed
 
 
+def settings_files(project: Project) -> list[Path]:
+    """Return every file that Claude Code may read its settings from."""
+    found = [config.folder(project.settings) / "settings.json"]
+    moved = load(project).get(CONFIG_DIR)
+    if moved and os.path.isabs(moved.value):
+        found.append(Path(spelling.composed(moved.value), "settings.json"))
+    return list(dict.fromkeys([*found, *_repository_files(project), *_managed_files()]))
+
+
 def _managed_files() -> list[Path]:
     """The weakest first."""
     folder = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")

@@ -109,10 +109,15 @@ def _configured(choices: Choices) -> tuple[Path, str] | None:
             return folder, choice.chosen_by
     choice = choices.get(overrides.DIRECTORY)
     if choice:
-        folder = _valid_folder(_below_home(spelling.to_path(choice.value)))
+        folder = directory_for(choice.value)
         if folder:
             return folder, choice.chosen_by
     return None
+
+
+def directory_for(value: str) -> Path | None:
+    """Return the folder that a value of `autoMemoryDirectory` names, or None if it is invalid."""
+    return _valid_folder(_below_home(spelling.to_path(value)))
 
 
 def _below_home(value: str) -> str:

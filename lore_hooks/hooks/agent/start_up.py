@@ -56,14 +56,15 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
         saving = _SAVING
     if not memories:
         return saving
-    wording = {}
+    wording: dict[str, Wording] = {}
     for store in stores:
-        lines = pointers.read_lines(pointers.index_path(store))[:MAX_INDEX_LINES]
-        if project.masked:
-            # Mask the whole text at once, because a private key spans several lines.
-            lines = masking.mask("".join(lines)).split("\n")
-        for key, words in pointers.wordings(lines).items():
-            wording[store.prefix + key] = words
+        for name, lines in pointers.index_files(store).items():
+            lines = lines[:MAX_INDEX_LINES]
+            if project.masked:
+                # Mask the whole text at once, because a private key spans several lines.
+                lines = masking.mask("".join(lines)).split("\n")
+            for key, words in pointers.wordings(lines, pointers.folder_of(name)).items():
+                wording.setdefault(store.prefix + pointers.key_in_store(store, name, key), words)
     names = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
     pieces = [_OPENING.format(sources=names), saving, "\n"]
     room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
