@@ -51,11 +51,12 @@ def test_a_parent_folders_memories_are_offered_until_linked(tmp_path, own, path)
     assert "lore link" not in lore("list", cwd=inner).stderr
 
 
-def test_a_store_for_all_projects_is_no_parent_folders(repo, home):
+def test_a_store_for_all_projects_is_no_parent_folders(home):
+    inner = new_repository(home / "code/api")
     write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": f"{home}/all"}))
     note(home / "all", "everywhere")
-    assert names() == ["everywhere"]
-    assert "lore link" not in lore("list").stderr
+    assert names(cwd=inner) == ["everywhere"]
+    assert "lore link" not in lore("list", cwd=inner).stderr
 
 
 def test_the_home_folders_memories_call_for_no_action(home):
