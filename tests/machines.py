@@ -37,6 +37,9 @@ class Machine:
                 remote.fetch()
                 return exchange.sync(project, remote, exchange.Choices(**choices))
 
+    def configure(self, key, value):
+        git("config", "--global", "--add", key, value, env={"HOME": self.home})
+
     def files(self):
         found = [path for path in self.store.rglob("*") if path.is_file()]
         return {path.relative_to(self.store).as_posix(): path.read_bytes() for path in found}
@@ -50,3 +53,10 @@ class Machine:
 def bare(folder):
     git("init", "--bare", "--initial-branch=trunk", folder)
     return folder
+
+
+def push(folder, **options):
+    """Send the changes that were made by hand in a clone of the remote."""
+    git("add", "-A", ":/", cwd=folder)
+    git("commit", "-m", "by hand", cwd=folder, **options)
+    git("push", cwd=folder)

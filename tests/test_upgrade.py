@@ -31,6 +31,7 @@ from mcp import Client, StdioServerParameters
 
 FIRST_RELEASE = "d3c33d5"
 SECOND_RELEASE = "b2940d3"
+LONG_AGO = 1_700_000_000
 AGENTS = ["codex", "claude", "gemini", "qwen", "opencode", "pi"]
 USERS_FILES = {
     ".codex/config.toml": '# Mine.\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n',
@@ -381,6 +382,34 @@ def check_sync(upgraded, other):
         assert machine.lore("mute") == "claude-code:rounding\n"
 
 
+def check_dates(upgraded, other, folder):
+    """A third machine gets the right dates, while one that writes none goes on editing."""
+    git("switch", "-c", "feature", cwd=upgraded.repo)
+    for name in ("kept", "edited"):
+        upgraded.lore("remember", name, "-d", "Written long ago", "A fact.")
+    # `rounding` was sent by the old lore, without a date.
+    for name in ("kept", "edited", "rounding"):
+        os.utime(upgraded.store / f"{name}.md", (LONG_AGO, LONG_AGO))
+    upgraded.lore("sync")
+    other.lore("sync")
+    other.lore("remember", "edited", "-d", "Written long ago", "A newer fact.")
+    other.lore("sync")
+
+    repo = shutil.copytree(other.repo, folder / "third", ignore=shutil.ignore_patterns("lore"))
+    third = Machine(upgraded.installation, folder / "third-home", repo)
+    third.home.mkdir()
+    third.lore("sync", "init", folder / "remote.git")
+    third.lore("sync")
+    assert third.files() == other.files()
+    log = ["log", "--all", "-1", "--format=%ct", "--", "*/edited.md"]
+    sent = int(git(*log, cwd=folder / "remote.git").stdout)
+    for name, date in {"kept": LONG_AGO, "rounding": LONG_AGO, "edited": sent}.items():
+        assert (third.store / f"{name}.md").stat().st_mtime == date
+    for name in ("kept", "edited"):
+        assert third.json("show", name)["branch"] == "feature"
+    assert other.lore("sync") == "Nothing to exchange.\n"
+
+
 def test_todays_lore_uses_what_the_second_release_stored(published, home, repo, tmp_path):
     _, todays_wheel, pip_environment = published
     source = source_of(SECOND_RELEASE, tmp_path)
@@ -411,3 +440,4 @@ def test_todays_lore_uses_what_the_second_release_stored(published, home, repo, 
     check_links_and_projects(machine, listed)
     check_history(machine, versions, retired)
     check_sync(machine, other)
+    check_dates(machine, other, tmp_path)

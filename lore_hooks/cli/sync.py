@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import click
 
+from lore_hooks import recall
 from lore_hooks.cli import options, output, progress
 from lore_hooks.installers import settings_file
 from lore_hooks.project import Project
 from lore_hooks.state import last_sync, settings
-from lore_hooks.sync import destination, everywhere, exchange, git, naming
+from lore_hooks.sync import destination, everywhere, exchange, git
 from lore_hooks.sync.exchange import Choices, Outcome
 from lore_hooks.sync.remote import Remote
 from lore_hooks.util import masking, text, times
@@ -20,7 +21,7 @@ MAX_LISTED = 20
 @click.group(invoke_without_command=True)
 @click.option("--all", "for_all", is_flag=True, help="Every project synced before, or held there.")
 @options.dry_run
-@click.option("--name", help="Recognise this project by a name, the same on each machine.")
+@click.option("--name", help="A name to know this project by, or its folder on the remote.")
 @click.option("--restore", is_flag=True, help="Fetch back the notes that were deleted here.")
 @click.option("--force", is_flag=True, help="Go on although most notes were deleted here.")
 @options.project
@@ -52,6 +53,8 @@ def sync(
     choices = Choices(name, dry_run, force, restore)
     project = options.opened(path)
     remote = destination.of(project)
+    # The history is recorded even if the remote turns out to be unreachable.
+    recall.refresh(project)
     if not for_all:
         destination.refuse_own_address(project, remote.url)
     with remote.locked():
@@ -123,7 +126,7 @@ def init(url: str, path: str | None) -> None:
     destination.refuse_own_address(project, remote.url)
     with remote.locked():
         remote.fetch()
-        destination.refuse_own_commits(naming.of(project), remote)
+        destination.refuse_own_commits(project, remote)
     settings_file.put(settings.user_file(), destination.SETTING, remote.url)
     output.say(
         f"`lore sync` in a project now exchanges its notes with {remote.url}",

@@ -7,6 +7,7 @@ import json
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -93,3 +94,18 @@ def update(
         after = json.dumps(document)
         if after != before:
             files.replace(path, after.encode(), 0o600, durable=durable)
+
+
+def has_flag(path: Path, flag: str) -> bool:
+    try:
+        return _load(path).get(flag) is True
+    except (OSError, ValueError, LoreError):
+        return False
+
+
+def set_flag(path: Path, flag: str) -> None:
+    """Set a key beside the entries of a sound file. It lasts until the file is lost or damaged."""
+    with locking.locked(path.parent, LOCK_SECONDS), suppress(ValueError):
+        document = _load(path)
+        if document["notes"] and document.get(flag) is not True:
+            files.replace(path, json.dumps(document | {flag: True}).encode(), 0o600)

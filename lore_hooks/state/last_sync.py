@@ -1,12 +1,14 @@
 """What a project had in common with the remote when it was last synced."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.state import _documents
+from lore_hooks.git.layout import Layout
+from lore_hooks.state import _documents, _tables
 
 _KEY = "last"
+_SYNCED = "synced"
 
 
 class LastSync(NamedTuple):
@@ -22,6 +24,10 @@ class LastSync(NamedTuple):
     behind: Mapping[str, Any] = {}
     # When a sync last went through to its end.
     time: float | None = None
+    # The repository's address and first commit. None if an earlier lore wrote the record.
+    repository: Mapping[str, str] | None = None
+    # The other folders on the remote that the user has been told may be this project.
+    told: Sequence[str] = ()
 
 
 def _path(project_id: str) -> Path:
@@ -32,8 +38,11 @@ def read(project_id: str) -> LastSync | None:
     """A record that cannot be read counts as none, and a first sync deletes nothing."""
     entry: Any = _documents.read(_path(project_id)).get(_KEY)
     try:
+        entry = {"repository": None, "told": []} | entry
         last = LastSync._make(entry[key] for key in LastSync._fields)
     except (TypeError, KeyError):
+        return None
+    if not isinstance(last.repository, dict | None) or not isinstance(last.told, list):
         return None
     if not isinstance(last.behind, dict) or not all(map(_is_older_file, last.behind.values())):
         return None
@@ -61,3 +70,26 @@ def _is_older_file(value: object) -> bool:
 
 def put(project_id: str, last: LastSync) -> None:
     _documents.update(_path(project_id), lambda entries: entries.update({_KEY: last._asdict()}))
+
+
+def mark(layout: Layout, last: LastSync) -> None:
+    """Mark the clone, because a new one at the same path inherits the id and this record."""
+    _tables.add(layout.common_dir, "sync", {"version": "1", "folder": last.folder})
+
+
+def is_marked(layout: Layout, last: LastSync) -> bool:
+    return _tables.read(layout.common_dir, "sync").get("folder") == last.folder
+
+
+def mark_file(project_id: str, name: str) -> None:
+    """Mark the project's `cues` or `mutes` file as the one that was synced."""
+    _documents.set_flag(_documents.path_for(project_id, name), _SYNCED)
+
+
+def is_same_file(project_id: str, name: str, last: LastSync) -> bool:
+    """Return False if the `cues` or `mutes` file was lost or set aside since the last sync."""
+    path = _documents.path_for(project_id, name)
+    if last.repository is None:
+        # An earlier lore did not mark the file.
+        return path.exists() and not any(path.parent.glob(f"{path.name}.damaged-*"))
+    return _documents.has_flag(path, _SYNCED)

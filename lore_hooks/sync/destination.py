@@ -2,10 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 
 from lore_hooks.git import remotes
 from lore_hooks.project import Project
-from lore_hooks.sync.naming import Identity
+from lore_hooks.sync import git, naming
 from lore_hooks.sync.remote import Remote
 from lore_hooks.util import dirs, masking
 from lore_hooks.util.errors import LoreError
@@ -34,14 +35,24 @@ def of(project: Project) -> Remote:
 def refuse_own_address(project: Project, url: str) -> None:
     if not project.layout.common_dir:
         return
-    address = remotes.spelled_alike(url, project.layout.root)
-    own = remotes.spelled_alike(project.layout.root, project.layout.root)
-    is_inside = dirs.inside(address, own) and not dirs.inside(dirs.home(), own)
-    if is_inside or address == own or address in remotes.of(project.layout):
-        raise LoreError(f"{url} {_OWN}")
+    root = project.layout.root
+    own = remotes.spelled_alike(root, root)
+    taken = {own}.union(*(_addresses(project, one) for one in remotes.urls(project.layout)))
+    for address in _addresses(project, url):
+        if address in taken or (dirs.inside(address, own) and not dirs.inside(dirs.home(), own)):
+            raise LoreError(f"{url} {_OWN}")
 
 
-def refuse_own_commits(identity: Identity, remote: Remote) -> None:
-    """It may go by another address, or be a fork."""
-    if identity.first_commit and remote.has(identity.first_commit):
+def _addresses(project: Project, url: str) -> set[str]:
+    urls = {url}
+    with suppress(git.GitError):
+        urls.add(git.expanded(project.top, url))
+    return {remotes.spelled_alike(one, project.layout.root) for one in urls}
+
+
+def refuse_own_commits(project: Project, remote: Remote) -> None:
+    """Refuse the project's repository under another address, or a fork of it."""
+    # In a shallow clone, this is the oldest commit that the clone has.
+    commit = naming.oldest_commit(project)
+    if commit and remote.has(commit):
         raise LoreError(f"{remote.url} {_OWN}")

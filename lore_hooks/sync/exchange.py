@@ -13,10 +13,22 @@ from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.project import Project
 from lore_hooks.state import last_sync
 from lore_hooks.state.last_sync import LastSync
-from lore_hooks.sync import applying, destination, git, layout, merging, naming, sides, tuning
+from lore_hooks.sync import (
+    accidents,
+    applying,
+    destination,
+    folders,
+    git,
+    layout,
+    merging,
+    metadata,
+    naming,
+    sides,
+    tuning,
+)
 from lore_hooks.sync.merging import Files
 from lore_hooks.sync.remote import Entry, Remote
-from lore_hooks.util import masking, text
+from lore_hooks.util import masking
 from lore_hooks.util.errors import LoreError
 
 MAX_ATTEMPTS = 8
@@ -65,25 +77,23 @@ class _Attempt:
         self._out = out
         self._has_merged_tuning = False
         self._store = shared.writable_store(project)
+        destination.refuse_own_commits(project, remote)
         own = naming.of(project)
-        destination.refuse_own_commits(own, remote)
-        last = last_sync.read(project.id)
         known = naming.held(remote)
-        self._identity = own
-        name = choices.name
-        if last and not name:
-            name = last.name
-        if name:
-            self._identity = naming.Identity(name=name)
-        folder = naming.find(self._identity, known)
-        # It stays with its folder even if its remote is renamed.
-        if last and last.folder in known and last.name == name:
-            folder = last.folder
-        self._folder = folder or naming.new_folder(self._identity)
-        self._held_as = known.get(self._folder)
-        self._last = LastSync(remote.url, self._folder, str(self._store.folder), name)
+        last = self._previous = last_sync.read(project.id)
+        if last and not choices.name:
+            folders.refuse_other_repository(project, self._store.folder, own, known, last)
+        folder = folders.choose(own, known, last, choices.name)
+        self._folder, self._identity, self._held_as = folder
+        told = list(last.told) if last else []
+        # Whoever names a folder has already chosen between it and the others.
+        told = folders.tell_of_lookalikes(project, folder, known, told, quietly=bool(choices.name))
+        self._last = LastSync(
+            remote.url, folder.name, str(self._store.folder), folder.identity.name
+        )
         if last and self._goes_on_from(last):
-            self._last = last
+            self._last = last._replace(name=folder.identity.name)
+        self._last = self._last._replace(repository=own.to_json(), told=told)
 
     def _goes_on_from(self, last: LastSync) -> bool:
         """Otherwise this is a first sync, which deletes nothing."""
@@ -93,37 +103,62 @@ class _Attempt:
 
     def run(self) -> bool:
         """False if an agent changed a file meanwhile."""
-        warn = self._project.warn
+        project = self._project
         base_tree = self._base_tree()
-        base = sides.on_remote(self._remote, base_tree, self._folder, lambda warning: None)
-        theirs = sides.on_remote(self._remote, self._remote.tree, self._folder, warn)
-        ours = sides.here(self._store, base.files.keys() | theirs.files.keys(), warn)
-        skipped = ours.skipped | theirs.skipped
-        for side in (base, ours, theirs):
-            for name in skipped:
-                side.files.pop(name, None)
-        restored = self._check_for_accident(base.files, ours.files, theirs.files)
-        merged = merging.stores(base.files, ours.files, theirs.files, restored)
-        if INDEX_FILE in skipped:
-            merged.files.pop(INDEX_FILE, None)
+        ours, theirs, merged, skipped = self._merge(base_tree)
+        held = metadata.OnRemote(project, self._remote, self._folder)
+        own_stamps = metadata.here(project, self._store, ours)
+        their_stamps = held.stamps(theirs)
+        stamps = metadata.merge(merged, ours, theirs, own_stamps, their_stamps)
 
         left = set()
         if not self._choices.dry_run:
-            left = applying.apply(self._project, self._store, ours.files, merged, {})
-        self._report(merged, ours.files, left)
+            metadata.keep_branches(project, self._store, stamps, own_stamps)
+            left = applying.apply(project, self._store, ours, merged, metadata.dates(stamps))
+        self._report(merged, ours, left)
         if left:
             self._record(base_tree, behind=skipped | left)
             return False
-        outgoing = self._outgoing(theirs.files, merged.files) | self._exchange_tuning(base_tree)
+        outgoing = self._outgoing(theirs, merged.files) | self._exchange_tuning(base_tree)
         if self._choices.dry_run:
             return True
         self._record(base_tree, behind=skipped)
-        outgoing |= self._bookkeeping()
+        # What is not sent stays on the remote as it is, and so does its stamp.
+        after = {name: theirs[name] for name in theirs.keys() - self._out.sent.keys()}
+        after |= {name: merged.files[name] for name in merged.files.keys() & self._out.sent.keys()}
+        stamps |= {
+            name: their_stamps[name] for name in after if after[name] != merged.files.get(name)
+        }
+        outgoing |= held.update(after, stamps, skipped) | self._bookkeeping()
         if outgoing:
-            self._remote.push(outgoing, f"Sync {self._folder}")
+            self._remote.push(outgoing, f"Sync {self._folder}", project.warn)
         self._last = self._last._replace(time=time.time())
         self._record(base_tree, behind=skipped)
         return True
+
+    def _merge(self, base_tree: dict[str, Entry]) -> tuple[Files, Files, merging.Merged, set[str]]:
+        """Return our files, the remote's, their merge, and the names that are left out of all."""
+        warn = self._project.warn
+        base = sides.on_remote(self._remote, base_tree, self._folder, lambda warning: None).files
+        theirs, skipped = sides.on_remote(self._remote, self._remote.tree, self._folder, warn)
+        ours, unread = sides.here(self._store, base.keys() | theirs.keys(), warn)
+        skipped |= unread
+        for name, twin in sides.case_twins(self._store, ours, set(theirs)).items():
+            if {name, twin} <= merging.simply(base, ours, theirs).keys():
+                warn(f"did not sync {name!r}: this disk cannot hold it beside {twin!r}")
+                skipped.add(name)
+        for side in (base, ours, theirs):
+            for name in skipped:
+                side.pop(name, None)
+        restored = []
+        if self._choices.restore:
+            restored = accidents.undo(base, ours, theirs)
+        elif not self._choices.force:
+            accidents.refuse(self._store.folder, base, ours, theirs)
+        merged = merging.stores(base, ours, theirs, restored)
+        if INDEX_FILE in skipped:
+            merged.files.pop(INDEX_FILE, None)
+        return ours, theirs, merged, skipped
 
     def _path(self, name: str) -> str:
         return layout.path(self._folder, layout.NOTES, name)
@@ -143,28 +178,7 @@ class _Attempt:
             paths += [layout.path(self._folder, table.file) for table in tuning.TABLES]
         older = {path: base_tree.get(path) for path in paths}
         last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
-
-    def _check_for_accident(self, base: Files, ours: Files, theirs: Files) -> list[str]:
-        """Returns the notes to fetch back, which it takes out of `base`."""
-        notes = (base.keys() & theirs.keys()) - {INDEX_FILE}
-        emptied = {name for name in notes & ours.keys() if not ours[name].strip()}
-        missing = sorted(name for name in emptied | (notes - ours.keys()) if base[name].strip())
-        if self._choices.restore:
-            # Without a base, the index keeps the lines of both sides.
-            for name in [*missing, INDEX_FILE]:
-                base.pop(name, None)
-            base.update({name: ours[name] for name in emptied})
-            return missing
-        # A note that was renamed is not lost.
-        texts = set(ours.values())
-        lost = [name for name in missing if base[name] not in texts]
-        if 2 * len(lost) > len(notes) and not self._choices.force:
-            raise LoreError(
-                f"{len(lost)} of {text.count(len(notes), 'note')} went from {self._store.folder}, "
-                "which looks like an accident, so nothing was synced. `lore sync --restore` "
-                "brings them back, and `lore sync --force` deletes them on every machine."
-            )
-        return []
+        last_sync.mark(self._project.layout, self._last)
 
     def _report(self, merged: merging.Merged, ours: Files, left: set[str]) -> None:
         changes = _changes(ours, merged.files)
@@ -197,6 +211,12 @@ class _Attempt:
             theirs, skipped = tuning.on_remote(self._remote, self._remote.tree, path, table)
             base = tuning.on_remote(self._remote, base_tree, path, table).entries
             ours = table.read(self._project)
+            record = table.file.removesuffix(".json")
+            if self._previous and not last_sync.is_same_file(
+                self._project.id, record, self._previous
+            ):
+                # What was lost with a damaged file was not deleted.
+                base = {key: base[key] for key in base.keys() & ours.keys()}
             for key in skipped:
                 self._project.warn(
                     f"left {key!r} in {path} on the remote: it must be {table.expected}"
@@ -208,6 +228,8 @@ class _Attempt:
             for key in _changes(ours, merged):
                 if not self._choices.dry_run:
                     table.put(self._project, key, merged.get(key))
+            if merged and not self._choices.dry_run:
+                last_sync.mark_file(self._project.id, record)
             if merged != theirs:
                 self._out.sent[table.file] = "added"
                 if path in self._remote.tree:
@@ -220,9 +242,10 @@ class _Attempt:
         files: dict[str, bytes | None] = {}
         if layout.MARKER not in self._remote.tree:
             files[layout.MARKER] = layout.to_json({"version": layout.VERSION})
-        if not self._held_as or (self._identity.remote and not self._held_as.remote):
-            values = {key: value for key, value in self._identity._asdict().items() if value}
-            files[layout.path(self._folder, layout.PROJECT_FILE)] = layout.to_json(values)
+        held = self._held_as
+        if not held or (self._identity.remote and not held.remote and not held.name):
+            path = layout.path(self._folder, layout.PROJECT_FILE)
+            files[path] = layout.to_json(self._identity.to_json())
         return files
 
 

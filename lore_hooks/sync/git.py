@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from lore_hooks.util import masking, text
@@ -26,11 +27,18 @@ class GitError(LoreError):
     pass
 
 
-def run(folder: Path, *arguments: str, stdin: bytes = b"", is_git_dir: bool = False) -> bytes:
+def run(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    is_git_dir: bool = False,
+    config: Sequence[str] = (),
+) -> bytes:
+    """Return git's output. `config` holds `key=value` settings that override the user's."""
     environment = {key: os.environ[key] for key in os.environ.keys() - _REPOSITORY_VARIABLES}
     if is_git_dir:
         environment["GIT_DIR"] = str(folder)
-    command = ["git", *_OPTIONS, *arguments]
+    command = ["git", *_OPTIONS, *(word for one in config for word in ("-c", one)), *arguments]
     try:
         done = subprocess.run(
             command, cwd=folder, env=environment, input=stdin, capture_output=True, check=False
@@ -45,3 +53,8 @@ def run(folder: Path, *arguments: str, stdin: bytes = b"", is_git_dir: bool = Fa
 
 def line(folder: Path, *arguments: str) -> str:
     return os.fsdecode(run(folder, *arguments)).strip()
+
+
+def expanded(folder: Path, url: str) -> str:
+    """Return the URL after the user's `insteadOf` rules. It does not use the network."""
+    return line(folder, "ls-remote", "--get-url", "--", url)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from typing import Any
 
 from lore_hooks.util import encoding
@@ -13,6 +14,7 @@ PROJECTS = "projects"
 PROJECT_FILE = "project.json"
 CUES_FILE = "cues.json"
 MUTES_FILE = "mutes.json"
+METADATA_FILE = "metadata.json"
 NOTES = "memory"
 
 MAX_JSON_BYTES = 16 * 1024 * 1024
@@ -20,6 +22,11 @@ MAX_PART_BYTES = 240
 MAX_DEPTH = 10
 # What some machine cannot have in a file's name.
 _UNPORTABLE = r'(?i)[\\:*?"<>|]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)'
+# What a host offers to put into a new repository.
+_STARTER_FILE = (
+    r"(?i)(readme|(un)?licen[sc]e|copying)(-[\w-]+)?(\.(md|markdown|txt|rst|adoc|org))?"
+    r"|\.git(ignore|attributes)"
+)
 
 
 def path(folder: str, *names: str) -> str:
@@ -64,3 +71,14 @@ def check_version(marker: bytes | None, url: str) -> None:
         raise LoreError(f"the version in {MARKER} in {url} must be a number. Mend it there.")
     if version != VERSION:
         raise LoreError(f"{url} was written by a later version of lore. Upgrade lore to sync.")
+
+
+def check_contents(paths: Collection[str], url: str) -> None:
+    """Refuse a repository with any other use, because other people may be able to read it."""
+    for one in paths:
+        is_lores = MARKER in paths and (one == MARKER or one.startswith(f"{PROJECTS}/"))
+        if not is_lores and not re.fullmatch(_STARTER_FILE, one):
+            raise LoreError(
+                f"{url} holds {one!r}, which is not lore's data, so nothing was synced. Use a "
+                "private repository that holds nothing else but a README or a licence."
+            )

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from lore_hooks.util import dirs, files, locking, text
 from lore_hooks.util.errors import LoreError
 
 _OUTGOING = "refs/lore/outgoing"
-_BRANCHES = "+refs/heads/*:refs/heads/*"
+_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FILE_MODES = ("100644", "100755")
 
 
@@ -51,7 +51,7 @@ class Remote:
 
     def _update(self) -> None:
         try:
-            self._run("fetch", "-q", "--prune", "--", self.url, _BRANCHES)
+            self._run("fetch", "-q", "--prune", "--", self.url, *_REFS)
         except git.GitError:
             if self._succeeds("fsck", "--connectivity-only"):
                 raise
@@ -80,13 +80,17 @@ class Remote:
         self.tip = tips.get(self._branch)
         self.tree = self.tree_of(self.tip)
         layout.check_version(self.small_file(self.tree, layout.MARKER), self.url)
+        layout.check_contents(self.tree, self.url)
+        others = self._line("rev-list", "--no-walk", "--branches", "--tags").split()
+        for commit in sorted(set(others) - {self.tip}):
+            layout.check_contents(self.tree_of(commit), self.url)
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _run(self, *arguments: str, stdin: bytes = b"", config: Sequence[str] = ()) -> bytes:
         # Named outright: if the copy is damaged, git must not find a repository around it.
-        return git.run(self._folder, *arguments, stdin=stdin, is_git_dir=True)
+        return git.run(self._folder, *arguments, stdin=stdin, is_git_dir=True, config=config)
 
-    def _line(self, *arguments: str) -> str:
-        return os.fsdecode(self._run(*arguments)).strip()
+    def _line(self, *arguments: str, config: Sequence[str] = ()) -> str:
+        return os.fsdecode(self._run(*arguments, config=config)).strip()
 
     def _succeeds(self, *arguments: str) -> bool:
         try:
@@ -141,8 +145,56 @@ class Remote:
             raise LoreError(f"{path} in {self.url} is a link, or too large. Mend it there.")
         return self.read([entry.blob])[0]
 
-    def push(self, changes: Mapping[str, bytes | None], message: str) -> None:
+    def change_times(self, prefix: str) -> dict[str, int]:
+        """Return the time of the last commit that changed each path under `prefix`."""
+        if not self.tip:
+            return {}
+        commits = self._run("rev-list", self.tip, "--", prefix)
+        options = ["--stdin", "--root", "-r", "-z", "--name-only", "--no-renames", "--format=%ct"]
+        output = self._run("diff-tree", *options, "--", prefix, stdin=commits)
+        found: dict[str, int] = {}
+        seconds = 0
+        for word in output.split(b"\0"):
+            if word.isdigit():
+                seconds = int(word)
+            else:
+                found.setdefault(os.fsdecode(word.lstrip(b"\n")), seconds)
+        return found
+
+    def push(
+        self, changes: Mapping[str, bytes | None], message: str, warn: Callable[[str], None]
+    ) -> None:
         """Commit the changes on the tip, and send that. None deletes a file."""
+        commit = self._commit(changes, message)
+        if self._is_on("commit.gpgSign"):
+            try:
+                commit = self._signed(commit, message)
+            except git.GitError as error:
+                warn(f"the commit is not signed, because {error}")
+        # The user's settings for pushing are meant for other repositories. A remote that does
+        # not take push options or certificates would refuse the whole push.
+        options = ["-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"]
+        if self._is_on("push.gpgSign"):
+            options.append("--signed=if-asked")
+        refspec = f"{commit}:{self._branch}"
+        self._run("push", *options, "--", self.url, refspec, config=["push.pushOption="])
+        self._run("update-ref", self._branch, commit)
+        self.tip = commit
+        self.tree = self.tree_of(commit)
+
+    def _is_on(self, setting: str) -> bool:
+        return self._line("config", "--type=bool-or-str", "--default=false", setting) == "true"
+
+    def _signed(self, commit: str, message: str) -> str:
+        """Return the commit signed, and in the user's name, which hosts compare with the key."""
+        parents = ["-p", self.tip] if self.tip else []
+        identity = []
+        if not self._succeeds("var", "GIT_COMMITTER_IDENT"):
+            identity = ["user.name=lore", "user.email=lore@localhost"]
+        tree = f"{commit}^{{tree}}"
+        return self._line("commit-tree", "-S", *parents, "-m", message, tree, config=identity)
+
+    def _commit(self, changes: Mapping[str, bytes | None], message: str) -> str:
         stream = [b"reset %b\ncommit %b\n" % (_OUTGOING.encode(), _OUTGOING.encode())]
         stream.append(b"committer lore <lore@localhost> %d +0000\n" % time.time())
         stream.append(_data(message.encode()))
@@ -153,12 +205,10 @@ class Remote:
                 stream.append(b"D %b\n" % os.fsencode(path))
             else:
                 stream += [b"M 100644 inline %b\n" % os.fsencode(path), _data(data)]
-        self._run("fast-import", "--quiet", "--force", stdin=b"".join(stream))
-        commit = self._line("rev-parse", _OUTGOING)
-        self._run("push", "-q", "--no-verify", "--", self.url, f"{commit}:{self._branch}")
-        self._run("update-ref", self._branch, commit)
-        self.tip = commit
-        self.tree = self.tree_of(commit)
+        # If it ignored case, git would take `Deploy.md` and `deploy.md` for one file.
+        config = ["core.ignoreCase=false"]
+        self._run("fast-import", "--quiet", "--force", stdin=b"".join(stream), config=config)
+        return self._line("rev-parse", _OUTGOING)
 
 
 def _data(data: bytes) -> bytes:

@@ -1,7 +1,8 @@
 """The notes on each side. What cannot be taken is left alone, and never counts as deleted."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 from lore_hooks.memories import scanner, survey
@@ -52,7 +53,7 @@ def here(store: Store, expected: set[str], warn: Warn) -> Side:
     side = Side({}, set())
     listed = scanner.scan(store, warn)
     names = {os.path.relpath(file.path, store.folder).replace(os.sep, "/") for file in listed}
-    for name in sorted(names | expected):
+    for name in sorted((names | expected) - case_twins(store, names, expected).keys()):
         try:
             data = _read(store, name, is_listed=name in names)
         except (OSError, LoreError) as error:
@@ -62,6 +63,18 @@ def here(store: Store, expected: set[str], warn: Warn) -> Side:
         if data is not None:
             side.files[name] = data
     return side
+
+
+def case_twins(store: Store, present: Collection[str], expected: set[str]) -> dict[str, str]:
+    """Return the expected names that this disk takes for another of its files, with that file."""
+    by_folded = {name.casefold(): name for name in present}
+    found = {}
+    for name in expected.difference(present):
+        twin = by_folded.get(name.casefold())
+        with suppress(OSError):
+            if twin and os.path.samestat(*(os.lstat(store.folder / one) for one in (name, twin))):
+                found[name] = twin
+    return found
 
 
 def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:

@@ -5,57 +5,16 @@ import shutil
 
 import pytest
 from helpers import BIN, TOKEN, git, note, run, script, snapshot, write
-from machines import Machine, bare
+from machines import Machine, bare, push
 
 from lore_hooks.sync import applying, layout
 from lore_hooks.util.errors import LoreError
-
-NAMES = ["a", "b", "c"]
-
-
-@pytest.fixture
-def remote(tmp_path):
-    return bare(tmp_path / "notes.git")
-
-
-@pytest.fixture
-def one(tmp_path, repo, remote):
-    machine = Machine(tmp_path / "one", repo, remote)
-    for name in NAMES:
-        note(machine.store, name, "First line.\nSecond line.")
-    write(machine.store / "MEMORY.md", "".join(f"- [{name}]({name}.md)\n" for name in NAMES))
-    return machine
-
-
-@pytest.fixture
-def two(tmp_path, repo, remote):
-    return Machine(tmp_path / "two", repo, remote)
-
-
-@pytest.fixture
-def synced(one, two):
-    one.sync()
-    two.sync()
 
 
 def settle(one, two):
     outcomes = [one.sync(), two.sync(), one.sync()]
     assert one.files() == two.files()
     return outcomes[1]
-
-
-@pytest.fixture
-def by_hand(remote, tmp_path, synced):
-    """A clone of the remote, and the project's folder in it."""
-    git("clone", remote, tmp_path / "by-hand")
-    (folder,) = (tmp_path / "by-hand/projects").iterdir()
-    return folder
-
-
-def push(folder):
-    git("add", "-A", ":/", cwd=folder)
-    git("commit", "-m", "by hand", cwd=folder)
-    git("push", cwd=folder)
 
 
 def test_from_init_to_a_second_machine(one, two, remote):
