@@ -52,6 +52,8 @@ def download(model: Published) -> None:
                 revision=model.revision,
                 local_dir=model.folder,
                 force_download=is_damaged,
+                # The models are public. By default the user's token would go to the hub or mirror.
+                token=False,
             )
         except Exception as error:  # Its errors come from several libraries.
             raise _failure(model, error) from None
@@ -61,8 +63,9 @@ def _failure(model: Published, error: BaseException) -> LoreError:
     first = error.__cause__ or error
     cause = text.clip(text.one_line(masking.mask(str(first))), 300)
     message = f"{model.name} could not be downloaded: {cause}"
+    # The hub answers an anonymous request for a model that it lacks with 401.
     for one in (error, first):
         response = getattr(one, "response", None)
-        if getattr(response, "status_code", None) in (403, 404):
+        if getattr(response, "status_code", None) in (401, 403, 404):
             return NotServedError(message)
     return LoreError(f"{message}. Try again, or name a folder that holds it with --model.")
