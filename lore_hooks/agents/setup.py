@@ -34,6 +34,8 @@ class JsonServer:
     entry: Mapping[str, object] = field(default_factory=STDIO.copy)
     # False for an agent that ignores or rejects a file with comments.
     allows_comments: bool = False
+    # Keys that the server works without. They are added unless the user has given them a value.
+    defaults: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,15 @@ def server(part: JsonServer, kept: jsonc.Containers) -> Edit:
         # Key by key, which keeps what the user has added to the entry.
         for key, value in server_entry(part.entry, commands).items():
             text = jsonc.put(text, (*keys, key), value)
+        for key, value in part.defaults.items():
+            if key not in jsonc.get(text, keys):
+                text = jsonc.put(text, (*keys, key), value)
         return text
+
+    def works(text: str, commands: Commands) -> bool:
+        entry = jsonc.get(text, keys) if text.strip() else None
+        wanted = server_entry(part.entry, commands)
+        return isinstance(entry, dict) and wanted.items() <= entry.items()
 
     def remove(text: str) -> str:
         if not text.strip() or is_another_server(jsonc.get(text, keys)):
@@ -61,6 +69,7 @@ def server(part: JsonServer, kept: jsonc.Containers) -> Edit:
         "the MCP server",
         add,
         remove,
+        works,
         json_keys=keys,
         allows_comments=part.allows_comments,
     )

@@ -12,6 +12,7 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.types import ListRootsResult
 
+from lore_hooks.git.layout import Layout, linked_worktrees
 from lore_hooks.project import Project, locate, open_project
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError
@@ -21,13 +22,22 @@ ROOTS_TIMEOUT_SECONDS = 10
 _WEB_SCHEMES = {"http", "https", "ftp", "git", "ssh"}
 
 
-def _started_in_repository() -> bool:
+def _starting_repository() -> Layout | None:
+    """Return the repository that the server was started in, if any."""
     try:
         layout = locate(None)
     except LoreError:
-        return False
+        return None
     # A dotfiles repository in the home folder is not what the user is working on.
-    return bool(layout.common_dir) and not spelling.same(layout.top, os.path.realpath(dirs.home()))
+    if not layout.common_dir or spelling.same(layout.top, os.path.realpath(dirs.home())):
+        return None
+    return layout
+
+
+def _may_need_roots() -> bool:
+    """Return whether the roots can change the project, since asking for them delays each call."""
+    started = _starting_repository()
+    return not started or bool(linked_worktrees(started))
 
 
 def _folder(root: object) -> str | None:
@@ -102,7 +112,7 @@ async def _ask_during_call(ctx: Context) -> ListRootsResult:
 
 async def _roots(ctx: Context) -> ListRootsResult | ListRoots:
     offered = ctx.client_capabilities and ctx.client_capabilities.roots is not None
-    if not offered or _started_in_repository():
+    if not offered or not _may_need_roots():
         return ListRootsResult(roots=[])
     if ctx.session.can_send_request:
         return await _ask_during_call(ctx)
@@ -116,15 +126,24 @@ async def _roots(ctx: Context) -> ListRootsResult | ListRoots:
 Roots = Annotated[ListRootsResult, Resolve(_roots)]
 
 
-def project_for(project_path: str | None, roots: ListRootsResult) -> Project:
-    """The named project, else the first of the client's roots, else the working folder's."""
+def _client_folder(roots: ListRootsResult) -> str | None:
+    """Return the root that the client works in, or None if the server's working folder counts."""
     paths = [_folder(str(root.uri)) for root in roots.roots]
-    folders = [path for path in paths if path]
-    folders.sort(key=lambda folder: not locate(folder).has_git)
-    if not folders:
-        folder = project_path or None
-    elif project_path:
-        folder = os.path.join(folders[0], os.path.expanduser(project_path))
-    else:
-        folder = folders[0]
+    layouts = [locate(path) for path in paths if path]
+    started = _starting_repository()
+    if not started:
+        layouts.sort(key=lambda layout: not layout.has_git)
+        return layouts[0].start if layouts else None
+    # Claude Code leaves the server where it is when it enters or leaves a worktree.
+    for layout in layouts:
+        if layout.common_dir == started.common_dir:
+            return None if layout.git_dir == started.git_dir else layout.start
+    return None
+
+
+def project_for(project_path: str | None, roots: ListRootsResult) -> Project:
+    """Open the named project, else the one that the client works in, else the working folder's."""
+    folder = _client_folder(roots)
+    if project_path:
+        folder = os.path.join(folder or "", os.path.expanduser(project_path))
     return open_project(folder, outbound=True)

@@ -25,7 +25,8 @@ def _setup(settings: Settings) -> "Setup":
     from lore_hooks.agents.setup import NOT_ON_RESUME, JsonHook, JsonServer, Setup, reminder_hooks
 
     home = config.folder(settings)
-    server = JsonServer(config.state_file(settings))
+    # Otherwise the model sees only the tools' names, until it searches for them.
+    server = JsonServer(config.state_file(settings), defaults={"alwaysLoad": True})
     hook = JsonHook(home / "settings.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
     tools = ["Read", "Edit", "Write", "Bash", "PowerShell", "mcp__lore__memory_read"]
     reminders = reminder_hooks(hook.path, tools)
