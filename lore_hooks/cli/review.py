@@ -34,7 +34,7 @@ OUTCOMES = {
 @options.limit(default=20, help="At most this many notes.")
 @options.project
 def review(limit: int, path: str | None) -> None:
-    """Go through stale, duplicate and old notes.
+    """Go through conflicts and stale, duplicate and old notes.
 
     Keep, edit, mute or forget each one. A note that you keep does not come up again until it
     changes. Without a terminal, the notes are only listed.

@@ -1,4 +1,4 @@
-"""Notes of one store that say the same in nearly the same words."""
+"""Memories of one store that come in pairs: sync's conflict copies, and near duplicates."""
 
 import heapq
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
+from lore_hooks.sync import merging
 
 # A phrase is three words in a row. Twins share this much of all the phrases in either.
 MIN_SHARED = 0.6
@@ -25,10 +26,14 @@ _WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
 
 
 def find(memories: Sequence[Memory]) -> Iterator[Finding]:
-    """One finding for each note that has an older twin."""
+    """Yield a finding for each conflict copy, and for each other memory with an older twin."""
+    by_id = {one.id: one for one in memories}
     stores: dict[str, list[Memory]] = {}
     for one in sorted(memories, key=lambda one: (one.modified, one.id)):
-        if one.memory_type not in (HISTORY, INDEX):
+        original = merging.original_of(one.id)
+        if original:
+            yield _conflict(one, by_id.get(original))
+        elif one.memory_type not in (HISTORY, INDEX):
             stores.setdefault(one.id.partition(":")[0], []).append(one)
     for notes in stores.values():
         for one, twin, shared in _twins(notes):
@@ -40,6 +45,17 @@ def find(memories: Sequence[Memory]) -> Iterator[Finding]:
                 f"{shared:.0%} the same as {twin.masked().key}.md",
                 needs_action=False,
             )
+
+
+def _conflict(copy: Memory, original: Memory | None) -> Finding:
+    if original:
+        detail = f"a conflicting version of {original.masked().key}.md"
+        remedy = "Move what still holds into the original, then `lore forget` the copy."
+    else:
+        detail = "the memory that it was in conflict with is gone"
+        remedy = "Rename the copy's file to keep it, or `lore forget` it."
+    problem = "a sync kept two versions of a memory that was changed on two machines"
+    return Finding("conflict", problem, remedy, copy.file_path, detail)
 
 
 def _twins(notes: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:

@@ -14,7 +14,9 @@ from lore_hooks.util import times
 
 OLD_DAYS = 90
 # The most pressing first.
-KINDS = ("stale", "duplicate", "old")
+KINDS = ("conflict", "stale", "duplicate", "old")
+# The reasons that depend on another memory.
+_PAIRED = ("conflict", "duplicate")
 
 
 class Reason(NamedTuple):
@@ -46,18 +48,18 @@ def find(project: Project) -> list[Item]:
             continue
         own = reasons.get(one.file_path, []) + _age(one)
         if own:
-            items.append(Item(one, own))
+            items.append(Item(one, sorted(own, key=_rank)))
     return sorted(items, key=_urgency)
 
 
 def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
     """After a note was edited or forgotten, its twin may be no duplicate any more."""
-    if not any(reason.kind == "duplicate" for item in items for reason in item.reasons):
+    if not any(reason.kind in _PAIRED for item in items for reason in item.reasons):
         return list(items)
     twins = _by_file(duplicates.find(recall.memories(project)))
     due = []
     for item in items:
-        reasons = [reason for reason in item.reasons if reason.kind != "duplicate"]
+        reasons = [reason for reason in item.reasons if reason.kind not in _PAIRED]
         reasons += twins.get(item.memory.file_path, [])
         if reasons:
             due.append(Item(item.memory, sorted(reasons, key=_rank)))

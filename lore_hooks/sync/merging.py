@@ -1,5 +1,6 @@
 """Merge a store with the remote's, against what both had at the last sync."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -65,6 +66,12 @@ def _merge_note(merged: Merged, name: str, base: bytes | None, ours: bytes, thei
         ending += "-2"
     merged.copies[name] = f"{name[:-3]}{ending}.md"
     merged.files[merged.copies[name]] = copy
+
+
+def original_of(key: str) -> str | None:
+    """Return the key or id that a conflict copy was made from, or None for any other memory."""
+    match = re.fullmatch(r"(.+)-conflict-[0-9a-f]{6}(?:-2)*", key)
+    return match[1] if match else None
 
 
 def _merge_index(
