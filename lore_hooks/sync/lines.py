@@ -5,12 +5,14 @@ by Claude Code, which both set the time in the frontmatter.
 """
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lore_hooks.memories import frontmatter
 from lore_hooks.util.encoding import Document
 
+T = TypeVar("T")
 # The time that comparing takes grows faster than the number of lines.
 MAX_LINES = 2000
 _BOOKKEEPING = r"(?i)\s*(modified|originSessionId):"
@@ -32,7 +34,7 @@ def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
         return theirs
     if base is None:
         return None
-    merged = _merge(Document.of(base).lines, document.lines, their_lines)
+    merged = merge_lines(Document.of(base).lines, document.lines, their_lines)
     if merged is None:
         return None
     return document.with_text("".join(line + "\n" for line in merged))
@@ -48,7 +50,8 @@ def _meant(lines: list[str]) -> list[str]:
     return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
 
 
-def _merge(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
+def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
+    """Return the lines with both sides' edits, or None if the edits conflict."""
     if max(map(len, (base, ours, theirs))) > MAX_LINES:
         return None
     head_end = _head_end(base)
@@ -94,9 +97,19 @@ def _join(theirs: _Edit, ours: _Edit, *, in_head: bool) -> _Edit | None:
         return None
     if ours.start != ours.end:
         return None
-    # Both added lines here. After a sync that was cut short, one side holds the other's already.
+    return ours._replace(lines=tuple(join_additions(theirs.lines, ours.lines)))
+
+
+def join_additions(theirs: Sequence[T], ours: Sequence[T]) -> Sequence[T]:
+    """Return what both sides added at one place, theirs first."""
+    # After a sync that was cut short, one side holds the other's already.
     for longer, shorter in ((theirs, ours), (ours, theirs)):
-        rest = iter(longer.lines)
-        if all(line in rest for line in shorter.lines):
+        if holds(longer, shorter):
             return longer
-    return ours._replace(lines=theirs.lines + ours.lines)
+    return [*theirs, *ours]
+
+
+def holds(longer: Sequence[T], shorter: Sequence[T]) -> bool:
+    """Return whether all of `shorter` occurs in `longer`, in the same order."""
+    rest = iter(longer)
+    return all(item in rest for item in shorter)
