@@ -71,7 +71,9 @@ def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
     output.say(*_lines(outcome, is_done=not choices.dry_run))
     for name, kind in sorted(outcome.refused.items()):
         project.warn(f"{masking.mask(name)} holds a secret ({kind}), so it is not sent")
-    return not outcome.refused
+    for name, cause in sorted(outcome.blocked.items()):
+        project.warn(f"{name} was not received: {cause}")
+    return not (outcome.refused or outcome.blocked)
 
 
 def _sync_all(here: Project, remote: Remote, choices: Choices) -> bool:

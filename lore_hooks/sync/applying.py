@@ -7,17 +7,17 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.sync.merging import Files, Merged
 from lore_hooks.writer import changes
-from lore_hooks.writer.changes import ChangedMeanwhile, FileChange
+from lore_hooks.writer.changes import FileChange
 
 
 def apply(
     project: Project, store: Store, old: Files, merged: Merged, dates: Mapping[str, float]
-) -> set[str]:
-    """Return the names that are left unwritten, because an agent changed a file meanwhile."""
+) -> dict[str, Exception]:
+    """Return the files that are left unwritten, each with the reason."""
     new = merged.files
     names = [name for name in sorted(old.keys() | new.keys()) if old.get(name) != new.get(name)]
     if not names:
-        return set()
+        return {}
     # Deletions go first, since `A.md` and `a.md` may be one file. Then come the conflict copies.
     copies = set(merged.copies.values())
     names.sort(key=lambda name: (name in new, name not in copies))
@@ -38,9 +38,7 @@ def apply(
             project.warn(
                 f"the history does not have the old {name}. To get it back: {old_text.command}"
             )
-    if not all(isinstance(error, ChangedMeanwhile) for error in outcome.failures.values()):
-        outcome.check()
-    return set(outcome.failures)
+    return outcome.failures
 
 
 def _prerequisites(name: str, merged: Merged) -> list[str]:

@@ -29,7 +29,8 @@ from lore_hooks.sync import (
 from lore_hooks.sync.merging import Files
 from lore_hooks.sync.remote import Entry, Remote
 from lore_hooks.util import masking
-from lore_hooks.util.errors import LoreError
+from lore_hooks.util.errors import LoreError, explain
+from lore_hooks.writer.changes import ChangedMeanwhile
 
 MAX_ATTEMPTS = 8
 
@@ -51,6 +52,8 @@ class Outcome:
     revived: list[str] = field(default_factory=list)
     # By the file's name, the kind of secret that kept it here.
     refused: dict[str, str] = field(default_factory=dict)
+    # By the file's name, why it could not be written here. The next attempt leaves it out.
+    blocked: dict[str, str] = field(default_factory=dict)
 
 
 def sync(project: Project, remote: Remote, choices: Choices) -> Outcome:
@@ -102,7 +105,7 @@ class _Attempt:
         return bool(last.commit and self._remote.descends_from(last.commit))
 
     def run(self) -> bool:
-        """False if an agent changed a file meanwhile."""
+        """Return False if a file could not be written, so that another attempt is needed."""
         project = self._project
         base_tree = self._base_tree()
         ours, theirs, merged, skipped = self._merge(base_tree)
@@ -114,7 +117,11 @@ class _Attempt:
         left = set()
         if not self._choices.dry_run:
             metadata.keep_branches(project, self._store, stamps, own_stamps)
-            left = applying.apply(project, self._store, ours, merged, metadata.dates(stamps))
+            failures = applying.apply(project, self._store, ours, merged, metadata.dates(stamps))
+            left = set(failures)
+            for name, error in failures.items():
+                if not isinstance(error, ChangedMeanwhile):
+                    self._out.blocked[name] = explain(error)
         self._report(merged, ours, left)
         if left:
             self._record(base_tree, behind=skipped | left)
@@ -142,7 +149,7 @@ class _Attempt:
         base = sides.on_remote(self._remote, base_tree, self._folder, lambda warning: None).files
         theirs, skipped = sides.on_remote(self._remote, self._remote.tree, self._folder, warn)
         ours, unread = sides.here(self._store, base.keys() | theirs.keys(), warn)
-        skipped |= unread
+        skipped |= unread | self._out.blocked.keys()
         for name, twin in sides.case_twins(self._store, ours, set(theirs)).items():
             if {name, twin} <= merging.simply(base, ours, theirs).keys():
                 warn(f"did not sync {name!r}: this disk cannot hold it beside {twin!r}")

@@ -8,6 +8,7 @@ from helpers import BIN, TOKEN, git, note, run, script, snapshot, write
 from machines import Machine, bare, push
 
 from lore_hooks.sync import applying, layout
+from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
 
 
@@ -335,3 +336,25 @@ def test_a_renamed_note_that_is_refused_stays_on_the_others(one, two, synced):
     (one.store / "c.md").write_text("Another text.")
     one.sync()
     assert two.sync().received == {"c.md": "changed"}
+
+
+def test_a_file_that_cannot_be_written_does_not_stop_the_rest(one, two, synced):
+    for name in ("a.md", "b.md"):
+        one.replace(name, "First", "1st")
+    one.sync()
+    note(two.store, "d")
+    replace = files.replace
+
+    def refuse_a(path, *arguments, **options):
+        if path == two.store / "a.md":
+            raise PermissionError(13, "Permission denied", str(path))
+        return replace(path, *arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "replace", refuse_a)
+        outcome = two.sync()
+    assert (list(outcome.blocked), list(outcome.received)) == (["a.md"], ["b.md"])
+    assert list(outcome.sent) == ["d.md"]
+    assert two.sync().received == {"a.md": "changed"}
+    one.sync()
+    assert one.files() == two.files()

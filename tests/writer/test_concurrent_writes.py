@@ -125,7 +125,11 @@ def test_a_sync_leaves_a_file_that_an_agent_changed_meanwhile(store, name, incom
     project = open_project()
     merged = Merged({"b.md": b"New.\n"} | ({name: incoming} if incoming else {}))
     left = applying.apply(project, shared.writable_store(project), {name: b"Old.\n"}, merged, {})
-    assert (left, path.read_text(), (store / "b.md").read_text()) == ({name}, "Agent.\n", "New.\n")
+    assert (set(left), path.read_text(), (store / "b.md").read_text()) == (
+        {name},
+        "Agent.\n",
+        "New.\n",
+    )
 
 
 def test_a_sync_keeps_our_text_if_its_conflict_copy_cannot_be_written(store):
@@ -134,4 +138,4 @@ def test_a_sync_keeps_our_text_if_its_conflict_copy_cannot_be_written(store):
     project = open_project()
     merged = Merged({"a.md": b"Theirs.", "copy.md": b"Ours."}, copies={"a.md": "copy.md"})
     left = applying.apply(project, shared.writable_store(project), {"a.md": b"Ours."}, merged, {})
-    assert (left, path.read_text()) == ({"a.md", "copy.md"}, "Ours.")
+    assert (set(left), path.read_text()) == ({"a.md", "copy.md"}, "Ours.")
