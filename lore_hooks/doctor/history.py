@@ -24,11 +24,16 @@ def find(project: Project) -> list[Finding]:
         found = losses.find(project, recall.look(project))
     except database.InterruptedWriteError:
         return findings
+    except database.DamagedError as error:
+        remedy = "Put a backup in its place, or the next read sets it aside and begins a new one."
+        return [*findings, Finding("history", "the history is damaged", remedy, "", str(error))]
     except LoreError as error:
         project.warn(str(error))
         return findings
     for loss in found:
         remedy = f"Run `{loss.command}`. If it was meant, this goes after a week."
+        if loss.possible_cause:
+            remedy += f" {loss.possible_cause}"
         problem = "a store was emptied, or lost many memories at once"
         findings.append(Finding("lost", problem, remedy, "", loss.summary))
     return findings

@@ -54,11 +54,13 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
     if project.in_hook:
         patience = LOCK_SECONDS_IN_HOOK
     with locking.locked(path.parent, patience):
-        os.close(os.open(path, files.READ_FLAGS | os.O_CREAT, 0o600))
-        files.give_to_folder_owner(path)
         try:
+            if not path.exists():
+                _create_file(path)
             with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as db:
-                _begin(db, path)
+                _check(db, path)
+                db.execute("PRAGMA secure_delete = ON")
+                db.execute("BEGIN")
                 yield db
                 db.execute("COMMIT")
         except sqlite3.Error as error:
@@ -77,40 +79,54 @@ def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     address = sqlite_uri.of(path, "ro")
     try:
         with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
-            _version(db, path)
+            _check(db, path)
             yield db
     except sqlite3.Error as error:
         # A reader writes only to roll back what a killed writer left.
         if sqlite_errors.is_read_only(error):
             raise InterruptedWriteError(f"{path} was left half written") from None
-        raise LoreError(f"{path} cannot be read: {error}") from None
+        if sqlite_errors.is_unavailable(error):
+            raise LoreError(f"{path} cannot be read: {error}") from None
+        raise DamagedError(f"{path} is damaged: {error}") from None
 
 
 @contextmanager
 def empty() -> Iterator[sqlite3.Connection]:
     """For a project that has no history yet."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        _begin(db, Path())
+        _create_tables(db)
         yield db
 
 
-def _version(db: sqlite3.Connection, path: Path) -> int:
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+def _check(db: sqlite3.Connection, path: Path) -> None:
+    """Raise unless this is a history that this version can use. SQLite accepts an empty file."""
+    (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
         raise LoreError(f"{path} was written by a later version of lore. Upgrade lore to use it.")
-    return version
+    tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+    if version != VERSION or not tables >= {"versions", "files", "stores"}:
+        raise sqlite3.DatabaseError("it is empty, or has lost a table")
 
 
-def _begin(db: sqlite3.Connection, path: Path) -> None:
-    is_new = not _version(db, path)
-    db.execute("PRAGMA secure_delete = ON")
-    if is_new:
-        db.execute("PRAGMA auto_vacuum = FULL")
+def _create_file(path: Path) -> None:
+    """Create the history under another name first, so that a kill never leaves an empty one."""
+    new = path.with_name(files.TEMPORARY_PREFIX + os.urandom(6).hex())
+    os.close(os.open(new, files.READ_FLAGS | os.O_CREAT, 0o600))
+    files.give_to_folder_owner(new)
+    with closing(sqlite3.connect(new, isolation_level=None)) as db:
+        _create_tables(db)
+    # SQLite would play a deleted history's journal back into the new file.
+    Path(f"{path}-journal").unlink(missing_ok=True)
+    os.replace(new, path)
+
+
+def _create_tables(db: sqlite3.Connection) -> None:
+    db.execute("PRAGMA auto_vacuum = FULL")
     db.execute("BEGIN")
-    if is_new:
-        for statement in _TABLES:
-            db.execute(statement)
-        db.execute(f"PRAGMA user_version = {VERSION}")
+    for statement in _TABLES:
+        db.execute(statement)
+    db.execute(f"PRAGMA user_version = {VERSION}")
+    db.execute("COMMIT")
 
 
 def _set_aside(path: Path) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lore_hooks.memories.survey import Survey
 from lore_hooks.project import Project
+from lore_hooks.state import clock
 from lore_hooks.util import dirs, files
 
 DAMAGED = ".damaged-"
@@ -38,12 +39,16 @@ def _mark_path(project: Project) -> Path:
     return folder(project) / "seen"
 
 
+def now(project: Project) -> clock.Now:
+    return clock.read(project.id, database(project))
+
+
 def _state(project: Project, survey: Survey) -> str:
-    """It changes with any note, the history's own file, or a setting that bears on them."""
+    """Return a text that changes with any memory, the history, a setting or the confirmed time."""
     status = os.stat(database(project))
     sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
     chosen = f"{project.settings['history.days']} {survey.sources_off!a}"
-    return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen}"
+    return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen} {now(project).earliest}"
 
 
 def is_up_to_date(project: Project, survey: Survey) -> bool:

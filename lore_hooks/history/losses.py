@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from lore_hooks.agents import shared
 from lore_hooks.history import database, location, recorder, versions
 from lore_hooks.history.versions import DELETED, POINTERS, Version
 from lore_hooks.memories.memory import HISTORY, rfc3339
@@ -33,6 +34,12 @@ class Loss(NamedTuple):
         if self.is_emptied:
             return f"the {self.prefix[:-1]} store lost {lost}, and is empty"
         return f"the {self.prefix[:-1]} store lost {lost}"
+
+    @property
+    def possible_cause(self) -> str | None:
+        if self.is_emptied and self.prefix == shared.PREFIX:
+            return "Claude Code may have moved them to your account: see /memory there."
+        return None
 
     @property
     def command(self) -> str:
@@ -65,10 +72,13 @@ def deleted_ids(project: Project) -> list[str]:
 def find(project: Project, survey: Survey | None = None) -> list[Loss]:
     """It changes nothing. With a survey, deletions that are not yet recorded count too."""
     with database.read_only(project) as db:
-        latest = _latest(db, survey)
+        return _losses(_latest(db, survey), time.time())
+
+
+def _losses(latest: Sequence[Version], now: float) -> list[Loss]:
     # An agent is meant to clear out its summaries of old sessions.
     notes = [one for one in latest if one.kind not in (POINTERS, HISTORY)]
-    recent = [one for one in vanished(notes) if one.seen > time.time() - REPORTED_SECONDS]
+    recent = [one for one in vanished(notes) if _deleted_at(one) > now - REPORTED_SECONDS]
     left = {one.prefix for one in notes if one.change != DELETED}
     found = []
     for prefix in sorted({one.prefix for one in recent}):
@@ -83,12 +93,25 @@ def find(project: Project, survey: Survey | None = None) -> list[Loss]:
     return found
 
 
+def for_alarm(project: Project) -> list[Loss]:
+    """Return the losses of the week up to the last deletion."""
+    with database.read_only(project) as db:
+        latest = versions.latest_of_each(db)
+    # An alarm comes only once, so the clock, which may be wrong, has no say.
+    return _losses(latest, max(map(_deleted_at, vanished(latest)), default=0))
+
+
 def untold(project: Project) -> list[Loss]:
     """The losses, once after each deletion."""
-    found = find(project)
+    found = for_alarm(project)
     with suppress(OSError):
         os.unlink(location.deletion_flag(project))
     return found
+
+
+def _deleted_at(deletion: Version) -> float:
+    """Return the time of a deletion. Unlike `seen`, `replaced` is safe from a slow clock."""
+    return deletion.replaced or deletion.seen
 
 
 def _latest(db: sqlite3.Connection, survey: Survey | None) -> list[Version]:

@@ -48,9 +48,9 @@ def _record(project: Project, survey: Survey) -> None:
     with database.opened(project) as db:
         recorder = _Recorder(db, project, survey)
         recorder.run()
-        next_expiry = retention.prune(db, project.settings["history.days"])
+        retention.prune(db, project.settings["history.days"], recorder.clock)
     if recorder.is_complete:
-        location.mark_up_to_date(project, survey, min(next_expiry, recorder.next_look))
+        location.mark_up_to_date(project, survey, recorder.next_look)
 
 
 def gone(db: sqlite3.Connection, survey: Survey) -> list[str]:
@@ -72,6 +72,9 @@ class _Recorder:
         self._project = project
         self._survey = survey
         self._now = time.time()
+        self.clock = location.now(project)
+        # Rows of one read are matched by these two times, so they are equal if the clock allows.
+        self._replaced = self.clock.latest if self.clock.is_behind else self._now
         self._known_stores = {prefix for (prefix,) in db.execute("SELECT prefix FROM stores")}
         self._batch_started = time.monotonic()
 
@@ -108,7 +111,9 @@ class _Recorder:
         now = self._now
         deletion = last._replace(change=DELETED, time=now, seen=now, is_first_sight=False)
         # It expires together with the text that it ends.
-        versions.add(self._db, deletion._replace(replaced=now), None)
+        versions.add(
+            self._db, deletion._replace(replaced=self._replaced), None, self._replaced
+        )
         files.replace(location.deletion_flag(self._project), b"", 0o600, durable=False)
 
     def _take(self, file: File) -> None:
@@ -152,7 +157,7 @@ class _Recorder:
             mode=mode,
             modified=file.modified,
         )
-        versions.add(self._db, version, data)
+        versions.add(self._db, version, data, self._replaced)
 
     def _time_of(self, file: File, last: Version | None) -> float:
         """The file's own time, unless that would put the versions out of order."""

@@ -1,9 +1,8 @@
 """Drop old versions, by age and then by size. A note's current version always stays."""
 
-import math
 import sqlite3
-import time
 
+from lore_hooks.state import clock
 from lore_hooks.util import times
 
 MAX_BYTES = 50_000_000
@@ -15,20 +14,18 @@ DROPPED_AT_ONCE = 20
 _LAST_TEXT = """EXISTS (
     SELECT 1 FROM versions AS deletion
     WHERE deletion.id = versions.id AND deletion.change = 'deleted'
-    AND deletion.seen = versions.replaced
+    AND deletion.replaced = versions.replaced
 )"""
 
 
-def prune(db: sqlite3.Connection, days: int) -> float:
-    """Returns when the next version will expire."""
-    seconds = days * times.DAY
-    db.execute("DELETE FROM versions WHERE replaced < ?", [time.time() - seconds])
+def prune(db: sqlite3.Connection, days: int, now: clock.Now) -> None:
+    """Delete the versions that have expired, or for which there is no room."""
+    if not now.is_behind:
+        # A date in the future is from a clock that was ahead, and would keep its text too long.
+        db.execute("UPDATE versions SET replaced = ?1 WHERE replaced > ?1", [now.latest])
+    db.execute("DELETE FROM versions WHERE replaced < ?", [now.earliest - days * times.DAY])
     if _size(db) > MAX_BYTES:
         _shrink(db)
-    (oldest,) = db.execute("SELECT min(replaced) FROM versions").fetchone()
-    if oldest is None:
-        return math.inf
-    return float(oldest + seconds)
 
 
 def _size(db: sqlite3.Connection) -> int:
@@ -47,7 +44,7 @@ def _shrink(db: sqlite3.Connection) -> None:
     for condition in (f"NOT {_LAST_TEXT}", "true"):
         oldest = (
             f"SELECT number FROM versions WHERE replaced IS NOT NULL AND {condition}"
-            f" ORDER BY replaced LIMIT {DROPPED_AT_ONCE}"
+            f" ORDER BY replaced, number LIMIT {DROPPED_AT_ONCE}"
         )
         while _size(db) > limit:
             if not db.execute(f"DELETE FROM versions WHERE number IN ({oldest})").rowcount:

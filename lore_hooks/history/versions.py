@@ -2,6 +2,7 @@
 
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lore_hooks.memories import pointers
@@ -89,10 +90,10 @@ def data(db: sqlite3.Connection, version: Version) -> bytes:
     raise LoreError(f"version {version.short} of {version.id} is damaged, or no longer kept")
 
 
-def add(db: sqlite3.Connection, version: Version, content: bytes | None) -> None:
-    """Its number is chosen here."""
+def add(db: sqlite3.Connection, version: Version, content: bytes | None, now: float) -> None:
+    """Add a row under the next number, and mark the one before it as replaced `now`."""
     query = "UPDATE versions SET replaced = ? WHERE id = ? AND replaced IS NULL"
-    db.execute(query, [version.seen, version.id])
+    db.execute(query, [now, version.id])
     packed = None
     if content is not None:
         packed = zlib.compress(content)
@@ -130,6 +131,10 @@ def erase_old(db: sqlite3.Connection, memory_id: str) -> None:
     db.execute("DELETE FROM versions WHERE id = ? AND replaced IS NOT NULL", [memory_id])
 
 
-def erase(db: sqlite3.Connection, memory_id: str) -> None:
-    db.execute("DELETE FROM versions WHERE id = ?", [memory_id])
+def erase(db: sqlite3.Connection, rows: Iterable[Version]) -> None:
+    db.executemany("DELETE FROM versions WHERE number = ?", [[one.number] for one in rows])
+
+
+def erase_file(db: sqlite3.Connection, memory_id: str) -> None:
+    """Forget that the memory's file was ever seen."""
     db.execute("DELETE FROM files WHERE id = ?", [memory_id])

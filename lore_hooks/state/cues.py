@@ -1,12 +1,11 @@
 """Each note's cues, which say when it matters. The hooks load this, so it stays light."""
 
-import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.state import _documents, _tables, mutes
+from lore_hooks.state import _documents, _tables, clock, mutes
 from lore_hooks.util.errors import LoreError
 
 SCOPES = ("specific", "general", "record")
@@ -91,19 +90,22 @@ def follow(project_id: str, deleted: Collection[str], present: Collection[str]) 
 
     Every read may call this, so it never raises and does not wait long for the lock.
     """
-    now = time.time()
+    path = path_for(project_id)
+    stored = _documents.read(path)
+    if not stored:
+        return
+    now = clock.read(project_id, path)
 
     def change(entries: _documents.Entries) -> None:
         _follow(entries, deleted, present, now)
 
-    path = path_for(project_id)
-    if _follow(_documents.read(path), deleted, present, now):
+    if _follow(stored, deleted, present, now):
         with suppress(OSError, LoreError):
             _documents.update(path, change, _tables.LOCK_SECONDS)
 
 
 def _follow(
-    entries: _documents.Entries, deleted: Collection[str], present: Collection[str], now: float
+    entries: _documents.Entries, deleted: Collection[str], present: Collection[str], now: clock.Now
 ) -> bool:
     """Whether it changed any entry."""
     deleted = set(deleted)
@@ -118,11 +120,15 @@ def _follow(
                 del entry["gone_since"]
                 changed = True
         elif isinstance(gone_since, int):
-            if gone_since < now - KEEP_SECONDS:
+            if gone_since < now.earliest - KEEP_SECONDS:
                 del entries[memory_id]
                 changed = True
+            elif gone_since > now.latest and not now.is_behind:
+                # A clock that was ahead wrote this date.
+                entry["gone_since"] = int(now.latest)
+                changed = True
         elif memory_id in deleted:
-            entry["gone_since"] = int(now)
+            entry["gone_since"] = int(now.latest)
             changed = True
     return changed
 

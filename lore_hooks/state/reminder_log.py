@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks.memories.memory import masked_id
-from lore_hooks.state import _documents
+from lore_hooks.state import _documents, clock
 from lore_hooks.util import masking, times
 
 MAX_ENTRIES = 200
@@ -28,8 +28,8 @@ def _path(project_id: str) -> Path:
     return _documents.path_for(project_id, "reminders")
 
 
-def _showings(entries: _documents.Entries) -> list[Showing]:
-    oldest = time.time() - KEPT_DAYS * times.DAY
+def _showings(entries: _documents.Entries, now: float) -> list[Showing]:
+    oldest = now - KEPT_DAYS * times.DAY
     found = []
     for rows in entries.values():
         if isinstance(rows, list):
@@ -58,12 +58,14 @@ def _masked(showings: list[Showing]) -> list[Showing]:
 
 def read(project_id: str) -> list[Showing]:
     """Newest first."""
-    return _masked(_showings(_documents.read(_path(project_id))))
+    return _masked(_showings(_documents.read(_path(project_id)), time.time()))
 
 
 def add(project_id: str, new: Sequence[Showing]) -> None:
+    now = clock.read(project_id, _path(project_id))
+
     def change(entries: _documents.Entries) -> None:
-        kept = _masked([*new, *_showings(entries)][:MAX_ENTRIES])
+        kept = _masked([*new, *_showings(entries, now.earliest)][:MAX_ENTRIES])
         entries.clear()
         for one in kept:
             entries.setdefault(one.id, []).append(one)

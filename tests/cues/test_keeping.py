@@ -1,5 +1,6 @@
 import json
 import shutil
+import time
 
 import pytest
 from cue_helpers import cue_file, imported, listed, row
@@ -28,9 +29,10 @@ def test_cues_wait_90_days_for_a_deleted_note(home, monkeypatch):
     cues.put(ID, {"a": SOME, "b": SOME, "unseen": SOME})
     cues.follow(ID, ["a", "b"], [])
     assert list(cues.read(ID)) == ["unseen"]
-    later = cues.time.time() + cues.KEEP_SECONDS + 5
-    monkeypatch.setattr(cues.time, "time", lambda: later)
-    cues.follow(ID, [], ["a"])
+    later = time.time() + cues.KEEP_SECONDS + 5
+    for moment in (later, later + 86_400):
+        monkeypatch.setattr(time, "time", lambda moment=moment: moment)
+        cues.follow(ID, [], ["a"])
     cues.follow(ID, [], ["b"])
     assert cues.read(ID) == {"a": SOME, "unseen": SOME}
 

@@ -21,12 +21,12 @@ def die_among_the_versions():
     real_add = versions.add
     added = []
 
-    def add(db, version, content):
+    def add(db, version, *rest):
         if len(added) == VERSIONS_BEFORE_DEATH:
             die()
         # So that unfinished work reaches the file, as it does in a large store.
         db.execute("PRAGMA cache_size = 1")
-        real_add(db, version, content)
+        real_add(db, version, *rest)
         added.append(version)
 
     versions.add = add

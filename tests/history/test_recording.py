@@ -113,7 +113,7 @@ def test_old_versions_expire_even_if_nothing_changes(store, notes, monkeypatch):
     note(store, "a", "New a.")
     (store / "b.md").unlink()
     now = time.time()
-    for days, kept in ((0, 2), (89, 2), (91, 1)):
+    for days, kept in ((0, 2), (89, 2), (91, 2), (92, 1)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
         recall.refresh(open_project())
         with database.read_only(open_project()) as db:

@@ -23,10 +23,12 @@ def lines(project: Project) -> list[str]:
     from lore_hooks.history import losses
 
     try:
-        found = losses.untold(project) if at_terminal else losses.find(project)
+        found = losses.untold(project) if at_terminal else losses.for_alarm(project)
     except LoreError:
         return []
     said = []
     for loss in found:
         said += [f"lore: {text.one_line(loss.summary)}. To bring them back:", f"  {loss.command}"]
+        if loss.possible_cause:
+            said.append(f"  {loss.possible_cause}")
     return said
