@@ -56,6 +56,8 @@ def _show(planned: "Removal", purge: bool) -> None:
         output.say("Lore found nothing that it can remove.")
     for root in planned.gone:
         output.say(f"{root} is gone. If it was moved, run this command in its new place too.")
+    for path in planned.kept:
+        output.say(f"{path} stays, because lore did not make it.")
     if not purge:
         output.say("Lore's settings, cache and history of notes stay. --purge deletes them.")
     elif planned.steps:

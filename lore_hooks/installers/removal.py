@@ -11,9 +11,16 @@ from pathlib import Path
 from lore_hooks import agents
 from lore_hooks.agents.setup import Setup
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
-from lore_hooks.installers import connect, frameworks, git_hooks, pre_commit, pre_commit_config
+from lore_hooks.installers import (
+    connect,
+    frameworks,
+    git_hooks,
+    own_files,
+    pre_commit,
+    pre_commit_config,
+)
 from lore_hooks.state import footprint, projects, settings
-from lore_hooks.util import dirs, files, spelling
+from lore_hooks.util import files, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 _RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(\.exe)?(["']| context )""")
@@ -31,6 +38,8 @@ class Removal:
     steps: list[Step] = field(default_factory=list)
     # Known repositories that are no longer where they were.
     gone: list[str] = field(default_factory=list)
+    # What lies in lore's folders, but is not lore's.
+    kept: list[Path] = field(default_factory=list)
     # What stays because lore cannot change it, and why.
     problems: list[str] = field(default_factory=list)
 
@@ -154,16 +163,30 @@ def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
     made = footprint.read().folders
     folders = [Path(layout.common_dir or "", "lore") for layout in repositories]
     for folder in folders + footprint.own_folders():
+        links = []
         if os.path.islink(folder):
-            target = os.path.realpath(folder)
-            removal.problems.append(f"{folder} is a link to {target}. Delete both yourself.")
+            links = [folder]
         elif os.path.lexists(folder):
-            removal.steps.append(Step(f"Delete {folder}", partial(_delete, folder, made)))
+            with removal.going_on(folder):
+                found = own_files.contents(folder)
+                links = found.links
+                removal.kept += found.foreign
+                if found.own_files or not (found.foreign or links):
+                    title = f"Delete lore's files in {folder}"
+                    removal.steps.append(Step(title, partial(_delete, removal, folder, made)))
+        for link in links:
+            target = os.path.realpath(link)
+            removal.problems.append(f"{link} is a link to {target}. Delete both yourself.")
 
 
-def _delete(folder: Path, made: set[Path]) -> list[str]:
-    dirs.delete(folder)
-    if os.path.lexists(folder):
+def _delete(removal: Removal, folder: Path, made: set[Path]) -> list[str]:
+    found = own_files.contents(folder)
+    for path in found.own_files:
+        with removal.going_on(path):
+            files.delete(path)
+    footprint.remove_empty([*found.own_folders, *made])
+    if any(map(os.path.lexists, found.own_files)):
         raise LoreError(f"{folder} could not be deleted in full. Check its permissions.")
-    footprint.remove_empty(made)
+    if os.path.lexists(folder):
+        return [f"Deleted lore's files in {folder}"]
     return [f"Deleted {folder}"]

@@ -1,6 +1,7 @@
 """Where a project's mirror is. Apart from `database`, so that asking does not load SQLite."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from lore_hooks.util import dirs
 
 # Raise it when the tables change, or what the parser or `terms` make of a file.
 SCHEMA_VERSION = 4
+# The file name of any mirror, of any project and version.
+MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
 
 
 def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
