@@ -111,9 +111,7 @@ class _Recorder:
         now = self._now
         deletion = last._replace(change=DELETED, time=now, seen=now, is_first_sight=False)
         # It expires together with the text that it ends.
-        versions.add(
-            self._db, deletion._replace(replaced=self._replaced), None, self._replaced
-        )
+        versions.add(self._db, deletion._replace(replaced=self._replaced), None, self._replaced)
         files.replace(location.deletion_flag(self._project), b"", 0o600, durable=False)
 
     def _take(self, file: File) -> None:

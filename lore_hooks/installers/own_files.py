@@ -47,7 +47,8 @@ _STATE = [
 ]
 _REPOSITORY = [
     r"config\.toml",
-    r"(adopted|branches|checkouts|identity|made-folders|reminded|seen|stores)\.json",
+    r"(adopted|branches|checkouts|hooks|identity|made-folders|reminded|stores|sync)\.json",
+    r"(seen|seen-piped|alarm-piped)\.json",
 ]
 
 

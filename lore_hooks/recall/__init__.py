@@ -8,7 +8,6 @@ from lore_hooks import agents
 from lore_hooks.git.change import Change
 from lore_hooks.history import location as history_location
 from lore_hooks.memories.memory import Memory
-from lore_hooks.mirror import location
 from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
 from lore_hooks.recall import refreshing
@@ -80,11 +79,6 @@ def search(
 def drop_old_vectors(project: Project) -> None:
     """For the end of a long spell of embedding, during which a note may have gone."""
     refreshing.keep_vectors_of(project, look(project))
-
-
-def drop_combined_mirror() -> None:
-    """It may hold a note from a store that its project no longer reads."""
-    location.discard(location.combined_path())
 
 
 def relevant(

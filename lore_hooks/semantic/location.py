@@ -30,6 +30,10 @@ def vocabulary(model_id: str) -> Path:
     return downloads() / f"{model_id}{_VOCABULARY}"
 
 
+def all_vectors() -> list[Path]:
+    return sorted(dirs.cache().glob(f"*{_VECTORS}"))
+
+
 def all_derived() -> list[Path]:
     """The files that were made with a model, for all projects."""
-    return [*dirs.cache().glob(f"*{_VECTORS}"), *downloads().glob(f"*{_VOCABULARY}")]
+    return [*all_vectors(), *downloads().glob(f"*{_VOCABULARY}")]

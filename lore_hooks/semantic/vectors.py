@@ -46,9 +46,21 @@ def keep_only(path: Path, digests: Collection[str]) -> bool:
     return False
 
 
+def erase(path: Path, digests: Collection[str]) -> None:
+    """Erase the vectors of these texts, or else the whole file. Raise OSError if neither works."""
+    query = "DELETE FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
+    try:
+        with _opened(path) as db:
+            db.execute(query, [json.dumps(list(digests))])
+    except sqlite3.Error:
+        discard(path)
+
+
 def discard(path: Path) -> None:
-    Path(f"{path}-journal").unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
+    # On a read-only file system, deleting fails even for a journal that is not there.
+    for file in (Path(f"{path}-journal"), path):
+        if file.exists():
+            file.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -26,6 +26,12 @@ def path_for(project_id: str) -> Path:
     return _documents.path_for(project_id, "cues")
 
 
+def set_aside(project_id: str) -> list[Path]:
+    """Return the damaged cues files that were renamed."""
+    path = path_for(project_id)
+    return sorted(path.parent.glob(f"{path.name}.damaged-*"))
+
+
 def _is_strings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
 

@@ -68,13 +68,13 @@ class OldIndexes:
         return next(reversed(listing), None)
 
 
-def without(index: bytes, names: Collection[str]) -> bytes:
+def without(index: bytes, names: Collection[str], folder: str = "") -> bytes:
     """The index without these notes' pointers, and else byte for byte."""
     try:
         document = Document.of(index)
     except ValueError:
         return index
-    lines = index_edits.without_pointer(document.lines, names)
+    lines = index_edits.without_pointer(document.lines, names, folder)
     if lines == document.lines:
         return index
     return document.with_text("".join(line + "\n" for line in lines))

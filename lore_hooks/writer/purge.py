@@ -1,18 +1,24 @@
 """Erase a note, and all that lore keeps of it."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from lore_hooks import recall
-from lore_hooks.agents import shared
-from lore_hooks.history import database, location, lookup, versions
+from lore_hooks import agents, recall
+from lore_hooks.agents import linked, shared
+from lore_hooks.history import database, location, lookup, renames, versions
 from lore_hooks.history.versions import DELETED, Version
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
-from lore_hooks.project import Project
-from lore_hooks.state import cues, last_sync, reminder_log, reviews
-from lore_hooks.util import files, text
+from lore_hooks.memories.store import Store
+from lore_hooks.mirror import erasing
+from lore_hooks.project import Project, open_project
+from lore_hooks.semantic import location as semantic_location
+from lore_hooks.semantic import vectors
+from lore_hooks.state import cues, last_sync, projects, reminder_log, reviews
+from lore_hooks.util import dirs, files, text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers, paths
 
@@ -36,67 +42,142 @@ def _known(project: Project, live: list[Memory]) -> dict[str, Memory]:
     return {one.id: one for one in [*_copied(project), *kept, *live]}
 
 
+class _Name(NamedTuple):
+    """One of the names that a memory has had."""
+
+    memory: Memory
+    # What a pointer in the index may call it.
+    link_names: set[str]
+    rows: list[Version]
+    # The rows of another memory, which had this name before or has it now.
+    others: list[Version]
+
+    @property
+    def is_taken(self) -> bool:
+        """Whether the name, and so its pointer and records, now belong to another memory."""
+        return bool(self.others) and self.others[-1].number > self.rows[-1].number
+
+
 def purge(project: Project, name: str) -> str:
-    """Returns what was erased."""
+    """Erase a memory and return what was erased, or raise an error that names what is left."""
     live = recall.memories(project, bodies=False)
     known = _known(project, live)
     note = known[lookup.id_among(list(known.values()), name)]
-    for path in location.set_aside(project):
-        project.warn(f"{path} is a damaged history, which may still hold the note. Delete it.")
+    for path in [*location.set_aside(project), *cues.set_aside(project.id)]:
+        project.warn(f"{path} is a damaged file, which may still hold the memory. Delete it.")
     if last_sync.read(project.id):
         project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
     if pointers.is_index(note.key):
         _erase_old_indexes(project, note.id)
+        _raise_if_any(note.id, _erase_caches(project, [_Name(note, set(), [], [])], []))
         return f"the old versions of {note.id}"
+    # Before the deletion, after which a linked index may no longer look like one.
+    indexes = list(pointers.index_files(shared.store(project)))
     if note in live:
         deleting.delete_one(project, note.id, by_user=True)
-    try:
-        for memory_id in [note.id, *_earlier_names(project, note.id)]:
-            _erase(project, known[memory_id], known.keys())
-    except (OSError, LoreError) as error:
-        problem = f"{note.id} is deleted, but not yet erased: {explain(error)}"
-        raise LoreError(f"{problem}. Run this again once that is mended.") from None
+    names = _names(project, note, known)
+    problems: list[str] = []
+    for one in names:
+        _erase_records(project, one, problems)
+    # This records the index without the pointer, and takes the memory out of the mirror.
+    recall.refresh(project)
+    if problems and location.exists(project):
+        problems.append(f"{location.database(project)}: kept, so that you can run this again")
+    elif location.exists(project):
+        with _noting(problems):
+            _erase_versions(project, names, indexes)
+    _raise_if_any(note.id, problems + _erase_caches(project, names, indexes))
     for other in recall.memories(project, bodies=False):
-        if other.linked_from and other.stem == note.stem:
+        if other.linked_from and other.stem in {one.memory.stem for one in names}:
             project.warn(f"{other.file_path} may be a shared copy of it, and stays")
     return f"{note.id}, with its versions, copies and cues"
 
 
-def _erase(project: Project, note: Memory, known_ids: Collection[str]) -> None:
-    prefix = note.id.removesuffix(note.key)
-    names = {note.key}
-    if prefix + note.name not in known_ids:
-        names.add(note.name)
-    if prefix == shared.PREFIX:
-        _drop_pointer(project, names)
-        _erase_copies(project, note.key, names)
-    recall.drop_combined_mirror()
-    # This records the index without the pointer, and takes the note out of the mirror.
-    recall.refresh(project)
-    if location.exists(project):
-        _erase_versions(project, note.id, names)
-    cues.erase(project.id, note.id)
-    reminder_log.erase(project.id, note.id)
-    reviews.erase(project.id, note.id)
-    drafts.erase(project, note.id)
+@contextmanager
+def _noting(problems: list[str]) -> Iterator[None]:
+    """Go on after a failure, so that one place that cannot be cleaned does not hide the next."""
+    try:
+        yield
+    except (OSError, LoreError) as error:
+        problems.append(explain(error))
 
 
-def _earlier_names(project: Project, memory_id: str) -> list[str]:
-    """The notes that had the same text, and were renamed or forgotten. Others get a warning."""
-    if not location.exists(project):
-        return []
-    with database.opened(project) as db:
-        rows = versions.every(db)
-    digests = {one.digest for one in rows if one.id == memory_id} - {text.digest(b"")}
-    alike = {one.id for one in rows if one.digest in digests and not one.is_index} - {memory_id}
-    latest = {one.id: one for one in rows}
+def _raise_if_any(memory_id: str, problems: Sequence[str]) -> None:
+    if problems:
+        places = "; ".join(dict.fromkeys(problems))
+        raise LoreError(
+            f"{memory_id} is not yet erased from these places: {places}. "
+            f"Files in {dirs.cache()} can simply be deleted. For the others, mend the cause and "
+            "run this again."
+        )
+
+
+def _names(project: Project, note: Memory, known: Mapping[str, Memory]) -> list[_Name]:
+    """Return the memory's present name and its earlier ones. Warn of memories that resemble it."""
     found = []
-    for other in sorted(alike):
-        if latest[other].change == DELETED and latest[other].is_forgotten:
-            found.append(other)
-        else:
-            project.warn(f"{other} has or had the same text, and stays unless you purge it too")
+    with database.opened(project) if location.exists(project) else database.empty() as db:
+        lineage = renames.lineage(db, note.id)
+        for memory_id in dict.fromkeys([note.id, *(one.id for one in lineage.rows)]):
+            rows = [one for one in lineage.rows if one.id == memory_id]
+            others = [one for one in versions.of(db, memory_id) if one not in rows]
+            memory = lookup.as_memory(rows[-1]) if rows else note
+            prefix = memory_id.removesuffix(memory.key)
+            titles = {memory.name, *(one.name for one in rows)}
+            link_names = {memory.key, *(one for one in titles if prefix + one not in known)}
+            found.append(_Name(memory, link_names, rows, others))
+    for other in lineage.alike:
+        project.warn(f"{other} has or had the same text, and stays unless you purge it too")
     return found
+
+
+def _erase_records(project: Project, name: _Name, problems: list[str]) -> None:
+    """Erase what is kept under one name, outside the history and the caches."""
+    memory = name.memory
+    if memory.id.startswith(shared.PREFIX):
+        for folder in copies.folders(project):
+            with _noting(problems):
+                _erase_copy(folder, name)
+    if name.is_taken:
+        written = cues.read(project.id).get(memory.id)
+        if written and written.digest in {one.digest for one in name.rows}:
+            with _noting(problems):
+                cues.remove(project.id, memory.id)
+        return
+    if memory.id.startswith(shared.PREFIX):
+        with _noting(problems):
+            _drop_pointer(project, name.link_names)
+    with _noting(problems):
+        drafts.erase(project, memory.id)
+    for project_id, memory_id in [(project.id, memory.id), *_linked_as(project, memory)]:
+        for erase in (cues.erase, reminder_log.erase, reviews.erase):
+            with _noting(problems):
+                erase(project_id, memory_id)
+
+
+def _linked_as(project: Project, memory: Memory) -> list[tuple[str, str]]:
+    """Return each project that links to the memory's store, with the id that it has there."""
+    prefix = memory.id.removesuffix(memory.key)
+    folders = [store.folder for store in agents.find_stores(project) if store.prefix == prefix]
+    found = []
+    for known in projects.read():
+        with suppress(OSError, LoreError):
+            for store in linked.stores(open_project(known.root, read_only=True)):
+                if store.folder in folders:
+                    found.append((known.id, store.prefix + memory.key))
+    return found
+
+
+def _erase_caches(project: Project, names: Sequence[_Name], indexes: Sequence[str]) -> list[str]:
+    file_names = {os.path.basename(one.memory.file_path) for one in names}
+    digests = {one.digest for name in names for one in name.rows}
+    digests.update(one.memory.digest for one in names if one.memory.digest)
+    folder = shared.store(project).folder
+    index_paths = [str(folder / one) for one in indexes]
+    unwanted, problems = erasing.erase(project, file_names, digests, index_paths)
+    for path in semantic_location.all_vectors():
+        with _noting(problems):
+            vectors.erase(path, unwanted)
+    return problems
 
 
 def _erase_old_indexes(project: Project, memory_id: str) -> None:
@@ -135,29 +216,51 @@ def _drop_pointer(project: Project, names: set[str]) -> None:
             writer.apply([], lambda indexes, _: deleting.without_pointers(store, indexes, names))
 
 
-def _erase_versions(project: Project, memory_id: str, names: set[str]) -> None:
-    """Its pointer quotes it, so that goes from every kept index."""
-    index_id = f"{memory_id.partition(':')[0]}:{pointers.INDEX_FILE[:-3]}"
+def _erase_versions(project: Project, names: Sequence[_Name], indexes: Sequence[str]) -> None:
     with database.opened(project) as db:
-        path = versions.last_path(db, memory_id)
-        if path and os.path.lexists(path):
-            project.warn(f"{os.fsdecode(path)} is still there, in a store that lore did not change")
-        versions.erase(db, memory_id)
-        texts = [one for one in versions.of(db, index_id) if one.change != DELETED]
-        for version in {one.digest: one for one in texts}.values():
-            data = versions.data(db, version)
-            rest = old_pointers.without(data, names)
-            if rest != data:
-                versions.rewrite(db, version, rest)
+        for name in names:
+            if not name.is_taken:
+                path = os.fsdecode(versions.last_path(db, name.memory.id) or b"")
+                if os.path.lexists(path):
+                    project.warn(f"{path} is still there, in a store that lore did not change")
+                versions.erase_file(db, name.memory.id)
+            versions.erase(db, name.rows)
+            is_shared = name.memory.id.startswith(shared.PREFIX)
+            for index in indexes if is_shared else [pointers.INDEX_FILE]:
+                _erase_kept_pointers(db, shared.store(project), name, index)
         database.compact(db)
 
 
-def _erase_copies(project: Project, key: str, names: set[str]) -> None:
-    for folder in copies.folders(project):
-        for path in list(folder.rglob("*.[mM][dD]")):
-            if path.relative_to(folder).as_posix()[:-3] == key:
-                files.delete(path)
-        _drop_from_copied_index(folder / pointers.INDEX_FILE, names)
+def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index: str) -> None:
+    """Take the memory's pointer, which quotes it, out of the kept versions of an index."""
+    index_id = f"{name.memory.id.partition(':')[0]}:{index[:-3]}"
+    texts = [one for one in versions.of(db, index_id) if one.change != DELETED]
+    by_digest = {one.digest: one for one in texts}
+    if name.is_taken:
+        # From the read that saw the name reused, the pointer is the other memory's.
+        reuse = next(one for one in name.others if one.number > name.rows[-1].number)
+        for one in texts:
+            if one.number > reuse.number or one.seen == reuse.seen or one.replaced is None:
+                by_digest.pop(one.digest, None)
+    link_names = paths.names_in(store, index, name.link_names)
+    for version in by_digest.values():
+        data = versions.data(db, version)
+        rest = old_pointers.without(data, link_names, pointers.folder_of(index))
+        if rest != data:
+            versions.rewrite(db, version, rest)
+
+
+def _erase_copy(folder: Path, name: _Name) -> None:
+    """Erase the memory and its pointer from one saving, unless that is of another memory."""
+    own = {one.digest for one in name.rows}
+    foreign = {one.digest for one in name.others} - own
+    for path in list(folder.rglob("*.[mM][dD]")):
+        if path.relative_to(folder).as_posix()[:-3] == name.memory.key:
+            digest = text.digest(files.read(path, files.ANY_SIZE))
+            if digest in foreign or (name.is_taken and digest not in own):
+                return
+            files.delete(path)
+    _drop_from_copied_index(folder / pointers.INDEX_FILE, name.link_names)
 
 
 def _drop_from_copied_index(path: Path, names: set[str]) -> None:
