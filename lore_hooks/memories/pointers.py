@@ -313,7 +313,9 @@ def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
         name = pending.popleft()
         path = os.path.join(store.folder, name)
         is_outside = store.confined and not dirs.inside(os.path.realpath(path), boundary)
-        if name != INDEX_FILE and (is_outside or not _may_hold_pointers(path)):
+        if name != INDEX_FILE and is_outside:
+            continue
+        if not _is_named_like_an_index(name) and not _may_hold_pointers(path):
             continue
         real = os.path.realpath(path)
         if real in seen_files:
@@ -360,6 +362,10 @@ def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
     return found
 
 
+def _is_named_like_an_index(name: str) -> bool:
+    return bool(re.search(_INDEX_NAME, posixpath.basename(name)))
+
+
 def _may_hold_pointers(path: str) -> bool:
     """Rule out most memories without decoding them, because a hook has little time."""
     try:
@@ -379,10 +385,11 @@ def _is_an_index(store: Store, name: str, lines: list[str]) -> bool:
     body = lines[_body_start(lines) :]
     entries = {pointer.start: pointer.key for pointer in find(body, folder)}
     entries |= {at: items[0].link.key for at, items in listings(body, folder).items()}
+    is_named_so = _is_named_like_an_index(name)
     if not entries:
-        return False
+        # Its last pointer may have been forgotten, and a restore should put that back here.
+        return is_named_so and not own_facts(body)
     facts = [line for at, line in own_facts(body).items() if at not in entries]
     is_mostly_pointers = sum(len(body[at]) for at in entries) > sum(map(len, facts))
-    is_named_so = bool(re.search(_INDEX_NAME, posixpath.basename(name)))
     leads_to_memories = any(linked_file(store, name, key) for key in entries.values())
     return is_mostly_pointers + is_named_so + leads_to_memories >= 2

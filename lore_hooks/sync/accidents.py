@@ -13,14 +13,14 @@ FEW_FACTS = 2
 
 
 def refuse(store: Path, base: Files, ours: Files, theirs: Files) -> None:
-    """Stop if over half of the memories have gone or been emptied here."""
+    """Stop if over half of the memories have gone or been emptied here, or the index has."""
     shared = _shared(base, theirs)
     # A memory that was renamed is not lost.
     texts = set(ours.values())
     lost = [name for name in _missing(base, ours, theirs) if base[name] not in texts]
     if 2 * len(lost) > len(shared):
         what = f"{len(lost)} of {text.count(len(shared), 'note')}"
-    elif 2 * len(lost) >= len(shared) and INDEX_FILE in theirs and _lost_index(base, ours):
+    elif INDEX_FILE in theirs and _lost_index(base, ours):
         what = f"the text of {INDEX_FILE}"
     else:
         return
@@ -56,6 +56,8 @@ def _lost_index(base: Files, ours: Files) -> bool:
     old, new = (encoding.decode(side.get(INDEX_FILE, b"")).split("\n") for side in (base, ours))
     if not ours:
         return any(map(str.strip, old))
+    if not any(map(str.strip, new)) and any(f"{key}.md" in ours for key in pointers.listed(old)):
+        return True
     facts = len(pointers.own_facts(old))
     if not facts or set(map(str.strip, old)) & set(map(str.strip, new)) - {""}:
         return False

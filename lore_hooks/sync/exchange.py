@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lore_hooks.agents import shared
+from lore_hooks.memories import pointers
 from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.project import Project
 from lore_hooks.state import last_sync
@@ -162,7 +163,7 @@ class _Attempt:
             restored = accidents.undo(base, ours, theirs)
         elif not self._choices.force:
             accidents.refuse(self._store.folder, base, ours, theirs)
-        merged = merging.stores(base, ours, theirs, restored)
+        merged = merging.stores(base, ours, theirs, restored, pointers.index_files(self._store))
         if INDEX_FILE in skipped:
             merged.files.pop(INDEX_FILE, None)
         return ours, theirs, merged, skipped

@@ -1,11 +1,11 @@
 """Merge a store with the remote's, against what both had at the last sync."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from lore_hooks.memories import index_edits, parser, pointers
+from lore_hooks.memories import frontmatter, index_edits, parser, pointers
 from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.sync import indexes, lines
 from lore_hooks.util import encoding, text
@@ -38,12 +38,18 @@ def simply(base: Mapping[str, T], ours: Mapping[str, T], theirs: Mapping[str, T]
     return merged
 
 
-def stores(base: Files, ours: Files, theirs: Files, restored: list[str]) -> Merged:
+def stores(
+    base: Files, ours: Files, theirs: Files, restored: list[str], index_files: Collection[str] = ()
+) -> Merged:
+    """Return the merged store. `index_files` are the further indexes that MEMORY.md links to."""
     merged = Merged(simply(base, ours, theirs))
     for name in sorted(merged.files.keys() - {INDEX_FILE}):
         if name in ours and name in theirs:
-            if _differ(base.get(name), ours[name], theirs[name]):
-                _merge_note(merged, name, base.get(name), ours[name], theirs[name])
+            sides = base.get(name), ours[name], theirs[name]
+            if _differ(*sides) and name in index_files:
+                merged.files[name] = _merge_linked_index(*sides)
+            elif _differ(*sides):
+                _merge_note(merged, name, *sides)
         elif name in base:
             merged.revived.append(name)
     _merge_index(merged, base, ours, theirs, restored)
@@ -52,6 +58,20 @@ def stores(base: Files, ours: Files, theirs: Files, restored: list[str]) -> Merg
 
 def _differ(*sides: bytes | None) -> bool:
     return len(set(sides)) == len(sides)
+
+
+def _merge_linked_index(base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+    # A conflict copy would give the store two live indexes.
+    heads, bodies = zip(*map(_split_frontmatter, (base, ours, theirs)), strict=True)
+    head = heads[1] if heads[2] == heads[0] else heads[2]
+    return _encoded(Document.of(theirs), head + indexes.merge(bodies[0], bodies[1], bodies[2], {}))
+
+
+def _split_frontmatter(data: bytes | None) -> tuple[list[str], list[str]]:
+    whole = _lines(data)
+    bounds = frontmatter.bounds(whole)
+    end = bounds[1] + 1 if bounds else 0
+    return whole[:end], whole[end:]
 
 
 def _merge_note(merged: Merged, name: str, base: bytes | None, ours: bytes, theirs: bytes) -> None:

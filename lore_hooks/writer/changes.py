@@ -118,7 +118,7 @@ class Writer:
         self._write_all([change for change in changes if change.name == INDEX_FILE], outcome)
 
         names = {change.name for change in others} - outcome.failures.keys()
-        index_changes = self._edit_index(edit_index, names) if edit_index else []
+        index_changes = self._edit_index(edit_index, names, keeper) if edit_index else []
         self._write_all(others, outcome)
         if edit_index and not names.isdisjoint(outcome.failures):
             self._correct_index(index_changes, edit_index, names - outcome.failures.keys())
@@ -154,14 +154,16 @@ class Writer:
                 for folder in Path(change.name).parents[:-1]:
                     (self.store.folder / folder).rmdir()  # Only if it is empty now.
 
-    def _edit_index(self, edit: IndexEdit, names: set[str]) -> list[FileChange]:
+    def _edit_index(
+        self, edit: IndexEdit, names: set[str], keeper: undo.Keeper
+    ) -> list[FileChange]:
         """Return what was done to the index files. If an agent gets in between, start again."""
         done: list[FileChange] = []
         try:
             for _ in range(MAX_ATTEMPTS):
                 with suppress(ChangedMeanwhile):
                     for change in self._index_changes(self._read_indexes(), edit, names):
-                        self._write(change, is_index=True)
+                        self._write_index_edit(change, keeper)
                         done.append(change)
                     return done
             raise LoreError("it keeps changing")
@@ -169,6 +171,19 @@ class Writer:
             cause = str(error) if isinstance(error, ValueError) else explain(error)
             self.project.warn(f"{pointers.index_path(self.store)} was not updated: {cause}")
             return done
+
+    def _write_index_edit(self, change: FileChange, keeper: undo.Keeper) -> None:
+        if change.name == INDEX_FILE:
+            self._write(change, is_index=True)
+            return
+        # A linked index is also a memory, and the user has not named it.
+        kept, failures = keeper.keep({change.name: change.old or b""})
+        Outcome(kept, failures).check()
+        self._write(change, is_index=True)
+        self.project.warn(
+            f"{change.name} is an index too, so its pointers were changed. "
+            f"To get its old text back: {kept[change.name].command}"
+        )
 
     def _read_indexes(self) -> dict[str, bytes | None]:
         names = pointers.index_files(self.store)

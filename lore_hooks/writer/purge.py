@@ -78,7 +78,7 @@ def purge(project: Project, name: str) -> str:
     names = _names(project, note, known)
     problems: list[str] = []
     for one in names:
-        _erase_records(project, one, problems)
+        _erase_records(project, one, indexes, problems)
     # This records the index without the pointer, and takes the memory out of the mirror.
     recall.refresh(project)
     if problems and location.exists(project):
@@ -130,13 +130,15 @@ def _names(project: Project, note: Memory, known: Mapping[str, Memory]) -> list[
     return found
 
 
-def _erase_records(project: Project, name: _Name, problems: list[str]) -> None:
+def _erase_records(
+    project: Project, name: _Name, indexes: Sequence[str], problems: list[str]
+) -> None:
     """Erase what is kept under one name, outside the history and the caches."""
     memory = name.memory
     if memory.id.startswith(shared.PREFIX):
         for folder in copies.folders(project):
             with _noting(problems):
-                _erase_copy(folder, name)
+                _erase_copy(folder, name, indexes)
     if name.is_taken:
         written = cues.read(project.id).get(memory.id)
         if written and written.digest in {one.digest for one in name.rows}:
@@ -250,7 +252,7 @@ def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index:
             versions.rewrite(db, version, rest)
 
 
-def _erase_copy(folder: Path, name: _Name) -> None:
+def _erase_copy(folder: Path, name: _Name, indexes: Sequence[str]) -> None:
     """Erase the memory and its pointer from one saving, unless that is of another memory."""
     own = {one.digest for one in name.rows}
     foreign = {one.digest for one in name.others} - own
@@ -260,12 +262,13 @@ def _erase_copy(folder: Path, name: _Name) -> None:
             if digest in foreign or (name.is_taken and digest not in own):
                 return
             files.delete(path)
-    _drop_from_copied_index(folder / pointers.INDEX_FILE, name.link_names)
+    for index in indexes:
+        _drop_from_copied_index(folder / index, name.link_names, pointers.folder_of(index))
 
 
-def _drop_from_copied_index(path: Path, names: set[str]) -> None:
+def _drop_from_copied_index(path: Path, names: set[str], folder: str) -> None:
     if os.path.exists(path):
         data = files.read(path, files.ANY_SIZE)
-        rest = old_pointers.without(data, names)
+        rest = old_pointers.without(data, names, folder)
         if rest != data:
             files.replace(path, rest)

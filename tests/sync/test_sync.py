@@ -358,3 +358,25 @@ def test_a_file_that_cannot_be_written_does_not_stop_the_rest(one, two, synced):
     assert two.sync().received == {"a.md": "changed"}
     one.sync()
     assert one.files() == two.files()
+
+
+def test_an_emptied_index_is_an_accident_even_if_the_memories_remain(one, two, synced):
+    before = one.files()
+    write(one.store / "MEMORY.md", "")
+    assert "the text of MEMORY.md went" in one.lore("sync", status=1).stderr
+    one.sync(restore=True)
+    assert one.files() == before
+
+
+def test_a_linked_index_merges_like_the_first(one, two):
+    note(one.store, "hub", "- [a](a.md) — old\n- [b](b.md) — old")
+    write(one.store / "MEMORY.md", "- [Hub](hub.md)\n")
+    one.sync()
+    two.sync()
+    for machine, word in ((one, "one"), (two, "two")):
+        machine.replace("hub.md", "(a.md) — old", f"(a.md) — {word}")
+        machine.replace("hub.md", "About hub", f"About {word}")
+        assert not machine.sync().copies
+    merged = two.files()["hub.md"].decode()
+    assert merged.count("description:") == 1
+    assert merged.endswith("- [a](a.md) — one\n- [a](a.md) — two\n- [b](b.md) — old\n")

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shlex
 import shutil
 
 import pytest
@@ -190,3 +191,31 @@ def test_share_refuses_a_secret_in_a_file_name(store, tmp_path):
     lore("link", tmp_path / "team")
     assert "holds a secret" in lore("share", "harmless", "--to", "team", status=1).stderr
     assert snapshot(tmp_path / "team") == {}
+
+
+@pytest.mark.parametrize("days", ["90", "0"])
+def test_a_linked_index_is_named_and_its_old_text_is_kept(home, store, days):
+    lore("config", "set", "history.days", days)
+    for name in "ab":
+        note(store, name)
+    plan = note(store, "plan", "- [a](a.md) — ask first\n- [b](b.md) — only after the freeze")
+    write(store / "MEMORY.md", "- [Plan](plan.md)\n")
+    before = plan.read_text()
+    said = lore("forget", "a").stderr
+    assert "ask first" not in plan.read_text()
+    lore(*shlex.split(said.partition("To get its old text back: lore ")[2].splitlines()[0]))
+    assert plan.read_text() == before
+    lore("forget", "a", "--purge")
+    assert not any("ask first" in path.read_text() for path in home.rglob("*.md"))
+
+
+def test_a_restore_refills_an_index_that_was_emptied(store):
+    for name in "ab":
+        note(store, name)
+    lines = "- [a](a.md) — my words\n- [b](b.md) — more of them\n"
+    hub = write(store / "hub.md", lines)
+    first = write(store / "MEMORY.md", "- [Hub](hub.md)\n")
+    lore("forget", "a", "b")
+    lore("restore", "a")
+    lore("restore", "b")
+    assert (hub.read_text(), first.read_text()) == (lines, "- [Hub](hub.md)\n")
