@@ -251,5 +251,5 @@ def test_a_full_state_folder_fails_no_read_and_loses_no_text(store, home):
     )
     assert "Old.\nNew." in done.stdout
     assert "history was not brought up to date" in done.stderr
-    assert "nothing was changed" in done.stderr
+    assert "a.md was not changed, because no copy" in done.stderr
     assert path.read_text().endswith("Old.\n")

@@ -27,7 +27,7 @@ class LastSync(NamedTuple):
     # The repository's address and first commit. None if an earlier lore wrote the record.
     repository: Mapping[str, str] | None = None
     # The other folders on the remote that the user has been told may be this project.
-    told: Sequence[str] = ()
+    told: Sequence[str] = []
 
 
 def _path(project_id: str) -> Path:

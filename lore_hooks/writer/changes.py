@@ -118,8 +118,13 @@ class Writer:
         self._write_all([change for change in changes if change.name == INDEX_FILE], outcome)
 
         names = {change.name for change in others} - outcome.failures.keys()
-        index_changes = self._edit_index(edit_index, names, keeper) if edit_index else []
+        index_changes, problem = (
+            self._edit_index(edit_index, names, keeper) if edit_index else ([], None)
+        )
         self._write_all(others, outcome)
+        # If no file was changed either, that is the failure to report.
+        if problem and (not others or names - outcome.failures.keys()):
+            self.project.warn(f"{pointers.index_path(self.store)} was not updated: {problem}")
         if edit_index and not names.isdisjoint(outcome.failures):
             self._correct_index(index_changes, edit_index, names - outcome.failures.keys())
 
@@ -156,8 +161,11 @@ class Writer:
 
     def _edit_index(
         self, edit: IndexEdit, names: set[str], keeper: undo.Keeper
-    ) -> list[FileChange]:
-        """Return what was done to the index files. If an agent gets in between, start again."""
+    ) -> tuple[list[FileChange], str | None]:
+        """Return what was done to the index files, and why that is not all, if it is not.
+
+        If an agent changes one meanwhile, the edit starts again.
+        """
         done: list[FileChange] = []
         try:
             for _ in range(MAX_ATTEMPTS):
@@ -165,12 +173,10 @@ class Writer:
                     for change in self._index_changes(self._read_indexes(), edit, names):
                         self._write_index_edit(change, keeper)
                         done.append(change)
-                    return done
-            raise LoreError("it keeps changing")
+                    return done, None
+            return done, "it keeps changing"
         except (OSError, ValueError, LoreError) as error:
-            cause = str(error) if isinstance(error, ValueError) else explain(error)
-            self.project.warn(f"{pointers.index_path(self.store)} was not updated: {cause}")
-            return done
+            return done, str(error) if isinstance(error, ValueError) else explain(error)
 
     def _write_index_edit(self, change: FileChange, keeper: undo.Keeper) -> None:
         if change.name == INDEX_FILE:

@@ -136,6 +136,10 @@ def _erase_records(
     """Erase what is kept under one name, outside the history and the caches."""
     memory = name.memory
     if memory.id.startswith(shared.PREFIX):
+        # This goes first, because it may save a copy of the index that it edits.
+        if not name.is_taken:
+            with _noting(problems):
+                _drop_pointer(project, name.link_names)
         for folder in copies.folders(project):
             with _noting(problems):
                 _erase_copy(folder, name, indexes)
@@ -145,9 +149,6 @@ def _erase_records(
             with _noting(problems):
                 cues.remove(project.id, memory.id)
         return
-    if memory.id.startswith(shared.PREFIX):
-        with _noting(problems):
-            _drop_pointer(project, name.link_names)
     with _noting(problems):
         drafts.erase(project, memory.id)
     for project_id, memory_id in [(project.id, memory.id), *_linked_as(project, memory)]:

@@ -74,7 +74,7 @@ def test_a_lost_or_damaged_list_is_filled_again(repo, content):
     write(projects.list_file(), content)
     assert visit(repo) == project_id
     assert listed() == {str(repo): project_id}
-    kept = b"".join(path.read_bytes() for path in projects.list_file().parent.glob("projects*"))
+    kept = b"".join(path.read_bytes() for path in projects.list_file().parent.glob("projects.*"))
     assert content.encode() in kept
 
 

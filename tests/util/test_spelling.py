@@ -141,9 +141,9 @@ def test_a_folder_linked_in_another_spelling_is_not_suggested(cafe, home, reques
     note(cafe / "notes", "a")
     write(cafe / "notes/MEMORY.md", "- [a](a.md)\n")
     request.getfixturevalue("macos")
-    assert len(suggestions._unlinked(open_project(cafe))) == 1
+    assert "lore link" in "".join(suggestions.lines(open_project(cafe)))
     write(cafe / ".git/lore/config.toml", f'[links.notes]\nfolder = "{cafe}/NOTES"\n')
-    assert suggestions._unlinked(open_project(cafe)) == []
+    assert suggestions.lines(open_project(cafe)) == []
 
 
 def test_a_folder_that_is_gone_lay_beside_the_project_in_any_spelling(cafe, request):
