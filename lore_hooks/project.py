@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from lore_hooks import masking
 from lore_hooks.git import refs
 from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.state import identity, places, settings
 from lore_hooks.state.identity import Identity
-from lore_hooks.util import dirs, masking, spelling
+from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError
 
 # No system has a longer path, and an agent's file can name anything.

@@ -22,26 +22,26 @@ from lore_hooks.agents.qwen import transcripts as qwen_transcripts
 from lore_hooks.cli import markdown
 from lore_hooks.cues import rows
 from lore_hooks.doctor import note_fixes
-from lore_hooks.git import patches as git_patches
 from lore_hooks.git import remotes
-from lore_hooks.hooks.agent import patches, prompts, tools, words
+from lore_hooks.hooks.agent import evidence, patches, prompts, words
 from lore_hooks.memories import note_paths, parser
 from lore_hooks.memories.memory import rfc3339
+from lore_hooks.search import change as search_change
 from lore_hooks.search import globs, query
 from lore_hooks.server import roots
 from lore_hooks.state import (
-    _documents,
     conversations,
     cues,
     footprint,
     last_sync,
     links,
+    marks,
     projects,
     reminder_log,
-    reviews,
+    storage,
 )
 from lore_hooks.state import settings as lore_settings
-from lore_hooks.sync import indexes, layout, lines, merging
+from lore_hooks.sync import index_merge, layout, line_merge, merging
 from lore_hooks.sync.remote import Entry
 from lore_hooks.util import text, times, when, wrapping
 from lore_hooks.util.errors import LoreError
@@ -74,7 +74,7 @@ READERS = {
     "patch": (patches.edits, list),
     "prompt": (lambda source: prompts.terms_of(prompts.said(source)), list),
     "prose paths": (lambda source: words.paths_in_prose(source, "/nowhere"), list),
-    "command": (lambda source: tools.touched("shell", {"command": source}, "/nowhere"), tuple),
+    "command": (lambda source: evidence.touched("shell", {"command": source}, "/nowhere"), tuple),
     "paths": (lambda source: note_paths.read(source.split("\n")), tuple),
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
@@ -122,8 +122,8 @@ line_lists = st.lists(st.sampled_from(["", "a", "b", "- [a](a.md)", "- [a](a.md)
 @given(line_lists, line_lists, line_lists)
 def test_a_merge_keeps_every_new_line(base, ours, theirs):
     new = {*ours, *theirs} - {*base}
-    assert new <= set(indexes.merge(base, ours, theirs, {}))
-    merged = lines.merge(
+    assert new <= set(index_merge.merge(base, ours, theirs, {}))
+    merged = line_merge.merge(
         *("".join(f"{x}\n" for x in side).encode() for side in (base, ours, theirs))
     )
     assert merged is None or new <= set(merged.decode().split("\n"))
@@ -196,7 +196,7 @@ def made_folders(path):
 
 
 def record(name, entries):
-    return lambda: _documents.path_for("p", name), {"version": 1, "notes": entries}
+    return lambda: storage.path_for("p", name), {"version": 1, "notes": entries}
 
 
 CUES = {"scope": "general", "paths": ["a"], "words": [], "tasks": [], "digest": "d"}
@@ -210,7 +210,7 @@ FILES = {
     "cues": (*record("cues", {"a": CUES, "b": {"gone_since": 1}}), followed_cues, ["a"]),
     "reviews": (
         *record("reviews", {"a": {"digest": "d"}}),
-        lambda _: reviews.read("p"),
+        lambda _: marks.read("p"),
         {"a": "d"},
     ),
     "last sync": (
@@ -334,5 +334,5 @@ DIFF = (
 @given(spliced(DIFF) | st.binary())
 def test_a_damaged_diff_is_read_or_refused(data):
     with suppress(LoreError):
-        change = git_patches.from_text(data.decode(errors="surrogateescape"))
+        change = search_change.from_text(data.decode(errors="surrogateescape"))
         assert {edit.path for edit in change.edits} <= set(change.paths)

@@ -8,11 +8,11 @@ from helpers import note, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lore_hooks import recall
-from lore_hooks.edits import jsonc
+from lore_hooks import masking, recall
+from lore_hooks.installers import jsonc
 from lore_hooks.memories import parser, pointers, scanner
 from lore_hooks.project import open_project
-from lore_hooks.util import encoding, masking
+from lore_hooks.util import encoding
 from lore_hooks.writer import compose
 
 seeded = settings(

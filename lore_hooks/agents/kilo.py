@@ -46,8 +46,8 @@ def _ending(checkout: str) -> str:
 
 
 def parse(key: str, source: str) -> Note | None:
+    from lore_hooks import masking
     from lore_hooks.memories import parser
-    from lore_hooks.util import masking
 
     facts = []
     # Masked first, because a secret that is cut short can no longer be recognised.

@@ -4,7 +4,7 @@ import click
 
 from lore_hooks import agents
 from lore_hooks.cli import context_hook, options, output
-from lore_hooks.hooks.agent import start_up
+from lore_hooks.recall import startup_index
 
 
 @click.command()
@@ -28,6 +28,6 @@ def context(path: str | None, agent: str | None, form: str, allow_write: bool) -
     if form == "hook":
         context_hook.run(agent or "", path, writable=allow_write)
         return
-    index = start_up.index(options.opened(path, outbound=True), agent, writable=allow_write)
+    index = startup_index.index(options.opened(path, outbound=True), agent, writable=allow_write)
     if index:
         output.verbatim(index.rstrip("\n"))

@@ -19,8 +19,9 @@ from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.cli import output
 from lore_hooks.cli.group import lore
 from lore_hooks.hooks import backstop
-from lore_hooks.hooks.agent import conversation_start, start_up
+from lore_hooks.hooks.agent import sessions
 from lore_hooks.project import open_project
+from lore_hooks.recall import startup_index
 from lore_hooks.util import deadline, system
 from lore_hooks.util.errors import explain
 
@@ -63,7 +64,7 @@ def run(agent: str, path: str | None, *, writable: bool) -> None:
     with _never_failing(), deadline.Watchdog(MAX_SECONDS), backstop.armed(MAX_SECONDS):
         event = _event()
         with _never_failing():
-            conversation_start.notice(agent, event)
+            sessions.notice(agent, event)
         _answer(agent, event, path, writable)
 
 
@@ -106,12 +107,12 @@ def _answer(agent: str, event: dict[str, Any], path: str | None, writable: bool)
     dialect = COMMON_DIALECT
     if agent in agents.BY_NAME:
         dialect = agents.BY_NAME[agent].dialect
-    folder = path or conversation_start.folder(agent) or event.get(dialect.folder_key)
+    folder = path or sessions.folder(agent) or event.get(dialect.folder_key)
     if not isinstance(folder, str):
         folder = ""
     project = open_project(folder or None, outbound=True, in_hook=True)
     try:
-        index = start_up.index(project, agent, writable=writable)
+        index = startup_index.index(project, agent, writable=writable)
         if index:
             output.json(dialect.answer(dialect.start_event, index), indent=None)
     finally:

@@ -7,14 +7,14 @@ from typing import BinaryIO
 
 import click
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.cli import options, output
 from lore_hooks.cli.output import style
-from lore_hooks.cues import importing, notes, prompt, rows
+from lore_hooks.cues import coverage, importing, prompt, rows
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.state import cues as stored
-from lore_hooks.util import encoding, masking, text
+from lore_hooks.util import encoding, text
 from lore_hooks.util.errors import LoreError
 
 NOTHING_LACKS = "No note lacks current cues."
@@ -44,9 +44,9 @@ def cues(ctx: click.Context, missing: bool, path: str | None, form: str) -> None
     """
     if ctx.invoked_subcommand:
         return
-    everything = notes.read(options.opened(path))
+    everything = coverage.read(options.opened(path))
     if missing:
-        found = [note for note in everything if note.status != notes.CURRENT]
+        found = [note for note in everything if note.status != coverage.CURRENT]
         nothing = NOTHING_LACKS
     else:
         found = [note for note in everything if note.cues]
@@ -59,14 +59,14 @@ def cues(ctx: click.Context, missing: bool, path: str | None, form: str) -> None
         output.page(_listing(found))
 
 
-def _listing(found: Sequence[notes.Note]) -> Iterator[str]:
+def _listing(found: Sequence[coverage.Note]) -> Iterator[str]:
     for note in found:
         heading = style(text.one_line(note.memory.id), bold=True)
         if not note.cues:
             yield f"{heading} (no cues)"
             continue
         heading += f" [{note.cues.scope}]"
-        if note.status == notes.OUTDATED:
+        if note.status == coverage.OUTDATED:
             heading += style(" (outdated)", fg="yellow")
         yield heading
         if note.cues.paths:
@@ -94,7 +94,7 @@ def print_prompt(size: int, path: str | None) -> None:
     lore cues prompt > prompt.txt
     """
     project = _opened(path)
-    lacking = notes.lacking(project)
+    lacking = coverage.lacking(project)
     if not lacking:
         output.note(NOTHING_LACKS)
         return
@@ -141,7 +141,7 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
     lore cues write --batch 3 -- ollama run MODEL
     """
     project = _opened(path)
-    lacking = notes.lacking(project)
+    lacking = coverage.lacking(project)
     if not lacking:
         output.say(NOTHING_LACKS)
         return

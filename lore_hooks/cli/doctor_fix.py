@@ -4,15 +4,15 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.agents import shared
 from lore_hooks.cli import consent, hook_repair, options, output, progress
 from lore_hooks.doctor import fixes
 from lore_hooks.doctor.report import examine
-from lore_hooks.edits.transaction import Change
 from lore_hooks.installers import git_hooks
+from lore_hooks.installers.transaction import Change
 from lore_hooks.project import Project, open_project
-from lore_hooks.util import diffs, encoding, masking
+from lore_hooks.util import diffs, encoding
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer.changes import FileChange, Outcome, writing

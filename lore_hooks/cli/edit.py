@@ -11,7 +11,7 @@ from lore_hooks.cli.names import complete_name
 from lore_hooks.project import Project
 from lore_hooks.util import diffs, encoding, files
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import drafts, editing, undo, write
+from lore_hooks.writer import drafts, editing, saving, undo
 
 # An editor that is back this soon has probably only opened a window.
 QUICK_SECONDS = 1.0
@@ -83,7 +83,7 @@ def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
 
 def _edit_until_saved(
     project: Project, original: editing.Original, command: str, draft: Path
-) -> write.Result | None:
+) -> saving.Result | None:
     """None if the text is the note's own."""
     choice = "edit again"
     while True:

@@ -8,7 +8,7 @@ import click
 from lore_hooks import recall
 from lore_hooks.project import Project
 from lore_hooks.semantic import location
-from lore_hooks.semantic.notes import Embedded
+from lore_hooks.semantic.similarity import Embedded
 from lore_hooks.util.errors import LoreError
 
 

@@ -11,7 +11,7 @@ from lore_hooks.git import commands
 from lore_hooks.git.commands import GitError
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.search import subject
+from lore_hooks.search import git_changes
 
 _MAX_TRIES = 10
 _MAX_WORDS = 8
@@ -53,7 +53,7 @@ def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
 
 
 def _reminds(project: Project, paths: tuple[str, ...], about: str) -> bool:
-    change, _ = subject.choose(
+    change, _ = git_changes.choose(
         project, paths, staged=False, unstaged=False, branch=False, about=about
     )
     return bool(recall.relevant(project, lambda: change, bodies=False))

@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.git.layout import Layout
 from lore_hooks.installers import git_hooks
-from lore_hooks.util import diffs, encoding, files, masking
+from lore_hooks.util import diffs, encoding, files
 from lore_hooks.util.errors import LoreError
 
 

@@ -5,7 +5,7 @@ import click
 from lore_hooks import recall
 from lore_hooks.agents import linked
 from lore_hooks.cli import options, output, progress
-from lore_hooks.installers import linking
+from lore_hooks.installers import settings_edits
 from lore_hooks.project import Project
 from lore_hooks.state import links, settings
 from lore_hooks.state.links import Link
@@ -38,11 +38,11 @@ def link(
             raise click.UsageError("name the PATH")
         _list(project, everywhere)
     elif remove:
-        for gone in linking.remove(project, target, everywhere=everywhere):
+        for gone in settings_edits.remove(project, target, everywhere=everywhere):
             output.say(f"Removed the link {_described(project, gone)}")
         recall.refresh(project)
     else:
-        made = linking.add(project, target, everywhere=everywhere, as_folder=as_folder)
+        made = settings_edits.add(project, target, everywhere=everywhere, as_folder=as_folder)
         with progress.shown():
             memories = recall.memories(project, bodies=False)
         number = sum(memory.linked_from == made.label for memory in memories)

@@ -5,7 +5,7 @@ import click
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cli import options, output, progress, render
-from lore_hooks.doctor import orphans, suggestions
+from lore_hooks.doctor import store_checks, suggestions
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.recall import everywhere
@@ -75,7 +75,7 @@ def _none_found(project: Project, kind: str | None, source: str | None) -> str:
     off = project.settings["sources.off"]
     if off:
         lines.append(f"The setting sources.off turns off {', '.join(off)}.")
-    for orphan in orphans.find(project):
+    for orphan in store_checks.find(project):
         lines += [f"An orphaned store may be this project's: {orphan.detail}.", orphan.remedy]
     lines += suggestions.lines(project)
     return "\n".join(lines)

@@ -6,9 +6,8 @@ import click
 
 from lore_hooks import recall
 from lore_hooks.cli import options, output, progress, render
-from lore_hooks.git import patches
 from lore_hooks.git.change import Change
-from lore_hooks.search import subject
+from lore_hooks.search import change, git_changes
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
@@ -60,7 +59,7 @@ def relevant(
     lore relevant --about "retry failed uploads"
     """
     project = options.opened(path)
-    change, used = subject.choose(
+    change, used = git_changes.choose(
         project,
         paths,
         staged=staged,
@@ -73,7 +72,9 @@ def relevant(
     if not (paths or staged or unstaged or branch or revisions or diff_file):
         _say_what_was_used(used, could_look=not project.warnings)
     elif (revisions or diff_file) and not change.paths:
-        output.note(f"lore: no file changes in {subject.TITLES['range' if revisions else 'diff']}")
+        output.note(
+            f"lore: no file changes in {git_changes.TITLES['range' if revisions else 'diff']}"
+        )
     with progress.shown():
         found = recall.relevant(project, lambda: change, source)
     shown = found[: limit or recall.reminder_count(found)]
@@ -92,13 +93,13 @@ def _read_diff(file: BinaryIO) -> Change:
         if len(data) > MAX_DIFF_BYTES:
             raise LoreError(f"it is larger than {MAX_DIFF_BYTES >> 20} MB. Use --range instead")
         # A return by itself belongs to a line of the diff, so only CRLF counts as a line end.
-        return patches.from_text(Document.of(data).original.replace("\r\n", "\n"))
+        return change.from_text(Document.of(data).original.replace("\r\n", "\n"))
     except (LoreError, ValueError) as error:
         raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
 def _say_what_was_used(used: list[str], *, could_look: bool) -> None:
     if used:
-        output.note("lore: using " + " and ".join(subject.TITLES[kind] for kind in used))
+        output.note("lore: using " + " and ".join(git_changes.TITLES[kind] for kind in used))
     elif could_look:
         output.note("lore: found no change; name some paths, or use --about")

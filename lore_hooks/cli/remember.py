@@ -8,7 +8,7 @@ from lore_hooks.cli import options, output, write_report
 from lore_hooks.cli.names import complete_name
 from lore_hooks.util import encoding, files
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import write
+from lore_hooks.writer import saving
 
 
 @click.command()
@@ -46,13 +46,13 @@ def remember(
     lore remember migrations -d "Never edit one" --path "db/migrations/**" "Add a new one."
     """
     project = options.opened(path)
-    exists = write.exists(project, name)
+    exists = saving.exists(project, name)
     if not exists and description is None:
         raise click.UsageError(f"No note is named {name!r}, and a new one needs -d DESCRIPTION.")
     changes_fields = description is not None or kind is not None or bool(globs)
     if body in (None, "-"):
         body = _read_body(may_ask=append or not (exists and changes_fields))
-    result = write.save(
+    result = saving.save(
         project, name, description, kind, body, path_globs=globs or None, append=append
     )
     write_report.show(result)

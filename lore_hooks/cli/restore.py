@@ -7,7 +7,7 @@ import click
 from lore_hooks.cli import options, output, write_report
 from lore_hooks.cli.names import complete_name
 from lore_hooks.util import when
-from lore_hooks.writer import copies, restoring, write
+from lore_hooks.writer import copies, restoring, saving
 
 
 @click.command()
@@ -46,7 +46,7 @@ def restore(
         raise click.UsageError("--since and --dry-run go with --deleted.")
     elif at is None and copies.is_copy(Path(name)):
         copy = Path(name)
-        write_report.show(write.restore(options.opened(path or copies.project_of(copy)), copy))
+        write_report.show(saving.restore(options.opened(path or copies.project_of(copy)), copy))
     else:
         write_report.show(restoring.one(options.opened(path), name, at))
 

@@ -14,7 +14,7 @@ from lore_hooks.doctor.review_queue import Item
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.state import mutes, reviews
+from lore_hooks.state import marks, mutes
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 
@@ -124,7 +124,7 @@ def _carry_out(project: Project, note: Memory, choice: str) -> bool:
     if choice == "edit":
         return edit.in_editor(project, note.id)
     if choice == "keep":
-        reviews.keep(project.id, note.id, note.digest)
+        marks.keep(project.id, note.id, note.digest)
     elif choice == "mute":
         mutes.add(project.id, note.id)
     elif choice == "forget":

@@ -12,7 +12,7 @@ from lore_hooks.installers import settings_file
 from lore_hooks.project import Project
 from lore_hooks.semantic import extra, hub, location, vectors
 from lore_hooks.semantic.model import Model, ModelError
-from lore_hooks.semantic.notes import Embedded
+from lore_hooks.semantic.similarity import Embedded
 from lore_hooks.state import settings
 from lore_hooks.util import text
 

@@ -13,7 +13,7 @@ from lore_hooks.project import Project, open_project
 from lore_hooks.util.errors import LoreError, explain
 
 if TYPE_CHECKING:
-    from lore_hooks.installers.first_run import Plan
+    from lore_hooks.installers.setup_steps import Plan
 
 
 @click.command()
@@ -29,11 +29,11 @@ def setup(yes: bool, dry_run: bool) -> None:
     lore setup
     lore setup --dry-run
     """
-    from lore_hooks.installers import first_run
+    from lore_hooks.installers import setup_steps
 
     if not yes and not dry_run:
         consent.need_terminal()
-    plan = first_run.plan(open_project(read_only=True))
+    plan = setup_steps.plan(open_project(read_only=True))
     output.say(*plan.found)
     if plan.steps:
         output.say("", "Lore will:")

@@ -8,7 +8,7 @@ import click
 from lore_hooks.agents import linked
 from lore_hooks.cli import options, output
 from lore_hooks.cli.names import complete_name
-from lore_hooks.installers import linking
+from lore_hooks.installers import settings_edits
 from lore_hooks.state import links
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import sharing
@@ -29,7 +29,7 @@ def share(names: tuple[str, ...], folder: str, force: bool, path: str | None) ->
     lore share staging-db release-steps --to .claude/memory
     """
     project = options.opened(path)
-    found = linking.find(project, folder)
+    found = settings_edits.find(project, folder)
     if not found:
         command = shlex.join(["lore", "link", folder])
         raise LoreError(f"{folder} is not linked. Run `{command}` first.")

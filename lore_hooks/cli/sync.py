@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.cli import options, output, progress
 from lore_hooks.installers import settings_file
 from lore_hooks.project import Project
@@ -12,7 +12,7 @@ from lore_hooks.state import last_sync, settings
 from lore_hooks.sync import destination, everywhere, exchange, git
 from lore_hooks.sync.exchange import Choices, Outcome
 from lore_hooks.sync.remote import Remote
-from lore_hooks.util import masking, text, times
+from lore_hooks.util import text, times
 from lore_hooks.util.errors import LoreError, explain
 
 MAX_LISTED = 20

@@ -8,7 +8,7 @@ from lore_hooks.cli import consent, options, output
 from lore_hooks.project import locate
 
 if TYPE_CHECKING:
-    from lore_hooks.installers.removal import Removal
+    from lore_hooks.installers.uninstall import Removal
 
 
 @click.command()
@@ -24,11 +24,11 @@ def uninstall(purge: bool, yes: bool, dry_run: bool) -> None:
     lore uninstall --dry-run
     lore uninstall --purge
     """
-    from lore_hooks.installers import removal
+    from lore_hooks.installers import uninstall as installers_uninstall
 
     if not yes and not dry_run:
         consent.need_terminal()
-    planned = removal.plan(locate(None), purge=purge)
+    planned = installers_uninstall.plan(locate(None), purge=purge)
     _show(planned, purge)
     if planned.steps and not dry_run:
         if not yes:

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.cues.rows import MAX_BYTES
 from lore_hooks.project import Project
-from lore_hooks.util import encoding, masking, system, text
+from lore_hooks.util import encoding, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_LINES_SHOWN = 5

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lore_hooks.cues import limits, notes, prompt, rows
+from lore_hooks import masking
+from lore_hooks.cues import coverage, limits, prompt, rows
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.state import cues
 from lore_hooks.state.cues import Cues
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 
 MAX_WARNINGS = 20
 MAX_NAME_SHOWN = 80
@@ -16,7 +17,7 @@ MAX_NAME_SHOWN = 80
 
 def store(project: Project, content: str, memories: Sequence[Memory]) -> int:
     """Store the rows that are about `memories`, tied to their digests. Returns how many notes."""
-    names = notes.Names(memories)
+    names = coverage.Names(memories)
     warnings: list[str] = []
     written = {}
     for row in rows.find(content, warnings.append):
@@ -42,14 +43,14 @@ def store(project: Project, content: str, memories: Sequence[Memory]) -> int:
 def _is_placeholder(values: dict[str, Any]) -> bool:
     """A row of `lore cues --missing` that nobody has filled in."""
     is_empty = not any(values.get(field) for field in rows.FIELDS)
-    return is_empty and values.get("status") == notes.MISSING
+    return is_empty and values.get("status") == coverage.MISSING
 
 
 def _quoted(name: str) -> str:
     return '"' + text.clip(masking.mask(name), MAX_NAME_SHOWN) + '"'
 
 
-def _memory(names: notes.Names, values: dict[str, Any]) -> Memory:
+def _memory(names: coverage.Names, values: dict[str, Any]) -> Memory:
     given = [values[key] for key in ("id", "name") if isinstance(values.get(key), str)]
     if not given:
         raise ValueError("it has no name")
@@ -58,7 +59,7 @@ def _memory(names: notes.Names, values: dict[str, Any]) -> Memory:
         raise ValueError(f"{_quoted(given[-1])} is none of the notes")
     if len(found) > 1:
         raise ValueError(f"{_quoted(given[-1])} matches {len(found)} notes. Use an id.")
-    if not notes.can_have_cues(found[0]):
+    if not coverage.can_have_cues(found[0]):
         raise ValueError(f"{_quoted(given[-1])} is never a reminder, so it takes no cues")
     return found[0]
 
@@ -70,7 +71,7 @@ def _cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
     if scope not in cues.SCOPES:
         raise ValueError(f"its scope is not one of {', '.join(cues.SCOPES)}")
     digest = memory.digest
-    if values.get("status") == notes.OUTDATED:
+    if values.get("status") == coverage.OUTDATED:
         digest = ""  # Exporting and importing does not make old cues current.
     return Cues(
         scope,

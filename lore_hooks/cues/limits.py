@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from lore_hooks.util import masking, text
+from lore_hooks import masking
+from lore_hooks.util import text
 
 MAX_COUNT = {"paths": 4, "words": 8, "tasks": 3}
 MAX_LENGTH = {"paths": 200, "words": 80, "tasks": 200}

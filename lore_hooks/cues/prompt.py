@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
+from lore_hooks import masking
 from lore_hooks.cues.limits import MAX_COUNT, MAX_LENGTH
 from lore_hooks.git import commands, refs
 from lore_hooks.git.commands import GitError
 from lore_hooks.memories.memory import Memory, masked_id
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, masking, text
+from lore_hooks.util import dirs, text
 
 BATCH_SIZE = 12
 MAX_BODY = 2400

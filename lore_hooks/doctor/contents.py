@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from lore_hooks import masking
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import history
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.project import Project
 from lore_hooks.search import terms
-from lore_hooks.util import encoding, files, masking, spelling
+from lore_hooks.util import encoding, files, spelling
 from lore_hooks.util.errors import LoreError
 
 # How many characters on each side of a path are searched for a word such as "deleted".

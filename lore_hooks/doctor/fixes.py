@@ -9,7 +9,7 @@ from pathlib import Path
 from lore_hooks.agents import shared
 from lore_hooks.doctor import contents, note_fixes, visibility
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.edits.transaction import Change
+from lore_hooks.installers.transaction import Change
 from lore_hooks.memories import index_edits, memory, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from lore_hooks import masking
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
-from lore_hooks.util import masking
 
 _FENCED = r"(?ms)^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^[ \t>]*\1|\Z)"
 _INDENTED = r"\n\n(?:(?: {4}|\t)(?![ \t]*[-*+] ).*\n?)+"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
-from lore_hooks.cues import notes
+from lore_hooks.cues import coverage
 from lore_hooks.doctor import (
     contents,
     duplicates,
@@ -13,8 +13,8 @@ from lore_hooks.doctor import (
     fixes,
     history,
     links,
-    orphans,
     sharing,
+    store_checks,
     suggestions,
     visibility,
 )
@@ -76,7 +76,7 @@ def examine(project: Project) -> Report:
         memories = []
         project.warn(str(error))
     stores = []
-    findings = history.find(project) + orphans.find(project) + sharing.find(project)
+    findings = history.find(project) + store_checks.find(project) + sharing.find(project)
     paths = {one.file_path: None for one in memories}
     for store in agents.find_stores(project):
         own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]
@@ -152,9 +152,9 @@ def _cues(project: Project, memories: list[Memory]) -> CueReport:
     problem = mutes.problem(project.id)
     if problem:
         project.warn(problem)
-    statuses = [note.status for note in notes.among(project, memories)]
-    current = statuses.count(notes.CURRENT)
-    outdated = statuses.count(notes.OUTDATED)
+    statuses = [note.status for note in coverage.among(project, memories)]
+    current = statuses.count(coverage.CURRENT)
+    outdated = statuses.count(coverage.OUTDATED)
     remedy = None
     if current < len(statuses):
         remedy = "lore cues write -- claude -p"

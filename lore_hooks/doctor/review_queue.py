@@ -9,7 +9,7 @@ from lore_hooks.doctor import contents, duplicates
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.project import Project
-from lore_hooks.state import mutes, reviews
+from lore_hooks.state import marks, mutes
 from lore_hooks.util import times
 
 OLD_DAYS = 90
@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 def find(project: Project) -> list[Item]:
     """By the most pressing reason, then oldest first. Kept and muted notes are left out."""
-    for problem in (reviews.problem(project.id), mutes.problem(project.id)):
+    for problem in (marks.problem(project.id), mutes.problem(project.id)):
         if problem:
             project.warn(problem)
     memories = [one for one in recall.memories(project) if not one.linked_from]
@@ -40,7 +40,7 @@ def find(project: Project) -> list[Item]:
         if not finding.needs_action:
             project.warn(f"{finding.problem}: {finding.detail}")
     reasons = _by_file([*stale, *duplicates.find(memories)])
-    kept = reviews.read(project.id)
+    kept = marks.read(project.id)
     muted = mutes.read(project.id)
     items = []
     for one in memories:

@@ -19,8 +19,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.git.layout import Layout
-from lore_hooks.util import deadline, masking, system, text
+from lore_hooks.util import deadline, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_SECONDS = 30

@@ -2,10 +2,11 @@
 
 import os
 
-from lore_hooks.git import commands, patches, refs
+from lore_hooks.git import commands, refs
 from lore_hooks.git.change import MAX_ABOUT, Change
 from lore_hooks.git.commands import Comparison, GitError
 from lore_hooks.git.layout import Layout
+from lore_hooks.search import change as search_change
 from lore_hooks.util.errors import LoreError
 
 MAX_SUBJECTS = 500
@@ -82,14 +83,14 @@ def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
 
 
 def _read(layout: Layout, comparison: Comparison) -> Change:
-    patch = commands.get_patch(layout, comparison, patches.MAX_FILES)
+    patch = commands.get_patch(layout, comparison, search_change.MAX_FILES)
     paths = []
     cuts = []
     if patch.problem:
         # Git can list the paths without the files' contents, which a partial clone may lack.
         paths = commands.get_changed_paths(layout, comparison)
         cuts.append(f"some changed lines were not read: {patch.problem}")
-    change = patches.from_git(patch.data, is_complete=not patch.problem, other_paths=paths)
+    change = search_change.from_git(patch.data, is_complete=not patch.problem, other_paths=paths)
     for edit in change.edits:
         if not (edit.added or edit.removed) and _is_too_large(layout, edit.path):
             limit = commands.MAX_DIFFED_FILE_BYTES >> 20

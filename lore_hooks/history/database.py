@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lore_hooks.history import location
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, files, locking, sqlite_errors, sqlite_uri
+from lore_hooks.util import dirs, files, locking, sqlite, sqlite_uri
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1
@@ -64,9 +64,9 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
                 yield db
                 db.execute("COMMIT")
         except sqlite3.Error as error:
-            if sqlite_errors.is_read_only(error):
+            if sqlite.is_read_only(error):
                 raise PermissionError(errno.EACCES, "it cannot be written", str(path)) from None
-            if sqlite_errors.is_unavailable(error):
+            if sqlite.is_unavailable(error):
                 raise LoreError(f"{path} cannot be used: {error}") from None
             aside = _set_aside(path)
             raise DamagedError(f"the history was damaged, and is set aside as {aside}") from None
@@ -83,9 +83,9 @@ def read_only(project: Project) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.Error as error:
         # A reader writes only to roll back what a killed writer left.
-        if sqlite_errors.is_read_only(error):
+        if sqlite.is_read_only(error):
             raise InterruptedWriteError(f"{path} was left half written") from None
-        if sqlite_errors.is_unavailable(error):
+        if sqlite.is_unavailable(error):
             raise LoreError(f"{path} cannot be read: {error}") from None
         raise DamagedError(f"{path} is damaged: {error}") from None
 

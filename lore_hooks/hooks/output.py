@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lore_hooks.util import masking, system, text
+from lore_hooks import masking
+from lore_hooks.util import system, text
 from lore_hooks.util.errors import explain
 
 DEFAULT_COLUMNS = 100

@@ -10,16 +10,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lore_hooks import agents
+from lore_hooks import agents, masking
 from lore_hooks.agents.agent import Settings
 from lore_hooks.agents.setup import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
-from lore_hooks.edits import abridging, jsonc, transaction
+from lore_hooks.edits import abridging
 from lore_hooks.edits.abridging import Abridged
-from lore_hooks.installers import json_edits, plugin_file, programs, toml_server
+from lore_hooks.installers import (
+    agent_entries,
+    jsonc,
+    plugin_file,
+    programs,
+    toml_server,
+    transaction,
+)
 from lore_hooks.installers.edit import INDEX, REMINDERS, Commands, Edit, server_entry
 from lore_hooks.state import footprint
 from lore_hooks.state.footprint import Before
-from lore_hooks.util import files, masking, system
+from lore_hooks.util import files, system
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
 
@@ -135,9 +142,9 @@ def snippet_text(snippet: Snippet, wanted: Commands) -> str:
 
 def edit_for(part: Part, kept: jsonc.Containers | None = None) -> Edit:
     if isinstance(part, JsonServer):
-        return json_edits.server(part, kept or {})
+        return agent_entries.server(part, kept or {})
     if isinstance(part, JsonHook):
-        return json_edits.hook(part, kept or {})
+        return agent_entries.hook(part, kept or {})
     if isinstance(part, TomlServer):
         return toml_server.edit(part)
     return plugin_file.edit(part)

@@ -4,10 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from lore_hooks.edits import transaction
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import jujutsu, lefthook, programs, shebang
+from lore_hooks.installers import jujutsu, other_tools, programs, shebang, transaction
 from lore_hooks.state import footprint, identity
 from lore_hooks.util import dirs, files, locking, system
 from lore_hooks.util.errors import LoreError
@@ -150,7 +149,7 @@ def was_installed(layout: Layout) -> bool:
 
 def is_left_to_lefthook(hook: Path) -> bool:
     """Return whether lefthook writes this file, and so would drop any lines added to it."""
-    return lefthook.wrote(hook) and not script.program_in(str(hook))
+    return other_tools.wrote(hook) and not script.program_in(str(hook))
 
 
 def usable_folder(layout: Layout) -> Path:
@@ -196,8 +195,8 @@ def install(layout: Layout) -> list[str]:
 
 def left_to_user(layout: Layout, folder: Path) -> list[str]:
     """Return what the user has to add by hand, and what keeps installed hooks from running."""
-    lines = lefthook.lines_to_add(layout, folder, STAGES)
-    if is_shared(layout, folder) and not any(map(lefthook.wrote, folder.glob("*"))):
+    lines = other_tools.lines_to_add(layout, folder, STAGES)
+    if is_shared(layout, folder) and not any(map(other_tools.wrote, folder.glob("*"))):
         lines = _lines_to_add(folder)
     if jujutsu.workspace(layout):
         lines.append(jujutsu.NO_HOOKS)
@@ -309,7 +308,7 @@ def uninstall(layout: Layout) -> list[str]:
                 else:
                     report.append(f"{stage}: removed from {path}")
     for stage in STAGES:
-        if config := lefthook.config_with(layout, stage):
+        if config := other_tools.config_with(layout, stage):
             report.append(f"{stage}: delete lore's command from {config} yourself")
     forget(layout)
     return report

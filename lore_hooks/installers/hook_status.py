@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lore_hooks.git import refs
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import frameworks, git_hooks, lefthook, pre_commit, pre_commit_config
+from lore_hooks.installers import frameworks, git_hooks, other_tools, pre_commit, pre_commit_config
 from lore_hooks.project import Project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
@@ -59,7 +59,7 @@ def _status(project: Project, stage: str) -> HookStatus:
                 f"{path} no longer finds your own hook, which lore kept as {stage}.before-lore. "
                 "Put your hook in its place, and run `lore hooks install`."
             )
-    if lefthook.wrote(hook) and lefthook.config_with(layout, stage):
+    if other_tools.wrote(hook) and other_tools.config_with(layout, stage):
         # Lines left in a folder that git no longer uses do not matter then.
         routes, problems = ["lefthook"], []
         if not os.access(hook, os.X_OK):
@@ -98,7 +98,7 @@ def _status(project: Project, stage: str) -> HookStatus:
 
 
 def _replaced(hook: Path) -> str:
-    if lefthook.wrote(hook):
+    if other_tools.wrote(hook):
         cause = f"lefthook writes {hook}, and does not run lore"
     elif os.path.lexists(hook):
         cause = f"another program has replaced {hook}"

@@ -8,12 +8,11 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lore_hooks.edits import transaction
 from lore_hooks.git import commands
 from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import frameworks, git_hooks, programs
+from lore_hooks.installers import frameworks, git_hooks, programs, transaction
 from lore_hooks.installers import pre_commit_config as config
 from lore_hooks.installers.git_hooks import STAGES
 from lore_hooks.state import footprint

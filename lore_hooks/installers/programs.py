@@ -7,7 +7,8 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from lore_hooks.util import masking, system
+from lore_hooks import masking
+from lore_hooks.util import system
 from lore_hooks.util.errors import LoreError
 
 

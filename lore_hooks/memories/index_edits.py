@@ -8,9 +8,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from lore_hooks import masking
 from lore_hooks.memories import pointers
 from lore_hooks.memories.pointers import Item, Link, Pointer
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 
 MAX_SUMMARY = 150
 

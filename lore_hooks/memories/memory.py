@@ -49,7 +49,7 @@ class Memory(NamedTuple):
 
     def masked(self) -> "Memory":
         """With its secrets hidden. It can still be asked for by its id."""
-        from lore_hooks.util.masking import mask
+        from lore_hooks.masking import mask
 
         def mask_if_set(value: str | None) -> str | None:
             if not value:
@@ -84,7 +84,7 @@ class Memory(NamedTuple):
 
 def masked_id(memory_id: str) -> str:
     """Two ids may differ only in their secrets, so a masked one ends in a digest."""
-    from lore_hooks.util.masking import mask, replace_masks
+    from lore_hooks.masking import mask, replace_masks
 
     source, _, key = memory_id.partition(":")
     masked = mask(key)

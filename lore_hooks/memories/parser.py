@@ -2,10 +2,11 @@
 
 import re
 
+from lore_hooks import masking
 from lore_hooks.memories import frontmatter, note_paths, pointers
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.store import Note
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 
 MAX_GUESSED_LENGTH = 160
 

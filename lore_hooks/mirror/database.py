@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from lore_hooks.mirror.location import SCHEMA_VERSION, discard
 from lore_hooks.search.forms import TOKENIZER
-from lore_hooks.util import files, sqlite_errors, sqlite_uri
+from lore_hooks.util import files, sqlite, sqlite_uri
 
 # How long to wait for a lock while the process that has it writes nothing. Indexing one long
 # memory can take seconds.
@@ -85,7 +85,7 @@ def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
         except DamagedError:
             discard(path)
         except sqlite3.Error as error:
-            if not sqlite_errors.is_unavailable(error):
+            if not sqlite.is_unavailable(error):
                 raise
             break
     return _run(":memory:", work, lock_seconds)
@@ -129,7 +129,7 @@ def _run_in_turn(path: Path, work: Work[T], lock_seconds: float) -> T:
         try:
             return _run(str(path), work, lock_seconds)
         except sqlite3.OperationalError as error:
-            if not sqlite_errors.is_busy(error) or _last_write(path) == last_write:
+            if not sqlite.is_busy(error) or _last_write(path) == last_write:
                 raise
 
 
@@ -152,7 +152,7 @@ def _run_on(db: sqlite3.Connection, work: Work[T]) -> T:
             _create(db)
         return work(db)
     except Exception as error:
-        if not sqlite_errors.is_unavailable(error) and _is_damaged(db):
+        if not sqlite.is_unavailable(error) and _is_damaged(db):
             raise DamagedError from error
         raise
 
@@ -164,7 +164,7 @@ def _is_damaged(db: sqlite3.Connection) -> bool:
         db.rollback()
         return _version(db) != SCHEMA_VERSION or health.is_damaged(db, _TABLES)
     except (sqlite3.Error, UnicodeError) as error:
-        if sqlite_errors.is_unavailable(error):
+        if sqlite.is_unavailable(error):
             raise
         return True
 

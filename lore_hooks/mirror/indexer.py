@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.scanner import File
@@ -14,7 +15,6 @@ from lore_hooks.memories.store import Note
 from lore_hooks.mirror import spellings
 from lore_hooks.search import emoji, terms
 from lore_hooks.state import branches
-from lore_hooks.util import masking
 
 # How many times a word in the name or description counts when changes are compared.
 HEADLINE_WEIGHT = 3

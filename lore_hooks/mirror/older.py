@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lore_hooks.mirror import location
 from lore_hooks.project import Project
-from lore_hooks.util import sqlite_errors, sqlite_uri
+from lore_hooks.util import sqlite, sqlite_uri
 
 _LISTED = "SELECT path, digest FROM files WHERE memory IS NOT NULL"
 
@@ -25,5 +25,5 @@ def _is_current(older: Path, db: sqlite3.Connection) -> bool:
             is_unscrubbed = old.execute("SELECT 1 FROM unscrubbed").fetchone()
     except sqlite3.Error as error:
         # Its owner is refreshing it this moment.
-        return sqlite_errors.is_busy(error)
+        return sqlite.is_busy(error)
     return not is_unscrubbed and held <= set(db.execute(_LISTED))

@@ -4,9 +4,10 @@ import os
 import sqlite3
 from collections.abc import Callable
 
+from lore_hooks import masking
 from lore_hooks.mirror import indexer, spellings
 from lore_hooks.state import cues
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 
 # Takes a memory's id, its path and the folder that it names, if any.
 CuesOf = Callable[[str, str, str | None], cues.Cues | None]

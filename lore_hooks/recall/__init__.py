@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from lore_hooks import agents
+from lore_hooks import agents, masking
 from lore_hooks.git.change import Change
 from lore_hooks.history import location as history_location
 from lore_hooks.memories.memory import Memory
@@ -12,7 +12,6 @@ from lore_hooks.mirror.report import Report
 from lore_hooks.project import Project
 from lore_hooks.recall import refreshing
 from lore_hooks.recall.refreshing import look as look
-from lore_hooks.util import masking
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -99,13 +98,13 @@ def in_conversation(
     """The memories to show an agent at one event, best first. None if there are none at all."""
 
     def read(view: "View") -> list[Relevant] | None:
-        from lore_hooks.search import moments
+        from lore_hooks.search import agent_thresholds
 
         if not view.size:
             return None
-        rank = moments.after_tool
+        rank = agent_thresholds.after_tool
         if is_prompt:
-            rank = moments.after_prompt
+            rank = agent_thresholds.after_prompt
         return _relevant(project, view, lambda: change, bodies=True, rank=rank)
 
     return refreshing.read(project, read)

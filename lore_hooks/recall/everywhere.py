@@ -11,7 +11,7 @@ from lore_hooks.git.layout import find_layout
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.memories.survey import Survey
 from lore_hooks.project import Project
-from lore_hooks.recall import hits, machine
+from lore_hooks.recall import all_projects, hits
 from lore_hooks.recall.hits import Hit
 from lore_hooks.util import spelling
 
@@ -45,8 +45,8 @@ def roots(project: Project) -> list[str]:
 
     It reads no note, so it misses a project that only Codex's summaries name.
     """
-    folders = set(machine.on_record(project))
-    for _, sighting in machine.sightings(project, read_notes=False):
+    folders = set(all_projects.on_record(project))
+    for _, sighting in all_projects.sightings(project, read_notes=False):
         if sighting.folder and os.path.isdir(sighting.folder):
             folders.add(sighting.folder)
     return sorted({find_layout(spelling.canonical(folder)).root for folder in folders})
@@ -98,7 +98,7 @@ def search(
 def _read(asking: Project, reader: Callable[["View"], T]) -> T | None:
     from lore_hooks.mirror import combined, location
 
-    known = machine.Machine(asking)
+    known = all_projects.Machine(asking)
     by_path: dict[str, Project] = {}
     files = []
     fingerprints = []

@@ -103,9 +103,9 @@ def _with_meaning(
     project: Project, folder: Path, found: Found, request: Request
 ) -> "Results | Fused":
     from lore_hooks.search import fusion
-    from lore_hooks.semantic import everywhere, notes
+    from lore_hooks.semantic import everywhere, similarity
 
-    compare = notes.cosines
+    compare = similarity.cosines
     if request.everywhere:
         compare = everywhere.cosines
     try:

@@ -7,7 +7,7 @@ from lore_hooks.memories.memory import INDEX, Memory
 from lore_hooks.project import Project
 from lore_hooks.semantic import location, vectors
 from lore_hooks.semantic.model import Model
-from lore_hooks.semantic.notes import MAX_LENGTH
+from lore_hooks.semantic.similarity import MAX_LENGTH
 from lore_hooks.util import text
 
 

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.semantic import location
 from lore_hooks.semantic.model import FILES
-from lore_hooks.util import files, masking, text
+from lore_hooks.util import files, text
 from lore_hooks.util.errors import LoreError
 
 

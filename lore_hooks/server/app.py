@@ -10,9 +10,9 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from lore_hooks import __version__
-from lore_hooks.server import reading, roots
-from lore_hooks.util import masking, text
+from lore_hooks import __version__, masking
+from lore_hooks.server import read_tools, roots
+from lore_hooks.util import text
 from lore_hooks.util.errors import explain
 
 MAX_ERROR_LENGTH = 600
@@ -57,10 +57,10 @@ class Server(MCPServer):
 def build(*, allow_write: bool) -> MCPServer:
     server = Server()
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for tool in reading.TOOLS:
+    for tool in read_tools.TOOLS:
         _add(server, tool, read_only)
     if allow_write:
-        from lore_hooks.server.writing import memory_write
+        from lore_hooks.server.write_tools import memory_write
 
         writes = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
         _add(server, memory_write, writes)

@@ -20,7 +20,7 @@ def catch_up(project: Project) -> None:
 
 
 def _embed_all(start: str, folder: Path) -> None:
-    from lore_hooks.semantic.notes import Embedded
+    from lore_hooks.semantic.similarity import Embedded
 
     try:
         # The next search meets the same fault, and reports it.

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lore_hooks import agents
+from lore_hooks import agents, masking
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 Json = dict[str, object]

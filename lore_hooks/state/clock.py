@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks.state import _documents, _tables
+from lore_hooks.state import _tables, storage
 from lore_hooks.util import times
 from lore_hooks.util.errors import LoreError
 
@@ -40,12 +40,12 @@ def read(project_id: str, records: Path) -> Now:
     The time of the file `records` stands in for earlier readings while there are none.
     """
     now = time.time()
-    path = _documents.path_for(project_id, "clock")
+    path = storage.path_for(project_id, "clock")
     before = _load(path)
     after = _advance(before or _Readings(0, now, max(now, _modified(records))), now)
     if after != before:
         with suppress(OSError, LoreError):
-            _documents.update(
+            storage.update(
                 path, lambda entries: entries.update({_KEY: after._asdict()}), _tables.LOCK_SECONDS
             )
     return Now(min(now, after.confirmed), max(now, after.highest), now < after.highest)
@@ -63,8 +63,8 @@ def _advance(readings: _Readings, now: float) -> _Readings:
 
 
 def _load(path: Path) -> _Readings | None:
-    entry = _documents.read(path).get(_KEY)
-    if isinstance(entry, dict) and all(_documents.is_time(entry.get(k)) for k in _Readings._fields):
+    entry = storage.read(path).get(_KEY)
+    if isinstance(entry, dict) and all(storage.is_time(entry.get(k)) for k in _Readings._fields):
         return _Readings._make(entry[key] for key in _Readings._fields)
     return None
 

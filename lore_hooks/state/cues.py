@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.state import _documents, _tables, clock, mutes
+from lore_hooks.state import _tables, clock, mutes, storage
 from lore_hooks.util.errors import LoreError
 
 SCOPES = ("specific", "general", "record")
@@ -23,7 +23,7 @@ class Cues(NamedTuple):
 
 
 def path_for(project_id: str) -> Path:
-    return _documents.path_for(project_id, "cues")
+    return storage.path_for(project_id, "cues")
 
 
 def set_aside(project_id: str) -> list[Path]:
@@ -58,7 +58,7 @@ def _from_entry(entry: Any) -> Cues | None:
 def read(project_id: str) -> dict[str, Cues]:
     """By the memory's real id, without those of deleted notes. It never raises."""
     found = {}
-    for memory_id, entry in _documents.read(path_for(project_id)).items():
+    for memory_id, entry in storage.read(path_for(project_id)).items():
         cues = _from_entry(entry)
         if cues:
             found[memory_id] = cues
@@ -68,27 +68,27 @@ def read(project_id: str) -> dict[str, Cues]:
 def problem(project_id: str) -> str | None:
     """Why `read` leaves out the whole file, or else the first entry that it cannot use."""
     path = path_for(project_id)
-    for memory_id, entry in _documents.read(path).items():
+    for memory_id, entry in storage.read(path).items():
         fault = _fault(entry)
         if fault:
             return f"left out {memory_id!r} in {path}: {fault}. Mend or delete that entry."
-    return _documents.problem(path)
+    return storage.problem(path)
 
 
 def check_writable(project_id: str) -> None:
     """Raises what `put` would, if a later lore wrote the file or its folder cannot be made."""
-    _documents.update(path_for(project_id), lambda entries: None)
+    storage.update(path_for(project_id), lambda entries: None)
 
 
 def put(project_id: str, written: Mapping[str, Cues]) -> None:
     """Replace these notes' cues, and keep the others."""
 
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         for memory_id, cues in written.items():
             entries[memory_id] = cues._asdict()
 
     if written:
-        _documents.update(path_for(project_id), change)
+        storage.update(path_for(project_id), change)
 
 
 def follow(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
@@ -97,21 +97,21 @@ def follow(project_id: str, deleted: Collection[str], present: Collection[str]) 
     Every read may call this, so it never raises and does not wait long for the lock.
     """
     path = path_for(project_id)
-    stored = _documents.read(path)
+    stored = storage.read(path)
     if not stored:
         return
     now = clock.read(project_id, path)
 
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         _follow(entries, deleted, present, now)
 
     if _follow(stored, deleted, present, now):
         with suppress(OSError, LoreError):
-            _documents.update(path, change, _tables.LOCK_SECONDS)
+            storage.update(path, change, _tables.LOCK_SECONDS)
 
 
 def _follow(
-    entries: _documents.Entries, deleted: Collection[str], present: Collection[str], now: clock.Now
+    entries: storage.Entries, deleted: Collection[str], present: Collection[str], now: clock.Now
 ) -> bool:
     """Whether it changed any entry."""
     deleted = set(deleted)
@@ -140,12 +140,12 @@ def _follow(
 
 
 def remove(project_id: str, memory_id: str) -> None:
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         entries.pop(memory_id, None)
 
     path = path_for(project_id)
-    if memory_id in _documents.read(path):
-        _documents.update(path, change)
+    if memory_id in storage.read(path):
+        storage.update(path, change)
 
 
 def erase(project_id: str, memory_id: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_hooks.git.layout import Layout
-from lore_hooks.state import _documents, _tables
+from lore_hooks.state import _tables, storage
 
 _KEY = "last"
 _SYNCED = "synced"
@@ -31,12 +31,12 @@ class LastSync(NamedTuple):
 
 
 def _path(project_id: str) -> Path:
-    return _documents.path_for(project_id, "sync")
+    return storage.path_for(project_id, "sync")
 
 
 def read(project_id: str) -> LastSync | None:
     """A record that cannot be read counts as none, and a first sync deletes nothing."""
-    entry: Any = _documents.read(_path(project_id)).get(_KEY)
+    entry: Any = storage.read(_path(project_id)).get(_KEY)
     try:
         entry = {"repository": None, "told": []} | entry
         last = LastSync._make(entry[key] for key in LastSync._fields)
@@ -50,7 +50,7 @@ def read(project_id: str) -> LastSync | None:
         return None
     if last.commit is not None and not _is_object_id(last.commit):
         return None
-    if last.time is not None and not _documents.is_time(last.time):
+    if last.time is not None and not storage.is_time(last.time):
         return None
     return last
 
@@ -69,7 +69,7 @@ def _is_older_file(value: object) -> bool:
 
 
 def put(project_id: str, last: LastSync) -> None:
-    _documents.update(_path(project_id), lambda entries: entries.update({_KEY: last._asdict()}))
+    storage.update(_path(project_id), lambda entries: entries.update({_KEY: last._asdict()}))
 
 
 def mark(layout: Layout, last: LastSync) -> None:
@@ -83,13 +83,13 @@ def is_marked(layout: Layout, last: LastSync) -> bool:
 
 def mark_file(project_id: str, name: str) -> None:
     """Mark the project's `cues` or `mutes` file as the one that was synced."""
-    _documents.set_flag(_documents.path_for(project_id, name), _SYNCED)
+    storage.set_flag(storage.path_for(project_id, name), _SYNCED)
 
 
 def is_same_file(project_id: str, name: str, last: LastSync) -> bool:
     """Return False if the `cues` or `mutes` file was lost or set aside since the last sync."""
-    path = _documents.path_for(project_id, name)
+    path = storage.path_for(project_id, name)
     if last.repository is None:
         # An earlier lore did not mark the file.
         return path.exists() and not any(path.parent.glob(f"{path.name}.damaged-*"))
-    return _documents.has_flag(path, _SYNCED)
+    return storage.has_flag(path, _SYNCED)

@@ -2,32 +2,32 @@
 
 from pathlib import Path
 
-from lore_hooks.state import _documents
+from lore_hooks.state import storage
 
 
 def _path(project_id: str) -> Path:
-    return _documents.path_for(project_id, "mutes")
+    return storage.path_for(project_id, "mutes")
 
 
 def read(project_id: str) -> set[str]:
     """The memories' real ids. It never raises."""
-    return set(_documents.read(_path(project_id)))
+    return set(storage.read(_path(project_id)))
 
 
 def problem(project_id: str) -> str | None:
-    return _documents.problem(_path(project_id))
+    return storage.problem(_path(project_id))
 
 
 def add(project_id: str, memory_id: str) -> None:
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         entries.setdefault(memory_id, {})
 
-    _documents.update(_path(project_id), change)
+    storage.update(_path(project_id), change)
 
 
 def remove(project_id: str, memory_id: str) -> None:
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         entries.pop(memory_id, None)
 
     if memory_id in read(project_id):
-        _documents.update(_path(project_id), change)
+        storage.update(_path(project_id), change)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.memories.memory import masked_id
-from lore_hooks.state import _documents, clock
-from lore_hooks.util import masking, times
+from lore_hooks.state import clock, storage
+from lore_hooks.util import times
 
 MAX_ENTRIES = 200
 KEPT_DAYS = 14
@@ -25,10 +26,10 @@ class Showing(NamedTuple):
 
 
 def _path(project_id: str) -> Path:
-    return _documents.path_for(project_id, "reminders")
+    return storage.path_for(project_id, "reminders")
 
 
-def _showings(entries: _documents.Entries, now: float) -> list[Showing]:
+def _showings(entries: storage.Entries, now: float) -> list[Showing]:
     oldest = now - KEPT_DAYS * times.DAY
     found = []
     for rows in entries.values():
@@ -40,7 +41,7 @@ def _showings(entries: _documents.Entries, now: float) -> list[Showing]:
 def _is_whole(row: object) -> bool:
     if not isinstance(row, list) or list(map(type, row[1:])) != [str, str, str, str, str]:
         return False
-    return _documents.is_time(row[0])
+    return storage.is_time(row[0])
 
 
 def _masked(showings: list[Showing]) -> list[Showing]:
@@ -58,27 +59,27 @@ def _masked(showings: list[Showing]) -> list[Showing]:
 
 def read(project_id: str) -> list[Showing]:
     """Newest first."""
-    return _masked(_showings(_documents.read(_path(project_id)), time.time()))
+    return _masked(_showings(storage.read(_path(project_id)), time.time()))
 
 
 def add(project_id: str, new: Sequence[Showing]) -> None:
     now = clock.read(project_id, _path(project_id))
 
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         kept = _masked([*new, *_showings(entries, now.earliest)][:MAX_ENTRIES])
         entries.clear()
         for one in kept:
             entries.setdefault(one.id, []).append(one)
 
-    _documents.update(_path(project_id), change, LOCK_SECONDS, durable=False)
+    storage.update(_path(project_id), change, LOCK_SECONDS, durable=False)
 
 
 def erase(project_id: str, memory_id: str) -> None:
     ids = {memory_id, masked_id(memory_id)}
 
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         for one in ids:
             entries.pop(one, None)
 
-    if not ids.isdisjoint(_documents.read(_path(project_id))):
-        _documents.update(_path(project_id), change)
+    if not ids.isdisjoint(storage.read(_path(project_id))):
+        storage.update(_path(project_id), change)

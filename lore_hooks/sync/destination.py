@@ -4,11 +4,12 @@ import os
 import re
 from contextlib import suppress
 
+from lore_hooks import masking
 from lore_hooks.git import remotes
 from lore_hooks.project import Project
-from lore_hooks.sync import git, naming
+from lore_hooks.sync import git, identity
 from lore_hooks.sync.remote import Remote
-from lore_hooks.util import dirs, masking
+from lore_hooks.util import dirs
 from lore_hooks.util.errors import LoreError
 
 SETTING = "sync.url"
@@ -53,6 +54,6 @@ def _addresses(project: Project, url: str) -> set[str]:
 def refuse_own_commits(project: Project, remote: Remote) -> None:
     """Refuse the project's repository under another address, or a fork of it."""
     # In a shallow clone, this is the oldest commit that the clone has.
-    commit = naming.oldest_commit(project)
+    commit = identity.oldest_commit(project)
     if commit and remote.has(commit):
         raise LoreError(f"{remote.url} {_OWN}")

@@ -6,14 +6,14 @@ from contextlib import suppress
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import everywhere
 from lore_hooks.state import last_sync, projects
-from lore_hooks.sync import naming
+from lore_hooks.sync import identity
 from lore_hooks.sync.remote import Remote
 from lore_hooks.util.errors import LoreError
 
 
 def roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
     """Those synced before or held by the remote, and the remote's folders that none of them has."""
-    known = naming.held(remote)
+    known = identity.held(remote)
     candidates = [here.layout.root, *everywhere.roots(here)]
     candidates += [project.root for project in projects.read()]
     folders = {}
@@ -24,7 +24,7 @@ def roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
             if last:
                 folders[project.layout.root] = last.folder
                 continue
-            folder = naming.find(naming.of(project), known)
+            folder = identity.find(identity.of(project), known)
             if folder:
                 folders[project.layout.root] = folder
     return list(folders), sorted(known.keys() - folders.values())

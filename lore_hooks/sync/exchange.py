@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.agents import shared
 from lore_hooks.memories import pointers
 from lore_hooks.memories.pointers import INDEX_FILE
@@ -17,19 +18,18 @@ from lore_hooks.state.last_sync import LastSync
 from lore_hooks.sync import (
     accidents,
     applying,
+    cues_and_mutes,
     destination,
     folders,
     git,
+    identity,
     layout,
     merging,
     metadata,
-    naming,
     sides,
-    tuning,
 )
 from lore_hooks.sync.merging import Files
 from lore_hooks.sync.remote import Entry, Remote
-from lore_hooks.util import masking
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer.changes import ChangedMeanwhile
 
@@ -82,8 +82,8 @@ class _Attempt:
         self._has_merged_tuning = False
         self._store = shared.writable_store(project)
         destination.refuse_own_commits(project, remote)
-        own = naming.of(project)
-        known = naming.held(remote)
+        own = identity.of(project)
+        known = identity.held(remote)
         last = self._previous = last_sync.read(project.id)
         if last and not choices.name:
             folders.refuse_other_repository(project, self._store.folder, own, known, last)
@@ -183,7 +183,7 @@ class _Attempt:
         """The store now builds on the remote's tip, but for the files that are `behind`."""
         paths = [self._path(name) for name in behind]
         if not self._has_merged_tuning:
-            paths += [layout.path(self._folder, table.file) for table in tuning.TABLES]
+            paths += [layout.path(self._folder, table.file) for table in cues_and_mutes.TABLES]
         older = {path: base_tree.get(path) for path in paths}
         last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
         last_sync.mark(self._project.layout, self._last)
@@ -210,14 +210,14 @@ class _Attempt:
 
     def _exchange_tuning(self, base_tree: dict[str, Entry]) -> dict[str, bytes | None]:
         outgoing: dict[str, bytes | None] = {}
-        problems = [table.problem(self._project.id) for table in tuning.TABLES]
+        problems = [table.problem(self._project.id) for table in cues_and_mutes.TABLES]
         if any(problems):
             self._project.warn(f"cues and mutes were not synced: {next(filter(None, problems))}")
             return outgoing
-        for table in tuning.TABLES:
+        for table in cues_and_mutes.TABLES:
             path = layout.path(self._folder, table.file)
-            theirs, skipped = tuning.on_remote(self._remote, self._remote.tree, path, table)
-            base = tuning.on_remote(self._remote, base_tree, path, table).entries
+            theirs, skipped = cues_and_mutes.on_remote(self._remote, self._remote.tree, path, table)
+            base = cues_and_mutes.on_remote(self._remote, base_tree, path, table).entries
             ours = table.read(self._project)
             record = table.file.removesuffix(".json")
             if self._previous and not last_sync.is_same_file(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lore_hooks.project import Project
 from lore_hooks.state import last_sync
 from lore_hooks.state.last_sync import LastSync
-from lore_hooks.sync import naming
-from lore_hooks.sync.naming import Identity
+from lore_hooks.sync import identity as sync_identity
+from lore_hooks.sync.identity import Identity
 from lore_hooks.util.errors import LoreError
 
 
@@ -23,8 +23,8 @@ def choose(
     own: Identity, known: dict[str, Identity], last: LastSync | None, name: str | None
 ) -> Folder:
     """Return the folder. `name` is a project's name or a folder's, as `--name` gave it."""
-    if name and not naming.find(Identity(name=name), known):
-        is_own = (own.remote or own.first_commit) and name == naming.new_folder(own)
+    if name and not sync_identity.find(Identity(name=name), known):
+        is_own = (own.remote or own.first_commit) and name == sync_identity.new_folder(own)
         if name in known or is_own:
             return Folder(name, own, known.get(name))
     if last and not name:
@@ -34,7 +34,7 @@ def choose(
     if last and last.folder in known and last.name == name:
         folder = last.folder
     else:
-        folder = naming.find(identity, known) or naming.new_folder(identity)
+        folder = sync_identity.find(identity, known) or sync_identity.new_folder(identity)
     return Folder(folder, identity, known.get(folder))
 
 
@@ -58,7 +58,7 @@ def refuse_other_repository(
         return
     separate = "NAME"
     if own.remote or own.first_commit:
-        separate = naming.find(own, known) or naming.new_folder(own)
+        separate = sync_identity.find(own, known) or sync_identity.new_folder(own)
     raise LoreError(
         f"a different repository was last synced at this path ({before.remote or last.folder}), "
         f"so nothing was synced. If this is the same project, run `lore sync --name {last.folder}`"

@@ -5,7 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from lore_hooks.util import masking, text
+from lore_hooks import masking
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 MAX_MESSAGE = 600

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lore_hooks.memories import frontmatter, index_edits, parser, pointers
 from lore_hooks.memories.pointers import INDEX_FILE
-from lore_hooks.sync import indexes, lines
+from lore_hooks.sync import index_merge, line_merge
 from lore_hooks.util import encoding, text
 from lore_hooks.util.encoding import Document
 from lore_hooks.writer import compose
@@ -64,7 +64,9 @@ def _merge_linked_index(base: bytes | None, ours: bytes, theirs: bytes) -> bytes
     # A conflict copy would give the store two live indexes.
     heads, bodies = zip(*map(_split_frontmatter, (base, ours, theirs)), strict=True)
     head = heads[1] if heads[2] == heads[0] else heads[2]
-    return _encoded(Document.of(theirs), head + indexes.merge(bodies[0], bodies[1], bodies[2], {}))
+    return _encoded(
+        Document.of(theirs), head + index_merge.merge(bodies[0], bodies[1], bodies[2], {})
+    )
 
 
 def _split_frontmatter(data: bytes | None) -> tuple[list[str], list[str]]:
@@ -75,7 +77,7 @@ def _split_frontmatter(data: bytes | None) -> tuple[list[str], list[str]]:
 
 
 def _merge_note(merged: Merged, name: str, base: bytes | None, ours: bytes, theirs: bytes) -> None:
-    both = lines.merge(base, ours, theirs)
+    both = line_merge.merge(base, ours, theirs)
     if both is not None:
         merged.files[name] = both
         return
@@ -101,7 +103,7 @@ def _merge_index(
     document = Document.of(merged.files.get(INDEX_FILE, b""))
     result = document.lines
     if _differ(old, own, other):
-        result = indexes.merge(_lines(old), _lines(own), _lines(other), merged.copies)
+        result = index_merge.merge(_lines(old), _lines(own), _lines(other), merged.copies)
     for name in merged.revived + restored:
         holder = own
         if name not in ours:

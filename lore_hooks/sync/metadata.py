@@ -12,14 +12,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.sync import layout
 from lore_hooks.sync.merging import Files, Merged
 from lore_hooks.sync.remote import Remote
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1

@@ -22,7 +22,7 @@ from lore_hooks.project import Project
 from lore_hooks.util import files, locking, text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import paths, undo
+from lore_hooks.writer import targets, undo
 
 MAX_ATTEMPTS = 10
 MAX_LISTED_FAILURES = 10
@@ -88,7 +88,7 @@ def writing(project: Project, store: Store) -> Iterator["Writer"]:
 def check_index(store: Store) -> None:
     """Raise if MEMORY.md cannot be edited, for a command that should then change nothing."""
     path = pointers.index_path(store)
-    paths.check_contained(store, path)
+    targets.check_contained(store, path)
     try:
         Document.of(files.read_if_present(path) or b"")
     except ValueError as error:
@@ -150,7 +150,7 @@ class Writer:
         if change.new == change.old:
             return
         path = self.store.folder / change.name
-        paths.check_contained(self.store, path)
+        targets.check_contained(self.store, path)
         write = _write_index if is_index and change.old is not None else _write_file
         if not write(path, change):
             raise ChangedMeanwhile(path)

@@ -15,9 +15,9 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, paths, undo
+from lore_hooks.writer import changes, targets, undo
 from lore_hooks.writer.changes import FileChange, Indexes, Outcome
-from lore_hooks.writer.write import Result
+from lore_hooks.writer.saving import Result
 
 
 def find(project: Project, names: Sequence[str], *, or_deleted: bool = False) -> list[Memory]:
@@ -33,7 +33,7 @@ def find(project: Project, names: Sequence[str], *, or_deleted: bool = False) ->
         if not memory.matching(live, name) and memory.matching(deleted, name):
             one = memory.named(deleted, name)
         else:
-            existing = paths.target_among(live, store, name, must_exist=True).existing
+            existing = targets.target_among(live, store, name, must_exist=True).existing
             assert existing
             one = existing
         found[one.id] = one
@@ -86,7 +86,7 @@ def _without_pointers(
     names = {
         name
         for file_name in deleted
-        for name in paths.link_names(store, file_name[:-3], by_file[file_name].name)
+        for name in targets.link_names(store, file_name[:-3], by_file[file_name].name)
     }
     return without_pointers(store, indexes, names)
 
@@ -94,7 +94,7 @@ def _without_pointers(
 def without_pointers(store: Store, indexes: Indexes, names: Collection[str]) -> Indexes:
     return {
         file_name: index_edits.without_pointer(
-            lines, paths.names_in(store, file_name, names), pointers.folder_of(file_name)
+            lines, targets.names_in(store, file_name, names), pointers.folder_of(file_name)
         )
         for file_name, lines in indexes.items()
     }

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.agents import shared
 from lore_hooks.memories import frontmatter, memory
 from lore_hooks.project import Project
-from lore_hooks.util import diffs, encoding, files, masking
+from lore_hooks.util import diffs, encoding, files
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, paths, write
+from lore_hooks.writer import changes, saving, targets
 from lore_hooks.writer.changes import FileChange
 
 
@@ -52,14 +52,14 @@ def begin(project: Project, name: str) -> Original:
             f"{found[0].id} is in another store, and lore changes only Claude Code's own. "
             f"Its file is {found[0].file_path}"
         )
-    target = paths.target(project, store, name, must_exist=True)
+    target = targets.target(project, store, name, must_exist=True)
     assert target.existing
-    paths.check_contained(store, target.path)
+    targets.check_contained(store, target.path)
     changes.check_index(store)
     return Original(target.existing.id, target.path, files.read(target.path))
 
 
-def save(project: Project, original: Original, typed: bytes) -> write.Result:
+def save(project: Project, original: Original, typed: bytes) -> saving.Result:
     """The file keeps its encoding and its line ends, whatever the editor made of them."""
     try:
         source = encoding.decode(typed)
@@ -76,7 +76,7 @@ def save(project: Project, original: Original, typed: bytes) -> write.Result:
         if (now or b"") != original.data:
             raise ChangedMeanwhile(original, now)
         file_name = original.path.relative_to(store.folder).as_posix()
-        result = write.put(writer, FileChange(file_name, now, new), every_byte=True)
+        result = saving.put(writer, FileChange(file_name, now, new), every_byte=True)
     if _has_valid_yaml(old_source) and not _has_valid_yaml(source):
         project.warn(
             f"the frontmatter of {original.id} is no longer valid YAML. Lore reads it, but other "

@@ -14,7 +14,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.util import text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import paths
+from lore_hooks.writer import targets
 
 
 class _OldIndex:
@@ -48,8 +48,8 @@ class OldIndexes:
         by_index: dict[_OldIndex, list[Collection[str]]] = {}
         lost = []
         for memory in memories:
-            link_names = paths.link_names(self._store, memory.key, memory.name)
-            names = paths.names_in(self._store, self._file_name, link_names)
+            link_names = targets.link_names(self._store, memory.key, memory.name)
+            names = targets.names_in(self._store, self._file_name, link_names)
             if old := self._listing(memory, names):
                 by_index.setdefault(old, []).append(names)
                 target = posixpath.relpath(f"/{memory.key}.md", f"/{self._folder}")

@@ -17,10 +17,10 @@ from lore_hooks.mirror import erasing
 from lore_hooks.project import Project, open_project
 from lore_hooks.semantic import location as semantic_location
 from lore_hooks.semantic import vectors
-from lore_hooks.state import cues, last_sync, projects, reminder_log, reviews
+from lore_hooks.state import cues, last_sync, marks, projects, reminder_log
 from lore_hooks.util import dirs, files, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers, paths
+from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers, targets
 
 
 def to_purge(project: Project, name: str) -> Memory:
@@ -152,7 +152,7 @@ def _erase_records(
     with _noting(problems):
         drafts.erase(project, memory.id)
     for project_id, memory_id in [(project.id, memory.id), *_linked_as(project, memory)]:
-        for erase in (cues.erase, reminder_log.erase, reviews.erase):
+        for erase in (cues.erase, reminder_log.erase, marks.erase):
             with _noting(problems):
                 erase(project_id, memory_id)
 
@@ -214,7 +214,7 @@ def _copied(project: Project) -> list[Memory]:
 def _drop_pointer(project: Project, names: set[str]) -> None:
     """An agent that deletes a note may leave its line in the index."""
     store = shared.store(project)
-    if paths.index_that_lists(store, pointers.index_files(store), names):
+    if targets.index_that_lists(store, pointers.index_files(store), names):
         with changes.writing(project, shared.writable_store(project)) as writer:
             writer.apply([], lambda indexes, _: deleting.without_pointers(store, indexes, names))
 
@@ -245,7 +245,7 @@ def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index:
         for one in texts:
             if one.number > reuse.number or one.seen == reuse.seen or one.replaced is None:
                 by_digest.pop(one.digest, None)
-    link_names = paths.names_in(store, index, name.link_names)
+    link_names = targets.names_in(store, index, name.link_names)
     for version in by_digest.values():
         data = versions.data(db, version)
         rest = old_pointers.without(data, link_names, pointers.folder_of(index))

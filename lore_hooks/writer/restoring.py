@@ -17,10 +17,10 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import diffs, encoding, files, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, old_pointers, paths, undo
+from lore_hooks.writer import changes, old_pointers, targets, undo
 from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 from lore_hooks.writer.old_pointers import OldIndexes
-from lore_hooks.writer.write import Result
+from lore_hooks.writer.saving import Result
 
 
 class Return(NamedTuple):
@@ -38,7 +38,7 @@ class Return(NamedTuple):
         """Return what an index may call it. A copy under a new name goes by that name alone."""
         if self.key != self.version.key:
             return (self.key,)
-        return paths.link_names(store, self.key, self.version.name)
+        return targets.link_names(store, self.key, self.version.name)
 
     def change_from(self, old: bytes | None) -> FileChange:
         # A deleted memory comes back as old as it was.
@@ -58,7 +58,7 @@ def one(project: Project, name: str, at: str | None) -> Result:
         old_indexes = _old_indexes(db, store)
     path = store.folder / back.file_name
     with changes.writing(project, store) as writer:
-        paths.check_contained(store, path)
+        targets.check_contained(store, path)
         old = files.read_if_present(path, files.ANY_SIZE)
         edit = partial(_with_pointers, store, old_indexes, [back], is_by_name=True)
         outcome = writer.apply([back.change_from(old)], edit)
@@ -209,7 +209,7 @@ def _with_pointers(
     """
     returns = [back for back in returns if back.file_name in changed]
     if is_by_name and returns:
-        holder = paths.index_that_lists(store, indexes, returns[0].names(store))
+        holder = targets.index_that_lists(store, indexes, returns[0].names(store))
         if holder in old_indexes and returns[0].version.prefix == store.prefix:
             return {
                 holder: old_indexes[holder].with_pointers(indexes[holder], [returns[0].version])
@@ -231,7 +231,9 @@ def _unlisted(store: Store, indexes: Indexes, returns: Sequence[Return]) -> list
     return [
         back
         for back in returns
-        if not any(listed[name] & paths.names_in(store, name, back.names(store)) for name in listed)
+        if not any(
+            listed[name] & targets.names_in(store, name, back.names(store)) for name in listed
+        )
     ]
 
 

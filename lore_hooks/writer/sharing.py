@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.memories import frontmatter, index_edits, memory, pointers
 from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, encoding, files, masking
+from lore_hooks.util import dirs, encoding, files
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, compose, paths
+from lore_hooks.writer import changes, compose, targets
 from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 
 
@@ -77,7 +77,7 @@ def _with_pointers(
     entries = []
     for note, path, old, new in copies:
         if path.name in changed:
-            names = paths.link_names(store, path.stem, note.name)
+            names = targets.link_names(store, path.stem, note.name)
             entries.append(index_edits.Entry(path.name, names, note.name, note.description))
             if old not in (None, new):
                 lines = index_edits.with_pointer(lines, names, entries[-1].line, note.description)

@@ -9,7 +9,7 @@ from terminal import lore_in_terminal
 
 from lore_hooks.cli import doctor_fix, hook_repair
 from lore_hooks.doctor import note_fixes
-from lore_hooks.edits.transaction import Change
+from lore_hooks.installers.transaction import Change
 from lore_hooks.project import open_project
 from lore_hooks.util.errors import LoreError
 

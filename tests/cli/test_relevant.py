@@ -7,7 +7,7 @@ from growth import assert_linear, near_matches
 from helpers import commit, git, lore, names, run, write
 
 from lore_hooks.cli import relevant
-from lore_hooks.git import patches
+from lore_hooks.search import change as search_change
 from lore_hooks.util.errors import LoreError
 
 PATH = "src/naïve token.py"
@@ -57,7 +57,7 @@ def test_a_path_with_dots_is_still_a_path(repo, path):
 )
 def test_a_diff_in_any_of_gits_forms(command):
     diff = git(*command.split()).stdout
-    assert patches.from_text(diff).edits == [(PATH, "new", "", (3,), ())]
+    assert search_change.from_text(diff).edits == [(PATH, "new", "", (3,), ())]
     assert names("relevant", "--diff", "-", stdin=diff, env={"PATH": ""}) == ["pinned"]
 
 
@@ -71,14 +71,14 @@ def test_a_diff_that_is_not_from_git(tmp_path):
     write(tmp_path / "a/x.py", "old\n")
     write(tmp_path / "b/x.py", "new\n")
     diff = run("diff", "-ru", "a", "b", cwd=tmp_path, status=1).stdout
-    assert patches.from_text(diff).edits == [("x.py", "new", "old", (1,), (1,))]
+    assert search_change.from_text(diff).edits == [("x.py", "new", "old", (1,), (1,))]
 
 
 def test_only_a_rename_changes_the_old_path():
     header = "diff --git a/x b/y\nsimilarity index 100%\n{0} from x\n{0} to y\n"
-    assert patches.from_text(header.format("rename")).renames == {"y": "x"}
+    assert search_change.from_text(header.format("rename")).renames == {"y": "x"}
     for diff in (header.format("copy"), "--- x\n+++ y\n@@ -1 +1 @@\n-a\n+b\n"):
-        change = patches.from_text(diff)
+        change = search_change.from_text(diff)
         assert (change.paths, change.renames) == (["y"], {})
 
 
@@ -115,7 +115,7 @@ def test_an_empty_diff_does_not_fall_back_on_the_branch():
 def test_reading_a_diff_is_linear():
     def read(source):
         with suppress(LoreError):
-            patches.from_text(source)
+            search_change.from_text(source)
 
     pieces = ["diff --git ", "a/", " b/", "://", "\n", "index x\n", "--- ", "+++ ", '"', "\\"]
     for opening, unit in near_matches([*pieces, "Binary files ", " and ", "\t", "@@ -1"], 25):

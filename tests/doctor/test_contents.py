@@ -8,8 +8,8 @@ from helpers import (
     write,
 )
 
+from lore_hooks import masking
 from lore_hooks.doctor import contents
-from lore_hooks.util import masking
 
 
 def test_stale_needs_evidence_from_history(repo, store):

@@ -6,8 +6,9 @@ import pytest
 from git_helpers import gits_paths, layout, object_id
 from helpers import commit, git, git_version, new_repository, stage, write
 
-from lore_hooks.git import commands, compare, patches, refs
+from lore_hooks.git import commands, compare, refs
 from lore_hooks.git.layout import find_layout
+from lore_hooks.search import change as search_change
 from lore_hooks.util.errors import LoreError
 
 FORMATS = {
@@ -223,10 +224,10 @@ def test_a_large_change_shares_its_budget_among_all_files(repo):
     stage(repo, files | {"z/last": "needle\n"})
     change = compare.staged(layout())
     assert [*change.paths, *change.further_paths] == gits_paths("--cached")
-    assert len(change.paths) == patches.MAX_RANKED_PATHS
+    assert len(change.paths) == search_change.MAX_RANKED_PATHS
     firsts = [edit.added.partition("\n")[0] for edit in change.edits]
     assert firsts == [*(f"head {number}" for number in range(600)), "needle"]
-    assert sum(len(edit.added) for edit in change.edits) <= patches.MAX_TEXT
+    assert sum(len(edit.added) for edit in change.edits) <= search_change.MAX_TEXT
     assert "of a file's changed lines count, as in a/000" in change.cuts[-1]
 
 
@@ -236,8 +237,8 @@ def test_a_cut_at_any_place_keeps_the_line_numbers_right(repo, monkeypatch):
     stage(repo, {"file": "\n".join(new)})
     data = commands.get_patch(layout(), commands.compare_index(layout()), 9).data
     for size in range(1, 200):
-        monkeypatch.setattr(patches, "MAX_TEXT_PER_FILE", size)
-        (edit,) = patches.from_git(data, is_complete=True).edits
+        monkeypatch.setattr(search_change, "MAX_TEXT_PER_FILE", size)
+        (edit,) = search_change.from_git(data, is_complete=True).edits
         lines = edit.added.split("\n") if edit.added_line_numbers else []
         for number, line in zip(edit.added_line_numbers, lines, strict=True):
             assert new[number - 1].startswith(line)
@@ -257,7 +258,7 @@ def test_files_past_a_limit_are_reported(repo, monkeypatch):
     assert 0 < len(change.edits) < len(change.paths) + len(change.further_paths) == 900
     assert change.cuts[-1] == "some changed lines were not read: the change is too large"
     monkeypatch.setattr(commands, "MAX_PATCH_BYTES", 10**9)
-    monkeypatch.setattr(patches, "MAX_FILES", 3)
+    monkeypatch.setattr(search_change, "MAX_FILES", 3)
     change = compare.staged(layout())
     assert "only the first 3 changed files count" in change.cuts
     assert change.cuts[-1].endswith("the change is too large")

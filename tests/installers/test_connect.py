@@ -3,7 +3,7 @@ import tomli
 from connect_helpers import EXISTING, files, status
 from helpers import BIN, lore, write
 
-from lore_hooks.edits import jsonc
+from lore_hooks.installers import jsonc
 
 LORE = str(BIN / "lore")
 

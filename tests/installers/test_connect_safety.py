@@ -9,11 +9,11 @@ import pytest
 import tomli
 from helpers import BIN, TOKEN, lore, run, snapshot, write
 
-from lore_hooks.edits import jsonc
-from lore_hooks.installers import connect
+from lore_hooks import masking
+from lore_hooks.installers import connect, jsonc
 from lore_hooks.installers.edit import Commands
 from lore_hooks.state import settings
-from lore_hooks.util import files, masking
+from lore_hooks.util import files
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 

@@ -10,10 +10,10 @@ from lore_hooks import agents
 from lore_hooks.agents.setup import JsonHook
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import (
+    agent_entries,
     connect,
     edit,
     git_hooks,
-    json_edits,
     pre_commit_config,
     shebang,
 )
@@ -21,7 +21,7 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 COMMANDS = edit.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
-HOOK = json_edits.hook(JsonHook(Path("settings.json"), "SessionStart", allows_comments=True), {})
+HOOK = agent_entries.hook(JsonHook(Path("settings.json"), "SessionStart", allows_comments=True), {})
 JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
 TOML = ["#", "\n", " ", '"', "'", '"""', "\\\\", "[[a]]\n", "a.", "{", "[", "  # added by lore"]
 YAML = [", a", "a", " ", "\n", "#", "  # added by lore", "  # added by lore: ", "- a\n", ":1"]
@@ -60,7 +60,7 @@ def session_hook(text):
 
 def command(text):
     edit.is_another_server({"command": text})
-    json_edits._OUR_HOOK.fullmatch(text)
+    agent_entries._OUR_HOOK.fullmatch(text)
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 from helpers import commit, git, lore, stage, write
 
 from lore_hooks.project import open_project
-from lore_hooks.search import subject
+from lore_hooks.search import git_changes
 
 
 def chosen(*paths, **options):
-    change, used = subject.choose(open_project(), paths, **options)
+    change, used = git_changes.choose(open_project(), paths, **options)
     return list(change.paths), change.about, used
 
 
@@ -31,10 +31,10 @@ def test_staged_then_unstaged_then_the_branch(repo):
     git("add", "c")
     assert chosen() == (["c"], "", ["staged"])
     assert chosen("b", unstaged=True) == (["b", "a"], "", ["paths", "unstaged"])
-    assert subject.choose(open_project(), ["b"], staged=True).change.named == ["b"]
+    assert git_changes.choose(open_project(), ["b"], staged=True).change.named == ["b"]
 
 
 def test_a_long_description_is_cut_with_a_warning(repo):
     project = open_project()
-    assert subject.choose(project, [], about="x" * 3000).change.about == "x" * 2000
+    assert git_changes.choose(project, [], about="x" * 3000).change.about == "x" * 2000
     assert "2,000 characters" in project.warnings[0]

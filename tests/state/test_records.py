@@ -7,7 +7,6 @@ import pytest
 from helpers import write
 
 from lore_hooks.state import (
-    _documents,
     cues,
     footprint,
     last_sync,
@@ -15,6 +14,7 @@ from lore_hooks.state import (
     projects,
     reminder_log,
     settings,
+    storage,
 )
 from lore_hooks.util.errors import LoreError
 
@@ -23,13 +23,13 @@ CUES = {"scope": "general", "paths": [], "words": ["a"], "tasks": [], "digest": 
 
 
 def save(name, entries):
-    write(_documents.path_for(ID, name), json.dumps({"version": 1, "notes": entries}))
+    write(storage.path_for(ID, name), json.dumps({"version": 1, "notes": entries}))
 
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
 def test_the_encoding_makes_no_difference(codec):
     muted = '{\r\n "version": 1,\r\n "notes": {"café": {}}\r\n}'
-    write(_documents.path_for(ID, "mutes"), muted.encode(codec))
+    write(storage.path_for(ID, "mutes"), muted.encode(codec))
     assert mutes.read(ID) == {"café"}
     listed = f'[projects.{ID}]\r\nroot = "/café"\r\n'
     for ending in ("", "junk ["):
@@ -53,7 +53,7 @@ def test_a_list_of_projects_in_windows_1252_loses_no_project():
     [("{\n// Mine.\n}", "line 2"), ('{"version": "1"}', '"version" must be a whole number')],
 )
 def test_the_warning_about_a_damaged_record_names_the_cause(content, cause):
-    write(_documents.path_for(ID, "mutes"), content)
+    write(storage.path_for(ID, "mutes"), content)
     assert cause in mutes.problem(ID)
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 from helpers import write
 
-from lore_hooks.sync import indexes, lines
+from lore_hooks.sync import index_merge, line_merge
 
 HEAD = "---\nname: a\nmetadata:\n  modified: {}\n---\n"
 
@@ -26,27 +26,27 @@ def test_lines(base, ours, theirs, merged):
     def file(words):
         return words and "".join(word + "\n" for word in words.split()).encode()
 
-    assert lines.merge(file(base), file(ours), file(theirs)) == file(merged)
+    assert line_merge.merge(file(base), file(ours), file(theirs)) == file(merged)
 
 
 def test_the_time_in_the_frontmatter_is_no_conflict_and_line_ends_stay():
     base = HEAD.format(1) + "a\nb\n"
     ours = (HEAD.format(2) + "A\nb\n").replace("\n", "\r\n")
     theirs = HEAD.format(3) + "a\nB\n"
-    merged = lines.merge(base.encode(), ours.encode(), theirs.encode())
+    merged = line_merge.merge(base.encode(), ours.encode(), theirs.encode())
     assert merged.decode() == (HEAD.format(3) + "A\nB\n").replace("\n", "\r\n")
 
 
 def test_two_new_descriptions_are_a_conflict():
     sides = [f"---\nname: a\n{line}---\n".encode() for line in ("", "d: x\n", "d: y\n")]
-    assert lines.merge(*sides) is None
+    assert line_merge.merge(*sides) is None
 
 
 def test_index_lines_merge_by_what_they_point_to():
     base = ["# Notes", "- [a](a.md) — a", "- [b](b.md) — b", "- [c](c.md) — c"]
     ours = ["# Notes", "- [a](a.md) — ours", "- [c](c.md) — ours", "- [x](x.md)", "- [z](z.md)"]
     theirs = ["# Notes", "- [c](c.md) — theirs", "- [b](b.md) — b", "- [z](z.md)", "- [y](y.md)"]
-    assert indexes.merge(base, ours, theirs, {"c.md": "c-2.md"}) == [
+    assert index_merge.merge(base, ours, theirs, {"c.md": "c-2.md"}) == [
         "# Notes",
         "- [a](a.md) — ours",
         "- [c](c.md) — theirs",
@@ -117,9 +117,9 @@ INDEX_CASES = [
 @pytest.mark.parametrize(("base", "ours", "theirs", "merged"), INDEX_CASES)
 def test_an_index_merges_as_text(base, ours, theirs, merged):
     base, ours, theirs, merged = map(index, (base, ours, theirs, merged))
-    assert indexes.merge(base, ours, theirs, {}) == merged
+    assert index_merge.merge(base, ours, theirs, {}) == merged
     # A sync that was cut short merges its own result with the remote's again.
-    assert indexes.merge(base, merged, theirs, {}) == merged
+    assert index_merge.merge(base, merged, theirs, {}) == merged
 
 
 def test_the_users_diff_settings_do_not_change_a_merge(home, monkeypatch):
@@ -128,7 +128,7 @@ def test_the_users_diff_settings_do_not_change_a_merge(home, monkeypatch):
     write(home / ".config/git/attributes", "* binary\n")
     monkeypatch.setenv("GIT_DIFF_OPTS", "-u5")
     sides = map(index, ("a b c d", "b c", "a b x c d"))
-    assert indexes.merge(*sides, {}) == index("b x c")
+    assert index_merge.merge(*sides, {}) == index("b x c")
 
 
 @pytest.mark.parametrize(("seed", "size"), list(enumerate([3, 8, 60] * 10 + [1500])))
@@ -152,4 +152,4 @@ def test_edits_to_different_sections_all_arrive_in_place(seed, size):
         sides[1 - editor].extend([old, untouched])
         merged += [new, untouched]
     base, ours, theirs, merged = (index(" ".join(one)) for one in (base, *sides, merged))
-    assert indexes.merge(base, ours, theirs, {}) == merged
+    assert index_merge.merge(base, ours, theirs, {}) == merged

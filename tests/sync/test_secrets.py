@@ -4,7 +4,7 @@ import pytest
 from helpers import TOKEN, git, lore, note, write
 from machines import Machine, bare
 
-from lore_hooks.util import masking
+from lore_hooks import masking
 
 PLAIN = f"token: {TOKEN}\n\n"
 MIXED = "Release steps\n".encode("utf-16") + PLAIN.encode().ljust(60)

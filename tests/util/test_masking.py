@@ -10,8 +10,9 @@ import pytest
 from growth import assert_linear, near_matches
 from helpers import TOKEN
 
-from lore_hooks.util import masking, secret_text
-from lore_hooks.util.secret_shapes import OTHERS, PREFIXED
+from lore_hooks import masking
+from lore_hooks.masking import matches
+from lore_hooks.masking.provider_keys import OTHERS, PREFIXED
 
 # Kept apart from the table, so that a row or a prefix cannot be deleted unnoticed.
 PREFIXES = """
@@ -221,9 +222,9 @@ def test_random_keys_are_not_taken_for_words():
 
 
 def test_plain_text_compiles_nothing():
-    secret_text.compiled.cache_clear()
+    matches.compiled.cache_clear()
     masking.mask("Run the integration-test-suite before a release")
-    assert secret_text.compiled.cache_info().currsize == 0
+    assert matches.compiled.cache_info().currsize == 0
 
 
 def test_each_shape_is_linear():

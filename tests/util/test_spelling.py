@@ -12,12 +12,12 @@ from helpers import git, lore, names, new_repository, note, write
 
 from lore_hooks.agents import gemini, linked, shared, trust
 from lore_hooks.agents.claude_code import transcripts
-from lore_hooks.doctor import orphans, suggestions
+from lore_hooks.doctor import store_checks, suggestions
 from lore_hooks.git.layout import find_layout
-from lore_hooks.installers import linking, removal
+from lore_hooks.installers import settings_edits, uninstall
 from lore_hooks.project import open_project
 from lore_hooks.recall import everywhere
-from lore_hooks.recall.machine import Machine
+from lore_hooks.recall.all_projects import Machine
 from lore_hooks.state import identity, links, projects
 from lore_hooks.util import dirs, spelling
 from lore_hooks.writer import adopt, globs
@@ -127,14 +127,16 @@ def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
     projects.put(projects.Known(project.id, str(cafe.parent / OTHERS[2])))
     assert [one.root for one in Machine(project).projects] == [cafe]
     assert everywhere.roots(project) == [str(cafe)]
-    assert len(removal._repositories(removal.Removal(), project.layout)) == 1
+    assert len(uninstall._repositories(uninstall.Removal(), project.layout)) == 1
 
 
 def test_a_folder_is_linked_and_unlinked_in_any_spelling(cafe, macos):
     project = open_project(cafe)
-    link = linking.add(project, f"{cafe.parent / OTHERS[2]}/SRC", everywhere=False, as_folder=True)
+    link = settings_edits.add(
+        project, f"{cafe.parent / OTHERS[2]}/SRC", everywhere=False, as_folder=True
+    )
     assert link.path == "src"
-    assert linking.remove(project, f"{cafe}/Src", everywhere=False) == [link]
+    assert settings_edits.remove(project, f"{cafe}/Src", everywhere=False) == [link]
 
 
 def test_a_folder_linked_in_another_spelling_is_not_suggested(cafe, home, request):
@@ -151,7 +153,7 @@ def test_a_folder_that_is_gone_lay_beside_the_project_in_any_spelling(cafe, requ
     request.getfixturevalue("macos")
     gone = str(cafe.parent / OTHERS[2] / "old")
     later_notes = [(SimpleNamespace(changed=math.inf), b"")]
-    assert orphans._could_be_renamed(project, gone, shared.store(project), later_notes)
+    assert store_checks._could_be_renamed(project, gone, shared.store(project), later_notes)
 
 
 def test_a_transcript_may_name_a_file_in_another_spelling(cafe, folding):

@@ -14,8 +14,7 @@ from lore_hooks.memories import pointers
 from lore_hooks.project import open_project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import adopt, deleting, restoring
-from lore_hooks.writer import write as writer
+from lore_hooks.writer import adopt, deleting, restoring, saving
 
 
 class Killed(BaseException):
@@ -105,7 +104,7 @@ def test_each_obstacle_is_named_and_the_rest_comes_back(store):
     "change",
     [
         lambda: deleting.delete_one(open_project(), "a", by_user=True),
-        lambda: writer.save(open_project(), "a", "New words", None, "New."),
+        lambda: saving.save(open_project(), "a", "New words", None, "New."),
     ],
 )
 def test_a_failed_change_leaves_no_record(home, store, days, change):
@@ -137,7 +136,7 @@ def test_a_failed_change_keeps_the_line_that_an_agent_appended(store, monkeypatc
 
     monkeypatch.setattr(files, "replace", fail_after_an_agents_write)
     with pytest.raises(LoreError, match="no luck"):
-        writer.save(open_project(), "b", "About b", None, "Body.")
+        saving.save(open_project(), "b", "About b", None, "Body.")
     assert (store / "MEMORY.md").read_text() == before + "theirs\n"
 
 

@@ -13,14 +13,13 @@ from helpers import (
 
 from lore_hooks.agents import shared
 from lore_hooks.cli import doctor_fix
-from lore_hooks.edits.transaction import Change
+from lore_hooks.installers.transaction import Change
 from lore_hooks.project import open_project
 from lore_hooks.sync import applying
 from lore_hooks.sync.merging import Merged
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, restoring, undo
-from lore_hooks.writer import write as writer
+from lore_hooks.writer import changes, restoring, saving, undo
 
 
 def edit_index(change):
@@ -54,7 +53,7 @@ def test_a_note_that_changes_in_mid_write_is_not_overwritten(store, monkeypatch)
     path = note(store, "fact", "Old")
     monkeypatch.setattr(undo.Keeper, "keep", lambda *_: note(store, "fact", "Theirs") and ({}, {}))
     with pytest.raises(LoreError, match="changed meanwhile"):
-        writer.save(open_project(), "fact", None, None, "Ours")
+        saving.save(open_project(), "fact", None, None, "Ours")
     assert "Theirs" in path.read_text()
 
 

@@ -11,7 +11,7 @@ from helpers import (
 
 from lore_hooks.memories import pointers
 from lore_hooks.project import open_project
-from lore_hooks.writer import write as writer
+from lore_hooks.writer import saving
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_what_shares_a_line_with_a_pointer_is_kept(store):
 @pytest.mark.parametrize("secret", [TOKEN, "postgres://app:S3cr3tPassw0rdXyZ9q@db/app"])
 def test_a_shortened_pointer_holds_no_part_of_a_secret(store, secret):
     for length in range(110, 145, 5):
-        writer.save(open_project(), f"n{length}", f"{'x' * length} {secret}", None, "Body")
+        saving.save(open_project(), f"n{length}", f"{'x' * length} {secret}", None, "Body")
     for shown in ((store / "MEMORY.md").read_text(), lore("context").stdout):
         assert "S3c" not in shown
         assert TOKEN[:7] not in shown

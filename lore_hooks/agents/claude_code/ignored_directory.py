@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.agents.claude_code import config, overrides, own_store
-from lore_hooks.agents.claude_code.overrides import DIRECTORY
+from lore_hooks.agents.claude_code import config, own_store, settings_files
+from lore_hooks.agents.claude_code.settings_files import DIRECTORY
 from lore_hooks.project import Project
 
 _MAX_BYTES = 64 * 1024 * 1024
@@ -14,7 +14,7 @@ _MAX_BYTES = 64 * 1024 * 1024
 def find(project: Project) -> Iterator[tuple[Path, str, bool]]:
     """Yield each file whose setting has no effect, the reason, and whether that is a mistake."""
     chosen_by = own_store.find(project).chosen_by
-    for path in overrides.settings_files(project):
+    for path in settings_files.settings_files(project):
         # A file that was left out as a whole, or is not trusted, has a warning that says so.
         if any(f"in {path}: " in warning for warning in project.warnings):
             continue
@@ -51,8 +51,8 @@ def _mistake(values: dict[str, Any]) -> str | None:
 
 
 def _stronger(project: Project, chosen_by: str) -> str:
-    choices = overrides.load(project)
-    if DIRECTORY in choices and not chosen_by.startswith(overrides.COWORK_PATH):
+    choices = settings_files.load(project)
+    if DIRECTORY in choices and not chosen_by.startswith(settings_files.COWORK_PATH):
         # Even an invalid value hides those of the weaker files.
         return choices[DIRECTORY].chosen_by
     return chosen_by

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from lore_hooks.agents import slug
-from lore_hooks.agents.claude_code import config, overrides
-from lore_hooks.agents.claude_code.overrides import Choice, Choices
+from lore_hooks.agents.claude_code import config, settings_files
+from lore_hooks.agents.claude_code.settings_files import Choice, Choices
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling
@@ -17,14 +17,14 @@ SOURCE = "claude-code"
 # Claude Code takes these two only from the environment that it starts in, not from `env`.
 _DIR_NAME = "CLAUDE_CODE_PROJECT_DIR_NAME"
 _REMOTE = "CLAUDE_CODE_REMOTE"
-VARIABLES = [*overrides.VARIABLES, _DIR_NAME, _REMOTE]
+VARIABLES = [*settings_files.VARIABLES, _DIR_NAME, _REMOTE]
 
 _YES = ("1", "true", "yes", "on")
 _NO = ("0", "false", "no", "off")
 
 
 def find(project: Project) -> Store:
-    choices = overrides.load(project)
+    choices = settings_files.load(project)
     folder, chosen_by = _configured(choices) or _default(project)
     store = Store(
         SOURCE, folder, chosen_by, parser=_parse, switched_off_by=_switched_off_by(choices)
@@ -68,7 +68,7 @@ def _named_folder(project: Project, choice: Choice) -> tuple[Path, str]:
 
 
 def _config_folder(project: Project) -> tuple[Path, str]:
-    choice = overrides.load(project).get(overrides.CONFIG_DIR)
+    choice = settings_files.load(project).get(settings_files.CONFIG_DIR)
     if choice and choice.value:
         return _named_folder(project, choice)
     folder = config.folder(project.settings)
@@ -79,7 +79,7 @@ def _config_folder(project: Project) -> tuple[Path, str]:
 
 
 def _base_folder(project: Project) -> tuple[Path, str]:
-    choice = overrides.load(project).get(overrides.REMOTE_DIR)
+    choice = settings_files.load(project).get(settings_files.REMOTE_DIR)
     if choice and choice.value:
         return _named_folder(project, choice)
     return _config_folder(project)
@@ -102,12 +102,12 @@ def _is_valid_name(name: str) -> bool:
 
 
 def _configured(choices: Choices) -> tuple[Path, str] | None:
-    choice = choices.get(overrides.COWORK_PATH)
+    choice = choices.get(settings_files.COWORK_PATH)
     if choice:
         folder = _valid_folder(choice.value)
         if folder:
             return folder, choice.chosen_by
-    choice = choices.get(overrides.DIRECTORY)
+    choice = choices.get(settings_files.DIRECTORY)
     if choice:
         folder = directory_for(choice.value)
         if folder:
@@ -149,18 +149,18 @@ def _word(choices: Choices, name: str) -> str:
 
 
 def _switched_off_by(choices: Choices) -> str | None:
-    if _word(choices, overrides.DISABLE) in _NO:
+    if _word(choices, settings_files.DISABLE) in _NO:
         return None  # This beats everything that would switch it off.
-    for name in (overrides.DISABLE, overrides.SIMPLE):
+    for name in (settings_files.DISABLE, settings_files.SIMPLE):
         if _word(choices, name) in _YES:
             return choices[name].chosen_by
     # A remote session has memory only if it is given a folder for it.
-    remote_folder = _word(choices, overrides.REMOTE_DIR)
-    cowork_folder = _word(choices, overrides.COWORK_PATH)
+    remote_folder = _word(choices, settings_files.REMOTE_DIR)
+    cowork_folder = _word(choices, settings_files.COWORK_PATH)
     is_remote = os.environ.get(_REMOTE, "").strip().lower() in _YES
     if is_remote and not remote_folder and not cowork_folder:
         return _REMOTE
-    enabled = choices.get(overrides.ENABLED)
+    enabled = choices.get(settings_files.ENABLED)
     if enabled and not enabled.value:
         return enabled.chosen_by
     return None

@@ -60,9 +60,9 @@ def _parse(data: bytes) -> dict[str, object]:
 def _handle(agent: str, event: dict[str, object]) -> None:
     kind = events.kind(event)
     if kind == events.START:
-        from lore_hooks.hooks.agent import conversation_start
+        from lore_hooks.hooks.agent import sessions
 
-        conversation_start.notice(agent, event)
+        sessions.notice(agent, event)
     elif kind:
         from lore_hooks.hooks.agent import reminders
 

@@ -1,9 +1,9 @@
 """What the user said, out of what an agent passes off as a prompt."""
 
+from lore_hooks import masking
 from lore_hooks.git.change import MAX_ABOUT
 from lore_hooks.search import terms
 from lore_hooks.search.stopwords import STOP_WORDS
-from lore_hooks.util import masking
 
 MAX_LENGTH = 20_000
 

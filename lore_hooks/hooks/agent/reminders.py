@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.git.change import Change, Edit
-from lore_hooks.hooks.agent import conversation_start, events, notices, prompts, tools, words
-from lore_hooks.hooks.agent.tools import Touch
+from lore_hooks.hooks.agent import events, evidence, formatting, prompts, sessions, words
+from lore_hooks.hooks.agent.evidence import Touch
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
@@ -31,17 +31,17 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     projects = [one for one in _projects(agent, folder) if one.settings["agents.remind"]]
     if not projects:
         return
-    conversation = conversation_start.of(agent, event)
+    conversation = sessions.of(agent, event)
     chosen = choose(projects, spelling.real(folder), conversation, kind, event)
     if chosen:
         found = [one.relevant for one in chosen]
-        _answer(agent, event, notices.compose(found, chosen[0].project.branch))
+        _answer(agent, event, formatting.compose(found, chosen[0].project.branch))
         _log(agent, kind, chosen)
 
 
 def _projects(agent: str, folder: str) -> list[Project]:
     """Return the project that the agent was started in, and the one that it is in now."""
-    start = conversation_start.folder(agent)
+    start = sessions.folder(agent)
     folders = [start] if start else []
     # An agent may have deleted the folder that it is in.
     if not start or os.path.isdir(folder):
@@ -68,7 +68,7 @@ def choose(
         if kind == events.PROMPT:
             found = _for_prompt(project, folder, conversation, events.text(event, "prompt"))
         else:
-            touch = tools.touched(kind, event.get("tool_input"), folder)
+            touch = evidence.touched(kind, event.get("tool_input"), folder)
             found = _for_tool(project, folder, conversation, touch)
             opened += _opened(project, folder, touch)
         for one in found:
@@ -80,7 +80,7 @@ def choose(
     if len(projects) > 1:
         ranked.sort(key=lambda one: (not one.relevant.is_pinned, -one.relevant.score))
     by_key = {_key(one.project, one.relevant.memory.id): one for one in ranked}
-    given = conversations.claim(conversation, list(by_key), notices.MAX_NOTES, opened)
+    given = conversations.claim(conversation, list(by_key), formatting.MAX_NOTES, opened)
     return [by_key[key] for key in given]
 
 

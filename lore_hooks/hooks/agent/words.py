@@ -3,7 +3,8 @@
 import os
 import re
 
-from lore_hooks.util import masking, system
+from lore_hooks import masking
+from lore_hooks.util import system
 
 MAX_WORDS = 300
 MAX_FILES = 50

@@ -11,7 +11,7 @@ from lore_hooks.git.change import Change
 from lore_hooks.git.layout import find_layout
 from lore_hooks.history import location, losses
 from lore_hooks.hooks import output
-from lore_hooks.hooks.git import alarm, rows
+from lore_hooks.hooks.git import alarm, display
 from lore_hooks.memories.memory import HISTORY, Memory, masked_id
 from lore_hooks.project import Project, open_project
 from lore_hooks.state import shown
@@ -40,7 +40,7 @@ def run() -> None:
 
 
 def _branch_change(project: Project) -> Change:
-    return rows.change_or_empty(lambda: compare.on_branch(project.layout))
+    return display.change_or_empty(lambda: compare.on_branch(project.layout))
 
 
 def _is_default(project: Project, branch: str) -> bool:
@@ -102,7 +102,7 @@ def _summary(project: Project, branch: str) -> list[str]:
     unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]
     if project.settings["checkout.show"] == "news" and not (unmuted or news or project.warnings):
         return []
-    return _lay_out(heading + rows.warnings_note(project), unmuted)
+    return _lay_out(heading + display.warnings_note(project), unmuted)
 
 
 def _fair_share(entries: list[Entry], sizes: list[int], room: int) -> list[Entry]:
@@ -121,24 +121,24 @@ def _fair_share(entries: list[Entry], sizes: list[int], room: int) -> list[Entry
     return [entries[position] for position in sorted(chosen)]
 
 
-def _rows(entries: list[Entry]) -> list[rows.Row]:
+def _rows(entries: list[Entry]) -> list[display.Row]:
     width = max((text.width(entry.label) for entry in entries), default=0)
     found = []
     for label, memory, evidence in entries:
         padding = " " * (width - text.width(label))
-        found.append(rows.Row(f"  {label}{padding}  ", memory, evidence))
+        found.append(display.Row(f"  {label}{padding}  ", memory, evidence))
     return found
 
 
 def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
     columns = output.columns()
-    room = rows.MAX_LINES - 1
+    room = display.MAX_LINES - 1
     sizes = [row.lines_needed(columns) for row in _rows(entries)]
     fitting = entries
     if sum(sizes) > room:
         room -= 1  # For the count of the rest.
         fitting = _fair_share(entries, sizes, room)
-    lines = [text.fit(heading, columns), *rows.lay_out(_rows(fitting), columns, room)]
+    lines = [text.fit(heading, columns), *display.lay_out(_rows(fitting), columns, room)]
     left = len(entries) - len(fitting)
     if left:
         lines.append(text.fit(f"  and {left} more: lore memories --brief", columns))

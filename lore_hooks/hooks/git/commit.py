@@ -8,7 +8,7 @@ from lore_hooks.git import compare, refs
 from lore_hooks.git.change import Change
 from lore_hooks.git.layout import find_layout
 from lore_hooks.hooks import output
-from lore_hooks.hooks.git import alarm, message, purpose, rows
+from lore_hooks.hooks.git import alarm, display, message, purpose
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
 from lore_hooks.state import shown
@@ -34,13 +34,13 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
     found = _not_shown_today(project, found)
     if found:
         heading = f"lore: {text.count(len(found), 'note')} about this commit"
-        output.say(_lines(heading + rows.warnings_note(project), found, output.columns()))
+        output.say(_lines(heading + display.warnings_note(project), found, output.columns()))
 
 
 def _staged(project: Project, message_file: str | None) -> Change:
     # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
     index_file = os.environ.get("GIT_INDEX_FILE")
-    change = rows.change_or_empty(lambda: compare.staged(project.layout, index_file))
+    change = display.change_or_empty(lambda: compare.staged(project.layout, index_file))
     if message_file and change.paths:
         return change._replace(about=purpose.read(message_file))
     return change
@@ -56,8 +56,8 @@ def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
 
 
 def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
-    every = [rows.Row("  ", one.memory, one.evidence) for one in found]
-    return [text.fit(heading, columns), *rows.lay_out(every, columns, rows.MAX_LINES - 1)]
+    every = [display.Row("  ", one.memory, one.evidence) for one in found]
+    return [text.fit(heading, columns), *display.lay_out(every, columns, display.MAX_LINES - 1)]
 
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks.memories import pointers
-from lore_hooks.sync import lines
+from lore_hooks.sync import line_merge
 from lore_hooks.util.errors import LoreError
 
 # A bold line, or a label such as `Tooling:`, is a heading below the six levels of Markdown.
@@ -207,7 +207,7 @@ def _not_made_by(others: list[_Edit], edits: list[_Edit]) -> list[_Edit]:
     return [
         edit
         for edit in edits
-        if edit.start < edit.end or not lines.holds(beside.get(edit.start, []), edit.blocks)
+        if edit.start < edit.end or not line_merge.holds(beside.get(edit.start, []), edit.blocks)
     ]
 
 
@@ -221,7 +221,7 @@ def _resolve(base: _Blocks, group: list[_Edit]) -> _Blocks:
     versions = (base[start:end], ours, theirs)
     if all(any("\n" in block.text for block in version) for version in versions):
         # They may have changed different lines of one block.
-        merged = lines.merge_lines(*map(_as_lines, versions))
+        merged = line_merge.merge_lines(*map(_as_lines, versions))
         if merged is not None:
             return _parse(merged)
     if _has_heading(base[start:end]) and not _ends_section(base, end):
@@ -274,7 +274,7 @@ def _join_sections(
 
 
 def _append(theirs: _Blocks, ours: _Blocks) -> _Blocks:
-    return list(lines.join_additions(theirs, ours))
+    return list(line_merge.join_additions(theirs, ours))
 
 
 def _interleave(theirs: _Blocks, ours: _Blocks) -> _Blocks:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from lore_hooks.agents.setup import JsonHook, JsonServer
-from lore_hooks.edits import jsonc
+from lore_hooks.installers import jsonc
 from lore_hooks.installers.edit import (
     INDEX,
     REMINDERS,

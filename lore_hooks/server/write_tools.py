@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lore_hooks import recall
+from lore_hooks import masking, recall
 from lore_hooks.agents import shared
-from lore_hooks.cues import importing, limits, notes
+from lore_hooks.cues import coverage, importing, limits
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.server import paging
 from lore_hooks.server.roots import Roots, project_for
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import deleting, write
+from lore_hooks.writer import deleting, saving
 
 # Tells a body that was left out from one that was given as null.
 _NOT_GIVEN = "\0not given"
@@ -55,7 +55,7 @@ def memory_write(
     elif gives_cues and not has_text:
         result = _save_cues(project, name, paths, words)
     else:
-        result = write.save(project, name, description, type, body)
+        result = saving.save(project, name, description, type, body)
         if paths or words:
             result = _add_cues(project, result, paths, words)
     record: paging.Json = {"action": result.action, "id": result.id, "file_path": str(result.path)}
@@ -81,7 +81,7 @@ def memory_write(
     return text.to_json(record | {key: shown})
 
 
-def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) -> write.Result:
+def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) -> saving.Result:
     if not (paths or words):
         raise LoreError("; ".join(["there is nothing to save", *project.warnings]))
     # Opened again without masking, because cues are kept by the real id.
@@ -90,15 +90,15 @@ def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) 
     if memory.matching(own, name):
         memories = own
     found = memory.named(memories, name)
-    if not notes.can_have_cues(found):
+    if not coverage.can_have_cues(found):
         raise LoreError(f"{found.id} is never a reminder, so it takes no cues")
     importing.amend(project, found, paths, words)
-    return write.Result("updated", found.id, Path(found.file_path))
+    return saving.Result("updated", found.id, Path(found.file_path))
 
 
 def _add_cues(
-    project: Project, saved: write.Result, paths: list[str], words: list[str]
-) -> write.Result:
+    project: Project, saved: saving.Result, paths: list[str], words: list[str]
+) -> saving.Result:
     """A failure is only a warning: the note itself is saved, and the result must say so."""
     try:
         with_cues = _save_cues(project, saved.id, paths, words)

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lore_hooks import agents, recall
+from lore_hooks import agents, masking, recall
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.memories.pointers import Wording
 from lore_hooks.project import Project
-from lore_hooks.util import markup, masking, text
+from lore_hooks.util import markup, text
 
 # Codex cuts at about 10,000 characters; this leaves room for the hook's JSON.
 MAX_BYTES = 9_500

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from lore_hooks import recall
 from lore_hooks.memories import memory
-from lore_hooks.search import subject
+from lore_hooks.search import git_changes
 from lore_hooks.server import embedding, paging, whole_pages
 from lore_hooks.server.arguments import Limit, Offset, ProjectPath
 from lore_hooks.server.roots import Roots, project_for
@@ -67,7 +67,7 @@ def lore_relevant_memories(
     paths, each with a reason. Without paths it uses the staged change, or else the unstaged one,
     or else the branch's; `used` says which."""
     project = project_for(project_path, roots)
-    change, used = subject.choose(project, paths or [], about=about or "")
+    change, used = git_changes.choose(project, paths or [], about=about or "")
     found = recall.relevant(project, lambda: change)
     offset = offset or 0
     limit = limit or recall.reminder_count(found)

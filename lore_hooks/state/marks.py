@@ -2,36 +2,36 @@
 
 from pathlib import Path
 
-from lore_hooks.state import _documents
+from lore_hooks.state import storage
 
 
 def _path(project_id: str) -> Path:
-    return _documents.path_for(project_id, "reviews")
+    return storage.path_for(project_id, "reviews")
 
 
 def read(project_id: str) -> dict[str, str]:
     """The digests, by the memories' real ids. It never raises."""
     digests = {}
-    for memory_id, entry in _documents.read(_path(project_id)).items():
+    for memory_id, entry in storage.read(_path(project_id)).items():
         if isinstance(entry, dict) and isinstance(entry.get("digest"), str):
             digests[memory_id] = entry["digest"]
     return digests
 
 
 def problem(project_id: str) -> str | None:
-    return _documents.problem(_path(project_id))
+    return storage.problem(_path(project_id))
 
 
 def keep(project_id: str, memory_id: str, digest: str) -> None:
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         entries[memory_id] = {"digest": digest}
 
-    _documents.update(_path(project_id), change)
+    storage.update(_path(project_id), change)
 
 
 def erase(project_id: str, memory_id: str) -> None:
-    def change(entries: _documents.Entries) -> None:
+    def change(entries: storage.Entries) -> None:
         entries.pop(memory_id, None)
 
-    if memory_id in _documents.read(_path(project_id)):
-        _documents.update(_path(project_id), change)
+    if memory_id in storage.read(_path(project_id)):
+        storage.update(_path(project_id), change)

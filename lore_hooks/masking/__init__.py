@@ -8,9 +8,9 @@ finders of private keys and of logins are imported only for a text that may hold
 import re
 from collections.abc import Iterator
 
-from lore_hooks.util import encoding, secret_shapes
-from lore_hooks.util.secret_text import ELLIPSIS, compiled, is_words
-from lore_hooks.util.secret_text import Secret as Secret
+from lore_hooks.masking import provider_keys
+from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_words
+from lore_hooks.util import encoding
 
 MASK_OPENING = "[lore masked:"
 
@@ -29,7 +29,7 @@ def _starts_word(text: str, start: int) -> bool:
     return compiled(escape).search(before) is not None
 
 
-def _keys_with_prefix(text: str, prefix: str, shape: secret_shapes.Shape) -> Iterator[Secret]:
+def _keys_with_prefix(text: str, prefix: str, shape: provider_keys.Shape) -> Iterator[Secret]:
     # Too many ordinary words start with "pat" or "SK" for a part of a key to be told from them.
     may_be_cut = ELLIPSIS in text and (len(prefix) > 3 or not prefix.isalpha())
     start = text.find(prefix)
@@ -53,14 +53,14 @@ def _prefixed_keys(text: str) -> Iterator[Secret]:
     if not words:
         return
     candidates = " ".join(words)
-    for shape in secret_shapes.PREFIXED:
+    for shape in provider_keys.PREFIXED:
         for prefix in shape.fragments:
             if prefix in candidates:
                 yield from _keys_with_prefix(text, prefix, shape)
 
 
 def _other_keys(text: str) -> Iterator[Secret]:
-    for shape in secret_shapes.OTHERS:
+    for shape in provider_keys.OTHERS:
         for fragment in shape.fragments:
             if fragment in text:
                 for match in compiled(shape.pattern).finditer(text):
@@ -71,9 +71,9 @@ def _other_keys(text: str) -> Iterator[Secret]:
 
 def _private_keys(text: str) -> Iterator[Secret]:
     if "PRIVATE" in text or "Private-Lines" in text:
-        from lore_hooks.util import secret_private_keys
+        from lore_hooks.masking import private_keys
 
-        yield from secret_private_keys.find(text)
+        yield from private_keys.find(text)
 
 
 def _logins(text: str) -> Iterator[Secret]:
@@ -84,16 +84,16 @@ def _logins(text: str) -> Iterator[Secret]:
     has_bearer = "bearer" in lowered
     if not (has_url or has_curl or has_header or has_bearer):
         return
-    from lore_hooks.util import secret_logins
+    from lore_hooks.masking import logins
 
     if has_url:
-        yield from secret_logins.url_passwords(text)
+        yield from logins.url_passwords(text)
     if has_curl:
-        yield from secret_logins.curl_logins(text)
+        yield from logins.curl_logins(text)
     if has_header:
-        yield from secret_logins.authorization_headers(text)
+        yield from logins.authorization_headers(text)
     if has_bearer:
-        yield from secret_logins.bearer_tokens(text)
+        yield from logins.bearer_tokens(text)
 
 
 def _matches(text: str) -> Iterator[Secret]:

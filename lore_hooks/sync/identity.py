@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from lore_hooks import masking
 from lore_hooks.git import remotes
 from lore_hooks.project import Project
 from lore_hooks.sync import git, layout
 from lore_hooks.sync.remote import Remote
-from lore_hooks.util import masking, text
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
 MAX_TITLE = 40

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from lore_hooks import masking
 from lore_hooks.agents import shared
 from lore_hooks.cues import limits
 from lore_hooks.project import Project
@@ -10,7 +11,6 @@ from lore_hooks.state import cues, mutes
 from lore_hooks.state.cues import Cues
 from lore_hooks.sync import layout
 from lore_hooks.sync.remote import Entry, Remote
-from lore_hooks.util import masking
 
 Entries = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lore_hooks.util.secret_text import ELLIPSIS, Secret, compiled, is_placeholder, is_words
+from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_placeholder, is_words
 
 _URL_LOGIN = r""":\\?/\\?/([^\s:/?#"`\[]{0,200}):((?:(?!://)[^\s"`])+)"""
 # Up to the @ before the host. A later @ belongs to the path, unless no host came before it.

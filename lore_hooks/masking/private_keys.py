@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lore_hooks.util.secret_text import ELLIPSIS, Secret, compiled, is_words
+from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_words
 
 # The BEGIN line may be split over strings, or escaped for a URL.
 _KEY_BEGINS = (

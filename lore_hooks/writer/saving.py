@@ -5,14 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lore_hooks import masking
 from lore_hooks.agents import shared
 from lore_hooks.memories import index_edits, parser, pointers
 from lore_hooks.memories.store import Note, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
-from lore_hooks.util import diffs, encoding, files, masking, text
+from lore_hooks.util import diffs, encoding, files, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, compose, copies, globs, paths
+from lore_hooks.writer import changes, compose, copies, globs, targets
 from lore_hooks.writer.changes import FileChange, Indexes, Writer
 
 MAX_BODY_BYTES = 100_000
@@ -55,9 +56,9 @@ def save(
     if path_globs is not None:
         path_globs = globs.checked(project, path_globs)
     store = shared.writable_store(project)
-    paths.target(project, store, name)  # A refusal must not create the store.
+    targets.target(project, store, name)  # A refusal must not create the store.
     with changes.writing(project, store) as writer:
-        target = paths.target(project, store, name)
+        target = targets.target(project, store, name)
         if target.existing:
             old = files.read(target.path)
             title = target.existing.name
@@ -90,7 +91,7 @@ def save(
 
 def exists(project: Project, name: str) -> bool:
     """Whether `save` would update a memory. A name that it would refuse is refused here."""
-    return paths.target(project, shared.writable_store(project), name).existing is not None
+    return targets.target(project, shared.writable_store(project), name).existing is not None
 
 
 def restore(project: Project, path: Path) -> Result:
@@ -103,7 +104,7 @@ def restore(project: Project, path: Path) -> Result:
         if pointers.is_index(key) or not pointers.is_index_of_any_folder(key):
             return put(writer, change, copy.index)
         # A subfolder's index is no memory, so it has no pointer to bring up to date.
-        paths.check_contained(store, store.folder / change.name)
+        targets.check_contained(store, store.folder / change.name)
         outcome = writer.apply([change])
         outcome.check()
     command = outcome.undo_command(change.name)
@@ -164,7 +165,7 @@ def put(
     store, key = writer.store, change.name[:-3]
     path = store.folder / change.name
     old, new = change.old or b"", change.new or b""
-    paths.check_contained(store, path)
+    targets.check_contained(store, path)
     changes.check_index(store)
     before = _note(key, path, old)
     after = _note(key, path, new)
@@ -175,9 +176,9 @@ def put(
     def update_pointer(indexes: Indexes, changed: Collection[str]) -> Indexes:
         if not changed:
             return indexes
-        names: Collection[str] = paths.link_names(store, key, after.name)
-        holder = paths.index_that_lists(store, indexes, names) or pointers.INDEX_FILE
-        names = paths.names_in(store, holder, names)
+        names: Collection[str] = targets.link_names(store, key, after.name)
+        holder = targets.index_that_lists(store, indexes, names) or pointers.INDEX_FILE
+        names = targets.names_in(store, holder, names)
         lines, folder = indexes[holder], pointers.folder_of(holder)
         new_summary = None
         if existed and not earlier_index and after.name != before.name:
@@ -203,8 +204,8 @@ def _renamed(
     store: Store, lines: list[str], folder: str, key: str, old: str, new: str
 ) -> list[str]:
     """A pointer's title follows the name, unless somebody gave it a title of its own."""
-    by_key = paths.link_names(store, key, key)
-    by_old_name = set(paths.link_names(store, key, old)).difference(by_key)
+    by_key = targets.link_names(store, key, key)
+    by_old_name = set(targets.link_names(store, key, old)).difference(by_key)
     lines = index_edits.without_pointer(lines, by_old_name, folder)
     old_link, new_link = (
         index_edits.pointer_line(name, "", None).removeprefix("- ").removesuffix(")")
