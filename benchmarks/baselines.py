@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from lore_hooks.git.change import Change
 from lore_hooks.memories.memory import Memory
+from lore_hooks.search.change import Change
 
 # A file name is rare if at most this many memories mention it.
 RARE = 3

@@ -8,11 +8,11 @@ import data
 from scratch import git
 
 from lore_hooks import recall
-from lore_hooks.git import compare
-from lore_hooks.git.change import Change
-from lore_hooks.hooks.git import purpose
+from lore_hooks.hooks.git import commit
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project, open_project
+from lore_hooks.search import git_changes
+from lore_hooks.search.change import Change
 from lore_hooks.state import cues
 
 
@@ -51,6 +51,6 @@ def prepare(name: str, clones: dict[str, Path], folder: Path) -> list[Commit]:
         store = data.unpack_store(label, clone, repository)
         message_file = repository / ".git/COMMIT_EDITMSG"
         message_file.write_bytes(git(repository, "log", "-1", "--format=%B", label["commit"]))
-        change = compare.staged(open_project(repository).layout)
-        found.append(Commit(label, repository, store, change, purpose.read(str(message_file))))
+        change = git_changes.staged(open_project(repository).layout)
+        found.append(Commit(label, repository, store, change, commit.read(str(message_file))))
     return found

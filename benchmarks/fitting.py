@@ -10,10 +10,10 @@ from scoring import Figures, score
 
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
-from lore_hooks.git.change import Change
-from lore_hooks.memories.survey import survey
+from lore_hooks.memories.scanner import survey
 from lore_hooks.mirror import reading
 from lore_hooks.search import relevance
+from lore_hooks.search.change import Change
 from lore_hooks.search.relevance import Model
 from lore_hooks.search.signals import Comparison, Signals
 from lore_hooks.state import cues

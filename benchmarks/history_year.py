@@ -13,7 +13,7 @@ import samples
 from scratch import scratch, store_of
 
 from lore_hooks import recall
-from lore_hooks.history import database, location, recorder, retention, versions
+from lore_hooks.history import database, recorder, versions
 from lore_hooks.project import open_project
 from lore_hooks.util.times import DAY
 
@@ -72,7 +72,7 @@ def main() -> None:
         notes = sorted(store_of(repo).glob("note-*.md"))
         now = time.time() + DAY
         record(repo, now)
-        path = location.database(open_project(repo))
+        path = database.database(open_project(repo))
         peak = 0
         for _ in range(DAYS):
             now += DAY
@@ -95,12 +95,12 @@ def main() -> None:
         seconds = [refresh_seconds(repo, notes[0], moment) for moment in moments][1:]
 
     print(f"History after {DAYS} days of daily edits to {NOTES} notes")
-    print(f"  limit                   {megabytes(retention.MAX_BYTES)}")
+    print(f"  limit                   {megabytes(recorder.MAX_BYTES)}")
     print(f"  peak after a refresh    {megabytes(peak)}")
     print(f"  final size              {megabytes(final)}")
     print(f"  still held              {len(kept):,} versions, over {days:.0f} days")
     print(f"  refresh after one edit  {median(seconds) * 1000:.0f} ms, without start-up")
-    if peak > retention.MAX_BYTES:
+    if peak > recorder.MAX_BYTES:
         raise SystemExit("the history passed its limit")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from sentence_transformers import SentenceTransformer
 
-from lore_hooks.semantic.hub import MODELS
+from lore_hooks.semantic.model import MODELS
 
 TARGET = Path(__file__).resolve().parent.parent / "tests/real_model/reference.jsonl"
 MAX_TOKENS = 128

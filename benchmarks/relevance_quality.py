@@ -10,7 +10,7 @@ from commits import Commit
 from scoring import Figures, score, table
 
 from lore_hooks import recall
-from lore_hooks.git.change import Change
+from lore_hooks.search.change import Change
 
 # The precision that each model's bars are set to keep: without, and with the message.
 PRECISION_WITHOUT_CUES = (0.70, 0.78)

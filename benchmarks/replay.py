@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from commits import Commit
 from scoring import Figures, score
 
-from lore_hooks.git.change import Edit
 from lore_hooks.hooks.agent import events, reminders
+from lore_hooks.search.change import Edit
 from lore_hooks.state.conversations import Conversation
 
 

@@ -9,8 +9,8 @@ from lore_hooks import masking
 from lore_hooks.git import refs
 from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
-from lore_hooks.state import identity, places, settings
-from lore_hooks.state.identity import Identity
+from lore_hooks.state import projects, settings
+from lore_hooks.state.projects import Identity
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError
 
@@ -30,7 +30,7 @@ class Project:
         current = [layout.root, layout.top, *linked_worktrees(layout)]
         self._by_folded: dict[str, list[str]] = {}
         distinct = []
-        for checkout in current + places.checkouts(layout):
+        for checkout in current + projects.checkouts(layout):
             if not self.is_checkout(checkout):
                 self._by_folded.setdefault(spelling.folded(checkout), []).append(checkout)
                 distinct.append(checkout)
@@ -48,11 +48,11 @@ class Project:
     @property
     def identity(self) -> Identity:
         if not self._identity:
-            self._identity = identity.find(self.layout)
+            self._identity = projects.find(self.layout)
         return self._identity
 
     def record_identity(self, *, has_memories: bool) -> None:
-        identity.record(self.layout, self.identity, has_memories=has_memories)
+        projects.record(self.layout, self.identity, has_memories=has_memories)
         is_listed = self.identity.is_listed or has_memories
         self._identity = Identity(self.id, is_recorded=True, is_listed=is_listed)
 

@@ -19,7 +19,7 @@ from functools import cache
 
 _BUSY = threading.Lock()
 _LIBRARIES = ["yaml", "bs4", "difflib", "tomli_w", "hashlib"]
-_LEFT_OUT = ("server", "semantic.encoder", "semantic.tokenizer", "semantic.weights", "__main__")
+_LEFT_OUT = ("server", "semantic.encoder", "semantic.tokenizer", "__main__")
 
 
 @cache

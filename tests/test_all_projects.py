@@ -19,7 +19,7 @@ from helpers import (
 )
 
 from lore_hooks.project import open_project
-from lore_hooks.recall import everywhere
+from lore_hooks.recall import all_projects
 
 
 @pytest.fixture
@@ -122,5 +122,5 @@ def test_purging_a_note_of_a_store_that_is_no_longer_in_use(repo, store, home):
 
 def test_roots_need_no_mirror(repo, other):
     note(store_of(other), "a")
-    assert everywhere.roots(open_project()) == [str(other), str(repo)]
+    assert all_projects.roots(open_project()) == [str(other), str(repo)]
     assert mirrors() == []

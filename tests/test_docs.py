@@ -8,7 +8,7 @@ import yaml
 from helpers import CHECKOUT
 
 from lore_hooks import agents
-from lore_hooks.cli.group import lore
+from lore_hooks.cli.main import lore
 from lore_hooks.installers import connect, pre_commit_config
 from lore_hooks.server import app
 from lore_hooks.state import settings

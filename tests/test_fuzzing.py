@@ -15,16 +15,14 @@ from helpers import write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lore_hooks.agents import codex, gemini, kilo, serena, vscode
+from lore_hooks.agents import codex, gemini, kilo, qwen, serena, vscode
 from lore_hooks.agents.claude_code import transcripts
-from lore_hooks.agents.qwen import settings as qwen_settings
-from lore_hooks.agents.qwen import transcripts as qwen_transcripts
 from lore_hooks.cli import markdown
 from lore_hooks.cues import rows
-from lore_hooks.doctor import note_fixes
+from lore_hooks.doctor import fixes
 from lore_hooks.git import remotes
-from lore_hooks.hooks.agent import evidence, patches, prompts, words
-from lore_hooks.memories import note_paths, parser
+from lore_hooks.hooks.agent import evidence
+from lore_hooks.memories import frontmatter, parser
 from lore_hooks.memories.memory import rfc3339
 from lore_hooks.search import change as search_change
 from lore_hooks.search import globs, query
@@ -34,16 +32,15 @@ from lore_hooks.state import (
     cues,
     footprint,
     last_sync,
-    links,
     marks,
     projects,
     reminder_log,
     storage,
 )
 from lore_hooks.state import settings as lore_settings
-from lore_hooks.sync import index_merge, layout, line_merge, merging
+from lore_hooks.sync import index_merge, line_merge, merging, remote
 from lore_hooks.sync.remote import Entry
-from lore_hooks.util import text, times, when, wrapping
+from lore_hooks.util import text, times
 from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import compose
 
@@ -71,19 +68,19 @@ READERS = {
     "serena": (serena.location_in, str),
     "markdown": (lambda source: list(markdown.lines(source, 2)), list),
     "cue rows": (lambda source: list(rows.find(source, str)), list),
-    "patch": (patches.edits, list),
-    "prompt": (lambda source: prompts.terms_of(prompts.said(source)), list),
-    "prose paths": (lambda source: words.paths_in_prose(source, "/nowhere"), list),
+    "patch": (evidence.edits_patches, list),
+    "prompt": (lambda source: evidence.terms_of(evidence.said(source)), list),
+    "prose paths": (lambda source: evidence.paths_in_prose(source, "/nowhere"), list),
     "command": (lambda source: evidence.touched("shell", {"command": source}, "/nowhere"), tuple),
-    "paths": (lambda source: note_paths.read(source.split("\n")), tuple),
+    "paths": (lambda source: frontmatter.read(source.split("\n")), tuple),
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
     "remote": (lambda source: remotes.address(source) or "", str),
-    "note name": (layout.is_note_name, bool),
-    "remote json": (lambda source: layout.from_json(source.encode(), "x"), dict, LoreError),
-    "time": (when.start, int | float, LoreError),
+    "note name": (remote.is_note_name, bool),
+    "remote json": (lambda source: remote.from_json(source.encode(), "x"), dict, LoreError),
+    "time": (times.start, int | float, LoreError),
     "frontmatter fix": (
-        lambda source: note_fixes.with_readable_frontmatter(source.encode()),
+        lambda source: fixes.with_readable_frontmatter(source.encode()),
         bytes,
     ),
 }
@@ -102,7 +99,7 @@ def test_a_reader_answers_or_refuses(name, source):
 @given(tricky, st.integers(10, 40))
 def test_wrapping_loses_no_letter(source, columns):
     line = text.one_line(source)
-    assert "".join(wrapping.wrap(line, columns, 2)).replace(" ", "") == line.replace(" ", "")
+    assert "".join(text.wrap(line, columns, 2)).replace(" ", "") == line.replace(" ", "")
 
 
 @seeded
@@ -244,7 +241,7 @@ FILES = {
     "links": (
         lore_settings.user_file,
         {"links": {"a": {"folder": "~/a"}}},
-        lambda _: [link.path for link in links.read(None)],
+        lambda _: [link.path for link in lore_settings.read_links(None)],
         ["~/a"],
     ),
     "settings": (
@@ -256,13 +253,13 @@ FILES = {
     "qwen settings": (
         lambda: Path("settings.json"),
         {"advanced": {"runtimeOutputDir": "/a"}},
-        lambda path: os.path.realpath(qwen_settings.runtime_folder(str, path) or ""),
+        lambda path: os.path.realpath(qwen.runtime_folder(str, path) or ""),
         "/a",
     ),
     "qwen transcript": (
         lambda: Path("-nowhere/chats/a.jsonl"),
         {"cwd": "/nowhere"},
-        lambda path: qwen_transcripts.worked_in(path.parent.parent),
+        lambda path: qwen.worked_in(path.parent.parent),
         "/nowhere",
     ),
     "claude transcript": (

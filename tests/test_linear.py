@@ -9,7 +9,7 @@ from lore_hooks.hooks.git import message
 from lore_hooks.memories import index_edits, memory, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.search import query, snippets, terms
-from lore_hooks.util import diffs, encoding, text, wrapping
+from lore_hooks.util import diffs, encoding, text
 from lore_hooks.writer import compose
 
 MARKDOWN = [
@@ -56,7 +56,7 @@ PARSERS = {
     "query": (query.parse, WORDS),
     "snippet": (lambda source: snippets.snippet(one(source), ["a", "项"]).highlights, WORDS),
     "row": (lambda source: text.fit(text.one_line(source), 80), WORDS),
-    "wrapping": (lambda source: wrapping.wrap(source, 80, 2), [*WORDS, "`"]),
+    "wrapping": (lambda source: text.wrap(source, 80, 2), [*WORDS, "`"]),
     "diff": (lambda source: diffs.unified(f"x\n{source}", f"{source[::-1]}\nx", "a"), WORDS),
 }
 

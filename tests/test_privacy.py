@@ -11,7 +11,7 @@ from helpers import CHECKOUT, TOKEN, git, lore, store_of, write
 from terminal import lore_in_terminal
 from test_docs import commands
 
-from lore_hooks.cli.group import lore as group
+from lore_hooks.cli.main import lore as group
 
 IN_NAME = "ghp_" + "z9Y8x7W6v5" * 4
 NAME = f"key-{IN_NAME}"

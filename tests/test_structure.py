@@ -11,7 +11,8 @@ PACKAGE = CHECKOUT / "lore_hooks"
 # Each part may import itself and the rows above its own.
 LAYERS = [
     "__init__ util",
-    "git memories edits",
+    "masking",
+    "git memories",
     "state",
     "project",
     "agents search",
@@ -67,12 +68,12 @@ def test_each_library_stays_in_its_part(library, parts):
 
 
 def test_no_other_part_reaches_into_an_agent_or_a_table():
-    offered = ("lore_hooks.agents.shared", "lore_hooks.agents.agent.", "lore_hooks.agents.setup")
+    offered = ("lore_hooks.agents.shared", "lore_hooks.agents.agent")
     offered += ("lore_hooks.agents.linked",)
     for part, name in imports():
         if part != "agents" and name.startswith("lore_hooks.agents."):
             assert name.startswith(offered), f"{part} imports {name}"
-        assert part == "state" or ".state._" not in name, f"{part} imports {name}"
+        assert part == "state" or ".state.storage" not in name, f"{part} imports {name}"
 
 
 def loaded(program, *arguments):

@@ -6,9 +6,9 @@ Other parts use this module, `agent`, `setup` and `shared`, never an agent's own
 from importlib import import_module
 from itertools import chain
 
-from lore_hooks.agents.admission import admit
 from lore_hooks.agents.agent import Agent
 from lore_hooks.agents.claude_code.own_store import SOURCE as SHARED_SOURCE
+from lore_hooks.agents.trust import admit
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 

@@ -1,14 +1,23 @@
-"""What lore knows about one agent."""
+"""What lore knows about one agent.
 
-from collections.abc import Callable, Iterable, Sequence
+How an agent is connected, as plain data that `installers/` turns into edits.
+
+Every hook imports the agents' modules, so they import this one only inside the function that
+builds their `Setup`.
+
+The small JSON files in which agents say what a store is for.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Setup, Snippet
+from lore_hooks.util import files
 
 # Lore's own settings, by key.
 Settings = dict[str, Any]
@@ -72,3 +81,149 @@ class Agent(NamedTuple):
     # What runs its hooks on Windows, "sh" or "powershell", and whether a hook has to name it.
     windows_shell: str = "sh"
     is_told_its_shell: bool = False
+
+
+class Placeholder(Enum):
+    """A value in a server's entry that the installer fills in."""
+
+    PROGRAM = auto()
+    ARGUMENTS = auto()
+    PROGRAM_AND_ARGUMENTS = auto()
+
+
+# The server entry that most agents expect.
+STDIO: dict[str, object] = {"command": Placeholder.PROGRAM, "args": Placeholder.ARGUMENTS}
+
+# A matcher for the start of a session. A resumed conversation still has the index.
+NOT_ON_RESUME = "startup|clear|compact"
+
+
+@dataclass(frozen=True)
+class JsonServer:
+    """Lore's MCP server, as the entry `lore` in a table of a JSON file."""
+
+    path: Path
+    table: str = "mcpServers"
+    entry: Mapping[str, object] = field(default_factory=STDIO.copy)
+    # False for an agent that ignores or rejects a file with comments.
+    allows_comments: bool = False
+    # Keys that the server works without. They are added unless the user has given them a value.
+    defaults: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class StartLimit:
+    """A key of the server's entry that says how long the server may take to start."""
+
+    key: str
+    seconds: int
+    # Another key for the same limit, which counts only if `key` is missing.
+    milliseconds_key: str
+
+
+@dataclass(frozen=True)
+class SharedLimit:
+    """A top-level key that applies to all servers. Disconnecting restores its value."""
+
+    key: str
+    value: int
+    # What earlier versions of lore wrote.
+    earlier_value: int
+
+
+@dataclass(frozen=True)
+class TomlServer:
+    """Lore's MCP server, as the entry `lore` in a table of a TOML file."""
+
+    path: Path
+    table: str
+    # The environment variables that the agent must pass on to the server.
+    env_vars: Sequence[str] = ()
+    start_limit: StartLimit | None = None
+    shared_limit: SharedLimit | None = None
+
+
+@dataclass(frozen=True)
+class JsonHook:
+    """A hook in the list `hooks.EVENT` of a JSON file."""
+
+    path: Path
+    event: str
+    matcher: str | None = None
+    allows_comments: bool = False
+    # Whether it gives reminders. If not, it prints the start-up index.
+    reminds: bool = False
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A JavaScript file that is all lore's."""
+
+    path: Path
+    # `ARGV` stands for the command that prints the start-up index, as an array.
+    template: str
+    # A plugin that gives reminders has no `ARGV`. It calls `ask(event)`, which the installer adds.
+    reminds: bool = False
+
+
+Part = JsonServer | TomlServer | JsonHook | Plugin
+
+
+@dataclass(frozen=True)
+class Setup:
+    # The agent's home folder, which exists once it has been run.
+    folder: Path
+    parts: Sequence[Part]
+    left_to_user: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """A server entry for the user to paste into a file that lore does not edit."""
+
+    file: str
+    table: str
+    entry: Mapping[str, object]
+
+
+def reminder_hooks(
+    path: Path,
+    tools: Sequence[str],
+    *,
+    prompt_event: str = "UserPromptSubmit",
+    tool_event: str = "PostToolUse",
+    allows_comments: bool = False,
+) -> list[JsonHook]:
+    """The hooks that run on each prompt, and after each of these tools."""
+    # Some agents would otherwise match a part of another tool's name.
+    matcher = f"^({'|'.join(tools)})$"
+    return [
+        JsonHook(path, prompt_event, None, allows_comments, reminds=True),
+        JsonHook(path, tool_event, matcher, allows_comments, reminds=True),
+    ]
+
+
+def allow_tools_step(title: str, path: Path) -> str:
+    """The step left to the user of an agent whose server entries take `"trust": true`."""
+    return (
+        f"Allow lore's tools when {title} asks. For headless use, allow them for good, or add "
+        f'"trust": true to mcpServers.lore in {path}.'
+    )
+
+
+def text_in_file(path: Path, key: str) -> str:
+    """The text under `key` in a file's JSON object, or "" if there is none."""
+    try:
+        return text_in(files.read(path), key)
+    except OSError:
+        return ""
+
+
+def text_in(data: bytes, key: str) -> str:
+    try:
+        value = json.loads(data)[key]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+    if not isinstance(value, str) or "\0" in value:
+        return ""
+    return value

@@ -2,16 +2,26 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
+from lore_hooks import agents
+from lore_hooks.agents.agent import (
+    COMMON_DIALECT,
+    NOT_ON_RESUME,
+    Agent,
+    JsonHook,
+    Settings,
+    Setup,
+    SharedLimit,
+    Sighting,
+    StartLimit,
+    TomlServer,
+    reminder_hooks,
+)
+from lore_hooks.memories import frontmatter, parser
 from lore_hooks.memories.memory import HISTORY
-from lore_hooks.memories.store import Note, Store
+from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, encoding, files, spelling
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Setup
+from lore_hooks.util import dirs, encoding, files, spelling, times
 
 SOURCE = "codex"
 VARIABLES = ["CODEX_HOME"]
@@ -59,8 +69,6 @@ def _sightings(project: Project) -> list[Sighting]:
 
 def _split(text: str) -> tuple[dict[str, str], str]:
     """A summary's fields, and the rest."""
-    from lore_hooks.memories import frontmatter
-
     lines = text.lstrip().split("\n")
     end = 0
     while end < len(lines) and lines[end].strip():
@@ -68,9 +76,7 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     return frontmatter.fields(lines[:end]), "\n".join(lines[end:])
 
 
-def _parse(key: str, text: str) -> Note | None:
-    from lore_hooks.memories import parser
-
+def _parse(key: str, text: str) -> ParsedMemory | None:
     fields, prose = _split(text)
     if not fields.get("cwd"):
         return None  # Nothing says which project it is about.
@@ -84,26 +90,13 @@ def _parse(key: str, text: str) -> Note | None:
 
 
 def _seconds(stamp: str) -> float | None:
-    from lore_hooks.util import when
-
     try:
-        return when.from_iso(stamp).timestamp()
+        return times.from_iso(stamp).timestamp()
     except (ValueError, OverflowError):
         return None
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks import agents
-    from lore_hooks.agents.setup import (
-        NOT_ON_RESUME,
-        JsonHook,
-        Setup,
-        SharedLimit,
-        StartLimit,
-        TomlServer,
-        reminder_hooks,
-    )
-
     home, _ = _home()
     server = TomlServer(
         home / "config.toml",

@@ -1,16 +1,9 @@
 """Cursor. The user pastes the server entry, and there is no start-up index."""
 
-from typing import TYPE_CHECKING
-
-from lore_hooks.agents.agent import Agent, Settings
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Snippet
+from lore_hooks.agents.agent import STDIO, Agent, Settings, Snippet
 
 
 def _setup(settings: Settings) -> "Snippet":
-    from lore_hooks.agents.setup import STDIO, Snippet
-
     return Snippet("~/.cursor/mcp.json", "mcpServers", STDIO)
 
 

@@ -5,15 +5,21 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
+from lore_hooks.agents.agent import (
+    COMMON_DIALECT,
+    Agent,
+    JsonHook,
+    JsonServer,
+    Settings,
+    Setup,
+    Sighting,
+    allow_tools_step,
+    reminder_hooks,
+)
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files, spelling
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Setup
 
 SOURCE = "gemini-cli"
 VARIABLES = ["GEMINI_CLI_HOME", "SANDBOX"]
@@ -94,14 +100,6 @@ def _registry(base: Path) -> dict[str, str]:
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import (
-        JsonHook,
-        JsonServer,
-        Setup,
-        allow_tools_step,
-        reminder_hooks,
-    )
-
     home, _ = _home()
     path = home / "settings.json"
     server = JsonServer(path, allows_comments=True)

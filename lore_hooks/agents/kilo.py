@@ -1,11 +1,14 @@
 """Kilo. A repository's store is three lists of `- key :: text` lines. It is only a source."""
 
+import hashlib
 import os
 from pathlib import Path
 
-from lore_hooks.agents import records, slug
+from lore_hooks import masking
+from lore_hooks.agents import agent, slug
 from lore_hooks.agents.agent import Agent, Sighting
-from lore_hooks.memories.store import Note, Store
+from lore_hooks.memories import parser
+from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling, text
 
@@ -39,16 +42,11 @@ def stores(project: Project) -> list[Store]:
 
 
 def _ending(checkout: str) -> str:
-    import hashlib
-
     digest = hashlib.sha1(os.fsencode(checkout), usedforsecurity=False)
     return f"-{digest.hexdigest()[:12]}"
 
 
-def parse(key: str, source: str) -> Note | None:
-    from lore_hooks import masking
-    from lore_hooks.memories import parser
-
+def parse(key: str, source: str) -> ParsedMemory | None:
     facts = []
     # Masked first, because a secret that is cut short can no longer be recognised.
     for line in masking.mask(source).split("\n"):
@@ -64,7 +62,7 @@ def parse(key: str, source: str) -> Note | None:
 def _sightings(project: Project) -> list[Sighting]:
     found = []
     for folder in _folders():
-        written = records.text_in_file(folder / "manifest.json", "canonical")
+        written = agent.text_in_file(folder / "manifest.json", "canonical")
         if os.path.isabs(written):
             found.append(Sighting(folder, spelling.to_path(written)))
         else:

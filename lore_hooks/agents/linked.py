@@ -3,13 +3,15 @@
 import os
 from pathlib import Path
 
+from lore_hooks import agents
 from lore_hooks.agents import shared
 from lore_hooks.agents.agent import Agent
+from lore_hooks.memories import parser
 from lore_hooks.memories.memory import LINKED
-from lore_hooks.memories.store import Note, Parser, Store
+from lore_hooks.memories.store import ParsedMemory, Parser, Store
 from lore_hooks.project import Project, open_project
-from lore_hooks.state import links
-from lore_hooks.state.links import Link
+from lore_hooks.state import settings
+from lore_hooks.state.settings import Link
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
@@ -30,7 +32,7 @@ def target(project: Project, link: Link) -> str:
 
 def stores(project: Project) -> list[Store]:
     found = []
-    for link in links.read(project.layout.common_dir):
+    for link in settings.read_links(project.layout.common_dir):
         try:
             found += stores_of(project, link)
         except (OSError, LoreError) as error:
@@ -42,7 +44,7 @@ def stores_of(project: Project, link: Link) -> list[Store]:
     path = target(project, link)
     if not os.path.isdir(path):
         raise LoreError(f"{path} is gone. `lore link --remove {link.label}` drops the link.")
-    if link.kind == links.FOLDER:
+    if link.kind == settings.FOLDER:
         return [folder_store(link, path)]
     return _project_stores(project, link, path)
 
@@ -67,8 +69,6 @@ def _working_tree_around(path: str) -> str | None:
 
 
 def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
-    from lore_hooks import agents
-
     other = without_links(path)
     if spelling.same(other.layout.root, project.layout.root):
         return []
@@ -97,9 +97,7 @@ def without_links(path: str) -> Project:
 def _without_origin(parse: Parser | None) -> Parser:
     """The session that wrote a note is not among this project's transcripts."""
 
-    def parse_linked(key: str, source: str) -> Note | None:
-        from lore_hooks.memories import parser
-
+    def parse_linked(key: str, source: str) -> ParsedMemory | None:
         note = (parse or parser.parse)(key, source)
         if note is None:
             return None

@@ -1,12 +1,7 @@
 """opencode. It keeps no memories, and gets the start-up index and reminders from plugins."""
 
-from typing import TYPE_CHECKING
-
-from lore_hooks.agents.agent import Agent, Settings
+from lore_hooks.agents.agent import Agent, JsonServer, Placeholder, Plugin, Settings, Setup
 from lore_hooks.util import dirs
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Setup
 
 _PLUGIN = """\
 import { execFile } from "node:child_process";
@@ -68,8 +63,6 @@ export const LoreReminders = async ({ directory }) => {
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import JsonServer, Placeholder, Plugin, Setup
-
     home = dirs.xdg("XDG_CONFIG_HOME", ".config") / "opencode"
     path = home / "opencode.jsonc"
     if not path.exists():

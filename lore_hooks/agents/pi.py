@@ -1,12 +1,7 @@
 """pi. It keeps no memories, and gets the start-up index and reminders from extensions."""
 
-from typing import TYPE_CHECKING
-
-from lore_hooks.agents.agent import Agent, Settings
+from lore_hooks.agents.agent import STDIO, Agent, JsonServer, Plugin, Settings, Setup
 from lore_hooks.util import dirs
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Setup
 
 _EXTENSION = """\
 const [command, ...args] = ARGV;
@@ -60,8 +55,6 @@ export default function (pi) {
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import STDIO, JsonServer, Plugin, Setup
-
     home = dirs.from_environment("PI_CODING_AGENT_DIR") or dirs.home() / ".pi/agent"
     server = JsonServer(home / "mcp.json", entry={**STDIO, "exposure": "direct"})
     index = Plugin(home / "extensions/lore.js", _EXTENSION)

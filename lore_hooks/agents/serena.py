@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from lore_hooks.agents import in_tree
-from lore_hooks.agents.admission import admit
+from lore_hooks.agents import trust
 from lore_hooks.agents.agent import Agent
+from lore_hooks.agents.trust import admit
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files, spelling
@@ -128,7 +128,7 @@ def stores(project: Project) -> list[Store]:
             chosen_by = f"{_KEY} in {config}"
         # Names below `global/` are the user's own, which matters if the home folder is the tree.
         store = Store(SOURCE, Path(folder, "memories"), chosen_by, skip=("global",))
-        for one in in_tree.find(project, tree, store):
+        for one in trust.find(project, tree, store):
             patterns = (_patterns_in(project, config) or []) + _project_patterns(project, tree, one)
             found.append(one._replace(ignored=tuple(dict.fromkeys(patterns))))
     return found

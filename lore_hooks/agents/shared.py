@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lore_hooks.agents import codex, gemini, slug
-from lore_hooks.agents.admission import admit
-from lore_hooks.agents.claude_code import ignored_directory, own_store
+from lore_hooks.agents.claude_code import own_store, transcripts
+from lore_hooks.agents.trust import admit
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state.branches import Branches, Origin
@@ -36,7 +36,7 @@ def writable_store(project: Project) -> Store:
 
 def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bool]]:
     """Yield each file whose `autoMemoryDirectory` is ignored, why, and whether by mistake."""
-    return ignored_directory.find(project)
+    return own_store.find_ignored_directory(project)
 
 
 def default_folder(project: Project, root: str) -> Path:
@@ -53,8 +53,6 @@ def store_beside_transcripts(project: Project, folder: Path) -> Path | None:
 
 def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]:
     """Every project's store, with the folder that its transcripts say it is for."""
-    from lore_hooks.agents.claude_code import transcripts
-
     for folder in dirs.subfolders(own_store.projects_folder(project)):
         if not os.path.isdir(folder / "memory"):
             continue
@@ -65,9 +63,7 @@ def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]
 
 
 def folders_worked_in(project: Project) -> list[str]:
-    from lore_hooks.agents.claude_code import sightings
-
-    return sightings.worked_in(project)
+    return transcripts.worked_in(project)
 
 
 def mixed_stores(project: Project) -> list[Store]:
@@ -95,6 +91,4 @@ def folders_with_the_same_store(root: str) -> list[str]:
 
 
 def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
-    from lore_hooks.agents.claude_code import origins as look_up
-
-    return look_up.branches(project, origins)
+    return transcripts.branches_origins(project, origins)

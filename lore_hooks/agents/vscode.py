@@ -7,16 +7,13 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
-from lore_hooks.agents import records
-from lore_hooks.agents.agent import Agent, Settings, Sighting
+from lore_hooks.agents import agent
+from lore_hooks.agents.agent import STDIO, Agent, Settings, Sighting, Snippet
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling
-
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Snippet
 
 SOURCE = "vscode-copilot"
 
@@ -53,9 +50,7 @@ def _workspaces() -> Iterator[tuple[Path, str | None]]:
 
 
 def _opened_folder(workspace: Path, pattern: str) -> str | None:
-    from urllib.parse import unquote
-
-    match = re.fullmatch(pattern, records.text_in_file(workspace / "workspace.json", "folder"))
+    match = re.fullmatch(pattern, agent.text_in_file(workspace / "workspace.json", "folder"))
     if not match or "%00" in match[1]:
         return None
     return spelling.from_uri(spelling.to_path(unquote(match[1])))
@@ -84,8 +79,6 @@ def _sightings(project: Project) -> list[Sighting]:
 
 
 def _setup(settings: Settings) -> "Snippet":
-    from lore_hooks.agents.setup import STDIO, Snippet
-
     return Snippet(".vscode/mcp.json", "servers", {"type": "stdio", **STDIO})
 
 

@@ -1,15 +1,19 @@
-"""Options that several commands share, and the project that `--project` names."""
+"""Options that several commands share, and the project that `--project` names.
+
+Shell completion for the NAME of a memory.
+"""
 
 import os
 from functools import partial
 
 import click
 
-from lore_hooks import agents
+from lore_hooks import agents, recall
 from lore_hooks.cli import output
-from lore_hooks.history import location
+from lore_hooks.history import database
 from lore_hooks.project import Project, open_project
 from lore_hooks.util import dirs, files
+from lore_hooks.util.errors import LoreError
 
 project = click.option(
     "-p",
@@ -58,15 +62,24 @@ def _tell_of_history(project: Project) -> None:
     """Tell the user, once, that lore keeps old versions of their memories."""
     days = project.settings["history.days"]
     told = dirs.state() / "history-notice"
-    if not days or os.path.exists(told) or not location.exists(project):
+    if not days or os.path.exists(told) or not database.exists(project):
         return
     try:
         told.touch(0o600, exist_ok=False)
     except OSError:
         return
     files.give_to_folder_owner(told)
-    output.note(
+    output.notice(
         f"lore: notes that are replaced or deleted are kept for {days} days in "
-        f"{location.folder(project).parent} (see `lore log`).",
+        f"{database.folder(project).parent} (see `lore log`).",
         "To turn that off: lore config set --global history.days 0",
     )
+
+
+def complete_name(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    try:
+        found = recall.memories(open_project(ctx.params.get("path")))
+    except (LoreError, OSError):
+        return []
+    stems = [memory.stem for memory in found]
+    return [stem for stem in stems if stem.startswith(incomplete) and stem.isprintable()]

@@ -1,9 +1,18 @@
-"""All that the commands print passes through here, so no memory can steer a terminal."""
+"""All that the commands print passes through here, so no memory can steer a terminal.
+
+Send long output through a pager, as git does.
+
+`click.echo_via_pager` does not run the pager through a shell, so `PAGER="a | b"` and
+`PAGER="LESS=R less"` do not work with it. It also reads only `PAGER`, does not page when standard
+input is redirected, and on Windows drops the backslashes of an unquoted path.
+"""
 
 import os
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -11,8 +20,7 @@ from typing import Any, TextIO
 
 import click
 
-from lore_hooks.cli import pager
-from lore_hooks.util import system, text, wrapping
+from lore_hooks.util import shells, system, text
 
 FORMS = ["text", "json"]
 DEFAULT_SIZE = os.terminal_size((80, 24))
@@ -69,7 +77,7 @@ def _wrapped(lines: Iterable[str]) -> Iterator[str]:
     width = columns()
     for block in lines:
         for line in block.split("\n"):
-            yield from wrapping.wrap(line, width, wrapping.hanging_indent(line, width))
+            yield from text.wrap(line, width, text.hanging_indent(line, width))
 
 
 def _print(lines: Iterable[str]) -> None:
@@ -92,9 +100,9 @@ def page(lines: Iterable[str], *, wrap: bool = True) -> None:
     if wrap:
         rest = _wrapped(rest)
     first = list(islice(rest, _size().lines))
-    command = pager.command()
+    command = pager_command()
     if command and len(first) == _size().lines:
-        pager.show(command, chain(first, rest))
+        show_in_pager(command, chain(first, rest))
     else:
         _print(chain(first, rest))
 
@@ -116,27 +124,68 @@ def verbatim(*lines: str) -> None:
     _print(map(style, lines))
 
 
-def note(*lines: str) -> None:
+def notice(*lines: str) -> None:
     _write(sys.stderr, "".join(text.printable(line) + "\n" for line in lines))
 
 
 def warn(warnings: Iterable[str]) -> None:
-    note(*(f"lore: warning: {text.one_line(warning)}" for warning in warnings))
+    notice(*(f"lore: warning: {text.one_line(warning)}" for warning in warnings))
 
 
 def no_results(form: str, message: str) -> None:
     """With JSON the message goes to standard error, so that the output still parses."""
     if form == "json":
-        note(message)
+        notice(message)
     else:
         say(message)
 
 
 def note_if_cut(shown: int, total: int) -> None:
     if total > shown:
-        note(f"lore: showing {shown} of {total}; --limit shows more")
+        notice(f"lore: showing {shown} of {total}; --limit shows more")
 
 
 def json(value: object, *, indent: int | None = 2) -> None:
     is_utf8 = system.is_output_utf8()
     _write(sys.stdout, text.to_json(value, indent=indent, ascii_only=not is_utf8) + "\n")
+
+
+def pager_command() -> str | None:
+    """Return the pager's shell line, or None if no pager is wanted or it is not installed."""
+    chosen = os.environ.get("LORE_PAGER", os.environ.get("PAGER", "less")).strip()
+    if chosen in ("", "cat") or os.environ.get("TERM") == "dumb":
+        return None
+    if not shutil.which(_program(chosen)):
+        return None
+    return chosen
+
+
+def _program(line: str) -> str:
+    with suppress(ValueError):
+        # Variables may be set before it, as in `LESS=R less`.
+        for word in shells.split(line):
+            if "=" not in word:
+                return os.path.expanduser(word)
+    return ""
+
+
+def show_in_pager(line: str, lines: Iterable[str]) -> None:
+    """Run the pager and feed it lines as it takes them, so the first screen comes at once."""
+    environment = {"LESS": "FRX", "LV": "-c", **os.environ}
+    if os.path.basename(_program(line)).removesuffix(system.PROGRAM_SUFFIX) == "less":
+        environment["LESS"] = f"-R {environment['LESS']}"
+    else:
+        # Other pagers print a link's escape codes.
+        lines = map(text.without_links, lines)
+    pager = subprocess.Popen(line, shell=True, stdin=subprocess.PIPE, bufsize=0, env=environment)
+    assert pager.stdin
+    try:
+        # It may be closed before the end, and Ctrl-C is meant for it.
+        with suppress(OSError, KeyboardInterrupt):
+            for one in lines:
+                pager.stdin.write(f"{one}\n".encode(sys.stdout.encoding, "backslashreplace"))
+    finally:
+        pager.stdin.close()
+        while pager.returncode is None:
+            with suppress(KeyboardInterrupt):
+                pager.wait()

@@ -1,12 +1,23 @@
-"""Show on a terminal that work is going on, once it has taken a second."""
+"""Show on a terminal that work is going on, once it has taken a second.
+
+Embed a project's notes, with a progress bar.
+"""
 
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+import click
+
+from lore_hooks import recall
+from lore_hooks.project import Project
+from lore_hooks.semantic import vectors
+from lore_hooks.semantic.similarity import Embedded
 from lore_hooks.util import activity
+from lore_hooks.util.errors import LoreError
 
 DELAY_SECONDS = 1.0
 FRAME_SECONDS = 0.1
@@ -49,3 +60,19 @@ def _spin(label: str, done: threading.Event) -> None:
 def _draw(line: str) -> None:
     sys.stderr.write(f"\r{line}")
     sys.stderr.flush()
+
+
+def embed_all(project: Project, folder: Path) -> int:
+    """Returns how many notes the project has."""
+    embedded = Embedded(project, folder, recall.memories(project))
+    if embedded.waiting:
+        length = len(embedded.waiting)
+        with click.progressbar(
+            length=length, label="Embedding notes", show_pos=True, file=sys.stderr
+        ) as bar:
+            for count in embedded.catch_up():
+                bar.update(count)
+        recall.drop_old_vectors(project)
+    if not embedded.is_kept:
+        raise LoreError(f"the notes are not embedded: {vectors.vectors(project)} cannot be written")
+    return embedded.total

@@ -1,14 +1,19 @@
-"""Memories as text."""
+"""Memories as text.
+
+What remember, forget and restore print about their change.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from lore_hooks.agents import shared
+from lore_hooks.cli import output
 from lore_hooks.cli.output import columns, is_terminal, link, style
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.recall import Relevant
 from lore_hooks.recall.hits import Hit
 from lore_hooks.util import text, times
+from lore_hooks.writer import saving
 
 # A narrower terminal has no room for the type of each memory.
 COLUMNS_FOR_TYPES = 100
@@ -171,3 +176,12 @@ def reasons(found: Sequence[Relevant]) -> Iterator[str]:
         yield _with_id(one.memory)
         yield from _indented(one.memory.description)
         yield style(f"  {text.one_line(one.reason)}", dim=True)
+
+
+def show(result: saving.Result) -> None:
+    action = result.action[:1].upper() + result.action[1:]
+    output.say(f"{action} {result.id} ({result.path})")
+    if result.shown:
+        output.verbatim("", result.shown)
+    if result.undo:
+        output.verbatim("", f"To get the old text back: {result.undo}")

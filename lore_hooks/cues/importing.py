@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lore_hooks import masking
-from lore_hooks.cues import coverage, limits, prompt, rows
+from lore_hooks.cues import coverage, prompt, rows
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.state import cues
@@ -75,9 +75,9 @@ def _cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
         digest = ""  # Exporting and importing does not make old cues current.
     return Cues(
         scope,
-        limits.clean("paths", values.get("paths"), dropped.append),
-        limits.clean("words", values.get("words"), dropped.append),
-        limits.clean("tasks", values.get("tasks"), dropped.append),
+        rows.clean("paths", values.get("paths"), dropped.append),
+        rows.clean("words", values.get("words"), dropped.append),
+        rows.clean("tasks", values.get("tasks"), dropped.append),
         digest,
     )
 

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lore_hooks import masking
-from lore_hooks.cues.limits import MAX_COUNT, MAX_LENGTH
+from lore_hooks.cues.rows import MAX_COUNT, MAX_LENGTH
 from lore_hooks.git import commands, refs
 from lore_hooks.git.commands import GitError
 from lore_hooks.memories.memory import Memory, masked_id

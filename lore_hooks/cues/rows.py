@@ -1,9 +1,21 @@
-"""Find the JSON rows in what a model or a person wrote, whatever stands around them."""
+"""What may be stored as a cue. A model wrote it, so nothing about it is taken on trust.
+
+Find the JSON rows in what a model or a person wrote, whatever stands around them.
+"""
 
 import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+
+from lore_hooks import masking
+from lore_hooks.util import text
+
+MAX_COUNT = {"paths": 4, "words": 8, "tasks": 3}
+MAX_LENGTH = {"paths": 200, "words": 80, "tasks": 200}
+# Nearly every change holds these somewhere in its lines.
+_EVERYWHERE = frozenset(["the", "and", "for", "not", "this", "that", "with", "from", "return"])
+
 
 # Each attempt reads at most one row's length, which keeps the search linear.
 MAX_ROW_LENGTH = 32_000
@@ -14,6 +26,77 @@ FIELDS = ("scope", "paths", "words", "tasks")
 _OPENING = re.compile(r"""\{\s*["'“]""")
 _WRAPPER = re.compile(r'\{\s*"\w+"\s*:\s*\[\s*\{')
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+
+
+def clean(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
+    """The usable items of a row's `paths`, `words` or `tasks`. Raises ValueError for no list."""
+    if value is None:
+        return []
+    if isinstance(value, str):
+        value = [value]
+    if not isinstance(value, list):
+        raise ValueError(f"{field} must be a list of strings")
+    kept: list[str] = []
+    for item in value:
+        if isinstance(item, str) and field == "paths":
+            item = _from_root(item)
+        fault = _fault(field, item)
+        if fault:
+            warn(f"dropped from {field}: {fault}")
+        elif item not in kept:
+            if len(kept) == MAX_COUNT[field]:
+                warn(f"only the first {MAX_COUNT[field]} {field} are kept")
+                break
+            kept.append(item)
+    return kept
+
+
+def _from_root(glob: str) -> str:
+    return glob.strip().replace("\\", "/").removeprefix("./").removeprefix("/") or glob
+
+
+def _fault(field: str, item: object) -> str | None:
+    """An item is quoted only once it is known to be short, printable and no secret."""
+    if not isinstance(item, str):
+        return "an item that is not a string"
+    if len(item) > MAX_LENGTH[field]:
+        return f"an item of over {MAX_LENGTH[field]} characters"
+    if "\n" in item or "\t" in item or text.encodable(text.printable(item)) != item:
+        return "an item with a control character"
+    if "lore masked" in item.lower() or masking.find(item):
+        return "an item that holds a secret, or the mask of one"
+    if not item.strip():
+        return "an empty item"
+    if field == "paths" and _is_wide_glob(item):
+        return f'"{item}" would match nearly every file'
+    if field == "words" and _is_common_word(item):
+        return f'"{item}" would match nearly every change'
+    return None
+
+
+def _is_wide_glob(glob: str) -> bool:
+    # A choice is as wide as its widest alternative.
+    widest = re.sub(r"\{([^{}]*)\}", lambda match: min(match[1].split(","), key=_letters), glob)
+    # `*.[ch]` names a kind of file, but `[a-z]*` names nothing.
+    widest = re.sub(r"\.\[\w{1,3}\]", ".x", widest)
+    letters = _letters(re.sub(r"\[[^\[\]]*\]", "", widest))
+    if widest.startswith("*") and widest.endswith("*"):
+        return letters < 2
+    return letters == 0
+
+
+def _letters(glob: str) -> int:
+    return sum(character.isalnum() for character in glob)
+
+
+def _is_common_word(word: str) -> bool:
+    word = word.strip().lower()
+    if not word.isascii():
+        # A sign such as an em dash can be just what a rule is about.
+        return len(word) == 1 and word.isalpha()
+    if len(word) == 2:
+        return not any(character.isdigit() for character in word)
+    return len(word) == 1 or word in _EVERYWHERE
 
 
 class Row(NamedTuple):

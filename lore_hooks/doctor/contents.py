@@ -1,7 +1,17 @@
-"""Faults in what memories say: paths that were deleted or moved, secrets and conflict markers."""
+"""Faults in what memories say: paths that were deleted or moved, secrets and conflict markers.
 
+Memories of one store that come in pairs: sync's conflict copies, and near duplicates.
+
+`[[links]]` that lead to no memory.
+
+Memories and indexes that are not saved as UTF-8.
+"""
+
+import heapq
 import os
 import re
+import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -9,9 +19,10 @@ from lore_hooks import masking
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import history
 from lore_hooks.memories import pointers
-from lore_hooks.memories.memory import HISTORY, Memory
+from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.project import Project
 from lore_hooks.search import terms
+from lore_hooks.sync import merging
 from lore_hooks.util import encoding, files, spelling
 from lore_hooks.util.errors import LoreError
 
@@ -25,6 +36,28 @@ _PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
 _GONE = re.compile(
     r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
 )
+
+
+# A phrase is three words in a row. Twins share this much of all the phrases in either.
+MIN_SHARED = 0.6
+# Shorter notes are alike by chance.
+MIN_PHRASES = 8
+MAX_CHARACTERS = 20_000
+# Each note is filed under a few of its phrases, and compared with a few that are filed there too.
+SAMPLE_SIZE = 16
+MAX_FILED = 8
+MAX_COMPARED = 4
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
+
+
+_FENCED = r"(?ms)^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^[ \t>]*\1|\Z)"
+_INDENTED = r"\n\n(?:(?: {4}|\t)(?![ \t]*[-*+] ).*\n?)+"
+_INLINE = r"(?<!`)(`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,500}?\1"
+# A name begins and ends with a letter or a digit, unlike `[[ -f x ]]` and `[[:alpha:]]`.
+_LINK = r"(?<![\w\]\\])\[\[(\w(?:[\w ./:-]{0,200}\w)?)(?:[|#][^\[\]\n]{0,200})?\]\]"
 
 
 def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
@@ -144,4 +177,113 @@ def secrets(paths: Iterable[str]) -> Iterator[Finding]:
                 "Take it out of the file, and revoke it if it is real.",
                 path,
                 f"line {line}: {secret.kind}",
+            )
+
+
+def find(memories: Sequence[Memory]) -> Iterator[Finding]:
+    """Yield a finding for each conflict copy, and for each other memory with an older twin."""
+    by_id = {one.id: one for one in memories}
+    stores: dict[str, list[Memory]] = {}
+    for one in sorted(memories, key=lambda one: (one.modified, one.id)):
+        original = merging.original_of(one.id)
+        if original:
+            yield _conflict(one, by_id.get(original))
+        elif one.memory_type not in (HISTORY, INDEX):
+            stores.setdefault(one.id.partition(":")[0], []).append(one)
+    for notes in stores.values():
+        for one, twin, shared in _twins(notes):
+            yield Finding(
+                "duplicate",
+                "a memory says nearly the same as another",
+                "Merge the two, and delete one with `lore forget NAME`.",
+                one.file_path,
+                f"{shared:.0%} the same as {twin.masked().key}.md",
+                needs_action=False,
+            )
+
+
+def _conflict(copy: Memory, original: Memory | None) -> Finding:
+    if original:
+        detail = f"a conflicting version of {original.masked().key}.md"
+        remedy = "Move what still holds into the original, then `lore forget` the copy."
+    else:
+        detail = "the memory that it was in conflict with is gone"
+        remedy = "Rename the copy's file to keep it, or `lore forget` it."
+    problem = "a sync kept two versions of a memory that was changed on two machines"
+    return Finding("conflict", problem, remedy, copy.file_path, detail)
+
+
+def _twins(notes: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
+    phrases = [_phrases(one.content) for one in notes]
+    filed: dict[int, list[int]] = {}
+    for at, own in enumerate(phrases):
+        if len(own) < MIN_PHRASES:
+            continue
+        votes: Counter[int] = Counter()
+        # The smallest hashes are a sample that two like notes draw alike.
+        for phrase in heapq.nsmallest(SAMPLE_SIZE, own):
+            others = filed.setdefault(phrase, [])
+            votes.update(others)
+            if len(others) < MAX_FILED:
+                others.append(at)
+        for other, _ in votes.most_common(MAX_COMPARED):
+            both = len(own & phrases[other])
+            shared = both / (len(own) + len(phrases[other]) - both)
+            if shared >= MIN_SHARED:
+                yield notes[at], notes[other], shared
+                break
+
+
+def _phrases(content: str) -> set[int]:
+    words = _WORD.findall(content[:MAX_CHARACTERS].casefold())
+    # Python's hash of a text differs from run to run, and its hash of numbers does not.
+    numbers = list(map(zlib.crc32, map(str.encode, words)))
+    return set(map(hash, zip(numbers, numbers[1:], numbers[2:], strict=False)))
+
+
+def dead(memories: Sequence[Memory]) -> Iterator[Finding]:
+    known: set[str] = set()
+    for one in memories:
+        known.update(map(_loose, (one.id, one.key, one.stem, one.name)))
+    for one in memories:
+        # The index's links are checked with the index.
+        if "[[" not in one.content or one.memory_type in (HISTORY, INDEX):
+            continue
+        for name in _linked_names(one.content):
+            if _loose(name) not in known:
+                yield Finding(
+                    "link",
+                    "a link leads to no memory, perhaps to one that is yet to be written",
+                    "",
+                    one.file_path,
+                    masking.mask(f"[[{name}]]"),
+                    needs_action=False,
+                )
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
+
+
+def _linked_names(content: str) -> list[str]:
+    for code in (_FENCED, _INDENTED, _INLINE):
+        content = re.sub(code, " ", content)
+    return list(dict.fromkeys(re.findall(_LINK, content)))
+
+
+def find_encodings(paths: Iterable[str]) -> Iterator[Finding]:
+    """Yield a finding for each of the files that is text, but not UTF-8."""
+    for path in paths:
+        try:
+            codec = encoding.codec_of(files.read(path))
+        except (OSError, ValueError):
+            continue  # The refresh has reported it.
+        if codec != encoding.UTF_8:
+            yield Finding(
+                "encoding",
+                "a file is not UTF-8, so agents and lore may misread some of its characters",
+                "Open it in an editor, correct any garbled characters, and save it as UTF-8.",
+                path,
+                f"read as {codec}",
+                needs_action=False,
             )

@@ -6,28 +6,16 @@ from dataclasses import dataclass
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cues import coverage
-from lore_hooks.doctor import (
-    contents,
-    duplicates,
-    encodings,
-    fixes,
-    history,
-    links,
-    sharing,
-    store_checks,
-    suggestions,
-    visibility,
-)
+from lore_hooks.doctor import contents, fixes, store_checks, suggestions, visibility
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import connect, git_hooks, hook_status, jujutsu
+from lore_hooks.installers import connect, git_hooks, hook_status, other_tools
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
-from lore_hooks.mirror import location
+from lore_hooks.mirror import database
 from lore_hooks.project import Project
-from lore_hooks.semantic import location as model_location
-from lore_hooks.semantic import model
-from lore_hooks.state import last_sync, mutes
+from lore_hooks.semantic import model, vectors
+from lore_hooks.state import last_sync, marks
 from lore_hooks.util.errors import LoreError, explain
 
 
@@ -76,7 +64,11 @@ def examine(project: Project) -> Report:
         memories = []
         project.warn(str(error))
     stores = []
-    findings = history.find(project) + store_checks.find(project) + sharing.find(project)
+    findings = (
+        store_checks.find_history(project)
+        + store_checks.find(project)
+        + store_checks.find_sharing(project)
+    )
     paths = {one.file_path: None for one in memories}
     for store in agents.find_stores(project):
         own = [one for one in memories if one.file_path.startswith(f"{store.folder}{os.sep}")]
@@ -91,10 +83,10 @@ def examine(project: Project) -> Report:
     # A linked note is mended where it belongs.
     unlinked = [one for one in memories if not one.linked_from]
     findings += [*contents.stale(project, unlinked), *contents.secrets(paths)]
-    findings += [*duplicates.find(unlinked), *links.dead(memories), *_missing_model(project)]
+    findings += [*contents.find(unlinked), *contents.dead(memories), *_missing_model(project)]
     findings += contents.conflict_markers(paths)
     reported = {finding.file for finding in findings if finding.detail == visibility.NOT_UTF_8}
-    findings += encodings.find(path for path in paths if path not in reported)
+    findings += contents.find_encodings(path for path in paths if path not in reported)
     findings += suggestions.find(project, has_memories=bool(memories))
     fixable = [str(change.path) for change in fixes.plan(project, memories, findings)]
     cues = _cues(project, memories)
@@ -105,7 +97,7 @@ def examine(project: Project) -> Report:
     ]
     hooks = _hooks(project, findings, fixable)
     mirror = None
-    mirror_path = location.path_for(project)
+    mirror_path = database.path_for(project)
     if os.path.exists(mirror_path):
         mirror = str(mirror_path)
     setups = connect.setups(project.settings)
@@ -127,7 +119,7 @@ def examine(project: Project) -> Report:
 
 
 def _missing_model(project: Project) -> list[Finding]:
-    folder = model_location.model_folder(project)
+    folder = vectors.model_folder(project)
     if not folder:
         return []
     missing = [name for name in model.FILES if not os.path.isfile(folder / name)]
@@ -149,7 +141,7 @@ def _last_synced(project: Project) -> float | None:
 
 
 def _cues(project: Project, memories: list[Memory]) -> CueReport:
-    problem = mutes.problem(project.id)
+    problem = marks.problem_mutes(project.id)
     if problem:
         project.warn(problem)
     statuses = [note.status for note in coverage.among(project, memories)]
@@ -162,9 +154,9 @@ def _cues(project: Project, memories: list[Memory]) -> CueReport:
 
 
 def _hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dict[str, str]:
-    if jujutsu.workspace(project.layout):
+    if other_tools.workspace(project.layout):
         findings.append(
-            Finding("jujutsu", jujutsu.NO_HOOKS, "", str(project.top), needs_action=False)
+            Finding("jujutsu", other_tools.NO_HOOKS, "", str(project.top), needs_action=False)
         )
     if not project.layout.common_dir:
         return {}

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lore_hooks import recall
-from lore_hooks.doctor import contents, duplicates
+from lore_hooks.doctor import contents
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.project import Project
-from lore_hooks.state import marks, mutes
+from lore_hooks.state import marks
 from lore_hooks.util import times
 
 OLD_DAYS = 90
@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 def find(project: Project) -> list[Item]:
     """By the most pressing reason, then oldest first. Kept and muted notes are left out."""
-    for problem in (marks.problem(project.id), mutes.problem(project.id)):
+    for problem in (marks.problem(project.id), marks.problem_mutes(project.id)):
         if problem:
             project.warn(problem)
     memories = [one for one in recall.memories(project) if not one.linked_from]
@@ -39,9 +39,9 @@ def find(project: Project) -> list[Item]:
     for finding in stale:
         if not finding.needs_action:
             project.warn(f"{finding.problem}: {finding.detail}")
-    reasons = _by_file([*stale, *duplicates.find(memories)])
+    reasons = _by_file([*stale, *contents.find(memories)])
     kept = marks.read(project.id)
-    muted = mutes.read(project.id)
+    muted = marks.read_mutes(project.id)
     items = []
     for one in memories:
         if one.memory_type == HISTORY or one.id in muted or kept.get(one.id) == one.digest:
@@ -56,7 +56,7 @@ def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
     """After a note was edited or forgotten, its twin may be no duplicate any more."""
     if not any(reason.kind in _PAIRED for item in items for reason in item.reasons):
         return list(items)
-    twins = _by_file(duplicates.find(recall.memories(project)))
+    twins = _by_file(contents.find(recall.memories(project)))
     due = []
     for item in items:
         reasons = [reason for reason in item.reasons if reason.kind not in _PAIRED]

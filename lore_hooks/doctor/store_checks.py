@@ -1,4 +1,9 @@
-"""Stores that hold this repository's memories, but that Claude Code no longer reads."""
+"""Stores that hold this repository's memories, but that Claude Code no longer reads.
+
+Other folders whose path gives the same slug, and so the same store.
+
+Notes that were lost, and a history that cannot be used.
+"""
 
 import os
 import shlex
@@ -7,16 +12,19 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.memories import leftovers
+from lore_hooks.git.layout import find_layout
+from lore_hooks.history import database, losses
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.search import terms
-from lore_hooks.state import places
+from lore_hooks.state import projects
 from lore_hooks.util import encoding, spelling, text
 from lore_hooks.util.errors import LoreError
+from lore_hooks.writer import adopt
 
 
 def find(project: Project) -> list[Finding]:
@@ -82,8 +90,8 @@ def _missing(
             project.warn(message)
 
     try:
-        return leftovers.find(
-            places.adopted(project.layout), Store(shared.SOURCE, folder, "history"), current, warn
+        return adopt.find(
+            projects.adopted(project.layout), Store(shared.SOURCE, folder, "history"), current, warn
         )
     except LoreError:
         return []  # Too many files for a store: the setting that named it was a mistake.
@@ -91,7 +99,7 @@ def _missing(
 
 def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
     """Stores that were this repository's, and the evidence."""
-    for use in places.stores(project.layout):
+    for use in projects.stores(project.layout):
         # A copy of a repository inherits these records, but not the original's memories.
         if project.owns(use.root):
             yield use.folder, f"lore read it for this repository, at {use.root}"
@@ -127,3 +135,59 @@ def _could_be_renamed(
         )
         return made <= max(file.changed for file, _ in missing)
     return False
+
+
+def find_sharing(project: Project) -> list[Finding]:
+    root = project.layout.root
+    store = shared.store(project).folder
+    if store != shared.default_folder(project, root):
+        return []
+    return [
+        Finding(
+            "shared",
+            "another folder has the same store, so Claude Code mixes the two projects' notes",
+            "Rename one of them, or set autoMemoryDirectory in its .claude/settings.local.json.",
+            other,
+            f"shares {store}",
+        )
+        for other in shared.folders_with_the_same_store(root)
+        if find_layout(other).root == other
+    ]
+
+
+def find_history(project: Project) -> list[Finding]:
+    findings = []
+    for path in database.set_aside(project):
+        remedy = "Delete it, unless you want to recover its versions with sqlite3."
+        problem = "a damaged history was set aside"
+        findings.append(Finding("history", problem, remedy, str(path), needs_action=False))
+    if not project.settings["history.days"]:
+        return findings
+    _warn_if_unwritable(project)
+    if not database.exists(project):
+        return findings
+    try:
+        found = losses.find(project, recall.look(project))
+    except database.InterruptedWriteError:
+        return findings
+    except database.DamagedError as error:
+        remedy = "Put a backup in its place, or the next read sets it aside and begins a new one."
+        return [*findings, Finding("history", "the history is damaged", remedy, "", str(error))]
+    except LoreError as error:
+        project.warn(str(error))
+        return findings
+    for loss in found:
+        remedy = f"Run `{loss.command}`. If it was meant, this goes after a week."
+        if loss.possible_cause:
+            remedy += f" {loss.possible_cause}"
+        problem = "a store was emptied, or lost many memories at once"
+        findings.append(Finding("lost", problem, remedy, "", loss.summary))
+    return findings
+
+
+def _warn_if_unwritable(project: Project) -> None:
+    path = database.database(project)
+    while not os.path.exists(path):
+        path = path.parent
+    if not os.access(path, os.W_OK):
+        project.warn(f"no history is kept from here, because {path} cannot be written")

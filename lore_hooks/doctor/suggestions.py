@@ -13,13 +13,13 @@ from lore_hooks.agents import linked, shared
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import remotes
 from lore_hooks.git.layout import find_layout
-from lore_hooks.installers import jujutsu
+from lore_hooks.installers import other_tools
 from lore_hooks.memories import pointers, scanner
 from lore_hooks.memories.memory import LINKED
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.recall import everywhere
-from lore_hooks.state import links
+from lore_hooks.recall import all_projects
+from lore_hooks.state import settings
 from lore_hooks.util import dirs, spelling, system, text
 from lore_hooks.util.errors import LoreError
 
@@ -85,7 +85,7 @@ def _unlinked(project: Project, candidates: Iterable[Suggestion]) -> list[Sugges
     if LINKED in project.settings["sources.off"]:
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
-    for link in links.read(project.layout.common_dir):
+    for link in settings.read_links(project.layout.common_dir):
         known += linked.places(project, link)
     taken = {spelling.canonical(path) for path in known}
     found = []
@@ -173,7 +173,7 @@ def _parent_folders(project: Project) -> Iterator[Suggestion]:
 
 
 def _first_workspace(project: Project) -> Iterator[Suggestion]:
-    first = jujutsu.first_workspace(project.layout)
+    first = other_tools.first_workspace(project.layout)
     if first and (root := find_layout(str(first)).root) != project.layout.root:
         # Without a git directory there is nowhere to keep a link for this project alone.
         yield Suggestion(
@@ -186,7 +186,7 @@ def _first_workspace(project: Project) -> Iterator[Suggestion]:
 
 def _clones(project: Project) -> Iterator[Suggestion]:
     own = remotes.of(project.layout)
-    for root in everywhere.roots(project):
+    for root in all_projects.roots(project):
         layout = find_layout(spelling.canonical(root))
         if not os.path.isdir(root) or not layout.common_dir or layout.root == project.layout.root:
             continue

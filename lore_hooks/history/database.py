@@ -1,17 +1,25 @@
-"""Open a project's history. It cannot be rebuilt, so a damaged one is set aside, never deleted."""
+"""Where a project's history is, and whether it is up to date. Asking does not load SQLite.
+
+Open a project's history. It cannot be rebuilt, so a damaged one is set aside, never deleted.
+"""
 
 import errno
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from lore_hooks.history import location
+from lore_hooks.memories.scanner import Survey
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, files, locking, sqlite, sqlite_uri
+from lore_hooks.state import clock
+from lore_hooks.util import dirs, files, locking, sqlite
 from lore_hooks.util.errors import LoreError
+
+DAMAGED = ".damaged-"
+
 
 VERSION = 1
 LOCK_SECONDS = 5.0
@@ -36,6 +44,63 @@ _TABLES = [
 History = sqlite3.Connection
 
 
+def folder(project: Project) -> Path:
+    return dirs.state() / "history" / project.id
+
+
+def database(project: Project) -> Path:
+    return folder(project) / "versions.sqlite3"
+
+
+def set_aside(project: Project) -> list[Path]:
+    return sorted(folder(project).glob(f"*{DAMAGED}*[0-9]"))
+
+
+def exists(project: Project) -> bool:
+    return os.path.lexists(database(project))
+
+
+def deletion_flag(project: Project) -> Path:
+    """It is there from a deletion until a git hook has looked at it."""
+    return folder(project) / "deleted"
+
+
+def _mark_path(project: Project) -> Path:
+    return folder(project) / "seen"
+
+
+def now(project: Project) -> clock.Now:
+    return clock.read(project.id, database(project))
+
+
+def _state(project: Project, survey: Survey) -> str:
+    """Return a text that changes with any memory, the history, a setting or the confirmed time."""
+    status = os.stat(database(project))
+    sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
+    chosen = f"{project.settings['history.days']} {survey.sources_off!a}"
+    return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen} {now(project).earliest}"
+
+
+def is_up_to_date(project: Project, survey: Survey) -> bool:
+    if not survey.files and not exists(project):
+        return True
+    until, _, state = files.read_line(_mark_path(project)).partition(" ")
+    try:
+        return time.time() < float(until) and state == _state(project, survey)
+    except (OSError, ValueError):
+        return False
+
+
+def mark_up_to_date(project: Project, survey: Survey, until: float) -> None:
+    mark = f"{until} {_state(project, survey)}"
+    files.replace(_mark_path(project), mark.encode(), 0o600, durable=False)
+
+
+def drop_mark(project: Project) -> None:
+    with suppress(OSError):
+        os.unlink(_mark_path(project))
+
+
 class DamagedError(LoreError):
     pass
 
@@ -47,7 +112,7 @@ class InterruptedWriteError(LoreError):
 @contextmanager
 def opened(project: Project) -> Iterator[sqlite3.Connection]:
     """One process at a time, in a transaction that is committed if the block ends well."""
-    path = location.database(project)
+    path = database(project)
     for folder in (dirs.state(), path.parent.parent, path.parent):
         files.make_folder(folder, 0o700)
     patience = LOCK_SECONDS
@@ -75,8 +140,8 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     """It changes no file."""
-    path = location.database(project)
-    address = sqlite_uri.of(path, "ro")
+    path = database(project)
+    address = sqlite.of(path, "ro")
     try:
         with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
             _check(db, path)
@@ -130,7 +195,7 @@ def _create_tables(db: sqlite3.Connection) -> None:
 
 
 def _set_aside(path: Path) -> str:
-    aside = f"{path}{location.DAMAGED}{time.time_ns()}"
+    aside = f"{path}{DAMAGED}{time.time_ns()}"
     os.replace(path, aside)
     with suppress(FileNotFoundError):
         os.replace(f"{path}-journal", f"{aside}-journal")

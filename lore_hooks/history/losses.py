@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lore_hooks.agents import shared
-from lore_hooks.history import database, location, recorder, versions
+from lore_hooks.history import database, recorder, versions
 from lore_hooks.history.versions import DELETED, POINTERS, Version
 from lore_hooks.memories.memory import HISTORY, rfc3339
-from lore_hooks.memories.survey import Survey
+from lore_hooks.memories.scanner import Survey
 from lore_hooks.project import Project
 from lore_hooks.util import files, text, times
 
@@ -105,7 +105,7 @@ def untold(project: Project) -> list[Loss]:
     """The losses, once after each deletion."""
     found = for_alarm(project)
     with suppress(OSError):
-        os.unlink(location.deletion_flag(project))
+        os.unlink(database.deletion_flag(project))
     return found
 
 

@@ -1,4 +1,7 @@
-"""Add to the history what has changed since it last saw the files."""
+"""Add to the history what has changed since it last saw the files.
+
+Drop old versions, by age and then by size. A note's current version always stays.
+"""
 
 import errno
 import math
@@ -8,15 +11,15 @@ import stat
 import time
 from contextlib import suppress
 
-from lore_hooks.history import database, location, retention, versions
+from lore_hooks.history import database, versions
 from lore_hooks.history.versions import ADDED, CHANGED, DELETED, POINTERS, Version
 from lore_hooks.memories import parser, pointers
 from lore_hooks.memories.memory import LINKED
-from lore_hooks.memories.scanner import File
-from lore_hooks.memories.store import Note
-from lore_hooks.memories.survey import Survey
+from lore_hooks.memories.scanner import File, Survey
+from lore_hooks.memories.store import ParsedMemory
 from lore_hooks.project import Project
-from lore_hooks.util import encoding, files, spelling, system, text
+from lore_hooks.state import clock
+from lore_hooks.util import encoding, files, spelling, system, text, times
 from lore_hooks.util.errors import LoreError, explain
 
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
@@ -26,6 +29,19 @@ MAX_PARSED = 100_000
 MAX_FIELD = 300
 # How often to check on files that no survey covers, such as those that a move left behind.
 UNSURVEYED_SECONDS = 3600
+
+
+MAX_BYTES = 50_000_000
+# A store that nearly fills the limit by itself may take so many times its own size.
+ROOM_FACTOR = 3
+DROPPED_AT_ONCE = 20
+
+# A deleted note's last text has no other copy, so it goes after all other old versions.
+_LAST_TEXT = """EXISTS (
+    SELECT 1 FROM versions AS deletion
+    WHERE deletion.id = versions.id AND deletion.change = 'deleted'
+    AND deletion.replaced = versions.replaced
+)"""
 
 
 def record(project: Project, survey: Survey) -> None:
@@ -48,9 +64,9 @@ def _record(project: Project, survey: Survey) -> None:
     with database.opened(project) as db:
         recorder = _Recorder(db, project, survey)
         recorder.run()
-        retention.prune(db, project.settings["history.days"], recorder.clock)
+        prune(db, project.settings["history.days"], recorder.clock)
     if recorder.is_complete:
-        location.mark_up_to_date(project, survey, recorder.next_look)
+        database.mark_up_to_date(project, survey, recorder.next_look)
 
 
 def gone(db: sqlite3.Connection, survey: Survey) -> list[str]:
@@ -72,7 +88,7 @@ class _Recorder:
         self._project = project
         self._survey = survey
         self._now = time.time()
-        self.clock = location.now(project)
+        self.clock = database.now(project)
         # Rows of one read are matched by these two times, so they are equal if the clock allows.
         self._replaced = self.clock.latest if self.clock.is_behind else self._now
         self._known_stores = {prefix for (prefix,) in db.execute("SELECT prefix FROM stores")}
@@ -112,7 +128,7 @@ class _Recorder:
         deletion = last._replace(change=DELETED, time=now, seen=now, is_first_sight=False)
         # It expires together with the text that it ends.
         versions.add(self._db, deletion._replace(replaced=self._replaced), None, self._replaced)
-        files.replace(location.deletion_flag(self._project), b"", 0o600, durable=False)
+        files.replace(database.deletion_flag(self._project), b"", 0o600, durable=False)
 
     def _take(self, file: File) -> None:
         stamp = ""
@@ -173,7 +189,7 @@ def _stored(field: str) -> str:
     return text.from_file_name(field[:MAX_FIELD])
 
 
-def _note(project: Project, file: File, data: bytes, *, is_known: bool) -> Note | None:
+def _note(project: Project, file: File, data: bytes, *, is_known: bool) -> ParsedMemory | None:
     """What the log calls the file. None if it is no note of this project."""
     parse = file.store.parser or parser.parse
     note = None
@@ -182,9 +198,42 @@ def _note(project: Project, file: File, data: bytes, *, is_known: bool) -> Note 
     stem = file.key.rpartition("/")[2]
     if pointers.is_index(file.key):
         # Without a description, which could quote a note that is later purged.
-        return (note or Note(stem, None, POINTERS, ""))._replace(description=None)
+        return (note or ParsedMemory(stem, None, POINTERS, ""))._replace(description=None)
     if not note and is_known:
-        return Note(stem, None, None, "")  # What an agent has garbled is a version too.
+        return ParsedMemory(stem, None, None, "")  # What an agent has garbled is a version too.
     if note and note.folder and not project.owns(spelling.to_path(note.folder)):
         return None
     return note
+
+
+def prune(db: sqlite3.Connection, days: int, now: clock.Now) -> None:
+    """Delete the versions that have expired, or for which there is no room."""
+    if not now.is_behind:
+        # A date in the future is from a clock that was ahead, and would keep its text too long.
+        db.execute("UPDATE versions SET replaced = ?1 WHERE replaced > ?1", [now.latest])
+    db.execute("DELETE FROM versions WHERE replaced < ?", [now.earliest - days * times.DAY])
+    if _size(db) > MAX_BYTES:
+        _shrink(db)
+
+
+def _size(db: sqlite3.Connection) -> int:
+    names = ("page_count", "freelist_count", "page_size")
+    pages, free, page_size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in names)
+    return int((pages - free) * page_size)
+
+
+def _shrink(db: sqlite3.Connection) -> None:
+    total = "SELECT total(length(data)) FROM versions"
+    current = db.execute(f"{total} WHERE replaced IS NULL").fetchall()
+    # A store that was wiped keeps the room that it had.
+    wiped = db.execute(f"{total} WHERE {_LAST_TEXT} GROUP BY replaced").fetchall()
+    (largest,) = max(current + wiped)
+    limit = max(MAX_BYTES, ROOM_FACTOR * largest)
+    for condition in (f"NOT {_LAST_TEXT}", "true"):
+        oldest = (
+            f"SELECT number FROM versions WHERE replaced IS NOT NULL AND {condition}"
+            f" ORDER BY replaced, number LIMIT {DROPPED_AT_ONCE}"
+        )
+        while _size(db) > limit:
+            if not db.execute(f"DELETE FROM versions WHERE number IN ({oldest})").rowcount:
+                break

@@ -22,9 +22,9 @@ def _run(stage: str, argv: list[str] | None) -> int:
         with deadline.Watchdog():
             _dispatch(stage, argv)
     except Exception as error:
-        from lore_hooks.hooks import output
+        from lore_hooks.hooks.git import display
 
-        output.complain(error)
+        display.complain(error)
     return 0
 
 
@@ -58,9 +58,9 @@ def _post_checkout(argv: list[str]) -> None:
     if checkout_type != "1" or script.is_silenced():
         return
 
-    from lore_hooks.hooks import backstop
+    from lore_hooks.util import deadline
 
-    with backstop.armed():
+    with deadline.armed():
         from lore_hooks.hooks.git import checkout
 
         checkout.run()
@@ -86,9 +86,9 @@ def _prepare_commit_msg(argv: list[str]) -> None:
     if source in ("merge", "squash") or script.is_silenced() or _is_rebase_step():
         return
 
-    from lore_hooks.hooks import backstop
+    from lore_hooks.util import deadline
 
-    with backstop.armed():
+    with deadline.armed():
         from lore_hooks.hooks.git import commit
 
         commit.run(

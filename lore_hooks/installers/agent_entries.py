@@ -1,20 +1,25 @@
-"""Lore's server and hooks in an agent's JSON files."""
+"""An edit to one of an agent's files, and the commands that it writes there.
+
+Lore's server and hooks in an agent's JSON files.
+
+An agent's plugin: a file that is all lore's.
+"""
 
 import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from lore_hooks.agents.setup import JsonHook, JsonServer
+from lore_hooks.agents.agent import JsonHook, JsonServer, Placeholder, Plugin
 from lore_hooks.installers import jsonc
-from lore_hooks.installers.edit import (
-    INDEX,
-    REMINDERS,
-    Commands,
-    Edit,
-    is_another_server,
-    refuse_another_server,
-    server_entry,
-)
 from lore_hooks.util import shells
+
+# What an edit is for, as the user reads it.
+INDEX = "the start-up index"
+REMINDERS = "the reminders"
+
 
 _OUR_HOOK = shells.pattern(
     ("lore", r"context --for [\w-]+( --allow-write)? --format hook"),
@@ -22,6 +27,84 @@ _OUR_HOOK = shells.pattern(
 )
 # What earlier versions of lore wrote. Any other matcher that differs is the user's choice.
 _EARLIER_MATCHERS = ("^(Read|Edit|Write|Bash|mcp__lore__memory_read)$",)
+
+
+_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
+
+# The start of every plugin that gives reminders.
+_ASK = """\
+import { execFile } from "node:child_process";
+
+const [command, ...args] = ARGV;
+
+// The text that lore has for the model. It rejects if lore prints something other than JSON.
+async function ask(event) {
+  const printed = await new Promise((resolve) => {
+    const limit = { timeout: 10000, killSignal: "SIGKILL" };
+    const child = execFile(command, args, limit, (error, stdout) => resolve(error ? "" : stdout));
+    // Lore may exit before it has read the event.
+    child.stdin?.on("error", () => {});
+    child.stdin?.end(JSON.stringify(event));
+  });
+  const text = JSON.parse(printed || "{}").hookSpecificOutput?.additionalContext;
+  return typeof text === "string" ? text : "";
+}
+
+"""
+
+
+@dataclass(frozen=True)
+class Commands:
+    server: list[str]
+    # Prints the start-up index as plain text.
+    context: list[str]
+    # Answers an event with reminders. If empty, they are left out.
+    remind: Sequence[str] = ()
+    # What runs the agent's hooks, and whether each hook has to ask for it.
+    shell: str = shells.SH
+    names_shell: bool = False
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The functions take a file's text, "" if there is none, and raise ValueError to refuse it."""
+
+    path: Path
+    what: str
+    add: Callable[[str, Commands], str]
+    remove: Callable[[str], str]
+    # An earlier lore may have written the file differently. This says if it still works.
+    works: Callable[[str, Commands], bool] = lambda text, commands: False
+    # In a JSON file, the keys that lead to all that the functions look at.
+    json_keys: tuple[str, ...] = ()
+    allows_comments: bool = False
+
+
+def server_entry(template: Mapping[str, object], commands: Commands) -> dict[str, Any]:
+    """The template with its placeholders filled in."""
+    values = {
+        Placeholder.PROGRAM: commands.server[0],
+        Placeholder.ARGUMENTS: commands.server[1:],
+        Placeholder.PROGRAM_AND_ARGUMENTS: commands.server,
+    }
+    entry = dict(template)
+    for key, value in template.items():
+        if isinstance(value, Placeholder):
+            entry[key] = values[value]
+    return entry
+
+
+def is_another_server(entry: object) -> bool:
+    """Whether a server registered as `lore` is some other program."""
+    if not isinstance(entry, dict) or not entry.keys() & {"command", "url", "httpUrl"}:
+        return False
+    words = " ".join(map(str, (entry.get("command"), entry.get("args"))))
+    return not re.search(r"\bmcp\W+serve\b", words.partition("lore")[2])
+
+
+def refuse_another_server(entry: object) -> None:
+    if is_another_server(entry):
+        raise ValueError("another MCP server is named lore there. Rename it first")
 
 
 def _editable(text: str, allows_comments: bool) -> str:
@@ -165,3 +248,33 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
         json_keys=keys,
         allows_comments=part.allows_comments,
     )
+
+
+def edit(plugin: Plugin) -> Edit:
+    what = INDEX
+    template = plugin.template
+    if plugin.reminds:
+        what = REMINDERS
+        template = _ASK + template
+
+    def add(text: str, commands: Commands) -> str:
+        if text and not text.startswith(_HEADER):
+            raise ValueError("lore did not write it. Move it away first")
+        return _HEADER + template.replace("ARGV", _command_plugin_file(plugin, commands))
+
+    def works(text: str, commands: Commands) -> bool:
+        return text.startswith(_HEADER) and _command_plugin_file(plugin, commands) in text
+
+    return Edit(plugin.path, what, add, _remove, works)
+
+
+def _command_plugin_file(plugin: Plugin, commands: Commands) -> str:
+    if plugin.reminds:
+        return json.dumps(commands.remind)
+    return json.dumps(commands.context)
+
+
+def _remove(text: str) -> str:
+    if text.startswith(_HEADER):
+        return ""
+    return text

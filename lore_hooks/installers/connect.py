@@ -11,19 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lore_hooks import agents, masking
-from lore_hooks.agents.agent import Settings
-from lore_hooks.agents.setup import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
-from lore_hooks.edits import abridging
-from lore_hooks.edits.abridging import Abridged
-from lore_hooks.installers import (
-    agent_entries,
-    jsonc,
-    plugin_file,
-    programs,
-    toml_server,
-    transaction,
-)
-from lore_hooks.installers.edit import INDEX, REMINDERS, Commands, Edit, server_entry
+from lore_hooks.agents.agent import JsonHook, JsonServer, Part, Settings, Setup, Snippet, TomlServer
+from lore_hooks.installers import agent_entries, jsonc, programs, toml_server, transaction
+from lore_hooks.installers.agent_entries import INDEX, REMINDERS, Commands, Edit, server_entry
+from lore_hooks.installers.jsonc import Abridged
 from lore_hooks.state import footprint
 from lore_hooks.state.footprint import Before
 from lore_hooks.util import files, system
@@ -147,12 +138,12 @@ def edit_for(part: Part, kept: jsonc.Containers | None = None) -> Edit:
         return agent_entries.hook(part, kept or {})
     if isinstance(part, TomlServer):
         return toml_server.edit(part)
-    return plugin_file.edit(part)
+    return agent_entries.edit(part)
 
 
 def _abridged(text: str, edits: list[Edit]) -> Abridged:
     """A file's text without the bulk that its edits do not look at."""
-    wanted: abridging.Wanted = {}
+    wanted: jsonc.Wanted = {}
     for edit in edits:
         table = wanted
         for key in edit.json_keys:
@@ -160,7 +151,7 @@ def _abridged(text: str, edits: list[Edit]) -> Abridged:
     if not wanted:
         return Abridged(text)
     try:
-        return abridging.abridge(text, wanted)
+        return jsonc.abridge(text, wanted)
     except ValueError:
         if all(edit.allows_comments for edit in edits):
             return Abridged(text)  # Only strict JSON can be abridged.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import jujutsu, other_tools, programs, shebang, transaction
-from lore_hooks.state import footprint, identity
+from lore_hooks.installers import other_tools, programs, transaction
+from lore_hooks.state import footprint, projects
 from lore_hooks.util import dirs, files, locking, system
 from lore_hooks.util.errors import LoreError
 
@@ -100,7 +100,7 @@ def is_broken(source: bytes) -> bool:
     block, rest = _split(source)
     if not block or _chains(block):
         return False
-    return rest.startswith(b"#!") and not shebang.is_shell_script(rest)
+    return rest.startswith(b"#!") and not programs.is_shell_script(rest)
 
 
 def own_folder(layout: Layout) -> Path:
@@ -110,8 +110,8 @@ def own_folder(layout: Layout) -> Path:
 def hooks_folder(layout: Layout) -> Path:
     """Where git looks for this repository's hooks."""
     if not layout.common_dir:
-        if jujutsu.workspace(layout):
-            raise LoreError(f"{layout.start} is not in a git repository. {jujutsu.NO_HOOKS}")
+        if other_tools.workspace(layout):
+            raise LoreError(f"{layout.start} is not in a git repository. {other_tools.NO_HOOKS}")
         raise LoreError(f"{layout.start} is not in a git repository")
     command = ["git", "config", "--path", "core.hooksPath"]
     configured = programs.run(command, Path(layout.top), check=False)[1]
@@ -162,7 +162,7 @@ def usable_folder(layout: Layout) -> Path:
 def make_known(layout: Layout) -> None:
     """List the repository even if it has no notes, so that `lore uninstall` finds it."""
     footprint.add()
-    identity.record(layout, identity.find(layout), has_memories=True)
+    projects.record(layout, projects.find(layout), has_memories=True)
 
 
 def make_folder(layout: Layout, folder: Path) -> None:
@@ -198,8 +198,8 @@ def left_to_user(layout: Layout, folder: Path) -> list[str]:
     lines = other_tools.lines_to_add(layout, folder, STAGES)
     if is_shared(layout, folder) and not any(map(other_tools.wrote, folder.glob("*"))):
         lines = _lines_to_add(folder)
-    if jujutsu.workspace(layout):
-        lines.append(jujutsu.NO_HOOKS)
+    if other_tools.workspace(layout):
+        lines.append(other_tools.NO_HOOKS)
     return lines
 
 
@@ -249,7 +249,7 @@ def _install(path: Path, program: str) -> str:
         files.replace(path, _OWN_FILE + block(), 0o777)
         return "installed as"
     # A shell script takes the lines at its top, which leaves its name and exit status alone.
-    if shebang.is_shell_script(old) and os.access(path, os.X_OK):
+    if programs.is_shell_script(old) and os.access(path, os.X_OK):
         first, _, body = old.partition(b"\n")
         files.replace(path, first + b"\n" + block() + body)
         return "added to"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lore_hooks.git import refs
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import frameworks, git_hooks, other_tools, pre_commit, pre_commit_config
+from lore_hooks.installers import git_hooks, other_tools, pre_commit, pre_commit_config
 from lore_hooks.project import Project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
@@ -71,12 +71,12 @@ def _status(project: Project, stage: str) -> HookStatus:
     except (LoreError, OSError) as error:
         listed = False
         # A framework that runs at this stage fails on that file too.
-        (conflicts if stage in frameworks.runners(layout) else notes).append(
+        (conflicts if stage in pre_commit.runners(layout) else notes).append(
             f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}"
         )
     runner = None
     if listed:
-        runner = frameworks.runners(layout).get(stage)
+        runner = pre_commit.runners(layout).get(stage)
     if runner:
         routes.append("pre-commit")
         problems += pre_commit.problems(layout, runner)

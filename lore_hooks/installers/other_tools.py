@@ -1,6 +1,8 @@
 """Recognise lefthook, and give the lines with which it runs lore.
 
 Lefthook rewrites its hook files whenever its configuration changes, so lines in them do not last.
+
+Recognise a Jujutsu workspace, and find the one that holds its repository.
 """
 
 import os
@@ -19,6 +21,12 @@ _CONFIG_NAMES = [
 ]
 # Lefthook pastes the arguments into the command, so the message file's path needs quotes.
 _ARGUMENTS = {"post-checkout": "{1} {2} {3}", "prepare-commit-msg": '"{1}" "{2}"'}
+
+
+NO_HOOKS = (
+    "Jujutsu (jj) runs no git hooks, so its commands show no memories. "
+    "Use `lore relevant` or `lore list` instead."
+)
 
 
 def wrote(hook: Path) -> bool:
@@ -59,3 +67,29 @@ def lines_to_add(layout: Layout, hooks: Path, stages: Sequence[str]) -> list[str
         "If a hook is listed there already, add only the `lore` command to it.",
         "The command finds lore on PATH; for teammates who lack it, it does nothing.",
     ]
+
+
+def workspace(layout: Layout) -> Path | None:
+    """Return the top of the Jujutsu workspace around the starting folder, if there is one."""
+    start = Path(layout.start)
+    for folder in (start, *start.parents):
+        if os.path.exists(folder / ".jj/repo"):
+            return folder
+        if os.path.lexists(folder / ".git"):
+            break
+    return None
+
+
+def first_workspace(layout: Layout) -> Path | None:
+    """Return the first workspace, if the starting folder is in one that was added later."""
+    top = workspace(layout)
+    if not top:
+        return None
+    # In the first workspace `.jj/repo` is a folder. In the others it is a file that names it.
+    named = files.read_line(top / ".jj/repo")
+    if not named or "\0" in named:
+        return None
+    repository = Path(os.path.realpath(top / ".jj" / named))
+    if repository.parts[-2:] != (".jj", "repo") or not os.path.isdir(repository):
+        return None
+    return repository.parent.parent

@@ -1,9 +1,15 @@
-"""Install lore's hooks through pre-commit."""
+"""Which stages pre-commit or prek is set up to run in a repository.
+
+Install lore's hooks through pre-commit.
+"""
 
 import json
 import os
 import re
+import shutil
+import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,7 +18,7 @@ from lore_hooks.git import commands
 from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import frameworks, git_hooks, programs, transaction
+from lore_hooks.installers import git_hooks, programs, transaction
 from lore_hooks.installers import pre_commit_config as config
 from lore_hooks.installers.git_hooks import STAGES
 from lore_hooks.state import footprint
@@ -20,7 +26,49 @@ from lore_hooks.util import dirs, files
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
+# `-m` would import from the repository, and Python 3.10 has no `-P` to prevent that.
+_RUN_PRE_COMMIT = (
+    "import sys; sys.path = [path for path in sys.path if path]; "
+    "from pre_commit.main import main; sys.exit(main())"
+)
+
+
 CONFIG_FILE = ".pre-commit-config.yaml"
+
+
+@dataclass(frozen=True)
+class Runner:
+    framework: str
+    command: str
+    # None for a hook in git's configuration, which is where prek puts them from git 2.54 on.
+    file: Path | None
+
+
+def runners(layout: Layout) -> dict[str, Runner]:
+    """By stage."""
+    found = {}
+    for path in sorted(git_hooks.hooks_folder(layout).glob("*")):
+        if path.suffix:
+            continue
+        framework = script.framework(str(path))
+        if framework:
+            found[path.name] = Runner(framework, files.read_line(path), path)
+    command = ["git", "config", "--get-regexp", r"^hook\.prek-managed-"]
+    configured = programs.run(command, Path(layout.top), check=False)[1]
+    for stage, text in re.findall(r"(?m)^hook\.prek-managed-([\w-]+)\.command (.*)", configured):
+        found[stage] = Runner("prek", text, None)
+    return found
+
+
+def program_frameworks(layout: Layout) -> list[str]:
+    """The framework that is in use here. pre-commit would break a hook that prek installed."""
+    if any(runner.framework == "prek" for runner in runners(layout).values()):
+        if not shutil.which("prek"):
+            raise LoreError("this repository's hooks are prek's, but prek is not on PATH")
+        return ["prek"]
+    if shutil.which("pre-commit"):
+        return ["pre-commit"]
+    return [sys.executable, "-c", _RUN_PRE_COMMIT]
 
 
 def _leads_out(layout: Layout) -> bool:
@@ -160,13 +208,13 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
         raise LoreError("pre-commit does not install while core.hooksPath is set. Use --via git.")
 
     top = Path(layout.top)
-    program = frameworks.program(layout)
+    program = program_frameworks(layout)
 
     def add(source: str) -> str:
         origin = ("", "")
         if config.missing_ids(source):
             origin = _origin(repo, rev)
-        return config.add(source, *origin, list(frameworks.runners(layout)))
+        return config.add(source, *origin, list(runners(layout)))
 
     # Hooks whose environment cannot be built would fail every git command, so build it first.
     old = read(layout)
@@ -200,9 +248,9 @@ def uninstall(layout: Layout) -> list[str]:
     source = read(layout)
     if not any(hook_id in source for hook_id in config.HOOK_IDS):
         return []
-    program = frameworks.program(layout)
+    program = program_frameworks(layout)
     report = _edit(layout, config.remove)
-    unused = set(frameworks.runners(layout)) - config.stages_in_use(config.load(read(layout)))
+    unused = set(runners(layout)) - config.stages_in_use(config.load(read(layout)))
     spare = [f"--hook-type={stage}" for stage in STAGES if stage in unused]
     if spare:
         report += programs.run([*program, "uninstall", *spare], Path(layout.top))[1].splitlines()
@@ -211,7 +259,7 @@ def uninstall(layout: Layout) -> list[str]:
     return report
 
 
-def problems(layout: Layout, runner: frameworks.Runner) -> list[str]:
+def problems(layout: Layout, runner: Runner) -> list[str]:
     """What would stop a hook that the configuration lists."""
     found = []
     hook = runner.file

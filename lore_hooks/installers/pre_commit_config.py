@@ -1,12 +1,14 @@
-"""Edit `.pre-commit-config.yaml` as text, guided by the parser, so comments and layout stay."""
+"""Edit `.pre-commit-config.yaml` as text, guided by the parser, so comments and layout stay.
+
+Find the places in YAML text at which to edit it, so that comments and layout stay.
+"""
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
-from lore_hooks.edits import yaml_edits
 from lore_hooks.installers.git_hooks import STAGES
 from lore_hooks.util.errors import LoreError
 
@@ -18,9 +20,12 @@ _DEFAULT_STAGES = "default_stages"
 _ADDED = "  # added by lore"
 
 
+_MAX_VALUES_PER_CHARACTER = 10
+
+
 def load(source: str) -> dict[str, Any]:
     try:
-        config = yaml_edits.load(source) or {}
+        config = load_yaml_edits(source) or {}
     except ValueError as error:
         raise LoreError(str(error)) from None
     if not isinstance(config, dict) or not all(
@@ -65,7 +70,7 @@ def _root(source: str) -> yaml.Node | None:
 def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
     """`running` are the stages at which the user's other hooks run today."""
     before = load(source)
-    if not yaml_edits.child(_root(source), "repos"):
+    if not child(_root(source), "repos"):
         source += f"repos:{_ADDED}\n"
     ids = missing_ids(source)
     if ids:
@@ -77,24 +82,24 @@ def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
 
 
 def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
-    found = yaml_edits.child(_root(source), "repos")
+    found = child(_root(source), "repos")
     assert found
     key, repos = found
     if not repos.value or not isinstance(repos, yaml.SequenceNode):
         source = source[: key.end_mark.index + 1] + source[repos.end_mark.index :]
         dash = "  - "
-        at = yaml_edits.line_end(source, key)
+        at = line_end(source, key)
     elif repos.flow_style:
         raise LoreError("its `repos` is written as [...]. Paste the README's block.")
     else:
-        dash = yaml_edits.dash(source, repos)
-        at = yaml_edits.line_end(source, repos)
+        dash = dash_yaml_edits(source, repos)
+        at = line_end(source, repos)
         # Comments indented inside the last entry are its own.
-        at = yaml_edits.after_indented_comments(source, at, len(dash))
+        at = after_indented_comments(source, at, len(dash))
     indent = " " * len(dash)
     lines = [
-        f"{dash}repo: {yaml_edits.scalar(repo)}",
-        f"{indent}rev: {yaml_edits.scalar(rev)}",
+        f"{dash}repo: {scalar(repo)}",
+        f"{indent}rev: {scalar(rev)}",
         f"{indent}hooks:",
     ]
     lines += [f"{indent}{dash}id: {hook_id}" for hook_id in ids]
@@ -104,7 +109,7 @@ def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
 def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -> str:
     types = config.get(_TYPES) or ["pre-commit"]
     lines = ""
-    types_entry = yaml_edits.child(_root(source), _TYPES)
+    types_entry = child(_root(source), _TYPES)
     if types_entry:
         missing = [stage for stage in STAGES if stage not in types]
         source = _extend(source, types_entry.value, missing)
@@ -115,9 +120,9 @@ def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -
         manual = stages_in_use(config) & {"manual"}
         stages = dict.fromkeys(["pre-commit", *map(str, types), *running, *manual])
         lines += f"{_DEFAULT_STAGES}: [{', '.join(stages)}]{_ADDED}\n"
-    repos = yaml_edits.child(_root(source), "repos")
+    repos = child(_root(source), "repos")
     assert repos
-    at = yaml_edits.line_start(source, repos.key)
+    at = line_start(source, repos.key)
     return source[:at] + lines + source[at:]
 
 
@@ -127,11 +132,11 @@ def _extend(source: str, node: yaml.Node, stages: Sequence[str]) -> str:
     if not isinstance(node, yaml.SequenceNode) or not node.value:
         raise LoreError(f"its {_TYPES} is empty. Delete that key first.")
     if not node.flow_style:
-        at = yaml_edits.line_end(source, node)
-        dash = yaml_edits.dash(source, node)
+        at = line_end(source, node)
+        dash = dash_yaml_edits(source, node)
         return source[:at] + "".join(f"{dash}{stage}{_ADDED}\n" for stage in stages) + source[at:]
     at = node.value[-1].end_mark.index
-    end = yaml_edits.line_end(source, node.value[-1]) - 1
+    end = line_end(source, node.value[-1]) - 1
     added = ", ".join(stages)
     return f"{source[:at]}, {added}{source[at:end]}{_ADDED}: {added}{source[end:]}"
 
@@ -149,10 +154,10 @@ def _without_added_stages(line: str) -> str:
 
 def _our_items(repo: yaml.Node) -> list[yaml.Node]:
     """Lore's hooks in a repository's entry, or the whole entry if it has no others."""
-    listed = yaml_edits.items(repo, "hooks")
+    listed = items(repo, "hooks")
     ours = []
     for hook in listed:
-        hook_id = yaml_edits.child(hook, "id")
+        hook_id = child(hook, "id")
         if hook_id and hook_id.value.value in HOOK_IDS:
             ours.append(hook)
     if ours and ours == listed:
@@ -163,10 +168,10 @@ def _our_items(repo: yaml.Node) -> list[yaml.Node]:
 def remove(source: str) -> str:
     """Returns "" if the whole file was lore's."""
     load(source)
-    for repo in reversed(yaml_edits.items(_root(source), "repos")):
+    for repo in reversed(items(_root(source), "repos")):
         for node in reversed(_our_items(repo)):
             try:
-                source = yaml_edits.remove_item(source, node)
+                source = remove_item(source, node)
             except ValueError:
                 raise LoreError(
                     "its layout is not one that lore can edit. Delete lore's entry."
@@ -178,3 +183,103 @@ def remove(source: str) -> str:
     if "repos" in load(source) and load(source)["repos"] is None:
         source = re.sub(r"(?m)^repos:", "repos: []", source)
     return source
+
+
+class Entry(NamedTuple):
+    key: yaml.Node
+    value: yaml.Node
+
+
+def _place(source: str, error: Exception) -> str:
+    """Only where the fault is: PyYAML's messages quote the file, which may hold a secret."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        at = error.problem_mark.index
+    elif isinstance(error, yaml.reader.ReaderError):
+        at = error.position
+    else:
+        return ""
+    line = source.count("\n", 0, at) + 1
+    column = at - source.rfind("\n", 0, at)
+    return f" (line {line}, column {column})"
+
+
+def _has_runaway_aliases(source: str) -> bool:
+    """A few lines of aliases to aliases can stand for billions of values."""
+    allowed = _MAX_VALUES_PER_CHARACTER * len(source)
+    waiting = [yaml.compose(source, yaml.SafeLoader)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+            allowed -= len(node.value)
+        elif isinstance(node, yaml.MappingNode):
+            for pair in node.value:
+                waiting += pair
+            allowed -= len(node.value)
+        if allowed < 0:
+            return True
+    return False
+
+
+def load_yaml_edits(source: str) -> Any:
+    """Raises ValueError with the place of a fault, but none of the text."""
+    try:
+        if not _has_runaway_aliases(source):
+            return yaml.safe_load(source)
+    except Exception as error:  # A value that does not fit its tag raises all kinds.
+        raise ValueError(f"it is not valid YAML{_place(source, error)}") from None
+    raise ValueError("its aliases stand for too many values")
+
+
+def child(mapping: yaml.Node | None, key: str) -> Entry | None:
+    if isinstance(mapping, yaml.MappingNode):
+        for name, value in mapping.value:
+            if name.value == key:
+                return Entry(name, value)
+    return None
+
+
+def items(mapping: yaml.Node | None, key: str) -> list[yaml.Node]:
+    """The items of the list under `key`, if there is such a list."""
+    entry = child(mapping, key)
+    if entry and isinstance(entry.value, yaml.SequenceNode):
+        return list(entry.value.value)
+    return []
+
+
+def line_start(source: str, node: yaml.Node) -> int:
+    return source.rfind("\n", 0, node.start_mark.index) + 1
+
+
+def line_end(source: str, node: yaml.Node) -> int:
+    """The end of the last line that holds part of the node. Comments below it are not its own."""
+    while isinstance(node, yaml.CollectionNode) and node.value and not node.flow_style:
+        last = node.value[-1]
+        if isinstance(node, yaml.MappingNode):
+            last = last[1]  # The value of the last pair.
+        node = last
+    return source.index("\n", node.end_mark.index - 1) + 1
+
+
+def dash_yaml_edits(source: str, node: yaml.Node) -> str:
+    """What a block list's entries begin with here, such as `  - ` or `-   `."""
+    return source[line_start(source, node) : node.value[0].start_mark.index]
+
+
+def scalar(value: str) -> str:
+    return yaml.safe_dump(value, width=10_000).removesuffix("...\n").strip()
+
+
+def after_indented_comments(source: str, at: int, indent: int) -> int:
+    """The end of the comment lines after `at` that are indented by at least `indent`."""
+    comments = re.match(rf"(?:\n*[ ]{{{indent},}}#.*\n)*", source[at:])
+    assert comments
+    return at + comments.end()
+
+
+def remove_item(source: str, node: yaml.Node) -> str:
+    """Delete an item's lines. Raises ValueError unless the item has its own dash and lines."""
+    start = line_start(source, node)
+    if not re.fullmatch(r"\s*-\s+", source[start : node.start_mark.index]):
+        raise ValueError("it is not an item of a block list")
+    return source[:start] + source[line_end(source, node) :]

@@ -1,19 +1,25 @@
-"""Add a link to the settings, or take one out."""
+"""Change one of lore's own settings, keeping the rest of the file.
+
+Add a link to the settings, or take one out.
+"""
 
 import os
 import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
+from typing import Any
+
+import tomlkit
 
 from lore_hooks import recall
 from lore_hooks.agents import linked
-from lore_hooks.installers import settings_file
 from lore_hooks.memories import pointers, scanner
 from lore_hooks.project import Project
-from lore_hooks.state import links, settings
-from lore_hooks.state.links import Link
-from lore_hooks.util import dirs, spelling, system, text
+from lore_hooks.state import settings, storage
+from lore_hooks.state.settings import Link
+from lore_hooks.util import dirs, files, locking, spelling, system, text
+from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 MAX_LABEL = 30
@@ -21,9 +27,47 @@ MAX_LABEL = 30
 _PLAIN_NAMES = {"memory", "memories", "global"}
 
 
+def _place(error: ValueError) -> str:
+    """Only where the fault is: the rest of the message may quote the file."""
+    place = re.search(r" \(at (?:line \d+, column \d+|end of document)\)$", str(error))
+    if place:
+        return place[0]
+    return ""
+
+
+def put(path: Path, key: str, value: object) -> None:
+    """None removes the key."""
+    *tables, name = key.split(".")
+    files.make_folder(path.parent)
+    with locking.locked(path.parent):
+        try:
+            file = Document.of_config(files.read_if_present(path) or b"")
+        except ValueError as error:
+            raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
+        try:
+            storage.loads(file.text)  # Its errors are the clearer ones.
+            document = tomlkit.parse(file.text)
+        except ValueError as error:
+            raise LoreError(
+                f"{path} is not valid TOML{_place(error)}. Mend or delete it."
+            ) from None
+        table: Any = document
+        for part in tables:
+            if value is not None:
+                table.setdefault(part, {})
+            table = table.get(part, {})
+            if not isinstance(table, dict):
+                raise LoreError(f"{path}: {part} must be a table. Mend that by hand.")
+        if value is None:
+            table.pop(name, None)
+        else:
+            table[name] = value
+        files.replace(path, file.with_text(tomlkit.dumps(document)))
+
+
 def find(project: Project, named: str) -> list[Link]:
     """The links that have this label, or else those that lead to this path."""
-    every = links.read(project.layout.common_dir)
+    every = settings.read_links(project.layout.common_dir)
     labelled = [link for link in every if link.label == named]
     if labelled:
         return labelled
@@ -41,18 +85,18 @@ def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> L
     for link in find(project, path):
         if link.file != file:
             continue
-        if as_folder and link.kind != links.FOLDER:
+        if as_folder and link.kind != settings.FOLDER:
             raise LoreError(f"{path} is linked as a project. Remove that link first.")
         return link
-    kind = links.FOLDER
+    kind = settings.FOLDER
     if not as_folder and _is_project(path):
-        kind = links.PROJECT
+        kind = settings.PROJECT
     _check(project, path, kind, everywhere)
-    label = _free_label(path, links.read(project.layout.common_dir))
+    label = _free_label(path, settings.read_links(project.layout.common_dir))
     link = Link(label, kind, _written(project, path, kind, everywhere), file, f"links.{label}")
     for store in linked.stores_of(project, link):
         scanner.scan(store, lambda warning: None)  # It refuses a folder of too many files.
-    settings_file.put(file, f"{link.key}.{kind}", spelling.to_text(link.path))
+    put(file, f"{link.key}.{kind}", spelling.to_text(link.path))
     return link
 
 
@@ -66,7 +110,7 @@ def remove(project: Project, named: str, *, everywhere: bool) -> list[Link]:
     if not chosen:
         raise LoreError(f"{named} is linked only to this project. Leave out --global.")
     for link in chosen:
-        settings_file.put(file, link.key, None)
+        put(file, link.key, None)
     return chosen
 
 
@@ -93,16 +137,18 @@ def _has_index(path: str) -> bool:
 
 
 def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
-    if kind == links.FOLDER and dirs.inside(os.path.realpath(dirs.home()), os.path.realpath(path)):
+    if kind == settings.FOLDER and dirs.inside(
+        os.path.realpath(dirs.home()), os.path.realpath(path)
+    ):
         raise LoreError(f"{path} holds all your files. Name the folder that has the notes.")
     is_own = spelling.same(linked.without_links(path).layout.root, project.layout.root)
-    if kind == links.PROJECT and is_own and not everywhere:
+    if kind == settings.PROJECT and is_own and not everywhere:
         raise LoreError(f"{path} is this project. Name another, or a folder of notes.")
 
 
 def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:
     # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
-    if kind == links.FOLDER and not everywhere and dirs.inside(path, project.layout.top):
+    if kind == settings.FOLDER and not everywhere and dirs.inside(path, project.layout.top):
         return system.relative(path, project.layout.top)
     return path
 

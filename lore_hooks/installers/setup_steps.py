@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lore_hooks import agents
-from lore_hooks.agents.setup import Setup
+from lore_hooks.agents.agent import Setup
 from lore_hooks.git.layout import Layout
-from lore_hooks.installers import connect, git_hooks, hook_status, jujutsu
+from lore_hooks.installers import connect, git_hooks, hook_status, other_tools
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError, explain
 
@@ -62,8 +62,8 @@ def plan(project: Project) -> Plan:
 def _plan_hooks(planned: Plan, project: Project) -> None:
     layout = project.layout
     if all(hook.routes and not hook.problems for hook in hook_status.statuses(project)):
-        if jujutsu.workspace(layout):
-            planned.left_to_user.append(jujutsu.NO_HOOKS)
+        if other_tools.workspace(layout):
+            planned.left_to_user.append(other_tools.NO_HOOKS)
         return
     folder = git_hooks.usable_folder(layout)
     paths = [folder / stage for stage in git_hooks.STAGES]

@@ -1,12 +1,22 @@
-"""Lore's server in an agent's TOML file, with the time that it needs to start."""
+"""Lore's server in an agent's TOML file, with the time that it needs to start.
+
+Edit TOML, changing only the bytes of the entry in question.
+
+tomli says whether a text is valid and what it means. This finds where each entry is, because
+tomlkit deletes the comments in and after a table together with the table.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lore_hooks.agents.setup import STDIO, SharedLimit, StartLimit, TomlServer
-from lore_hooks.edits import toml_edits
-from lore_hooks.installers.edit import (
+import tomli
+import tomlkit
+
+from lore_hooks.agents.agent import STDIO, SharedLimit, StartLimit, TomlServer
+from lore_hooks.installers.agent_entries import (
     Commands,
     Edit,
     is_another_server,
@@ -17,6 +27,21 @@ from lore_hooks.installers.edit import (
 _ADDED = "  # added by lore"
 _RAISED = "  # raised by lore from "
 _NOTE = re.compile(rf"(?:{_ADDED}|{_RAISED}([\w+-]+))(?=[ \t]*[#\n])")
+
+
+Keys = tuple[str, ...]
+
+# Only ever used on valid TOML, where every string is closed.
+_TOKEN = re.compile(
+    r'"""(?:[^"\\]|\\.|"(?!""))*"{3,5}'
+    r"|'''.*?'{3,5}"
+    r'|"(?:[^"\\]|\\.)*"'
+    r"|'[^']*'"
+    r"|#[^\n]*"
+    r"|[][{}=,\n]"
+    r"""|[^][{}=,\n \t"'#]+""",
+    re.DOTALL,
+)
 
 
 def edit(part: TomlServer) -> Edit:
@@ -30,7 +55,7 @@ def edit(part: TomlServer) -> Edit:
 
 
 def _entry(part: TomlServer, text: str) -> dict[str, Any]:
-    servers = toml_edits.load(text).get(part.table, {})
+    servers = load(text).get(part.table, {})
     if not isinstance(servers, dict) or not isinstance(servers.get("lore", {}), dict):
         raise ValueError(f"{part.table}.lore is not a table")
     return dict(servers.get("lore", {}))
@@ -45,16 +70,16 @@ def _add(part: TomlServer, text: str, commands: Commands) -> str:
     refuse_another_server(entry)
     for key, value in server_entry(STDIO, commands).items():
         if entry.get(key) != value:
-            text = toml_edits.put(text, (part.table, "lore", key), value)
+            text = put(text, (part.table, "lore", key), value)
     passed = entry.get("env_vars", [])
     if not isinstance(passed, list):
         raise ValueError(f"{part.table}.lore.env_vars is not an array")
     missing = [name for name in part.env_vars if name not in passed]
     if missing:
-        text = toml_edits.extend(text, (part.table, "lore", "env_vars"), missing)
+        text = extend(text, (part.table, "lore", "env_vars"), missing)
     limit = part.start_limit
     if limit and not _has_time_to_start(entry, limit):
-        text = toml_edits.put(text, (part.table, "lore", limit.key), limit.seconds)
+        text = put(text, (part.table, "lore", limit.key), limit.seconds)
     if part.shared_limit:
         text = _raise_limit(text, part.shared_limit)
     return text
@@ -73,44 +98,277 @@ def _works(part: TomlServer, text: str, commands: Commands) -> bool:
     limit = part.shared_limit
     if not limit:
         return True
-    return _at_least(toml_edits.load(text).get(limit.key), limit.earlier_value)
+    return _at_least(load(text).get(limit.key), limit.earlier_value)
 
 
 def _raise_limit(text: str, limit: SharedLimit) -> str:
-    current = toml_edits.load(text).get(limit.key, 0)
+    current = load(text).get(limit.key, 0)
     if not isinstance(current, int) or current >= limit.value:
         return text
     text = _restore_limit(text, limit)
-    pair = toml_edits.find(text, (limit.key,))
+    pair = find(text, (limit.key,))
     if pair:
         old = text[pair.value_start : pair.end]
         return f"{text[: pair.value_start]}{limit.value}{_RAISED}{old}{text[pair.end :]}"
     # Top-level keys must come before any table, and a schema directive before them.
     at = 0
     if text.startswith("#:schema"):
-        at = toml_edits.line_end(text, 0) + 1
+        at = line_end(text, 0) + 1
     return f"{text[:at]}{limit.key} = {limit.value}{_ADDED}\n{text[at:]}"
 
 
 def _restore_limit(text: str, limit: SharedLimit) -> str:
-    pair = toml_edits.find(text, (limit.key,))
+    pair = find(text, (limit.key,))
     if not pair:
         return text
     note = _NOTE.match(text, pair.end)
     if not note:
         return text
     rest = text[note.end() :]
-    if toml_edits.load(text)[limit.key] not in (limit.value, limit.earlier_value):
+    if load(text)[limit.key] not in (limit.value, limit.earlier_value):
         return text[: pair.end] + rest  # The user has chosen another value since.
     if note[1]:
         return text[: pair.value_start] + note[1] + rest
-    return text[: toml_edits.line_start(text, pair.start)] + rest.lstrip(" \t").removeprefix("\n")
+    return text[: line_start(text, pair.start)] + rest.lstrip(" \t").removeprefix("\n")
 
 
 def _remove(part: TomlServer, text: str) -> str:
     if not is_another_server(_entry(part, text)):
-        text = toml_edits.remove(text, (part.table, "lore"))
+        text = remove(text, (part.table, "lore"))
     if part.shared_limit:
         text = _restore_limit(text, part.shared_limit)
-    toml_edits.load(text)  # Never leave the agent a file that it cannot read.
+    load(text)  # Never leave the agent a file that it cannot read.
     return text
+
+
+@dataclass
+class Pair:
+    keys: Keys
+    start: int
+    value_start: int
+    end: int
+    # Where the comma after it is, in an inline table.
+    comma: int | None = None
+
+
+@dataclass
+class Table:
+    keys: Keys
+    # The span of its header, or of its opening brace. The top level has neither.
+    start: int
+    end: int
+    inline: bool = False
+    pairs: list[Pair] = field(default_factory=list)
+
+
+def load(text: str) -> dict[str, Any]:
+    """Raises ValueError with the place of a fault, but none of the text: it may be a secret."""
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise ValueError(f"it is not valid TOML ({place})") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _keys(source: str) -> Keys:
+    keys = []
+    nested = tomli.loads(f"{source} = 0")
+    while nested:
+        key, nested = nested.popitem()
+        keys.append(key)
+    return tuple(keys)
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        load(text)
+        self.text = text
+        self.tokens = [token for token in _TOKEN.finditer(text + "\n") if token[0][0] != "#"]
+        self.at = 0
+        self.tables = [Table((), 0, 0)]
+
+    def scan(self) -> list[Table]:
+        table = self.tables[0]
+        while self.at < len(self.tokens):
+            if self._peek() == "\n":
+                self._take()
+            elif self._peek() == "[":
+                table = self._header()
+            else:
+                self._pair(table)
+        return self.tables
+
+    def _peek(self) -> str:
+        return self.tokens[self.at][0]
+
+    def _take(self) -> re.Match[str]:
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def _take_until(self, *stops: str) -> tuple[int, int]:
+        """The span of what comes before the next of these tokens, outside any brackets."""
+        start = end = self.tokens[self.at].start()
+        depth = 0
+        while depth or self._peek() not in stops:
+            token = self._take()
+            end = token.end()
+            if token[0] in ("[", "{"):
+                depth += 1
+            elif token[0] in ("]", "}"):
+                depth -= 1
+        return start, end
+
+    def _header(self) -> Table:
+        start, end = self._take_until("\n")
+        table = Table(_keys(self.text[start:end].strip("[]")), start, end)
+        self.tables.append(table)
+        return table
+
+    def _pair(self, table: Table) -> None:
+        start, end = self._take_until("=")
+        keys = table.keys + _keys(self.text[start:end])
+        self._take()
+        if self._peek() == "{":
+            value_start, end = self._inline_table(keys)
+        else:
+            value_start, end = self._take_until("\n", ",", "}")
+        table.pairs.append(Pair(keys, start, value_start, end))
+
+    def _inline_table(self, keys: Keys) -> tuple[int, int]:
+        brace = self._take()
+        table = Table(keys, brace.start(), brace.end(), inline=True)
+        self.tables.append(table)
+        while self._peek() != "}":
+            if self._peek() == "\n":
+                self._take()
+            elif self._peek() == ",":
+                table.pairs[-1].comma = self._take().start()
+            else:
+                self._pair(table)
+        return brace.start(), self._take().end()
+
+
+def _within(keys: Keys, outer: Keys) -> bool:
+    return keys[: len(outer)] == outer
+
+
+def _comments(source: str) -> list[str]:
+    return [token for token in _TOKEN.findall(source) if token.startswith("#")]
+
+
+def _after_spaces(text: str, at: int) -> int:
+    while text.startswith(" ", at):
+        at += 1
+    return at
+
+
+def line_start(text: str, at: int) -> int:
+    return text.rfind("\n", 0, at) + 1
+
+
+def line_end(text: str, at: int) -> int:
+    """Where the line break is. Every line of the text must have one."""
+    return text.index("\n", at)
+
+
+def find(text: str, keys: Keys) -> Pair | None:
+    for table in _Scanner(text).scan():
+        for pair in table.pairs:
+            if pair.keys == keys:
+                return pair
+    return None
+
+
+def put(text: str, keys: Keys, value: str | int | list[str]) -> str:
+    """Set a value in a table. The keys must be ones that need no quotes."""
+    source = tomlkit.item(value).as_string()
+    pair = find(text, keys)
+    if pair is None:
+        return _add_toml_edits(text, keys, source)
+    comments = _comments(text[pair.value_start : pair.end])
+    if comments:
+        source = source[0] + "\n".join([*comments, source[1:]])
+    return text[: pair.value_start] + source + text[pair.end :]
+
+
+def extend(text: str, keys: Keys, values: list[str]) -> str:
+    """Add to the end of an array, which is created if it is missing."""
+    pair = find(text, keys)
+    if pair is None:
+        return put(text, keys, values)
+    tokens = _TOKEN.finditer(text, pair.value_start, pair.end - 1)
+    last = [token for token in tokens if token[0][0] not in "#\n,"][-1]
+    source = tomlkit.item(values).as_string()[1:-1]
+    if last.start() > pair.value_start:
+        source = ", " + source
+    return text[: last.end()] + source + text[last.end() :]
+
+
+def _add_toml_edits(text: str, keys: Keys, source: str) -> str:
+    parent = keys[:-1]
+    # The innermost table comes first.
+    for table in reversed(_Scanner(text).scan()):
+        if not _within(parent, table.keys):
+            continue
+        entry = f"{'.'.join(keys[len(table.keys) :])} = {source}"
+        if table.inline and table.pairs:
+            at = table.pairs[-1].end
+            return f"{text[:at]}, {entry}{text[at:]}"
+        if table.inline:
+            return text[: table.end] + entry + text[table.end :]
+        ends = [pair.end for pair in table.pairs if _within(pair.keys, parent)]
+        if ends or table.keys == parent:
+            at = line_end(text, max([table.end, *ends]))
+            return f"{text[:at]}\n{entry}{text[at:]}"
+    return f"{text}\n[{'.'.join(parent)}]\n{keys[-1]} = {source}\n"
+
+
+def remove(text: str, keys: Keys) -> str:
+    """Delete a table, wherever its parts are. Every comment stays."""
+    spans: list[tuple[int, int]] = []
+    for table in _Scanner(text).scan():
+        if not table.inline:
+            spans += _line_spans(text, table, keys)
+        elif not _within(table.keys, keys):
+            spans += _inline_spans(text, table, keys)
+    pieces = []
+    at = 0
+    for start, end in sorted(spans):
+        pieces.append(text[at:start])
+        pieces += [comment + "\n" for comment in _comments(text[start:end])]
+        at = end
+    return "".join(pieces) + text[at:]
+
+
+def _line_spans(text: str, table: Table, keys: Keys) -> Iterator[tuple[int, int]]:
+    if _within(table.keys, keys):
+        start = line_start(text, table.start)
+        # The empty line that sets the table apart goes with it.
+        if start and line_start(text, start - 1) == start - 1:
+            start -= 1
+        yield start, line_end(text, table.end) + 1
+    for pair in table.pairs:
+        if _within(pair.keys, keys):
+            yield line_start(text, pair.start), line_end(text, pair.end) + 1
+
+
+def _inline_spans(text: str, table: Table, keys: Keys) -> Iterator[tuple[int, int]]:
+    """Each pair goes with the comma before it, or if it leads the table, the one after it."""
+    leads = True
+    comma_before = 0
+    for pair in table.pairs:
+        if not _within(pair.keys, keys):
+            leads = False
+        elif leads and pair.comma:
+            yield pair.start, pair.end
+            yield pair.comma, _after_spaces(text, pair.comma + 1)
+        elif leads:
+            yield pair.start, pair.end
+        elif text[comma_before + 1 : pair.start].strip(" \t"):
+            yield comma_before, comma_before + 1
+            yield pair.start, pair.end
+        else:
+            yield comma_before, pair.end
+        comma_before = pair.comma or 0

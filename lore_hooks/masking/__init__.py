@@ -8,7 +8,7 @@ finders of private keys and of logins are imported only for a text that may hold
 import re
 from collections.abc import Iterator
 
-from lore_hooks.masking import provider_keys
+from lore_hooks.masking import logins, private_keys, provider_keys
 from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_words
 from lore_hooks.util import encoding
 
@@ -71,8 +71,6 @@ def _other_keys(text: str) -> Iterator[Secret]:
 
 def _private_keys(text: str) -> Iterator[Secret]:
     if "PRIVATE" in text or "Private-Lines" in text:
-        from lore_hooks.masking import private_keys
-
         yield from private_keys.find(text)
 
 
@@ -84,8 +82,6 @@ def _logins(text: str) -> Iterator[Secret]:
     has_bearer = "bearer" in lowered
     if not (has_url or has_curl or has_header or has_bearer):
         return
-    from lore_hooks.masking import logins
-
     if has_url:
         yield from logins.url_passwords(text)
     if has_curl:

@@ -1,10 +1,12 @@
 """A memory, and how one is found by name."""
 
+import difflib
 import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lore_hooks.masking import mask, replace_masks
 from lore_hooks.util import markup, text
 from lore_hooks.util.errors import LoreError
 
@@ -49,7 +51,6 @@ class Memory(NamedTuple):
 
     def masked(self) -> "Memory":
         """With its secrets hidden. It can still be asked for by its id."""
-        from lore_hooks.masking import mask
 
         def mask_if_set(value: str | None) -> str | None:
             if not value:
@@ -84,8 +85,6 @@ class Memory(NamedTuple):
 
 def masked_id(memory_id: str) -> str:
     """Two ids may differ only in their secrets, so a masked one ends in a digest."""
-    from lore_hooks.masking import mask, replace_masks
-
     source, _, key = memory_id.partition(":")
     masked = mask(key)
     if masked == key:
@@ -162,8 +161,6 @@ def _beginning_with(memories: Sequence[Memory], name: str) -> list[Memory]:
 
 
 def _nearest_ids(memories: Sequence[Memory], name: str) -> list[str]:
-    import difflib
-
     loose = _loose(name)[:MAX_COMPARED_LENGTH]
     ids_by_name = {}
     for memory in memories:

@@ -3,9 +3,9 @@
 import re
 
 from lore_hooks import masking
-from lore_hooks.memories import frontmatter, note_paths, pointers
+from lore_hooks.memories import frontmatter, pointers
 from lore_hooks.memories.memory import INDEX
-from lore_hooks.memories.store import Note
+from lore_hooks.memories.store import ParsedMemory
 from lore_hooks.util import text
 
 MAX_GUESSED_LENGTH = 160
@@ -13,7 +13,7 @@ MAX_GUESSED_LENGTH = 160
 _SENTENCE_END = r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
 
 
-def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
+def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
     """`guess` takes the name and description of a file without frontmatter from its prose."""
     lines = source.split("\n")
     bounds = frontmatter.bounds(lines)
@@ -23,7 +23,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
     if bounds:
         opening, closing = bounds
         fields = frontmatter.fields(lines[opening + 1 : closing])
-        paths = note_paths.read(lines[opening + 1 : closing])
+        paths = frontmatter.read(lines[opening + 1 : closing])
         body = lines[closing + 1 :]
     kind = fields.get("metadata.type") or fields.get("type")
     if pointers.is_index_of_any_folder(key):
@@ -40,7 +40,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
         description = fields.get("description")
     if kind:
         kind = re.split(r"\s#", kind)[0].strip()  # Drop a YAML comment.
-    return Note(
+    return ParsedMemory(
         name=name,
         description=description,
         type=kind,
@@ -50,7 +50,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> Note | None:
     )
 
 
-def from_prose(key: str, source: str) -> Note:
+def from_prose(key: str, source: str) -> ParsedMemory:
     """A note named by its first heading and described by its first sentence."""
     # Masked first, because a secret that is cut short can no longer be recognised.
     prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
@@ -59,7 +59,7 @@ def from_prose(key: str, source: str) -> Note:
     if heading:
         name = heading[1].rstrip("# \t")
     sentence = _first_sentence(prose.split("\n"))
-    return Note(
+    return ParsedMemory(
         text.clip(name, MAX_GUESSED_LENGTH) or _stem(key),
         text.clip(sentence, MAX_GUESSED_LENGTH) or None,
         None,

@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from lore_hooks.memories import frontmatter
 from lore_hooks.memories.store import Store, is_trash
@@ -216,8 +217,6 @@ def _key(match: re.Match[str], folder: str) -> str | None:
     """Return the target's path in the store without `.md`, or None if it leaves the store."""
     target = match["link"] or match["wiki"] or match["bare"]
     if "%" in target:
-        from urllib.parse import unquote
-
         target = unquote(target)
     path = posixpath.normpath(posixpath.join(folder, target.strip()))
     if path.startswith(("../", "/")):

@@ -1,14 +1,22 @@
-"""List a store's Markdown files, without opening them."""
+"""List a store's Markdown files, without opening them.
 
+Open a folder, to look at many of its files.
+
+One look at all of a project's stores, and what it says about a file that it did not find.
+"""
+
+import marshal
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
 from typing import NamedTuple
 
 from lore_hooks.memories import ignore_patterns
 from lore_hooks.memories.store import Store, is_trash
-from lore_hooks.util import dirs, listing, text
+from lore_hooks.util import dirs, system, text
 from lore_hooks.util.errors import LoreError
 
 MAX_FILES = 20_000
@@ -108,7 +116,7 @@ def _entries(
     folder: str, visited: set[object], room: int
 ) -> dict[str, Stamp | OSError | None] | None:
     """A subfolder has no stamp. None if there are more entries than `room`."""
-    with listing.opened(folder) as opened:
+    with opened_listing(folder) as opened:
         if opened.identity in visited:
             raise OSError(None, "a link to a folder that is already listed")
         visited.add(opened.identity)
@@ -128,3 +136,116 @@ def _entries(
                 stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
                 entries[name] = stamp
         return entries
+
+
+class Folder(NamedTuple):
+    # The same by whichever link it was reached.
+    identity: object
+    # A file in it is `prefix + name`, from `descriptor`.
+    prefix: str
+    descriptor: int | None
+
+    def names(self) -> list[str]:
+        if self.descriptor is None:
+            return os.listdir(self.prefix)
+        return os.listdir(self.descriptor)
+
+
+@contextmanager
+def opened_listing(path: str) -> Iterator[Folder]:
+    if system.IS_WINDOWS:
+        # It cannot open a folder, and on some drives every inode is 0.
+        yield Folder(os.path.realpath(path), path + os.sep, None)
+        return
+    # Through a descriptor, the kernel need not walk the whole path again for each file.
+    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        status = os.fstat(descriptor)
+        yield Folder((status.st_dev, status.st_ino), "", descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class Place(NamedTuple):
+    """Where a memory's file is, or was."""
+
+    id: str
+    store_folder: str
+    path: str
+
+    @classmethod
+    def of(cls, file: File) -> "Place":
+        return cls(file.id, str(file.store.folder), file.path)
+
+
+class Survey(NamedTuple):
+    files: list[File]
+    stores: list[Store]
+    sources_off: Collection[str]
+    # Every file's path and stamp in one value, which is far cheaper to compare than rows.
+    fingerprint: bytes = b""
+
+    def is_gone(self, memory_id: str, path: str) -> bool:
+        """Whether the file no longer exists, even if its store is not the one in use."""
+        source = memory_id.partition(":")[0].partition("@")[0]
+        return source not in self.sources_off and is_gone(path)
+
+    def was_deleted(self, place: Place) -> bool:
+        """False for a file that was merely not looked at, or could not be."""
+        prefix = place.id.partition(":")[0]
+        if not self.is_gone(place.id, place.path):
+            return False
+        if any(str(store.folder) == place.store_folder for store in self.stores):
+            return True
+        if any(store.prefix == f"{prefix}:" for store in self.stores):
+            return False  # These ids now come from another folder.
+        # Most agents' stores are found only while they exist.
+        return is_gone(place.store_folder)
+
+
+def is_gone(path: str) -> bool:
+    """False where that cannot be known: behind a closed folder, or a link to a missing disk."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError:
+        return False
+    else:
+        return False
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return os.path.exists(path)
+
+
+def survey(
+    stores: Sequence[Store],
+    sources_off: Collection[str],
+    warn: Callable[[str], None],
+    essential_prefix: str,
+) -> Survey:
+    """A store that is refused costs a warning, unless it is the essential one."""
+    found = Survey([], [], sources_off)
+    for store in stores:
+        try:
+            files = scan(store, warn)
+        except LoreError as error:
+            if store.prefix == essential_prefix:
+                raise
+            warn(str(error))
+            continue
+        # A setting can name a folder that lies in another store.
+        if files and found.files:
+            listed = {file.path for file in found.files}
+            files = [file for file in files if file.path not in listed]
+        found.files.extend(files)
+        found.stores.append(store)
+    return found._replace(fingerprint=_fingerprint(found.files))
+
+
+def _fingerprint(files: Sequence[File]) -> bytes:
+    if not files:
+        return b""
+    stores, _, paths, stamps = zip(*files, strict=True)
+    prefixes = [(store.prefix, str(store.folder)) for store, _ in groupby(stores)]
+    return marshal.dumps([paths, stamps, prefixes], 2)  # Later formats depend on reference counts.

@@ -17,7 +17,7 @@ def is_trash(folder_name: str) -> bool:
     return bool(_TRASH.fullmatch(folder_name))
 
 
-class Note(NamedTuple):
+class ParsedMemory(NamedTuple):
     name: str
     description: str | None
     type: str | None
@@ -36,7 +36,7 @@ class Note(NamedTuple):
 
 
 # Takes the path in the store without `.md`, and the text. None means "not a memory".
-Parser = Callable[[str, str], Note | None]
+Parser = Callable[[str, str], ParsedMemory | None]
 
 
 class Store(NamedTuple):

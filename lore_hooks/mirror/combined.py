@@ -4,17 +4,15 @@ import os
 import sqlite3
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from lore_hooks.memories.memory import Memory
-from lore_hooks.memories.survey import Survey
-from lore_hooks.mirror import database, location, refresh
+from lore_hooks.memories.scanner import Survey
+from lore_hooks.mirror import database, refresh
+from lore_hooks.mirror.refresh import Update
 from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
 from lore_hooks.state import branches, cues, projects
-
-if TYPE_CHECKING:
-    from lore_hooks.mirror.update import Update
 
 T = TypeVar("T")
 # Given a file's path and the folder that it names, if any: the project that lists it.
@@ -44,8 +42,6 @@ def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View],
 
     def work(db: sqlite3.Connection) -> T:
         def update() -> "Update":
-            from lore_hooks.mirror.update import Update
-
             return Update(db, survey, owns, False, cues_of, root_of)
 
         for warning in refresh.unless_unchanged(db, fingerprint, owns, update).warnings:
@@ -53,8 +49,8 @@ def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View],
         return reader(_View(db, asking, owner))
 
     if asking.read_only:
-        return database.use_copy(location.combined_path(), work)
-    return database.use(location.combined_path(), work, in_hook=False)
+        return database.use_copy(database.combined_path(), work)
+    return database.use(database.combined_path(), work, in_hook=False)
 
 
 class _View(View):

@@ -1,15 +1,28 @@
-"""Open a project's mirror. It is only a cache, so a faulty one is rebuilt or done without."""
+"""Where a project's mirror is. Apart from `database`, so that asking does not load SQLite.
+
+Open a project's mirror. It is only a cache, so a faulty one is rebuilt or done without.
+
+Tell a damaged mirror from a bug in the code that reads it.
+"""
 
 import os
+import re
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from lore_hooks.mirror.location import SCHEMA_VERSION, discard
-from lore_hooks.search.forms import TOKENIZER
-from lore_hooks.util import files, sqlite, sqlite_uri
+from lore_hooks.project import Project
+from lore_hooks.search.corpus import TOKENIZER
+from lore_hooks.util import dirs, files, sqlite
+
+# Raise it when the tables change, or what the parser or `terms` make of a file.
+SCHEMA_VERSION = 4
+# The file name of any mirror, of any project and version.
+MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
+
 
 # How long to wait for a lock while the process that has it writes nothing. Indexing one long
 # memory can take seconds.
@@ -64,6 +77,68 @@ T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
 
 
+# Each query finds rows that lore cannot have written. SQLite does not check the types of values.
+_WRONG_ROWS = [
+    "SELECT 1 FROM files WHERE typeof(path) != 'blob' OR typeof(stamp) != 'text'",
+    "SELECT 1 FROM files WHERE memory NOT IN (SELECT rowid FROM memories)",
+    """SELECT 1 FROM memories WHERE typeof(path) != 'blob' OR typeof(modified) != 'real'
+        OR typeof(id) || typeof(source) || typeof(name) || typeof(branch_key) || typeof(content)
+            != 'texttexttexttexttext'
+        OR substr(id, 1, length(source)) != source""",
+    "SELECT rowid FROM search EXCEPT SELECT rowid FROM memories",
+    "SELECT rowid FROM memories EXCEPT SELECT rowid FROM search",
+    "SELECT 1 FROM search WHERE typeof(name || description || body || tasks) != 'text'",
+    "SELECT 1 FROM spellings WHERE typeof(key) || typeof(word) != 'texttext'",
+    "SELECT memory FROM not_english EXCEPT SELECT rowid FROM memories",
+    "SELECT rowid FROM terms EXCEPT SELECT rowid FROM memories",
+    "SELECT 1 FROM lengths WHERE typeof(length) || typeof(headline_length) != 'realreal'",
+    "SELECT memory FROM listed_paths EXCEPT SELECT rowid FROM terms",
+    "SELECT memory FROM mentions EXCEPT SELECT rowid FROM terms",
+    """SELECT 1 FROM terms WHERE weights GLOB '*[^0-9 ]*'
+        OR length(words) - length(replace(words, ' ', ''))
+            != length(weights) - length(replace(weights, ' ', ''))""",
+    "SELECT 1 FROM last_survey WHERE NOT json_valid(folders) OR NOT json_valid(warnings)",
+]
+_TABLES_OF_TEXT = ("files", "memories", "mentions", "terms", "spellings")
+
+
+def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
+    return dirs.cache() / f"{project.id}.v{version}.sqlite3"
+
+
+def combined_path(version: int = SCHEMA_VERSION) -> Path:
+    """The mirror of all projects."""
+    return dirs.cache() / f"all-projects.v{version}.sqlite3"
+
+
+def first_version_path(root: str) -> Path:
+    """Version 1 named a mirror after the project's root."""
+    name = f"{os.path.basename(root)[:40]}-{zlib.crc32(os.fsencode(root)):08x}"
+    return dirs.cache() / f"{name}.v1.sqlite3"
+
+
+def older_versions(project: Project) -> list[Path]:
+    """Return the mirrors of older schemas that exist and may hold the project's text."""
+    try:
+        present = set(os.listdir(dirs.cache()))
+    except OSError:
+        return []
+    paths = [path_for(project, version) for version in range(2, SCHEMA_VERSION)]
+    paths += [combined_path(version) for version in range(3, SCHEMA_VERSION)]
+    if any(name.endswith(".v1.sqlite3") for name in present):
+        for checkout in project.checkouts:
+            # A repository that has moved has left its mirror behind.
+            if checkout == project.layout.root or not os.path.exists(checkout):
+                paths.append(first_version_path(checkout))
+    return [path for path in paths if path.name in present]
+
+
+def discard(path: Path) -> None:
+    for file in (f"{path}-journal", path):
+        with suppress(OSError):
+            os.unlink(file)
+
+
 class DamagedError(Exception):
     """The file is not a whole mirror of this version."""
 
@@ -103,7 +178,7 @@ def use_copy(path: Path, work: Work[T]) -> T:
 
 
 def _copy(path: Path, db: sqlite3.Connection) -> None:
-    address = sqlite_uri.of(path, "ro")
+    address = sqlite.of(path, "ro")
     with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as original:
         # Take the lock first, because a backup would wait for it without end.
         original.execute("BEGIN")
@@ -158,11 +233,9 @@ def _run_on(db: sqlite3.Connection, work: Work[T]) -> T:
 
 
 def _is_damaged(db: sqlite3.Connection) -> bool:
-    from lore_hooks.mirror import health
-
     try:
         db.rollback()
-        return _version(db) != SCHEMA_VERSION or health.is_damaged(db, _TABLES)
+        return _version(db) != SCHEMA_VERSION or is_damaged(db, _TABLES)
     except (sqlite3.Error, UnicodeError) as error:
         if sqlite.is_unavailable(error):
             raise
@@ -182,3 +255,18 @@ def _create(db: sqlite3.Connection) -> None:
             db.execute(statement)
         db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
     db.execute("COMMIT")
+
+
+def is_damaged(db: sqlite3.Connection, schema: Sequence[str]) -> bool:
+    """Whether the mirror is damaged. Raises sqlite3.Error if it cannot even be checked."""
+    statements = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
+    if not statements.issuperset(schema):
+        return True
+    if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        return True
+    for table in ("search", "terms"):
+        db.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
+    for table in _TABLES_OF_TEXT:
+        for _ in db.execute(f"SELECT * FROM {table}"):
+            pass  # Reading a row raises an error if its text is not UTF-8.
+    return any(db.execute(query).fetchone() for query in _WRONG_ROWS)

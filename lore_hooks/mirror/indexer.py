@@ -1,4 +1,11 @@
-"""Put one memory into the mirror's tables, or take it out."""
+"""Put one memory into the mirror's tables, or take it out.
+
+Keep the list of words in which a search looks for inflected forms and compounds.
+
+Index the tasks of each memory's cues, for searches only.
+
+Keep each note's length as a vector. It depends on how rare its words are in the whole store.
+"""
 
 import os
 import sqlite3
@@ -11,10 +18,11 @@ from lore_hooks import masking
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.scanner import File
-from lore_hooks.memories.store import Note
-from lore_hooks.mirror import spellings
-from lore_hooks.search import emoji, terms
-from lore_hooks.state import branches
+from lore_hooks.memories.store import ParsedMemory
+from lore_hooks.search import corpus, terms, variants
+from lore_hooks.search.terms import STOP_WORDS
+from lore_hooks.state import branches, cues
+from lore_hooks.util import text
 
 # How many times a word in the name or description counts when changes are compared.
 HEADLINE_WEIGHT = 3
@@ -22,6 +30,30 @@ HEADLINE_WEIGHT = 3
 MERGE_PAGES = 200
 # The last second of the year 9999, which is the latest time that RFC 3339 can express.
 _LAST_SECOND = 253402300799
+
+
+# The stemmer knows the forms of English words, so those are listed only if they could be compounds.
+MIN_ENGLISH_LENGTH = 10
+
+_COUNT = """INSERT INTO spellings VALUES (?, ?, ?, ?)
+    ON CONFLICT (english, key, word) DO UPDATE SET uses = uses + excluded.uses"""
+_DROP_UNUSED = "DELETE FROM spellings WHERE english = ? AND key = ? AND word = ? AND uses <= 0"
+
+
+# Takes a memory's id, its path and the folder that it names, if any.
+CuesOf = Callable[[str, str, str | None], cues.Cues | None]
+
+_LISTED = """SELECT id, path, folder, memory, tasks.digest FROM files LEFT JOIN tasks USING (memory)
+    WHERE memory IS NOT NULL"""
+
+
+# Measuring every note again at each change would cost a large store seconds. So a length stays
+# until the store has grown or shrunk by this share, which moves it by a few percent.
+MAX_DRIFT = 0.1
+
+_OUTDATED = """SELECT rowid FROM memories WHERE rowid NOT IN (
+    SELECT memory FROM lengths WHERE abs(store_size - :size) <= :size * :drift
+)"""
 
 
 class _Words(NamedTuple):
@@ -32,7 +64,7 @@ class _Words(NamedTuple):
     body: list[str]
 
 
-def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
+def add(db: sqlite3.Connection, file: File, note: ParsedMemory, digest: str) -> int:
     """Store and index a memory, and return its rowid."""
     # Only masked text is indexed, so no query or reason can spell out a secret.
     fields = [note.name, note.description or "", note.content, file.id]
@@ -50,7 +82,7 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
         "INSERT INTO search (rowid, name, description, body, tasks) VALUES (?, ?, ?, ?, '')",
         [rowid, *map(_with_emoji, words, (name, description, body))],
     )
-    spellings.add(db, rowid)
+    add_spellings(db, rowid)
     _add_weights(db, rowid, words)
     _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
     globs = [(rowid, masking.mask(glob)) for glob in note.paths]
@@ -59,7 +91,7 @@ def add(db: sqlite3.Connection, file: File, note: Note, digest: str) -> int:
 
 
 def _add_memory(
-    db: sqlite3.Connection, file: File, note: Note, digest: str, *, has_secret: bool
+    db: sqlite3.Connection, file: File, note: ParsedMemory, digest: str, *, has_secret: bool
 ) -> int:
     modified = note.modified or file.modified
     row = [
@@ -97,7 +129,7 @@ def _words(text: str) -> list[str]:
 
 
 def _with_emoji(words: list[str], text: str) -> str:
-    return " ".join(words + emoji.find(text))
+    return " ".join(words + terms.find(text))
 
 
 def searched_words(text: str) -> str:
@@ -132,7 +164,7 @@ def _add_mentions(db: sqlite3.Connection, rowid: int, text: str) -> None:
 def remove(db: sqlite3.Connection, rowid: int | None) -> None:
     if rowid is None:
         return
-    spellings.remove(db, rowid)
+    remove_spellings(db, rowid)
     for table in ("memories", "search", "terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
     for table in ("mentions", "lengths", "listed_paths", "tasks"):
@@ -162,3 +194,82 @@ def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
                 break
             pause()
     db.execute("DELETE FROM unscrubbed")
+
+
+def add_spellings(db: sqlite3.Connection, rowid: int) -> None:
+    """Call it once the memory is in the table `search`."""
+    english, rows = _rows(db, rowid)
+    db.executemany(_COUNT, [(*row, 1) for row in rows])
+    if not english:
+        db.execute("INSERT INTO not_english VALUES (?)", [rowid])
+
+
+def remove_spellings(db: sqlite3.Connection, rowid: int) -> None:
+    """Call it while the memory is still in the table `search`."""
+    _, rows = _rows(db, rowid)
+    db.executemany(_COUNT, [(*row, -1) for row in rows])
+    db.executemany(_DROP_UNUSED, rows)
+    db.execute("DELETE FROM not_english WHERE memory = ?", [rowid])
+
+
+def _rows(db: sqlite3.Connection, rowid: int) -> tuple[bool, list[tuple[bool, str, str]]]:
+    query = "SELECT name || ' ' || description || ' ' || body, tasks FROM search WHERE rowid = ?"
+    text, tasks = db.execute(query, [rowid]).fetchone()
+    words = text.split()
+    english = variants.is_english(words)
+    rows = []
+    for word in set(words + tasks.split()) - STOP_WORDS:
+        if not word.isascii():
+            if not terms.is_unspaced(word):
+                rows.append((False, variants.key_languages(word), word))
+        elif word.isalpha() and (not english or _is_listed_in_english(word)):
+            rows.append((english, variants.key_languages(word), word))
+    return english, rows
+
+
+def _is_listed_in_english(word: str) -> bool:
+    return len(word) >= MIN_ENGLISH_LENGTH or "ae" in word or "oe" in word or "ue" in word
+
+
+def update(db: sqlite3.Connection, cues_of: CuesOf, pause: Callable[[], None]) -> None:
+    for memory_id, path, folder, rowid, before in db.execute(_LISTED).fetchall():
+        tasks = []
+        written = cues_of(memory_id, os.fsdecode(path), folder)
+        if written:
+            tasks = [text.encodable(task) for task in written.tasks]
+        digest = None
+        if tasks:
+            digest = text.digest("\n".join(tasks))
+        if digest == before:
+            continue
+        words = searched_words(masking.mask("\n".join(tasks)))
+        remove_spellings(db, rowid)
+        db.execute("UPDATE search SET tasks = ? WHERE rowid = ?", [words, rowid])
+        add_spellings(db, rowid)
+        db.execute("REPLACE INTO tasks VALUES (?, ?)", [rowid, digest])
+        if before:
+            db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
+        pause()
+
+
+def measure_outdated(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
+    size = db.execute("SELECT count(*) FROM memories").fetchone()[0]
+    outdated = db.execute(_OUTDATED, {"size": size, "drift": MAX_DRIFT}).fetchall()
+    if not outdated:
+        return
+    frequencies = db.execute("SELECT term, doc FROM vocabulary")
+    rarities = {word: corpus.rarity(size, holders) for word, holders in frequencies}
+    for (rowid,) in outdated:
+        query = "SELECT words, weights, headline FROM terms WHERE rowid = ?"
+        words, tenths, headline = db.execute(query, [rowid]).fetchone()
+        length = corpus.length(words.split(), map(_weight, tenths.split()), rarities)
+        headline_weights = terms.weights(Counter(headline.split()))
+        headline_length = corpus.length(headline_weights, headline_weights.values(), rarities)
+        row = [rowid, length, headline_length, size]
+        db.execute("REPLACE INTO lengths VALUES (?, ?, ?, ?)", row)
+        pause()
+
+
+@cache
+def _weight(tenths: str) -> float:
+    return int(tenths) / 10

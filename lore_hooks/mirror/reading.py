@@ -1,20 +1,28 @@
-"""Refresh a project's mirror, and hand it to a reader."""
+"""Refresh a project's mirror, and hand it to a reader.
 
+Mirrors of older schemas, which a copy of lore that pre-commit pins may still be using.
+"""
+
+import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from functools import cache
+from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
 
 from lore_hooks.agents import shared
-from lore_hooks.memories.survey import Survey
-from lore_hooks.mirror import database, location, older, view
-from lore_hooks.mirror.refresh import refresh
-from lore_hooks.mirror.report import Report
+from lore_hooks.memories.scanner import Survey
+from lore_hooks.mirror import database, view
+from lore_hooks.mirror.refresh import Report, refresh
 from lore_hooks.project import Project
 from lore_hooks.state import branches
-from lore_hooks.util import spelling
+from lore_hooks.util import spelling, sqlite
 
 T = TypeVar("T")
+
+
+_LISTED = "SELECT path, digest FROM files WHERE memory IS NOT NULL"
 
 
 def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> tuple[T, Report]:
@@ -27,10 +35,10 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
         for warning in report.warnings:
             project.warn(warning)
         if not project.read_only:
-            older.discard_outdated(db, project)
+            discard_outdated(db, project)
         return reader(view.View(db, project, _branches(db, project))), report
 
-    path = location.path_for(project)
+    path = database.path_for(project)
     if project.read_only:
         return database.use_copy(path, work)
     return database.use(path, work, in_hook=project.in_hook)
@@ -47,3 +55,21 @@ def _branches(db: Connection, project: Project) -> branches.Branches:
         branches.add(project.layout, found)
         known |= found
     return known
+
+
+def discard_outdated(db: sqlite3.Connection, project: Project) -> None:
+    """Delete those that hold text which the stores have lost. Their owner just rebuilds them."""
+    for older in database.older_versions(project):
+        if not _is_current(older, db):
+            database.discard(older)
+
+
+def _is_current(older: Path, db: sqlite3.Connection) -> bool:
+    try:
+        with closing(sqlite3.connect(sqlite.of(older, "ro"), timeout=0, uri=True)) as old:
+            held = set(old.execute(_LISTED))
+            is_unscrubbed = old.execute("SELECT 1 FROM unscrubbed").fetchone()
+    except sqlite3.Error as error:
+        # Its owner is refreshing it this moment.
+        return sqlite.is_busy(error)
+    return not is_unscrubbed and held <= set(db.execute(_LISTED))

@@ -1,18 +1,261 @@
-"""Make the mirror agree with the files."""
+"""What a refresh found to be different from the mirror.
+
+Find out what one file is now, reading it only if it may have changed.
+
+Tell whether a linked note only repeats one that is already listed.
+
+Go through the files one by one, and change the mirror where they differ from it.
+
+Make the mirror agree with the files.
+"""
 
 import json
+import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from lore_hooks.memories.survey import Survey
-from lore_hooks.mirror.report import Report
+from lore_hooks.memories import parser, pointers
+from lore_hooks.memories.scanner import File, Place, Survey
+from lore_hooks.memories.store import ParsedMemory
+from lore_hooks.mirror import indexer
 from lore_hooks.state import cues
-from lore_hooks.util import activity, files
+from lore_hooks.util import activity, encoding, files, text
 
-if TYPE_CHECKING:
-    from lore_hooks.mirror.update import Update
+# One note cannot be indexed in batches, so a hook takes only its start. Other reads take it all.
+MAX_CHARACTERS_IN_HOOK = 100_000
+
+
+SOURCE = "linked"
+
+# A name, a description, a type and a content.
+_Text = tuple[str, str | None, str | None, str]
+
+
+class Report(NamedTuple):
+    """It covers the project's memories and each store's `MEMORY.md`.
+
+    To a new or rebuilt mirror, every file is added.
+    """
+
+    added: list[Place]
+    changed: list[Place]
+    deleted: list[Place]
+    # Out of the mirror, but not known to be gone: its store is switched off, untrusted,
+    # unreadable or no longer the one in use, or the file itself cannot be read.
+    not_looked_at: list[Place]
+    # One for each file that cannot be read.
+    warnings: list[str]
+
+    @classmethod
+    def empty(cls) -> "Report":
+        return cls([], [], [], [], [])
+
+
+class Row(NamedTuple):
+    """A row of the table `files`, without the path."""
+
+    id: str
+    store_folder: bytes
+    stamp: str
+    digest: str = ""
+    # Whether the file was old enough when it was read for its stamp to be relied on.
+    settled: bool = False
+    # Whether a hook has read only its start.
+    shortened: bool = False
+    # Why it cannot be read.
+    problem: str | None = None
+    # For a store that all projects share: where the work was done.
+    folder: str | None = None
+    # Files with the same value are one memory. None if the file is no memory.
+    duplicate_key: str | None = None
+    # The rowid in `memories`, if it is listed.
+    memory: int | None = None
+
+
+def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, ParsedMemory | None]:
+    """The file's row, and its note if it had to be parsed."""
+    # The prefix and the key's length stand for the id, which can change while the file does not.
+    stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
+    if before and before.shortened and not in_hook:
+        before = None
+    if before and before.stamp == stamp and before.settled:
+        return before, None
+    row = Row(file.id, bytes(file.store.folder), stamp)
+    settled = file.is_settled
+    try:
+        data = files.read(file.path)
+    except OSError as error:
+        return row._replace(problem=error.strerror), None
+    digest = text.digest(data)
+    if before and before.stamp == stamp and before.digest == digest:
+        return before._replace(settled=settled), None
+    row = row._replace(digest=digest, settled=settled)
+    try:
+        return _parse(file, row, encoding.decode(data), in_hook)
+    except ValueError as error:
+        return row._replace(problem=str(error)), None
+
+
+def _parse(file: File, row: Row, source: str, in_hook: bool) -> tuple[Row, ParsedMemory | None]:
+    if in_hook and len(source) > MAX_CHARACTERS_IN_HOOK:
+        source = _start(source)
+        row = row._replace(shortened=True)
+    parse = file.store.parser or parser.parse
+    note = parse(file.key, source)
+    if note is None:
+        return row, None
+    duplicate_key = file.id
+    if note.duplicate_key:
+        duplicate_key = f"{file.store.source} {note.duplicate_key}"
+    return row._replace(folder=note.folder, duplicate_key=duplicate_key), note
+
+
+def _start(source: str) -> str:
+    """Whole words only, since half of a secret could not be masked."""
+    start = source[:MAX_CHARACTERS_IN_HOOK]
+    last_gap = max(start.rfind(" "), start.rfind("\n"), 0)
+    return start[:last_gap]
+
+
+class ListedTexts:
+    """The texts are loaded only when asked about, which a project without links never does."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._unloaded: list[int] = []
+        self._texts: set[_Text] = set()
+
+    def add(self, rowid: int) -> None:
+        self._unloaded.append(rowid)
+
+    def has(self, note: ParsedMemory | None, rowid: int | None) -> bool:
+        """For a note that was just parsed, or else for one that is in the mirror."""
+        while self._unloaded:
+            self._texts.add(self._load(self._unloaded.pop()))
+        if note:
+            return (note.name, note.description, note.type, note.content) in self._texts
+        return rowid is not None and self._load(rowid) in self._texts
+
+    def _load(self, rowid: int) -> _Text:
+        query = "SELECT name, description, type, content FROM memories WHERE rowid = ?"
+        found: _Text = self._db.execute(query, [rowid]).fetchone()
+        return found
+
+
+# Work is committed this often, so a hook that runs out of time leaves progress behind.
+BATCH_SECONDS = 0.2
+
+_SAVE_ROW = f"REPLACE INTO files VALUES (?{', ?' * len(Row._fields)})"
+
+
+class Update:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        survey: Survey,
+        owns: Callable[[str], bool],
+        in_hook: bool,
+        cues_of: indexer.CuesOf,
+        root_of: Callable[[str, str | None], str] = lambda path, folder: "",
+    ) -> None:
+        """`root_of` tells the projects apart, in a mirror that holds several."""
+        self.report = Report.empty()
+        self.rows: list[Row] = []
+        self._db = db
+        self._survey = survey
+        self._owns = owns
+        self._in_hook = in_hook
+        self._cues_of = cues_of
+        self._root_of = root_of
+        self._listed_keys: set[tuple[str, str | None]] = set()
+        self._texts = ListedTexts(db)
+        self._batch_started = time.monotonic()
+
+    def run(self) -> None:
+        known = {}
+        for path, *values in self._db.execute("SELECT * FROM files"):
+            known[os.fsdecode(path)] = Row._make(values)
+        present = {file.path for file in self._survey.files}
+        for path in sorted(known.keys() - present):
+            self._drop(path, known[path])
+            self.pause()
+        for file in self._survey.files:
+            self._take(file, known.get(file.path))
+            self.pause()
+        indexer.update(self._db, self._cues_of, self.pause)
+        indexer.measure_outdated(self._db, self.pause)
+        indexer.scrub(self._db, self.pause)
+
+    def pause(self) -> None:
+        """Commit, if a batch is due."""
+        if time.monotonic() - self._batch_started > BATCH_SECONDS:
+            self._db.execute("COMMIT")
+            self._db.execute("BEGIN")
+            self._batch_started = time.monotonic()
+
+    def _drop(self, path: str, before: Row) -> None:
+        self._db.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
+        indexer.remove(self._db, before.memory)
+        if _is_reported(before):
+            self._report_missing(Place(before.id, os.fsdecode(before.store_folder), path))
+
+    def _report_missing(self, place: Place) -> None:
+        if self._survey.was_deleted(place):
+            self.report.deleted.append(place)
+        else:
+            self.report.not_looked_at.append(place)
+
+    def _key(self, file: File, row: Row) -> tuple[str, str | None]:
+        return self._root_of(file.path, row.folder), row.duplicate_key
+
+    def _is_wanted(self, file: File, row: Row) -> bool:
+        """Whether the file is a memory of this project, and the first of its duplicates."""
+        if not row.duplicate_key or self._key(file, row) in self._listed_keys:
+            return False
+        return not row.folder or self._owns(row.folder)
+
+    def _take(self, file: File, before: Row | None) -> None:
+        row, note = examine(file, before, in_hook=self._in_hook)
+        if row.memory is None and not note and self._is_wanted(file, row):
+            # Unchanged, but its duplicate is gone or its folder has turned out to be ours.
+            row, note = examine(file, None, in_hook=self._in_hook)
+        is_wanted = self._is_wanted(file, row)
+        if is_wanted and file.store.source == SOURCE:
+            is_wanted = not self._texts.has(note, row.memory)
+        if is_wanted:
+            self._listed_keys.add(self._key(file, row))
+        stays_indexed = is_wanted and row.memory is not None
+        if before and not stays_indexed:
+            indexer.remove(self._db, before.memory)
+            row = row._replace(memory=None)
+        if is_wanted and note:
+            row = row._replace(memory=indexer.add(self._db, file, note, row.digest))
+        if row.memory is not None:
+            self._texts.add(row.memory)
+        if row != before:
+            self._db.execute(_SAVE_ROW, [os.fsencode(file.path), *row])
+            self._report_difference(Place.of(file), before, row)
+        if row.problem:
+            self.report.warnings.append(f"skipped {file.path}: {row.problem}")
+        self.rows.append(row)
+
+    def _report_difference(self, place: Place, before: Row | None, row: Row) -> None:
+        if not before or not _is_reported(before):
+            if _is_reported(row):
+                self.report.added.append(place)
+        elif not _is_reported(row):
+            self._report_missing(place)
+        elif row.digest != before.digest:
+            self.report.changed.append(place)
+
+
+def _is_reported(row: Row) -> bool:
+    """An index that holds only pointers is no memory, but a change to it matters all the same."""
+    is_index = pointers.is_index(row.id.partition(":")[2])
+    return row.memory is not None or (is_index and not row.problem and not row.duplicate_key)
 
 
 def refresh(
@@ -24,8 +267,6 @@ def refresh(
     in_hook: bool,
 ) -> Report:
     def update() -> "Update":
-        from lore_hooks.mirror.update import Update
-
         written = cues.read(project_id)
         return Update(db, survey, owns, in_hook, lambda memory_id, *_: written.get(memory_id))
 

@@ -1,22 +1,38 @@
-"""Read from a refreshed mirror. All the SQL about memories is here or in the indexer."""
+"""Read from a refreshed mirror. All the SQL about memories is here or in the indexer.
 
+Ask SQLite how the full-text index stems a word.
+
+SQLite has no function for that, so the words are put into a tiny index in memory and read back.
+"""
+
+import atexit
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
 
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
+from lore_hooks.search.corpus import TOKENIZER, NoteVector
 from lore_hooks.state import branches
 from lore_hooks.state.branches import Origin
 from lore_hooks.util import text
 
-if TYPE_CHECKING:
-    from lore_hooks.search.vectors import NoteVector
-
 # Sorts after every other character, so it ends the range of the texts that have some prefix.
 _LAST_CHARACTER = "\U0010ffff"
+
+
+_TABLES = f"""
+    BEGIN;
+    CREATE VIRTUAL TABLE words USING fts5(word, tokenize='{TOKENIZER}', content='', columnsize=0);
+    CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance);
+    COMMIT;
+"""
+# The server's threads share the one connection.
+_LOCK = threading.Lock()
 
 
 class View:
@@ -108,9 +124,7 @@ class View:
         return self._not_english
 
     def stems(self, words: Sequence[str]) -> dict[str, str]:
-        from lore_hooks.mirror import stemmer
-
-        return stemmer.stems(words)
+        return stems(words)
 
     def bm25(
         self, phrase: str, field_weights: tuple[int, int, int], *, prefix: bool = False
@@ -137,8 +151,6 @@ class View:
         return [rowid for (rowid,) in rows]
 
     def note_vector(self, rowid: int) -> "NoteVector":
-        from lore_hooks.search.vectors import NoteVector
-
         words, weights, headline, length, headline_length = self._db.execute(
             "SELECT words, weights, headline, length, headline_length FROM terms, lengths"
             " WHERE terms.rowid = :rowid AND memory = :rowid",
@@ -177,3 +189,25 @@ def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
         [json.dumps(unknown_keys)],
     )
     return [Origin(key, session, os.fsdecode(path), time) for key, session, path, time in rows]
+
+
+def stems(words: Sequence[str]) -> dict[str, str]:
+    with _LOCK:
+        db = _connection()
+        db.execute("BEGIN")
+        try:
+            db.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(words))
+            rows = db.execute("SELECT doc, CAST(term AS BLOB) FROM stems").fetchall()
+        finally:
+            db.rollback()
+    # The stemmer works on bytes, and can cut the last letter of a stem in two.
+    return {words[number]: stem.decode(errors="ignore") for number, stem in rows}
+
+
+@cache
+def _connection() -> sqlite3.Connection:
+    """It stays open, because making the tables takes far longer than using them."""
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    atexit.register(db.close)
+    db.executescript(_TABLES)
+    return db

@@ -2,24 +2,23 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from lore_hooks import agents, masking
-from lore_hooks.git.change import Change
-from lore_hooks.history import location as history_location
+from lore_hooks.history import database
+from lore_hooks.history.database import History
 from lore_hooks.memories.memory import Memory
-from lore_hooks.mirror.report import Report
+from lore_hooks.mirror.refresh import Report
+from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
-from lore_hooks.recall import refreshing
+from lore_hooks.recall import hits, refreshing
+from lore_hooks.recall.hits import Hit
 from lore_hooks.recall.refreshing import look as look
-
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
-    from lore_hooks.history.database import History
-    from lore_hooks.mirror.view import View
-    from lore_hooks.recall.hits import Hit
-    from lore_hooks.search.relevance import Ranked
+from lore_hooks.search import agent_thresholds, relevance
+from lore_hooks.search.change import Change
+from lore_hooks.search.relevance import Ranked
+from lore_hooks.state import cues, marks
 
 DEFAULT_RELEVANT = 3
 
@@ -66,8 +65,6 @@ def search(
     words_only: bool = False,
 ) -> "tuple[list[Hit], int]":
     """One page of hits, best first, and how many there are in all."""
-    from lore_hooks.recall import hits
-
     request = hits.Request(query, slice(offset, offset + limit), kind, source, words_only)
     found = refreshing.read(project, lambda view: hits.by_words(project, view, request))
     if not found:
@@ -98,8 +95,6 @@ def in_conversation(
     """The memories to show an agent at one event, best first. None if there are none at all."""
 
     def read(view: "View") -> list[Relevant] | None:
-        from lore_hooks.search import agent_thresholds
-
         if not view.size:
             return None
         rank = agent_thresholds.after_tool
@@ -119,10 +114,8 @@ def overview(project: Project, change: Callable[[], Change]) -> Overview:
     """`memories` and `relevant` from one refresh, without bodies."""
 
     def read(view: "View") -> Overview:
-        from lore_hooks.state import mutes
-
         loaded = view.load(bodies=False)
-        muted = {loaded[rowid].id for rowid in view.rowids(mutes.read(project.id)).values()}
+        muted = {loaded[rowid].id for rowid in view.rowids(marks.read_mutes(project.id)).values()}
         found = _relevant(project, view, change, bodies=False)
         return Overview(sorted(loaded.values(), key=_order), found, muted)
 
@@ -136,14 +129,13 @@ def refresh(project: Project) -> Report:
 
 def history(project: Project) -> "AbstractContextManager[History]":
     """The history, up to date. No other process can add to it inside the `with` block."""
-    from lore_hooks.history import database
 
     # Files that no survey covers may have gone since the last look.
-    history_location.drop_mark(project)
+    database.drop_mark(project)
     refresh(project)
     if not project.settings["history.days"]:
         project.warn("the history is off. `lore config set history.days 90` turns it on.")
-    if history_location.exists(project):
+    if database.exists(project):
         return database.opened(project)
     return database.empty()
 
@@ -165,12 +157,9 @@ def _relevant(
     if not change.paths and not change.edits and not change.about:
         return []
 
-    from lore_hooks.search import relevance
-    from lore_hooks.state import cues, mutes
-
     written = cues.read(project.id)
     by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
-    muted = view.rowids(mutes.read(project.id)).values()
+    muted = view.rowids(marks.read_mutes(project.id)).values()
     rank = rank or relevance.rank
     results = rank(view, change, by_rowid, muted)
     loaded = view.load([result.rowid for result in results], bodies=bodies)

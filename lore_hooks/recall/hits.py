@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lore_hooks.memories.memory import Memory
+from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
-from lore_hooks.semantic import location
+from lore_hooks.search import matching
+from lore_hooks.search.matching import Fused, Results
+from lore_hooks.search.query import parse
+from lore_hooks.search.snippets import Snippet, snippet
+from lore_hooks.semantic import similarity, vectors
 from lore_hooks.util.errors import LoreError
-
-if TYPE_CHECKING:
-    from lore_hooks.mirror.view import View
-    from lore_hooks.search.fusion import Fused
-    from lore_hooks.search.matching import Results
-    from lore_hooks.search.snippets import Snippet
 
 
 class Hit(NamedTuple):
@@ -28,8 +27,6 @@ class Hit(NamedTuple):
 
     @property
     def snippet(self) -> "Snippet":
-        from lore_hooks.search.snippets import snippet
-
         return snippet(self.memory, self.prefixes)
 
     def extras(self) -> dict[str, object]:
@@ -58,26 +55,21 @@ class Found(NamedTuple):
 
 
 def by_words(project: Project, view: "View", request: Request) -> Found:
-    from lore_hooks.search import matching
-    from lore_hooks.search.query import parse
-
     allowed = None
     if request.kind or request.source:
         allowed = view.select(request.kind, request.source)
     query = parse(request.query)
     words = matching.search(view, query, allowed)
     # A quotation asks for those very words.
-    if location.model_folder(project) and not request.words_only and not query.required:
-        from lore_hooks.search import fusion
-
-        if view.size and query.words and not fusion.is_settled(words):
+    if vectors.model_folder(project) and not request.words_only and not query.required:
+        if view.size and query.words and not matching.is_settled(words):
             return Found(words, allowed, True, view.load())
     return Found(words, allowed, False, view.load(words.rowids[request.page]))
 
 
 def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit], int]:
     ranked: Results | Fused = found.words
-    folder = location.model_folder(project)
+    folder = vectors.model_folder(project)
     if folder and found.needs_meaning:
         ranked = _with_meaning(project, folder, found, request)
     for word, guesses in found.words.guesses.items():
@@ -102,12 +94,9 @@ def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit],
 def _with_meaning(
     project: Project, folder: Path, found: Found, request: Request
 ) -> "Results | Fused":
-    from lore_hooks.search import fusion
-    from lore_hooks.semantic import everywhere, similarity
-
     compare = similarity.cosines
     if request.everywhere:
-        compare = everywhere.cosines
+        compare = similarity.cosines_everywhere
     try:
         by_digest = compare(project, folder, list(found.loaded.values()), request.query)
     except LoreError as error:
@@ -117,4 +106,4 @@ def _with_meaning(
     for rowid, memory in found.loaded.items():
         if memory.digest in by_digest:
             cosines[rowid] = by_digest[memory.digest]
-    return fusion.fuse(found.words, cosines, found.allowed)
+    return matching.fuse(found.words, cosines, found.allowed)

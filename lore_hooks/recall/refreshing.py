@@ -6,21 +6,20 @@ memories never loads SQLite.
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from lore_hooks import agents
 from lore_hooks.agents import shared
-from lore_hooks.history import location as history_location
-from lore_hooks.memories.survey import Survey, survey
-from lore_hooks.mirror import location
-from lore_hooks.mirror.report import Report
+from lore_hooks.history import database, recorder
+from lore_hooks.memories.scanner import Survey, survey
+from lore_hooks.mirror import database as mirror_database
+from lore_hooks.mirror import erasing, reading
+from lore_hooks.mirror.refresh import Report
+from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
-from lore_hooks.semantic import location as semantic_location
-from lore_hooks.state import places
+from lore_hooks.semantic import vectors
+from lore_hooks.state import cues, projects
 from lore_hooks.util import activity
-
-if TYPE_CHECKING:
-    from lore_hooks.mirror.view import View
 
 T = TypeVar("T")
 
@@ -45,8 +44,6 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
         _record_history(project, found)
     result = None
     if found.files:
-        from lore_hooks.mirror import reading
-
         result, report = reading.read(project, found, reader)
     else:
         report = _drop_mirror(project, found)
@@ -60,9 +57,7 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
 
 
 def _record_history(project: Project, found: Survey) -> None:
-    if project.settings["history.days"] and not history_location.is_up_to_date(project, found):
-        from lore_hooks.history import recorder
-
+    if project.settings["history.days"] and not database.is_up_to_date(project, found):
         with activity.Indexing():
             recorder.record(project, found)
 
@@ -71,27 +66,20 @@ def _erase_from_combined_mirror(project: Project, found: Survey, report: Report)
     # A hook that has seen no note at all must not load SQLite.
     if project.in_hook and not found.files and not report.deleted:
         return
-    if os.path.exists(location.combined_path()):
-        from lore_hooks.mirror import leftovers
-
-        leftovers.erase(found, in_hook=project.in_hook)
+    if os.path.exists(mirror_database.combined_path()):
+        erasing.erase_leftovers(found, in_hook=project.in_hook)
 
 
 def _follow_with_cues(project: Project, report: Report) -> None:
     present = [place.id for place in report.added + report.changed]
     if present or report.deleted:
-        from lore_hooks.state import cues
-
         cues.follow(project.id, [place.id for place in report.deleted], present)
 
 
 def keep_vectors_of(project: Project, found: Survey) -> None:
-    path = semantic_location.vectors(project)
+    path = vectors.vectors(project)
     if not os.path.exists(path):
         return
-    from lore_hooks.mirror import reading
-    from lore_hooks.semantic import vectors
-
     digests = []
     if found.files:
         loaded, _ = reading.read(project, found, lambda view: view.load(bodies=False))
@@ -103,23 +91,21 @@ def keep_vectors_of(project: Project, found: Survey) -> None:
 def _record_visit(project: Project, found: Survey) -> None:
     """All that a read records about the project itself: its id, checkouts and shared store."""
     project.record_identity(has_memories=bool(found.files))
-    places.add_checkouts(project.layout, project.checkouts)
+    projects.add_checkouts(project.layout, project.checkouts)
     # So that `lore doctor` can find the store again if Claude Code is pointed elsewhere.
     if found.files:
         first = found.files[0].store  # The shared store is always read first.
         if first.prefix == shared.PREFIX:
-            places.add_store(project.layout, first.folder)
+            projects.add_store(project.layout, first.folder)
 
 
 def _drop_mirror(project: Project, found: Survey) -> Report:
     """The mirror goes with the last file, once it has told what went."""
     report = Report.empty()
-    path = location.path_for(project)
+    path = mirror_database.path_for(project)
     if os.path.exists(path):
-        from lore_hooks.mirror import reading
-
         _, report = reading.read(project, found, lambda view: None)
     if not project.read_only:
-        for cached in (path, semantic_location.vectors(project), *location.older_versions(project)):
-            location.discard(cached)
+        for cached in (path, vectors.vectors(project), *mirror_database.older_versions(project)):
+            mirror_database.discard(cached)
     return report

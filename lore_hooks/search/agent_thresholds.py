@@ -7,8 +7,8 @@ chosen on the replay in `make quality`.
 import math
 from collections.abc import Collection, Mapping
 
-from lore_hooks.git.change import Change
-from lore_hooks.search import cue_matches, mentions, reasons, relevance, signals
+from lore_hooks.search import relevance, signals
+from lore_hooks.search.change import Change
 from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.relevance import Ranked
 from lore_hooks.state.cues import Cues
@@ -46,13 +46,13 @@ def after_prompt(
         for one in after_tool(corpus, change, cues, muted):
             if one.is_pinned or one.signals.mention or one.signals.cue_path:
                 found[one.rowid] = one
-    words = cue_matches.named_in(change.about, cues)
+    words = signals.named_in(change.about, cues)
     if not words:
         return list(found.values())
     is_short = len(change.about) <= SHORT_PROMPT
     for one in relevance.rank(corpus, Change(about=change.about), cues, muted):
         if one.rowid in words and (is_short or one.score >= LEAST_FOR_LONG_PROMPT):
-            reason = reasons.for_requested_word(words[one.rowid])
+            reason = relevance.for_requested_word(words[one.rowid])
             found.setdefault(one.rowid, one._replace(reason=reason))
     return list(found.values())
 
@@ -66,7 +66,7 @@ def _is_sure(one: Ranked, change: Change, cues: Mapping[int, Cues]) -> bool:
         return True
     # The signal is scaled down by the number of files.
     mention = round(one.signals.mention * math.sqrt(len(change.paths)), 2)
-    if mention >= mentions.BARE_NAME_STRENGTH:
+    if mention >= signals.BARE_NAME_STRENGTH:
         # Hardly any other note names this file, so a prompt about something else is no matter.
         return max(one.score, one.score_without_purpose) >= 0
     return _clears(one, MARGIN)
@@ -78,7 +78,7 @@ def _clears(one: Ranked, margin: float) -> bool:
 
 def _is_cued_exactly(one: Ranked, change: Change, cues: Cues) -> bool:
     """Whether the command holds a cue word, or the note is for this one file, and no other is."""
-    if cue_matches.named_in(change.lines, {one.rowid: cues}):
+    if signals.named_in(change.lines, {one.rowid: cues}):
         return True
     strength = round(one.signals.cue_path * len(change.paths) ** signals.SIZE_POWER, 2)
     return strength == 1 and len(cues.paths) == 1 and cues.paths[0] in change.paths

@@ -3,16 +3,20 @@
 import codecs
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
-from lore_hooks.git.change import Change, Edit
 from lore_hooks.git.commands import PATCH_HEADER
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
+
+# The most characters of `Change.about`.
+MAX_ABOUT = 2000
+
 
 # The ranker weighs the paths of so many files. The rest only match a memory's own `paths`.
 MAX_RANKED_PATHS = 500
@@ -35,6 +39,41 @@ _RENAMED = "renamed\n"
 _SUBMODULE_LINE = re.compile(r"Subproject commit [0-9a-f]+")
 
 NumberedLines = list[tuple[int, str]]
+
+
+class Edit(NamedTuple):
+    """The lines that one file gains and loses."""
+
+    path: str
+    added: str
+    removed: str = ""
+    # Each added line's number in the new file, and each removed line's in the old one. An
+    # agent's tool call gives none.
+    added_line_numbers: Sequence[int] = ()
+    removed_line_numbers: Sequence[int] = ()
+
+
+class Change(NamedTuple):
+    # Relative to the top of the working tree.
+    paths: Sequence[str] = ()
+    # For the files whose lines were read.
+    edits: Sequence[Edit] = ()
+    # What a limit left out, for the front end to report.
+    cuts: Sequence[str] = ()
+    # What the change is for: a commit message, or a request.
+    about: str = ""
+    # The paths that the user asked about by name.
+    named: Sequence[str] = ()
+    # Paths past the limit of `paths`. Only a note's own `paths` are matched against them.
+    further_paths: Sequence[str] = ()
+    # Whether the lines are a shell command.
+    is_command: bool = False
+    # The old path of each renamed file, by its new path. Both are among the paths.
+    renames: Mapping[str, str] = {}
+
+    @property
+    def lines(self) -> str:
+        return "\n".join(f"{edit.added}\n{edit.removed}" for edit in self.edits).strip()
 
 
 def from_git(data: bytes, *, is_complete: bool, other_paths: Sequence[str] = ()) -> Change:

@@ -1,15 +1,23 @@
-"""Rank memories against a query: BM25 over any of its words, and how much of it each covers."""
+"""Rank memories against a query: BM25 over any of its words, and how much of it each covers.
+
+Rank by words and by meaning together.
+
+A cosine says little by itself: it depends on the model, the language and the store. What counts
+is a note's lead, which is how many standard deviations closer it is than the average note.
+"""
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
 from lore_hooks.memories.memory import INDEX
-from lore_hooks.search import emoji, forms, slips, terms, variants
+from lore_hooks.search import corpus as search_corpus
+from lore_hooks.search import terms, variants
 from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.query import Phrase, Query, one_edit_away
-from lore_hooks.search.stopwords import STOP_WORDS
+from lore_hooks.search.terms import STOP_WORDS
 
 # The weight of a match in the name, in the description and in the body. The tasks of a
 # memory's cues have FTS5's default weight of 1.
@@ -35,6 +43,20 @@ TINY_STORE = 10
 
 # The strength of a match, by rowid.
 Matches = dict[int, float]
+
+
+# A match that covers so much of the query needs no second opinion.
+SURE_COVERAGE = 0.8
+# What one standard deviation is worth. The best match of all the words is worth 1.
+MEANING_WEIGHT = 0.2
+# A match of only some of the words is weak, unless its meaning leads by so much.
+AGREEING_LEAD = 1
+# Meaning alone makes an answer only with both of these.
+CLEAR_LEAD = 3
+CLEAR_COSINE = 0.65
+# A doubtful match of a word covers nothing, yet counts for more than no match.
+DOUBTFUL_COVERAGE = 0.3
+FUSION_MAX_WEAK = 5
 
 
 class Results(NamedTuple):
@@ -64,7 +86,7 @@ class _WordMatches(NamedTuple):
 
 def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     """Search the `allowed` memories, or all of them if that is None."""
-    prefixes = forms.prefixes(corpus, query.words)
+    prefixes = search_corpus.prefixes(corpus, query.words)
     scores: Matches = defaultdict(float)
     rarities = {}
     rowids_by_word = {}
@@ -74,7 +96,7 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
 
     for word in query.words:
         found = _find_word(corpus, word, prefixes[word])
-        if not found.direct and emoji.find(word):
+        if not found.direct and terms.find(word):
             continue  # It is more likely an ornament than a part of the question.
         found_variants += found.variants
         rowids_by_word[word] = found.holders
@@ -113,7 +135,7 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     rowids, weak = _rank(candidates, scores, coverage)
 
     if guesses:
-        prefixes |= forms.prefixes(corpus, list(chain.from_iterable(guesses.values())))
+        prefixes |= search_corpus.prefixes(corpus, list(chain.from_iterable(guesses.values())))
     highlighted = list(dict.fromkeys([*prefixes.values(), *found_variants]))
     return Results(rowids, scores, coverage, weak, guesses, highlighted)
 
@@ -160,7 +182,7 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
         return _WordMatches(direct, {}, [], set(direct), [])
 
     direct = _find(corpus, word)
-    if emoji.find(word):
+    if terms.find(word):
         return _WordMatches(direct, {}, [], set(direct), [])
     others = variants.find(corpus, word)
     by_variant = _find_variants(corpus, word, others)
@@ -172,11 +194,15 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
     for guess in reversed(guesses):
         matches = _find(corpus, guess)
         direct |= matches
-        if slips.is_slip(word, guess):
+        if variants.is_slip(word, guess):
             holders.update(matches)
 
     related: Matches = {}
-    if len(prefix) >= forms.SAFE_PREFIX_LENGTH and word.isalpha() and len(direct) < ENOUGH_MATCHES:
+    if (
+        len(prefix) >= search_corpus.SAFE_PREFIX_LENGTH
+        and word.isalpha()
+        and len(direct) < ENOUGH_MATCHES
+    ):
         for other in _commonest(corpus.beginning_with(prefix)):
             if other != word and other not in guesses:
                 related |= _find(corpus, other)
@@ -262,3 +288,63 @@ def _coverage(rarities: dict[str, float], rowids_by_word: dict[str, set[int]]) -
         for rowid in rowids_by_word[word]:
             coverage[rowid] += share
     return coverage
+
+
+class Fused(NamedTuple):
+    # The best result comes first.
+    rowids: list[int]
+    scores: Matches
+    weak: set[int]
+
+
+def is_settled(words: Results) -> bool:
+    """Whether the words have found the answer by themselves."""
+    if not words.rowids or words.guesses:
+        return False
+    return words.coverage.get(words.rowids[0], 0) >= SURE_COVERAGE
+
+
+def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None) -> Fused:
+    """`cosines` covers the whole store, so that a filter changes no note's lead."""
+    leads = _leads(cosines)
+    candidates = words.scores.keys() | {rowid for rowid, lead in leads.items() if lead >= 0}
+    if allowed is not None:
+        candidates &= allowed
+
+    best = max(words.scores.values(), default=0) or 1
+    scores = {}
+    for rowid in candidates:
+        coverage = words.coverage.get(rowid) or DOUBTFUL_COVERAGE
+        by_words = words.scores.get(rowid, 0) / best * coverage
+        scores[rowid] = by_words + MEANING_WEIGHT * leads.get(rowid, 0)
+
+    strong = _clear_by_meaning(cosines, leads)
+    for rowid in set(words.rowids) - words.weak:
+        if words.coverage.get(rowid, 0) >= SURE_COVERAGE or _agrees(leads, rowid):
+            strong.add(rowid)
+
+    ranked = sorted(sorted(candidates), key=scores.__getitem__, reverse=True)
+    weak = set([rowid for rowid in ranked if rowid not in strong][:FUSION_MAX_WEAK])
+    return Fused([rowid for rowid in ranked if rowid in strong or rowid in weak], scores, weak)
+
+
+def _leads(cosines: Mapping[int, float]) -> Matches:
+    if not cosines:
+        return {}
+    mean = sum(cosines.values()) / len(cosines)
+    spread = math.sqrt(sum((cosine - mean) ** 2 for cosine in cosines.values()) / len(cosines))
+    return {rowid: (cosine - mean) / (spread or 1) for rowid, cosine in cosines.items()}
+
+
+def _agrees(leads: Matches, rowid: int) -> bool:
+    """Meaning has no say about a note without a vector, and always agrees with the closest."""
+    if rowid not in leads:
+        return True
+    return leads[rowid] >= AGREEING_LEAD or leads[rowid] == max(leads.values())
+
+
+def _clear_by_meaning(cosines: Mapping[int, float], leads: Matches) -> set[int]:
+    # The more notes there are, the further the closest one leads by chance.
+    by_chance = math.sqrt(2 * math.log(len(leads) or 1))
+    needed = max(CLEAR_LEAD, by_chance)
+    return {rowid for rowid in leads if leads[rowid] >= needed and cosines[rowid] >= CLEAR_COSINE}

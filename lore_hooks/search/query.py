@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from lore_hooks.search import emoji, terms
-from lore_hooks.search.stopwords import STOP_WORDS, UNSPACED_STOP_WORDS
+from lore_hooks.search import terms
+from lore_hooks.search.terms import STOP_WORDS, UNSPACED_STOP_WORDS
 
 MAX_LENGTH = 2000
 MAX_WORDS = 40
@@ -31,11 +31,11 @@ class Query(NamedTuple):
 def parse(text: str) -> Query:
     text = re.sub("[“”„]", '"', text[:MAX_LENGTH])
     # Stop words are left out, unless the query has no other words.
-    prose = emoji.without(text)
+    prose = terms.without(text)
     ordered = _words(_without_unspaced_stop_words(prose))
     if not ordered:
         ordered = _words(prose)
-    words = [word for word in ordered if word not in STOP_WORDS] + emoji.find(text)
+    words = [word for word in ordered if word not in STOP_WORDS] + terms.find(text)
     if not words:
         words = list(ordered)
     words = list(dict.fromkeys(words))[:MAX_WORDS]
@@ -75,7 +75,7 @@ def _quoted(text: str) -> list[Phrase]:
         phrase = _words(quotation)
         if phrase:
             phrases.append(phrase)
-        phrases += [(symbol,) for symbol in emoji.find(quotation)]
+        phrases += [(symbol,) for symbol in terms.find(quotation)]
     return phrases
 
 

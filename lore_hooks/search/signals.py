@@ -1,16 +1,25 @@
-"""Measure how a change and a note bear on each other. `relevance` weighs the measures."""
+"""Which notes name the paths of a change.
+
+Which of the notes' cues a change meets. It is all plain string matching.
+
+Measure how a change and a note bear on each other. `relevance` weighs the measures.
+"""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from lore_hooks.git.change import Change
-from lore_hooks.search import cue_matches, mentions, terms, vectors
-from lore_hooks.search.corpus import Corpus
-from lore_hooks.search.cue_matches import NO_MATCH, CueMatch
-from lore_hooks.search.vectors import NoteVector, Vector, Vocabulary
+from lore_hooks.search import corpus as search_corpus
+from lore_hooks.search import globs, terms
+from lore_hooks.search.change import Change
+from lore_hooks.search.corpus import Corpus, NoteVector, Vector, Vocabulary
 from lore_hooks.state.cues import Cues
+from lore_hooks.util import text
+
+# A file name without its folder may mean another file.
+BARE_NAME_STRENGTH = 0.7
+
 
 # How many times a word of a changed path counts, beside the words of the changed lines.
 PATH_WORD_REPEATS = 3
@@ -28,6 +37,120 @@ LEAST_CUE_WORD_RARITY = 0.3
 
 MAX_PROBES = 50
 MAX_CANDIDATES = 150
+
+
+class Mention(NamedTuple):
+    strength: float
+    # The path as the note spells it.
+    spelling: str
+
+
+def strongest(corpus: Corpus, paths: Sequence[str], *, folders: bool) -> dict[int, Mention]:
+    """Each note's best mention of one of the paths. The more notes name a path, the weaker."""
+    best: dict[int, Mention] = {}
+    for path in paths:
+        found = _of_path(corpus, text.from_file_name(path), folders)
+        in_full = sum(mention.strength == 1 for mention in found.values())
+        for rowid, mention in found.items():
+            # A note with the whole path shares it only with the others that have it whole.
+            sharing = len(found)
+            if mention.strength == 1:
+                sharing = in_full
+            shared = mention._replace(strength=mention.strength / math.sqrt(sharing))
+            best[rowid] = max(best.get(rowid, shared), shared)
+    return best
+
+
+def _of_path(corpus: Corpus, path: str, may_be_folder: bool) -> dict[int, Mention]:
+    name = path.rpartition("/")[2]
+    found: dict[int, Mention] = {}
+    for rowid, spelling in corpus.mentions_of(name):
+        is_its_end = f"/{path}".endswith(f"/{spelling}")
+        is_absolute = "/" in path and spelling.endswith(f"/{path}")
+        if not is_its_end and not is_absolute:
+            continue
+        mention = Mention(1.0, min(spelling, path, key=len))
+        if spelling == name and name != path:
+            mention = Mention(BARE_NAME_STRENGTH, name)
+        found[rowid] = max(found.get(rowid, mention), mention)
+    if may_be_folder and "." not in name[1:]:
+        for rowid, spelling in corpus.mentions_below(path):
+            found.setdefault(rowid, Mention(1.0, spelling))
+    return found
+
+
+class WordMatch(NamedTuple):
+    word: str
+    is_added: bool
+    is_removed: bool
+    # Whether it is in a file that the note's own paths match.
+    is_in_its_file: bool
+
+
+class CueMatch(NamedTuple):
+    # The matching path that the fewest other notes claim, or "".
+    path: str
+    # 1 if no other note claims that path. A broad glob shares its paths, and so counts for less.
+    path_strength: float
+    words: Sequence[WordMatch]
+
+
+NO_MATCH = CueMatch("", 0.0, ())
+
+
+def find(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
+    paths = {rowid: _matching_paths(one, change.paths) for rowid, one in cues.items()}
+    claims: Counter[str] = Counter()
+    for matching in paths.values():
+        claims.update(matching)
+    added = "\n".join(edit.added for edit in change.edits).lower()
+    removed = "\n".join(edit.removed for edit in change.edits).lower()
+    lines = {edit.path: f"{edit.added}\n{edit.removed}".lower() for edit in change.edits}
+    all_lines = "\n".join(lines.values())
+    found = {}
+    for rowid, one in cues.items():
+        words = []
+        for word in one.words:
+            lowered = word.lower()
+            if lowered in all_lines:
+                is_in_its_file = any(lowered in lines.get(path, "") for path in paths[rowid])
+                words.append(WordMatch(word, lowered in added, lowered in removed, is_in_its_file))
+        if paths[rowid]:
+            path = min(paths[rowid], key=claims.__getitem__)
+            found[rowid] = CueMatch(path, 1 / math.sqrt(claims[path]), words)
+        elif words:
+            found[rowid] = NO_MATCH._replace(words=words)
+    return found
+
+
+def named_in(request: str, cues: Mapping[int, Cues]) -> dict[int, str]:
+    """For each note with a cue word that stands whole in the request, the longest such word."""
+    lowered = request.lower()
+    found = {}
+    for rowid, one in cues.items():
+        words = [word for word in one.words if _stands_whole(word.lower(), lowered)]
+        if words:
+            found[rowid] = max(words, key=len)
+    return found
+
+
+def _stands_whole(word: str, text: str) -> bool:
+    start = text.find(word)
+    while start != -1:
+        end = start + len(word)
+        goes_back = word[0].isalnum() and text[start - 1 : start].isalnum()
+        goes_on = word[-1].isalnum() and text[end : end + 1].isalnum()
+        if not goes_back and not goes_on:
+            return True
+        start = text.find(word, start + 1)
+    return False
+
+
+def _matching_paths(cues: Cues, paths: Sequence[str]) -> list[str]:
+    found = []
+    for glob in cues.paths:
+        found += globs.matching(glob, paths)
+    return list(dict.fromkeys(found))
 
 
 class Signals(NamedTuple):
@@ -65,11 +188,11 @@ class Comparison:
         self.whole = self.vocabulary.vector(chunks, CHANGE_PADDING)
         self.paths = self.vocabulary.vector(Counter(path_chunks), SHORT_TEXT_PADDING)
         self.about = self.vocabulary.of_text(change.about, SHORT_TEXT_PADDING)
-        self.mentions = mentions.strongest(corpus, change.paths, folders=not lines)
-        self.cue_matches = cue_matches.find(cues, change)
+        self.mentions = strongest(corpus, change.paths, folders=not lines)
+        self.cue_matches = find(cues, change)
         self._files = max(len(change.paths), 1)
         self._size = (len(lines) + SMALLEST_CHANGE_CHARACTERS) / USUAL_CHANGE_CHARACTERS
-        self._about_length = vectors.cosine(self.about, self.about)
+        self._about_length = search_corpus.cosine(self.about, self.about)
 
     def candidates(self, excluded: Collection[int], most: int | None = None) -> list[int]:
         """The notes that are worth measuring, since there may be thousands."""
@@ -142,4 +265,4 @@ class Comparison:
         chunks = Counter(terms.chunks(" ".join(cues.tasks)))
         if self.about.keys().isdisjoint(terms.counts(chunks)):
             return 0.0  # This spares most notes a look-up of their words.
-        return vectors.cosine(self.about, self.vocabulary.vector(chunks, SHORT_TEXT_PADDING))
+        return search_corpus.cosine(self.about, self.vocabulary.vector(chunks, SHORT_TEXT_PADDING))

@@ -1,4 +1,8 @@
-"""Split text into the words, identifiers and paths that the mirror indexes.
+"""Common words that say nothing about the subject of a query. They are listed without accents.
+
+Emoji, which a search takes for words. Reminders do not.
+
+Split text into the words, identifiers and paths that the mirror indexes.
 
 SQLite's tokenizers know neither identifiers nor scripts without spaces, so text is split here
 and FTS5 only stems it. Wide character classes are slow to compile, so ASCII text never uses them.
@@ -10,7 +14,46 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
-from lore_hooks.search.stopwords import STOP_WORDS
+_ENGLISH = """a about after again all also am an and any anyone anything are as at be because been
+before being but by can cannot could d did didn do does doesn doing don during each even ever for
+from get gets got had has have here how i if in instead into is isn it its just ll m may me might
+more most much must my need no nor not now of on off once only or other our ours out over own
+please re really s should so some something still such t than that the their them then there these
+they this those to too up us ve very via vs was we were what whats when where whether which while
+who whom whose why will with within without won would yet you your"""
+_SPANISH_PORTUGUESE = """al ao aos cada como con cual cuales cuando cuanto da das de debe debo del
+devo donde e el ela ele em en entre era es esa ese eso esta estan este esto eu foi ha hace hacer hay
+isso la las le les lo los mais mas mi muy na nao nas nos o onde os ou para pela pelo pero podemos
+por porque posso puede puedo qual quais quando que quem quien se sem ser si sin sobre son su sus tem
+tiene um uma un una uno y ya"""
+_FRENCH_ITALIAN = """au aux avec ce ces cette che dans della des di dois du elle est et faut il ils
+je l ne nel nous on perche peut pas pour pourquoi qu quand quel quelle qui quoi sont sur une vous"""
+_GERMAN = """auf aus bei das dem den der ein eine einen fur ich im ist kann mit muss nicht oder
+sind und von wann warum welche wer wie wir wird wo zu zum zur"""
+_TURKISH_RUSSIAN = """bir bu hangi icin ile mu nasil ne neden nedir nerede ve
+в где для и из как когда мы на не по почему с что это"""
+
+STOP_WORDS = frozenset(
+    f"{_ENGLISH} {_SPANISH_PORTUGUESE} {_FRENCH_ITALIAN} {_GERMAN} {_TURKISH_RUSSIAN}".split()
+)
+# Chinese and Japanese put no spaces between words, so this pattern finds their stop words.
+UNSPACED_STOP_WORDS = (
+    "为什么|為什麼|怎么样|怎么办|怎么|怎麼|什么|什麼|如何|哪里|哪个|哪些|是否|是不是|能不能|要不要|我们|应该|可以|需要"
+    "|[吗呢吧的了]|なぜ|どうして|どうやって|どこ|ですか|ますか|について"
+)
+
+
+# A flag is two letters of a kind of its own. Skin tones, joiners and variation selectors are
+# not in the pattern, so an emoji is the same with or without them.
+_EMOJI = (
+    "[\U0001f1e6-\U0001f1ff]{2}"
+    "|[\u00a9\u00ae\u203c\u2049\u20e3\u2122\u2139\u2194-\u21aa\u231a-\u23ff\u24c2\u25aa-\u27bf"
+    "\u2934\u2935\u2b05-\u2b55\u3030\u303d\u3297\u3299"
+    "\U0001f000-\U0001f1e5\U0001f200-\U0001f3fa\U0001f400-\U0001faff]"
+)
+# What may follow an emoji as a part of it.
+MODIFIERS = "\ufe0e\ufe0f\u200d\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
+
 
 MAX_WORD_LENGTH = 64
 MAX_PATH_LENGTH = 256
@@ -29,6 +72,18 @@ _PIECE = r"(?s).{1,1000}(?:\s|\Z)|.{1000}"
 _LANGUAGES = {"++": "plusplus", "#": "sharp"}
 # Where the words of `snake_case`, `kebab-case`, `camelCase` and `HTTPServer` meet.
 _WORD_BOUNDARY = r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
+
+
+def find(text: str) -> list[str]:
+    if text.isascii():
+        return []
+    return re.findall(_EMOJI, text)
+
+
+def without(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(_EMOJI, " ", text)
 
 
 def unaccented(text: str) -> str:

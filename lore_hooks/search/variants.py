@@ -1,14 +1,101 @@
-"""Find a word in other guises: inflected, spelled otherwise, or as a part of a compound.
+"""What other languages than English do to a word: endings, joined articles, other spellings.
+
+All of it is written as `key` spells it: in lower case, without accents and final forms.
+
+Find a word in other guises: inflected, spelled otherwise, or as a part of a compound.
 
 In English these rules would take "plane" for "plan" and "transaction" for "action", so most of
 them hold only for the memories in other languages.
+
+Tell a slip of the fingers or of spelling from a different word that is one letter away.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lore_hooks.search import languages
 from lore_hooks.search.corpus import Corpus
+
+MIN_STEM_LENGTH = 3
+# A text is taken for English if this share of its words are among `_ENGLISH`.
+MIN_ENGLISH_SHARE = 0.06
+
+# Common in English, and rare in other languages.
+_ENGLISH = frozenset(
+    [
+        "the",
+        "and",
+        "that",
+        "with",
+        "for",
+        "not",
+        "this",
+        "are",
+        "from",
+        "when",
+        "it",
+        "its",
+        "be",
+        "by",
+        "or",
+        "if",
+        "must",
+        "should",
+        "never",
+        "always",
+        "only",
+        "after",
+        "before",
+        "because",
+        "use",
+        "you",
+        "have",
+        "has",
+        "which",
+        "but",
+        "is",
+        "of",
+    ]
+)
+# Some other language has each of these sets, so one alone does not make a text English.
+_ALSO_FOREIGN = [
+    {"is", "of"},
+    {"is", "be"},
+    {"by", "but"},
+    {"for", "by"},
+    {"use", "has"},
+    {"are", "or"},
+    {"not"},
+]
+_FINAL_LETTERS = str.maketrans("ךםןףץىة", "כמנפציه")
+
+# One line a language or a family. Two forms of a word take their endings from the same line.
+_LATIN = [
+    "a e i o u y em ou am ach ami ech um ich im emu eho ych ym ymi ovi ove om ov och",  # Czech
+    "a e i o u y em ie om ow ach ami owi ego emu ej ych ym ymi iem ia iu",  # Polish
+    "a e i o u om ama ima ovi ova ove",  # South Slavic
+    "e en er es em ern n s",  # German, Dutch
+    "a e en et er ar or an na ene erne arna orna",  # Nordic
+    "a e i o as es os s ul ului ele ii ile ilor",  # Romance
+    "a e i u ler lar leri lari de da den dan in un yi yu ye ya si su nin nun",  # Turkish
+    "n t a ssa sta lla lta lle ksi en ot ok ek ak at et ban ben nak nek",  # Finnish, Hungarian
+]
+_CYRILLIC = [
+    """а е и о у ы ь ю я і є ам ах ами ям ях ями ов ев еи ои ом ем ою ею ью ыи ии ая яя ое ее ые
+    ие ую юю ых их ым им ыми ими ого его ому ему ия ию иеи иям иях ів ові ті та то те ът ата ите
+    ть ти ет ит ут ют ат ят ить ать ять еть ает ают"""
+]
+_GREEK = ["α ε η ι ο ω ασ εσ ησ οσ ου οι ων ουσ εισ εων ια ιου ιων ει ουν ατα ατοσ ατων"]
+_HEBREW = ["ה ת י ימ ות"]
+_ARABIC = ["ه ات ان ين ون ي ها هم"]
+_DEVANAGARI = ["ा े ी ो ों ें ियों ियाँ ियां"]
+
+_HEBREW_JOINED = "ה ב ל מ כ ש מה שה שב של שמ כש כשה"
+_ARABIC_JOINED = "ال ب ل ك بال كال لل"
+# A vowel before the last consonant of a stem may go when an ending comes: "ошибок", "ошибка".
+_FLEETING_LATIN = "e"
+_FLEETING_CYRILLIC = "ео"
+
 
 MAX_VARIANTS = 24
 # From this length on, two spellings are one word even in English: not "poet" and "pot".
@@ -23,6 +110,93 @@ MIN_STEM_PART_LENGTH = 6
 _LINKS = ("", "s", "n", "e", "en", "es")
 
 
+_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_KEYS = {key: (row, at) for row, keys in enumerate(_KEY_ROWS) for at, key in enumerate(keys)}
+# Changing a letter of a shorter word too often gives another word: "state" and "stage".
+MIN_CHANGED_LENGTH = 6
+_VOWELS = "aeiouy"
+_SOUND_ALIKE = (_VOWELS, "ckq", "csz", "gj", "dt", "bp", "fvw")
+
+
+def is_english(words: Sequence[str]) -> bool:
+    found = [word for word in words if word in _ENGLISH]
+    if any(shared.issuperset(found) for shared in _ALSO_FOREIGN):
+        return False
+    return len(found) >= MIN_ENGLISH_SHARE * len(words)
+
+
+def key_languages(word: str) -> str:
+    """What a word's spellings share. The index has "ö" as "o", so "oe" becomes "o" too."""
+    if word.isascii():
+        return re.sub("(?<=[aou])e|(?<=a)a", "", word)
+    return word.translate(_FINAL_LETTERS)
+
+
+def stems_languages(word: str) -> set[str]:
+    """Whatever the word could be without an ending."""
+    return {stem for line in _endings(word) for stem in _stems(word, line.split())}
+
+
+def inflected(word: str) -> set[str]:
+    """The keys of all that could be a form of this word. Few of them are real words."""
+    found = set()
+    for bare in _without_joined(key_languages(word)):
+        found.add(bare)
+        for line in _endings(word):
+            endings = line.split()
+            for stem in _stems(bare, endings):
+                found.add(stem)
+                found.update(stem + ending for ending in endings)
+                found.update(_with_fleeting_vowel(stem, endings))
+    return found | {joined + form for joined in _joined(word) for form in found}
+
+
+def _stems(word: str, endings: list[str]) -> set[str]:
+    found = {word.removesuffix(ending) for ending in endings}
+    return {stem for stem in found if len(stem) >= MIN_STEM_LENGTH}
+
+
+def _with_fleeting_vowel(stem: str, endings: list[str]) -> set[str]:
+    vowels = _FLEETING_CYRILLIC
+    if stem.isascii():
+        vowels = _FLEETING_LATIN
+    found = {stem[:-1] + vowel + stem[-1] for vowel in vowels}
+    if stem[-2] in vowels and len(stem) > MIN_STEM_LENGTH:
+        found.update(stem[:-2] + stem[-1] + ending for ending in endings)
+    return found
+
+
+def _endings(word: str) -> list[str]:
+    letter = word[-1]
+    if letter < "\u0370":
+        return _LATIN
+    if letter < "\u0400":
+        return _GREEK
+    if letter < "\u0530":
+        return _CYRILLIC
+    if "\u05d0" <= letter < "\u0600":
+        return _HEBREW
+    if "\u0600" <= letter < "\u0700":
+        return _ARABIC
+    if "\u0900" <= letter < "\u0980":
+        return _DEVANAGARI
+    return []
+
+
+def _joined(word: str) -> list[str]:
+    """The articles and prepositions that the word's script joins on, with and without "and"."""
+    if "\u05d0" <= word[0] < "\u0600":
+        return [first + rest for first in ("", "ו") for rest in ["", *_HEBREW_JOINED.split()]]
+    if "\u0600" <= word[0] < "\u0700":
+        return [first + rest for first in ("", "و", "ف") for rest in ["", *_ARABIC_JOINED.split()]]
+    return []
+
+
+def _without_joined(word: str) -> set[str]:
+    found = {word.removeprefix(joined) for joined in _joined(word)}
+    return {word} | {bare for bare in found if len(bare) >= MIN_STEM_LENGTH}
+
+
 class Variants(NamedTuple):
     # These stand for the word in any memory,
     anywhere: list[str]
@@ -35,8 +209,8 @@ class Variants(NamedTuple):
 def find(corpus: Corpus, word: str) -> Variants:
     if any(character.isdigit() for character in word):
         return Variants([], [], [])
-    key = languages.key(word)
-    others = _closest(word, corpus.spelled(languages.inflected(word)))
+    key = key_languages(word)
+    others = _closest(word, corpus.spelled(inflected(word)))
     doubtful = _closest(word, _compounds(corpus, key, english=False))
     if len(key) >= MIN_STEM_PART_LENGTH:
         others += doubtful
@@ -52,7 +226,7 @@ def find(corpus: Corpus, word: str) -> Variants:
 
 def parts(corpus: Corpus, word: str) -> list[tuple[str, str]]:
     """The pairs of words, from memories not in English, that this word could be made of."""
-    key = languages.key(word)
+    key = key_languages(word)
     found = []
     for at in range(MIN_PART_LENGTH, len(key) - MIN_PART_LENGTH + 1):
         for last in corpus.spelled([key[at:]]):
@@ -68,9 +242,9 @@ def _compounds(corpus: Corpus, key: str, *, english: bool) -> list[str]:
     if english:
         found = corpus.containing(key, english=True)
         return [word for word in found if word.find(key) >= MIN_REST_LENGTH_IN_ENGLISH]
-    stems = [stem for stem in languages.stems(key) if len(stem) >= MIN_STEM_PART_LENGTH]
+    stems = [stem for stem in stems_languages(key) if len(stem) >= MIN_STEM_PART_LENGTH]
     part = min([key, *sorted(stems)], key=len)
-    return [word for word in corpus.containing(part) if _is_part(part, languages.key(word))]
+    return [word for word in corpus.containing(part) if _is_part(part, key_languages(word))]
 
 
 def _is_part(part: str, whole: str) -> bool:
@@ -82,3 +256,37 @@ def _is_part(part: str, whole: str) -> bool:
 
 def _closest(word: str, others: Iterable[str]) -> list[str]:
     return sorted(sorted(set(others) - {word}), key=len)[:MAX_VARIANTS]
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """`meant` is one edit away from `typed`, or completes it."""
+    if len(typed) < len(meant) or sorted(typed) == sorted(meant):
+        return True  # Letters were left out or swapped.
+    at = 0
+    while at < len(meant) and typed[at] == meant[at]:
+        at += 1
+    letter = typed[at]
+    # People seldom get the first letter wrong, and it is how names are coined: "preact".
+    if at == 0 or letter.isdigit():
+        return False
+    if len(typed) == len(meant) < MIN_CHANGED_LENGTH:
+        return False
+    if not typed.isascii():
+        return True  # The keyboard is not known.
+    if len(typed) == len(meant):
+        return _are_near(letter, meant[at]) or _sound_alike(letter, meant[at])
+    beside = typed[at - 1] + typed[at + 1 : at + 2]
+    return letter in _VOWELS or any(_are_near(letter, other) for other in beside)
+
+
+def _are_near(one: str, other: str) -> bool:
+    """Whether they are the same key or neighbours."""
+    if one not in _KEYS or other not in _KEYS:
+        return False
+    row, at = _KEYS[one]
+    other_row, other_at = _KEYS[other]
+    return abs(row - other_row) <= 1 and abs(at - other_at) <= 1
+
+
+def _sound_alike(one: str, other: str) -> bool:
+    return any(one in group and other in group for group in _SOUND_ALIKE)

@@ -1,23 +1,50 @@
-"""Load a model, once for each process, and say what is wrong if that fails."""
+"""Whether the `semantic` extra is installed, and the command that installs it.
+
+Load a model, once for each process, and say what is wrong if that fails.
+
+Fetch a model from the Hugging Face hub. Only `lore semantic enable` comes here.
+"""
 
 import os
+import shlex
+import sys
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from lore_hooks.semantic import extra, location
-from lore_hooks.util import text
+from lore_hooks import masking
+from lore_hooks.semantic import vectors
+from lore_hooks.util import files, text
 from lore_hooks.util.errors import LoreError, explain
 
+# As in pyproject.toml. They are named one by one, because lore's own name is not on PyPI.
+REQUIREMENTS = {"numpy": "numpy>=1.26", "huggingface_hub": "huggingface-hub>=0.34"}
+
+
 if TYPE_CHECKING:
-    from lore_hooks.semantic.encoder import Encoder
-    from lore_hooks.semantic.weights import Floats
+    from lore_hooks.semantic.encoder import Encoder, Floats
 
 FILES = ("config.json", "1_Pooling/config.json", "tokenizer.json", "model.safetensors")
 # A model is told from others by the size and the ends of each file, which is quick to read.
 _SAMPLE_BYTES = 64 * 1024
 # What a file that is cut short, or that belongs to another kind of model, can cause.
 _FAULTS = (OSError, ValueError, LookupError, TypeError, AttributeError, ImportError)
+
+
+def require() -> None:
+    if not all(find_spec(module) for module in REQUIREMENTS):
+        command = shlex.join([*_installer(), *REQUIREMENTS.values()])
+        raise LoreError(f"search by meaning needs the `semantic` extra. Install it with: {command}")
+
+
+def _installer() -> list[str]:
+    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
+        return ["pipx", "inject", os.path.basename(sys.prefix)]
+    # An environment that uv made has no pip.
+    if not find_spec("pip"):
+        return ["uv", "pip", "install", "--python", sys.executable]
+    return [sys.executable, "-m", "pip", "install"]
 
 
 class ModelError(LoreError):
@@ -33,7 +60,7 @@ class ModelError(LoreError):
 
 class Model:
     def __init__(self, folder: Path) -> None:
-        extra.require()
+        require()
         self.folder = folder
         try:
             self.id = text.digest(b"".join(_sample(folder / name) for name in FILES))
@@ -68,4 +95,66 @@ def _encoder(folder: Path, model_id: str) -> "Encoder":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from lore_hooks.semantic.encoder import Encoder
 
-    return Encoder(folder, location.vocabulary(model_id))
+    return Encoder(folder, vectors.vocabulary(model_id))
+
+
+class Published(NamedTuple):
+    name: str
+    revision: str
+    megabytes: int
+
+    @property
+    def folder(self) -> Path:
+        return vectors.downloads() / self.name.rpartition("/")[2]
+
+
+# The second finds less and is slower. It is for a mirror of the hub that lacks the first.
+MODELS = (
+    Published(
+        "ibm-granite/granite-embedding-107m-multilingual",
+        "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+        223,
+    ),
+    Published(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        480,
+    ),
+)
+
+
+class NotServedError(LoreError):
+    """The hub answered, but does not give out this model."""
+
+
+def download(model: Published) -> None:
+    from huggingface_hub import hf_hub_download
+
+    files.make_folder(vectors.downloads().parent, 0o700)
+    # Whole files that do not work are damaged. A download that was cut short is resumed.
+    is_damaged = all((model.folder / name).exists() for name in FILES)
+    for name in FILES:
+        try:
+            hf_hub_download(
+                model.name,
+                name,
+                revision=model.revision,
+                local_dir=model.folder,
+                force_download=is_damaged,
+                # The models are public. By default the user's token would go to the hub or mirror.
+                token=False,
+            )
+        except Exception as error:  # Its errors come from several libraries.
+            raise _failure(model, error) from None
+
+
+def _failure(model: Published, error: BaseException) -> LoreError:
+    first = error.__cause__ or error
+    cause = text.clip(text.one_line(masking.mask(str(first))), 300)
+    message = f"{model.name} could not be downloaded: {cause}"
+    # The hub answers an anonymous request for a model that it lacks with 401.
+    for one in (error, first):
+        response = getattr(one, "response", None)
+        if getattr(response, "status_code", None) in (401, 403, 404):
+            return NotServedError(message)
+    return LoreError(f"{message}. Try again, or name a folder that holds it with --model.")

@@ -1,11 +1,14 @@
-"""Embed a project's notes, and say how close each is to a query."""
+"""Embed a project's notes, and say how close each is to a query.
+
+Compare a query with the notes of all projects, by the vectors that each already has.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lore_hooks.memories.memory import INDEX, Memory
 from lore_hooks.project import Project
-from lore_hooks.semantic import location, vectors
+from lore_hooks.semantic import vectors
 from lore_hooks.semantic.model import Model
 from lore_hooks.util import text
 
@@ -19,7 +22,7 @@ class Embedded:
     """The vectors of a project's notes, and the notes that have none yet."""
 
     def __init__(self, project: Project, folder: Path, memories: Sequence[Memory]) -> None:
-        self._path = location.vectors(project)
+        self._path = vectors.vectors(project)
         self._model = Model(folder)
         self._vectors = vectors.read(self._path, self._model.id)
         notes = {one.digest: one for one in memories if one.memory_type != INDEX}
@@ -74,7 +77,32 @@ def cosines(
         left = text.count(len(embedded.waiting), "note")
         reason = "they are not embedded yet, and lore is catching up"
         if not embedded.is_kept:
-            reason = f"{location.vectors(project)} cannot be written"
+            reason = f"{vectors.vectors(project)} cannot be written"
         project.warn(f"{left} of {embedded.total} could be searched only by words: {reason}")
         project.lacks_vectors = embedded.is_kept
     return embedded.cosines(query)
+
+
+def cosines_everywhere(
+    project: Project, folder: Path, memories: Sequence[Memory], query: str
+) -> dict[str, float]:
+    """By digest. It embeds no note, so it leaves no vector that a project could not erase."""
+    import numpy as np
+
+    model = Model(folder)
+    asked = model.embed(query[:MAX_LENGTH])
+    digests = {one.digest for one in memories if one.memory_type != INDEX}
+    found = {}
+    for path in vectors.all_derived():
+        if path.suffix != ".sqlite3":
+            continue
+        for digest, data in vectors.read(path, model.id).items():
+            if digest in digests and len(data) == asked.nbytes:
+                found[digest] = float(np.frombuffer(data, np.float32) @ asked)
+    if len(found) < len(digests):
+        left = text.count(len(digests) - len(found), "note")
+        project.warn(
+            f"{left} of {len(digests)} could be searched only by words: "
+            "a project's notes are embedded when it is searched on its own"
+        )
+    return found

@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from lore_hooks import __version__, masking
 from lore_hooks.server import read_tools, roots
+from lore_hooks.server.write_tools import memory_write
 from lore_hooks.util import text
 from lore_hooks.util.errors import explain
 
@@ -60,8 +61,6 @@ def build(*, allow_write: bool) -> MCPServer:
     for tool in read_tools.TOOLS:
         _add(server, tool, read_only)
     if allow_write:
-        from lore_hooks.server.write_tools import memory_write
-
         writes = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
         _add(server, memory_write, writes)
     return server

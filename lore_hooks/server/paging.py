@@ -1,10 +1,13 @@
-"""Fit a result into a number of bytes, because clients cut longer ones in the middle."""
+"""Fit a result into a number of bytes, because clients cut longer ones in the middle.
+
+Pages of whole memories, for `lore_get_memories`.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lore_hooks import agents, masking
-from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.memory import HISTORY, Memory
 from lore_hooks.project import Project
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
@@ -14,6 +17,13 @@ Json = dict[str, object]
 MAX_WARNINGS = 5
 MAX_FOLDERS = 3
 _ADVICE = "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
+
+
+_MORE = "For more, pass next_offset as offset. memory_list shows all the names in fewer calls."
+_CUT = (
+    "For the rest of this memory, call memory_read with content_next_offset as offset. "
+    "For more memories, pass next_offset as offset here."
+)
 
 
 class Row(NamedTuple):
@@ -189,3 +199,63 @@ def one_memory(project: Project, memory: Memory, extras: Json, offset: int) -> s
     if record["next_offset"] == length:
         del record["next_offset"]
     return text.to_json(record)
+
+
+def page_whole_pages(project: Project, memories: Sequence[Memory], offset: int) -> str:
+    """As many memories as fit, from `offset`. There is always at least one, so paging ends."""
+    total = len(memories)
+    head = heading(project, total, offset)
+
+    def result(records: list[Json], note: str = "") -> Json:
+        more = next_offset(offset + len(records), total)
+        if more:
+            note = note or _MORE
+        if note:
+            return head | {"note": note, "memories": records} | more
+        return head | {"memories": records}
+
+    def fits(records: list[Json], note: str = "") -> bool:
+        return size(result(records, note)) <= budget(project)
+
+    # A running sum, because measuring the whole page for each memory would take quadratic time.
+    frame = head | {"note": _MORE, "memories": [], "next_offset": total}
+    room = budget(project) - size(frame)
+    remaining = sorted(memories, key=_order)[offset:]
+    records: list[Json] = []
+    for memory in remaining:
+        record = memory.record()
+        room -= size(record) + 1
+        if room < 0:
+            break
+        records.append(record)
+    if records or not remaining:
+        return text.to_json(result(records))
+
+    # The first memory is too large even for a page of its own.
+    memory = remaining[0]
+    record = clip_fields(project, memory.record())
+    if fits([record]):
+        return text.to_json(result([record]))
+    if not fits([_start(record, memory, memory.content[:1])], _CUT):
+        # Long paths can fill a small page by themselves.
+        record = record_without_body(project, Row(memory))
+        if fits([record | {"content": memory.content}]):
+            return text.to_json(result([record | {"content": memory.content}]))
+    part = longest_prefix(
+        memory.content[: budget(project)],
+        lambda part: fits([_start(record, memory, part)], _CUT),
+    )
+    return text.to_json(result([_start(record, memory, part)], _CUT))
+
+
+def _order(memory: Memory) -> tuple[bool, bool]:
+    """Corrections first and histories last. Not by age: an edit would then shift the pages."""
+    return memory.memory_type != "feedback", memory.memory_type == HISTORY
+
+
+def _start(record: Json, memory: Memory, part: str) -> Json:
+    return record | {
+        "content": part,
+        "content_length": len(memory.content),
+        "content_next_offset": len(part),
+    }

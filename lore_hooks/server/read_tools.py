@@ -1,29 +1,50 @@
-"""The tools that read. A docstring here is what tells a model when to use the tool."""
+"""The arguments that several tools share.
 
+The tools that read. A docstring here is what tells a model when to use the tool.
+
+Embed the notes that a search had no time for, while the server goes on answering.
+"""
+
+import threading
 import time
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from lore_hooks import recall
 from lore_hooks.memories import memory
+from lore_hooks.project import Project, open_project
 from lore_hooks.search import git_changes
-from lore_hooks.server import embedding, paging, whole_pages
-from lore_hooks.server.arguments import Limit, Offset, ProjectPath
+from lore_hooks.semantic import vectors
+from lore_hooks.semantic.similarity import Embedded
+from lore_hooks.server import paging
 from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util.errors import LoreError
+
+# Models fill unused arguments with null, so every optional one accepts it.
+ProjectPath = Annotated[
+    str | None, Field(description="A folder in another project. Leave it out for this one.")
+]
+Offset = Annotated[int | None, Field(ge=0, description="The previous result's next_offset.")]
+Limit = Annotated[int | None, Field(ge=1, description="The most results to return.")]
+
 
 DEFAULT_HITS = 20
 # This many of a search's best hits get their bodies before further rows are listed.
 BEST_HITS = 3
 
 
+_BUSY = threading.Lock()
+
+
 def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
     """Use when asked what has been noted about this repository, or to get an overview. Returns
     the notes that coding agents have kept, in full and in pages, the user's corrections first."""
     project = project_for(project_path, roots)
-    return whole_pages.page(project, recall.memories(project), offset or 0)
+    return paging.page_whole_pages(project, recall.memories(project), offset or 0)
 
 
 def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
@@ -50,7 +71,7 @@ def lore_search_memories(
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
     project = project_for(project_path, roots)
     hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
-    embedding.catch_up(project)
+    catch_up(project)
     rows = [paging.Row(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 
@@ -103,3 +124,22 @@ def memory_read(
 
 
 TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)
+
+
+def catch_up(project: Project) -> None:
+    folder = vectors.model_folder(project)
+    if folder and project.lacks_vectors and _BUSY.acquire(blocking=False):
+        arguments = [project.layout.start, folder]
+        threading.Thread(target=_embed_all, args=arguments, daemon=True).start()
+
+
+def _embed_all(start: str, folder: Path) -> None:
+    try:
+        # The next search meets the same fault, and reports it.
+        with suppress(LoreError, OSError):
+            project = open_project(start)
+            for _ in Embedded(project, folder, recall.memories(project)).catch_up():
+                pass
+            recall.drop_old_vectors(project)
+    finally:
+        _BUSY.release()

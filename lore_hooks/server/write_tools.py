@@ -7,7 +7,7 @@ from pydantic import Field
 
 from lore_hooks import masking, recall
 from lore_hooks.agents import shared
-from lore_hooks.cues import coverage, importing, limits
+from lore_hooks.cues import coverage, importing, rows
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.server import paging
@@ -48,8 +48,8 @@ def memory_write(
     if body == _NOT_GIVEN:
         body = None
     has_text = any(value and value.strip() for value in (body, description, type))
-    paths = limits.clean("paths", paths, project.warn)
-    words = limits.clean("words", words, project.warn)
+    paths = rows.clean("paths", paths, project.warn)
+    words = rows.clean("words", words, project.warn)
     if deletes:
         result = deleting.delete_one(project, name, by_user=False)
     elif gives_cues and not has_text:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lore_hooks.git.layout import Layout
-from lore_hooks.state import _tables
+from lore_hooks.state import storage
 from lore_hooks.util import text
 
 # By `key_for`. A look-up that found no branch is recorded as "", so that it is not repeated.
@@ -34,8 +34,8 @@ def branch_of(known: Mapping[str, str], key: str) -> str | None:
 
 
 def read(layout: Layout) -> Branches:
-    return _tables.read(layout.common_dir, "branches")
+    return storage.read_tables(layout.common_dir, "branches")
 
 
 def add(layout: Layout, found: Branches) -> None:
-    _tables.add(layout.common_dir, "branches", found)
+    storage.add(layout.common_dir, "branches", found)

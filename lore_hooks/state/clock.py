@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks.state import _tables, storage
+from lore_hooks.state import storage
 from lore_hooks.util import times
 from lore_hooks.util.errors import LoreError
 
@@ -46,7 +46,9 @@ def read(project_id: str, records: Path) -> Now:
     if after != before:
         with suppress(OSError, LoreError):
             storage.update(
-                path, lambda entries: entries.update({_KEY: after._asdict()}), _tables.LOCK_SECONDS
+                path,
+                lambda entries: entries.update({_KEY: after._asdict()}),
+                storage.TABLES_LOCK_SECONDS,
             )
     return Now(min(now, after.confirmed), max(now, after.highest), now < after.highest)
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.util import dirs, files, locking
+from lore_hooks.util import dirs, files, locking, text
 
 VERSION = 1
 MAX_SHOWN = 12
@@ -41,8 +41,6 @@ def _safe(identifier: str) -> str:
     letters = identifier.replace("-", "").replace("_", "") or "none"
     if letters.isascii() and letters.isalnum() and len(identifier) <= MAX_PLAIN_ID:
         return identifier
-
-    from lore_hooks.util import text
 
     return text.digest(text.encodable(identifier))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.state import _tables, clock, mutes, storage
+from lore_hooks.state import clock, marks, storage
 from lore_hooks.util.errors import LoreError
 
 SCOPES = ("specific", "general", "record")
@@ -107,7 +107,7 @@ def follow(project_id: str, deleted: Collection[str], present: Collection[str]) 
 
     if _follow(stored, deleted, present, now):
         with suppress(OSError, LoreError):
-            storage.update(path, change, _tables.LOCK_SECONDS)
+            storage.update(path, change, storage.TABLES_LOCK_SECONDS)
 
 
 def _follow(
@@ -151,4 +151,4 @@ def remove(project_id: str, memory_id: str) -> None:
 def erase(project_id: str, memory_id: str) -> None:
     """Erase one note's cues and its mute, at once and for good."""
     remove(project_id, memory_id)
-    mutes.remove(project_id, memory_id)
+    marks.remove(project_id, memory_id)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lore_hooks.state import _tables
+from lore_hooks.state import storage
 from lore_hooks.util import dirs, files, locking
 
 VERSION = 1
@@ -127,21 +127,21 @@ def drop(paths: list[Path]) -> None:
 def add_git_folder(common_dir: str, folder: Path) -> None:
     """Call it before making a folder in the git directory. This record moves with the clone."""
     names = [os.path.relpath(path, common_dir) for path in missing([folder])]
-    _tables.add(common_dir, "made-folders", dict.fromkeys(names, ""))
+    storage.add(common_dir, "made-folders", dict.fromkeys(names, ""))
 
 
 def remove_git_folders(common_dir: str) -> None:
-    names = _tables.read(common_dir, "made-folders")
+    names = storage.read_tables(common_dir, "made-folders")
     folders = [Path(os.path.abspath(Path(common_dir, name))) for name in names if "\0" not in name]
     remove_empty(folder for folder in folders if dirs.inside(folder, common_dir))
 
 
 def has_hooks(common_dir: str) -> bool:
     """Return whether the plain git hooks are on record as installed in this clone."""
-    return "installed" in _tables.read(common_dir, "hooks")
+    return "installed" in storage.read_tables(common_dir, "hooks")
 
 
 def set_has_hooks(common_dir: str, is_installed: bool) -> None:
     if is_installed != has_hooks(common_dir):
         table = {"version": str(VERSION)} | ({"installed": ""} if is_installed else {})
-        _tables.update(common_dir, "hooks", lambda _: table)
+        storage.update_tables(common_dir, "hooks", lambda _: table)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_hooks.git.layout import Layout
-from lore_hooks.state import _tables, storage
+from lore_hooks.state import storage
 
 _KEY = "last"
 _SYNCED = "synced"
@@ -74,11 +74,11 @@ def put(project_id: str, last: LastSync) -> None:
 
 def mark(layout: Layout, last: LastSync) -> None:
     """Mark the clone, because a new one at the same path inherits the id and this record."""
-    _tables.add(layout.common_dir, "sync", {"version": "1", "folder": last.folder})
+    storage.add(layout.common_dir, "sync", {"version": "1", "folder": last.folder})
 
 
 def is_marked(layout: Layout, last: LastSync) -> bool:
-    return _tables.read(layout.common_dir, "sync").get("folder") == last.folder
+    return storage.read_tables(layout.common_dir, "sync").get("folder") == last.folder
 
 
 def mark_file(project_id: str, name: str) -> None:

@@ -1,8 +1,39 @@
-"""The notes that a person has reviewed and kept, each with the digest of its text then."""
+"""The notes that a person has kept out of every reminder.
+
+The notes that a person has reviewed and kept, each with the digest of its text then.
+"""
 
 from pathlib import Path
 
 from lore_hooks.state import storage
+
+
+def _path_mutes(project_id: str) -> Path:
+    return storage.path_for(project_id, "mutes")
+
+
+def read_mutes(project_id: str) -> set[str]:
+    """The memories' real ids. It never raises."""
+    return set(storage.read(_path_mutes(project_id)))
+
+
+def problem_mutes(project_id: str) -> str | None:
+    return storage.problem(_path_mutes(project_id))
+
+
+def add(project_id: str, memory_id: str) -> None:
+    def change(entries: storage.Entries) -> None:
+        entries.setdefault(memory_id, {})
+
+    storage.update(_path_mutes(project_id), change)
+
+
+def remove(project_id: str, memory_id: str) -> None:
+    def change(entries: storage.Entries) -> None:
+        entries.pop(memory_id, None)
+
+    if memory_id in read_mutes(project_id):
+        storage.update(_path_mutes(project_id), change)
 
 
 def _path(project_id: str) -> Path:

@@ -1,15 +1,33 @@
-"""The list of known projects: `projects.toml` in the state folder."""
+"""The list of known projects: `projects.toml` in the state folder.
+
+A project's one id, which names its mirror and all that lore keeps for it.
+
+The id is in `.git/lore/`, so it moves with the repository and serves every worktree. It is also
+in the list of projects, which gives it back to a fresh clone at the same path.
+
+Where a repository and its shared store have been, so that a move can be traced.
+
+Paths are recorded as UTF-8, so that they mean the same in every locale.
+"""
 
 import os
 import time
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.state._tables import LOCK_SECONDS
-from lore_hooks.util import dirs, encoding, files, locking
+import tomli_w
+
+from lore_hooks.git.layout import Layout, find_layout
+from lore_hooks.state import storage
+from lore_hooks.state.storage import TABLES_LOCK_SECONDS
+from lore_hooks.util import dirs, encoding, files, locking, spelling, text
 
 VERSION = 1
+
+
+IDENTITY_VERSION = "1"
 
 
 class Known(NamedTuple):
@@ -31,9 +49,7 @@ def _load() -> dict[str, Any]:
     data = files.read_if_present(list_file(), files.ANY_SIZE)
     if not data:
         return {"version": VERSION, "projects": {}}
-    from lore_hooks.util import toml
-
-    document = toml.parse(data)
+    document = storage.parse(data)
     if not isinstance(document.setdefault("projects", {}), dict):
         raise ValueError("projects is not a table")
     return document
@@ -41,13 +57,11 @@ def _load() -> dict[str, Any]:
 
 def _salvage() -> dict[str, Any]:
     """The entries of a damaged list that are still whole."""
-    from lore_hooks.util import toml
-
     entries: dict[str, Any] = {}
     for block in encoding.readable(_contents()).split("[projects.")[1:]:
         entry = "[projects." + "".join(encoding.split_lines(block)[:2])
         with suppress(ValueError, RecursionError):
-            entries |= toml.loads(entry)["projects"]
+            entries |= storage.loads(entry)["projects"]
     return {"version": VERSION, "projects": entries}
 
 
@@ -107,11 +121,9 @@ def root_of(project_id: str, likely_root: str) -> str | None:
 
 def put(project: Known) -> None:
     """Add a project, or give it its new root. A list that cannot be written is left alone."""
-    import tomli_w
-
     with suppress(OSError):
         files.make_folder(dirs.state(), 0o700)
-        with locking.locked(dirs.state(), LOCK_SECONDS):
+        with locking.locked(dirs.state(), TABLES_LOCK_SECONDS):
             try:
                 document = _load()
             except (ValueError, RecursionError):
@@ -124,3 +136,113 @@ def put(project: Known) -> None:
                 entry = earlier | entry  # A later lore may have added keys.
             document["projects"][project.id] = entry
             files.replace(list_file(), tomli_w.dumps(document).encode(), 0o600)
+
+
+class Identity(NamedTuple):
+    id: str
+    # Whether `.git/lore/` holds this id already, and for the place where it is now.
+    is_recorded: bool = False
+    # Whether the list of projects has it, and whether under a root that it has left.
+    is_listed: bool = False
+    has_moved: bool = False
+
+
+class _Record(NamedTuple):
+    id: str
+    # Where the common git directory was when the record was written.
+    common_dir: str
+
+
+def _read(common_dir: str | None) -> _Record | None:
+    table = storage.read_tables(common_dir, "identity")
+    if not is_id(table.get("id")):
+        return None
+    return _Record(table["id"], spelling.to_path(table.get("common_dir", "")))
+
+
+def _is_still_at(common_dir: str, project_id: str) -> bool:
+    found = _read(common_dir)
+    if not found:
+        return False
+    return found.id == project_id and spelling.same(found.common_dir, common_dir)
+
+
+def find(layout: Layout) -> Identity:
+    """Writes nothing, and gives the same id whether or not `record` is called."""
+    recorded = _read(layout.common_dir)
+    if recorded:
+        listed_root = root_of(recorded.id, layout.root)
+        # Where the id was last seen, if that is not here.
+        elsewhere = {recorded.common_dir}
+        if listed_root and not spelling.same(listed_root, layout.root):
+            elsewhere.add(find_layout(listed_root).common_dir or "")
+        here = layout.common_dir or ""
+        elsewhere = {place for place in elsewhere if not spelling.same(place, here)}
+        is_copy = any(_is_still_at(place, recorded.id) for place in elsewhere)
+        if not is_copy:
+            is_recorded = spelling.same(recorded.common_dir, here)
+            return Identity(recorded.id, is_recorded, bool(listed_root), bool(elsewhere))
+    known = read()
+    for project in reversed(known):
+        if spelling.same(project.root, layout.root):
+            return Identity(project.id, is_listed=True)
+    return Identity(_new_id(layout, known))
+
+
+def _new_id(layout: Layout, known: list[Known]) -> str:
+    """Not random, so that it is the same each time where it cannot be recorded."""
+    seed = os.fsencode(layout.root)
+    if layout.common_dir:
+        # A repository that has moved away from this path took its inode along.
+        seed += b"\0%d" % os.stat(layout.common_dir).st_ino
+    taken = {project.id for project in known}
+    project_id = text.digest(seed)
+    while project_id in taken:
+        project_id = text.digest(project_id)
+    return project_id
+
+
+def record(layout: Layout, identity: Identity, *, has_memories: bool) -> None:
+    """A project joins the list once it has memories, or has to be told from its copies."""
+    if identity.has_moved or (has_memories and not identity.is_listed):
+        put(Known(identity.id, layout.root))
+    if layout.common_dir and not identity.is_recorded:
+        place = spelling.to_text(layout.common_dir)
+        table = {"version": IDENTITY_VERSION, "id": identity.id, "common_dir": place}
+        storage.add(layout.common_dir, "identity", table)
+
+
+class StoreUse(NamedTuple):
+    folder: Path
+    # Where the repository was when lore read this store for it.
+    root: str
+
+
+def checkouts(layout: Layout) -> list[str]:
+    return [spelling.to_path(path) for path in storage.read_tables(layout.common_dir, "checkouts")]
+
+
+def add_checkouts(layout: Layout, paths: Iterable[str]) -> None:
+    storage.add(layout.common_dir, "checkouts", {spelling.to_text(path): "" for path in paths})
+
+
+def stores(layout: Layout) -> list[StoreUse]:
+    found = []
+    for folder, root in storage.read_tables(layout.common_dir, "stores").items():
+        found.append(StoreUse(Path(spelling.to_path(folder)), spelling.to_path(root)))
+    return found
+
+
+def add_store(layout: Layout, folder: Path) -> None:
+    if all(use.folder != folder for use in stores(layout)):
+        entry = {spelling.to_text(str(folder)): spelling.to_text(layout.root)}
+        storage.add(layout.common_dir, "stores", entry)
+
+
+def adopted(layout: Layout) -> Collection[str]:
+    """The digests of the files that were copied from earlier stores."""
+    return storage.read_tables(layout.common_dir, "adopted").keys()
+
+
+def add_adopted(layout: Layout, digests: Iterable[str]) -> None:
+    storage.add(layout.common_dir, "adopted", dict.fromkeys(digests, ""))

@@ -1,15 +1,24 @@
-"""Lore's settings: the user's file, then the repository's. Neither is ever a tracked file."""
+"""Lore's settings: the user's file, then the repository's. Neither is ever a tracked file.
+
+The links that the user has made: the table `links` in the two settings files.
+"""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.util import dirs, files
+from lore_hooks.state import storage
+from lore_hooks.util import dirs, files, spelling
 from lore_hooks.util.errors import LoreError
 
 MIN_RESULT_BYTES = 2000
 MAX_DAYS = 100_000
+
+
+FOLDER = "folder"
+PROJECT = "project"
 
 
 class Setting(NamedTuple):
@@ -80,10 +89,8 @@ def document(path: Path) -> dict[str, Any]:
         return {}  # A home folder that cannot be entered holds no settings of ours.
     if not data:
         return {}
-    from lore_hooks.util import toml
-
     try:
-        return toml.parse(data)
+        return storage.parse(data)
     except (ValueError, RecursionError) as error:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
 
@@ -118,3 +125,49 @@ def load(common_dir: str | None) -> dict[str, Any]:
     if common_dir:
         values.update(read(repository_file(common_dir)))
     return values
+
+
+class Link(NamedTuple):
+    # It is in the ids of the link's notes, so it never changes.
+    label: str
+    kind: str
+    # A folder in the repository is given from its root, so that the link moves with it.
+    path: str
+    file: Path
+    # Its key in that file.
+    key: str
+
+
+def read_links(common_dir: str | None) -> list[Link]:
+    """The repository's links, and then the global ones."""
+    found = []
+    if common_dir:
+        found = _read(repository_file(common_dir))
+    taken = {link.label for link in found}
+    for link in _read(user_file()):
+        if link.label in taken:
+            link = link._replace(label=f"{link.label}-global")
+        found.append(link)
+    return found
+
+
+def _read(file: Path) -> list[Link]:
+    table = document(file).get("links", {})
+    if not isinstance(table, dict):
+        raise LoreError(f"{file}: links must be a table. Mend it, or delete that line.")
+    found = []
+    for label, entry in table.items():
+        kinds = [kind for kind in (FOLDER, PROJECT) if _is_path(entry, kind)]
+        if not kinds or not re.fullmatch(r"[\w-]+", label):
+            raise LoreError(
+                f"{file}: the link {label!r} needs a one-word name, and a {FOLDER} or a {PROJECT}."
+            )
+        path = spelling.to_path(entry[kinds[0]])
+        found.append(Link(label, kinds[0], path, file, f"links.{label}"))
+    return found
+
+
+def _is_path(entry: object, kind: str) -> bool:
+    if not isinstance(entry, dict) or not isinstance(entry.get(kind), str):
+        return False
+    return entry[kind] != "" and "\0" not in entry[kind]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lore_hooks.git.layout import Layout
 from lore_hooks.memories.memory import Memory
-from lore_hooks.state import _tables
+from lore_hooks.state import storage
 from lore_hooks.util import text
 
 _VERSION = {"version": "1"}
@@ -23,16 +23,16 @@ class News(NamedTuple):
     missing: set[str]
 
 
-def _versions(memories: Sequence[Memory]) -> _tables.Table:
+def _versions(memories: Sequence[Memory]) -> storage.Table:
     return {text.digest(memory.id): memory.digest for memory in memories}
 
 
-def _last_summary(layout: Layout, at_terminal: bool) -> _tables.Table:
+def _last_summary(layout: Layout, at_terminal: bool) -> storage.Table:
     if not at_terminal:
-        piped = _tables.read(layout.common_dir, "seen-piped")
+        piped = storage.read_tables(layout.common_dir, "seen-piped")
         if piped.pop("version", None):
             return piped
-    return _tables.read(layout.common_dir, "seen")
+    return storage.read_tables(layout.common_dir, "seen")
 
 
 def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> News:
@@ -52,23 +52,23 @@ def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_termina
     return news
 
 
-def _replace(layout: Layout, name: str, table: _tables.Table) -> None:
-    if table != _tables.read(layout.common_dir, name):
-        _tables.update(layout.common_dir, name, lambda _: table)
+def _replace(layout: Layout, name: str, table: storage.Table) -> None:
+    if table != storage.read_tables(layout.common_dir, name):
+        storage.update_tables(layout.common_dir, name, lambda _: table)
 
 
 def record_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> None:
     versions = _versions(memories)
     _replace(layout, "seen-piped", _VERSION | versions)
     # The first summary is the starting point for a terminal too, wherever it went.
-    if at_terminal or not _tables.read(layout.common_dir, "seen"):
+    if at_terminal or not storage.read_tables(layout.common_dir, "seen"):
         _replace(layout, "seen", versions)
 
 
 def claim_piped_alarm(layout: Layout, deleted_at: int) -> bool:
     """Return True the first time that it is asked about the deletion at this time."""
     table = _VERSION | {"deleted-at": str(deleted_at)}
-    is_first = table != _tables.read(layout.common_dir, "alarm-piped")
+    is_first = table != storage.read_tables(layout.common_dir, "alarm-piped")
     _replace(layout, "alarm-piped", table)
     return is_first
 
@@ -84,7 +84,7 @@ def _today() -> str:
 def was_reminded_today(
     layout: Layout, branch: str | None, memory: Memory, *, at_terminal: bool
 ) -> bool:
-    days = _tables.read(layout.common_dir, "reminded")
+    days = storage.read_tables(layout.common_dir, "reminded")
     keys = (_reminder_key(branch, memory, True), _reminder_key(branch, memory, at_terminal))
     return _today() in map(days.get, keys)
 
@@ -95,9 +95,9 @@ def record_reminders(
     """Earlier days' reminders are dropped."""
     today = _today()
 
-    def add(days: _tables.Table) -> _tables.Table:
+    def add(days: storage.Table) -> storage.Table:
         keys = [key for key, day in days.items() if day == today]
         keys += [_reminder_key(branch, memory, at_terminal) for memory in memories]
         return dict.fromkeys(keys, today)
 
-    _tables.update(layout.common_dir, "reminded", add)
+    storage.update_tables(layout.common_dir, "reminded", add)

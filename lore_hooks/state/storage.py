@@ -1,17 +1,25 @@
 """How a project's records in the state folder are stored: versioned JSON, an entry for each note.
 
 They cannot be rebuilt, so a file that this lore does not understand is never written over.
+
+How the records in `.git/lore/` are stored: each is a small JSON object of strings.
+
+Lore works without them, so a table that cannot be read is empty, and one that cannot be written
+is left alone.
+
+The standard library's TOML reader, which loads faster than tomli but needs Python 3.11.
 """
 
 import json
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.util import dirs, files, locking
+from lore_hooks.util import dirs, encoding, files, locking
 from lore_hooks.util.errors import LoreError
 
 VERSION = 1
@@ -21,6 +29,22 @@ MAX_TIME = 32_503_680_000
 
 # By the memory's id.
 Entries = dict[str, Any]
+
+
+Table = dict[str, str]
+
+# The holder of the lock may be stopped, and no read is worth holding up for a record.
+TABLES_LOCK_SECONDS = 0.25
+
+
+if sys.version_info >= (3, 11):
+    from tomllib import loads
+else:
+    from tomli import loads
+
+__all__ = ["loads", "parse"]
+
+_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
 def path_for(project_id: str, name: str) -> Path:
@@ -109,3 +133,40 @@ def set_flag(path: Path, flag: str) -> None:
         document = _load(path)
         if document["notes"] and document.get(flag) is not True:
             files.replace(path, json.dumps(document | {flag: True}).encode(), 0o600)
+
+
+def read_tables(common_dir: str | None, name: str) -> Table:
+    if not common_dir:
+        return {}
+    try:
+        table = json.loads(files.read(f"{common_dir}/lore/{name}.json", files.ANY_SIZE))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    if not isinstance(table, dict):
+        return {}
+    return {key: value for key, value in table.items() if isinstance(value, str)}
+
+
+def update_tables(common_dir: str | None, name: str, change: Callable[[Table], Table]) -> None:
+    if not common_dir:
+        return
+    folder = Path(common_dir, "lore")
+    with suppress(OSError), locking.locked(folder, TABLES_LOCK_SECONDS):
+        before = read_tables(common_dir, name)
+        after = change(before)
+        if after != before:
+            files.replace(folder / f"{name}.json", json.dumps(after).encode(), durable=False)
+
+
+def add(common_dir: str | None, name: str, entries: Table) -> None:
+    """Takes no lock, and writes nothing, if the table has them all."""
+    if entries and not entries.items() <= read_tables(common_dir, name).items():
+        update_tables(common_dir, name, lambda table: table | entries)
+
+
+def parse(data: bytes) -> dict[str, Any]:
+    """Return the table in a file's bytes. Only its comments may hold bytes that are not Unicode."""
+    document = loads(encoding.decode_config(data))
+    if _REPLACEMENT in str(document) and _REPLACEMENT.encode() not in data:
+        raise ValueError("a value is not in UTF-8")
+    return document

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from lore_hooks import masking
 from lore_hooks.agents import shared
-from lore_hooks.cues import limits
+from lore_hooks.cues import rows
 from lore_hooks.project import Project
-from lore_hooks.state import cues, mutes
+from lore_hooks.state import cues, marks
 from lore_hooks.state.cues import Cues
-from lore_hooks.sync import layout
+from lore_hooks.sync import remote as sync_remote
 from lore_hooks.sync.remote import Entry, Remote
 
 Entries = dict[str, Any]
@@ -34,7 +34,7 @@ class Held(NamedTuple):
 
 
 def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -> Held:
-    values = layout.from_json(remote.small_file(tree, path), f"{path} in {remote.url}")
+    values = sync_remote.from_json(remote.small_file(tree, path), f"{path} in {remote.url}")
     held = Held({}, {})
     for key, entry in values.items():
         if not _is_key(key) or entry is None or entry is False:
@@ -48,7 +48,7 @@ def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -
 
 
 def _is_key(key: str) -> bool:
-    return layout.is_note_name(f"{key}.md") and not masking.find(key)
+    return sync_remote.is_note_name(f"{key}.md") and not masking.find(key)
 
 
 def _own(entries: Entries) -> Entries:
@@ -69,8 +69,8 @@ def _clean_cues(entry: Any) -> Entries | None:
         return None
     cleaned = {"scope": entry["scope"], "digest": str(entry.get("digest", ""))[:64]}
     try:
-        for field in limits.MAX_COUNT:
-            cleaned[field] = limits.clean(field, entry.get(field), lambda warning: None)
+        for field in rows.MAX_COUNT:
+            cleaned[field] = rows.clean(field, entry.get(field), lambda warning: None)
     except ValueError:
         return None
     return cleaned
@@ -84,7 +84,7 @@ def _put_cues(project: Project, key: str, entry: Entries | None) -> None:
 
 
 def _read_mutes(project: Project) -> Entries:
-    return _own(dict.fromkeys(mutes.read(project.id), True))
+    return _own(dict.fromkeys(marks.read_mutes(project.id), True))
 
 
 def _clean_mute(entry: Any) -> bool | None:
@@ -93,13 +93,20 @@ def _clean_mute(entry: Any) -> bool | None:
 
 def _put_mute(project: Project, key: str, entry: bool | None) -> None:
     if entry:
-        mutes.add(project.id, shared.PREFIX + key)
+        marks.add(project.id, shared.PREFIX + key)
     else:
-        mutes.remove(project.id, shared.PREFIX + key)
+        marks.remove(project.id, shared.PREFIX + key)
 
 
 _CUES = f"an object with a scope ({', '.join(cues.SCOPES)}) and lists of paths, words and tasks"
 TABLES = (
-    Table(layout.CUES_FILE, _CUES, cues.problem, _read_cues, _clean_cues, _put_cues),
-    Table(layout.MUTES_FILE, "true or false", mutes.problem, _read_mutes, _clean_mute, _put_mute),
+    Table(sync_remote.CUES_FILE, _CUES, cues.problem, _read_cues, _clean_cues, _put_cues),
+    Table(
+        sync_remote.MUTES_FILE,
+        "true or false",
+        marks.problem_mutes,
+        _read_mutes,
+        _clean_mute,
+        _put_mute,
+    ),
 )

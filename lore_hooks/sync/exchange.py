@@ -1,6 +1,8 @@
 """One project's sync: merge the remote into the store, record that, and then send the result.
 
 In that order, a sync that stops at any point leaves a state from which the next one goes on.
+
+Put a merge into the store.
 """
 
 import time
@@ -12,26 +14,25 @@ from lore_hooks import masking
 from lore_hooks.agents import shared
 from lore_hooks.memories import pointers
 from lore_hooks.memories.pointers import INDEX_FILE
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state import last_sync
 from lore_hooks.state.last_sync import LastSync
 from lore_hooks.sync import (
-    accidents,
-    applying,
     cues_and_mutes,
     destination,
-    folders,
     git,
     identity,
-    layout,
     merging,
     metadata,
+    remote,
     sides,
 )
-from lore_hooks.sync.merging import Files
+from lore_hooks.sync.merging import Files, Merged
 from lore_hooks.sync.remote import Entry, Remote
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer.changes import ChangedMeanwhile
+from lore_hooks.writer import changes
+from lore_hooks.writer.changes import ChangedMeanwhile, FileChange
 
 MAX_ATTEMPTS = 8
 
@@ -86,12 +87,12 @@ class _Attempt:
         known = identity.held(remote)
         last = self._previous = last_sync.read(project.id)
         if last and not choices.name:
-            folders.refuse_other_repository(project, self._store.folder, own, known, last)
-        folder = folders.choose(own, known, last, choices.name)
+            identity.refuse_other_repository(project, self._store.folder, own, known, last)
+        folder = identity.choose(own, known, last, choices.name)
         self._folder, self._identity, self._held_as = folder
         told = list(last.told) if last else []
         # Whoever names a folder has already chosen between it and the others.
-        told = folders.tell_of_lookalikes(project, folder, known, told, quietly=bool(choices.name))
+        told = identity.tell_of_lookalikes(project, folder, known, told, quietly=bool(choices.name))
         self._last = LastSync(
             remote.url, folder.name, str(self._store.folder), folder.identity.name
         )
@@ -118,7 +119,7 @@ class _Attempt:
         left = set()
         if not self._choices.dry_run:
             metadata.keep_branches(project, self._store, stamps, own_stamps)
-            failures = applying.apply(project, self._store, ours, merged, metadata.dates(stamps))
+            failures = apply(project, self._store, ours, merged, metadata.dates(stamps))
             left = set(failures)
             for name, error in failures.items():
                 if not isinstance(error, ChangedMeanwhile):
@@ -160,16 +161,16 @@ class _Attempt:
                 side.pop(name, None)
         restored = []
         if self._choices.restore:
-            restored = accidents.undo(base, ours, theirs)
+            restored = sides.undo(base, ours, theirs)
         elif not self._choices.force:
-            accidents.refuse(self._store.folder, base, ours, theirs)
+            sides.refuse(self._store.folder, base, ours, theirs)
         merged = merging.stores(base, ours, theirs, restored, pointers.index_files(self._store))
         if INDEX_FILE in skipped:
             merged.files.pop(INDEX_FILE, None)
         return ours, theirs, merged, skipped
 
     def _path(self, name: str) -> str:
-        return layout.path(self._folder, layout.NOTES, name)
+        return remote.path(self._folder, remote.NOTES, name)
 
     def _base_tree(self) -> dict[str, Entry]:
         tree = self._remote.tree_of(self._last.commit)
@@ -183,7 +184,7 @@ class _Attempt:
         """The store now builds on the remote's tip, but for the files that are `behind`."""
         paths = [self._path(name) for name in behind]
         if not self._has_merged_tuning:
-            paths += [layout.path(self._folder, table.file) for table in cues_and_mutes.TABLES]
+            paths += [remote.path(self._folder, table.file) for table in cues_and_mutes.TABLES]
         older = {path: base_tree.get(path) for path in paths}
         last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
         last_sync.mark(self._project.layout, self._last)
@@ -215,7 +216,7 @@ class _Attempt:
             self._project.warn(f"cues and mutes were not synced: {next(filter(None, problems))}")
             return outgoing
         for table in cues_and_mutes.TABLES:
-            path = layout.path(self._folder, table.file)
+            path = remote.path(self._folder, table.file)
             theirs, skipped = cues_and_mutes.on_remote(self._remote, self._remote.tree, path, table)
             base = cues_and_mutes.on_remote(self._remote, base_tree, path, table).entries
             ours = table.read(self._project)
@@ -242,18 +243,18 @@ class _Attempt:
                 self._out.sent[table.file] = "added"
                 if path in self._remote.tree:
                     self._out.sent[table.file] = "changed"
-                outgoing[path] = layout.to_json(merged | skipped)
+                outgoing[path] = remote.to_json(merged | skipped)
         self._has_merged_tuning = True
         return outgoing
 
     def _bookkeeping(self) -> dict[str, bytes | None]:
         files: dict[str, bytes | None] = {}
-        if layout.MARKER not in self._remote.tree:
-            files[layout.MARKER] = layout.to_json({"version": layout.VERSION})
+        if remote.MARKER not in self._remote.tree:
+            files[remote.MARKER] = remote.to_json({"version": remote.VERSION})
         held = self._held_as
         if not held or (self._identity.remote and not held.remote and not held.name):
-            path = layout.path(self._folder, layout.PROJECT_FILE)
-            files[path] = layout.to_json(self._identity.to_json())
+            path = remote.path(self._folder, remote.PROJECT_FILE)
+            files[path] = remote.to_json(self._identity.to_json())
         return files
 
 
@@ -272,3 +273,42 @@ def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, 
         elif old[name] != new[name]:
             found[name] = "changed"
     return found
+
+
+def apply(
+    project: Project, store: Store, old: Files, merged: Merged, dates: Mapping[str, float]
+) -> dict[str, Exception]:
+    """Return the files that are left unwritten, each with the reason."""
+    new = merged.files
+    names = [name for name in sorted(old.keys() | new.keys()) if old.get(name) != new.get(name)]
+    if not names:
+        return {}
+    # Deletions go first, since `A.md` and `a.md` may be one file. Then come the conflict copies.
+    copies = set(merged.copies.values())
+    names.sort(key=lambda name: (name in new, name not in copies))
+    planned = [
+        FileChange(
+            name,
+            old.get(name),
+            new.get(name),
+            modified=dates.get(name),
+            requires=_prerequisites(name, merged),
+        )
+        for name in names
+    ]
+    with changes.writing(project, store) as writer:
+        outcome = writer.apply(planned)
+    for name, old_text in sorted(outcome.old_texts.items()):
+        if old_text.copy and name != INDEX_FILE:
+            project.warn(
+                f"the history does not have the old {name}. To get it back: {old_text.command}"
+            )
+    return outcome.failures
+
+
+def _prerequisites(name: str, merged: Merged) -> list[str]:
+    # Once the memory is written, a later sync sees no conflict or revival. So our text must be in
+    # its copy by then, and the index must have the pointer.
+    if name in merged.copies:
+        return [merged.copies[name], INDEX_FILE]
+    return [INDEX_FILE] if name in merged.revived else []

@@ -1,15 +1,22 @@
-"""Recognise a project across machines: by its remote, its first commit or a name."""
+"""Recognise a project across machines: by its remote, its first commit or a name.
+
+Choose the project's folder on the remote, and speak up when the choice is in doubt.
+"""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from lore_hooks import masking
 from lore_hooks.git import remotes
 from lore_hooks.project import Project
-from lore_hooks.sync import git, layout
+from lore_hooks.state import last_sync
+from lore_hooks.state.last_sync import LastSync
+from lore_hooks.sync import git
+from lore_hooks.sync import remote as sync_remote
 from lore_hooks.sync.remote import Remote
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
@@ -104,16 +111,16 @@ def oldest_commit(project: Project) -> str | None:
 
 def held(remote: Remote) -> dict[str, Identity]:
     """The remote's projects, by their folders."""
-    pattern = layout.path(r"([a-z0-9-]+)", re.escape(layout.PROJECT_FILE))
+    pattern = sync_remote.path(r"([a-z0-9-]+)", re.escape(sync_remote.PROJECT_FILE))
     blobs = {}
     for path, entry in remote.tree.items():
         match = re.fullmatch(pattern, path)
-        if match and entry.size and entry.size <= layout.MAX_JSON_BYTES:
+        if match and entry.size and entry.size <= sync_remote.MAX_JSON_BYTES:
             blobs[match[1]] = entry.blob
     found = {}
     for folder, data in zip(blobs, remote.read(list(blobs.values())), strict=True):
-        where = f"{layout.path(folder, layout.PROJECT_FILE)} in {remote.url}"
-        found[folder] = Identity.from_json(layout.from_json(data, where))
+        where = f"{sync_remote.path(folder, sync_remote.PROJECT_FILE)} in {remote.url}"
+        found[folder] = Identity.from_json(sync_remote.from_json(data, where))
     return found
 
 
@@ -131,3 +138,77 @@ def new_folder(identity: Identity) -> str:
             "Run `lore sync --name NAME` with the same name on each machine."
         )
     return f"{_title(key)[:MAX_TITLE] or 'project'}-{text.digest(key)[:8]}"
+
+
+class Folder(NamedTuple):
+    name: str
+    # The repository, or else the name that the user gave.
+    identity: Identity
+    # What the remote says of the folder. None if it is not there yet.
+    held_as: Identity | None
+
+
+def choose(
+    own: Identity, known: dict[str, Identity], last: LastSync | None, name: str | None
+) -> Folder:
+    """Return the folder. `name` is a project's name or a folder's, as `--name` gave it."""
+    if name and not find(Identity(name=name), known):
+        is_own = (own.remote or own.first_commit) and name == new_folder(own)
+        if name in known or is_own:
+            return Folder(name, own, known.get(name))
+    if last and not name:
+        name = last.name
+    identity = Identity(name=name) if name else own
+    # It stays with its folder even if its remote is renamed.
+    if last and last.folder in known and last.name == name:
+        folder = last.folder
+    else:
+        folder = find(identity, known) or new_folder(identity)
+    return Folder(folder, identity, known.get(folder))
+
+
+def refuse_other_repository(
+    project: Project, store: Path, own: Identity, known: dict[str, Identity], last: LastSync
+) -> None:
+    """Stop if the last sync at this path was another repository's."""
+    held = known.get(last.folder, Identity())
+    before = held if last.repository is None else Identity.from_json(last.repository)
+    if not (before.remote or before.first_commit) or own.is_same_as(before):
+        return
+    if last.repository is None:
+        # An earlier lore did not mark the clone, so a rename cannot be told from a fork.
+        is_same = own.shares_first_commit(before)
+    elif last_sync.is_marked(project.layout, last):
+        has_other_history = own.first_commit and before.first_commit not in (None, own.first_commit)
+        is_same = own.remote == before.remote or not has_other_history
+    else:
+        is_same = own.is_same_as(held)
+    if is_same:
+        return
+    separate = "NAME"
+    if own.remote or own.first_commit:
+        separate = find(own, known) or new_folder(own)
+    raise LoreError(
+        f"a different repository was last synced at this path ({before.remote or last.folder}), "
+        f"so nothing was synced. If this is the same project, run `lore sync --name {last.folder}`"
+        f". If not, move the earlier project's memories out of {store}, and run "
+        f"`lore sync --name {separate}`."
+    )
+
+
+def tell_of_lookalikes(
+    project: Project, folder: Folder, known: dict[str, Identity], told: list[str], *, quietly: bool
+) -> list[str]:
+    """Warn once of each other folder that may be this project. Return all that were told of."""
+    found = [
+        name
+        for name, other in known.items()
+        if name != folder.name and name not in told and folder.identity.resembles(other)
+    ]
+    for name in [] if quietly else found:
+        project.warn(
+            f"this project syncs with the folder {folder.name}, but {name} "
+            f"({known[name].remote or 'no URL'}) has the same first commit or repository name. "
+            f"If that is this project and not a fork, join it with `lore sync --name {name}`."
+        )
+    return told + found

@@ -16,7 +16,7 @@ from lore_hooks import masking, recall
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
-from lore_hooks.sync import layout
+from lore_hooks.sync import remote as sync_remote
 from lore_hooks.sync.merging import Files, Merged
 from lore_hooks.sync.remote import Remote
 from lore_hooks.util import text
@@ -99,10 +99,10 @@ class OnRemote:
 
     def __init__(self, project: Project, remote: Remote, folder: str) -> None:
         self._remote = remote
-        self._path = layout.path(folder, layout.METADATA_FILE)
-        self._prefix = layout.path(folder, layout.NOTES, "")
+        self._path = sync_remote.path(folder, sync_remote.METADATA_FILE)
+        self._prefix = sync_remote.path(folder, sync_remote.NOTES, "")
         try:
-            document = layout.from_json(remote.small_file(remote.tree, self._path), self._path)
+            document = sync_remote.from_json(remote.small_file(remote.tree, self._path), self._path)
         except LoreError:
             project.warn(f"{self._path} on the remote is damaged, so it is written afresh")
             document = {}
@@ -139,4 +139,4 @@ class OnRemote:
             entries[name] = {"digest": text.digest(data)} | stamps[name]._asdict()
         if entries == self._entries or self._is_later:
             return {}
-        return {self._path: layout.to_json({"version": VERSION, "files": entries})}
+        return {self._path: sync_remote.to_json({"version": VERSION, "files": entries})}

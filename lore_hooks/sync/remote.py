@@ -1,18 +1,99 @@
-"""The user's repository, through a bare copy in the cache. No file of it is ever checked out."""
+"""What the remote holds, and which of it lore will take. docs/sync.md shows the format.
 
+The user's repository, through a bare copy in the cache. No file of it is ever checked out.
+"""
+
+import json
 import os
+import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lore_hooks.sync import git, layout
-from lore_hooks.util import dirs, files, locking, text
+from lore_hooks.sync import git
+from lore_hooks.util import dirs, encoding, files, locking, text
 from lore_hooks.util.errors import LoreError
+
+VERSION = 1
+MARKER = "lore-sync.json"
+PROJECTS = "projects"
+PROJECT_FILE = "project.json"
+CUES_FILE = "cues.json"
+MUTES_FILE = "mutes.json"
+METADATA_FILE = "metadata.json"
+NOTES = "memory"
+
+MAX_JSON_BYTES = 16 * 1024 * 1024
+MAX_PART_BYTES = 240
+MAX_DEPTH = 10
+# What some machine cannot have in a file's name.
+_UNPORTABLE = r'(?i)[\\:*?"<>|]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)'
+# What a host offers to put into a new repository.
+_STARTER_FILE = (
+    r"(?i)(readme|(un)?licen[sc]e|copying)(-[\w-]+)?(\.(md|markdown|txt|rst|adoc|org))?"
+    r"|\.git(ignore|attributes)"
+)
+
 
 _OUTGOING = "refs/lore/outgoing"
 _REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FILE_MODES = ("100644", "100755")
+
+
+def path(folder: str, *names: str) -> str:
+    return "/".join([PROJECTS, folder, *names])
+
+
+def is_note_name(name: str) -> bool:
+    """Whether it names a Markdown file inside a store, on every machine."""
+    *folders, file = name.split("/")
+    if not file.lower().endswith(".md") or not name.isprintable() or len(folders) > MAX_DEPTH:
+        return False
+    if any(folder.lower().endswith(".md") for folder in folders):
+        return False
+    return all(map(_is_plain, [*folders, file]))
+
+
+def _is_plain(part: str) -> bool:
+    if part[:1] in ("", ".") or len(part.encode()) > MAX_PART_BYTES:
+        return False
+    return not re.search(_UNPORTABLE, part)
+
+
+def to_json(value: object) -> bytes:
+    return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def from_json(data: bytes | None, where: str) -> dict[str, Any]:
+    if data is None:
+        return {}
+    try:
+        value = json.loads(encoding.decode(data))
+    except (ValueError, RecursionError) as error:
+        raise LoreError(f"{where} is not valid JSON ({error}). Mend it there.") from None
+    if not isinstance(value, dict):
+        raise LoreError(f"{where} is not a JSON object. Mend it there.")
+    return value
+
+
+def check_version(marker: bytes | None, url: str) -> None:
+    version = from_json(marker, f"{MARKER} in {url}").get("version", VERSION)
+    if not isinstance(version, int | float):
+        raise LoreError(f"the version in {MARKER} in {url} must be a number. Mend it there.")
+    if version != VERSION:
+        raise LoreError(f"{url} was written by a later version of lore. Upgrade lore to sync.")
+
+
+def check_contents(paths: Collection[str], url: str) -> None:
+    """Refuse a repository with any other use, because other people may be able to read it."""
+    for one in paths:
+        is_lores = MARKER in paths and (one == MARKER or one.startswith(f"{PROJECTS}/"))
+        if not is_lores and not re.fullmatch(_STARTER_FILE, one):
+            raise LoreError(
+                f"{url} holds {one!r}, which is not lore's data, so nothing was synced. Use a "
+                "private repository that holds nothing else but a README or a licence."
+            )
 
 
 class Entry(NamedTuple):
@@ -74,16 +155,16 @@ class Remote:
         self._branch = self._line("symbolic-ref", "HEAD")
         # Two machines may disagree about an empty repository's default branch.
         for branch in [self._branch, *tips]:
-            if branch in tips and self.has(f"{tips[branch]}:{layout.MARKER}"):
+            if branch in tips and self.has(f"{tips[branch]}:{MARKER}"):
                 self._branch = branch
                 break
         self.tip = tips.get(self._branch)
         self.tree = self.tree_of(self.tip)
-        layout.check_version(self.small_file(self.tree, layout.MARKER), self.url)
-        layout.check_contents(self.tree, self.url)
+        check_version(self.small_file(self.tree, MARKER), self.url)
+        check_contents(self.tree, self.url)
         others = self._line("rev-list", "--no-walk", "--branches", "--tags").split()
         for commit in sorted(set(others) - {self.tip}):
-            layout.check_contents(self.tree_of(commit), self.url)
+            check_contents(self.tree_of(commit), self.url)
 
     def _run(self, *arguments: str, stdin: bytes = b"", config: Sequence[str] = ()) -> bytes:
         # Named outright: if the copy is damaged, git must not find a repository around it.
@@ -141,7 +222,7 @@ class Remote:
         entry = tree.get(path)
         if not entry:
             return None
-        if entry.size is None or entry.size > layout.MAX_JSON_BYTES:
+        if entry.size is None or entry.size > MAX_JSON_BYTES:
             raise LoreError(f"{path} in {self.url} is a link, or too large. Mend it there.")
         return self.read([entry.blob])[0]
 

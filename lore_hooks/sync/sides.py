@@ -1,20 +1,29 @@
-"""The notes on each side. What cannot be taken is left alone, and never counts as deleted."""
+"""The notes on each side. What cannot be taken is left alone, and never counts as deleted.
+
+Tell a store that was wiped from one whose memories were deleted on purpose.
+"""
 
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks.memories import scanner, survey
+from lore_hooks.memories import pointers, scanner
+from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.memories.store import Store
-from lore_hooks.sync import layout
+from lore_hooks.sync import remote as sync_remote
 from lore_hooks.sync.merging import Files
 from lore_hooks.sync.remote import Entry, Remote
-from lore_hooks.util import encoding, files
+from lore_hooks.util import encoding, files, text
 from lore_hooks.util.errors import LoreError, explain
 
 MAX_TOTAL_BYTES = 200 * 1024 * 1024
 Warn = Callable[[str], None]
+
+
+# An index with no more facts than this may well have all of them reworded between two syncs.
+FEW_FACTS = 2
 
 
 class Side(NamedTuple):
@@ -23,7 +32,7 @@ class Side(NamedTuple):
 
 
 def on_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -> Side:
-    prefix = layout.path(folder, layout.NOTES, "")
+    prefix = sync_remote.path(folder, sync_remote.NOTES, "")
     entries = {path[len(prefix) :]: tree[path] for path in tree if path.startswith(prefix)}
     wanted = {name: entry for name, entry in entries.items() if _may_arrive(name, entry)}
     total = sum(entry.size or 0 for entry in wanted.values())
@@ -37,7 +46,9 @@ def on_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -
 
 
 def _may_arrive(name: str, entry: Entry) -> bool:
-    return entry.size is not None and entry.size <= files.MAX_BYTES and layout.is_note_name(name)
+    return (
+        entry.size is not None and entry.size <= files.MAX_BYTES and sync_remote.is_note_name(name)
+    )
 
 
 def _is_text(data: bytes) -> bool:
@@ -78,13 +89,13 @@ def case_twins(store: Store, present: Collection[str], expected: set[str]) -> di
 
 
 def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
-    if not layout.is_note_name(name):
+    if not sync_remote.is_note_name(name):
         raise LoreError("not every machine can have a file of that name")
     path = os.path.join(os.path.realpath(store.folder), *name.split("/"))
     if os.path.realpath(path) != path:
         raise LoreError("it is a link, or lies behind one")
     if not is_listed:
-        if not survey.is_gone(str(store.folder / name)):
+        if not scanner.is_gone(str(store.folder / name)):
             raise LoreError("its place is taken, or cannot be looked at")
         return None
     data = files.read(path)
@@ -93,3 +104,55 @@ def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
     except ValueError as error:
         raise LoreError(f"it is {error}") from None
     return data
+
+
+def refuse(store: Path, base: Files, ours: Files, theirs: Files) -> None:
+    """Stop if over half of the memories have gone or been emptied here, or the index has."""
+    shared = _shared(base, theirs)
+    # A memory that was renamed is not lost.
+    texts = set(ours.values())
+    lost = [name for name in _missing(base, ours, theirs) if base[name] not in texts]
+    if 2 * len(lost) > len(shared):
+        what = f"{len(lost)} of {text.count(len(shared), 'note')}"
+    elif INDEX_FILE in theirs and _lost_index(base, ours):
+        what = f"the text of {INDEX_FILE}"
+    else:
+        return
+    raise LoreError(
+        f"{what} went from {store}, which looks like an accident, so nothing was synced. "
+        "`lore sync --restore` brings back what went, and `lore sync --force` deletes it on "
+        "every machine."
+    )
+
+
+def undo(base: Files, ours: Files, theirs: Files) -> list[str]:
+    """Change `base` so that the merge fetches back the missing memories, and return them."""
+    missing = _missing(base, ours, theirs)
+    emptied = {name for name in _shared(base, theirs) & ours.keys() if not ours[name].strip()}
+    # Without a base, the index keeps the lines of both sides.
+    for name in [*missing, INDEX_FILE]:
+        base.pop(name, None)
+    base.update({name: ours[name] for name in emptied})
+    return missing
+
+
+def _shared(base: Files, theirs: Files) -> set[str]:
+    return (base.keys() & theirs.keys()) - {INDEX_FILE}
+
+
+def _missing(base: Files, ours: Files, theirs: Files) -> list[str]:
+    had_text = (name for name in _shared(base, theirs) if base[name].strip())
+    return sorted(name for name in had_text if not ours.get(name, b"").strip())
+
+
+def _lost_index(base: Files, ours: Files) -> bool:
+    """Return whether the index was wiped, even if an agent has begun a new one since."""
+    old, new = (encoding.decode(side.get(INDEX_FILE, b"")).split("\n") for side in (base, ours))
+    if not ours:
+        return any(map(str.strip, old))
+    if not any(map(str.strip, new)) and any(f"{key}.md" in ours for key in pointers.listed(old)):
+        return True
+    facts = len(pointers.own_facts(old))
+    if not facts or set(map(str.strip, old)) & set(map(str.strip, new)) - {""}:
+        return False
+    return facts > FEW_FACTS or not pointers.own_facts(new)

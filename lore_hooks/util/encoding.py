@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import logging
 import re
 from typing import NamedTuple
 
@@ -19,9 +20,6 @@ def _read(data: bytes) -> "Document":
     """Return the text, byte-order mark and codec that Beautiful Soup finds."""
     if data in _EMPTY_FILES:
         return Document("", b"", UTF_8)
-    # These are slow to load, and a read of an unchanged store decodes no memory.
-    import logging
-
     from bs4 import UnicodeDammit
 
     # It logs a warning about a file that holds only a byte-order mark.

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from collections.abc import Sequence
 
 from lore_hooks.util import system
@@ -56,8 +57,6 @@ def with_file(line: str, path: str) -> list[str]:
     """The command that runs a user's line on a file, whose name no shell gets to parse."""
     if not system.IS_WINDOWS:
         return ["/bin/sh", "-c", f'trap : INT; {line} "$@"', "sh", path]
-    import shutil
-
     # Not through cmd.exe, which takes `%` in a path for a variable.
     program, *arguments = split(line)
     return [shutil.which(program) or program, *arguments, path]

@@ -9,6 +9,7 @@ differ in nothing but case and accents, so the usual comparison costs no system 
 
 import os
 import sys
+import unicodedata
 
 
 def to_text(path: str) -> str:
@@ -33,8 +34,6 @@ def composed(path: str) -> str:
     """The path with each accent joined to its letter (NFC)."""
     if path.isascii():
         return path
-    import unicodedata
-
     return to_path(unicodedata.normalize("NFC", to_text(path)))
 
 

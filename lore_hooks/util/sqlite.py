@@ -1,5 +1,7 @@
 """Tell SQLite's errors apart by their words, because Python 3.10 does not give their codes."""
 
+from pathlib import Path
+
 BUSY = "database is locked"
 READ_ONLY = "attempt to write a readonly database"
 _UNAVAILABLE = (
@@ -26,3 +28,12 @@ def is_read_only(error: Exception) -> bool:
 def is_unavailable(error: Exception) -> bool:
     """Whether the file cannot be used just now, though it may be whole."""
     return str(error).startswith(_UNAVAILABLE)
+
+
+def of(path: Path, mode: str) -> str:
+    """The address at which SQLite opens a file that exists, with the mode "ro" or "rw"."""
+    address = path.as_uri()
+    # SQLite refuses a host, but takes a network share's as the start of the path.
+    if not address.startswith("file:///"):
+        address = address.replace("file://", "file:////", 1)
+    return f"{address}?mode={mode}"

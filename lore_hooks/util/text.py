@@ -1,12 +1,23 @@
-"""Make text safe to show and short enough to fit."""
+"""Make text safe to show and short enough to fit.
 
+Wrap a line at its spaces, by terminal columns. Colours and links take up none.
+"""
+
+import hashlib
 import json
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # Control characters but tab and newline, and invisible ones that reorder or break a line.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+
+
+_LINK = r"\x1b\]8;;[^\x1b]*\x1b\\"
+_ESCAPE = rf"\x1b\[[0-9;]*m|{_LINK}"
+# A command in backticks is kept on one line, so that it can be copied.
+_WORD = r"( *)((?:[^ `]+|`[^`]{1,60}`|`){1,100}|$)"
 
 
 def _is_plain(text: str) -> bool:
@@ -86,8 +97,63 @@ def to_json(value: object, *, indent: int | None = None, ascii_only: bool = Fals
 
 
 def digest(data: str | bytes) -> str:
-    import hashlib
-
     if isinstance(data, str):
         data = data.encode("utf-8", "backslashreplace")
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def without_escapes(line: str) -> str:
+    if "\x1b" not in line:
+        return line
+    return re.sub(_ESCAPE, "", line)
+
+
+def without_links(line: str) -> str:
+    return re.sub(_LINK, "", line)
+
+
+def width_wrapping(line: str) -> int:
+    return width(without_escapes(line))
+
+
+def wrap(line: str, columns: int, indent: int) -> list[str]:
+    """The lines after the first are indented. A long path or address is left whole."""
+    if width_wrapping(line) <= columns:
+        return [line]
+    lines = []
+    current = ""
+    used = 0
+    for space, word in _words(line, columns - indent):
+        needed = len(space) + width_wrapping(word)
+        if used + needed > columns and used > indent and width_wrapping(word):
+            lines.append(current)
+            current = " " * indent + word
+            used = width_wrapping(current)
+        else:
+            current += space + word
+            used += needed
+    return [*lines, current]
+
+
+def _words(line: str, room: int) -> Iterator[tuple[str, str]]:
+    """Each word, with the spaces before it."""
+    for space, word in re.findall(_WORD, line):
+        if width_wrapping(word) > room // 2 and width_wrapping(word) > len(without_escapes(word)):
+            # Scripts with wide letters have no spaces, and may be broken anywhere.
+            for letter in re.findall(f"{_ESCAPE}|.", word):
+                yield space, letter
+                space = ""
+        elif word:
+            yield space, word
+
+
+def hanging_indent(line: str, columns: int) -> int:
+    """Where the line's text begins: after its indent, its bullet or its last aligned column."""
+    start = without_escapes(line)[: columns // 2]
+    gap = start.rfind("  ")
+    indent = 0
+    if gap != -1:
+        indent = gap + 2
+    if start[indent : indent + 2] in ("- ", "* "):
+        indent += 2
+    return width(start[:indent])

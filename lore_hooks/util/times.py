@@ -1,8 +1,14 @@
-"""Times, as people say them."""
+"""Times, as people say them.
 
+Read a time as a person gives it. One without a zone is local.
+"""
+
+import re
 import time
+from datetime import date, datetime, timedelta
 
 from lore_hooks.util import text
+from lore_hooks.util.errors import LoreError
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -10,6 +16,12 @@ DAY = 24 * HOUR
 
 UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
 _SHORT_UNITS = {"year": "y", "month": "mo", "day": "d", "hour": "h", "minute": "m"}
+
+
+EXAMPLES = "such as 2026-03-01, yesterday or '3 days'"
+
+_UNITS = {"second": 1, "week": 7 * DAY, **UNITS}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 def _age(moment: float) -> tuple[int, str] | None:
@@ -35,3 +47,43 @@ def short_age(moment: float) -> str:
         return "now"
     number, unit = age
     return f"{number}{_SHORT_UNITS[unit]}"
+
+
+def start(words: str) -> float:
+    """A day stands for its beginning."""
+    return _moment(words, datetime.min)
+
+
+def end(words: str) -> float:
+    """A day stands for its end."""
+    return _moment(words, datetime.max)
+
+
+def _moment(words: str, time_of_day: datetime) -> float:
+    plain = " ".join(words.lower().split())
+    span = re.fullmatch(r"([0-9]{1,6}) ?([a-z]+?)s?(?: ago)?", plain)
+    if span and span[2] in _UNITS:
+        return time.time() - int(span[1]) * _UNITS[span[2]]
+    try:
+        day = _day(plain)
+        if day:
+            return datetime.combine(day, time_of_day.time()).timestamp()
+        moment = from_iso(plain.upper())
+        # A time that `lore log` printed has lost its fraction of a second.
+        return moment.replace(microsecond=time_of_day.microsecond).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise LoreError(f"{words!r} is not a time. Give one {EXAMPLES}.") from None
+
+
+def _day(plain: str) -> date | None:
+    if plain in _DAYS_AGO:
+        return date.today() - timedelta(days=_DAYS_AGO[plain])
+    if len(plain) <= len("2026-03-01"):
+        return date.fromisoformat(plain)
+    return None
+
+
+def from_iso(written: str) -> datetime:
+    """Python 3.10 takes no `Z`, and only three or six digits of a fraction."""
+    written = re.sub(r"\.(\d+)", lambda match: "." + match[1][:6].ljust(6, "0"), written, count=1)
+    return datetime.fromisoformat(re.sub("Z$", "+00:00", written))

@@ -1,6 +1,7 @@
 """Calls to Windows that Python does not offer. No other system loads this."""
 
 import ctypes
+import errno
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -48,8 +49,6 @@ def mutex(name: str, patience: float | None) -> Iterator[bool]:
 
 
 def _acquire(handle: c_void_p, patience: float | None) -> bool:
-    import errno
-
     start = time.monotonic()
     while True:
         # In steps, because Ctrl-C does not end the wait.

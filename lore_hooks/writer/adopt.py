@@ -1,19 +1,22 @@
-"""Copy an orphaned store into the current one, overwriting nothing."""
+"""Copy an orphaned store into the current one, overwriting nothing.
+
+What an old store still holds that the current one has not been given.
+"""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from lore_hooks.agents import shared
-from lore_hooks.memories import index_edits, leftovers, parser, pointers
+from lore_hooks.memories import index_edits, parser, pointers, scanner
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.state import places
-from lore_hooks.util import encoding, spelling, system
-from lore_hooks.util.errors import LoreError
+from lore_hooks.state import projects
+from lore_hooks.util import encoding, files, spelling, system, text
+from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import changes
 from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 
@@ -49,7 +52,7 @@ def find_source(project: Project, given: str) -> Path:
     if by_old_path.is_dir():
         return by_old_path
     path = shared.store_beside_transcripts(project, path) or path
-    known = [spelling.canonical(use.folder) for use in places.stores(project.layout)]
+    known = [spelling.canonical(use.folder) for use in projects.stores(project.layout)]
     # Any other folder's Markdown files are not memories, and would be sent to a model.
     if path.is_dir() and (
         path.name == "memory" or (path / pointers.INDEX_FILE).exists() or str(path) in known
@@ -69,7 +72,7 @@ def plan(project: Project, folder: Path) -> Plan:
     copies: list[Copy] = []
     taken: set[str] = set()
     has_facts = False
-    for file, data in leftovers.find(places.adopted(project.layout), source, store, project.warn):
+    for file, data in find(projects.adopted(project.layout), source, store, project.warn):
         if pointers.is_index(file.key):
             has_facts = True
         else:
@@ -102,7 +105,7 @@ def adopt(project: Project, folder: Path) -> tuple[Plan, Outcome]:
         outcome = writer.apply(additions, add_lines)
     copied = [copy for copy in planned.copies if copy.name not in outcome.failures]
     if not outcome.failures:
-        places.add_adopted(project.layout, leftovers.digests(planned.source))
+        projects.add_adopted(project.layout, digests(planned.source))
     return replace(planned, copies=copied), outcome
 
 
@@ -154,3 +157,43 @@ def _pointer(copy: Copy) -> str:
     if not note:
         return index_edits.pointer_line(copy.name, copy.name, None)
     return index_edits.pointer_line(note.name, copy.name, note.description)
+
+
+def _contents(store: Store, warn: Callable[[str], None]) -> list[tuple[File, bytes]]:
+    found = []
+    for file in sorted(scanner.scan(store, warn), key=lambda file: file.key):
+        try:
+            found.append((file, files.read(file.path)))
+        except OSError as error:
+            warn(f"skipped {explain(error)}")
+    return found
+
+
+def _digest(old: Store, data: bytes) -> str:
+    return text.digest(os.fsencode(os.path.realpath(old.folder)) + data)
+
+
+def find(
+    adopted: Collection[str], old: Store, current: Store, warn: Callable[[str], None]
+) -> list[tuple[File, bytes]]:
+    """The files to adopt. The index is one only if it has facts that the current index lacks."""
+    held = _contents(old, warn)
+    if not held:
+        return []
+    present = {data for _, data in _contents(current, lambda _: None)}
+    have = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
+
+    def is_new(file: File, data: bytes) -> bool:
+        if data in present or _digest(old, data) in adopted:
+            return False
+        if not pointers.is_index(file.key):
+            return True
+        facts = pointers.own_facts(pointers.read_lines(file.path))
+        return any(fact.strip() not in have for fact in facts.values())
+
+    return [(file, data) for file, data in held if is_new(file, data)]
+
+
+def digests(old: Store) -> list[str]:
+    """Recorded after an adoption, so that a copy that is edited or forgotten is not made again."""
+    return [_digest(old, data) for _, data in _contents(old, lambda _: None)]

@@ -1,11 +1,17 @@
-"""The text of a memory file: a new one in Claude Code's format, or an edit of one."""
+"""The text of a memory file: a new one in Claude Code's format, or an edit of one.
 
+The globs that a user gives for a note, as they go into its frontmatter.
+"""
+
+import os
 import re
 import time
 from collections.abc import Sequence
 
-from lore_hooks.memories import frontmatter, note_paths
-from lore_hooks.util import text
+from lore_hooks.memories import frontmatter
+from lore_hooks.memories.frontmatter import MAX_GLOBS, MAX_LENGTH
+from lore_hooks.project import Project
+from lore_hooks.util import spelling, system, text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
@@ -156,7 +162,7 @@ def _with_inner_paths(head: list[str], value: str | None) -> list[str]:
         indent = "".join(entry.indent for entry in frontmatter.entries(head)[:1])
         return [*head, f"{indent}metadata:", f"{indent}  paths: {value}"]
     lines = head[block.start : block.end]
-    if not value and not note_paths.read(lines):
+    if not value and not frontmatter.read(lines):
         return head
     opening = lines[0]
     inner = lines[1:]
@@ -199,3 +205,38 @@ def _as_block(lines: list[str]) -> list[str]:
     except (yaml.YAMLError, AttributeError, TypeError, ValueError):
         raise LoreError("its `metadata` is not a YAML mapping. Mend that by hand.") from None
     return [f"  {line}" for line in dumped.splitlines() if line != "{}"]
+
+
+def checked(project: Project, given: Sequence[str]) -> tuple[str, ...]:
+    """Each from the repository's root, once. Blank ones are dropped."""
+    found = [_from_root(project, glob.strip()) for glob in given if glob.strip()]
+    globs = tuple(dict.fromkeys(found))
+    if len(globs) > MAX_GLOBS:
+        raise LoreError(f"a memory takes at most {MAX_GLOBS} paths. Use wider globs.")
+    return globs
+
+
+def _from_root(project: Project, glob: str) -> str:
+    if not glob.isprintable():
+        raise LoreError(f"{glob!r} is not a path")
+    relative = system.with_slashes(os.path.normpath(glob))
+    if relative.startswith("/") or os.path.splitdrive(glob)[0]:
+        relative = _relative(project, os.path.abspath(glob))
+    if relative.split("/")[0] == "..":
+        raise LoreError(f"{glob} is outside the repository. Give a glob from its root.")
+    if relative == ".":
+        return "**"
+    if glob.endswith(("/", os.sep)):
+        relative += "/"
+    if len(relative) > MAX_LENGTH:
+        raise LoreError(f"a path is over {MAX_LENGTH} characters. Use a shorter glob.")
+    return relative
+
+
+def _relative(project: Project, path: str) -> str:
+    # The repository may have been reached through a link.
+    for full in (path, os.path.realpath(path)):
+        checkout = project.checkout_of(full)
+        if checkout:
+            return spelling.in_checkout(full, checkout)
+    raise LoreError(f"{path} is outside the repository. Give a glob from its root.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lore_hooks import recall
 from lore_hooks.agents import shared
-from lore_hooks.history import database, location, lookup, versions
+from lore_hooks.history import database, lookup, versions
 from lore_hooks.history.versions import DELETED
 from lore_hooks.memories import index_edits, memory, pointers
 from lore_hooks.memories.memory import Memory
@@ -42,7 +42,7 @@ def find(project: Project, names: Sequence[str], *, or_deleted: bool = False) ->
 
 def _deleted(project: Project, store: Store) -> list[Memory]:
     latest = []
-    if location.exists(project):
+    if database.exists(project):
         with suppress(OSError, LoreError), database.opened(project) as db:
             latest = versions.latest_of_each(db)
     gone = [one for one in latest if one.change == DELETED and one.prefix == store.prefix]

@@ -8,19 +8,18 @@ from typing import NamedTuple
 
 from lore_hooks import agents, recall
 from lore_hooks.agents import linked, shared
-from lore_hooks.history import database, location, lookup, renames, versions
+from lore_hooks.history import database, lookup, renames, versions
 from lore_hooks.history.versions import DELETED, Version
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
 from lore_hooks.mirror import erasing
 from lore_hooks.project import Project, open_project
-from lore_hooks.semantic import location as semantic_location
 from lore_hooks.semantic import vectors
 from lore_hooks.state import cues, last_sync, marks, projects, reminder_log
 from lore_hooks.util import dirs, files, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import changes, copies, deleting, drafts, old_pointers, targets
+from lore_hooks.writer import changes, deleting, restoring, targets, undo
 
 
 def to_purge(project: Project, name: str) -> Memory:
@@ -63,7 +62,7 @@ def purge(project: Project, name: str) -> str:
     live = recall.memories(project, bodies=False)
     known = _known(project, live)
     note = known[lookup.id_among(list(known.values()), name)]
-    for path in [*location.set_aside(project), *cues.set_aside(project.id)]:
+    for path in [*database.set_aside(project), *cues.set_aside(project.id)]:
         project.warn(f"{path} is a damaged file, which may still hold the memory. Delete it.")
     if last_sync.read(project.id):
         project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
@@ -81,9 +80,9 @@ def purge(project: Project, name: str) -> str:
         _erase_records(project, one, indexes, problems)
     # This records the index without the pointer, and takes the memory out of the mirror.
     recall.refresh(project)
-    if problems and location.exists(project):
-        problems.append(f"{location.database(project)}: kept, so that you can run this again")
-    elif location.exists(project):
+    if problems and database.exists(project):
+        problems.append(f"{database.database(project)}: kept, so that you can run this again")
+    elif database.exists(project):
         with _noting(problems):
             _erase_versions(project, names, indexes)
     _raise_if_any(note.id, problems + _erase_caches(project, names, indexes))
@@ -115,7 +114,7 @@ def _raise_if_any(memory_id: str, problems: Sequence[str]) -> None:
 def _names(project: Project, note: Memory, known: Mapping[str, Memory]) -> list[_Name]:
     """Return the memory's present name and its earlier ones. Warn of memories that resemble it."""
     found = []
-    with database.opened(project) if location.exists(project) else database.empty() as db:
+    with database.opened(project) if database.exists(project) else database.empty() as db:
         lineage = renames.lineage(db, note.id)
         for memory_id in dict.fromkeys([note.id, *(one.id for one in lineage.rows)]):
             rows = [one for one in lineage.rows if one.id == memory_id]
@@ -140,7 +139,7 @@ def _erase_records(
         if not name.is_taken:
             with _noting(problems):
                 _drop_pointer(project, name.link_names)
-        for folder in copies.folders(project):
+        for folder in undo.folders(project):
             with _noting(problems):
                 _erase_copy(folder, name, indexes)
     if name.is_taken:
@@ -150,7 +149,7 @@ def _erase_records(
                 cues.remove(project.id, memory.id)
         return
     with _noting(problems):
-        drafts.erase(project, memory.id)
+        undo.erase(project, memory.id)
     for project_id, memory_id in [(project.id, memory.id), *_linked_as(project, memory)]:
         for erase in (cues.erase, reminder_log.erase, marks.erase):
             with _noting(problems):
@@ -177,24 +176,24 @@ def _erase_caches(project: Project, names: Sequence[_Name], indexes: Sequence[st
     folder = shared.store(project).folder
     index_paths = [str(folder / one) for one in indexes]
     unwanted, problems = erasing.erase(project, file_names, digests, index_paths)
-    for path in semantic_location.all_vectors():
+    for path in vectors.all_vectors():
         with _noting(problems):
             vectors.erase(path, unwanted)
     return problems
 
 
 def _erase_old_indexes(project: Project, memory_id: str) -> None:
-    if location.exists(project):
+    if database.exists(project):
         with database.opened(project) as db:
             versions.erase_old(db, memory_id)
             database.compact(db)
     if memory_id.startswith(shared.PREFIX):
-        for folder in copies.folders(project):
+        for folder in undo.folders(project):
             (folder / pointers.INDEX_FILE).unlink(missing_ok=True)
 
 
 def _kept(project: Project) -> list[Version]:
-    if not location.exists(project):
+    if not database.exists(project):
         return []
     with database.opened(project) as db:
         return versions.latest_of_each(db)
@@ -203,7 +202,7 @@ def _kept(project: Project) -> list[Version]:
 def _copied(project: Project) -> list[Memory]:
     """The notes that have saved copies, by file name alone."""
     found = []
-    for folder in copies.folders(project):
+    for folder in undo.folders(project):
         for path in folder.rglob("*.[mM][dD]"):
             key = path.relative_to(folder).as_posix()[:-3]
             fields = dict.fromkeys(Memory._fields, "") | {"id": shared.PREFIX + key, "name": key}
@@ -248,7 +247,7 @@ def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index:
     link_names = targets.names_in(store, index, name.link_names)
     for version in by_digest.values():
         data = versions.data(db, version)
-        rest = old_pointers.without(data, link_names, pointers.folder_of(index))
+        rest = restoring.without(data, link_names, pointers.folder_of(index))
         if rest != data:
             versions.rewrite(db, version, rest)
 
@@ -270,6 +269,6 @@ def _erase_copy(folder: Path, name: _Name, indexes: Sequence[str]) -> None:
 def _drop_from_copied_index(path: Path, names: set[str], folder: str) -> None:
     if os.path.exists(path):
         data = files.read(path, files.ANY_SIZE)
-        rest = old_pointers.without(data, names, folder)
+        rest = restoring.without(data, names, folder)
         if rest != data:
             files.replace(path, rest)

@@ -8,12 +8,12 @@ from pathlib import Path
 from lore_hooks import masking
 from lore_hooks.agents import shared
 from lore_hooks.memories import index_edits, parser, pointers
-from lore_hooks.memories.store import Note, Store
+from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.util import diffs, encoding, files, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, compose, copies, globs, targets
+from lore_hooks.writer import changes, compose, targets, undo
 from lore_hooks.writer.changes import FileChange, Indexes, Writer
 
 MAX_BODY_BYTES = 100_000
@@ -54,7 +54,7 @@ def save(
     if not (description or kind or body) and path_globs is None:
         raise LoreError("there is nothing to save. Give a description or a body.")
     if path_globs is not None:
-        path_globs = globs.checked(project, path_globs)
+        path_globs = compose.checked(project, path_globs)
     store = shared.writable_store(project)
     targets.target(project, store, name)  # A refusal must not create the store.
     with changes.writing(project, store) as writer:
@@ -96,7 +96,7 @@ def exists(project: Project, name: str) -> bool:
 
 def restore(project: Project, path: Path) -> Result:
     store = shared.writable_store(project)
-    copy = copies.read(path)
+    copy = undo.read(path)
     with changes.writing(project, store) as writer:
         old = files.read_if_present(store.folder / copy.file_name)
         change = FileChange(copy.file_name, old, copy.data, copy.mode)
@@ -140,7 +140,7 @@ def _check_size(body: str) -> None:
         )
 
 
-def _note(key: str, path: Path, data: bytes) -> Note:
+def _note(key: str, path: Path, data: bytes) -> ParsedMemory:
     try:
         note = parser.parse(key, encoding.decode(data), guess=False)
     except ValueError as error:

@@ -1,9 +1,26 @@
-"""Keep a file's old text before lore replaces it, and say how to get it back."""
+"""Keep a file's old text before lore replaces it, and say how to get it back.
+
+Copies of overwritten and deleted memories: `saved/<project id>/<time>/<path in the store>`.
+
+They are made only where the history cannot keep the text. Beside each lies the index as it was,
+so that the memory's pointer can come back too. In format 1 the first folder is named after the
+project's root.
+
+The files that an editor works on: `drafts/<project id>/<digest of the note's id>/*.md`.
+
+A draft is plain Markdown. It lies outside the store, so that no agent reads a half-made edit, and
+it stays until its text is in the note.
+"""
 
 import os
+import re
 import shlex
+import shutil
+import stat
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +28,14 @@ from typing import NamedTuple
 from lore_hooks import recall
 from lore_hooks.agents import shared
 from lore_hooks.git.layout import find_layout
-from lore_hooks.history import database, location, versions
+from lore_hooks.history import database, versions
 from lore_hooks.memories.pointers import INDEX_FILE
 from lore_hooks.memories.store import Store
-from lore_hooks.project import Project
+from lore_hooks.project import Project, open_project
+from lore_hooks.state import projects
 from lore_hooks.util import dirs, files, text
+from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import copies, drafts
 
 
 class OldText(NamedTuple):
@@ -62,7 +80,7 @@ class Keeper:
         # This also records the index as it is, whether or not it is among the texts.
         recall.refresh(project)
         found = {}
-        if texts and location.exists(project):
+        if texts and database.exists(project):
             with suppress(OSError, LoreError), database.opened(project) as db:
                 for name, data in texts.items():
                     key = text.from_file_name(name[:-3])
@@ -75,21 +93,21 @@ class Keeper:
         path = self._store.folder / name
         if self._store.prefix != shared.PREFIX:
             # A linked folder has no history, and `lore restore` does not write to it.
-            copy = drafts.create(self._project, self._store.prefix + name[:-3], data, data)
+            copy = create(self._project, self._store.prefix + name[:-3], data, data)
         else:
-            copy = copies.add(self._copies_folder, path, name, data)
+            copy = add(self._copies_folder, path, name, data)
             if name != INDEX_FILE:
                 return OldText(shlex.join(["lore", "restore", str(copy)]), copy=copy)
         return OldText(shlex.join(["cp", str(copy), str(path)]), copy=copy)
 
     @cached_property
     def _copies_folder(self) -> Path:
-        return copies.new_folder(self._project, self._store)
+        return new_folder(self._project, self._store)
 
 
 def mark_forgotten(project: Project, memory_ids: Iterable[str]) -> None:
     """Record that these deletions were meant, so that `lore restore --deleted` leaves them out."""
-    if not location.exists(project):
+    if not database.exists(project):
         return
     with suppress(OSError, LoreError), database.opened(project) as db:
         for memory_id in memory_ids:
@@ -117,3 +135,124 @@ def _is_here(project: Project) -> bool:
         return find_layout(os.getcwd()).root == project.layout.root
     except OSError:
         return False
+
+
+@dataclass(frozen=True)
+class Copy:
+    file_name: str
+    data: bytes
+    mode: int
+    index: list[str]
+
+
+def _folder() -> Path:
+    return dirs.state() / "saved"
+
+
+def new_folder(project: Project, store: Store) -> Path:
+    """Return a new folder for the copies of one change, with the index as it is now."""
+    moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()) + "-" + os.urandom(3).hex()
+    folder = _folder() / project.id / moment
+    files.make_folder(folder, 0o700)
+    files.replace(folder / INDEX_FILE, files.read_if_present(store.folder / INDEX_FILE) or b"")
+    return folder
+
+
+def add(folder: Path, original: Path, file_name: str, data: bytes) -> Path:
+    """Save a copy, with the original's mode, and return its path."""
+    files.replace(folder / file_name, data, _mode(original) if original.exists() else 0o600)
+    return folder / file_name
+
+
+def is_copy(path: Path) -> bool:
+    """Whether it is meant as the path of a copy, and not as a memory's name."""
+    return path.is_absolute() or dirs.inside(os.path.realpath(path), os.path.realpath(_folder()))
+
+
+def folders(project: Project) -> list[Path]:
+    """The folder of each saving from this project."""
+    owners = [project.id]
+    for checkout in project.checkouts:
+        if not os.path.exists(checkout) or project.owns(checkout):
+            owners.append(_format_1_name(checkout))
+    return [folder for owner in owners for folder in dirs.subfolders(_folder() / owner)]
+
+
+def _split(path: Path) -> tuple[Path, str]:
+    """The folder of one saving, and the memory's path in its store."""
+    path = path.resolve()
+    saved = _folder().resolve()
+    parts: tuple[str, ...] = ()
+    if path.is_relative_to(saved):
+        parts = path.relative_to(saved).parts
+    if len(parts) < 3 or path.suffix.lower() != ".md" or parts[2] == INDEX_FILE:
+        raise LoreError(f"{path} is not one of the memories that lore keeps under {saved}")
+    return saved.joinpath(*parts[:2]), "/".join(parts[2:])
+
+
+def read(path: Path) -> Copy:
+    folder, file_name = _split(path)
+    index = files.read_if_present(folder / INDEX_FILE) or b""
+    return Copy(file_name, files.read(path), _mode(path), Document.of(index).lines)
+
+
+def project_of(path: Path) -> str:
+    """A folder in the project that the copy is from."""
+    folder, _ = _split(path)
+    owner = folder.parent.name
+    here = open_project()
+    if here.id == owner:
+        return here.layout.top
+    for checkout in here.checkouts:
+        if _format_1_name(checkout) == owner and here.owns(checkout):
+            return here.layout.top
+    for known in projects.read():
+        is_named = owner in (known.id, _format_1_name(known.root))
+        if is_named and os.path.isdir(known.root) and open_project(known.root).id == known.id:
+            return known.root
+    raise LoreError(
+        f"nothing was changed: {path} is from another project, {owner}. "
+        "Run this there, or say where it goes with --project."
+    )
+
+
+def _format_1_name(root: str) -> str:
+    return f"{os.path.basename(root)[:40]}-{text.digest(root)[:8]}"
+
+
+def _mode(path: Path) -> int:
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+def _folder_drafts(project: Project, memory_id: str) -> Path:
+    return dirs.state() / "drafts" / project.id / text.digest(memory_id)
+
+
+def create(project: Project, memory_id: str, data: bytes, base: bytes) -> Path:
+    """`base` is the note's file as it is now."""
+    folder = _folder_drafts(project, memory_id)
+    files.make_folder(dirs.state(), 0o700)
+    files.make_folder(folder, 0o700)
+    title = re.sub(r"[^A-Za-z0-9]+", "-", memory_id.partition(":")[2])[-60:].strip("-")
+    path = folder / f"{title or 'note'}-{os.urandom(3).hex()}{_ending(base)}"
+    files.replace(path, data, 0o600)
+    return path
+
+
+def _ending(base: bytes) -> str:
+    return f"-{text.digest(base)[:8]}.md"
+
+
+def is_based_on(draft: Path, base: bytes) -> bool:
+    return draft.name.endswith(_ending(base))
+
+
+def of(project: Project, memory_id: str) -> list[Path]:
+    return sorted(_folder_drafts(project, memory_id).glob("*.md"))
+
+
+def erase(project: Project, memory_id: str) -> None:
+    """With the swap files and backups that an editor left."""
+    folder = _folder_drafts(project, memory_id)
+    if folder.exists():
+        shutil.rmtree(folder)

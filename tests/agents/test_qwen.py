@@ -6,7 +6,6 @@ from agents.sample_stores import ids
 from helpers import lore, note, slug, write
 
 from lore_hooks.agents import qwen
-from lore_hooks.agents.qwen import settings as qwen_settings
 from lore_hooks.project import open_project
 
 
@@ -49,7 +48,7 @@ def test_a_clones_qwen_settings_need_trust(env, repo, tmp_path):
     assert ids(env=env) == ["qwen-code:fact"]
 
 
-@pytest.mark.parametrize("parse", [qwen_settings.without_comments, qwen_settings.with_variables])
+@pytest.mark.parametrize("parse", [qwen.without_comments, qwen.with_variables])
 def test_qwens_settings_are_read_in_linear_time(parse):
     pieces = ['"', "\\", '\\"', "/*", "//", "*", "\n", "${", "$", "a"]
     for opening, unit in growth.near_matches(pieces, 30):
@@ -90,5 +89,5 @@ def test_sightings_and_the_users_folder(repo, home, tmp_path):
 def test_settings_in_utf16_are_not_passed_over_in_silence(tmp_path):
     path = write(tmp_path / "s.json", '{"advanced": {"runtimeOutputDir": "/a"}}'.encode("utf-16"))
     warnings = []
-    assert qwen_settings.runtime_folder(warnings.append, path) is None
+    assert qwen.runtime_folder(warnings.append, path) is None
     assert warnings == [f"left out the settings in {path}: it is not a valid JSON object in UTF-8"]

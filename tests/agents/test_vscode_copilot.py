@@ -4,7 +4,7 @@ import sys
 from agents.sample_stores import ids
 from helpers import new_repository, write
 
-from lore_hooks.agents import records, vscode
+from lore_hooks.agents import agent, vscode
 from lore_hooks.project import open_project
 
 DESKTOP = "Library/Application Support" if sys.platform == "darwin" else ".config"
@@ -38,8 +38,8 @@ def test_sightings_read_only_the_workspaces_with_a_store(repo, home, monkeypatch
     workspace(home, "c", "file:///a%00b")
     write(first.parent / "no-store/workspace.json", "{}")
     read = []
-    real = records.text_in_file
-    monkeypatch.setattr(records, "text_in_file", lambda *given: read.append(given) or real(*given))
+    real = agent.text_in_file
+    monkeypatch.setattr(agent, "text_in_file", lambda *given: read.append(given) or real(*given))
     found = vscode.AGENT.sightings(open_project())
     assert [one.folder for one in found] == [str(repo), None, None]
     assert found[0].store == first / MEMORIES / "repo"

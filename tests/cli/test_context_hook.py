@@ -12,7 +12,7 @@ from lore_hooks.util import deadline
 
 HOOK = ["context", "--format", "hook"]
 EVENT = {"hook_event_name": "SessionStart", "session_id": "s", "source": "compact"}
-TELL = "conversation_start.notice = lambda *given: print(json.dumps(given), file=sys.stderr)"
+TELL = "sessions.notice = lambda *given: print(json.dumps(given), file=sys.stderr)"
 
 
 @pytest.fixture(autouse=True)
@@ -28,8 +28,9 @@ def patched(patch, *arguments):
     """Run the hook with one of its parts replaced."""
     program = (
         "import itertools, json, os, signal, sys, time\n"
-        "from lore_hooks.cli import context_hook, main\n"
-        "from lore_hooks.hooks.agent import conversation_start, start_up\n"
+        "from lore_hooks.cli import agent_commands, main\n"
+        "from lore_hooks.hooks.agent import sessions\n"
+        "from lore_hooks.recall import startup_index\n"
         f"{patch}\n"
         "main.main()"
     )
@@ -121,21 +122,21 @@ def test_the_event_is_passed_on_before_anything_can_fail():
 
 
 def test_a_fault_in_passing_the_event_on_does_not_cost_the_index():
-    assert has_index(patched("conversation_start.notice = None").stdout)
+    assert has_index(patched("sessions.notice = None").stdout)
 
 
 def test_a_fault_is_one_line_even_when_debugging(monkeypatch):
     monkeypatch.setenv("LORE_DEBUG", "1")
-    assert len(patched("start_up.index = None").stderr.splitlines()) == 1
+    assert len(patched("startup_index.index = None").stderr.splitlines()) == 1
 
 
 def test_an_interrupt():
-    patched("start_up.index = lambda *_, **__: signal.default_int_handler(2, None)")
+    patched("startup_index.index = lambda *_, **__: signal.default_int_handler(2, None)")
 
 
 def test_a_stall_is_ended(monkeypatch):
     monkeypatch.setenv("LORE_HOOK_SECONDS", "0.3")
-    done = patched("conversation_start.notice = lambda *_: time.sleep(10**6)")
+    done = patched("sessions.notice = lambda *_: time.sleep(10**6)")
     # On a busy machine the backstop, which is silent, may come first.
     assert done.stderr in (deadline.LATE.decode(), "")
 
@@ -143,7 +144,7 @@ def test_a_stall_is_ended(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the last resort exits with 1")
 def test_busy_c_code_is_ended(monkeypatch):
     monkeypatch.setenv("LORE_HOOK_SECONDS", "2")
-    patched("start_up.index = lambda *_, **__: sum(itertools.repeat(1))")
+    patched("startup_index.index = lambda *_, **__: sum(itertools.repeat(1))")
 
 
 def test_both_limits_are_nine_seconds():

@@ -7,8 +7,8 @@ from doctor_helpers import findings, indexed
 from helpers import TOKEN, commit, git, lore, note, snapshot, write
 from terminal import lore_in_terminal
 
-from lore_hooks.cli import doctor_fix, hook_repair
-from lore_hooks.doctor import note_fixes
+from lore_hooks.cli import doctor_command
+from lore_hooks.doctor import fixes
 from lore_hooks.installers.transaction import Change
 from lore_hooks.project import open_project
 from lore_hooks.util.errors import LoreError
@@ -57,7 +57,7 @@ def test_a_file_that_changed_after_it_was_shown_is_refused(repo, store):
     changes = [Change(one, one.read_bytes(), b"mended") for one in (path, other)]
     write(path, "newer")
     with pytest.raises(LoreError, match=r"a\.md was changed meanwhile"):
-        doctor_fix.apply(open_project(repo), changes)
+        doctor_command.apply(open_project(repo), changes)
     assert (path.read_text(), other.read_text()) == ("newer", "mended")
 
 
@@ -92,7 +92,7 @@ def test_a_broken_hook(repo):
     hook.chmod(0o644)
     assert "becomes executable" in lore("doctor", "--fix", "--dry-run", status=1).stdout
     assert findings("hook")
-    repair = hook_repair.plan(open_project(repo).layout)
+    repair = doctor_command.plan(open_project(repo).layout)
     lore("doctor", "--fix", "--yes")
     assert hook.read_text() == good
     assert os.access(hook, os.X_OK)
@@ -111,4 +111,4 @@ def test_a_broken_hook(repo):
     ],
 )
 def test_frontmatter_is_mended_only_if_there_is_one_way(old, new):
-    assert note_fixes.with_readable_frontmatter(old) == (new or old)
+    assert fixes.with_readable_frontmatter(old) == (new or old)

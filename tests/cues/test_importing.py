@@ -5,7 +5,7 @@ from cue_helpers import imported, listed, row
 from growth import assert_linear
 from helpers import TOKEN, lore, note, write
 
-from lore_hooks.cues import limits, rows
+from lore_hooks.cues import rows
 
 TWO = [json.loads(row("a", repo={"x": 1})), json.loads(row("b", words=["größe {"]))]
 LINES = "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in TWO)
@@ -80,14 +80,14 @@ WIDE = ["*", "**/*", "*.*", "/", ".", "*e*", "[a-z]*", "{*,src}"]
 )
 def test_what_is_never_stored(field, dropped, kept):
     warnings = []
-    assert limits.clean(field, BAD + dropped + kept, warnings.append) == kept
+    assert rows.clean(field, BAD + dropped + kept, warnings.append) == kept
     assert len(warnings) == len(BAD + dropped)
     assert TOKEN not in str(warnings)
 
 
 def test_the_number_is_bounded():
     warnings = []
-    assert len(limits.clean("words", [f"word{n}" for n in range(99)], warnings.append)) == 8
+    assert len(rows.clean("words", [f"word{n}" for n in range(99)], warnings.append)) == 8
     assert warnings == ["only the first 8 words are kept"]
 
 

@@ -6,7 +6,7 @@ import pytest
 from cue_helpers import cue_file, imported, listed, row
 from helpers import TOKEN, call, lore, lore_json, names, note, refusal, server
 
-from lore_hooks.state import cues, mutes
+from lore_hooks.state import cues, marks
 
 ID = "0123456789abcdef"
 SOME = cues.Cues("specific", ["src/*"], ["needle"], [], "digest")
@@ -39,9 +39,9 @@ def test_cues_wait_90_days_for_a_deleted_note(home, monkeypatch):
 
 def test_erasing_takes_the_mute_too():
     cues.put(ID, {"a": SOME, "b": SOME})
-    mutes.add(ID, "a")
+    marks.add(ID, "a")
     cues.erase(ID, "a")
-    assert (list(cues.read(ID)), mutes.read(ID)) == (["b"], set())
+    assert (list(cues.read(ID)), marks.read_mutes(ID)) == (["b"], set())
 
 
 def test_a_file_that_is_not_understood_is_never_written_over(home, store):

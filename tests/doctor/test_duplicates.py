@@ -1,7 +1,7 @@
 from doctor_helpers import findings, indexed
 
 from lore_hooks import recall
-from lore_hooks.doctor import duplicates
+from lore_hooks.doctor import contents
 from lore_hooks.project import open_project
 
 TEXT = " ".join(f"word{number}" for number in range(40))
@@ -21,12 +21,12 @@ def test_each_of_many_like_notes_meets_only_a_few(repo, store, monkeypatch):
     (one,) = recall.memories(open_project(repo))
     met = []
 
-    class Votes(duplicates.Counter):
+    class Votes(contents.Counter):
         def most_common(self, count):
             met.append(len(self))
             return super().most_common(count)
 
-    monkeypatch.setattr(duplicates, "Counter", Votes)
+    monkeypatch.setattr(contents, "Counter", Votes)
     notes = [one._replace(id=f"claude-code:n{number}") for number in range(100)]
-    assert len(list(duplicates.find(notes))) == 99
-    assert max(met) == duplicates.MAX_FILED
+    assert len(list(contents.find(notes))) == 99
+    assert max(met) == contents.MAX_FILED

@@ -1,12 +1,12 @@
 from growth import assert_linear, near_matches
 
-from lore_hooks.edits import abridging
+from lore_hooks.installers import jsonc
 
 JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
 
 
 def abridge(text):
-    abridged = abridging.abridge(" " * abridging.LARGE + text, {"mcp": {"lore": {}}})
+    abridged = jsonc.abridge(" " * jsonc.LARGE + text, {"mcp": {"lore": {}}})
     abridged.restore(abridged.text)
 
 

@@ -19,9 +19,10 @@ from helpers import (
     write,
 )
 
-from lore_hooks.git import commands, compare
+from lore_hooks.git import commands
 from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import find_layout
+from lore_hooks.search import git_changes
 from lore_hooks.util import deadline
 
 
@@ -38,7 +39,10 @@ def changed(repo, store):
 
 
 def read_everything(found):
-    return [read(found).lines for read in (compare.staged, compare.unstaged, compare.on_branch)]
+    return [
+        read(found).lines
+        for read in (git_changes.staged, git_changes.unstaged, git_changes.on_branch)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +66,7 @@ def test_no_program_is_run(changed, tmp_path, key):
 def test_a_filter_that_cannot_be_turned_off_is_refused(changed):
     git("config", "filter.a=b.clean", "false")
     with pytest.raises(GitError, match="cannot be turned off"):
-        compare.unstaged(layout())
+        git_changes.unstaged(layout())
 
 
 def test_nothing_is_written_and_a_held_lock_is_no_obstacle(changed):
@@ -76,7 +80,7 @@ def test_nothing_is_written_and_a_held_lock_is_no_obstacle(changed):
 def test_a_git_inside_the_clone_is_not_run(changed, monkeypatch):
     script(changed / "git", "#!/bin/sh\nexit 3\n")
     monkeypatch.setenv("PATH", f".::{os.environ['PATH']}")
-    assert compare.staged(layout()).paths == ["src/token.py"]
+    assert git_changes.staged(layout()).paths == ["src/token.py"]
 
 
 def test_a_bare_repository_inside_a_clone_is_not_used(changed):
@@ -84,13 +88,13 @@ def test_a_bare_repository_inside_a_clone_is_not_used(changed):
     assert read_everything(find_layout(str(changed / "inner"))) == read_everything(layout())
     write(changed / "inner/.git/HEAD", "nonsense")
     with pytest.raises(GitError, match="bare repository"):
-        compare.staged(find_layout(str(changed / "inner")))
+        git_changes.staged(find_layout(str(changed / "inner")))
 
 
 def test_a_damaged_repository_does_not_give_way_to_the_one_around_it(changed):
     write(changed / "src/.git/HEAD", "nonsense")
     with pytest.raises(GitError, match="not a git repository"):
-        compare.staged(find_layout(str(changed / "src")))
+        git_changes.staged(find_layout(str(changed / "src")))
 
 
 def test_another_users_repository_is_refused(changed):
@@ -98,7 +102,7 @@ def test_another_users_repository_is_refused(changed):
         pytest.skip("only root can give a folder away")
     os.chown(changed, 12345, 12345)
     with pytest.raises(GitError, match=r"safe\.directory"):
-        compare.staged(layout())
+        git_changes.staged(layout())
 
 
 def test_the_variables_of_another_repositorys_hook_are_not_inherited(changed, monkeypatch):

@@ -6,9 +6,10 @@ import pytest
 from git_helpers import gits_paths, layout, object_id
 from helpers import commit, git, git_version, new_repository, stage, write
 
-from lore_hooks.git import commands, compare, refs
+from lore_hooks.git import commands, refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.search import change as search_change
+from lore_hooks.search import git_changes
 from lore_hooks.util.errors import LoreError
 
 FORMATS = {
@@ -48,7 +49,7 @@ def test_staged_agrees_with_git(any_format, index):
     # write-tree in git 2.39 corrupts a sparse index that holds one.
     for step in (["--version"], ["write-tree"], ["add", "-N", "src/intended"]):
         git(*step)
-        found = sorted(compare.staged(find_layout(str(repo))).paths)
+        found = sorted(git_changes.staged(find_layout(str(repo))).paths)
         assert found == gits_paths("--cached") == ["new/file", "src/a", "src/gone"]
 
 
@@ -69,7 +70,7 @@ def test_branch_agrees_with_git(any_format, tmp_path):
     git("pack-refs", "--all")
     linked = find_layout(str(tree))
     assert refs.current_branch(linked) == "work"
-    assert compare.on_branch(linked).paths == gits_paths("main...work") == ["one", "two"]
+    assert git_changes.on_branch(linked).paths == gits_paths("main...work") == ["one", "two"]
 
 
 def test_a_cherry_pick_is_noticed(any_format):
@@ -83,14 +84,14 @@ def test_origin_head_names_the_default_branch(repo, tmp_path):
     git("clone", repo, tmp_path / "clone")
     git("switch", "-c", "main", cwd=tmp_path / "clone")
     commit(tmp_path / "clone", {"one": "1"})
-    assert compare.on_branch(find_layout(str(tmp_path / "clone"))).paths == ["one"]
+    assert git_changes.on_branch(find_layout(str(tmp_path / "clone"))).paths == ["one"]
 
 
 def test_unborn_head(tmp_path):
     git("init", tmp_path / "new")
     stage(tmp_path / "new", {"first": "1"})
     new = find_layout(str(tmp_path / "new"))
-    assert (compare.staged(new).paths, compare.on_branch(new).paths) == (["first"], ())
+    assert (git_changes.staged(new).paths, git_changes.on_branch(new).paths) == (["first"], ())
 
 
 def test_shallow_and_partial_clones(repo, tmp_path):
@@ -104,10 +105,10 @@ def test_shallow_and_partial_clones(repo, tmp_path):
     for name in ("shallow", "partial"):
         git("remote", "set-head", "origin", "main", cwd=tmp_path / name)
     with pytest.raises(LoreError, match="no commit shared"):
-        compare.on_branch(find_layout(str(tmp_path / "shallow")))
+        git_changes.on_branch(find_layout(str(tmp_path / "shallow")))
     with pytest.raises(LoreError, match="lacks its parent"):
-        compare.in_range(find_layout(str(tmp_path / "shallow")), "HEAD")
-    partial = compare.on_branch(find_layout(str(tmp_path / "partial")))
+        git_changes.in_range(find_layout(str(tmp_path / "shallow")), "HEAD")
+    partial = git_changes.on_branch(find_layout(str(tmp_path / "partial")))
     assert partial.paths == ["file"]
     assert partial.cuts[0].startswith("some changed lines were not read: git diff-tree failed")
     missing = git("rev-list", "--objects", "--missing=print", "--all", cwd=tmp_path / "partial")
@@ -119,20 +120,20 @@ def test_the_empty_tree_needs_no_file(any_format):
     paths = git("ls-files").stdout.splitlines()
     git("switch", "-c", "wiped")
     git("update-ref", "HEAD", git("commit-tree", empty, "-p", "HEAD", "-m", "Wipe").stdout.strip())
-    assert compare.on_branch(find_layout(".")).paths == paths
+    assert git_changes.on_branch(find_layout(".")).paths == paths
 
 
 def test_a_staged_change_of_mode_counts(repo):
     (repo / "README.md").chmod(0o755)
     git("add", "README.md")
-    assert compare.staged(layout()).paths == gits_paths("--cached") == ["README.md"]
+    assert git_changes.staged(layout()).paths == gits_paths("--cached") == ["README.md"]
 
 
 def test_replace_refs_are_followed(repo):
     git("switch", "--orphan", "work")
     commit(repo, {"README.md": "hello\n", "one": "1"})
     git("replace", "--graft", "HEAD", "main")
-    assert compare.on_branch(layout()).paths == gits_paths("main...work") == ["one"]
+    assert git_changes.on_branch(layout()).paths == gits_paths("main...work") == ["one"]
 
 
 def test_skewed_dates_do_not_move_the_merge_base(repo):
@@ -152,7 +153,7 @@ def test_skewed_dates_do_not_move_the_merge_base(repo):
     git("switch", "main")
     git("merge", "--no-ff", "-m", "Merge", side_commit("y"))
     git("switch", "work")
-    assert compare.on_branch(layout()).paths == gits_paths("main...work") == ["own"]
+    assert git_changes.on_branch(layout()).paths == gits_paths("main...work") == ["own"]
 
 
 LINES = [f"line {number}\n" for number in range(1, 31)]
@@ -166,7 +167,7 @@ def test_line_numbers_and_renames_are_kept(repo):
     stage(
         repo, {"new.py": "".join(["++ top\n", *LINES[:9], *LINES[10:20], "a\rb\r\n", *LINES[20:]])}
     )
-    change = compare.staged(layout())
+    change = git_changes.staged(layout())
     assert (change.paths, change.renames) == (["gone", "old.py", "new.py"], {"new.py": "old.py"})
     assert change.edits == [
         ("gone", "", "-- a comment", (), (1,)),
@@ -181,7 +182,7 @@ def test_any_name_is_read_in_any_kind_of_change(repo, quoting):
     for name in NAMES:
         git("mv", f"{name}.moved", f"{name}.new")
     stage(repo, {f"{name}.png": b"\0" for name in NAMES} | dict.fromkeys(NAMES, "text\n"))
-    change = compare.staged(layout())
+    change = git_changes.staged(layout())
     assert sorted(change.paths) == gits_paths("--cached")
     assert change.renames == {f"{name}.new": f"{name}.moved" for name in NAMES}
     assert {edit.path for edit in change.edits if edit.added == "text"} == set(NAMES)
@@ -194,7 +195,7 @@ def test_the_users_diff_settings_change_nothing(repo, tmp_path, monkeypatch):
     stage(repo, {"src/a.py": "".join(["first\n", *LINES, "last\n"])})
     write(repo / "README.md", "changed\n")
     monkeypatch.chdir(repo / "src")
-    readers = [compare.staged, compare.unstaged, compare.on_branch]
+    readers = [git_changes.staged, git_changes.unstaged, git_changes.on_branch]
     before = [read(layout()) for read in readers]
     settings = {
         "diff.noprefix": "true",
@@ -222,7 +223,7 @@ def test_a_large_change_shares_its_budget_among_all_files(repo):
     filler = "".join(f"filler line number {number}\n" for number in range(400))
     files = {f"a/{number:03}": f"head {number}\n{filler}" for number in range(600)}
     stage(repo, files | {"z/last": "needle\n"})
-    change = compare.staged(layout())
+    change = git_changes.staged(layout())
     assert [*change.paths, *change.further_paths] == gits_paths("--cached")
     assert len(change.paths) == search_change.MAX_RANKED_PATHS
     firsts = [edit.added.partition("\n")[0] for edit in change.edits]
@@ -248,18 +249,18 @@ def test_a_cut_at_any_place_keeps_the_line_numbers_right(repo, monkeypatch):
 def test_removed_lines_do_not_crowd_out_added_ones(repo):
     commit(repo, {"file": "".join(LINES) * 2000})
     stage(repo, {"file": "needle\n"})
-    assert compare.staged(layout()).edits[0].added == "needle"
+    assert git_changes.staged(layout()).edits[0].added == "needle"
 
 
 def test_files_past_a_limit_are_reported(repo, monkeypatch):
     stage(repo, {f"many/{number:04}": f"{number}\n" * 50 for number in range(900)})
     monkeypatch.setattr(commands, "MAX_PATCH_BYTES", 1000)
-    change = compare.staged(layout())
+    change = git_changes.staged(layout())
     assert 0 < len(change.edits) < len(change.paths) + len(change.further_paths) == 900
     assert change.cuts[-1] == "some changed lines were not read: the change is too large"
     monkeypatch.setattr(commands, "MAX_PATCH_BYTES", 10**9)
     monkeypatch.setattr(search_change, "MAX_FILES", 3)
-    change = compare.staged(layout())
+    change = git_changes.staged(layout())
     assert "only the first 3 changed files count" in change.cuts
     assert change.cuts[-1].endswith("the change is too large")
 
@@ -269,7 +270,7 @@ def test_a_damaged_blob_costs_lines_but_no_paths(repo):
     name = object_id(":bad")
     (repo / ".git/objects" / name[:2] / name[2:]).unlink()
     (repo / "bad").unlink()  # Or git would read this in its place.
-    change = compare.staged(layout())
+    change = git_changes.staged(layout())
     assert change.paths == ["bad", "good"]
     assert name in change.cuts[0]
 
@@ -295,5 +296,5 @@ def test_a_range(repo, revisions, paths, about):
         git("switch", branch)
         stage(repo, {name: name})
         git("commit", "-m", name)
-    change = compare.in_range(layout(), revisions)
+    change = git_changes.in_range(layout(), revisions)
     assert (change.paths, change.about, change.cuts) == (paths, about, [])

@@ -7,8 +7,9 @@ import pytest
 from git_helpers import layout, object_id
 from helpers import commit, git, git_version, lore, new_repository, note, write
 
-from lore_hooks.git import compare, refs
+from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout, linked_worktrees
+from lore_hooks.search import git_changes
 
 
 @pytest.mark.parametrize("extension", ["objectFormat=sha1", "preciousObjects=true"])
@@ -47,7 +48,7 @@ def test_refs_that_are_stored_in_another_folder(tmp_path, monkeypatch, storage):
     git("switch", "-c", "work")
     commit(repo, {"one": "1"})
     assert refs.current_branch(layout()) == "work"
-    assert compare.on_branch(layout()).paths == ["one"]
+    assert git_changes.on_branch(layout()).paths == ["one"]
 
 
 @pytest.fixture
@@ -117,7 +118,7 @@ def test_any_remote_names_the_default_branch(repo, tmp_path, monkeypatch, remote
     if branch == "main":
         git("remote", "set-head", remote, "--delete")
     assert refs.default_branch(layout()).name == branch
-    assert compare.on_branch(layout()).paths == ["ours"]
+    assert git_changes.on_branch(layout()).paths == ["ours"]
 
 
 def test_origin_comes_first_unless_its_head_is_gone(repo):

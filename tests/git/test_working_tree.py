@@ -6,8 +6,8 @@ import pytest
 from git_helpers import gits_paths
 from helpers import commit, git, new_repository, stage, write
 
-from lore_hooks.git import compare
 from lore_hooks.git.layout import find_layout
+from lore_hooks.search import git_changes
 
 INDEXES = {
     "plain": ["status"],
@@ -18,7 +18,7 @@ INDEXES = {
 
 
 def unstaged():
-    return compare.unstaged(find_layout(os.getcwd()))
+    return git_changes.unstaged(find_layout(os.getcwd()))
 
 
 @pytest.mark.parametrize("index", INDEXES)
@@ -47,7 +47,7 @@ def test_it_agrees_with_git(repo, index):
     assert {("src/edited", "new", "old"), ("src/gone", "", "old")} <= {
         one[:3] for one in change.edits
     }
-    assert sorted(compare.staged(find_layout(str(repo))).paths) == gits_paths("--cached")
+    assert sorted(git_changes.staged(find_layout(str(repo))).paths) == gits_paths("--cached")
 
 
 def test_converted_line_ends_are_no_change(repo):

@@ -6,7 +6,7 @@ import signal
 import sys
 
 from lore_hooks import recall
-from lore_hooks.history import location, recorder, retention, versions
+from lore_hooks.history import database, recorder, versions
 from lore_hooks.memories import scanner
 from lore_hooks.project import open_project
 
@@ -42,9 +42,9 @@ def main(step):
         recorder.BATCH_SECONDS = -1
         die_among_the_versions()
     elif step == "before the commit":
-        retention.prune = die
+        recorder.prune = die
     elif step == "before the mark":
-        location.mark_up_to_date = die
+        database.mark_up_to_date = die
     recall.refresh(open_project())
 
 

@@ -10,8 +10,8 @@ from helpers import lore, note
 from history_helpers import history_file
 
 from lore_hooks import recall
-from lore_hooks.history import database, location, losses, versions
-from lore_hooks.hooks.git import alarm
+from lore_hooks.history import database, losses, versions
+from lore_hooks.hooks.git import display
 from lore_hooks.memories import scanner
 from lore_hooks.project import open_project
 from lore_hooks.state import cues, reminder_log
@@ -87,7 +87,7 @@ def test_a_wrong_clock_does_not_silence_the_alarm(store, read_on, days):
     for name in "abcde":
         (store / f"{name}.md").unlink()
     read_on(*days)
-    assert "lost 5 memories" in alarm.lines(open_project())[0]
+    assert "lost 5 memories" in display.lines(open_project())[0]
     read_on(1)
     assert len(losses.find(open_project())) == 1
 
@@ -108,7 +108,7 @@ def test_only_a_whole_store_may_have_moved_to_the_account(store, read_on):
     shutil.rmtree(store)
     assert "your account" in lore("doctor", status=None).stdout
     lore("memories")
-    assert "your account" in alarm.lines(open_project())[-1]
+    assert "your account" in display.lines(open_project())[-1]
 
 
 @pytest.mark.parametrize("tables", [[], ["versions"], ["stores"], ["versions", "files", "stores"]])
@@ -123,5 +123,5 @@ def test_an_emptied_history_is_reported_as_damaged(home, store, tables):
         path.write_bytes(b"")
     assert "the history is damaged" in lore("doctor", status=None).stdout
     assert "damaged, and is set aside" in lore("restore", "--deleted").stderr
-    assert len(location.set_aside(open_project())) == 1
+    assert len(database.set_aside(open_project())) == 1
     assert lore("log", "a").stderr == ""

@@ -13,7 +13,7 @@ from helpers import lore, lore_json, note, run
 from history_helpers import history_file
 
 from lore_hooks import recall
-from lore_hooks.history import database, location, recorder, retention, versions
+from lore_hooks.history import database, recorder, versions
 from lore_hooks.project import open_project
 from lore_hooks.util.times import DAY
 
@@ -76,7 +76,7 @@ def next_day(monkeypatch):
 
 @pytest.fixture
 def small_limit(monkeypatch):
-    monkeypatch.setattr(retention, "MAX_BYTES", SMALL_LIMIT)
+    monkeypatch.setattr(recorder, "MAX_BYTES", SMALL_LIMIT)
 
 
 def kept():
@@ -87,7 +87,7 @@ def kept():
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         for version in versions.every(db):
             found.setdefault(version.name, []).append((version.change, versions.data(db, version)))
-    assert location.set_aside(project) == []
+    assert database.set_aside(project) == []
     return found
 
 
@@ -204,8 +204,8 @@ def test_a_year_of_daily_edits_stays_within_the_limit(home, notes, next_day, sma
 
 
 def test_current_versions_stay_even_beyond_the_limit(notes, next_day, monkeypatch):
-    monkeypatch.setattr(retention, "MAX_BYTES", 1)
-    monkeypatch.setattr(retention, "ROOM_FACTOR", 0)
+    monkeypatch.setattr(recorder, "MAX_BYTES", 1)
+    monkeypatch.setattr(recorder, "ROOM_FACTOR", 0)
     for _ in range(3):
         notes.write(*NAMES)
         next_day()

@@ -9,9 +9,8 @@ from helpers import BIN, lore, names, new_repository, note, run, write
 from history_helpers import events
 
 from lore_hooks.history import database, versions
-from lore_hooks.mirror import location
+from lore_hooks.mirror import database as mirror_database
 from lore_hooks.project import open_project
-from lore_hooks.semantic import location as semantic_location
 from lore_hooks.semantic import vectors
 from lore_hooks.state import cues
 from lore_hooks.util import text
@@ -113,10 +112,13 @@ def test_every_projects_caches_are_cleaned(home, repo, leak, tmp_path, days):
     lore("search", "key", "--all")
     linking = open_project(gadget)
     cues.put(linking.id, {"linked@widget:leak": cues.Cues("general", [], ["zebra"], [], "d")})
-    for older in (location.path_for(linking, 3), location.first_version_path(str(gadget))):
-        shutil.copy(location.path_for(linking), older)
+    for older in (
+        mirror_database.path_for(linking, 3),
+        mirror_database.first_version_path(str(gadget)),
+    ):
+        shutil.copy(mirror_database.path_for(linking), older)
     kept = {"unrelated": b"1"}
-    path = semantic_location.vectors(linking)
+    path = vectors.vectors(linking)
     vectors.add(path, "model", kept | {text.digest(leak.read_bytes()): b"zebra"})
     lore("forget", "leak", "--purge")
     assert holding(home) == []
@@ -135,7 +137,9 @@ def test_its_pointer_goes_from_the_versions_of_a_linked_index(store, leak):
 
 
 def test_a_locked_mirror_is_deleted(home, leak):
-    with closing(sqlite3.connect(location.path_for(open_project()), isolation_level=None)) as db:
+    with closing(
+        sqlite3.connect(mirror_database.path_for(open_project()), isolation_level=None)
+    ) as db:
         db.execute("BEGIN EXCLUSIVE")
         lore("forget", "leak", "--purge")
         assert holding(home) == []
@@ -146,7 +150,7 @@ def test_every_place_that_cannot_be_cleaned_is_named(home, leak):
     cues.put(project.id, {"claude-code:leak": cues.Cues("general", [], ["zebra"], [], "d")})
     lore("search", "key", "--all")
     digest = text.digest(leak.read_bytes())
-    vectors.add(semantic_location.vectors(project), "model", {digest: b"zebra"})
+    vectors.add(vectors.vectors(project), "model", {digest: b"zebra"})
     folders = [home / ".cache/lore", cues.path_for(project.id).parent]
     unshare = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or run(*unshare, "true", status=None).returncode:

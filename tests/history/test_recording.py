@@ -9,7 +9,7 @@ from lore_hooks import recall
 from lore_hooks.history import database, losses, recorder
 from lore_hooks.memories import scanner
 from lore_hooks.project import open_project
-from lore_hooks.util import when
+from lore_hooks.util import times
 from lore_hooks.util.errors import LoreError
 
 FIRST = ("added", "claude-code")
@@ -54,12 +54,12 @@ def test_diff_and_old_versions(store, notes):
 
 
 def test_times():
-    assert when.start("2026-03-01T10:00:00Z") == 1772359200
-    assert 86_399 < when.end("2026-03-01") - when.start("2026-03-01") < 86_400
-    assert when.start("Yesterday") < when.start("today") <= time.time()
+    assert times.start("2026-03-01T10:00:00Z") == 1772359200
+    assert 86_399 < times.end("2026-03-01") - times.start("2026-03-01") < 86_400
+    assert times.start("Yesterday") < times.start("today") <= time.time()
     for words in ("", "soon", "3", "3 cats", "2026-13-01", "9" * 50 + " days"):
         with pytest.raises(LoreError, match="is not a time"):
-            when.start(words)
+            times.start(words)
 
 
 def test_a_store_that_is_not_looked_at_is_not_deleted(home, store, notes, tmp_path):

@@ -26,8 +26,8 @@ HINT = (
 def stalled(hook, function, stall, seconds="0.3", platform=sys.platform):
     program = (
         "import itertools, re, sys, time\n"
-        "from lore_hooks import recall; from lore_hooks.hooks import entry, output\n"
-        "from lore_hooks.hooks.git import message\n"
+        "from lore_hooks import recall; from lore_hooks.hooks import entry\n"
+        "from lore_hooks.hooks.git import display, message\n"
         f"def stall(*arguments, **options):\n    {STALLS[stall]}\n"
         f"{function} = stall; sys.platform = {platform!r}\n"
         f"sys.exit(entry.{hook}())"
@@ -59,16 +59,16 @@ def test_the_limit_covers_the_first_steps(repo, function):
 
 def test_the_limit_covers_the_last_step(store):
     note(store, "a")
-    assert stalled("post_checkout", "output.say", "waiting", "2").returncode == 0
+    assert stalled("post_checkout", "display.say", "waiting", "2").returncode == 0
 
 
 @pytest.mark.parametrize("value", ["", "soon", "0", "-1", "nan", "inf"])
 def test_the_limit_is_two_seconds_unless_another_is_chosen(monkeypatch, value):
-    assert deadline.seconds() == 600
+    assert deadline.seconds_deadline() == 600
     monkeypatch.setenv("LORE_HOOK_SECONDS", value)
-    assert 1 < deadline.seconds() < 2
+    assert 1 < deadline.seconds_deadline() < 2
     monkeypatch.delenv("LORE_HOOK_SECONDS")
-    assert 1 < deadline.seconds() < 2
+    assert 1 < deadline.seconds_deadline() < 2
 
 
 def test_a_held_lock_costs_neither_the_commit_nor_the_reminder(repo, store):

@@ -11,7 +11,7 @@ from helpers import BIN, TOKEN, lore, run, snapshot, write
 
 from lore_hooks import masking
 from lore_hooks.installers import connect, jsonc
-from lore_hooks.installers.edit import Commands
+from lore_hooks.installers.agent_entries import Commands
 from lore_hooks.state import settings
 from lore_hooks.util import files
 from lore_hooks.util.encoding import Document

@@ -6,7 +6,7 @@ import yaml
 from helpers import BIN, commit, git, lore, note, run, script, snapshot, stage, write
 
 from lore_hooks.git.layout import find_layout
-from lore_hooks.installers import frameworks, pre_commit, pre_commit_config
+from lore_hooks.installers import pre_commit, pre_commit_config
 from lore_hooks.util.errors import LoreError
 
 SUMMARY = "lore: 1 memory for widget"
@@ -171,7 +171,7 @@ def test_through_prek(repo, tmp_path, published):
         "hooks", "install", "--via", "pre-commit", "--repo", source, "--rev", "v1.0", env=installing
     )
     # In a hook file or in git's configuration, according to git's version.
-    assert frameworks.runners(find_layout(str(repo)))["post-checkout"].framework == "prek"
+    assert pre_commit.runners(find_layout(str(repo)))["post-checkout"].framework == "prek"
     assert lore("hooks", "status").stdout.count("installed via pre-commit\n") == 2
     assert_both_hooks_speak_once(repo, tmp_path)
     (repo / ".git/lore/reminded.json").unlink()
@@ -179,7 +179,7 @@ def test_through_prek(repo, tmp_path, published):
     assert_both_hooks_speak_once(repo, tmp_path)
     lore("hooks", "uninstall")
     assert (switch(), (repo / CONFIG).read_text()) == ("Reset branch 'work'\n", OTHER_HOOK)
-    assert list(frameworks.runners(find_layout(str(repo)))) == ["pre-commit"]
+    assert list(pre_commit.runners(find_layout(str(repo)))) == ["pre-commit"]
 
 
 def test_a_failed_install_keeps_the_teams_entry(repo):

@@ -8,7 +8,7 @@ from helpers import TOKEN, commit, git, lore, run, script, snapshot, write
 
 from lore_hooks.git.layout import find_layout
 from lore_hooks.hooks.git import script as hook_script
-from lore_hooks.installers import pre_commit, pre_commit_config, programs, shebang
+from lore_hooks.installers import pre_commit, pre_commit_config, programs
 from lore_hooks.util.errors import LoreError
 
 CONFIG = ".pre-commit-config.yaml"
@@ -29,7 +29,7 @@ CONFIG = ".pre-commit-config.yaml"
     ],
 )
 def test_shells(line):
-    assert shebang.is_shell_script(f'#!{line}\nexec other "$0"\n'.encode())
+    assert programs.is_shell_script(f'#!{line}\nexec other "$0"\n'.encode())
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_shells(line):
     ],
 )
 def test_other_interpreters(line):
-    assert not shebang.is_shell_script(f"#!{line}\n".encode())
+    assert not programs.is_shell_script(f"#!{line}\n".encode())
 
 
 @pytest.mark.parametrize("broken", [True, False])

@@ -7,20 +7,13 @@ import pytest
 from growth import assert_linear, near_matches
 
 from lore_hooks import agents
-from lore_hooks.agents.setup import JsonHook
+from lore_hooks.agents.agent import JsonHook
 from lore_hooks.hooks.git import script
-from lore_hooks.installers import (
-    agent_entries,
-    connect,
-    edit,
-    git_hooks,
-    pre_commit_config,
-    shebang,
-)
+from lore_hooks.installers import agent_entries, connect, git_hooks, pre_commit_config, programs
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
-COMMANDS = edit.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
+COMMANDS = agent_entries.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
 HOOK = agent_entries.hook(JsonHook(Path("settings.json"), "SessionStart", allows_comments=True), {})
 JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
 TOML = ["#", "\n", " ", '"', "'", '"""', "\\\\", "[[a]]\n", "a.", "{", "[", "  # added by lore"]
@@ -41,7 +34,7 @@ def yaml(text):
 
 def hook_file(text):
     git_hooks.is_broken(text.encode())
-    shebang.is_shell_script(text.encode())
+    programs.is_shell_script(text.encode())
 
 
 def document(text):
@@ -59,7 +52,7 @@ def session_hook(text):
 
 
 def command(text):
-    edit.is_another_server({"command": text})
+    agent_entries.is_another_server({"command": text})
     agent_entries._OUR_HOOK.fullmatch(text)
 
 

@@ -3,7 +3,7 @@
 from helpers import git, lore, note, write
 
 from lore_hooks.project import open_project
-from lore_hooks.semantic import hub
+from lore_hooks.semantic import model
 from lore_hooks.semantic.model import FILES
 
 
@@ -25,11 +25,11 @@ def test_only_lores_own_files_go(home, repo, store, tmp_path):
     project_id = open_project().id
     earlier = [cache / "idle/123", cache / "widget-0123abcd.v1.sqlite3"]
     earlier += [state / "saved/widget-0123abcd/20240101T000000Z-0123ab/sub/a.md"]
-    for path in earlier + [model.folder / name for model in hub.MODELS for name in FILES]:
+    for path in earlier + [model.folder / name for model in model.MODELS for name in FILES]:
         write(path, "lore's")
     tops = [cache, state, home / ".config/lore", repo / ".git/lore"]
     folders = [*tops, *(state / name / project_id for name in ("history", "projects", "saved"))]
-    folders += [cache / "idle", cache / "models", hub.MODELS[0].folder, *cache.glob("sync/*")]
+    folders += [cache / "idle", cache / "models", model.MODELS[0].folder, *cache.glob("sync/*")]
     mine = {
         write(folder / name, "mine")
         for folder in folders

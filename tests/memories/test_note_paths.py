@@ -5,7 +5,7 @@ import sys
 import pytest
 from growth import assert_linear
 
-from lore_hooks.memories import note_paths, parser
+from lore_hooks.memories import frontmatter, parser
 
 
 def paths(head):
@@ -44,4 +44,4 @@ def test_limits():
 
 @pytest.mark.parametrize("unit", ["'", '"\\', "[", "{a,", " "])
 def test_it_is_linear(unit):
-    assert_linear(lambda value: note_paths.read([value]), "paths: '", unit, "x", size=1000)
+    assert_linear(lambda value: frontmatter.read([value]), "paths: '", unit, "x", size=1000)

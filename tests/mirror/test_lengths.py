@@ -1,8 +1,8 @@
 from helpers import mirrors, note
 
 from lore_hooks import recall
-from lore_hooks.git.change import Change, Edit
 from lore_hooks.project import open_project
+from lore_hooks.search.change import Change, Edit
 
 
 def score():

@@ -9,11 +9,11 @@ import pytest
 from helpers import lore, mirrors, names, note, run, snapshot, write
 
 from lore_hooks import agents, recall
-from lore_hooks.git.change import Change
 from lore_hooks.memories import parser, scanner
-from lore_hooks.mirror import database, indexer, location, update
+from lore_hooks.mirror import database, indexer, refresh
 from lore_hooks.project import open_project
 from lore_hooks.search import relevance
+from lore_hooks.search.change import Change
 
 
 def contents():
@@ -203,7 +203,7 @@ def test_four_readers_of_a_cold_mirror_index_it_once(store, monkeypatch, indexed
 
 
 def as_older_mirror(mirror):
-    return shutil.copy(mirror, location.first_version_path(os.getcwd()))
+    return shutil.copy(mirror, database.first_version_path(os.getcwd()))
 
 
 def test_an_older_mirror_stays_until_it_holds_deleted_text(store):
@@ -248,10 +248,10 @@ def test_scrubbing_that_is_cut_short_carries_on(store, monkeypatch):
     gone = note(store, "gone", "zymurgist")
     contents()
     gone.unlink()
-    pause = update.Update.pause
-    monkeypatch.setattr(update, "BATCH_SECONDS", -1)
+    pause = refresh.Update.pause
+    monkeypatch.setattr(refresh, "BATCH_SECONDS", -1)
     monkeypatch.setattr(indexer, "MERGE_PAGES", 4)
-    monkeypatch.setattr(update.Update, "pause", stop)
+    monkeypatch.setattr(refresh.Update, "pause", stop)
     for runs in range(200):  # noqa: B007
         with suppress(KeyboardInterrupt):
             contents()

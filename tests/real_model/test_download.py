@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from helpers import BIN, run, write
 
-from lore_hooks.semantic import hub
+from lore_hooks.semantic import model
 from lore_hooks.semantic.model import FILES
 
 HUB_TOKEN = "the-users-hub-token"
@@ -20,8 +20,8 @@ def local_hub():
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             requests.append(f"{self.requestline}\n{self.headers}")
-            self.send_response(200 if hub.MODELS[1].name in self.path else 401)
-            self.send_header("X-Repo-Commit", hub.MODELS[1].revision)
+            self.send_response(200 if model.MODELS[1].name in self.path else 401)
+            self.send_header("X-Repo-Commit", model.MODELS[1].revision)
             self.send_header("ETag", '"0"')
             self.send_header("Content-Length", "2")
             self.end_headers()
@@ -49,7 +49,7 @@ def test_the_users_token_is_not_sent(repo, home, local_hub, kept_in):
         env[kept_in] = HUB_TOKEN
     assert "cannot be used" in run(BIN / "lore", "semantic", "enable", env=env, status=1).stderr
     sent = "\n".join(requests)
-    assert hub.MODELS[0].name in sent
-    assert all(f"{hub.MODELS[1].revision}/{name}" in sent for name in FILES)
+    assert model.MODELS[0].name in sent
+    assert all(f"{model.MODELS[1].revision}/{name}" in sent for name in FILES)
     assert HUB_TOKEN not in sent
     assert "authorization" not in sent.lower()

@@ -13,7 +13,7 @@ import pytest
 from helpers import BIN, TOKEN, call, git, lore, lore_json, names, note, run, server, stage, write
 from terminal import in_terminal
 
-from lore_hooks.semantic import hub
+from lore_hooks.semantic import model as semantic_model
 from lore_hooks.semantic.model import FILES, Model
 
 # Read before the environment is emptied.
@@ -72,17 +72,17 @@ def copy_with(model, folder, name, data):
 
 
 def test_enable_says_what_it_downloads_and_how_large_that_is(downloaded, model):
-    (published,) = [one for one in hub.MODELS if one.name.endswith(model.name)]
+    (published,) = [one for one in semantic_model.MODELS if one.name.endswith(model.name)]
     megabytes = round(sum((model / name).stat().st_size for name in FILES) / 1e6)
     assert f"Downloading {published.name} ({megabytes} MB)" in downloaded[1]
     assert "Downloading" not in lore("semantic", "enable", env={"HOME": downloaded[0]}).stdout
 
 
-@pytest.mark.parametrize("published", hub.MODELS, ids=lambda one: one.name)
+@pytest.mark.parametrize("published", semantic_model.MODELS, ids=lambda one: one.name)
 def test_vectors_are_those_of_sentence_transformers(published, monkeypatch):
     for name, value in NETWORK.items():
         monkeypatch.setenv(name, value)
-    fetch = f"from lore_hooks.semantic import hub; hub.download(hub.{published!r})"
+    fetch = f"from lore_hooks.semantic import model; model.download(model.{published!r})"
     done = run(BIN / "python", "-c", f"try: {fetch}\nexcept hub.NotServedError: print('refused')")
     if "refused" in done.stdout:
         pytest.skip("this hub does not serve it")

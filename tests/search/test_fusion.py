@@ -1,4 +1,4 @@
-from lore_hooks.search import fusion
+from lore_hooks.search import matching
 from lore_hooks.search.matching import Results
 
 
@@ -14,39 +14,39 @@ def store(closest, others=0.55):
 
 
 def test_a_note_that_stands_out_by_meaning_is_an_answer():
-    fused = fusion.fuse(words({}), store(0.75), None)
+    fused = matching.fuse(words({}), store(0.75), None)
     assert fused.rowids[0] == 0
     assert fused.weak == set(fused.rowids[1:])
-    assert len(fused.weak) == fusion.MAX_WEAK
+    assert len(fused.weak) == matching.FUSION_MAX_WEAK
 
 
 def test_the_closest_note_is_weak_unless_it_is_both_close_and_ahead():
     for cosines in (store(0.75, others=0.7), store(0.5, others=0.2)):
-        fused = fusion.fuse(words({}), cosines, None)
+        fused = matching.fuse(words({}), cosines, None)
         assert fused.rowids[0] == 0
         assert fused.weak == set(fused.rowids)
 
 
 def test_a_partial_match_of_words_is_weak_if_its_meaning_is_far():
-    assert 0 in fusion.fuse(words({0: 0.7}), store(0.57), None).weak
-    assert 0 not in fusion.fuse(words({0: 0.7}), store(0.6), None).weak
-    assert 0 not in fusion.fuse(words({0: 0.9}), store(0.57), None).weak
+    assert 0 in matching.fuse(words({0: 0.7}), store(0.57), None).weak
+    assert 0 not in matching.fuse(words({0: 0.7}), store(0.6), None).weak
+    assert 0 not in matching.fuse(words({0: 0.9}), store(0.57), None).weak
 
 
 def test_a_note_without_a_vector_is_judged_by_its_words():
-    fused = fusion.fuse(words({99: 0.5}), store(0.57), None)
+    fused = matching.fuse(words({99: 0.5}), store(0.57), None)
     assert 99 in set(fused.rowids) - fused.weak
 
 
 def test_a_filter_holds_for_hits_by_meaning():
-    assert fusion.fuse(words({}), store(0.75), {4}).rowids == [4]
+    assert matching.fuse(words({}), store(0.75), {4}).rowids == [4]
 
 
 def test_a_corrected_word_does_not_settle_a_search():
-    assert fusion.is_settled(words({0: 1}))
-    assert not fusion.is_settled(words({0: 1}, guesses={"gift": ["git"]}))
-    assert not fusion.is_settled(words({0: 0.5}))
+    assert matching.is_settled(words({0: 1}))
+    assert not matching.is_settled(words({0: 1}, guesses={"gift": ["git"]}))
+    assert not matching.is_settled(words({0: 0.5}))
 
 
 def test_a_doubtful_match_counts_for_more_than_none():
-    assert fusion.fuse(words({0: 0}), store(0.58), None).rowids[0] == 0
+    assert matching.fuse(words({0: 0}), store(0.58), None).rowids[0] == 0

@@ -4,8 +4,8 @@ import pytest
 from helpers import note
 
 from lore_hooks import recall
-from lore_hooks.git.change import Change, Edit
 from lore_hooks.project import open_project
+from lore_hooks.search.change import Change, Edit
 from lore_hooks.state import cues
 
 NOTES = {

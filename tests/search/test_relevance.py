@@ -4,9 +4,9 @@ import pytest
 from helpers import commit, git, lore, lore_json, mirrors, note, stage, write
 
 from lore_hooks import recall
-from lore_hooks.git.change import Change
 from lore_hooks.project import open_project
 from lore_hooks.search import signals
+from lore_hooks.search.change import Change
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from helpers import note
 from lore_hooks import recall
 from lore_hooks.memories.scanner import File
 from lore_hooks.project import open_project
-from lore_hooks.search import emoji, languages, slips, snippets
+from lore_hooks.search import snippets, terms, variants
 from lore_hooks.state import cues
 
 BOTH_WAYS = [
@@ -101,7 +101,7 @@ def test_a_correction_to_another_word_is_weak(store, typed, weak):
     ("typed", "meant"), [("seperate", "separate"), ("untill", "until"), ("teh", "the")]
 )
 def test_slips(typed, meant):
-    assert slips.is_slip(typed, meant)
+    assert variants.is_slip(typed, meant)
 
 
 def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypatch):
@@ -123,7 +123,7 @@ def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypat
 
 @pytest.mark.parametrize("unit", ["a", "oe", "ß", "🇩", "👍🏽", "بِ"])
 def test_the_patterns_are_linear(unit):
-    for parse in (emoji.find, languages.key, lambda text: snippets._matches(text, ["ss"])):
+    for parse in (terms.find, variants.key_languages, lambda text: snippets._matches(text, ["ss"])):
         assert_linear(parse, "", unit)
 
 

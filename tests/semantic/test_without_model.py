@@ -5,7 +5,7 @@ import sys
 import tomli
 from helpers import CHECKOUT, lore, names, note, run
 
-from lore_hooks.semantic import extra
+from lore_hooks.semantic import model
 
 WITHOUT_EXTRA = (
     "import sys; sys.modules['numpy'] = None; from lore_hooks.cli.main import main; main()"
@@ -23,13 +23,13 @@ def test_under_pipx_the_command_is_for_pipx(tmp_path, monkeypatch):
     prefix.mkdir()
     (prefix / "pipx_metadata.json").touch()
     monkeypatch.setattr(sys, "prefix", str(prefix))
-    assert extra._installer() == ["pipx", "inject", "lore-hooks"]
+    assert model._installer() == ["pipx", "inject", "lore-hooks"]
 
 
 def test_the_command_installs_what_the_extra_lists():
     project = tomli.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     listed = project["optional-dependencies"]["semantic"]
-    assert sorted(extra.REQUIREMENTS.values()) == listed
+    assert sorted(model.REQUIREMENTS.values()) == listed
     assert not set(listed) & set(project["dependencies"])
 
 

@@ -10,7 +10,7 @@ from lore_hooks.state import (
     cues,
     footprint,
     last_sync,
-    mutes,
+    marks,
     projects,
     reminder_log,
     settings,
@@ -30,7 +30,7 @@ def save(name, entries):
 def test_the_encoding_makes_no_difference(codec):
     muted = '{\r\n "version": 1,\r\n "notes": {"café": {}}\r\n}'
     write(storage.path_for(ID, "mutes"), muted.encode(codec))
-    assert mutes.read(ID) == {"café"}
+    assert marks.read_mutes(ID) == {"café"}
     listed = f'[projects.{ID}]\r\nroot = "/café"\r\n'
     for ending in ("", "junk ["):
         write(projects.list_file(), (listed + ending).encode(codec))
@@ -54,7 +54,7 @@ def test_a_list_of_projects_in_windows_1252_loses_no_project():
 )
 def test_the_warning_about_a_damaged_record_names_the_cause(content, cause):
     write(storage.path_for(ID, "mutes"), content)
-    assert cause in mutes.problem(ID)
+    assert cause in marks.problem_mutes(ID)
 
 
 @pytest.mark.parametrize("slip", [{"scope": "General"}, {"words": "a"}, {"digest": None}])

@@ -7,7 +7,7 @@ import pytest
 from helpers import BIN, TOKEN, git, note, run, script, snapshot, write
 from machines import Machine, bare, push
 
-from lore_hooks.sync import applying, layout
+from lore_hooks.sync import exchange, remote
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
 
@@ -125,7 +125,7 @@ def test_a_slip_in_an_entry_deletes_it_on_neither_side(one, two, by_hand):
 
 def test_a_version_in_quotes_is_not_taken_for_a_later_one():
     with pytest.raises(LoreError, match="must be a number"):
-        layout.check_version(b'{"version": "1"}', "url")
+        remote.check_version(b'{"version": "1"}', "url")
 
 
 def test_a_lost_store_is_an_accident(one, two, synced):
@@ -242,7 +242,7 @@ def test_a_rejected_push_and_an_agents_write_are_merged(one, two, synced, monkey
     one.replace("a.md", "First", "1st")
     one.sync()
     note(two.store, "d")
-    apply = applying.apply
+    apply = exchange.apply
     meanwhile = [
         lambda: two.replace("a.md", "Second", "2nd"),
         lambda: (note(one.store, "e"), one.lore("sync")),
@@ -253,7 +253,7 @@ def test_a_rejected_push_and_an_agents_write_are_merged(one, two, synced, monkey
             meanwhile.pop(0)()
         return apply(*arguments)
 
-    monkeypatch.setattr(applying, "apply", disturbed)
+    monkeypatch.setattr(exchange, "apply", disturbed)
     two.sync()
     one.sync()
     assert one.files() == two.files()

@@ -16,11 +16,11 @@ from lore_hooks.doctor import store_checks, suggestions
 from lore_hooks.git.layout import find_layout
 from lore_hooks.installers import settings_edits, uninstall
 from lore_hooks.project import open_project
-from lore_hooks.recall import everywhere
+from lore_hooks.recall import all_projects
 from lore_hooks.recall.all_projects import Machine
-from lore_hooks.state import identity, links, projects
+from lore_hooks.state import projects, settings
 from lore_hooks.util import dirs, spelling
-from lore_hooks.writer import adopt, globs
+from lore_hooks.writer import adopt, compose
 
 STORED = "Caf\u00e9"
 OTHERS = ["caf\u00e9", "Cafe\u0301", "CAFE\u0301"]
@@ -99,15 +99,17 @@ def test_on_macos_a_named_path_takes_the_stored_spelling(cafe, macos):
 
 def test_a_project_listed_in_another_spelling_keeps_its_id(cafe, folding):
     layout = open_project(cafe).layout
-    listed_id = identity.find(layout).id[::-1]
+    listed_id = projects.find(layout).id[::-1]
     projects.put(projects.Known(listed_id, str(cafe.parent / OTHERS[0])))
-    assert identity.find(layout).id == listed_id
-    identity.record(layout, identity.find(layout), has_memories=True)
-    assert identity.find(layout) == (listed_id, True, True, False)
+    assert projects.find(layout).id == listed_id
+    projects.record(layout, projects.find(layout), has_memories=True)
+    assert projects.find(layout) == (listed_id, True, True, False)
 
 
 def test_a_link_to_the_project_itself_adds_nothing(cafe, folding, home):
-    link = links.Link("self", links.PROJECT, str(cafe.parent / OTHERS[0]), home / "x", "links.self")
+    link = settings.Link(
+        "self", settings.PROJECT, str(cafe.parent / OTHERS[0]), home / "x", "links.self"
+    )
     assert linked.stores_of(open_project(cafe), link) == []
 
 
@@ -126,7 +128,7 @@ def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
     project = open_project(cafe)
     projects.put(projects.Known(project.id, str(cafe.parent / OTHERS[2])))
     assert [one.root for one in Machine(project).projects] == [cafe]
-    assert everywhere.roots(project) == [str(cafe)]
+    assert all_projects.roots(project) == [str(cafe)]
     assert len(uninstall._repositories(uninstall.Removal(), project.layout)) == 1
 
 
@@ -168,7 +170,7 @@ def test_a_store_to_adopt_takes_the_stored_spelling(cafe, request):
 
 
 def test_a_glob_takes_the_stored_spelling(cafe, macos):
-    assert globs.checked(open_project(cafe), [f"{cafe}/SRC/*.py"]) == ("src/*.py",)
+    assert compose.checked(open_project(cafe), [f"{cafe}/SRC/*.py"]) == ("src/*.py",)
 
 
 def test_the_usual_comparison_asks_the_system_nothing(cafe, monkeypatch):

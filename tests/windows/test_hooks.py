@@ -103,8 +103,8 @@ def test_an_agents_shell_runs_its_hooks(wine, installed, repo, retries, agent):
 )
 def test_a_prompt_may_name_a_windows_path(wine, repo, retries, prompt):
     code = (
-        "import os, sys; from lore_hooks.hooks.agent import words\n"
-        "print(*map(os.path.normpath, words.paths_in_prose(sys.stdin.read(), os.getcwd())))"
+        "import os, sys; from lore_hooks.hooks.agent import evidence\n"
+        "print(*map(os.path.normpath, evidence.paths_in_prose(sys.stdin.read(), os.getcwd())))"
     )
     assert wine.spelled(repo / "src/net/retry.py") in wine.python(code, stdin=prompt).stdout
 
@@ -146,8 +146,8 @@ def test_the_index_is_for_the_folder_in_the_event(wine, repo, retries):
 
 def test_a_hook_that_is_stuck_in_c_code_ends_well(wine, repo):
     code = (
-        "import re; from lore_hooks.hooks import backstop\n"
-        "with backstop.armed(): re.match('(a+)+b', 'a' * 99)"
+        "import re; from lore_hooks.util import deadline\n"
+        "with deadline.armed(): re.match('(a+)+b', 'a' * 99)"
     )
     assert wine.python(code, env={"LORE_HOOK_SECONDS": "0.1"}, status=None).returncode == 0
 

@@ -9,7 +9,7 @@ import pytest
 from doctor_helpers import indexed
 from helpers import TOKEN, lore, note, snapshot, write
 
-from lore_hooks.cli import forget
+from lore_hooks.cli import write_commands
 from lore_hooks.memories import pointers
 from lore_hooks.project import open_project
 from lore_hooks.util import files
@@ -61,7 +61,7 @@ def prepare_adopt(store, tmp_path):
 def prepare_forget(store, tmp_path):
     for name in "abcz":
         indexed(store, name)
-    return lambda: forget.delete(open_project(), ["a", "b", "c"])
+    return lambda: write_commands.delete(open_project(), ["a", "b", "c"])
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from helpers import (
 )
 
 from lore_hooks.agents import shared
-from lore_hooks.cli import doctor_fix
+from lore_hooks.cli import doctor_command
 from lore_hooks.installers.transaction import Change
 from lore_hooks.project import open_project
-from lore_hooks.sync import applying
+from lore_hooks.sync import exchange
 from lore_hooks.sync.merging import Merged
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError
@@ -68,7 +68,7 @@ def test_a_new_pointer_is_appended_to_the_file_that_an_agent_has_open(store):
 def fix_index():
     project = open_project()
     path = shared.store(project).folder / "MEMORY.md"
-    doctor_fix.apply(project, [Change(path, path.read_bytes(), b"first\n")])
+    doctor_command.apply(project, [Change(path, path.read_bytes(), b"first\n")])
 
 
 def restore_index():
@@ -79,7 +79,7 @@ def sync_index():
     project = open_project()
     old = {"MEMORY.md": b"first\nold\n"}
     merged = Merged({"MEMORY.md": b"first\n"})
-    applying.apply(project, shared.writable_store(project), old, merged, {})
+    exchange.apply(project, shared.writable_store(project), old, merged, {})
 
 
 @pytest.mark.parametrize("moment", ["before", "after"])
@@ -123,7 +123,7 @@ def test_a_sync_leaves_a_file_that_an_agent_changed_meanwhile(store, name, incom
     path = write(store / name, "Agent.\n")
     project = open_project()
     merged = Merged({"b.md": b"New.\n"} | ({name: incoming} if incoming else {}))
-    left = applying.apply(project, shared.writable_store(project), {name: b"Old.\n"}, merged, {})
+    left = exchange.apply(project, shared.writable_store(project), {name: b"Old.\n"}, merged, {})
     assert (set(left), path.read_text(), (store / "b.md").read_text()) == (
         {name},
         "Agent.\n",
@@ -136,5 +136,5 @@ def test_a_sync_keeps_our_text_if_its_conflict_copy_cannot_be_written(store):
     write(store / "copy.md", "Taken meanwhile.")
     project = open_project()
     merged = Merged({"a.md": b"Theirs.", "copy.md": b"Ours."}, copies={"a.md": "copy.md"})
-    left = applying.apply(project, shared.writable_store(project), {"a.md": b"Ours."}, merged, {})
+    left = exchange.apply(project, shared.writable_store(project), {"a.md": b"Ours."}, merged, {})
     assert (set(left), path.read_text()) == ({"a.md", "copy.md"}, "Ours.")

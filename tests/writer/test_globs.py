@@ -6,7 +6,7 @@ from helpers import lore, write
 
 from lore_hooks.project import open_project
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import compose, globs
+from lore_hooks.writer import compose
 
 
 def test_they_are_written_kept_and_removed(repo, store):
@@ -34,4 +34,4 @@ def test_they_go_under_metadata(head):
 @pytest.mark.parametrize("given", [["/x"], ["../x"], ["a\nb"], ["x" * 257], map(str, range(51))])
 def test_refusals(repo, given):
     with pytest.raises(LoreError):
-        globs.checked(open_project(), list(given))
+        compose.checked(open_project(), list(given))

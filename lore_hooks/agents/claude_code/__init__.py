@@ -1,29 +1,31 @@
 """Claude Code."""
 
-from typing import TYPE_CHECKING
 
-from lore_hooks.agents.agent import COMMON_DIALECT, Agent, Settings, Sighting
-from lore_hooks.agents.claude_code import config, own_store, subagents
+from lore_hooks.agents.agent import (
+    COMMON_DIALECT,
+    NOT_ON_RESUME,
+    Agent,
+    JsonHook,
+    JsonServer,
+    Settings,
+    Setup,
+    Sighting,
+    reminder_hooks,
+)
+from lore_hooks.agents.claude_code import config, own_store, transcripts
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 
-if TYPE_CHECKING:
-    from lore_hooks.agents.setup import Setup
-
 
 def stores(project: Project) -> list[Store]:
-    return [own_store.find(project), *subagents.stores(project)]
+    return [own_store.find(project), *own_store.stores(project)]
 
 
 def _sightings(project: Project) -> list[Sighting]:
-    from lore_hooks.agents.claude_code import sightings
-
-    return sightings.find(project)
+    return transcripts.find(project)
 
 
 def _setup(settings: Settings) -> "Setup":
-    from lore_hooks.agents.setup import NOT_ON_RESUME, JsonHook, JsonServer, Setup, reminder_hooks
-
     home = config.folder(settings)
     # Otherwise the model sees only the tools' names, until it searches for them.
     server = JsonServer(config.state_file(settings), defaults={"alwaysLoad": True})

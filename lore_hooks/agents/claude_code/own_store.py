@@ -1,14 +1,22 @@
-"""Claude Code's own store: the folder that the real program uses for this project."""
+"""Claude Code's own store: the folder that the real program uses for this project.
+
+The stores that Claude Code's subagents keep in the working tree.
+
+Why Claude Code ignores an `autoMemoryDirectory` that the user has written.
+"""
 
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from lore_hooks.agents import slug
+from lore_hooks.agents import slug, trust
 from lore_hooks.agents.claude_code import config, settings_files
-from lore_hooks.agents.claude_code.settings_files import Choice, Choices
-from lore_hooks.memories.store import Note, Store
+from lore_hooks.agents.claude_code.settings_files import DIRECTORY, Choice, Choices
+from lore_hooks.memories.parser import parse
+from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling
 
@@ -23,6 +31,14 @@ _YES = ("1", "true", "yes", "on")
 _NO = ("0", "false", "no", "off")
 
 
+SUBAGENTS_SOURCE = SOURCE
+
+_QUALIFIER_ENDINGS = {"agent-memory": "", "agent-memory-local": ".local"}
+
+
+_MAX_BYTES = 64 * 1024 * 1024
+
+
 def find(project: Project) -> Store:
     choices = settings_files.load(project)
     folder, chosen_by = _configured(choices) or _default(project)
@@ -34,9 +50,7 @@ def find(project: Project) -> Store:
     return store._replace(in_prompt=True)
 
 
-def _parse(key: str, text: str) -> Note | None:
-    from lore_hooks.memories.parser import parse
-
+def _parse(key: str, text: str) -> ParsedMemory | None:
     return parse(key, text, guess=False)
 
 
@@ -164,3 +178,70 @@ def _switched_off_by(choices: Choices) -> str | None:
     if enabled and not enabled.value:
         return enabled.chosen_by
     return None
+
+
+def stores(project: Project) -> list[Store]:
+    found = []
+    config_folder = config.folder(project.settings)
+    for tree in project.checkouts:
+        base = Path(tree, ".claude")
+        if base == config_folder:
+            continue  # The user's own agent-memory is about no project.
+        if not os.path.isdir(base) or not project.owns(tree):
+            continue
+        for name, ending in _QUALIFIER_ENDINGS.items():
+            for folder in dirs.subfolders(base / name):
+                if not dirs.inside(os.path.realpath(folder), tree):
+                    project.warn(f"skipped {folder}: a link that leaves the working tree")
+                    continue
+                agent = folder.name + ending
+                store = Store(SUBAGENTS_SOURCE, folder, "a subagent's store", agent, confined=True)
+                found.append(trust.as_tracked(project, tree, store))
+    return found
+
+
+def find_ignored_directory(project: Project) -> Iterator[tuple[Path, str, bool]]:
+    """Yield each file whose setting has no effect, the reason, and whether that is a mistake."""
+    chosen_by = find(project).chosen_by
+    for path in settings_files.settings_files(project):
+        # A file that was left out as a whole, or is not trusted, has a warning that says so.
+        if any(f"in {path}: " in warning for warning in project.warnings):
+            continue
+        values = _read(path)
+        if mistake := _mistake(values):
+            yield path, mistake, True
+        elif DIRECTORY in values and chosen_by != f"{DIRECTORY} in {path}":
+            yield path, f"it is overridden by {_stronger(project, chosen_by)}", False
+    state_file = config.state_file(project.settings)
+    if DIRECTORY in _read(state_file):
+        yield state_file, "it belongs in settings.json", True
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return config.read_json(path, _MAX_BYTES)
+    except (OSError, ValueError):
+        return {}
+
+
+def _mistake(values: dict[str, Any]) -> str | None:
+    if DIRECTORY in values:
+        if not isinstance(values[DIRECTORY], str):
+            return "its value is not a string"
+        if not directory_for(values[DIRECTORY]):
+            return "its value is not an absolute path below the root, or a path below ~/"
+        return None
+    for key, value in values.items():
+        if key.lower().replace("_", "").replace("-", "") == DIRECTORY.lower():
+            return f"it is spelled {key}"
+        if isinstance(value, dict) and DIRECTORY in value:
+            return f"it is inside {key!r}, and belongs at the top level"
+    return None
+
+
+def _stronger(project: Project, chosen_by: str) -> str:
+    choices = settings_files.load(project)
+    if DIRECTORY in choices and not chosen_by.startswith(settings_files.COWORK_PATH):
+        # Even an invalid value hides those of the weaker files.
+        return choices[DIRECTORY].chosen_by
+    return chosen_by

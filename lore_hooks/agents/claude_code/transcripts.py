@@ -1,19 +1,34 @@
-"""The few facts that lore takes from Claude Code's transcripts: a branch and a folder."""
+"""The few facts that lore takes from Claude Code's transcripts: a branch and a folder.
+
+Look up the branch that a memory was written on, in its session's transcript.
+
+Which folder each of Claude Code's stores is for. A slug alone does not say.
+"""
 
 import json
 import os
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.agents.claude_code import own_store
+from lore_hooks.agents import slug
+from lore_hooks.agents.agent import Sighting
+from lore_hooks.agents.claude_code import config, own_store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, spelling
+from lore_hooks.state import projects
+from lore_hooks.state.branches import Branches, Origin
+from lore_hooks.util import dirs, files, spelling
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_OPENING_BYTES = 512 * 1024
 MAX_TRANSCRIPTS_PER_FOLDER = 5
+
+
+MAX_SECONDS = 0.3
+# Claude Code may write the transcript a little after the memory.
+GRACE_SECONDS = 60
 
 
 def locate(project: Project, sessions: Collection[str]) -> dict[str, Path]:
@@ -88,3 +103,70 @@ def starting_folders(folder: Path) -> set[str]:
                 found.add(cwd)
                 break
     return found
+
+
+def branches_origins(project: Project, origins: Iterable[Origin]) -> Branches:
+    """Read transcripts until the time is up. The rest wait for the next refresh."""
+    deadline = time.monotonic() + MAX_SECONDS
+    by_session: dict[str, list[Origin]] = {}
+    for origin in origins:
+        by_session.setdefault(origin.session, []).append(origin)
+    located = locate(project, by_session)
+    store = own_store.find(project).folder
+    found = {}
+    for session, group in by_session.items():
+        written = {}
+        if session in located:
+            paths = [origin.path for origin in group]
+            written = branches(located[session], paths, store)
+        for origin in group:
+            if origin.path in written:
+                found[origin.key] = written[origin.path]
+            elif abs(time.time() - origin.modified) > GRACE_SECONDS:
+                found[origin.key] = ""
+        if time.monotonic() > deadline:
+            break
+    return found
+
+
+def find(project: Project) -> list[Sighting]:
+    base = own_store.folder_for(project, os.sep).parent.parent
+    on_record = _by_slug([*worked_in(project), *(known.root for known in projects.read())])
+    listed: slug.Listed = {}
+    found = []
+    for folder in dirs.subfolders(base):
+        if os.path.isdir(folder / "memory"):
+            found.append(Sighting(folder / "memory", _folder_of(folder, on_record, listed)))
+    return found
+
+
+def worked_in(project: Project) -> list[str]:
+    """The folders in Claude Code's own list, which outlasts its transcripts."""
+    try:
+        state = config.read_json(config.state_file(project.settings), files.ANY_SIZE)
+    except (OSError, ValueError):
+        return []
+    entries = state.get("projects")
+    if not isinstance(entries, dict):
+        return []
+    return [spelling.plain(spelling.to_path(written)) for written in entries]
+
+
+def _by_slug(folders: Iterable[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for folder in folders:
+        for name in {slug.capped(folder), slug.capped(spelling.composed(folder))}:
+            if name not in found or os.path.isdir(folder):
+                found[name] = folder
+    return found
+
+
+def _folder_of(folder: Path, on_record: dict[str, str], listed: slug.Listed) -> str | None:
+    started_in = map(spelling.to_path, sorted(starting_folders(folder)))
+    named = _by_slug(started_in).get(folder.name) or on_record.get(folder.name)
+    if named:
+        return named
+    existing = slug.existing_folders(folder.name, listed)
+    if len(existing) == 1:
+        return existing[0]
+    return None

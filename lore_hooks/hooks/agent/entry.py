@@ -45,10 +45,10 @@ def _run(argv: list[str]) -> None:
     if len(data) <= SMALL_INPUT_BYTES and not events.kind(_parse(data)):
         return
 
-    from lore_hooks.hooks import backstop
+    from lore_hooks.util import deadline
 
     # An error holds on to the event, and freeing a huge one takes time too, so it ends in here.
-    with backstop.armed(), _silent():
+    with deadline.armed(), _silent():
         _handle(_agent(argv), _parse(data))
 
 

@@ -1,15 +1,52 @@
-"""What a tool call touched. The agents name the same arguments differently."""
+"""What a tool call touched. The agents name the same arguments differently.
+
+Read the patches that Codex and opencode edit files with.
+
+Find the files that a shell command or a prompt names. Nothing is run or expanded.
+
+What the user said, out of what an agent passes off as a prompt.
+"""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lore_hooks.git.change import Edit
-from lore_hooks.hooks.agent import events, patches, words
+from lore_hooks import masking
+from lore_hooks.hooks.agent import events
+from lore_hooks.search import terms
+from lore_hooks.search.change import MAX_ABOUT, Edit
+from lore_hooks.search.terms import STOP_WORDS
+from lore_hooks.util import system
 
 MAX_TEXT = 16 * 1024
 MAX_PATCH = 256 * 1024
 MAX_EDITS = 50
+
+
+BEGIN = "*** Begin Patch"
+_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+MAX_WORDS = 300
+MAX_FILES = 50
+
+# Quoted text is one word. Brackets may be part of a path, as in `app/[id]/page.tsx`.
+_WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
+_BARE_WORD = r"""[^\s'"`;|&<>()=,]+"""
+_SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
+_PRINTS = r"\b(?:cat|bat|sed|head|tail|nl|less|more|Get-Content)\s"
+_COLON = re.compile(":")
+if system.IS_WINDOWS:
+    # A drive's is part of the path.
+    _COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])")
+
+
+MAX_LENGTH = 20_000
+
+# Blocks that an agent adds to the prompt, or sends in place of one.
+_NOT_THE_USER = ("hook_context", "system-reminder")
+_NOT_A_PROMPT = "<task-notification>"
 
 
 class Touch(NamedTuple):
@@ -43,18 +80,18 @@ def touched(kind: str, arguments: Any, folder: str) -> Touch:
 
 
 def _patched(command: str, folder: str) -> list[Edit]:
-    before, _, patch = command.partition(patches.BEGIN)
-    folder = words.folder_after(before, folder)
-    edits = patches.edits(patch)[:MAX_EDITS]
+    before, _, patch = command.partition(BEGIN)
+    folder = folder_after(before, folder)
+    edits = edits_patches(patch)[:MAX_EDITS]
     return [_cut(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
 
 
 def _of_command(command: str, folder: str) -> Touch:
     return Touch(
-        paths=words.files(command, folder),
+        paths=files(command, folder),
         command=command,
-        has_seen_them=words.prints_files(command),
-        names=words.shown_notes(command),
+        has_seen_them=prints_files(command),
+        names=shown_notes(command),
     )
 
 
@@ -85,3 +122,99 @@ def _edit(path: str, arguments: dict[str, Any]) -> Edit:
 def _cut(edit: Edit) -> Edit:
     added = edit.added[:MAX_TEXT]
     return Edit(edit.path, added, edit.removed[: MAX_TEXT - len(added)])
+
+
+def edits_patches(patch: str) -> list[Edit]:
+    lines_by_path: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in patch.splitlines():
+        if line.startswith(_HEADINGS):
+            path = line.partition(": ")[2].strip()
+            lines = lines_by_path.setdefault(path, [])
+        else:
+            lines.append(line)
+    return [Edit(path, _side(own, "+"), _side(own, "-")) for path, own in lines_by_path.items()]
+
+
+def _side(lines: list[str], sign: str) -> str:
+    return "\n".join(line[1:] for line in lines if line.startswith(sign))
+
+
+def _words(text: str) -> list[str]:
+    """Quoted text may be a path with spaces, or a whole command, so it is read both ways."""
+    found = [word.strip("'\"").replace("\\ ", " ") for word in re.findall(_WORD, text)]
+    found += re.findall(_BARE_WORD, _COLON.sub(" ", text))
+    # Where there are too many, those that look like paths are kept.
+    found.sort(key=lambda word: "/" not in word and "." not in word)
+    return list(dict.fromkeys(found))[:MAX_WORDS]
+
+
+def _full(word: str, folder: str) -> str:
+    if word.startswith("~/"):
+        return os.path.expanduser(word)
+    return os.path.join(folder, system.from_shell(word))
+
+
+def folder_after(command: str, folder: str) -> str:
+    """Only the first `cd` is followed."""
+    match = re.search(r"""\bcd +('[^'\n]+'|"[^"\n]+"|[^\s;&|]+)""", command)
+    if not match:
+        return folder
+    return _full(match[1].strip("'\""), folder)
+
+
+def prints_files(command: str) -> bool:
+    return bool(re.search(_PRINTS, command))
+
+
+def files(command: str, folder: str) -> list[str]:
+    """The files that exist, before or after a `cd`."""
+    folders = dict.fromkeys([folder, folder_after(command, folder)])
+    found = []
+    for word in _words(command):
+        for start in folders:
+            if os.path.isfile(_full(word, start)):
+                found.append(_full(word, start))
+    return list(dict.fromkeys(found))[:MAX_FILES]
+
+
+def paths_in_prose(prompt: str, folder: str) -> list[str]:
+    """The words that look like paths, and exist or have both a folder and an extension."""
+    found = []
+    masked = masking.mask(prompt)
+    for word in _words(prompt):
+        # Cut out of its URL, `password@host/a.json` looks like a path and could not be masked.
+        if masked != prompt and masking.mask(word) not in masked:
+            continue
+        drive, rest = os.path.splitdrive(system.with_slashes(word.lstrip("@")))
+        path = drive + rest.rstrip(".!?").partition(":")[0].partition("#")[0]
+        has_folder = "/" in path.strip("/") or path.endswith("/")
+        has_extension = "." in path.rpartition("/")[2]
+        if not path.strip("./") or not (has_folder or has_extension):
+            continue
+        if os.path.exists(_full(path, folder)) or (has_folder and has_extension):
+            found.append(_full(path, folder))
+    return list(dict.fromkeys(found))[:MAX_FILES]
+
+
+def shown_notes(command: str) -> list[str]:
+    """The words given to `lore show`."""
+    return _words(" ".join(re.findall(_SHOW, command)))
+
+
+def said(prompt: str) -> str:
+    """Empty for a false prompt."""
+    for tag in _NOT_THE_USER:
+        first, *others = prompt.split(f"<{tag}>")
+        after_blocks = [other.partition(f"</{tag}>")[2] for other in others]
+        prompt = " ".join([first, *after_blocks]).strip()
+    if prompt.startswith(_NOT_A_PROMPT):
+        return ""
+    return prompt[:MAX_LENGTH]
+
+
+def terms_of(prompt: str) -> list[str]:
+    """Sorted, so that no sentence is kept, and without secrets, whatever the settings say."""
+    masked = masking.replace_masks(masking.mask(prompt), " ")
+    words = terms.chunks(masked[:MAX_ABOUT])
+    return sorted(word for word in words if word.lower() not in STOP_WORDS)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import COMMON_DIALECT
-from lore_hooks.git.change import Change, Edit
-from lore_hooks.hooks.agent import events, evidence, formatting, prompts, sessions, words
+from lore_hooks.hooks.agent import events, evidence, formatting, sessions
 from lore_hooks.hooks.agent.evidence import Touch
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
+from lore_hooks.search.change import Change, Edit
 from lore_hooks.state import conversations, reminder_log
 from lore_hooks.state.conversations import Conversation
 from lore_hooks.state.reminder_log import Showing
@@ -92,12 +92,12 @@ def _key(project: Project, memory_id: str) -> str:
 def _for_prompt(
     project: Project, folder: str, conversation: Conversation, prompt: str
 ) -> list[Relevant]:
-    said = prompts.said(prompt)
+    said = evidence.said(prompt)
     if not said:
         return []
-    paths = _inside(project, folder, words.paths_in_prose(said, folder))
+    paths = _inside(project, folder, evidence.paths_in_prose(said, folder))
     found = recall.in_conversation(project, Change(paths, about=said), is_prompt=True)
-    terms = prompts.terms_of(said)
+    terms = evidence.terms_of(said)
     # After a mere "yes", the task is still the one before.
     if found is not None and len(terms) > 1:
         conversations.keep_terms(conversation, terms)

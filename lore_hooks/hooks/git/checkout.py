@@ -6,14 +6,14 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lore_hooks import recall
-from lore_hooks.git import compare, refs
-from lore_hooks.git.change import Change
+from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
-from lore_hooks.history import location, losses
-from lore_hooks.hooks import output
-from lore_hooks.hooks.git import alarm, display
+from lore_hooks.history import database, losses
+from lore_hooks.hooks.git import display
 from lore_hooks.memories.memory import HISTORY, Memory, masked_id
 from lore_hooks.project import Project, open_project
+from lore_hooks.search import git_changes
+from lore_hooks.search.change import Change
 from lore_hooks.state import shown
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
@@ -35,12 +35,12 @@ def run() -> None:
     if project.settings["checkout.show"] == "off":
         recall.refresh(project)
         return
-    output.say(_summary(project, branch))
-    output.say(alarm.lines(project))
+    display.say(_summary(project, branch))
+    display.say(display.lines(project))
 
 
 def _branch_change(project: Project) -> Change:
-    return display.change_or_empty(lambda: compare.on_branch(project.layout))
+    return display.change_or_empty(lambda: git_changes.on_branch(project.layout))
 
 
 def _is_default(project: Project, branch: str) -> bool:
@@ -50,7 +50,7 @@ def _is_default(project: Project, branch: str) -> bool:
 
 def _count_deleted(project: Project, missing: Collection[str]) -> int:
     """The history knows which of the missing memories were merely not looked at."""
-    if not missing or not location.exists(project):
+    if not missing or not database.exists(project):
         return 0
     try:
         ids = losses.deleted_ids(project)
@@ -65,7 +65,7 @@ def _summary(project: Project, branch: str) -> list[str]:
     overview = recall.overview(project, lambda: _branch_change(project))
     memories = [memory for memory in overview.memories if memory.memory_type != HISTORY]
     memories.sort(key=lambda memory: -memory.modified)
-    at_terminal = output.is_at_terminal()
+    at_terminal = display.is_at_terminal()
     new, changed, missing = shown.since_last_summary(
         project.layout, memories, at_terminal=at_terminal
     )
@@ -131,7 +131,7 @@ def _rows(entries: list[Entry]) -> list[display.Row]:
 
 
 def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
-    columns = output.columns()
+    columns = display.columns()
     room = display.MAX_LINES - 1
     sizes = [row.lines_needed(columns) for row in _rows(entries)]
     fitting = entries

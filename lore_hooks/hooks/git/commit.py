@@ -1,20 +1,32 @@
-"""The reminder at commit time."""
+"""The reminder at commit time.
+
+What a commit is for: the words of its message, without what git and tools add.
+"""
 
 import os
+import re
 from collections.abc import Sequence
 
 from lore_hooks import recall
-from lore_hooks.git import compare, refs
-from lore_hooks.git.change import Change
+from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
-from lore_hooks.hooks import output
-from lore_hooks.hooks.git import alarm, display, message, purpose
+from lore_hooks.hooks.git import display, message
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
+from lore_hooks.search import git_changes
+from lore_hooks.search.change import MAX_ABOUT, Change
 from lore_hooks.state import shown
-from lore_hooks.util import text
+from lore_hooks.util import files, text
 
 COMMENT_COLUMNS = 100
+
+
+# With `commit -v` the file can hold the diff of a whole repository.
+MAX_BYTES = 16 * 1024
+
+# The prefixes that git chooses from. `#12 is fixed` is no comment: git keeps it with `-m`.
+_COMMENT = re.compile(rb"[#;@!$%^&|:](\s|$)")
+_TRAILER = re.compile(r"[A-Za-z][\w-]*: |\(cherry picked from ")
 
 
 def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) -> None:
@@ -24,7 +36,7 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         return
     project, found = _find(message_file if has_message else None)
     if project.settings["commit.show"] != "off":
-        output.say(alarm.lines(project))
+        display.say(display.lines(project))
     if not found:
         return
     comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
@@ -34,15 +46,15 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
     found = _not_shown_today(project, found)
     if found:
         heading = f"lore: {text.count(len(found), 'note')} about this commit"
-        output.say(_lines(heading + display.warnings_note(project), found, output.columns()))
+        display.say(_lines(heading + display.warnings_note(project), found, display.columns()))
 
 
 def _staged(project: Project, message_file: str | None) -> Change:
     # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
     index_file = os.environ.get("GIT_INDEX_FILE")
-    change = display.change_or_empty(lambda: compare.staged(project.layout, index_file))
+    change = display.change_or_empty(lambda: git_changes.staged(project.layout, index_file))
     if message_file and change.paths:
-        return change._replace(about=purpose.read(message_file))
+        return change._replace(about=read(message_file))
     return change
 
 
@@ -62,7 +74,7 @@ def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
     branch = project.branch
-    at_terminal = output.is_at_terminal()
+    at_terminal = display.is_at_terminal()
     fresh = [
         one
         for one in found
@@ -72,3 +84,34 @@ def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Releva
         memories = [one.memory for one in fresh]
         shown.record_reminders(project.layout, branch, memories, at_terminal=at_terminal)
     return fresh
+
+
+def read(path: str) -> str:
+    """Lore's own lines have been deleted from the file by now."""
+    try:
+        with open(os.open(path, files.READ_FLAGS), "rb") as file:
+            lines = (file.read(MAX_BYTES) or b"").splitlines()
+    except OSError:
+        return ""
+    place = message.safe_place(lines)
+    kept = []
+    for line in lines:
+        if line.endswith(message.SCISSORS):
+            break
+        if _COMMENT.match(line) or (place and line.startswith(place[1])):
+            continue
+        kept.append(line.decode(errors="ignore").rstrip())
+    return _without_trailers("\n".join(kept).strip())[:MAX_ABOUT]
+
+
+def _without_trailers(words: str) -> str:
+    before, _, last = words.rpartition("\n\n")
+    # The first paragraph is the subject, even if it reads `fix: this`.
+    if not before:
+        return words
+    for line in last.split("\n"):
+        if not _TRAILER.match(line) and not line.startswith((" ", "\t")):
+            return words
+    if not _TRAILER.match(last):
+        return words
+    return before.rstrip()

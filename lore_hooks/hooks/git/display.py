@@ -1,20 +1,67 @@
-"""What both hooks show of a memory: its name and description, never its body."""
+"""A hook's output, which cannot fail.
 
+What both hooks show of a memory: its name and description, never its body.
+
+Tell of a store that was emptied or lost many notes.
+"""
+
+import os
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from lore_hooks.git.change import Change
+from lore_hooks import masking
 from lore_hooks.git.commands import GitError
-from lore_hooks.hooks import output
+from lore_hooks.history import database, losses
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.util import text, wrapping
-from lore_hooks.util.errors import LoreError
+from lore_hooks.search.change import Change
+from lore_hooks.state import shown
+from lore_hooks.util import system, text
+from lore_hooks.util.errors import LoreError, explain
+
+DEFAULT_COLUMNS = 100
+# Agents set these for their commands, and some run them in a pseudo-terminal.
+AGENT_VARIABLES = (
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "QWEN_CODE",
+)
+
 
 MAX_NAME = 40
 # The most that a hook prints, with its heading.
 MAX_LINES = 8
 INDENT = 6
+
+
+def is_at_terminal() -> bool:
+    """Return whether the output goes to a person's terminal, and not to an agent or a pipe."""
+    return os.isatty(2) and not any(map(os.environ.get, AGENT_VARIABLES))
+
+
+def columns() -> int:
+    if os.environ.get("COLUMNS", "").isdecimal():
+        return int(os.environ["COLUMNS"]) or DEFAULT_COLUMNS
+    try:
+        return os.get_terminal_size(2).columns or DEFAULT_COLUMNS
+    except OSError:
+        return DEFAULT_COLUMNS
+
+
+def say(lines: Sequence[str]) -> None:
+    if lines and sys.stderr:
+        output = "".join(line + "\n" for line in lines)
+        with suppress(OSError):
+            system.write_error(output)
+
+
+def complain(error: Exception) -> None:
+    say([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])
 
 
 class Row(NamedTuple):
@@ -59,7 +106,7 @@ class Row(NamedTuple):
 def _wrapped(line: str, columns: int) -> list[str]:
     if text.width(line) <= columns:
         return [line]
-    return wrapping.wrap(line, columns, INDENT)
+    return text.wrap(line, columns, INDENT)
 
 
 def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
@@ -84,7 +131,7 @@ def change_or_empty(read: Callable[[], Change]) -> Change:
     try:
         return read()
     except GitError as error:
-        output.complain(error)
+        complain(error)
         return Change()
     except LoreError:
         return Change()
@@ -94,3 +141,25 @@ def warnings_note(project: Project) -> str:
     if not project.warnings:
         return ""
     return f" ({text.count(len(project.warnings), 'warning')}: see lore doctor)"
+
+
+def lines(project: Project) -> list[str]:
+    """Return the alarm, if it is due. It stays due at a terminal until one has shown it."""
+    try:
+        deleted_at = os.stat(database.deletion_flag(project)).st_mtime_ns
+    except OSError:
+        return []
+    at_terminal = is_at_terminal()
+    if not at_terminal and not shown.claim_piped_alarm(project.layout, deleted_at):
+        return []
+
+    try:
+        found = losses.untold(project) if at_terminal else losses.for_alarm(project)
+    except LoreError:
+        return []
+    said = []
+    for loss in found:
+        said += [f"lore: {text.one_line(loss.summary)}. To bring them back:", f"  {loss.command}"]
+        if loss.possible_cause:
+            said.append(f"  {loss.possible_cause}")
+    return said

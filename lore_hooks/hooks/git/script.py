@@ -1,8 +1,9 @@
 """The lines that `lore hooks install` puts in a hook file, and how to recognise them."""
 
 import os
+import shlex
 
-from lore_hooks.util import files
+from lore_hooks.util import files, system
 
 ROUTE_VARIABLE = "LORE_ROUTE"
 BEGIN = "# >>> lore >>>"
@@ -17,8 +18,6 @@ def is_silenced() -> bool:
 
 def line(program: str) -> str:
     """Runs lore if it is still there, and succeeds whatever happens."""
-    import shlex
-
     quoted = shlex.quote(program)
     return f'[ -x {quoted} ] && {ROUTE_VARIABLE}=git {quoted} "$@" || true'
 
@@ -32,16 +31,12 @@ def can_run(program: str) -> bool:
     if os.path.dirname(program):
         return os.access(program, os.X_OK)
 
-    from lore_hooks.util import system
-
     name = program + system.PROGRAM_SUFFIX
     return any(os.access(os.path.join(folder, name), os.X_OK) for folder in os.get_exec_path())
 
 
 def program_in(path: str) -> str | None:
     """The program that lore's line in this file runs."""
-    import shlex
-
     for text in map(str.strip, files.read_line(path).splitlines()):
         if text.startswith(("[ -x ", "command -v ")) and f" {ROUTE_VARIABLE}=git " in text:
             try:

@@ -7,7 +7,6 @@ import sys
 import pytest
 from helpers import BIN, run
 
-from lore_hooks.hooks import backstop
 from lore_hooks.hooks.agent import entry
 from lore_hooks.util import deadline
 
@@ -44,9 +43,9 @@ def test_input_that_never_ends(monkeypatch):
 def test_the_backstop_gets_only_the_time_that_is_left(monkeypatch, left, expected):
     delays = []
     monkeypatch.setattr(deadline, "remaining", lambda: left)
-    monkeypatch.setattr(backstop, "_start_kernel_timer", lambda delay: delays.append(delay) or list)
-    with backstop.armed():
-        assert delays == [expected + backstop.GRACE_SECONDS]
+    monkeypatch.setattr(deadline, "_start_kernel_timer", lambda delay: delays.append(delay) or list)
+    with deadline.armed():
+        assert delays == [expected + deadline.GRACE_SECONDS]
 
 
 def test_an_event_of_no_interest_does_not_load_the_backstop():

@@ -133,8 +133,8 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
     program = (
         "import itertools, time; from lore_hooks.hooks import entry\n"
         "from lore_hooks.util import deadline\n"
-        "from lore_hooks.mirror import indexer, update\n"
-        "update.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
+        "from lore_hooks.mirror import indexer, refresh\n"
+        "refresh.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
         "def late(*arguments):\n"
         "    if next(numbers) == 1000:\n"
         "        deadline.seconds = lambda *_: 0\n"

@@ -5,7 +5,7 @@ from helpers import stage, write
 
 from lore_hooks import recall
 from lore_hooks.hooks import entry
-from lore_hooks.hooks.git import purpose
+from lore_hooks.hooks.git import commit
 
 SCISSORS = "# ------------------------ >8 ------------------------\n"
 HINT = (
@@ -25,13 +25,13 @@ HINT = (
         (f"Retry\n{SCISSORS}diff --git a b\n", "Retry"),
         (f"Retry\n{HINT}", "Retry"),
         ("x" * 3000, "x" * 2000),
-        ("#\n" * purpose.MAX_BYTES + "late", ""),
+        ("#\n" * commit.MAX_BYTES + "late", ""),
     ],
     ids=range(9),
 )
 def test_only_the_authors_words_count(tmp_path, written, expected):
     write(tmp_path / "message", written)
-    assert purpose.read(str(tmp_path / "message")) == expected
+    assert commit.read(str(tmp_path / "message")) == expected
 
 
 @pytest.mark.parametrize(

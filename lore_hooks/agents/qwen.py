@@ -1,0 +1,269 @@
+"""The one setting of Qwen Code that moves its memories.
+
+Which folder one of Qwen Code's project folders is for.
+
+Qwen Code. Its stores have Claude Code's layout, but there is one for each worktree.
+"""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lore_hooks.agents import agent, slug, trust
+from lore_hooks.agents.agent import (
+    COMMON_DIALECT,
+    Agent,
+    JsonHook,
+    JsonServer,
+    Settings,
+    Setup,
+    Sighting,
+    allow_tools_step,
+    reminder_hooks,
+)
+from lore_hooks.memories.store import Store
+from lore_hooks.project import Project
+from lore_hooks.util import dirs, encoding, files, spelling
+
+KEY = "advanced.runtimeOutputDir"
+SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
+SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
+
+_SYSTEM_FOLDERS = {
+    "darwin": "/Library/Application Support/QwenCode",
+    "win32": r"C:\ProgramData\qwen-code",
+}
+# A string or comment that is never closed matches to the end, so nothing is scanned twice.
+_STRING_OR_COMMENT = r'(?s)("[^"]*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)'
+_VARIABLE = r"(?a)\$(\w+)|\$\{(\w+)\}"
+
+
+SOURCE = "qwen-code"
+
+_OVERRIDING_VARIABLES = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
+VARIABLES = [
+    *_OVERRIDING_VARIABLES,
+    "QWEN_HOME",
+    SYSTEM_SETTINGS,
+    SYSTEM_DEFAULTS,
+]
+# The folders in `.qwen/`: each one's qualifier, and the variable that makes Qwen Code load it.
+_LOCAL = "QWEN_CODE_MEMORY_LOCAL"
+_IN_TREE = {"memory": ("local", _LOCAL), "team-memory": ("team", "QWEN_CODE_MEMORY_TEAM")}
+
+
+def system_file() -> Path:
+    folder = Path(_SYSTEM_FOLDERS.get(sys.platform, "/etc/qwen-code"))
+    moved = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
+    if moved:
+        folder = moved / "qwen-code"
+    return dirs.from_environment(SYSTEM_SETTINGS) or folder / "settings.json"
+
+
+def defaults_file() -> Path:
+    return dirs.from_environment(SYSTEM_DEFAULTS) or system_file().parent / "system-defaults.json"
+
+
+def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
+    """The setting's value in one file, or None if it has none."""
+    try:
+        data = files.read(path)
+    except OSError:
+        return None
+    if "runtimeOutputDir" not in encoding.decode_config(data):
+        return None
+    try:
+        values = json.loads(without_comments(data.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        warn(f"left out the settings in {path}: it is not a valid JSON object in UTF-8")
+        return None
+    try:
+        value = values["advanced"]["runtimeOutputDir"]
+    except (KeyError, TypeError):
+        return None
+    if not isinstance(value, str) or "\0" in value:
+        return None
+    return with_variables(spelling.to_path(value))
+
+
+def without_comments(source: str) -> str:
+    # With these two escapes spelled as numbers, any quote ends a string.
+    source = source.replace("\\\\", "\\u005c").replace('\\"', "\\u0022")
+    return re.sub(_STRING_OR_COMMENT, lambda match: match[1] or " ", source)
+
+
+def with_variables(value: str) -> str:
+    return re.sub(_VARIABLE, lambda match: os.environ.get(match[1] or match[2], match[0]), value)
+
+
+def worked_in(project_folder: Path) -> str | None:
+    for path in sorted(project_folder.glob("chats/*.jsonl")):
+        folder = spelling.to_path(agent.text_in(_first_line(path), "cwd"))
+        if os.path.isabs(folder) and slug.caseless(folder) == project_folder.name:
+            return folder
+    # Folders with the same slug share the store, so any of them will do.
+    for existing in slug.existing_folders(project_folder.name):
+        return str(existing)
+    return None
+
+
+def _first_line(path: Path) -> bytes:
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return file.readline(files.MAX_BYTES)
+    return b""
+
+
+class _Base(NamedTuple):
+    # If relative, it is below the checkout. If empty, it is Qwen Code's own folder.
+    folder: str
+    chosen_by: str
+
+
+def stores(project: Project) -> list[Store]:
+    return _private_stores(project) + _stores_in_trees(project)
+
+
+def _stores_in_trees(project: Project) -> list[Store]:
+    found = []
+    for tree in project.checkouts:
+        for name, (qualifier, switch) in _IN_TREE.items():
+            in_prompt = tree == project.layout.top and os.environ.get(switch) == "1"
+            store = Store(SOURCE, Path(tree, ".qwen", name), "the default", qualifier, in_prompt)
+            found += trust.find(project, tree, store)
+    return found
+
+
+def _private_stores(project: Project) -> list[Store]:
+    own = _home()
+    user_file = os.path.join(project.layout.top, own.folder, "settings.json")
+    forced = _from_environment() or _from_file(project.warn, system_file())
+    usual = None
+    # A relative QWEN_HOME lies in the repository, where a clone may have put a settings.json.
+    if not forced and (os.path.isabs(own.folder) or trust.is_trusted(project)):
+        usual = _from_file(project.warn, user_file)
+    usual = usual or _from_file(project.warn, defaults_file())
+
+    found = []
+    for checkout in project.checkouts:
+        base = forced or _from_checkout(project, checkout, user_file) or usual
+        if not base or not base.folder:
+            base = own
+        folder = os.path.join(checkout, base.folder, "projects", slug.caseless(checkout), "memory")
+        folder = os.path.normpath(folder)
+        if os.path.isdir(folder) and project.owns(checkout):
+            found.append(_store(project, checkout, Path(folder), base.chosen_by))
+    return found
+
+
+def _store(project: Project, checkout: str, folder: Path, chosen_by: str) -> Store:
+    store = Store(SOURCE, folder, chosen_by)
+    if checkout != project.layout.root:
+        store = store._replace(qualifier=slug.worktree_label(checkout))
+    if checkout == project.layout.top and os.environ.get(_LOCAL) != "1":
+        store = store._replace(in_prompt=True)
+    return store
+
+
+def _expanded(value: str) -> str:
+    if value == "~" or value.startswith(("~/", "~\\")):
+        return os.path.join(dirs.home(), *re.split(r"[/\\]", value[2:]))
+    return value
+
+
+def _home() -> _Base:
+    value = os.environ.get("QWEN_HOME")
+    if value:
+        return _Base(_expanded(value), "QWEN_HOME")
+    return _Base(str(dirs.home() / ".qwen"), "the default")
+
+
+def _from_environment() -> _Base | None:
+    for name in _OVERRIDING_VARIABLES:
+        if os.environ.get(name):
+            return _Base(_expanded(os.environ[name]), name)
+    return None
+
+
+def _from_file(warn: Callable[[str], None], path: str | Path) -> _Base | None:
+    value = runtime_folder(warn, path)
+    if value is None:
+        return None
+    return _Base(_expanded(value), f"{KEY} in {path}")
+
+
+def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | None:
+    path = os.path.join(checkout, ".qwen", "settings.json")
+    if path == user_file:
+        return None
+    base = _from_file(project.warn, path)
+    if not base or not project.owns(checkout):
+        return None
+    if not trust.is_trusted(project):
+        trust.warn(project, base.chosen_by)
+        return None
+    return base
+
+
+def _shared_base(warn: Callable[[str], None]) -> Path | None:
+    """The folder for all the projects that choose none. None if each has its own."""
+    own = _home()
+    base = _from_environment() or _from_file(warn, system_file())
+    if not base and os.path.isabs(own.folder):
+        base = _from_file(warn, os.path.join(own.folder, "settings.json"))
+    base = base or _from_file(warn, defaults_file())
+    if not base or not base.folder:
+        base = own
+    if not os.path.isabs(base.folder):
+        return None
+    return Path(os.path.normpath(base.folder))
+
+
+def _sightings(project: Project) -> list[Sighting]:
+    base = _shared_base(project.warn)
+    if not base:
+        return []
+    found = []
+    for folder in dirs.subfolders(base / "projects"):
+        if os.path.isdir(folder / "memory"):
+            found.append(Sighting(folder / "memory", worked_in(folder)))
+    return found
+
+
+def _user_folders() -> list[Path]:
+    # Looking for the stores has already warned of a broken settings file.
+    base = _shared_base(lambda _: None)
+    if not base:
+        return []
+    return [base / "memories"]
+
+
+def _setup(settings: Settings) -> "Setup":
+    home = Path(os.path.abspath(_home().folder))
+    path = home / "settings.json"
+    server = JsonServer(path, allows_comments=True)
+    # It needs no matcher: a resumed conversation gets the index anew, and only once.
+    hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
+    tools = ["read_file", "edit", "write_file", "run_shell_command", "mcp__lore__memory_read"]
+    reminders = reminder_hooks(path, tools, allows_comments=True)
+    return Setup(home, [server, hook, *reminders], [allow_tools_step(AGENT.title, path)])
+
+
+AGENT: Agent = Agent(
+    name="qwen",
+    title="Qwen Code",
+    windows_shell="powershell",
+    is_told_its_shell=True,
+    setup=_setup,
+    source=SOURCE,
+    stores=stores,
+    variables=VARIABLES,
+    dialect=COMMON_DIALECT,
+    sightings=_sightings,
+    user_folders=_user_folders,
+)

@@ -1,0 +1,399 @@
+"""lore hooks.
+
+lore connect.
+
+lore semantic.
+
+lore config.
+
+lore completion.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import get_completion_class
+
+from lore_hooks import agents, recall
+from lore_hooks.agents.agent import Snippet
+from lore_hooks.cli import options, output, progress
+from lore_hooks.cli.progress import embed_all
+from lore_hooks.installers import connect as connection
+from lore_hooks.installers import git_hooks, hook_status, other_tools, pre_commit, settings_edits
+from lore_hooks.project import Project, locate
+from lore_hooks.semantic import model as semantic_model
+from lore_hooks.semantic import vectors
+from lore_hooks.semantic.model import Model, ModelError
+from lore_hooks.semantic.similarity import Embedded
+from lore_hooks.state import settings
+from lore_hooks.util import text
+from lore_hooks.util.errors import LoreError, explain
+
+_HELP = f"""Let an agent read the memories, and be reminded of them.
+
+AGENT is one of {", ".join(agents.BY_NAME)}. For an editor it prints a snippet to paste.
+Without one, it shows which are installed and connected.
+
+\b
+lore connect codex --dry-run
+lore connect gemini --allow-write
+"""
+
+
+_key = click.argument("key", type=click.Choice(list(settings.SETTINGS)), metavar="KEY")
+_global = click.option("--global", "everywhere", is_flag=True, help="For all repositories.")
+
+
+@click.group()
+def hooks_command() -> None:
+    """Install, remove and check the git hooks."""
+
+
+@hooks_command.command()
+@click.option("--via", type=click.Choice(["git", "pre-commit"]), default="git", show_default=True)
+@click.option("--repo", metavar="URL", help="Where pre-commit gets lore from.")
+@click.option("--rev", metavar="REV", help="The tag or commit that pre-commit pins.")
+@options.project
+def install(via: str, repo: str | None, rev: str | None, path: str | None) -> None:
+    """Show memories on a branch switch and at commit time.
+
+    Plain git hooks are the fastest, and change no tracked file.
+
+    \b
+    lore hooks install
+    lore hooks install --via pre-commit
+    """
+    if via == "pre-commit":
+        with progress.shown("Installing through pre-commit"):
+            report = pre_commit.install(locate(path), repo, rev)
+        output.verbatim(*report)
+        if other_tools.workspace(locate(path)):
+            output.say(other_tools.NO_HOOKS)
+    elif repo or rev:
+        raise click.UsageError("--repo and --rev go with --via pre-commit")
+    else:
+        output.verbatim(*git_hooks.install(locate(path)))
+    # The first hook has a time limit, which a large store would use up.
+    try:
+        with progress.shown("Indexing the notes"):
+            recall.refresh(options.opened(path))
+    except (LoreError, OSError) as error:
+        output.warn([f"the notes were not indexed: {explain(error)}"])
+
+
+@hooks_command.command()
+@click.option("--via", type=click.Choice(["git", "pre-commit"]), help="Only this route.")
+@options.project
+def uninstall(via: str | None, path: str | None) -> None:
+    """Remove lore's hooks, and nothing else."""
+    layout = locate(path)
+    found_any = False
+    for route, installer in (("git", git_hooks), ("pre-commit", pre_commit)):
+        if via in (None, route):
+            lines = installer.uninstall(layout)
+            output.say(*lines)
+            if lines:
+                found_any = True
+    if not found_any:
+        output.say("lore's hooks are not installed here.")
+
+
+@hooks_command.command("status")
+@options.project
+def hooks_status(path: str | None) -> None:
+    """Say what is installed, and what would stop it from firing."""
+    project = options.opened(path)
+    for hook in hook_status.statuses(project):
+        output.say(f"{hook.stage}: {hook.summary}")
+        for line in hook.problems + hook.conflicts + hook.notes:
+            output.say(f"  {line}")
+    if other_tools.workspace(project.layout):
+        output.say(other_tools.NO_HOOKS)
+
+
+@click.command(help=_HELP)
+@click.argument("agent", required=False, type=click.Choice(list(agents.BY_NAME)), metavar="[AGENT]")
+@options.dry_run
+@click.option("--remove", is_flag=True, help="Disconnect the agent.")
+@click.option("--allow-write", is_flag=True, help="Let it save and delete memories.")
+@click.option("--no-reminders", is_flag=True, help="Show it no notes as it reads and edits files.")
+def connect_command(
+    agent: str | None, dry_run: bool, remove: bool, allow_write: bool, no_reminders: bool
+) -> None:
+    configured = settings.load(locate(None).common_dir)
+    if not agent:
+        if remove or allow_write or no_reminders:
+            raise click.UsageError("name the AGENT")
+        for name, known in connection.setups(configured).items():
+            output.say(f"{name:10}{connection.status(name, known)}")
+        return
+    title = agents.BY_NAME[agent].title
+    make_setup = agents.BY_NAME[agent].setup
+    assert make_setup
+    setup = make_setup(configured)
+    if isinstance(setup, Snippet):
+        commands = connection.commands(agent, allow_write=allow_write, reminders=False)
+        if remove:
+            output.notice(f"Delete this from {setup.file}:")
+        else:
+            output.notice(f"Add this to {setup.file}:")
+        output.verbatim(connection.snippet_text(setup, commands))
+        return
+    wanted = None
+    if not remove:
+        wanted = connection.commands(agent, allow_write=allow_write, reminders=not no_reminders)
+    plans = connection.plan(setup, wanted)
+    if not dry_run:
+        connection.apply(plans)
+    set_up, removed = "Set up", "Removed"
+    if dry_run:
+        set_up, removed = "Would set up", "Would remove"
+    for plan in plans:
+        if plan.added:
+            output.say(f"{set_up} {_listed(plan.added)} in {plan.path}")
+        if plan.removed:
+            output.say(f"{removed} {_listed(plan.removed)} in {plan.path}")
+        if dry_run:
+            output.verbatim(*(f"  {line}" for line in plan.changed_lines()))
+    if remove:
+        if not plans:
+            output.say(f"Nothing to change: {title} is not connected.")
+        return
+    _say_what_follows(title, list(setup.left_to_user), bool(plans), allow_write)
+
+
+def _listed(things: list[str]) -> str:
+    *others, last = things
+    if not others:
+        return last
+    return f"{', '.join(others)} and {last}"
+
+
+def _say_what_follows(title: str, steps: list[str], changed: bool, allow_write: bool) -> None:
+    if changed:
+        steps.insert(0, f"Start {title} anew.")
+    else:
+        output.say(f"Nothing to change: {title} is already connected.")
+    if allow_write:
+        output.say(f"{title} may read the memories, and may also save and delete them.")
+    else:
+        output.say(f"{title} may read the memories. To let it change them, add --allow-write.")
+    if steps:
+        output.say("Left for you:")
+        for step in steps:
+            output.say(f"  {step}")
+
+
+@click.group()
+def semantic_command() -> None:
+    """Search by meaning too, in any language.
+
+    \b
+    lore semantic enable
+    lore search warum ist der Build so langsam
+    """
+
+
+@semantic_command.command()
+@click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Use the model in this folder, and download nothing.",
+)
+@options.project
+def enable(model: Path | None, path: str | None) -> None:
+    """Fetch the model, turn it on for all projects, and embed this project's notes."""
+    semantic_model.require()
+    project = options.opened(path)
+    folder = os.path.abspath(model or _model_in_use(project) or _download())
+    Model(Path(folder)).check()
+    _unset_here(project)
+    settings_edits.put(settings.user_file(), vectors.SETTING, folder)
+    count = text.count(embed_all(project, Path(folder)), "note")
+    output.say(f"Search by meaning is on, with {count} of {project.layout.root} embedded.")
+
+
+def _model_in_use(project: Project) -> Path | None:
+    folder = vectors.model_folder(project)
+    if folder and _works(folder):
+        return folder
+    return None
+
+
+def _works(folder: Path) -> bool:
+    try:
+        Model(folder).check()
+    except ModelError:
+        return False
+    return True
+
+
+def _download() -> Path:
+    for model in semantic_model.MODELS:
+        if _works(model.folder):
+            return model.folder
+    first, second = semantic_model.MODELS
+    try:
+        return _fetch(first)
+    except semantic_model.NotServedError as error:
+        output.warn([str(error)])
+    return _fetch(second)
+
+
+def _fetch(model: semantic_model.Published) -> Path:
+    output.say(
+        f"Downloading {model.name} ({model.megabytes} MB) from the Hugging Face hub",
+        f"to {model.folder}",
+    )
+    semantic_model.download(model)
+    return model.folder
+
+
+def _unset_here(project: Project) -> None:
+    """The repository's own setting would override the user's."""
+    if project.layout.common_dir:
+        file = settings.repository_file(project.layout.common_dir)
+        if vectors.SETTING in settings.read(file):
+            settings_edits.put(file, vectors.SETTING, None)
+
+
+@semantic_command.command()
+@options.project
+def disable(path: str | None) -> None:
+    """Search by words alone in all projects, and delete the vectors."""
+    _unset_here(options.opened(path))
+    if vectors.SETTING in settings.read(settings.user_file()):
+        settings_edits.put(settings.user_file(), vectors.SETTING, None)
+    for file in vectors.all_derived():
+        vectors.discard(file)
+    output.say("Search by meaning is off, and the vectors are deleted.")
+    if any(model.folder.exists() for model in semantic_model.MODELS):
+        output.say(f"The model stays in {vectors.downloads()}, which you can delete.")
+
+
+@semantic_command.command()
+@options.project
+def status(path: str | None) -> None:
+    """Say whether it is on, with which model, and how many notes are embedded."""
+    project = options.opened(path)
+    folder = vectors.model_folder(project)
+    if not folder:
+        output.say("Search by meaning is off. `lore semantic enable` turns it on.")
+        return
+    Model(folder).check()
+    embedded = Embedded(project, folder, recall.memories(project))
+    done = embedded.total - len(embedded.waiting)
+    output.say(
+        "Search by meaning is on.",
+        f"  model:    {folder}",
+        f"  embedded: {done} of {text.count(embedded.total, 'note')}",
+    )
+
+
+@click.group(epilog="Settings: " + ", ".join(settings.SETTINGS))
+def config_command() -> None:
+    """Read and change settings, for this repository or with --global.
+
+    \b
+    lore config set commit.show terminal
+    lore config set --global sources.off codex,qwen-code
+    """
+
+
+def _file(path: str | None, everywhere: bool) -> Path:
+    if everywhere:
+        return settings.user_file()
+    layout = locate(path)
+    if not layout.common_dir:
+        raise LoreError(f"{layout.start} is not in a git repository. Use --global.")
+    return settings.repository_file(layout.common_dir)
+
+
+def _values(path: str | None, everywhere: bool) -> dict[str, Any]:
+    if everywhere:
+        return settings.load(None)
+    return settings.load(locate(path).common_dir)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        return ",".join(value)
+    return str(value)
+
+
+def _parsed(key: str, word: str) -> object:
+    setting = settings.SETTINGS[key]
+    value: object = word
+    if isinstance(setting.default, bool):
+        value = {"true": True, "false": False}.get(word.lower())
+    elif isinstance(setting.default, int):
+        value = None
+        if word.isdecimal():
+            value = int(word)
+    elif isinstance(setting.default, list):
+        names = word.replace(",", " ").split()
+        value = names
+        if not set(names) <= set(agents.SOURCES):
+            raise click.UsageError(f"{key} takes names from {', '.join(agents.SOURCES)}")
+    if not setting.accepts(value):
+        raise click.UsageError(f"{key} must be {setting.expected}")
+    return value
+
+
+@config_command.command("list")
+@_global
+@options.project
+def list_(everywhere: bool, path: str | None) -> None:
+    """Show every setting as it applies here."""
+    for key, value in _values(path, everywhere).items():
+        output.say(f"{key} = {_shown(value)}".rstrip())
+
+
+@config_command.command()
+@_key
+@_global
+@options.project
+def get(key: str, everywhere: bool, path: str | None) -> None:
+    """Show one setting as it applies here."""
+    output.say(_shown(_values(path, everywhere)[key]))
+
+
+@config_command.command("set")
+@_key
+@click.argument("value")
+@_global
+@options.project
+def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
+    """Change a setting."""
+    settings_edits.put(_file(path, everywhere), key, _parsed(key, value))
+
+
+@config_command.command()
+@_key
+@_global
+@options.project
+def unset(key: str, everywhere: bool, path: str | None) -> None:
+    """Go back to the global value, or to the default."""
+    file = _file(path, everywhere)
+    if file.exists():
+        settings_edits.put(file, key, None)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion_command(shell: str) -> None:
+    """Print the script for shell completion.
+
+    \b
+    eval "$(lore completion bash)"
+    lore completion fish | source
+    """
+    completer = get_completion_class(shell)
+    assert completer
+    root = click.get_current_context().find_root().command
+    output.verbatim(completer(root, {}, "lore", "_LORE_COMPLETE").source())

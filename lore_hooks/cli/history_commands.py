@@ -1,0 +1,224 @@
+"""lore log.
+
+lore diff.
+
+lore restore.
+
+lore adopt.
+"""
+
+import time
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from lore_hooks import recall
+from lore_hooks.cli import options, output, progress, render
+from lore_hooks.cli.options import complete_name
+from lore_hooks.cli.output import style
+from lore_hooks.history import lookup, versions
+from lore_hooks.history.lookup import Difference, Entry
+from lore_hooks.memories.memory import rfc3339
+from lore_hooks.util import diffs, encoding, text, times
+from lore_hooks.writer import adopt as adoption
+from lore_hooks.writer import restoring, saving, undo
+from lore_hooks.writer.changes import Outcome
+
+MIN_DESCRIPTION = 10
+MAX_DESCRIPTION = 80
+_COLOURS = {versions.ADDED: "green", versions.CHANGED: "yellow", versions.DELETED: "red"}
+
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.argument("name", required=False, shell_complete=complete_name)
+@options.since
+@options.limit(default=50, help="At most this many changes.")
+@options.project
+@options.form
+def log_command(
+    name: str | None, since: str | None, limit: int, path: str | None, form: str
+) -> None:
+    """List the changes to the memories, newest first.
+
+    \b
+    lore log --since yesterday
+    lore log staging-db
+    """
+    start = float("-inf")
+    if since is not None:
+        start = times.start(since)
+    with progress.shown(), recall.history(options.opened(path)) as db:
+        if name is None:
+            entries = lookup.of_project(versions.every(db))
+        else:
+            entries = lookup.of_note(lookup.named(db, name))
+    entries = [entry for entry in entries if entry.time >= start]
+    if not entries:
+        output.no_results(form, "No change is recorded.")
+    if form == "json":
+        output.json([entry._asdict() | {"time": rfc3339(entry.time)} for entry in entries[:limit]])
+    else:
+        output.page(map(_line, entries[:limit]), wrap=False)
+    output.note_if_cut(limit, len(entries))
+
+
+def _line(entry: Entry) -> str:
+    pieces = [
+        style(time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time)), dim=True),
+        style(f"{entry.change:7}", fg=_COLOURS[entry.change]),
+        style((entry.version or "").ljust(versions.SHORT_DIGEST), dim=True),
+        style(text.one_line(entry.id), bold=True),
+    ]
+    description = text.clip(text.one_line(entry.description or ""), MAX_DESCRIPTION)
+    if output.is_terminal():
+        # One line for each change.
+        room = output.columns() - text.width_wrapping("  ".join(pieces)) - 2
+        description = text.fit(description, room)
+        if room < MIN_DESCRIPTION:
+            description = ""
+    if description:
+        pieces.append(style(description))
+    return "  ".join(pieces)
+
+
+@click.command()
+@click.argument("name", required=False, shell_complete=complete_name)
+@options.since
+@options.project
+def diff_command(name: str | None, since: str | None, path: str | None) -> None:
+    """Show the latest change to the memories, or to one.
+
+    \b
+    lore diff staging-db
+    lore diff --since '3 days'
+    """
+    start = None
+    if since is not None:
+        start = times.start(since)
+    with progress.shown(), recall.history(options.opened(path)) as db:
+        if name is None:
+            rows = versions.every(db)
+        else:
+            rows = lookup.named(db, name)
+        found = lookup.differences(db, rows, start)
+    if not found:
+        output.say("No change is recorded.")
+    output.page(chain.from_iterable(map(_lines, found)), wrap=False)
+
+
+def _lines(difference: Difference) -> Iterator[str]:
+    last, old, new = difference
+    yield style(f"{text.one_line(last.id)}: {last.change} {times.ago(last.time)}", bold=True)
+    if old is None:
+        yield "The text before that is no longer kept."
+        return
+    lines = diffs.unified(encoding.readable(old), encoding.readable(new), last.id)
+    if old == new:
+        yield "It is as it was before."
+    elif not lines:
+        yield "Only its line ends or its encoding differ."
+    # The first two lines would name the note again.
+    for line in lines[2:]:
+        if line[0] in _DIFF_COLOURS:
+            yield style(line, fg=_DIFF_COLOURS[line[0]])
+        else:
+            yield style(line)
+
+
+@click.command()
+@click.argument("name", required=False, shell_complete=complete_name)
+@options.at
+@click.option("--deleted", is_flag=True, help="Bring back all that vanished and was not forgotten.")
+@options.since
+@options.dry_run
+@options.project
+def restore_command(
+    name: str | None,
+    at: str | None,
+    deleted: bool,
+    since: str | None,
+    dry_run: bool,
+    path: str | None,
+) -> None:
+    """Bring back an overwritten or deleted memory.
+
+    NAME gets the text that it had before its latest change or deletion. In its place you can give
+    the path of a saved copy, which goes back to its own project unless --project names another.
+    --since and --dry-run go with --deleted.
+
+    \b
+    lore restore staging-db
+    lore restore staging-db --at yesterday
+    lore restore --deleted --dry-run
+    """
+    if deleted:
+        if name is not None or at is not None:
+            raise click.UsageError("--deleted takes neither a NAME nor --at.")
+        _restore_deleted(path, since, dry_run)
+    elif name is None:
+        raise click.UsageError("Give the NAME of a memory, or --deleted.")
+    elif since is not None or dry_run:
+        raise click.UsageError("--since and --dry-run go with --deleted.")
+    elif at is None and undo.is_copy(Path(name)):
+        copy = Path(name)
+        render.show(saving.restore(options.opened(path or undo.project_of(copy)), copy))
+    else:
+        render.show(restoring.one(options.opened(path), name, at))
+
+
+def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None:
+    start = 0.0
+    if since is not None:
+        start = times.start(since)
+    results, outcome = restoring.deleted(options.opened(path), start, dry_run=dry_run)
+    if not results and not outcome.failures:
+        output.say("Nothing has vanished. `lore log` lists the changes.")
+    for result in results:
+        if dry_run:
+            output.say(f"Would restore {result.id} ({result.path})")
+        else:
+            render.show(result)
+    outcome.check()
+
+
+@click.command()
+@click.argument("store", type=click.Path())
+@options.dry_run
+@options.project
+def adopt_command(store: str, dry_run: bool, path: str | None) -> None:
+    """Copy an orphaned store into the current one.
+
+    STORE is the old memory folder, or the repository's old path. Nothing is overwritten, and
+    the original stays.
+
+    \b
+    lore adopt ~/code/old-name --dry-run
+    """
+    project = options.opened(path)
+    source = adoption.find_source(project, store)
+    outcome = Outcome()
+    if dry_run:
+        plan = adoption.plan(project, source)
+        copied = "Would copy"
+        gained = "would gain"
+    else:
+        plan, outcome = adoption.adopt(project, source)
+        copied = "Copied"
+        gained = "gained"
+    number = text.count(len(plan.copies), "memory", "memories")
+    output.say(f"{copied} {number} from {plan.source.folder} to {plan.store.folder}")
+    for copy in plan.copies:
+        line = f"  {copy.name}"
+        if copy.name[: -len(".md")] != copy.key:
+            line += f" ({copy.key}.md is taken by other text)"
+        output.say(line)
+    if not plan.copies and not plan.lines and not outcome.failures:
+        output.say("It holds nothing that has not been adopted already.")
+    if plan.lines:
+        output.say(f"MEMORY.md {gained} {text.count(len(plan.lines), 'line')}.")
+    outcome.check()

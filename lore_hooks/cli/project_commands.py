@@ -1,0 +1,299 @@
+"""lore projects.
+
+lore link.
+
+lore share.
+
+lore sync.
+"""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+
+import click
+
+from lore_hooks import masking, recall
+from lore_hooks.agents import linked
+from lore_hooks.cli import options, output, progress
+from lore_hooks.cli.options import complete_name
+from lore_hooks.cli.output import style
+from lore_hooks.installers import settings_edits
+from lore_hooks.project import Project
+from lore_hooks.recall import all_projects
+from lore_hooks.recall.all_projects import Summary
+from lore_hooks.state import last_sync, settings
+from lore_hooks.state.settings import Link
+from lore_hooks.sync import destination, exchange, git
+from lore_hooks.sync.exchange import Choices, Outcome
+from lore_hooks.sync.remote import Remote
+from lore_hooks.util import text, times
+from lore_hooks.util.errors import LoreError, explain
+from lore_hooks.writer import sharing
+
+MAX_LISTED = 20
+
+
+@click.command()
+@options.form
+def projects_command(form: str) -> None:
+    """List every project that has memories.
+
+    \b
+    lore projects
+    lore search --all connection reset
+    """
+    project = options.opened(None)
+    with progress.shown():
+        found = all_projects.projects(project)
+    if form == "json":
+        output.json([one.record() for one in found])
+    elif found:
+        output.page(_lines_projects(found))
+    if not found:
+        output.no_results(form, "No project has memories.")
+
+
+def _lines_projects(found: Sequence[Summary]) -> Iterator[str]:
+    """The path comes last, so that it is never cut."""
+    count_width = max(len(str(one.memories)) for one in found)
+    sources_width = max(len(",".join(one.sources)) for one in found)
+    for one in found:
+        cells = [
+            str(one.memories).rjust(count_width),
+            style(times.short_age(one.modified).rjust(4), dim=True),
+            style(",".join(one.sources).ljust(sources_width), fg="cyan"),
+            style(text.one_line(one.root), bold=True),
+        ]
+        if not one.exists:
+            cells.append(style("(gone)", fg="yellow"))
+        yield "  ".join(cells)
+
+
+@click.command()
+@click.argument("target", required=False, metavar="[PATH]", type=click.Path(readable=False))
+@click.option("--global", "everywhere", is_flag=True, help="For all projects.")
+@click.option("--folder", "as_folder", is_flag=True, help="Read a repository's own files as notes.")
+@click.option("--remove", is_flag=True, help="Remove the link with this path or label.")
+@options.project
+def link_command(
+    target: str | None, everywhere: bool, as_folder: bool, remove: bool, path: str | None
+) -> None:
+    """Read another project's memories, or a folder of notes.
+
+    Without PATH, it lists the links.
+
+    \b
+    lore link ../widget
+    lore link .claude/memory
+    lore link --global ~/notes
+    """
+    project = options.opened(path)
+    if target == "":
+        raise click.UsageError("the PATH is empty")
+    if not target:
+        if remove or as_folder:
+            raise click.UsageError("name the PATH")
+        _list(project, everywhere)
+    elif remove:
+        for gone in settings_edits.remove(project, target, everywhere=everywhere):
+            output.say(f"Removed the link {_described(project, gone)}")
+        recall.refresh(project)
+    else:
+        made = settings_edits.add(project, target, everywhere=everywhere, as_folder=as_folder)
+        with progress.shown():
+            memories = recall.memories(project, bodies=False)
+        number = sum(memory.linked_from == made.label for memory in memories)
+        output.say(f"Linked {_described(project, made)}")
+        output.say(f"It adds {text.count(number, 'memory', 'memories')} here.")
+
+
+def _list(project: Project, everywhere: bool) -> None:
+    found = settings.read_links(project.layout.common_dir)
+    if everywhere:
+        found = settings.read_links(None)
+    output.say(*[_described(project, one) for one in found] or ["Nothing is linked."])
+    linked.stores(project)  # It warns of those that have gone.
+
+
+def _described(project: Project, one: Link) -> str:
+    scope = "this project"
+    if one.file == settings.user_file():
+        scope = "all projects"
+    return f"{one.label}: the {one.kind} {linked.target(project, one)}, for {scope}"
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=complete_name)
+@click.option("--to", "folder", required=True, metavar="FOLDER", help="Its path, or its label.")
+@click.option("--force", is_flag=True, help="Replace a file that holds other text.")
+@options.project
+def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | None) -> None:
+    """Copy notes into a linked folder.
+
+    It refuses a note that holds a secret, and commits nothing.
+
+    \b
+    lore share prefer-tabs --to ~/notes
+    lore share staging-db release-steps --to .claude/memory
+    """
+    project = options.opened(path)
+    found = settings_edits.find(project, folder)
+    if not found:
+        command = shlex.join(["lore", "link", folder])
+        raise LoreError(f"{folder} is not linked. Run `{command}` first.")
+    if found[0].kind != settings.FOLDER:
+        raise LoreError(f"{folder} is linked as a project, whose memories lore only reads.")
+    (store,) = linked.stores_of(project, found[0])
+    # In a worktree, the copies belong in that worktree's next commit.
+    here = linked.places(project, found[0])[-1]
+    if os.path.isdir(here):
+        store = linked.folder_store(found[0], here)
+    copies, outcome = sharing.share(project, names, store, force=force)
+    for copy in copies:
+        if copy.new == copy.old:
+            output.say(f"{copy.note.id} is already in {copy.path}")
+        else:
+            output.say(f"Copied {copy.note.id} to {copy.path}")
+        if old_text := outcome.old_texts.get(copy.path.name):
+            output.say(f"The text that it replaced is kept in {old_text.copy}")
+    outcome.check()
+
+
+@click.group(invoke_without_command=True)
+@click.option("--all", "for_all", is_flag=True, help="Every project synced before, or held there.")
+@options.dry_run
+@click.option("--name", help="A name to know this project by, or its folder on the remote.")
+@click.option("--restore", is_flag=True, help="Fetch back the notes that were deleted here.")
+@click.option("--force", is_flag=True, help="Go on although most notes were deleted here.")
+@options.project
+@click.pass_context
+def sync_command(
+    ctx: click.Context,
+    for_all: bool,
+    dry_run: bool,
+    name: str | None,
+    restore: bool,
+    force: bool,
+    path: str | None,
+) -> None:
+    """Exchange the notes with your other machines.
+
+    \b
+    lore sync init git@example.com:dev/notes.git
+    lore sync
+    lore sync --all --dry-run
+    """
+    if ctx.invoked_subcommand:
+        if any([for_all, dry_run, name, restore, force, path]):
+            raise click.UsageError(f"these options do not go before {ctx.invoked_subcommand}")
+        return
+    if force and (restore or for_all):
+        raise click.UsageError("--force goes with neither --restore nor --all")
+    if name is not None and (for_all or not name.strip()):
+        raise click.UsageError("--name takes a name for one project")
+    choices = Choices(name, dry_run, force, restore)
+    project = options.opened(path)
+    remote = destination.of(project)
+    # The history is recorded even if the remote turns out to be unreachable.
+    recall.refresh(project)
+    if not for_all:
+        destination.refuse_own_address(project, remote.url)
+    with remote.locked():
+        remote.fetch()
+        if for_all:
+            is_complete = _sync_all(project, remote, choices)
+        else:
+            is_complete = _sync_one(project, remote, choices)
+    ctx.exit(int(not is_complete))
+
+
+def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
+    outcome = exchange.sync(project, remote, choices)
+    output.say(*_lines(outcome, is_done=not choices.dry_run))
+    for name, kind in sorted(outcome.refused.items()):
+        project.warn(f"{masking.mask(name)} holds a secret ({kind}), so it is not sent")
+    for name, cause in sorted(outcome.blocked.items()):
+        project.warn(f"{name} was not received: {cause}")
+    return not (outcome.refused or outcome.blocked)
+
+
+def _sync_all(here: Project, remote: Remote, choices: Choices) -> bool:
+    with progress.shown("Looking for the projects"):
+        roots, unmatched = destination.roots(here, remote)
+    is_complete = True
+    for root in roots:
+        output.styled([output.style(root, bold=True)])
+        try:
+            project = options.opened(root)
+            destination.refuse_own_address(project, remote.url)
+            is_complete &= _sync_one(project, remote, choices)
+        except (OSError, LoreError) as error:
+            output.notice(f"lore: {root}: {explain(error)}")
+            is_complete = False
+    if unmatched:
+        output.say(f"Not found on this machine: {', '.join(unmatched)}.")
+        output.say("Run `lore sync` once in each of those that you have here.")
+    elif not roots:
+        output.say("No project has been synced yet. Run `lore sync` in one.")
+    return is_complete
+
+
+def _lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
+    titles = ("To receive", "To send")
+    if is_done:
+        titles = ("Received", "Sent")
+    for title, changes in zip(titles, (outcome.received, outcome.sent), strict=True):
+        if changes:
+            yield f"{title}: {text.count(len(changes), 'file')}"
+        # Deletions come first, so that a long list hides none of them behind additions.
+        names = sorted(changes, key=lambda name: (changes[name] != "deleted", name))
+        for name in names[:MAX_LISTED]:
+            yield f"  {changes[name]:8}{name}"
+        if len(names) > MAX_LISTED:
+            yield f"  and {len(names) - MAX_LISTED} more"
+    for name, copy in outcome.copies.items():
+        yield f"Conflict: {name} was changed on both sides. This machine's text goes to {copy}."
+    for name in outcome.revived:
+        yield f"{name} was deleted on one side and edited on the other, so it stays."
+    if not outcome.received and not outcome.sent:
+        yield "Nothing to exchange."
+
+
+@sync_command.command()
+@click.argument("url")
+@options.project
+def init(url: str, path: str | None) -> None:
+    """Name your private git repository for notes, once on each machine."""
+    project = options.opened(path)
+    remote = Remote(destination.spelled(url))
+    destination.refuse_own_address(project, remote.url)
+    with remote.locked():
+        remote.fetch()
+        destination.refuse_own_commits(project, remote)
+    settings_edits.put(settings.user_file(), destination.SETTING, remote.url)
+    output.say(
+        f"`lore sync` in a project now exchanges its notes with {remote.url}",
+        "Keep that repository private: it is not encrypted, and it keeps old versions for good.",
+    )
+
+
+@sync_command.command()
+@options.project
+def status(path: str | None) -> None:
+    """Say when this project was last synced, and what is waiting."""
+    project = options.opened(path)
+    remote = destination.of(project)
+    last = last_sync.read(project.id)
+    when = "never"
+    if last and last.time:
+        when = times.ago(last.time)
+    output.say(f"Remote:      {remote.url}", f"Last synced: {when}")
+    destination.refuse_own_address(project, remote.url)
+    with remote.locked():
+        try:
+            remote.fetch()
+        except git.GitError as error:
+            project.warn(f"this is against what was last fetched, because {error}")
+            remote.look()
+        _sync_one(project, remote, Choices(dry_run=True))

@@ -1,0 +1,52 @@
+"""Ask a person at a terminal to choose.
+
+Ask once before a command changes things.
+"""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from lore_hooks.cli import output
+
+QUIT = "quit"
+
+
+yes = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
+
+
+def is_possible() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty()) and output.is_terminal()
+
+
+def choose(choices: Sequence[str]) -> str:
+    """One of `choices`, typed whole or in part. QUIT is always offered, and is Ctrl-D."""
+    choices = [*choices, QUIT]
+    prompt = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices) + "? "
+    while True:
+        try:
+            answer = input(prompt).strip().lower()
+        except UnicodeDecodeError:
+            continue
+        except EOFError:
+            output.say("")
+            return QUIT
+        for choice in choices:
+            if answer and choice.startswith(answer):
+                return choice
+
+
+def need_terminal() -> None:
+    if not is_possible():
+        raise click.UsageError(
+            "there is no terminal to ask in, so nothing was changed. "
+            "Add --yes to go ahead, or --dry-run to see what would change."
+        )
+
+
+def ask(*, default: bool) -> None:
+    """Ends the command unless the user agrees."""
+    if not click.confirm("Go ahead?", default=default):
+        output.say("Nothing was changed.")
+        raise click.exceptions.Exit(1)

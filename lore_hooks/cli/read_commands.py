@@ -1,0 +1,303 @@
+"""lore list.
+
+lore memories.
+
+lore search.
+
+lore show.
+
+lore relevant.
+"""
+
+from typing import Any, BinaryIO
+
+import click
+
+from lore_hooks import agents, recall
+from lore_hooks.agents import shared
+from lore_hooks.cli import options, output, progress, render
+from lore_hooks.cli.options import complete_name
+from lore_hooks.cli.progress import embed_all
+from lore_hooks.doctor import store_checks, suggestions
+from lore_hooks.history import lookup
+from lore_hooks.memories import memory
+from lore_hooks.memories.memory import Memory
+from lore_hooks.project import Project
+from lore_hooks.recall import all_projects as recall_all_projects
+from lore_hooks.search import change, git_changes
+from lore_hooks.search.change import Change
+from lore_hooks.semantic import vectors
+from lore_hooks.util.encoding import Document
+from lore_hooks.util.errors import LoreError
+
+DEFAULT_LIMIT = 10
+
+
+MAX_DIFF_BYTES = 16 * 1024 * 1024
+
+
+@click.command()
+@options.project
+@options.form
+@options.kind
+@options.source
+@options.sort
+@options.all_projects
+def list_command(**given: Any) -> None:
+    """List the memories, one on each line.
+
+    \b
+    lore list --sort updated
+    lore list --type feedback
+    """
+    click.get_current_context().invoke(memories_command, brief=True, **given)
+
+
+@click.command()
+@options.project
+@options.form
+@options.kind
+@options.source
+@options.sort
+@options.all_projects
+@click.option("--brief", is_flag=True, help="One line for each memory.")
+def memories_command(
+    path: str | None,
+    form: str,
+    kind: str | None,
+    source: str | None,
+    sort: str,
+    all_projects: bool,
+    brief: bool,
+) -> None:
+    """Print all the memories in full.
+
+    \b
+    lore memories --brief
+    lore memories --type feedback --format json
+    """
+    project = options.opened(path)
+    with progress.shown():
+        if all_projects:
+            found = recall_all_projects.memories(project, kind, source)
+        else:
+            found = recall.memories(project, kind, source)
+    _print(found, form, sort, brief)
+    if not found and all_projects:
+        output.no_results(form, "No memories found in any project.")
+    elif not found:
+        output.no_results(form, _none_found(project, kind, source))
+    elif form != "json" and not (all_projects or kind or source):
+        output.notice(*suggestions.lines_for_related_folders(project))
+
+
+def _print(found: list[Memory], form: str, sort: str, brief: bool) -> None:
+    if sort == "updated":
+        found.sort(key=lambda memory: -memory.modified)
+    elif form == "json":
+        found.sort(key=lambda memory: memory.name.casefold())
+    if form == "json":
+        output.json([memory.record() for memory in found])
+    else:
+        # Each source of each project has a section of its own.
+        found.sort(key=lambda one: (one.project_path, agents.SOURCES.index(one.source_tool)))
+        output.page(render.listing(found, brief=brief))
+
+
+def _none_found(project: Project, kind: str | None, source: str | None) -> str:
+    if kind or source not in (None, shared.SOURCE):
+        wanted = ""
+        if kind:
+            wanted += f" of type {kind}"
+        if source:
+            wanted += f" from {source}"
+        return f"No memories{wanted} found for {project.root}."
+    lines = [f"No memories found for {project.root}."]
+    lines += [f"Looked in {store.folder}" for store in agents.find_stores(project)]
+    off = project.settings["sources.off"]
+    if off:
+        lines.append(f"The setting sources.off turns off {', '.join(off)}.")
+    for orphan in store_checks.find(project):
+        lines += [f"An orphaned store may be this project's: {orphan.detail}.", orphan.remedy]
+    lines += suggestions.lines(project)
+    return "\n".join(lines)
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--words", "words_only", is_flag=True, help="Match words alone, not meaning.")
+@click.option("--all", "all_projects", is_flag=True, help="Search every project.")
+@options.limit(default=DEFAULT_LIMIT)
+@options.kind
+@options.source
+@options.project
+@options.form
+def search_command(
+    query: tuple[str, ...],
+    words_only: bool,
+    all_projects: bool,
+    limit: int,
+    kind: str | None,
+    source: str | None,
+    path: str | None,
+    form: str,
+) -> None:
+    """Find memories by a question, words or a path.
+
+    \b
+    lore search why do we pin the rust toolchain
+    lore search '"connection reset"' staging
+    lore search --all flaky test
+    lore search -- --no-verify
+    """
+    words = " ".join(query).strip()
+    if not words:
+        raise click.UsageError("the query is empty")
+    project = options.opened(path)
+    find = recall_all_projects.search if all_projects else recall.search
+    with progress.shown("Searching"):
+        hits, total = find(project, words, limit, kind=kind, source=source, words_only=words_only)
+    if form == "json":
+        output.json([hit.memory.record() | hit.extras() for hit in hits])
+    else:
+        output.page(render.hits(hits, with_projects=all_projects))
+    if not hits:
+        output.no_results(form, "No memories match.")
+    output.note_if_cut(len(hits), total)
+    _catch_up(project)
+
+
+def _catch_up(project: Project) -> None:
+    """Embed the memories that lack vectors, on a terminal only: a pipe would have to wait."""
+    folder = vectors.model_folder(project)
+    if not folder or not project.lacks_vectors or not output.is_terminal():
+        return
+    # The warnings bear on the answer, so they come before the wait, and only then.
+    told = list(project.warnings)
+    output.warn(told)
+    try:
+        embed_all(project, folder)
+    finally:
+        project.warnings = [warning for warning in project.warnings if warning not in told]
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_name)
+@options.at
+@options.project
+@options.form
+@options.source
+def show_command(
+    name: str, at: str | None, path: str | None, form: str, source: str | None
+) -> None:
+    """Show one memory.
+
+    NAME is its name, file stem or id, or the beginning of one.
+
+    \b
+    lore show auth-flow
+    lore show auth-flow --at yesterday
+    """
+    project = options.opened(path)
+    if at is None:
+        with progress.shown():
+            memories = recall.memories(project, source=source)
+        found = memory.named(memories, name, or_prefix=True)
+    else:
+        with progress.shown(), recall.history(project) as db:
+            found = lookup.whole(project, db, lookup.at(lookup.named(db, name, source), at))
+    if form == "json":
+        output.json(found.record())
+    else:
+        output.page(render.whole(found))
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+@click.option("--staged", is_flag=True, help="Use the staged change.")
+@click.option("--unstaged", is_flag=True, help="Use the changes that are not staged yet.")
+@click.option("--branch", is_flag=True, help="Use what changed since the default branch.")
+@click.option(
+    "--range", "revisions", metavar="A...B", help="Use what changed in a range, or in one commit."
+)
+@click.option(
+    "--diff",
+    "diff_file",
+    metavar="FILE",
+    type=click.File("rb"),
+    help="Use a unified diff. - is standard input.",
+)
+@click.option("--about", metavar="TEXT", default="", help="What the change is for.")
+@options.limit(help=f"Default: {recall.DEFAULT_RELEVANT}.")
+@options.source
+@options.project
+@options.form
+def relevant_command(
+    paths: tuple[str, ...],
+    staged: bool,
+    unstaged: bool,
+    branch: bool,
+    revisions: str | None,
+    diff_file: BinaryIO | None,
+    about: str,
+    limit: int | None,
+    source: str | None,
+    path: str | None,
+    form: str,
+) -> None:
+    """Show what to know before touching some files.
+
+    Without paths it uses the staged change, or else the unstaged one, or else the branch's.
+
+    \b
+    lore relevant src/auth/token.py
+    lore relevant --branch
+    lore relevant --range origin/main...HEAD
+    git show | lore relevant --diff -
+    lore relevant --about "retry failed uploads"
+    """
+    project = options.opened(path)
+    change, used = git_changes.choose(
+        project,
+        paths,
+        staged=staged,
+        unstaged=unstaged,
+        branch=branch,
+        revisions=revisions,
+        diff=_read_diff(diff_file) if diff_file else None,
+        about=about,
+    )
+    if not (paths or staged or unstaged or branch or revisions or diff_file):
+        _say_what_was_used(used, could_look=not project.warnings)
+    elif (revisions or diff_file) and not change.paths:
+        output.notice(
+            f"lore: no file changes in {git_changes.TITLES['range' if revisions else 'diff']}"
+        )
+    with progress.shown():
+        found = recall.relevant(project, lambda: change, source)
+    shown = found[: limit or recall.reminder_count(found)]
+    if form == "json":
+        output.json([one.memory.record() | one.extras() for one in shown])
+    else:
+        output.page(render.reasons(shown))
+    if not shown:
+        output.no_results(form, "No relevant memories.")
+    output.note_if_cut(len(shown), len(found))
+
+
+def _read_diff(file: BinaryIO) -> Change:
+    data = file.read(MAX_DIFF_BYTES + 1)
+    try:
+        if len(data) > MAX_DIFF_BYTES:
+            raise LoreError(f"it is larger than {MAX_DIFF_BYTES >> 20} MB. Use --range instead")
+        # A return by itself belongs to a line of the diff, so only CRLF counts as a line end.
+        return change.from_text(Document.of(data).original.replace("\r\n", "\n"))
+    except (LoreError, ValueError) as error:
+        raise LoreError(f"{file.name} cannot be used: {error}.") from None
+
+
+def _say_what_was_used(used: list[str], *, could_look: bool) -> None:
+    if used:
+        output.notice("lore: using " + " and ".join(git_changes.TITLES[kind] for kind in used))
+    elif could_look:
+        output.notice("lore: found no change; name some paths, or use --about")

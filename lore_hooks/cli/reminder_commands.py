@@ -1,0 +1,270 @@
+"""lore reminders.
+
+lore cues.
+
+lore mute.
+"""
+
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import click
+
+from lore_hooks import masking, recall
+from lore_hooks.cli import options, output
+from lore_hooks.cli.options import complete_name
+from lore_hooks.cli.output import style
+from lore_hooks.cues import command, coverage, importing, prompt, rows
+from lore_hooks.memories import memory
+from lore_hooks.memories.memory import Memory, masked_id, rfc3339
+from lore_hooks.project import Project
+from lore_hooks.state import cues as stored
+from lore_hooks.state import marks, reminder_log
+from lore_hooks.state.reminder_log import Showing
+from lore_hooks.util import encoding, text, times
+from lore_hooks.util.errors import LoreError
+
+_AFTER = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
+
+
+NOTHING_LACKS = "No note lacks current cues."
+
+batch_size = click.option(
+    "--batch",
+    "size",
+    type=click.IntRange(min=1),
+    default=prompt.BATCH_SIZE,
+    show_default=True,
+    metavar="N",
+    help="Notes in one prompt. Lower it for a model with a small context.",
+)
+
+
+@click.command()
+@click.option("-n", "--limit", type=click.IntRange(min=1), default=20, show_default=True)
+@click.option("-f", "--format", "form", type=click.Choice(["text", "json"]), default="text")
+@options.project
+def reminders_command(limit: int, form: str, path: str | None) -> None:
+    """List the notes that were lately shown to agents, and why.
+
+    \b
+    lore reminders
+    lore mute staging-db        never show that one again
+    """
+    project = options.opened(path)
+    found = reminder_log.read(project.id)
+    muted = {masked_id(memory_id) for memory_id in marks.read_mutes(project.id)}
+    if not project.settings["agents.remind"]:
+        project.warn("reminders are off. `lore config set agents.remind true` turns them on.")
+    if not found:
+        message = "No note was shown lately. `lore connect` says which agents have reminders."
+        output.no_results(form, message)
+    if form == "json":
+        output.json([_record(one, one.id in muted) for one in found[:limit]])
+    else:
+        for one in found[:limit]:
+            output.styled(_lines(one, one.id in muted))
+    output.note_if_cut(limit, len(found))
+
+
+def _record(one: Showing, is_muted: bool) -> dict[str, object]:
+    return {**one._asdict(), "time": rfc3339(one.time), "muted": is_muted}
+
+
+def _lines(one: Showing, is_muted: bool) -> list[str]:
+    agent = one.agent or "an agent"
+    facts = f"to {agent}, {times.ago(one.time)}, after {_AFTER.get(one.after, one.after)}"
+    if is_muted:
+        facts += " (now muted)"
+    heading = style(text.one_line(one.id), bold=True) + "  " + style(text.one_line(facts))
+    return [heading, style(f"  {text.one_line(one.reason)}", dim=True)]
+
+
+@click.group(invoke_without_command=True)
+@click.option("--missing", is_flag=True, help="Only the notes without current cues.")
+@options.project
+@options.form
+@click.pass_context
+def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str) -> None:
+    """List or write the cues that say when a note matters.
+
+    \b
+    lore cues write -- claude -p    have a model write them
+    lore cues                       see what it wrote
+    """
+    if ctx.invoked_subcommand:
+        return
+    everything = coverage.read(options.opened(path))
+    if missing:
+        found = [note for note in everything if note.status != coverage.CURRENT]
+        nothing = NOTHING_LACKS
+    else:
+        found = [note for note in everything if note.cues]
+        nothing = "No note has cues. Write them with: lore cues write -- claude -p"
+    if not found:
+        output.no_results(form, nothing)
+    if form == "json":
+        output.json([note.record() for note in found])
+    else:
+        output.page(_listing(found))
+
+
+def _listing(found: Sequence[coverage.Note]) -> Iterator[str]:
+    for note in found:
+        heading = style(text.one_line(note.memory.id), bold=True)
+        if not note.cues:
+            yield f"{heading} (no cues)"
+            continue
+        heading += f" [{note.cues.scope}]"
+        if note.status == coverage.OUTDATED:
+            heading += style(" (outdated)", fg="yellow")
+        yield heading
+        if note.cues.paths:
+            yield style("  paths: " + ", ".join(note.cues.paths))
+        if note.cues.words:
+            yield style("  words: " + ", ".join(note.cues.words))
+        if note.cues.tasks:
+            yield style("  tasks: " + "; ".join(note.cues.tasks))
+
+
+def _opened(path: str | None) -> Project:
+    """`--project` may also stand before the subcommand."""
+    group = click.get_current_context().parent
+    assert group
+    return options.opened(path or group.params["path"])
+
+
+@cues_command.command("prompt")
+@batch_size
+@options.project
+def print_prompt(size: int, path: str | None) -> None:
+    """Print the prompt for the next batch of notes.
+
+    \b
+    lore cues prompt > prompt.txt
+    """
+    project = _opened(path)
+    lacking = coverage.lacking(project)
+    if not lacking:
+        output.notice(NOTHING_LACKS)
+        return
+    output.verbatim(prompt.for_batch(prompt.outline(project), lacking[:size]).rstrip())
+    if len(lacking) > size:
+        output.notice(f"lore: {size} of {len(lacking)} notes; import the answer, then ask again")
+
+
+@cues_command.command("import")
+@click.argument("file", type=click.File("rb"))
+@options.project
+def import_rows(file: BinaryIO, path: str | None) -> None:
+    """Read cues from JSON lines. FILE may be - for standard input.
+
+    \b
+    lore cues import answer.jsonl
+    """
+    project = _opened(path)
+    data = file.read(rows.MAX_BYTES + 1)
+    if len(data) > rows.MAX_BYTES:
+        raise LoreError(f"{file.name} is larger than {rows.MAX_BYTES >> 20} MB. Split it.")
+    try:
+        content = encoding.decode(data)
+    except ValueError as error:
+        raise LoreError(f"{file.name} is {error}. Give a file of JSON lines.") from None
+    number = importing.store(project, content, recall.memories(project))
+    if not number and not project.warnings:
+        project.warn(f"{file.name} holds no JSON row with a name and cues")
+    output.say(f"Imported cues for {text.count(number, 'note')}.")
+
+
+@cues_command.command(context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
+@batch_size
+@options.project
+def write(words: Sequence[str], size: int, path: str | None) -> None:
+    """Have a model write cues for the notes that lack current ones.
+
+    COMMAND gets each batch on standard input, with secrets masked, in an empty folder.
+
+    \b
+    lore cues write -- claude -p
+    lore cues write -- codex exec -
+    lore cues write --batch 3 -- ollama run MODEL
+    """
+    project = _opened(path)
+    lacking = coverage.lacking(project)
+    if not lacking:
+        output.say(NOTHING_LACKS)
+        return
+    # Found out now, and not after a model has been paid for its answer.
+    stored.check_writable(project.id)
+    batches = [lacking[start : start + size] for start in range(0, len(lacking), size)]
+    written = 0
+    try:
+        for number in _send(project, words, batches):
+            written += number
+    except KeyboardInterrupt:
+        output.notice("lore: interrupted")
+        sys.exit(130)
+    finally:
+        output.say(f"Wrote cues for {written} of {text.count(len(lacking), 'note')}.")
+        if 0 < written < len(lacking):
+            output.say("Run the same command again for the rest.")
+
+
+def _send(project: Project, words: Sequence[str], batches: list[list[Memory]]) -> Iterator[int]:
+    """Store each batch's cues as they come, and yield for how many notes."""
+    located = command.located(words)
+    total = text.count(sum(len(batch) for batch in batches), "note")
+    shown = masking.mask(shlex.join(words))
+    in_batches = text.count(len(batches), "batch", "batches")
+    output.notice(f"Sending {total} to `{shown}` in {in_batches}, with secrets masked.")
+    folder_list = prompt.outline(project)
+    with command.prepared(project, located) as model:
+        for position, batch in enumerate(batches, start=1):
+            answer = model.ask(prompt.for_batch(folder_list, batch))
+            number = importing.store(project, answer, batch)
+            output.warn(project.warnings)
+            project.warnings.clear()
+            if not number:
+                raise LoreError(f"`{shown}` gave no usable cues.{command.last_lines(answer)}")
+            of_notes = text.count(len(batch), "note")
+            output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {of_notes}")
+            yield number
+
+
+@click.command()
+@click.argument("name", required=False, shell_complete=complete_name)
+@click.option("--undo", is_flag=True, help="Let the note be a reminder again.")
+@options.project
+def mute_command(name: str | None, undo: bool, path: str | None) -> None:
+    """Keep a note out of every reminder, or list the muted notes.
+
+    A muted note stays in lists and in search.
+
+    \b
+    lore mute staging-db
+    lore mute staging-db --undo
+    """
+    if undo and name is None:
+        raise click.UsageError("--undo needs the NAME of a note.")
+    project = options.opened(path)
+    memories = recall.memories(project, bodies=False)
+    problem = marks.problem_mutes(project.id)
+    if problem:
+        project.warn(problem)
+    muted = marks.read_mutes(project.id)
+    if name is None:
+        ids = [text.one_line(one.id) for one in memories if one.id in muted]
+        output.say(*ids or ["No note is muted."])
+        return
+    found = memory.named(memories, name)
+    if not undo:
+        marks.add(project.id, found.id)
+        output.say(f"Muted {found.id}. It stays in lists and search.")
+    elif found.id in muted:
+        marks.remove(project.id, found.id)
+        output.say(f"Unmuted {found.id}.")
+    else:
+        output.say(f"{found.id} is not muted.")

@@ -1,0 +1,138 @@
+"""lore review."""
+
+from collections import Counter
+from itertools import chain
+
+import click
+
+from lore_hooks import recall
+from lore_hooks.agents import shared
+from lore_hooks.cli import options, output, progress, prompts, render, write_commands
+from lore_hooks.cli.output import style
+from lore_hooks.doctor import review_queue
+from lore_hooks.doctor.review_queue import Item
+from lore_hooks.memories import pointers
+from lore_hooks.memories.memory import Memory
+from lore_hooks.project import Project
+from lore_hooks.state import marks
+from lore_hooks.util import text
+from lore_hooks.util.errors import LoreError, explain
+
+INTERRUPTED = 130
+# For the question, and for what the last answer did.
+SPARE_LINES = 8
+OUTCOMES = {
+    "keep": "kept",
+    "edit": "edited",
+    "mute": "muted",
+    "forget": "forgotten",
+    "skip": "skipped",
+}
+
+
+@click.command()
+@options.limit(default=20, help="At most this many notes.")
+@options.project
+def review_command(limit: int, path: str | None) -> None:
+    """Go through conflicts and stale, duplicate and old notes.
+
+    Keep, edit, mute or forget each one. A note that you keep does not come up again until it
+    changes. Without a terminal, the notes are only listed.
+
+    \b
+    lore review
+    lore review --limit 5
+    """
+    project = options.opened(path)
+    with progress.shown("Checking the notes"):
+        items = review_queue.find(project)
+    if not items:
+        output.say("No note needs a look.")
+        return
+    answers: Counter[str] = Counter()
+    try:
+        if prompts.is_possible():
+            _go_through(project, items[:limit], answers)
+        else:
+            _list(items[:limit])
+    except KeyboardInterrupt:
+        output.say("")
+        click.get_current_context().exit(INTERRUPTED)
+    finally:
+        _sum_up(answers)
+    if not prompts.is_possible() or answers.total() == limit:
+        output.note_if_cut(limit, len(items))
+
+
+def _list(items: list[Item]) -> None:
+    for item in items:
+        output.say(text.one_line(item.memory.id))
+        for reason in item.reasons:
+            output.say(f"  {reason.kind}: {text.one_line(reason.detail)}")
+
+
+def _go_through(project: Project, waiting: list[Item], answers: Counter[str]) -> None:
+    while waiting:
+        item = waiting.pop(0)
+        note = _current(project, item.memory.id)
+        if not note:
+            continue
+        position = answers.total() + 1
+        heading = ["", style(f"Note {position} of {position + len(waiting)}", bold=True)]
+        for reason in item.reasons:
+            label = style(f"{reason.kind.capitalize()}:", fg="yellow", bold=True)
+            heading.append(f"{label} {style(text.one_line(reason.detail))}")
+        # The reason must still be on the screen when the question comes.
+        output.one_screen(chain(heading, [""], render.whole(note)), spare=SPARE_LINES)
+        choice = _settle(project, note)
+        if choice == prompts.QUIT:
+            return
+        answers[choice] += 1
+        if choice in ("edit", "forget"):
+            with progress.shown("Checking the notes"):
+                waiting = review_queue.still_due(project, waiting)
+
+
+def _current(project: Project, memory_id: str) -> Memory | None:
+    """An agent may have changed or deleted it since the review began."""
+    for one in recall.memories(project):
+        if one.id == memory_id:
+            return one
+    return None
+
+
+def _settle(project: Project, note: Memory) -> str:
+    """Ask until an answer has been carried out."""
+    choices = list(OUTCOMES)
+    if not note.id.startswith(shared.PREFIX) or pointers.is_index(note.key):
+        choices = ["keep", "mute", "skip"]
+        output.say("", "Lore cannot edit or forget this one. To correct it, open its file.")
+    while True:
+        output.say("")
+        choice = prompts.choose([*choices, "view"])
+        try:
+            if _carry_out(project, note, choice):
+                return choice
+        except (OSError, LoreError) as error:
+            output.notice(f"lore: {explain(error)}")
+
+
+def _carry_out(project: Project, note: Memory, choice: str) -> bool:
+    if choice == "view":
+        output.page(render.whole(note))
+        return False
+    if choice == "edit":
+        return write_commands.in_editor(project, note.id)
+    if choice == "keep":
+        marks.keep(project.id, note.id, note.digest)
+    elif choice == "mute":
+        marks.add(project.id, note.id)
+    elif choice == "forget":
+        write_commands.delete(project, [note.id])
+    return True
+
+
+def _sum_up(answers: Counter[str]) -> None:
+    parts = [f"{answers[choice]} {word}" for choice, word in OUTCOMES.items() if answers[choice]]
+    if parts:
+        output.say("", ", ".join(parts) + ".")

@@ -1,0 +1,215 @@
+"""lore setup.
+
+Find a command that gives a reminder in this repository, by trying it.
+
+lore uninstall.
+"""
+
+import os
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import click
+
+from lore_hooks import agents, recall
+from lore_hooks.cli import options, output, progress, prompts
+from lore_hooks.doctor import suggestions
+from lore_hooks.git import commands
+from lore_hooks.git.commands import GitError
+from lore_hooks.installers import git_hooks, setup_steps
+from lore_hooks.installers import uninstall as installers_uninstall
+from lore_hooks.installers.setup_steps import Plan
+from lore_hooks.installers.uninstall import Removal
+from lore_hooks.memories.memory import INDEX, Memory
+from lore_hooks.project import Project, locate, open_project
+from lore_hooks.search import git_changes
+from lore_hooks.util.errors import LoreError, explain
+
+_MAX_TRIES = 10
+_MAX_WORDS = 8
+
+
+@click.command()
+@prompts.yes
+@options.dry_run
+def setup_command(yes: bool, dry_run: bool) -> None:
+    """Install the git hooks and connect your agents.
+
+    It shows what it will do, and asks once. Run it in each repository; outside one, it only
+    connects the agents. `lore uninstall` undoes it.
+
+    \b
+    lore setup
+    lore setup --dry-run
+    """
+    if not yes and not dry_run:
+        prompts.need_terminal()
+    plan = setup_steps.plan(open_project(read_only=True))
+    output.say(*plan.found)
+    if plan.steps:
+        output.say("", "Lore will:")
+        for step in plan.steps:
+            output.say(f"  {step.title}", *(f"    {path}" for path in step.paths))
+    if dry_run:
+        _list_problems(plan)
+        output.say("", "Nothing was changed (--dry-run).")
+        return
+    if plan.steps and not yes:
+        prompts.ask(default=True)
+    output.say("")
+    _carry_out(plan)
+    if plan.layout.common_dir:
+        try:
+            _index(options.opened(None))
+        except (LoreError, OSError) as error:
+            plan.problems.append(f"The notes were not indexed: {explain(error)}")
+    else:
+        output.say("Next, run `lore setup` in a repository, to install its git hooks.")
+    _list_problems(plan)
+    if plan.problems:
+        raise click.exceptions.Exit(1)
+
+
+def _carry_out(plan: "Plan") -> None:
+    if plan.layout.common_dir:
+        git_hooks.make_known(plan.layout)
+    left = list(plan.left_to_user)
+    for step in plan.steps:
+        try:
+            step.run()
+        except (LoreError, OSError) as error:
+            plan.problems.append(f"{step.title}: {explain(error)}")
+        else:
+            output.say(step.done)
+            left += step.left_to_user
+    if not plan.steps:
+        output.say("Nothing to change.")
+    if left:
+        output.say("", "Left for you:")
+        for line in left:
+            # An indented line is there to be pasted.
+            if line.startswith(" "):
+                output.verbatim(f"  {line}")
+            else:
+                output.say(f"  {line}")
+    output.say("")
+
+
+def _index(project: Project) -> None:
+    with progress.shown("Indexing the notes"):
+        notes = [note for note in recall.memories(project) if note.memory_type != INDEX]
+        reminder = command(project, notes)
+    if not notes:
+        output.say("This repository has no notes yet. They appear as your agents save them.")
+        output.say("To write one yourself, see `lore remember --help`.")
+        output.verbatim(*suggestions.lines(project))
+        return
+    counts = Counter(note.source_tool for note in notes)
+    sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]
+    output.say(f"Notes indexed: {', '.join(sources)}.", "", "Try:")
+    if reminder:
+        output.verbatim(f"  {reminder}")
+    output.say("  lore list")
+
+
+def _list_problems(plan: "Plan") -> None:
+    if plan.problems:
+        output.notice("", "Not set up. Mend this, and run `lore setup` again:")
+        output.notice(*(f"  {problem}" for problem in plan.problems))
+
+
+def command(project: Project, notes: list[Memory]) -> str | None:
+    newest = sorted(notes, key=lambda note: note.modified, reverse=True)
+    for path in islice(_named_files(project, newest), _MAX_TRIES):
+        if _reminds(project, (path,), ""):
+            return shlex.join(["lore", "relevant", path])
+    for note in newest[:_MAX_TRIES]:
+        masked = note.masked()
+        words = re.findall(r"\w[\w-]+", masked.description or masked.name)
+        about = " ".join(words[:_MAX_WORDS])
+        if about and _reminds(project, (), about):
+            return shlex.join(["lore", "relevant", "--about", about])
+    return None
+
+
+def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
+    """The tracked files that the notes name, as seen from the working folder."""
+    try:
+        tracked = [
+            path for path in commands.get_tracked_files(project.layout) if path.isprintable()
+        ]
+    except GitError:
+        return
+    by_name = {os.path.basename(path): path for path in tracked if "." in path}
+    by_name.update({path: path for path in tracked})
+    for note in notes:
+        for word in re.findall(r"[\w./-]+", f"{note.description} {note.content}"):
+            path = by_name.get(word.rstrip("."))
+            if not path:
+                continue
+            relative = os.path.relpath(project.top / path)
+            if not relative.startswith("-"):
+                yield relative
+                break
+
+
+def _reminds(project: Project, paths: tuple[str, ...], about: str) -> bool:
+    change, _ = git_changes.choose(
+        project, paths, staged=False, unstaged=False, branch=False, about=about
+    )
+    return bool(recall.relevant(project, lambda: change, bodies=False))
+
+
+@click.command()
+@click.option("--purge", is_flag=True, help="Also delete lore's data, with the history of notes.")
+@prompts.yes
+@options.dry_run
+def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
+    """Remove lore from every repository and agent.
+
+    The agents' own notes always stay.
+
+    \b
+    lore uninstall --dry-run
+    lore uninstall --purge
+    """
+    if not yes and not dry_run:
+        prompts.need_terminal()
+    planned = installers_uninstall.plan(locate(None), purge=purge)
+    _show(planned, purge)
+    if planned.steps and not dry_run:
+        if not yes:
+            prompts.ask(default=False)
+        output.say("")
+        for step in planned.steps:
+            with planned.going_on(""):
+                output.say(*step.run())
+    if planned.problems:
+        output.notice("Lore cannot remove these:")
+        output.notice(*(f"  {problem}" for problem in dict.fromkeys(planned.problems)))
+    if dry_run:
+        output.say("Nothing was changed (--dry-run).")
+    elif planned.problems:
+        raise click.exceptions.Exit(1)
+    else:
+        output.say("", "Restart any running agent. Then remove the program itself, such as with:")
+        output.say("  pipx uninstall lore-hooks")
+
+
+def _show(planned: "Removal", purge: bool) -> None:
+    if planned.steps:
+        output.say("Lore will:", *(f"  {step.title}" for step in planned.steps))
+    else:
+        output.say("Lore found nothing that it can remove.")
+    for root in planned.gone:
+        output.say(f"{root} is gone. If it was moved, run this command in its new place too.")
+    for path in planned.kept:
+        output.say(f"{path} stays, because lore did not make it.")
+    if not purge:
+        output.say("Lore's settings, cache and history of notes stay. --purge deletes them.")
+    elif planned.steps:
+        output.say("The history of your notes goes too: nothing can be restored afterwards.")
+        output.say("So do lore's settings, cues, mutes and drafts. The agents' own notes stay.")

@@ -1,0 +1,305 @@
+"""lore remember.
+
+lore edit.
+
+Run the user's editor.
+
+`click.edit` stops waiting at a Ctrl-C that was meant for the editor, and does not report the exit
+status. Its use of a shell also depends on the version: click 8.2 lets the shell expand `$` in the
+file's path, and 8.5 uses no shell, so `EDITOR="~/bin/edit"` fails.
+
+lore forget.
+"""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from lore_hooks import recall
+from lore_hooks.cli import options, output, prompts, render
+from lore_hooks.cli.options import complete_name
+from lore_hooks.memories import memory, pointers
+from lore_hooks.memories.memory import Memory
+from lore_hooks.project import Project
+from lore_hooks.util import diffs, encoding, files, shells, system, text
+from lore_hooks.util.errors import LoreError, explain
+from lore_hooks.writer import deleting, editing, purge, saving, undo
+
+# An editor that is back this soon has probably only opened a window.
+QUICK_SECONDS = 1.0
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_name)
+@click.argument("body", required=False)
+@click.option("-d", "--description", help="One line, for the index. A new note needs it.")
+@click.option("-a", "--append", is_flag=True, help="Add BODY to the end of the note.")
+@click.option("--type", "kind", metavar="TYPE", help="user, feedback, project or reference.")
+@click.option(
+    "--path",
+    "globs",
+    metavar="GLOB",
+    multiple=True,
+    help="Bring it up for every change that matches. Repeatable; '' removes them.",
+)
+@options.project
+def remember_command(
+    name: str,
+    body: str | None,
+    description: str | None,
+    append: bool,
+    kind: str | None,
+    globs: tuple[str, ...],
+    path: str | None,
+) -> None:
+    """Save or update a memory in Claude Code's store.
+
+    Without BODY it reads standard input. What you leave out stays as it is. Put `--` before a
+    BODY that starts with a dash.
+
+    \b
+    lore remember staging-db -d "Staging moved to port 5544" "Since the 2.0 deploy."
+    lore remember staging-db --append "Use the VPN."
+    lore remember release-steps -d "How we release" --type reference < steps.md
+    lore remember migrations -d "Never edit one" --path "db/migrations/**" "Add a new one."
+    """
+    project = options.opened(path)
+    exists = saving.exists(project, name)
+    if not exists and description is None:
+        raise click.UsageError(f"No note is named {name!r}, and a new one needs -d DESCRIPTION.")
+    changes_fields = description is not None or kind is not None or bool(globs)
+    if body in (None, "-"):
+        body = _read_body(may_ask=append or not (exists and changes_fields))
+    result = saving.save(
+        project, name, description, kind, body, path_globs=globs or None, append=append
+    )
+    render.show(result)
+
+
+def _read_body(*, may_ask: bool) -> str:
+    if not sys.stdin:
+        return ""
+    if sys.stdin.isatty():
+        if not may_ask:
+            return ""
+        output.notice("Type the body, then Ctrl-D.")
+    try:
+        return encoding.decode(sys.stdin.buffer.read(files.MAX_BYTES))
+    except ValueError as error:
+        raise LoreError(f"standard input is {error}") from None
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_name)
+@click.option(
+    "--from",
+    "start",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Start from this text, such as a draft that was not saved.",
+)
+@options.project
+def edit_command(name: str, start: Path | None, path: str | None) -> None:
+    """Correct a memory in your editor.
+
+    It runs $VISUAL or $EDITOR, checks the text, and updates the note's line in MEMORY.md. Text
+    that cannot be saved is kept as a draft.
+
+    \b
+    lore edit staging-db
+    EDITOR="code --wait" lore edit staging-db
+    """
+    in_editor(options.opened(path), name, start)
+
+
+def in_editor(project: Project, name: str, start: Path | None = None) -> bool:
+    """Whether the note has changed."""
+    original = editing.begin(project, name)
+    command = command_editor()
+    draft = _draft(project, original, start)
+    if not undo.is_based_on(draft, original.data):
+        _confirm_older_draft(original, draft)
+    began = time.monotonic()
+    try:
+        result = _edit_until_saved(project, original, command, draft)
+    except (OSError, LoreError, KeyboardInterrupt) as error:
+        raise _not_saved(project, original, draft, error) from None
+    draft.unlink(missing_ok=True)
+    if result:
+        render.show(result)
+        return result.action != "unchanged"
+    output.say(f"Unchanged {original.id} ({original.path})")
+    if time.monotonic() - began < QUICK_SECONDS:
+        output.notice("lore: if your editor opens a window, make it wait, as in `code --wait`")
+    return False
+
+
+def _draft(project: Project, original: editing.Original, start: Path | None) -> Path:
+    earlier = undo.of(project, original.id)
+    for path in earlier:
+        if start and path.samefile(start):
+            return path
+    for path in earlier:
+        project.warn(f"an earlier edit was not saved. Use it with --from, or delete it: {path}")
+    if start:
+        return undo.create(project, original.id, files.read(start), original.data)
+    return undo.create(project, original.id, original.plain, original.data)
+
+
+def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
+    sides = [encoding.readable(data) for data in (original.data, files.read(draft))]
+    output.notice(*diffs.unified(sides[0], sides[1], original.path.name))
+    problem = f"{original.id} has changed since that draft, which would undo the lines with a minus"
+    _ask(LoreError(problem), ["edit the draft anyway"])
+
+
+def _edit_until_saved(
+    project: Project, original: editing.Original, command: str, draft: Path
+) -> saving.Result | None:
+    """None if the text is the note's own."""
+    choice = "edit again"
+    while True:
+        if choice == "edit again":
+            run(command, draft)
+        typed = files.read(draft, files.ANY_SIZE)
+        if typed == original.plain:
+            return None
+        if _is_blank(typed):
+            raise LoreError("the text is empty. `lore forget` deletes a memory")
+        try:
+            return editing.save(project, original, typed)
+        except editing.BadText as error:
+            choice = _ask(error, ["edit again"])
+        except editing.ChangedMeanwhile as error:
+            output.notice(*error.diff)
+            choice = _ask(error, ["edit again", "save yours over it"])
+            original = error.current
+
+
+def _ask(error: LoreError, choices: list[str]) -> str:
+    if not prompts.is_possible():
+        raise error
+    output.notice(f"lore: {error}")
+    choice = prompts.choose(choices)
+    if choice == prompts.QUIT:
+        raise LoreError("you quit")
+    return choice
+
+
+def _is_blank(data: bytes) -> bool:
+    return not encoding.readable(data).strip()
+
+
+def _not_saved(
+    project: Project, original: editing.Original, draft: Path, error: BaseException
+) -> LoreError:
+    """Says where the text is. A draft into which nothing was typed is deleted."""
+    reason = "interrupted"
+    if isinstance(error, Exception):
+        reason = explain(error).rstrip(".")
+    message = f"the edit was not saved: {reason}."
+    typed = files.read_if_present(draft, files.ANY_SIZE) or b""
+    if typed == original.plain or _is_blank(typed):
+        draft.unlink(missing_ok=True)
+        return LoreError(message)
+    again = ["lore", "edit", original.id, "--from", str(draft), *undo.project_option(project)]
+    command = shlex.join(again)
+    if not original.path.exists():
+        command = f"{undo.command(project, original.id)} && {command}"
+    return LoreError(f"{message} Your text is kept. To go on: {command}")
+
+
+def command_editor() -> str:
+    for variable in ("VISUAL", "EDITOR"):
+        value = os.environ.get(variable, "").strip()
+        if value:
+            return value
+    if not prompts.is_possible():
+        raise LoreError("there is no terminal for an editor. Set EDITOR, or use `lore remember`.")
+    for program in system.EDITORS:
+        if shutil.which(program):
+            return program
+    raise LoreError("no editor was found. Set VISUAL or EDITOR.")
+
+
+def run(editor: str, path: Path) -> None:
+    """Run `editor`, a line for the shell as in git, with the path as an argument."""
+    # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        status = subprocess.run(shells.with_file(editor, str(path)), check=False).returncode
+    except (OSError, ValueError) as error:
+        raise LoreError(f"the editor `{editor}` could not be started: {error}") from None
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if status:
+        raise LoreError(f"the editor `{editor}` failed with status {status}")
+
+
+@click.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=complete_name)
+@click.option("--purge", "erases", is_flag=True, help="Also erase all that lore keeps of them.")
+@options.project
+def forget_command(names: tuple[str, ...], erases: bool, path: str | None) -> None:
+    """Delete memories. `lore restore` brings one back, unless you purge it.
+
+    If one of the names is wrong, nothing is deleted.
+
+    \b
+    lore forget staging-db old-release-steps
+    lore forget leaked-key --purge
+    """
+    delete(options.opened(path), names, erases=erases)
+
+
+def delete(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
+    if erases:
+        memories = [purge.to_purge(project, name) for name in names]
+    else:
+        memories = deleting.find(project, names, or_deleted=True)
+    notes = {one.id: one for one in memories}
+    linking = _linking(project, notes)
+    if erases:
+        for memory_id in notes:
+            _purge(project, memory_id)
+            _tell_of_links(memory_id, linking[memory_id])
+        return
+    results, outcome = deleting.delete(project, memories, by_user=True)
+    for position, result in enumerate(results):
+        if position:
+            output.say("")
+        render.show(result)
+        _tell_of_links(result.id, linking[result.id])
+    outcome.check()
+
+
+def _tell_of_links(memory_id: str, others: list[str]) -> None:
+    if others:
+        output.notice(text.one_line(f"lore: {memory_id} is still linked from {', '.join(others)}"))
+
+
+def _purge(project: Project, memory_id: str) -> None:
+    if purge.is_known(project, memory_id):
+        output.say(f"Erased {purge.purge(project, memory_id)}.")
+    else:
+        output.say(f"Erased {memory_id}, as an earlier name of another note.")
+
+
+def _linking(project: Project, notes: dict[str, Memory]) -> dict[str, list[str]]:
+    """For each note, the ids of those that link to it and stay."""
+    # A note that is purged may be deleted already.
+    everything = notes | {one.id: one for one in recall.memories(project)}
+    backlinks = memory.backlinks(list(everything.values()))
+    found = {}
+    for memory_id in notes:
+        staying = [one for one in backlinks.get(memory_id, []) if one.id not in notes]
+        found[memory_id] = [one.id for one in staying if not pointers.is_index(one.key)]
+    return found
