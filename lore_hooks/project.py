@@ -21,7 +21,15 @@ MAX_PATH_LENGTH = 4096
 class Project:
     """It lives for one request, so nothing that it holds goes stale."""
 
-    def __init__(self, layout: Layout, *, outbound: bool, in_hook: bool, read_only: bool) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        *,
+        outbound: bool = False,
+        in_hook: bool = False,
+        read_only: bool = False,
+        follows_links: bool = True,
+    ) -> None:
         self.layout = layout
         self.root = Path(layout.root)
         self.top = Path(layout.top)
@@ -35,9 +43,11 @@ class Project:
                 self._by_folded.setdefault(spelling.folded(checkout), []).append(checkout)
                 distinct.append(checkout)
         self.checkouts = dict.fromkeys(distinct).keys()
-        self.masked: bool = outbound and self.settings["secrets.mask"]
+        self.masked: bool = outbound and self.settings.secrets_mask
         self.in_hook = in_hook
         self.read_only = read_only
+        # False for a linked project, whose own links do not count.
+        self.follows_links = follows_links
         self.warnings: list[str] = []
         # Set by a search that had no time to embed all the notes.
         self.lacks_vectors = False

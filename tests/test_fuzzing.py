@@ -247,7 +247,7 @@ FILES = {
     "settings": (
         lore_settings.user_file,
         {"claude": {"config_dir": "/a"}, "commit": {"show": "off"}, "sources": {"off": ["a"]}},
-        lambda _: os.path.realpath(lore_settings.load(None)["claude.config_dir"]),
+        lambda _: os.path.realpath(lore_settings.load(None).claude_config_dir),
         "/a",
     ),
     "qwen settings": (

@@ -3,6 +3,7 @@
 Other parts use this module, `agent`, `setup` and `shared`, never an agent's own module.
 """
 
+from collections.abc import Collection
 from importlib import import_module
 from itertools import chain
 
@@ -36,11 +37,11 @@ SOURCES = [agent.source for agent in _IN_READING_ORDER if agent.source]
 VARIABLES = list(chain.from_iterable(agent.variables for agent in _IN_READING_ORDER))
 
 
-def find_stores(project: Project) -> list[Store]:
+def find_stores(project: Project, *, skip: Collection[str] = ()) -> list[Store]:
     """The stores that may be read. Only the shared one is listed if it does not exist."""
     found = []
     for agent in _IN_READING_ORDER:
-        if agent.source in project.settings["sources.off"]:
+        if agent.source in (*project.settings.sources_off, *skip):
             continue
         for store in agent.stores(project):
             admitted = admit(project, store)

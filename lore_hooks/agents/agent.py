@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import files
 
 # Lore's own settings, by key.
-Settings = dict[str, Any]
 
 
 class HookDialect(NamedTuple):

@@ -9,7 +9,6 @@ from lore_hooks.agents.agent import (
     NOT_ON_RESUME,
     Agent,
     JsonHook,
-    Settings,
     Setup,
     SharedLimit,
     Sighting,
@@ -21,6 +20,7 @@ from lore_hooks.memories import frontmatter, parser
 from lore_hooks.memories.memory import HISTORY
 from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, encoding, files, spelling, times
 
 SOURCE = "codex"

@@ -1,6 +1,7 @@
 """Cursor. The user pastes the server entry, and there is no start-up index."""
 
-from lore_hooks.agents.agent import STDIO, Agent, Settings, Snippet
+from lore_hooks.agents.agent import STDIO, Agent, Snippet
+from lore_hooks.state.settings import Settings
 
 
 def _setup(settings: Settings) -> "Snippet":

@@ -11,7 +11,6 @@ from lore_hooks.agents.agent import (
     Agent,
     JsonHook,
     JsonServer,
-    Settings,
     Setup,
     Sighting,
     allow_tools_step,
@@ -19,6 +18,7 @@ from lore_hooks.agents.agent import (
 )
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, encoding, files, spelling
 
 SOURCE = "gemini-cli"

@@ -9,7 +9,7 @@ from lore_hooks.agents.agent import Agent
 from lore_hooks.memories import parser
 from lore_hooks.memories.memory import LINKED
 from lore_hooks.memories.store import ParsedMemory, Parser, Store
-from lore_hooks.project import Project, open_project
+from lore_hooks.project import Project, locate
 from lore_hooks.state import settings
 from lore_hooks.state.settings import Link
 from lore_hooks.util import dirs, spelling
@@ -31,6 +31,8 @@ def target(project: Project, link: Link) -> str:
 
 
 def stores(project: Project) -> list[Store]:
+    if not project.follows_links:
+        return []
     found = []
     for link in settings.read_links(project.layout.common_dir):
         try:
@@ -75,7 +77,7 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
     found = []
     for store in agents.find_stores(other):
         qualifier = link.label
-        if store.source in project.settings["sources.off"]:
+        if store.source in project.settings.sources_off:
             continue
         if store.prefix != shared.PREFIX:
             qualifier += "+" + store.prefix[:-1].replace("@", "+")
@@ -89,9 +91,7 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
 
 def without_links(path: str) -> Project:
     """Another project, to be read as it is. Its own links are not followed."""
-    other = open_project(path, read_only=True)
-    other.settings["sources.off"] = [*other.settings["sources.off"], LINKED]
-    return other
+    return Project(locate(path), read_only=True, follows_links=False)
 
 
 def _without_origin(parse: Parser | None) -> Parser:

@@ -1,6 +1,7 @@
 """opencode. It keeps no memories, and gets the start-up index and reminders from plugins."""
 
-from lore_hooks.agents.agent import Agent, JsonServer, Placeholder, Plugin, Settings, Setup
+from lore_hooks.agents.agent import Agent, JsonServer, Placeholder, Plugin, Setup
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs
 
 _PLUGIN = """\

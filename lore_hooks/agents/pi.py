@@ -1,6 +1,7 @@
 """pi. It keeps no memories, and gets the start-up index and reminders from extensions."""
 
-from lore_hooks.agents.agent import STDIO, Agent, JsonServer, Plugin, Settings, Setup
+from lore_hooks.agents.agent import STDIO, Agent, JsonServer, Plugin, Setup
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs
 
 _EXTENSION = """\

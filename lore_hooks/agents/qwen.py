@@ -20,7 +20,6 @@ from lore_hooks.agents.agent import (
     Agent,
     JsonHook,
     JsonServer,
-    Settings,
     Setup,
     Sighting,
     allow_tools_step,
@@ -28,6 +27,7 @@ from lore_hooks.agents.agent import (
 )
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, encoding, files, spelling
 
 KEY = "advanced.runtimeOutputDir"

@@ -25,7 +25,7 @@ def store(project: Project) -> Store:
 
 
 def writable_store(project: Project) -> Store:
-    if SOURCE in project.settings["sources.off"]:
+    if SOURCE in project.settings.sources_off:
         raise LoreError(f"memories are saved in {SOURCE}, which sources.off turns off")
     found = store(project)
     admitted = admit(project, found)

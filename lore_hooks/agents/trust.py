@@ -19,7 +19,7 @@ from lore_hooks.util import dirs, files, spelling, text
 
 
 def is_trusted(project: Project) -> bool:
-    if project.settings["trusted"]:
+    if project.settings.trusted:
         return True
     # Claude Code's file can hold many megabytes.
     if "trusted" not in project.cache:

@@ -10,9 +10,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from lore_hooks.agents import agent
-from lore_hooks.agents.agent import STDIO, Agent, Settings, Sighting, Snippet
+from lore_hooks.agents.agent import STDIO, Agent, Sighting, Snippet
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, spelling
 
 SOURCE = "vscode-copilot"

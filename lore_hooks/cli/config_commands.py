@@ -11,7 +11,6 @@ lore completion.
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 from click.shell_completion import get_completion_class
@@ -312,7 +311,7 @@ def _file(path: str | None, everywhere: bool) -> Path:
     return settings.repository_file(layout.common_dir)
 
 
-def _values(path: str | None, everywhere: bool) -> dict[str, Any]:
+def _values(path: str | None, everywhere: bool) -> settings.Settings:
     if everywhere:
         return settings.load(None)
     return settings.load(locate(path).common_dir)
@@ -321,21 +320,22 @@ def _values(path: str | None, everywhere: bool) -> dict[str, Any]:
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return ",".join(value)
     return str(value)
 
 
 def _parsed(key: str, word: str) -> object:
     setting = settings.SETTINGS[key]
+    default = settings.Settings().get(key)
     value: object = word
-    if isinstance(setting.default, bool):
+    if isinstance(default, bool):
         value = {"true": True, "false": False}.get(word.lower())
-    elif isinstance(setting.default, int):
+    elif isinstance(default, int):
         value = None
         if word.isdecimal():
             value = int(word)
-    elif isinstance(setting.default, list):
+    elif isinstance(default, tuple):
         names = word.replace(",", " ").split()
         value = names
         if not set(names) <= set(agents.SOURCES):
@@ -350,8 +350,9 @@ def _parsed(key: str, word: str) -> object:
 @options.project
 def list_(everywhere: bool, path: str | None) -> None:
     """Show every setting as it applies here."""
-    for key, value in _values(path, everywhere).items():
-        output.say(f"{key} = {_shown(value)}".rstrip())
+    values = _values(path, everywhere)
+    for key in settings.SETTINGS:
+        output.say(f"{key} = {_shown(values.get(key))}".rstrip())
 
 
 @config_command.command()
@@ -360,7 +361,7 @@ def list_(everywhere: bool, path: str | None) -> None:
 @options.project
 def get(key: str, everywhere: bool, path: str | None) -> None:
     """Show one setting as it applies here."""
-    output.say(_shown(_values(path, everywhere)[key]))
+    output.say(_shown(_values(path, everywhere).get(key)))
 
 
 @config_command.command("set")

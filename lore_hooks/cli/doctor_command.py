@@ -178,7 +178,7 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
 
 
 def _check_history(project: Project) -> None:
-    if not project.settings["history.days"]:
+    if not project.settings.history_days:
         raise LoreError(
             "nothing was changed: the history is off, so the changes could not be undone. "
             "`lore config set history.days 90` turns it on."

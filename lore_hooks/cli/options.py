@@ -60,7 +60,7 @@ def opened(path: str | None, *, outbound: bool = False) -> Project:
 
 def _tell_of_history(project: Project) -> None:
     """Tell the user, once, that lore keeps old versions of their memories."""
-    days = project.settings["history.days"]
+    days = project.settings.history_days
     told = dirs.state() / "history-notice"
     if not days or os.path.exists(told) or not database.exists(project):
         return

@@ -114,7 +114,7 @@ def _none_found(project: Project, kind: str | None, source: str | None) -> str:
         return f"No memories{wanted} found for {project.root}."
     lines = [f"No memories found for {project.root}."]
     lines += [f"Looked in {store.folder}" for store in agents.find_stores(project)]
-    off = project.settings["sources.off"]
+    off = project.settings.sources_off
     if off:
         lines.append(f"The setting sources.off turns off {', '.join(off)}.")
     for orphan in store_checks.find(project):

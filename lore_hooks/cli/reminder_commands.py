@@ -56,7 +56,7 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
     project = options.opened(path)
     found = reminder_log.read(project.id)
     muted = {masked_id(memory_id) for memory_id in marks.read_mutes(project.id)}
-    if not project.settings["agents.remind"]:
+    if not project.settings.agents_remind:
         project.warn("reminders are off. `lore config set agents.remind true` turns them on.")
     if not found:
         message = "No note was shown lately. `lore connect` says which agents have reminders."

@@ -113,7 +113,7 @@ def examine(project: Project) -> Report:
         cues,
         [name for name, state in connections.items() if connect.NO_REMINDERS in state],
         fixable,
-        project.settings["sync.url"] or None,
+        project.settings.sync_url or None,
         _last_synced(project),
     )
 

@@ -28,7 +28,7 @@ from lore_hooks.writer import adopt
 
 
 def find(project: Project) -> list[Finding]:
-    if shared.SOURCE in project.settings["sources.off"]:
+    if shared.SOURCE in project.settings.sources_off:
         return []
     current = shared.store(project)
     found = []
@@ -161,7 +161,7 @@ def find_history(project: Project) -> list[Finding]:
         remedy = "Delete it, unless you want to recover its versions with sqlite3."
         problem = "a damaged history was set aside"
         findings.append(Finding("history", problem, remedy, str(path), needs_action=False))
-    if not project.settings["history.days"]:
+    if not project.settings.history_days:
         return findings
     _warn_if_unwritable(project)
     if not database.exists(project):

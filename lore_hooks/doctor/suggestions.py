@@ -82,7 +82,7 @@ def _candidates(project: Project) -> Iterator[Suggestion]:
 
 
 def _unlinked(project: Project, candidates: Iterable[Suggestion]) -> list[Suggestion]:
-    if LINKED in project.settings["sources.off"]:
+    if LINKED in project.settings.sources_off:
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
     for link in settings.read_links(project.layout.common_dir):

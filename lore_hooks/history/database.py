@@ -77,7 +77,7 @@ def _state(project: Project, survey: Survey) -> str:
     """Return a text that changes with any memory, the history, a setting or the confirmed time."""
     status = os.stat(database(project))
     sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
-    chosen = f"{project.settings['history.days']} {survey.sources_off!a}"
+    chosen = f"{project.settings.history_days} {survey.sources_off!a}"
     return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen} {now(project).earliest}"
 
 

@@ -64,7 +64,7 @@ def _record(project: Project, survey: Survey) -> None:
     with database.opened(project) as db:
         recorder = _Recorder(db, project, survey)
         recorder.run()
-        prune(db, project.settings["history.days"], recorder.clock)
+        prune(db, project.settings.history_days, recorder.clock)
     if recorder.is_complete:
         database.mark_up_to_date(project, survey, recorder.next_look)
 

@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lore_hooks import agents, masking
-from lore_hooks.agents.agent import JsonHook, JsonServer, Part, Settings, Setup, Snippet, TomlServer
+from lore_hooks.agents.agent import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
 from lore_hooks.installers import agent_entries, jsonc, programs, toml_server, transaction
 from lore_hooks.installers.agent_entries import INDEX, REMINDERS, Commands, Edit, server_entry
 from lore_hooks.installers.jsonc import Abridged
 from lore_hooks.state import footprint
 from lore_hooks.state.footprint import Before
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import files, system
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError, explain

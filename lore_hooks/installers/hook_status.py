@@ -46,7 +46,7 @@ def _status(project: Project, stage: str) -> HookStatus:
     notes: list[str] = []
     conflicts = []
     hook = active / stage
-    is_wanted = project.settings[_SETTINGS[stage]] != "off"
+    is_wanted = project.settings.get(_SETTINGS[stage]) != "off"
     places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
     path = next((path for path in places if script.program_in(str(path))), None)
     if path:

@@ -167,7 +167,7 @@ def _plan_agents(removal: Removal, here: Layout) -> None:
         configured = settings.load(here.common_dir)
     except (LoreError, OSError):
         # Lore's own broken settings must not keep it installed.
-        configured = {key: setting.default for key, setting in settings.SETTINGS.items()}
+        configured = settings.Settings()
     seen = set()
     for name, setup in connect.setups(configured).items():
         # File by file, so that a broken one does not keep lore in the others.

@@ -133,7 +133,7 @@ def history(project: Project) -> "AbstractContextManager[History]":
     # Files that no survey covers may have gone since the last look.
     database.drop_mark(project)
     refresh(project)
-    if not project.settings["history.days"]:
+    if not project.settings.history_days:
         project.warn("the history is off. `lore config set history.days 90` turns it on.")
     if database.exists(project):
         return database.opened(project)

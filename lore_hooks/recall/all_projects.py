@@ -39,7 +39,7 @@ def _is_path(folder: str) -> bool:
 def sightings(project: Project, *, read_notes: bool) -> Iterator[tuple[str, Sighting]]:
     """Each with its source."""
     # What this repository turns off says nothing about the others.
-    off = [*settings.load(None)["sources.off"], LEFT_OUT]
+    off = [*settings.load(None).sources_off, LEFT_OUT]
     if not read_notes:
         off.append(shared.MIXED_SOURCE)
     for agent in agents.ALL:
@@ -117,7 +117,7 @@ class Machine:
                 continue
             read.add(sighting.store)
             project = self._project_of(sighting)
-            if project and source not in project.settings["sources.off"]:
+            if project and source not in project.settings.sources_off:
                 found = stores.setdefault(project, [])
                 found += shared.sighted(project, source, sighting.store)
         for project, found in stores.items():
@@ -131,12 +131,7 @@ class Machine:
         return self._open(_alone(str(sighting.store)))
 
     def _own_stores(self, project: Project) -> list[Store]:
-        off = project.settings["sources.off"]
-        project.settings["sources.off"] = [*off, LEFT_OUT, shared.MIXED_SOURCE]
-        try:
-            return agents.find_stores(project)
-        finally:
-            project.settings["sources.off"] = off
+        return agents.find_stores(project, skip=[LEFT_OUT, shared.MIXED_SOURCE])
 
     def mixed_survey(self) -> Survey:
         stores = []
@@ -242,7 +237,7 @@ def _read(asking: Project, reader: Callable[["View"], T]) -> T | None:
         if not folder:
             return by_path.get(path)
         project = known.project_at(spelling.to_path(folder))
-        if not project or shared.MIXED_SOURCE in project.settings["sources.off"]:
+        if not project or shared.MIXED_SOURCE in project.settings.sources_off:
             return None
         return project
 

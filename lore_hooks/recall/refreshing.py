@@ -27,7 +27,7 @@ T = TypeVar("T")
 def look(project: Project) -> Survey:
     """The files of all the stores, unread."""
     stores = agents.find_stores(project)
-    return survey(stores, project.settings["sources.off"], project.warn, shared.PREFIX)
+    return survey(stores, project.settings.sources_off, project.warn, shared.PREFIX)
 
 
 def read(project: Project, reader: Callable[["View"], T]) -> T | None:
@@ -57,7 +57,7 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
 
 
 def _record_history(project: Project, found: Survey) -> None:
-    if project.settings["history.days"] and not database.is_up_to_date(project, found):
+    if project.settings.history_days and not database.is_up_to_date(project, found):
         with activity.Indexing():
             recorder.record(project, found)
 

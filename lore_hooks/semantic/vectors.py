@@ -26,9 +26,9 @@ _TABLE = """CREATE TABLE IF NOT EXISTS vectors (
 
 def model_folder(project: Project) -> Path | None:
     """None while search by meaning is off."""
-    if not project.settings[SETTING]:
+    if not project.settings.semantic_model:
         return None
-    return Path(os.path.expanduser(project.settings[SETTING]))
+    return Path(os.path.expanduser(project.settings.semantic_model))
 
 
 def downloads() -> Path:

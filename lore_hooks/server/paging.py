@@ -48,7 +48,7 @@ def _clip(value: str, limit: int) -> str:
 
 
 def budget(project: Project) -> int:
-    return int(project.settings["mcp.max_bytes"])
+    return int(project.settings.mcp_max_bytes)
 
 
 def with_warnings(project: Project, result: Json) -> Json:

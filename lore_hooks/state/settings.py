@@ -5,7 +5,8 @@ The links that the user has made: the table `links` in the two settings files.
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,18 +22,40 @@ FOLDER = "folder"
 PROJECT = "project"
 
 
-class Setting(NamedTuple):
-    default: Any
+@dataclass(frozen=True)
+class Settings:
+    """The values that apply to a project. The field `commit_show` is the key `commit.show`."""
+
+    agents_remind: bool = True
+    checkout_show: str = "summary"
+    claude_config_dir: str = ""
+    commit_show: str = "comments"
+    history_days: int = 90
+    mcp_max_bytes: int = 10_000
+    secrets_mask: bool = True
+    semantic_model: str = ""
+    sources_off: Sequence[str] = ()
+    sync_url: str = ""
+    trusted: bool = False
+
+    def get(self, key: str) -> object:
+        """Return a value by its key, for the commands that take or print one."""
+        return getattr(self, _field(key))
+
+
+class Rule(NamedTuple):
+    """What a setting accepts, and how an error message says so."""
+
     expected: str
     accepts: Callable[[Any], bool]
 
 
-def _switch(default: bool) -> Setting:
-    return Setting(default, "true or false", lambda value: isinstance(value, bool))
+def _field(key: str) -> str:
+    return key.replace(".", "_")
 
 
-def _choice(*options: str) -> Setting:
-    return Setting(options[0], "one of " + ", ".join(options), lambda value: value in options)
+def _choice(*options: str) -> Rule:
+    return Rule("one of " + ", ".join(options), lambda value: value in options)
 
 
 def _is_folder(value: Any) -> bool:
@@ -53,22 +76,20 @@ def _is_list_of_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
+_SWITCH = Rule("true or false", lambda value: isinstance(value, bool))
+_FOLDER = Rule("an absolute path, or one that starts with ~/", _is_folder)
 SETTINGS = {
-    "agents.remind": _switch(True),
+    "agents.remind": _SWITCH,
     "checkout.show": _choice("summary", "news", "off"),
-    "claude.config_dir": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
+    "claude.config_dir": _FOLDER,
     "commit.show": _choice("comments", "terminal", "off"),
-    "history.days": Setting(90, f"a whole number from 0 to {MAX_DAYS}", _is_days),
-    "mcp.max_bytes": Setting(
-        10_000,
-        f"a whole number, at least {MIN_RESULT_BYTES}",
-        _is_result_size,
-    ),
-    "secrets.mask": _switch(True),
-    "semantic.model": Setting("", "an absolute path, or one that starts with ~/", _is_folder),
-    "sources.off": Setting([], "a list of source names", _is_list_of_names),
-    "sync.url": Setting("", "a URL or a path", lambda value: isinstance(value, str)),
-    "trusted": _switch(False),
+    "history.days": Rule(f"a whole number from 0 to {MAX_DAYS}", _is_days),
+    "mcp.max_bytes": Rule(f"a whole number, at least {MIN_RESULT_BYTES}", _is_result_size),
+    "secrets.mask": _SWITCH,
+    "semantic.model": _FOLDER,
+    "sources.off": Rule("a list of source names", _is_list_of_names),
+    "sync.url": Rule("a URL or a path", lambda value: isinstance(value, str)),
+    "trusted": _SWITCH,
 }
 
 
@@ -119,12 +140,12 @@ def _look_up(document: dict[str, Any], dotted_key: str) -> Any:
     return value
 
 
-def load(common_dir: str | None) -> dict[str, Any]:
-    values = {key: setting.default for key, setting in SETTINGS.items()}
-    values.update(read(user_file()))
+def load(common_dir: str | None) -> Settings:
+    """Return the user's settings, overridden by the repository's."""
+    values = read(user_file())
     if common_dir:
-        values.update(read(repository_file(common_dir)))
-    return values
+        values |= read(repository_file(common_dir))
+    return Settings(**{_field(key): value for key, value in values.items()})
 
 
 class Link(NamedTuple):

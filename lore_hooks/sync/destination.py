@@ -33,9 +33,9 @@ def spelled(url: str) -> str:
 
 
 def of(project: Project) -> Remote:
-    if not project.settings[SETTING]:
+    if not project.settings.sync_url:
         raise LoreError("there is no repository to sync with. Run `lore sync init URL` first.")
-    return Remote(project.settings[SETTING])
+    return Remote(project.settings.sync_url)
 
 
 def refuse_own_address(project: Project, url: str) -> None:

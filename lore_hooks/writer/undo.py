@@ -75,7 +75,7 @@ class Keeper:
 
     def _find_in_history(self, texts: Mapping[str, bytes]) -> dict[str, OldText]:
         project, prefix = self._project, self._store.prefix
-        if not project.settings["history.days"] or prefix != shared.PREFIX:
+        if not project.settings.history_days or prefix != shared.PREFIX:
             return {}
         # This also records the index as it is, whether or not it is among the texts.
         recall.refresh(project)

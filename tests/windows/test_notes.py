@@ -88,7 +88,9 @@ def test_the_editor_gets_a_path_that_cmd_would_change(wine, repo, store):
 
 def test_the_pager_may_have_a_windows_path(wine, repo):
     write(repo / "pager.py", "import sys\nprint(sys.stdin.read().upper())\n")
-    code = "from lore_hooks.cli import output; output.show_in_pager(output.pager_command(), ['paged'])"
+    code = (
+        "from lore_hooks.cli import output; output.show_in_pager(output.pager_command(), ['paged'])"
+    )
     program = SCRIPTS.replace("/", "\\") + r"\python.exe"
     assert "PAGED" in wine.python(code, env={"PAGER": f'"{program}" pager.py'}).stdout
 

@@ -1,13 +1,11 @@
 """Claude Code."""
 
-
 from lore_hooks.agents.agent import (
     COMMON_DIALECT,
     NOT_ON_RESUME,
     Agent,
     JsonHook,
     JsonServer,
-    Settings,
     Setup,
     Sighting,
     reminder_hooks,
@@ -15,6 +13,7 @@ from lore_hooks.agents.agent import (
 from lore_hooks.agents.claude_code import config, own_store, transcripts
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
+from lore_hooks.state.settings import Settings
 
 
 def stores(project: Project) -> list[Store]:

@@ -5,21 +5,22 @@ import os
 from pathlib import Path
 from typing import Any
 
+from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, files, spelling
 
 
-def override(settings: dict[str, Any]) -> tuple[Path, str] | None:
+def override(settings: Settings) -> tuple[Path, str] | None:
     """The moved config folder, and what moved it."""
     folder = dirs.from_environment("CLAUDE_CONFIG_DIR")
     if folder:
         return folder, "CLAUDE_CONFIG_DIR"
-    value = settings["claude.config_dir"]
+    value = settings.claude_config_dir
     if value:
         return Path(os.path.expanduser(spelling.to_path(value))), "the setting claude.config_dir"
     return None
 
 
-def folder(settings: dict[str, Any]) -> Path:
+def folder(settings: Settings) -> Path:
     """The config folder that Claude Code starts with. Its settings may name another."""
     moved = override(settings)
     path = dirs.home() / ".claude"
@@ -29,7 +30,7 @@ def folder(settings: dict[str, Any]) -> Path:
     return Path(spelling.composed(str(path)))
 
 
-def state_file(settings: dict[str, Any]) -> Path:
+def state_file(settings: Settings) -> Path:
     moved = override(settings)
     if moved:
         return moved[0] / ".claude.json"

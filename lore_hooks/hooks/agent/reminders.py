@@ -28,7 +28,7 @@ class Reminder(NamedTuple):
 def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     if kind == events.PROMPT:
         conversations.sweep()
-    projects = [one for one in _projects(agent, folder) if one.settings["agents.remind"]]
+    projects = [one for one in _projects(agent, folder) if one.settings.agents_remind]
     if not projects:
         return
     conversation = sessions.of(agent, event)

@@ -32,7 +32,7 @@ def run() -> None:
     if not branch:
         return
     project = open_project(outbound=True, in_hook=True)
-    if project.settings["checkout.show"] == "off":
+    if project.settings.checkout_show == "off":
         recall.refresh(project)
         return
     display.say(_summary(project, branch))
@@ -100,7 +100,7 @@ def _summary(project: Project, branch: str) -> list[str]:
     if news:
         heading += f", {' and '.join(news)} since your last switch"
     unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]
-    if project.settings["checkout.show"] == "news" and not (unmuted or news or project.warnings):
+    if project.settings.checkout_show == "news" and not (unmuted or news or project.warnings):
         return []
     return _lay_out(heading + display.warnings_note(project), unmuted)
 

@@ -35,12 +35,12 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
     if not layout.git_dir or refs.is_replaying(layout):
         return
     project, found = _find(message_file if has_message else None)
-    if project.settings["commit.show"] != "off":
+    if project.settings.commit_show != "off":
         display.say(display.lines(project))
     if not found:
         return
     comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
-    wants_comments = can_add_comments and project.settings["commit.show"] == "comments"
+    wants_comments = can_add_comments and project.settings.commit_show == "comments"
     if message_file and wants_comments and message.add_reminder(message_file, comments):
         return
     found = _not_shown_today(project, found)
@@ -60,7 +60,7 @@ def _staged(project: Project, message_file: str | None) -> Change:
 
 def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
     project = open_project(outbound=True, in_hook=True)
-    if project.settings["commit.show"] == "off":
+    if project.settings.commit_show == "off":
         recall.refresh(project)
         return project, []
     found = recall.relevant(project, lambda: _staged(project, message_file), bodies=False)
