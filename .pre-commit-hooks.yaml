@@ -1,7 +1,7 @@
 # `verbose` keeps the frameworks from dropping a passing hook's output.
 - id: lore-post-checkout
   name: lore
-  description: Summarise the coding agents' notes on a branch switch.
+  description: Summarise the coding agents' memories on a branch switch.
   entry: lore-post-checkout
   language: python
   stages: [post-checkout]
@@ -10,7 +10,7 @@
   verbose: true
 - id: lore-prepare-commit-msg
   name: lore
-  description: Show the notes that are relevant to a commit.
+  description: Show the memories that are relevant to a commit.
   entry: lore-prepare-commit-msg
   language: python
   stages: [prepare-commit-msg]

@@ -1,4 +1,4 @@
-"""How long a warm search of 100 projects of 50 notes takes."""
+"""How long a warm search of 100 projects of 50 memories takes."""
 
 import os
 import sys

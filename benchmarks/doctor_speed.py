@@ -57,7 +57,7 @@ def made_up(repository: Path, commits: int) -> None:
         # A path that never existed makes the doctor read the whole history.
         body = f"See {first_paths[n]} and src/never/was{n}.py.\n"
         (store / f"note{n}.md").write_text(body)
-    (store / "MEMORY.md").write_text("".join(f"- [{n}](note{n}.md)\n" for n in range(NOTES)))
+    (store / "MEMORY.md").write_text("".join(f"- [{n}](memory{n}.md)\n" for n in range(NOTES)))
 
 
 def timed(repository: Path) -> tuple[float, dict]:
@@ -77,7 +77,7 @@ def measure(name: str, repository: Path, runs: int) -> None:
     kinds = Counter(finding["kind"] for finding in report["findings"])
     cut = any("not checked" in finding["problem"] for finding in report["findings"])
     print(
-        f"{name:36}{commits:6} commits{notes:5} notes{statistics.median(seconds):6.2f} s",
+        f"{name:36}{commits:6} commits{notes:5} memories{statistics.median(seconds):6.2f} s",
         f"({first:.2f} s without a mirror)",
         f"cut: {cut}",
         dict(kinds),

@@ -21,13 +21,13 @@ from lore_hooks.state import cues
 # How strongly the weights are drawn towards zero.
 SHRINKAGE = 20
 SILENCE = 0.88
-# These two count against a note, and no other signal may.
+# These two count against a memory, and no other signal may.
 _NEGATIVE = ("about_length", "not_specific")
 
 
 @dataclass(frozen=True)
 class Measured:
-    """The signals of each note that one change might bring up, by file name."""
+    """The signals of each memory that one change might bring up, by file name."""
 
     label: dict
     signals: dict[str, Signals]
@@ -101,7 +101,7 @@ def fit(plain: list[Measured], described: list[Measured], precisions: tuple[floa
     """From the same commits without and with their messages, and the precision to keep for each."""
     weights = fit_weights(plain + described)._replace(about_length=0)
     bar = lowest_bar(plain, weights, precisions[0])
-    # A message adds to every note's score, so it raises the bar as well.
+    # A message adds to every memory's score, so it raises the bar as well.
     raised = lowest_bar(described, weights, precisions[1])
     return Model(weights._replace(about_length=round(bar - raised, 2)), bar)
 

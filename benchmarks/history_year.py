@@ -1,4 +1,4 @@
-"""A year of daily edits to every note of a store, through the real recorder with a moved clock."""
+"""A year of daily edits to every memory of a store, through the real recorder with a moved clock."""
 
 import os
 import random
@@ -20,7 +20,7 @@ from lore_hooks.util.times import DAY
 NOTES = 400
 DAYS = 365
 TIMED_REFRESHES = 9
-# The lines of a sample note that are sentences of its body.
+# The lines of a sample memory that are sentences of its body.
 BODY_LINES = range(8, 28)
 
 _seeded = random.Random(0)
@@ -94,7 +94,7 @@ def main() -> None:
         moments = [now + 600 * (step + 1) for step in range(TIMED_REFRESHES + 1)]
         seconds = [refresh_seconds(repo, notes[0], moment) for moment in moments][1:]
 
-    print(f"History after {DAYS} days of daily edits to {NOTES} notes")
+    print(f"History after {DAYS} days of daily edits to {NOTES} memories")
     print(f"  limit                   {megabytes(recorder.MAX_BYTES)}")
     print(f"  peak after a refresh    {megabytes(peak)}")
     print(f"  final size              {megabytes(final)}")

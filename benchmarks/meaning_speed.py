@@ -9,7 +9,7 @@ import samples
 from scratch import scratch
 from speed import WORK, Case, process, searcher, time_in_turns, yardsticks
 
-# It shares no word with the sample notes.
+# It shares no word with the sample memories.
 QUERY = "warum bricht der Zwischenspeicher nach einer Auslieferung"
 RUNS = 21
 

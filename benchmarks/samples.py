@@ -15,7 +15,7 @@ COMMIT_TEMPLATE = """
 BRANCH_COMMITS = 5
 # How far the default branch has moved on since the branch left it.
 BEHIND = 50
-# How many notes of a store get cues.
+# How many memories of a store get cues.
 MAX_CUES = 100
 
 _COMMON = """the a to of and is in it for on not with test build run file when never — release

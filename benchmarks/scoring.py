@@ -16,7 +16,7 @@ class Figures(NamedTuple):
 
 
 def score(results: Iterable[tuple[dict, Collection[str]]]) -> Figures:
-    """From each label and the file names shown. A related note counts neither for nor against."""
+    """From each label and the file names shown. A related memory counts neither for nor against."""
     right = 0
     wrong = 0
     relevant = 0

@@ -1,4 +1,4 @@
-"""How often a search finds the labelled note, beside plain baselines."""
+"""How often a search finds the labelled memory, beside plain baselines."""
 
 from collections import defaultdict
 from pathlib import Path

@@ -97,7 +97,7 @@ def commit_hook(repo: Path) -> Callable[[], None]:
 
 
 def agent_hook(repo: Path, tool: str, *, shows_note: bool, **given: str) -> Callable[[], None]:
-    """Each run is a new conversation, because a note comes only once in each."""
+    """Each run is a new conversation, because a memory comes only once in each."""
     command = ["lore-agent-hook", "--for", "claude"]
     event = {
         "hook_event_name": "PostToolUse",
@@ -124,8 +124,8 @@ def agent_cases(folder: Path) -> list[Case]:
     edit = agent_hook(repo, "Edit", shows_note=True, file_path=path, new_string=code)
     other = agent_hook(repo, "WebSearch", shows_note=False, query=QUERY)
     return [
-        Case("agent hook: a read that shows a note", WORK, read),
-        Case("agent hook: an edit that shows a note", WORK, edit),
+        Case("agent hook: a read that shows a memory", WORK, read),
+        Case("agent hook: an edit that shows a memory", WORK, edit),
         Case("agent hook: an event of no interest", IDLE, other),
     ]
 

@@ -21,7 +21,7 @@ SET_UP_SECONDS = 3
 SWITCH = ["lore-post-checkout", "a", "b", "1"]
 SUMMARY = "about this branch"
 MESSAGE = ".git/COMMIT_EDITMSG"
-# How many hook runs a large note may take to be listed.
+# How many hook runs a large memory may take to be listed.
 MAX_HOOK_RUNS = 20
 
 # Through a fresh parent, because a child's peak starts from its parent's.
@@ -229,7 +229,7 @@ def large_note(table: Table, folder: Path) -> None:
         job = uuid.UUID(int=seeded.getrandbits(128))
         lines.append(f"- {job} src/mod{seeded.randrange(9999)}/file_{number}.py failed\n")
     _write(store_of(repo) / "log.md", "".join(lines))
-    label = "new 1.9 MB note"
+    label = "new 1.9 MB memory"
     runs = []
     for _ in range(MAX_HOOK_RUNS):
         runs.append(timed(repo, SWITCH))

@@ -49,7 +49,7 @@ class Project:
         # False for a linked project, whose own links do not count.
         self.follows_links = follows_links
         self.warnings: list[str] = []
-        # Set by a search that had no time to embed all the notes.
+        # Set by a search that had no time to embed all the memories.
         self.lacks_vectors = False
         # For answers that cost much to work out, such as an agent's settings.
         self.cache: dict[str, Any] = {}
@@ -151,7 +151,7 @@ def open_project(
     """The project around `path`.
 
     outbound: a model may see the answer, so secrets are masked.
-    in_hook: there is a time limit, so it waits less and reads only the start of a long note.
+    in_hook: there is a time limit, so it waits less and reads only the start of a long memory.
     read_only: reading through it leaves every file as it is, lore's own included.
     """
     return Project(locate(path), outbound=outbound, in_hook=in_hook, read_only=read_only)

@@ -2,7 +2,7 @@
 
 import json
 
-from helpers import lore, note
+from helpers import lore, write_memory
 
 
 def findings(kind=None, **options):
@@ -13,5 +13,5 @@ def findings(kind=None, **options):
 
 
 def indexed(store, name, body="A fact."):
-    with (note(store, name, body).parent / "MEMORY.md").open("a") as index:
+    with (write_memory(store, name, body).parent / "MEMORY.md").open("a") as index:
         index.write(f"- [{name}]({name}.md) — the hook\n")

@@ -103,7 +103,7 @@ def store_of(root):
     return Path(os.environ["HOME"], ".claude/projects", slug(root), "memory")
 
 
-def note(store, name, body="A fact.", description=None, kind="project", session=None):
+def write_memory(store, name, body="A fact.", description=None, kind="project", session=None):
     lines = ["---", f"name: {name}", f"description: {json.dumps(description or f'About {name}')}"]
     lines += ["metadata:", f"  type: {kind}", *[f"  originSessionId: {session}"] * bool(session)]
     return write(store / f"{name}.md", "\n".join([*lines, "---", "", body, ""]))

@@ -11,11 +11,11 @@ from helpers import (
     mirrors,
     names,
     new_repository,
-    note,
     snapshot,
     store_of,
     transcript,
     write,
+    write_memory,
 )
 
 from lore_hooks.project import open_project
@@ -38,7 +38,7 @@ def is_cached(word):
 def test_each_way_to_a_folder(repo, home, other, tmp_path):
     expired, listed, lost = (tmp_path / name for name in ("ex.pired", "lis.ted", "lo.st"))
     for folder in (other, expired, listed, lost):
-        note(store_of(folder), "a")
+        write_memory(store_of(folder), "a")
     transcript(expired, "s")
     write(home / ".claude.json", json.dumps({"projects": {str(listed): {}}}))
     assert counts() == {
@@ -54,16 +54,16 @@ def test_worktrees_and_subfolders_count_towards_their_repository(repo, home, oth
     (other / "src").mkdir()
     codex(home, "task", tmp_path / "tree")
     gemini(home, "src", other / "src")
-    note(store_of(other / "src"), "a")
+    write_memory(store_of(other / "src"), "a")
     (found,) = lore_json("projects")
     assert (found["project_path"], found["memories"]) == (str(other), 3)
     assert found["sources"] == ["claude-code", "codex", "gemini-cli"]
     assert f"claude-code,codex,gemini-cli  {other}" in lore("projects").stdout
 
 
-def test_the_same_note_in_two_projects(repo, store, other):
-    note(store, "a", "Mind the zebra.")
-    note(store_of(other), "a", "Mind the zebra.")
+def test_the_same_memory_in_two_projects(repo, store, other):
+    write_memory(store, "a", "Mind the zebra.")
+    write_memory(store_of(other), "a", "Mind the zebra.")
     before = snapshot(other)
     hits = lore_json("search", "--all", "zebra")
     assert {hit["project_path"] for hit in hits} == {str(repo), str(other)}
@@ -74,9 +74,9 @@ def test_the_same_note_in_two_projects(repo, store, other):
 
 
 def test_each_project_keeps_its_own_settings(repo, store, home, other):
-    note(store, "ours")
-    note(store_of(other), "theirs")
-    note(other / ".claude/agent-memory/x", "cloned")
+    write_memory(store, "ours")
+    write_memory(store_of(other), "theirs")
+    write_memory(other / ".claude/agent-memory/x", "cloned")
     codex(home, "task", other)
     lore("config", "set", "sources.off", "claude-code")
     assert names("memories", "--all") == ["Task task", "theirs"]
@@ -88,7 +88,7 @@ def test_each_project_keeps_its_own_settings(repo, store, home, other):
 
 @pytest.mark.parametrize("how", ["deleted", "rewritten", "store deleted"])
 def test_a_read_of_one_project_erases_what_it_lost(repo, store, home, other, how):
-    note(store_of(other), "stays")
+    write_memory(store_of(other), "stays")
     path = gemini(home, "widget", repo, "# Animals\n\nMind the quagga.")
     lore("list", "--all")
     assert is_cached("quagga")
@@ -102,16 +102,16 @@ def test_a_read_of_one_project_erases_what_it_lost(repo, store, home, other, how
 
 
 def test_purging(repo, store, other):
-    note(store, "a", "Mind the quagga.")
-    note(store_of(other), "stays")
+    write_memory(store, "a", "Mind the quagga.")
+    write_memory(store_of(other), "stays")
     lore("list", "--all")
     lore("forget", "--purge", "a")
     assert not is_cached("quagga")
     assert names("memories", "--all") == ["stays"]
 
 
-def test_purging_a_note_of_a_store_that_is_no_longer_in_use(repo, store, home):
-    path = note(store, "a", "Mind the quagga.")
+def test_purging_a_memory_of_a_store_that_is_no_longer_in_use(repo, store, home):
+    path = write_memory(store, "a", "Mind the quagga.")
     lore("list")
     write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": str(home / "new")}))
     assert names("memories", "--all") == ["a"]
@@ -121,6 +121,6 @@ def test_purging_a_note_of_a_store_that_is_no_longer_in_use(repo, store, home):
 
 
 def test_roots_need_no_mirror(repo, other):
-    note(store_of(other), "a")
+    write_memory(store_of(other), "a")
     assert all_projects.roots(open_project()) == [str(other), str(repo)]
     assert mirrors() == []

@@ -8,7 +8,19 @@ import time
 
 import pytest
 from cue_helpers import imported, row
-from helpers import BIN, TOKEN, commit, git, lore, lore_json, mirrors, note, run, stage, write
+from helpers import (
+    BIN,
+    TOKEN,
+    commit,
+    git,
+    lore,
+    lore_json,
+    mirrors,
+    run,
+    stage,
+    write,
+    write_memory,
+)
 
 from lore_hooks.util import encoding
 from lore_hooks.util.encoding import Document
@@ -49,7 +61,7 @@ def test_damaged_utf16_gets_a_warning_with_the_cause(store, data):
 
 
 def test_the_doctor_names_what_is_not_utf8(store):
-    write(note(store, "marked"), codecs.BOM_UTF8 + TEXT.encode())
+    write(write_memory(store, "marked"), codecs.BOM_UTF8 + TEXT.encode())
     write(store / "old.md", TEXT.encode("cp1252"))
     write(store / "mixed.md", TEXT.encode() + STRAY)
     write(store / "MEMORY.md", TEXT.encode("utf-16"))
@@ -87,7 +99,7 @@ def test_a_file_of_unclear_encoding_keeps_its_bytes(data, added):
 
 
 def test_pointers_in_an_index_with_a_stray_byte(store):
-    note(store, "café")
+    write_memory(store, "café")
     index = write(store / "MEMORY.md", STRAY + "- [Thé](café.md) — Mine\n".encode())
     assert "Thé — Mine" in lore("context").stdout
     assert [one["kind"] for one in lore_json("doctor")["findings"]] == ["encoding"]
@@ -112,8 +124,8 @@ def test_a_setting_in_windows_1252_is_not_misread(repo):
 
 
 def test_an_older_mirror_of_all_projects_keeps_no_deleted_text(store):
-    note(store, "a")
-    gone = note(store, "b")
+    write_memory(store, "a")
+    gone = write_memory(store, "b")
     lore("memories")
     lore("memories", "--all")
     (combined,) = (path for path in mirrors() if path.name.startswith("all-projects"))
@@ -129,8 +141,8 @@ def test_an_unchanged_store_is_read_without_beautiful_soup(repo, store, home):
         done = run(*command, env={"PYTHONVERBOSE": "1", "GIT_EDITOR": "cat"}, status=None)
         return done.stdout + done.stderr, bool(re.search(r"(?m)^import 'bs4'", done.stderr))
 
-    note(store, "a", "The port is set in src/db.py.")
-    note(store, "b")
+    write_memory(store, "a", "The port is set in src/db.py.")
+    write_memory(store, "b")
     write(store / "MEMORY.md", "- [A](a.md) — Café\n")
     write(repo / ".git/lore/config.toml", "trusted = true".encode("utf-16"))
     write(home / ".config/lore/config.toml", b"# " + STRAY)

@@ -18,13 +18,13 @@ from helpers import (
     mirrors,
     names,
     new_repository,
-    note,
     run,
     script,
     server,
     snapshot,
     store_of,
     write,
+    write_memory,
 )
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or a mount namespace")
@@ -37,7 +37,7 @@ def test_sixteen_readers_while_the_store_is_rewritten(store, tmp_path):
         nonlocal version
         while not done:
             for number in range(20):
-                note(tmp_path / "next", f"n{number}", f"{version + 1}").rename(
+                write_memory(tmp_path / "next", f"n{number}", f"{version + 1}").rename(
                     store / f"n{number}.md"
                 )
             version += 1
@@ -50,7 +50,7 @@ def test_sixteen_readers_while_the_store_is_rewritten(store, tmp_path):
             assert min(found) >= oldest
 
     for number in range(20):
-        note(store, f"n{number}", "0")
+        write_memory(store, f"n{number}", "0")
     with ThreadPoolExecutor(17) as pool:
         writer = pool.submit(rewrite)
         try:
@@ -96,9 +96,9 @@ def killed_at_every_step(*arguments):
 
 
 def test_killed_during_a_refresh(store):
-    note(store, "a", "start")
+    write_memory(store, "a", "start")
     for step in killed_at_every_step("memories"):
-        note(store, "a", f"step {step}")
+        write_memory(store, "a", f"step {step}")
         assert [memory["content"] for memory in lore_json("search", "step")] == [f"step {step}"]
         mirrors()[0].unlink()
 
@@ -135,7 +135,7 @@ def with_mounts(commands, **options):
 
 @linux_only
 def test_a_full_disk(store, home, tmp_path):
-    note(store, "fact", "Old")
+    write_memory(store, "fact", "Old")
     lore("hooks", "install")
     done = with_mounts(
         f"""cp -a {home} {tmp_path}/copy; mount -t tmpfs -o size=256k none {home}
@@ -151,9 +151,9 @@ def test_a_full_disk(store, home, tmp_path):
 
 @linux_only
 def test_a_read_only_home_with_an_outdated_mirror(store, home):
-    note(store, "a")
+    write_memory(store, "a")
     lore("memories")
-    note(store, "b")
+    write_memory(store, "b")
     done = with_mounts(f"mount --bind -o ro {home} {home}; lore memories --brief")
     assert (done.stdout.count("[project]"), done.stderr) == (2, "")
     done = with_mounts(f"mount --bind -o ro {home} {home}; lore doctor || true")
@@ -175,7 +175,7 @@ ASCII = {"LANG": "C", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "
 @pytest.mark.parametrize("env", [{"LANG": "C"}, ASCII, {"PYTHONIOENCODING": "ascii"}])
 def test_ascii_only_output(tmp_path, monkeypatch, env):
     monkeypatch.chdir(new_repository(tmp_path / "é"))
-    note(store_of(tmp_path / "é"), "café", "项目 😀")
+    write_memory(store_of(tmp_path / "é"), "café", "项目 😀")
     lore("hooks", "install", env=env)
     (memory,) = lore_json("memories", env=env)
     assert (memory["id"], memory["content"]) == ("claude-code:café", "项目 😀")
@@ -186,7 +186,7 @@ def test_ascii_only_output(tmp_path, monkeypatch, env):
 
 @pytest.mark.parametrize("redirect", [">&-", ">&- 2>&-", "| true"])
 def test_closed_output(told, store, redirect):
-    note(store, "a", "x " * 200_000)
+    write_memory(store, "a", "x " * 200_000)
     for command in ("lore memories", "lore memories -f json", "lore-post-checkout a b 1 2>&1"):
         assert run("bash", "-o", "pipefail", "-c", f"{command} {redirect}").stderr == ""
 
@@ -205,7 +205,7 @@ def test_a_file_name_that_is_not_utf8(store):
 
 
 def test_a_deleted_working_folder(repo, store):
-    note(store, "a")
+    write_memory(store, "a")
     gone = "mkdir gone; cd gone; rmdir ../gone; "
     assert "no longer exists" in run("sh", "-c", gone + "lore memories", status=1).stderr
     assert "About a" in run("sh", "-c", f"{gone}lore memories -p {repo}").stdout
@@ -219,7 +219,7 @@ async def test_two_thousand_calls_leak_nothing(repo, store):
         kilobytes = Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]
         return int(kilobytes), len(os.listdir(f"/proc/{pid}/fd"))
 
-    note(store, "a", "needle in src/a.py")
+    write_memory(store, "a", "needle in src/a.py")
     tools = [
         ("lore_search_memories", {"query": "needle"}),
         ("memory_read", {"name": "a"}),
@@ -232,7 +232,7 @@ async def test_two_thousand_calls_leak_nothing(repo, store):
             if number == 400:
                 memory, descriptors = usage()
             if number % 100 == 0:
-                note(store, "b", str(random.Random(number).random()))
+                write_memory(store, "b", str(random.Random(number).random()))
             await call(client, tools[number % 4][0], **tools[number % 4][1])
         assert usage()[0] < memory + 5000
         assert usage()[1] == descriptors
@@ -241,7 +241,7 @@ async def test_two_thousand_calls_leak_nothing(repo, store):
 
 @linux_only
 def test_a_full_state_folder_fails_no_read_and_loses_no_text(store, home):
-    path = note(store, "a", "Old.")
+    path = write_memory(store, "a", "Old.")
     state = home / ".local/state"
     state.mkdir(parents=True)
     done = with_mounts(

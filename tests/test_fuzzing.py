@@ -76,7 +76,7 @@ READERS = {
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
     "remote": (lambda source: remotes.address(source) or "", str),
-    "note name": (remote.is_note_name, bool),
+    "memory name": (remote.is_note_name, bool),
     "remote json": (lambda source: remote.from_json(source.encode(), "x"), dict, LoreError),
     "time": (times.start, int | float, LoreError),
     "frontmatter fix": (
@@ -104,7 +104,7 @@ def test_wrapping_loses_no_letter(source, columns):
 
 @seeded
 @given(tricky)
-def test_a_shared_note_keeps_its_body_and_loses_its_session(body):
+def test_a_shared_memory_keeps_its_body_and_loses_its_session(body):
     head = "---\nname: a\nmetadata:\n  originSessionId: abc\n---\n"
     source = head + "".join(filter(str.isprintable, body))
     before = parser.parse("a", source)
@@ -133,7 +133,7 @@ stores = st.dictionaries(
 
 @seeded
 @given(stores, stores, stores)
-def test_any_stores_merge_and_a_first_sync_deletes_no_note(base, ours, theirs):
+def test_any_stores_merge_and_a_first_sync_deletes_no_memory(base, ours, theirs):
     assert merging.stores(base, ours, base, []).files == ours
     assert (ours | theirs).keys() - {"MEMORY.md"} <= merging.stores(
         {}, ours, theirs, []

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 
 import yaml
-from helpers import note, write
+from helpers import write, write_memory
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -51,7 +51,7 @@ def test_what_is_written_reads_back_the_same(value, body):
 @given(tricky | st.text())
 def test_any_query_is_safe(store, query):
     if not store.exists():
-        note(store, "a", "a name 项目")
+        write_memory(store, "a", "a name 项目")
     hits, total = recall.search(open_project(), query, 10)
     assert len(hits) == total <= 1
 

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 import pytest
-from helpers import BIN, CHECKOUT, note, run
+from helpers import BIN, CHECKOUT, run, write_memory
 
 PACKAGE = CHECKOUT / "lore_hooks"
 # Each part may import itself and the rows above its own.
@@ -96,7 +96,7 @@ def test_a_hook_with_nothing_to_do_does_not_open_the_repository(repo, command):
     "command", ["lore-post-checkout a b 1", "lore-prepare-commit-msg m", "lore search a"]
 )
 def test_a_read_loads_neither_the_writer_nor_the_server(store, command):
-    note(store, "a")
+    write_memory(store, "a")
     modules = loaded(*command.split())
     assert "lore_hooks.recall" in modules
     assert not modules & {"mcp", "tomlkit", "lore_hooks.writer", "lore_hooks.installers"}

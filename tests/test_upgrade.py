@@ -19,13 +19,13 @@ from helpers import (
     call,
     git,
     new_repository,
-    note,
     run,
     script,
     slug,
     stage,
     transcript,
     write,
+    write_memory,
 )
 from mcp import Client, StdioServerParameters
 
@@ -101,7 +101,7 @@ def set_up(lore, repo, store):
 
     git("switch", "-c", "feature")
     lore("remember", "by-command", "-d", "Saved by a command", "A fact.")
-    path = note(store, "by-agent", "Mind src/auth/token.py.", session="s1")
+    path = write_memory(store, "by-agent", "Mind src/auth/token.py.", session="s1")
     record = transcript(repo, "s1", path, branch="feature")
     assert branches(lore) == {"by-agent": "feature", "by-command": "feature"}
     record.unlink()
@@ -201,7 +201,7 @@ def test_todays_lore_uses_and_removes_what_the_first_set_up(published, home, rep
     assert branches(lore) == {"by-agent": "feature", "by-command": "feature"}
     check_git_hooks(repo)
     qwen_store = home / ".qwen/projects" / store.parent.name / "memory"
-    qwen_note = note(qwen_store, "from-qwen")
+    qwen_note = write_memory(qwen_store, "from-qwen")
     check_agents(home, repo)
     qwen_note.unlink()
     found = statuses(lore)
@@ -223,7 +223,7 @@ def test_todays_lore_uses_and_removes_what_the_first_set_up(published, home, rep
     for agent in AGENTS:
         lore("connect", agent)
     assert statuses(lore) == dict.fromkeys(AGENTS, "connected")
-    note(qwen_store, "from-qwen")
+    write_memory(qwen_store, "from-qwen")
     check_agents(home, repo)
     qwen_note.unlink()
 
@@ -296,7 +296,7 @@ def store_links_and_a_project(machine, folder):
     library = new_repository(folder / "library")
     machine.lore("remember", "from-library", "-d", "Linked", "Mind vendor/api.py.", cwd=library)
     machine.lore("link", library)
-    note(folder / "handbook", "from-handbook", "Say please.")
+    write_memory(folder / "handbook", "from-handbook", "Say please.")
     machine.lore("link", "--global", folder / "handbook")
 
     listed = new_repository(folder / "listed")

@@ -76,7 +76,7 @@ class Agent(NamedTuple):
     dialect: HookDialect = COMMON_DIALECT
     # All its stores outside working trees. The project only gives the settings.
     sightings: Callable[[Project], Iterable[Sighting]] = _no_sightings
-    # Where it keeps notes that are about no one project. Lore reads them only if they are linked.
+    # Where it keeps memories that are about no one project. Lore reads them only if they are linked.
     user_folders: Callable[[], list[Path]] = _no_folders
     # What runs its hooks on Windows, "sh" or "powershell", and whether a hook has to name it.
     windows_shell: str = "sh"

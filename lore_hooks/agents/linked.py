@@ -1,4 +1,4 @@
-"""The notes of the folders and projects that the user has linked. It is a source, not an agent."""
+"""The memories of the folders and projects that the user has linked. It is a source, not an agent."""
 
 import os
 from pathlib import Path
@@ -95,7 +95,7 @@ def without_links(path: str) -> Project:
 
 
 def _without_origin(parse: Parser | None) -> Parser:
-    """The session that wrote a note is not among this project's transcripts."""
+    """The session that wrote a memory is not among this project's transcripts."""
 
     def parse_linked(key: str, source: str) -> ParsedMemory | None:
         note = (parse or parser.parse)(key, source)
@@ -106,4 +106,4 @@ def _without_origin(parse: Parser | None) -> Parser:
     return parse_linked
 
 
-AGENT = Agent(name=LINKED, title="Linked notes", setup=None, source=LINKED, stores=stores)
+AGENT = Agent(name=LINKED, title="Linked memories", setup=None, source=LINKED, stores=stores)

@@ -15,7 +15,7 @@ from lore_hooks.util.errors import LoreError
 
 SOURCE = own_store.SOURCE
 PREFIX = f"{SOURCE}:"
-# Its stores hold all projects' notes, each of which names its folder.
+# Its stores hold all projects' memories, each of which names its folder.
 MIXED_SOURCE = codex.SOURCE
 
 

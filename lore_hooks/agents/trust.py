@@ -104,7 +104,7 @@ def find(project: Project, tree: str, store: Store) -> list[Store]:
         if not dirs.inside(os.path.realpath(store.folder), tree):
             project.warn(f"skipped {store.folder}: a link that leaves the working tree")
             return []
-        # Agents make the folder before they have a note, which is no reason to ask for trust.
+        # Agents make the folder before they have a memory, which is no reason to ask for trust.
         if _is_empty(store.folder) and not is_trusted(project):
             return []
         store = store._replace(confined=True)
@@ -112,10 +112,10 @@ def find(project: Project, tree: str, store: Store) -> list[Store]:
 
 
 def as_tracked(project: Project, tree: str, store: Store) -> Store:
-    """With ids that name the worktree, and a parser that knows a note's copies in the others."""
+    """With ids that name the worktree, and a parser that knows a memory's copies in the others."""
 
     def parse(key: str, source: str) -> ParsedMemory | None:
-        # A tracked note is in every worktree, and is one memory as long as it is the same.
+        # A tracked memory is in every worktree, and is one memory as long as it is the same.
         note = parser.parse(key, source)
         if note is None:
             return None

@@ -76,10 +76,10 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
         output.verbatim(*git_hooks.install(locate(path)))
     # The first hook has a time limit, which a large store would use up.
     try:
-        with progress.shown("Indexing the notes"):
+        with progress.shown("Indexing the memories"):
             recall.refresh(options.opened(path))
     except (LoreError, OSError) as error:
-        output.warn([f"the notes were not indexed: {explain(error)}"])
+        output.warn([f"the memories were not indexed: {explain(error)}"])
 
 
 @hooks_command.command()
@@ -117,7 +117,9 @@ def hooks_status(path: str | None) -> None:
 @options.dry_run
 @click.option("--remove", is_flag=True, help="Disconnect the agent.")
 @click.option("--allow-write", is_flag=True, help="Let it save and delete memories.")
-@click.option("--no-reminders", is_flag=True, help="Show it no notes as it reads and edits files.")
+@click.option(
+    "--no-reminders", is_flag=True, help="Show it no memories as it reads and edits files."
+)
 def connect_command(
     agent: str | None, dry_run: bool, remove: bool, allow_write: bool, no_reminders: bool
 ) -> None:
@@ -204,14 +206,14 @@ def semantic_command() -> None:
 )
 @options.project
 def enable(model: Path | None, path: str | None) -> None:
-    """Fetch the model, turn it on for all projects, and embed this project's notes."""
+    """Fetch the model, turn it on for all projects, and embed this project's memories."""
     semantic_model.require()
     project = options.opened(path)
     folder = os.path.abspath(model or _model_in_use(project) or _download())
     Model(Path(folder)).check()
     _unset_here(project)
     settings_edits.put(settings.user_file(), vectors.SETTING, folder)
-    count = text.count(embed_all(project, Path(folder)), "note")
+    count = text.count(embed_all(project, Path(folder)), "memory", "memories")
     output.say(f"Search by meaning is on, with {count} of {project.layout.root} embedded.")
 
 
@@ -276,7 +278,7 @@ def disable(path: str | None) -> None:
 @semantic_command.command()
 @options.project
 def status(path: str | None) -> None:
-    """Say whether it is on, with which model, and how many notes are embedded."""
+    """Say whether it is on, with which model, and how many memories are embedded."""
     project = options.opened(path)
     folder = vectors.model_folder(project)
     if not folder:
@@ -288,7 +290,7 @@ def status(path: str | None) -> None:
     output.say(
         "Search by meaning is on.",
         f"  model:    {folder}",
-        f"  embedded: {done} of {text.count(embedded.total, 'note')}",
+        f"  embedded: {done} of {text.count(embedded.total, 'memory', 'memories')}",
     )
 
 

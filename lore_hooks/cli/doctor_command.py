@@ -63,7 +63,7 @@ def doctor_command(
         click.get_current_context().exit(int(is_left))
     if yes or dry_run:
         raise click.UsageError("--yes and --dry-run go with --fix.")
-    with progress.shown("Checking the notes"):
+    with progress.shown("Checking the memories"):
         report = examine(open_project(path, read_only=True))
     needs_action = any(finding.needs_action for finding in report.findings)
     if form == "json":
@@ -100,7 +100,7 @@ def _overview(report: Report) -> Iterator[str]:
 
 
 def _cues(cues: CueReport) -> str:
-    line = f"{cues.with_cues} of {text.count(cues.notes, 'note')}"
+    line = f"{cues.with_cues} of {text.count(cues.notes, 'memory', 'memories')}"
     if cues.outdated:
         line += f" ({cues.outdated} outdated)"
     if cues.remedy:
@@ -142,7 +142,7 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
     project = open_project(path, read_only=True)
     changes = []
     repair = None
-    with progress.shown("Checking the notes"):
+    with progress.shown("Checking the memories"):
         report = examine(project)
         if report.fixable:
             changes = fixes.plan(project, recall.memories(project), report.findings)
@@ -170,7 +170,7 @@ def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
         apply(options.opened(path), changes)
     if repair:
         output.say(*git_hooks.install(project.layout))
-    with progress.shown("Checking the notes"):
+    with progress.shown("Checking the memories"):
         report = examine(open_project(path, read_only=True))
     left = sum(finding.needs_action for finding in report.findings)
     output.say(_what_is_left(left))

@@ -122,7 +122,7 @@ def _lines(difference: Difference) -> Iterator[str]:
         yield "It is as it was before."
     elif not lines:
         yield "Only its line ends or its encoding differ."
-    # The first two lines would name the note again.
+    # The first two lines would name the memory again.
     for line in lines[2:]:
         if line[0] in _DIFF_COLOURS:
             yield style(line, fg=_DIFF_COLOURS[line[0]])

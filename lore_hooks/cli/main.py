@@ -14,9 +14,9 @@ from lore_hooks.util.errors import explain
 
 SECTIONS = {
     "Get started": ["setup", "doctor", "uninstall"],
-    "Find and read notes": ["list", "search", "show", "relevant", "memories"],
-    "Write and correct notes": ["remember", "edit", "forget", "review"],
-    "Look back, and get notes back": ["log", "diff", "restore", "adopt"],
+    "Find and read memories": ["list", "search", "show", "relevant", "memories"],
+    "Write and correct memories": ["remember", "edit", "forget", "review"],
+    "Look back, and get memories back": ["log", "diff", "restore", "adopt"],
     "Go beyond one repository": ["projects", "link", "share", "sync"],
     "Tune the reminders": ["reminders", "cues", "mute"],
     "Set up one thing at a time": ["hooks", "connect", "semantic", "config", "completion"],
@@ -67,12 +67,12 @@ class LazyGroup(click.Group):
 @click.version_option(__version__, prog_name="lore", message="%(prog)s %(version)s")
 @click.option("-P", "--no-pager", is_flag=True, help="Do not page long output.")
 def lore(no_pager: bool) -> None:
-    """Read the notes that coding agents keep about this repository.
+    """Read the memories that coding agents keep about this repository.
 
     \b
     lore setup                  install the hooks and connect your agents
     lore list                   what has been noted?
-    lore search why pin rust    find one note
+    lore search why pin rust    find one memory
     """
     if no_pager:
         os.environ["LORE_PAGER"] = ""

@@ -1,4 +1,4 @@
-"""Render a note's Markdown for a terminal, without losing any of its words."""
+"""Render a memory's Markdown for a terminal, without losing any of its words."""
 
 from collections.abc import Iterator
 from itertools import zip_longest

@@ -26,7 +26,7 @@ project = click.option(
 form = click.option("-f", "--format", "form", type=click.Choice(output.FORMS), default="text")
 kind = click.option("--type", "kind", metavar="TYPE", help="Only this type, such as feedback.")
 source = click.option(
-    "--source", type=click.Choice(agents.SOURCES), help="Only this agent's notes."
+    "--source", type=click.Choice(agents.SOURCES), help="Only this agent's memories."
 )
 sort = click.option(
     "--sort",
@@ -70,7 +70,7 @@ def _tell_of_history(project: Project) -> None:
         return
     files.give_to_folder_owner(told)
     output.notice(
-        f"lore: notes that are replaced or deleted are kept for {days} days in "
+        f"lore: memories that are replaced or deleted are kept for {days} days in "
         f"{database.folder(project).parent} (see `lore log`).",
         "To turn that off: lore config set --global history.days 0",
     )

@@ -1,6 +1,6 @@
 """Show on a terminal that work is going on, once it has taken a second.
 
-Embed a project's notes, with a progress bar.
+Embed a project's memories, with a progress bar.
 """
 
 import sys
@@ -26,7 +26,7 @@ _FRAMES = "|/-\\"
 
 
 @contextmanager
-def shown(label: str = "Reading the notes") -> Iterator[None]:
+def shown(label: str = "Reading the memories") -> Iterator[None]:
     """Nothing may be printed inside the `with` block."""
     if not sys.stderr or not sys.stderr.isatty():
         yield
@@ -48,7 +48,7 @@ def _spin(label: str, done: threading.Event) -> None:
     frame = 0
     while True:
         if activity.is_indexing:
-            label = "Indexing the notes"
+            label = "Indexing the memories"
         line = f"{_FRAMES[frame % len(_FRAMES)]} {label} ({time.monotonic() - started:.0f} s)"
         _draw(line.ljust(WIDTH))
         frame += 1
@@ -63,16 +63,18 @@ def _draw(line: str) -> None:
 
 
 def embed_all(project: Project, folder: Path) -> int:
-    """Returns how many notes the project has."""
+    """Returns how many memories the project has."""
     embedded = Embedded(project, folder, recall.memories(project))
     if embedded.waiting:
         length = len(embedded.waiting)
         with click.progressbar(
-            length=length, label="Embedding notes", show_pos=True, file=sys.stderr
+            length=length, label="Embedding memories", show_pos=True, file=sys.stderr
         ) as bar:
             for count in embedded.catch_up():
                 bar.update(count)
         recall.drop_old_vectors(project)
     if not embedded.is_kept:
-        raise LoreError(f"the notes are not embedded: {vectors.vectors(project)} cannot be written")
+        raise LoreError(
+            f"the memories are not embedded: {vectors.vectors(project)} cannot be written"
+        )
     return embedded.total

@@ -73,13 +73,15 @@ def _lines_projects(found: Sequence[Summary]) -> Iterator[str]:
 @click.command()
 @click.argument("target", required=False, metavar="[PATH]", type=click.Path(readable=False))
 @click.option("--global", "everywhere", is_flag=True, help="For all projects.")
-@click.option("--folder", "as_folder", is_flag=True, help="Read a repository's own files as notes.")
+@click.option(
+    "--folder", "as_folder", is_flag=True, help="Read a repository's own files as memories."
+)
 @click.option("--remove", is_flag=True, help="Remove the link with this path or label.")
 @options.project
 def link_command(
     target: str | None, everywhere: bool, as_folder: bool, remove: bool, path: str | None
 ) -> None:
-    """Read another project's memories, or a folder of notes.
+    """Read another project's memories, or a folder of memories.
 
     Without PATH, it lists the links.
 
@@ -129,9 +131,9 @@ def _described(project: Project, one: Link) -> str:
 @click.option("--force", is_flag=True, help="Replace a file that holds other text.")
 @options.project
 def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | None) -> None:
-    """Copy notes into a linked folder.
+    """Copy memories into a linked folder.
 
-    It refuses a note that holds a secret, and commits nothing.
+    It refuses a memory that holds a secret, and commits nothing.
 
     \b
     lore share prefer-tabs --to ~/notes
@@ -164,8 +166,8 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
 @click.option("--all", "for_all", is_flag=True, help="Every project synced before, or held there.")
 @options.dry_run
 @click.option("--name", help="A name to know this project by, or its folder on the remote.")
-@click.option("--restore", is_flag=True, help="Fetch back the notes that were deleted here.")
-@click.option("--force", is_flag=True, help="Go on although most notes were deleted here.")
+@click.option("--restore", is_flag=True, help="Fetch back the memories that were deleted here.")
+@click.option("--force", is_flag=True, help="Go on although most memories were deleted here.")
 @options.project
 @click.pass_context
 def sync_command(
@@ -177,7 +179,7 @@ def sync_command(
     force: bool,
     path: str | None,
 ) -> None:
-    """Exchange the notes with your other machines.
+    """Exchange the memories with your other machines.
 
     \b
     lore sync init git@example.com:dev/notes.git
@@ -264,7 +266,7 @@ def _lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
 @click.argument("url")
 @options.project
 def init(url: str, path: str | None) -> None:
-    """Name your private git repository for notes, once on each machine."""
+    """Name your private git repository for memories, once on each machine."""
     project = options.opened(path)
     remote = Remote(destination.spelled(url))
     destination.refuse_own_address(project, remote.url)
@@ -273,7 +275,7 @@ def init(url: str, path: str | None) -> None:
         destination.refuse_own_commits(project, remote)
     settings_edits.put(settings.user_file(), destination.SETTING, remote.url)
     output.say(
-        f"`lore sync` in a project now exchanges its notes with {remote.url}",
+        f"`lore sync` in a project now exchanges its memories with {remote.url}",
         "Keep that repository private: it is not encrypted, and it keeps old versions for good.",
     )
 

@@ -29,7 +29,7 @@ from lore_hooks.util.errors import LoreError
 _AFTER = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
 
 
-NOTHING_LACKS = "No note lacks current cues."
+NOTHING_LACKS = "No memory lacks current cues."
 
 batch_size = click.option(
     "--batch",
@@ -38,7 +38,7 @@ batch_size = click.option(
     default=prompt.BATCH_SIZE,
     show_default=True,
     metavar="N",
-    help="Notes in one prompt. Lower it for a model with a small context.",
+    help="Memories in one prompt. Lower it for a model with a small context.",
 )
 
 
@@ -47,7 +47,7 @@ batch_size = click.option(
 @click.option("-f", "--format", "form", type=click.Choice(["text", "json"]), default="text")
 @options.project
 def reminders_command(limit: int, form: str, path: str | None) -> None:
-    """List the notes that were lately shown to agents, and why.
+    """List the memories that were lately shown to agents, and why.
 
     \b
     lore reminders
@@ -59,7 +59,7 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
     if not project.settings.agents_remind:
         project.warn("reminders are off. `lore config set agents.remind true` turns them on.")
     if not found:
-        message = "No note was shown lately. `lore connect` says which agents have reminders."
+        message = "No memory was shown lately. `lore connect` says which agents have reminders."
         output.no_results(form, message)
     if form == "json":
         output.json([_record(one, one.id in muted) for one in found[:limit]])
@@ -83,12 +83,12 @@ def _lines(one: Showing, is_muted: bool) -> list[str]:
 
 
 @click.group(invoke_without_command=True)
-@click.option("--missing", is_flag=True, help="Only the notes without current cues.")
+@click.option("--missing", is_flag=True, help="Only the memories without current cues.")
 @options.project
 @options.form
 @click.pass_context
 def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str) -> None:
-    """List or write the cues that say when a note matters.
+    """List or write the cues that say when a memory matters.
 
     \b
     lore cues write -- claude -p    have a model write them
@@ -102,7 +102,7 @@ def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str)
         nothing = NOTHING_LACKS
     else:
         found = [note for note in everything if note.cues]
-        nothing = "No note has cues. Write them with: lore cues write -- claude -p"
+        nothing = "No memory has cues. Write them with: lore cues write -- claude -p"
     if not found:
         output.no_results(form, nothing)
     if form == "json":
@@ -140,7 +140,7 @@ def _opened(path: str | None) -> Project:
 @batch_size
 @options.project
 def print_prompt(size: int, path: str | None) -> None:
-    """Print the prompt for the next batch of notes.
+    """Print the prompt for the next batch of memories.
 
     \b
     lore cues prompt > prompt.txt
@@ -152,7 +152,7 @@ def print_prompt(size: int, path: str | None) -> None:
         return
     output.verbatim(prompt.for_batch(prompt.outline(project), lacking[:size]).rstrip())
     if len(lacking) > size:
-        output.notice(f"lore: {size} of {len(lacking)} notes; import the answer, then ask again")
+        output.notice(f"lore: {size} of {len(lacking)} memories; import the answer, then ask again")
 
 
 @cues_command.command("import")
@@ -175,7 +175,7 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
     number = importing.store(project, content, recall.memories(project))
     if not number and not project.warnings:
         project.warn(f"{file.name} holds no JSON row with a name and cues")
-    output.say(f"Imported cues for {text.count(number, 'note')}.")
+    output.say(f"Imported cues for {text.count(number, 'memory', 'memories')}.")
 
 
 @cues_command.command(context_settings={"allow_interspersed_args": False})
@@ -183,7 +183,7 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
 @batch_size
 @options.project
 def write(words: Sequence[str], size: int, path: str | None) -> None:
-    """Have a model write cues for the notes that lack current ones.
+    """Have a model write cues for the memories that lack current ones.
 
     COMMAND gets each batch on standard input, with secrets masked, in an empty folder.
 
@@ -208,15 +208,15 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
         output.notice("lore: interrupted")
         sys.exit(130)
     finally:
-        output.say(f"Wrote cues for {written} of {text.count(len(lacking), 'note')}.")
+        output.say(f"Wrote cues for {written} of {text.count(len(lacking), 'memory', 'memories')}.")
         if 0 < written < len(lacking):
             output.say("Run the same command again for the rest.")
 
 
 def _send(project: Project, words: Sequence[str], batches: list[list[Memory]]) -> Iterator[int]:
-    """Store each batch's cues as they come, and yield for how many notes."""
+    """Store each batch's cues as they come, and yield for how many memories."""
     located = command.located(words)
-    total = text.count(sum(len(batch) for batch in batches), "note")
+    total = text.count(sum(len(batch) for batch in batches), "memory", "memories")
     shown = masking.mask(shlex.join(words))
     in_batches = text.count(len(batches), "batch", "batches")
     output.notice(f"Sending {total} to `{shown}` in {in_batches}, with secrets masked.")
@@ -229,26 +229,26 @@ def _send(project: Project, words: Sequence[str], batches: list[list[Memory]]) -
             project.warnings.clear()
             if not number:
                 raise LoreError(f"`{shown}` gave no usable cues.{command.last_lines(answer)}")
-            of_notes = text.count(len(batch), "note")
+            of_notes = text.count(len(batch), "memory", "memories")
             output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {of_notes}")
             yield number
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=complete_name)
-@click.option("--undo", is_flag=True, help="Let the note be a reminder again.")
+@click.option("--undo", is_flag=True, help="Let the memory be a reminder again.")
 @options.project
 def mute_command(name: str | None, undo: bool, path: str | None) -> None:
-    """Keep a note out of every reminder, or list the muted notes.
+    """Keep a memory out of every reminder, or list the muted memories.
 
-    A muted note stays in lists and in search.
+    A muted memory stays in lists and in search.
 
     \b
     lore mute staging-db
     lore mute staging-db --undo
     """
     if undo and name is None:
-        raise click.UsageError("--undo needs the NAME of a note.")
+        raise click.UsageError("--undo needs the NAME of a memory.")
     project = options.opened(path)
     memories = recall.memories(project, bodies=False)
     problem = marks.problem_mutes(project.id)
@@ -257,7 +257,7 @@ def mute_command(name: str | None, undo: bool, path: str | None) -> None:
     muted = marks.read_mutes(project.id)
     if name is None:
         ids = [text.one_line(one.id) for one in memories if one.id in muted]
-        output.say(*ids or ["No note is muted."])
+        output.say(*ids or ["No memory is muted."])
         return
     found = memory.named(memories, name)
     if not undo:

@@ -21,7 +21,7 @@ MAX_TYPE = 10
 
 
 def _origin(memory: Memory) -> str:
-    """Where a linked note comes from. Empty for any other."""
+    """Where a linked memory comes from. Empty for any other."""
     source, _, label = memory.id.partition(":")[0].partition("@")
     if source != "linked" or not label:
         return ""

@@ -31,23 +31,23 @@ OUTCOMES = {
 
 
 @click.command()
-@options.limit(default=20, help="At most this many notes.")
+@options.limit(default=20, help="At most this many memories.")
 @options.project
 def review_command(limit: int, path: str | None) -> None:
-    """Go through conflicts and stale, duplicate and old notes.
+    """Go through conflicts and stale, duplicate and old memories.
 
-    Keep, edit, mute or forget each one. A note that you keep does not come up again until it
-    changes. Without a terminal, the notes are only listed.
+    Keep, edit, mute or forget each one. A memory that you keep does not come up again until it
+    changes. Without a terminal, the memories are only listed.
 
     \b
     lore review
     lore review --limit 5
     """
     project = options.opened(path)
-    with progress.shown("Checking the notes"):
+    with progress.shown("Checking the memories"):
         items = review_queue.find(project)
     if not items:
-        output.say("No note needs a look.")
+        output.say("No memory needs a look.")
         return
     answers: Counter[str] = Counter()
     try:
@@ -78,7 +78,7 @@ def _go_through(project: Project, waiting: list[Item], answers: Counter[str]) ->
         if not note:
             continue
         position = answers.total() + 1
-        heading = ["", style(f"Note {position} of {position + len(waiting)}", bold=True)]
+        heading = ["", style(f"Memory {position} of {position + len(waiting)}", bold=True)]
         for reason in item.reasons:
             label = style(f"{reason.kind.capitalize()}:", fg="yellow", bold=True)
             heading.append(f"{label} {style(text.one_line(reason.detail))}")
@@ -89,7 +89,7 @@ def _go_through(project: Project, waiting: list[Item], answers: Counter[str]) ->
             return
         answers[choice] += 1
         if choice in ("edit", "forget"):
-            with progress.shown("Checking the notes"):
+            with progress.shown("Checking the memories"):
                 waiting = review_queue.still_due(project, waiting)
 
 

@@ -65,7 +65,7 @@ def setup_command(yes: bool, dry_run: bool) -> None:
         try:
             _index(options.opened(None))
         except (LoreError, OSError) as error:
-            plan.problems.append(f"The notes were not indexed: {explain(error)}")
+            plan.problems.append(f"The memories were not indexed: {explain(error)}")
     else:
         output.say("Next, run `lore setup` in a repository, to install its git hooks.")
     _list_problems(plan)
@@ -99,17 +99,17 @@ def _carry_out(plan: "Plan") -> None:
 
 
 def _index(project: Project) -> None:
-    with progress.shown("Indexing the notes"):
+    with progress.shown("Indexing the memories"):
         notes = [note for note in recall.memories(project) if note.memory_type != INDEX]
         reminder = command(project, notes)
     if not notes:
-        output.say("This repository has no notes yet. They appear as your agents save them.")
+        output.say("This repository has no memories yet. They appear as your agents save them.")
         output.say("To write one yourself, see `lore remember --help`.")
         output.verbatim(*suggestions.lines(project))
         return
     counts = Counter(note.source_tool for note in notes)
     sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]
-    output.say(f"Notes indexed: {', '.join(sources)}.", "", "Try:")
+    output.say(f"Memories indexed: {', '.join(sources)}.", "", "Try:")
     if reminder:
         output.verbatim(f"  {reminder}")
     output.say("  lore list")
@@ -136,7 +136,7 @@ def command(project: Project, notes: list[Memory]) -> str | None:
 
 
 def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
-    """The tracked files that the notes name, as seen from the working folder."""
+    """The tracked files that the memories name, as seen from the working folder."""
     try:
         tracked = [
             path for path in commands.get_tracked_files(project.layout) if path.isprintable()
@@ -164,13 +164,15 @@ def _reminds(project: Project, paths: tuple[str, ...], about: str) -> bool:
 
 
 @click.command()
-@click.option("--purge", is_flag=True, help="Also delete lore's data, with the history of notes.")
+@click.option(
+    "--purge", is_flag=True, help="Also delete lore's data, with the history of memories."
+)
 @prompts.yes
 @options.dry_run
 def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
     """Remove lore from every repository and agent.
 
-    The agents' own notes always stay.
+    The agents' own memories always stay.
 
     \b
     lore uninstall --dry-run
@@ -209,7 +211,7 @@ def _show(planned: "Removal", purge: bool) -> None:
     for path in planned.kept:
         output.say(f"{path} stays, because lore did not make it.")
     if not purge:
-        output.say("Lore's settings, cache and history of notes stay. --purge deletes them.")
+        output.say("Lore's settings, cache and history of memories stay. --purge deletes them.")
     elif planned.steps:
-        output.say("The history of your notes goes too: nothing can be restored afterwards.")
-        output.say("So do lore's settings, cues, mutes and drafts. The agents' own notes stay.")
+        output.say("The history of your memories goes too: nothing can be restored afterwards.")
+        output.say("So do lore's settings, cues, mutes and drafts. The agents' own memories stay.")

@@ -40,8 +40,8 @@ QUICK_SECONDS = 1.0
 @click.command()
 @click.argument("name", shell_complete=complete_name)
 @click.argument("body", required=False)
-@click.option("-d", "--description", help="One line, for the index. A new note needs it.")
-@click.option("-a", "--append", is_flag=True, help="Add BODY to the end of the note.")
+@click.option("-d", "--description", help="One line, for the index. A new memory needs it.")
+@click.option("-a", "--append", is_flag=True, help="Add BODY to the end of the memory.")
 @click.option("--type", "kind", metavar="TYPE", help="user, feedback, project or reference.")
 @click.option(
     "--path",
@@ -74,7 +74,7 @@ def remember_command(
     project = options.opened(path)
     exists = saving.exists(project, name)
     if not exists and description is None:
-        raise click.UsageError(f"No note is named {name!r}, and a new one needs -d DESCRIPTION.")
+        raise click.UsageError(f"No memory is named {name!r}, and a new one needs -d DESCRIPTION.")
     changes_fields = description is not None or kind is not None or bool(globs)
     if body in (None, "-"):
         body = _read_body(may_ask=append or not (exists and changes_fields))
@@ -110,7 +110,7 @@ def _read_body(*, may_ask: bool) -> str:
 def edit_command(name: str, start: Path | None, path: str | None) -> None:
     """Correct a memory in your editor.
 
-    It runs $VISUAL or $EDITOR, checks the text, and updates the note's line in MEMORY.md. Text
+    It runs $VISUAL or $EDITOR, checks the text, and updates the memory's line in MEMORY.md. Text
     that cannot be saved is kept as a draft.
 
     \b
@@ -121,7 +121,7 @@ def edit_command(name: str, start: Path | None, path: str | None) -> None:
 
 
 def in_editor(project: Project, name: str, start: Path | None = None) -> bool:
-    """Whether the note has changed."""
+    """Whether the memory has changed."""
     original = editing.begin(project, name)
     command = command_editor()
     draft = _draft(project, original, start)
@@ -164,7 +164,7 @@ def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
 def _edit_until_saved(
     project: Project, original: editing.Original, command: str, draft: Path
 ) -> saving.Result | None:
-    """None if the text is the note's own."""
+    """None if the text is the memory's own."""
     choice = "edit again"
     while True:
         if choice == "edit again":
@@ -290,12 +290,12 @@ def _purge(project: Project, memory_id: str) -> None:
     if purge.is_known(project, memory_id):
         output.say(f"Erased {purge.purge(project, memory_id)}.")
     else:
-        output.say(f"Erased {memory_id}, as an earlier name of another note.")
+        output.say(f"Erased {memory_id}, as an earlier name of another memory.")
 
 
 def _linking(project: Project, notes: dict[str, Memory]) -> dict[str, list[str]]:
-    """For each note, the ids of those that link to it and stay."""
-    # A note that is purged may be deleted already.
+    """For each memory, the ids of those that link to it and stay."""
+    # A memory that is purged may be deleted already.
     everything = notes | {one.id: one for one in recall.memories(project)}
     backlinks = memory.backlinks(list(everything.values()))
     found = {}

@@ -93,7 +93,7 @@ def _environment(project: Project, folder: str) -> dict[str, str]:
         leads_back = name.startswith("GIT_") and os.path.isabs(value) and _is_in(project, value)
         if name not in _PLACES and not leads_back:
             kept[name] = value
-    # Claude Code would otherwise start a store of notes for the temporary folder.
+    # Claude Code would otherwise start a store of memories for the temporary folder.
     return kept | {"PWD": folder, "LORE_HOOKS": "0", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 
 

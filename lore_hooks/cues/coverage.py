@@ -1,4 +1,4 @@
-"""The notes that can have cues, and whether theirs are current."""
+"""The memories that can have cues, and whether theirs are current."""
 
 import re
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def among(project: Project, memories: Sequence[Memory]) -> list[Note]:
     if problem:
         project.warn(problem)
     if not project.read_only:
-        # A refresh may have missed a note's return, if the lock was taken just then.
+        # A refresh may have missed a memory's return, if the lock was taken just then.
         cues.follow(project.id, [], [memory.id for memory in memories])
     known = cues.read(project.id)
     return [Note(memory, known.get(memory.id)) for memory in memories if can_have_cues(memory)]
@@ -71,9 +71,9 @@ def _loose(name: str) -> str:
 
 
 class Names:
-    """Finds a note as `lore show` does, but fast enough for thousands of rows.
+    """Finds a memory as `lore show` does, but fast enough for thousands of rows.
 
-    A file's name wins over a frontmatter name, which several notes may share.
+    A file's name wins over a frontmatter name, which several memories may share.
     """
 
     def __init__(self, memories: Sequence[Memory]) -> None:

@@ -16,7 +16,7 @@ MAX_NAME_SHOWN = 80
 
 
 def store(project: Project, content: str, memories: Sequence[Memory]) -> int:
-    """Store the rows that are about `memories`, tied to their digests. Returns how many notes."""
+    """Store the rows that are about `memories`, tied to their digests. Returns how many memories."""
     names = coverage.Names(memories)
     warnings: list[str] = []
     written = {}
@@ -56,9 +56,9 @@ def _memory(names: coverage.Names, values: dict[str, Any]) -> Memory:
         raise ValueError("it has no name")
     found = names.find(given[0]) or names.find(given[-1])
     if not found:
-        raise ValueError(f"{_quoted(given[-1])} is none of the notes")
+        raise ValueError(f"{_quoted(given[-1])} is none of the memories")
     if len(found) > 1:
-        raise ValueError(f"{_quoted(given[-1])} matches {len(found)} notes. Use an id.")
+        raise ValueError(f"{_quoted(given[-1])} matches {len(found)} memories. Use an id.")
     if not coverage.can_have_cues(found[0]):
         raise ValueError(f"{_quoted(given[-1])} is never a reminder, so it takes no cues")
     return found[0]
@@ -83,7 +83,7 @@ def _cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
 
 
 def amend(project: Project, memory: Memory, paths: Sequence[str], words: Sequence[str]) -> None:
-    """Give a note these paths and words. An empty list leaves what the note has."""
+    """Give a memory these paths and words. An empty list leaves what the memory has."""
     before = cues.read(project.id).get(memory.id) or Cues("specific", [], [], [], "")
     after = before._replace(
         paths=paths or before.paths, words=words or before.words, digest=memory.digest

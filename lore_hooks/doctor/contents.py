@@ -40,10 +40,10 @@ _GONE = re.compile(
 
 # A phrase is three words in a row. Twins share this much of all the phrases in either.
 MIN_SHARED = 0.6
-# Shorter notes are alike by chance.
+# Shorter memories are alike by chance.
 MIN_PHRASES = 8
 MAX_CHARACTERS = 20_000
-# Each note is filed under a few of its phrases, and compared with a few that are filed there too.
+# Each memory is filed under a few of its phrases, and compared with a few that are filed there too.
 SAMPLE_SIZE = 16
 MAX_FILED = 8
 MAX_COMPARED = 4
@@ -220,7 +220,7 @@ def _twins(notes: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
         if len(own) < MIN_PHRASES:
             continue
         votes: Counter[int] = Counter()
-        # The smallest hashes are a sample that two like notes draw alike.
+        # The smallest hashes are a sample that two like memories draw alike.
         for phrase in heapq.nsmallest(SAMPLE_SIZE, own):
             others = filed.setdefault(phrase, [])
             votes.update(others)

@@ -11,5 +11,5 @@ class Finding:
     file: str
     detail: str = ""
     needs_action: bool = True
-    # A path as the note writes it, and as it should now.
+    # A path as the memory writes it, and as it should now.
     move: tuple[str, str] | None = None

@@ -1,6 +1,6 @@
 """What `lore doctor --fix` would change in the shared store. Nothing here writes.
 
-A note's bytes with the faults mended that have one right answer.
+A memory's bytes with the faults mended that have one right answer.
 """
 
 import os
@@ -56,7 +56,7 @@ def plan(project: Project, memories: Sequence[Memory], findings: Sequence[Findin
             changes[one.file_path] = Change(Path(one.file_path), old, new)
             if any(finding.problem == visibility.UNLISTED for finding in found):
                 unlisted.append(_as_mended(one, new))
-    # Lost notes are to be restored, and then their lines are right again.
+    # Lost memories are to be restored, and then their lines are right again.
     has_losses = any(finding.kind == "lost" for finding in findings)
     listed: set[str] = set()
     for name in reversed(pointers.index_files(store)):
@@ -201,7 +201,7 @@ def with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
         written = match[0].rstrip(".-")
         path = written.removeprefix(system.with_slashes(f"{top}/")).removeprefix("./")
         before = match.string[max(match.start() - 6, 0) : match.start()]
-        # `v1.0:src/old.py` is the file as it was then, and a note's name is no path.
+        # `v1.0:src/old.py` is the file as it was then, and a memory's name is no path.
         if path not in moves or before.endswith((":", "\\", "name: ")):
             return match[0]
         return written.removesuffix(path) + moves[path] + match[0][len(written) :]

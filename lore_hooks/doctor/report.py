@@ -80,7 +80,7 @@ def examine(project: Project) -> Report:
         if store.prefix == shared.PREFIX:
             findings += visibility.find(store, own)
             findings += visibility.ignored_settings(project)
-    # A linked note is mended where it belongs.
+    # A linked memory is mended where it belongs.
     unlinked = [one for one in memories if not one.linked_from]
     findings += [*contents.stale(project, unlinked), *contents.secrets(paths)]
     findings += [*contents.find(unlinked), *contents.dead(memories), *_missing_model(project)]

@@ -1,4 +1,4 @@
-"""Which notes most need a person's look, and why."""
+"""Which memories most need a person's look, and why."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ class Item(NamedTuple):
 
 
 def find(project: Project) -> list[Item]:
-    """By the most pressing reason, then oldest first. Kept and muted notes are left out."""
+    """By the most pressing reason, then oldest first. Kept and muted memories are left out."""
     for problem in (marks.problem(project.id), marks.problem_mutes(project.id)):
         if problem:
             project.warn(problem)
@@ -53,7 +53,7 @@ def find(project: Project) -> list[Item]:
 
 
 def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
-    """After a note was edited or forgotten, its twin may be no duplicate any more."""
+    """After a memory was edited or forgotten, its twin may be no duplicate any more."""
     if not any(reason.kind in _PAIRED for item in items for reason in item.reasons):
         return list(items)
     twins = _by_file(contents.find(recall.memories(project)))

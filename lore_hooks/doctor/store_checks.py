@@ -2,7 +2,7 @@
 
 Other folders whose path gives the same slug, and so the same store.
 
-Notes that were lost, and a history that cannot be used.
+Memories that were lost, and a history that cannot be used.
 """
 
 import os
@@ -54,7 +54,7 @@ def find(project: Project) -> list[Finding]:
         named = _named_files(missing)
         here = sorted(path for path in named if os.path.exists(project.top / path))
         if len(named) >= 2 and not here:
-            continue  # The notes are about another repository's files.
+            continue  # The memories are about another repository's files.
         ran = f"its sessions ran in {cwd}, which is gone"
         if len(here) >= 2 and 2 * len(here) >= len(named):
             why = f"{ran}, and it names files that are here, such as {here[0]}"
@@ -112,7 +112,7 @@ def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterato
 
 
 def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
-    """The paths in these notes that have both a folder and an extension."""
+    """The paths in these memories that have both a folder and an extension."""
     notes = "\n".join(encoding.readable(data) for _, data in missing)
     named = []
     for path in terms.paths(notes):
@@ -128,7 +128,7 @@ def _could_be_renamed(
     is_beside = spelling.same(os.path.dirname(gone), str(project.root.parent))
     if not is_beside or any(current.folder.glob("*.md")):
         return False
-    # A repository that was made after the notes cannot be the one that they are about.
+    # A repository that was made after the memories cannot be the one that they are about.
     with suppress(OSError, ValueError):
         made = min(
             path.lstat().st_mtime for path in Path(project.layout.common_dir or "").iterdir()
@@ -145,7 +145,7 @@ def find_sharing(project: Project) -> list[Finding]:
     return [
         Finding(
             "shared",
-            "another folder has the same store, so Claude Code mixes the two projects' notes",
+            "another folder has the same store, so Claude Code mixes the two projects' memories",
             "Rename one of them, or set autoMemoryDirectory in its .claude/settings.local.json.",
             other,
             f"shares {store}",

@@ -1,4 +1,4 @@
-"""The notes that lore can see from here, but reads only once they are linked."""
+"""The memories that lore can see from here, but reads only once they are linked."""
 
 import os
 import shlex
@@ -25,7 +25,7 @@ from lore_hooks.util.errors import LoreError
 
 MAX_DEPTH = 3
 MAX_FOLDERS = 2000
-# These hold notes even without a MEMORY.md.
+# These hold memories even without a MEMORY.md.
 _USUAL_FOLDERS = (".claude/memory", ".claude/memories", "memory-bank")
 # Other people's code, and the folders that lore reads by itself once the repository is trusted.
 _PASSED_OVER = {"node_modules", "vendor", ".git", ".venv", ".qwen", ".serena"}
@@ -42,7 +42,7 @@ class Suggestion(NamedTuple):
 
     @property
     def detail(self) -> str:
-        return f"{self.what} has {text.count(self.notes, 'note')}: {self.command}"
+        return f"{self.what} has {text.count(self.notes, 'memory', 'memories')}: {self.command}"
 
     @property
     def command(self) -> str:
@@ -69,9 +69,9 @@ def _offer(found: list[Suggestion]) -> list[str]:
 
 def find(project: Project, *, has_memories: bool) -> Iterator[Finding]:
     for one in _unlinked(project, _candidates(project)):
-        # Without notes of its own, this is probably what the user came for.
+        # Without memories of its own, this is probably what the user came for.
         is_missed = not has_memories and one.is_related
-        problem = "there are notes that lore reads only if you link them"
+        problem = "there are memories that lore reads only if you link them"
         yield Finding("unlinked", problem, "", "", one.detail, needs_action=is_missed)
 
 

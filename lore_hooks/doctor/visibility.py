@@ -20,8 +20,8 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
     if store.switched_off_by:
         yield Finding(
             "off",
-            "Claude Code's memory is switched off, so it neither loads nor saves these notes",
-            "Switch it on again, or run `lore connect claude` to have lore show it the notes.",
+            "Claude Code's memory is switched off, so it neither loads nor saves these memories",
+            "Switch it on again, or run `lore connect claude` to have lore show it the memories.",
             "",
             f"switched off by {store.switched_off_by}",
             needs_action=False,

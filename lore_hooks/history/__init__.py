@@ -1,1 +1,1 @@
-"""Every version of every note that a read has seen."""
+"""Every version of every memory that a read has seen."""

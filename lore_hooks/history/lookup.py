@@ -1,4 +1,4 @@
-"""Find a note in the history by its name, and one of its versions by digest or time.
+"""Find a memory in the history by its name, and one of its versions by digest or time.
 
 What `lore log` and `lore diff` show.
 """
@@ -60,7 +60,7 @@ def id_among(memories: Sequence[Memory], name: str) -> str:
 
 
 def named(db: sqlite3.Connection, name: str, source: str | None = None) -> list[Version]:
-    """The note's rows, oldest first. It may be a deleted one."""
+    """The memory's rows, oldest first. It may be a deleted one."""
     known = [as_memory(one) for one in versions.latest_of_each(db)]
     known = [one for one in known if source in (None, one.source_tool)]
     return versions.of(db, id_among(known, name))
@@ -127,7 +127,7 @@ def of_project(rows: Sequence[Version]) -> list[Entry]:
         if len(notes) == 1:
             entries.append(_entry(notes[0]))
             continue
-        # The newest note's time, so that the line stays below every later change.
+        # The newest memory's time, so that the line stays below every later change.
         moment = max(one.time for one in sighted)
         description = f"first seen, with {text.count(len(notes), 'memory', 'memories')}"
         entries.append(Entry(moment, ADDED, prefix, prefix[:-1], description, None))
@@ -137,7 +137,7 @@ def of_project(rows: Sequence[Version]) -> list[Entry]:
 def differences(
     db: sqlite3.Connection, rows: Sequence[Version], since: float | None
 ) -> list[Difference]:
-    """One for each note that changed since then, or else for the latest change."""
+    """One for each memory that changed since then, or else for the latest change."""
     changes = [one for one in rows if not one.is_first_sight]
     if since is None:
         wanted = _latest(changes)
@@ -156,7 +156,7 @@ def differences(
 
 
 def _latest(changes: Sequence[Version]) -> list[Version]:
-    """A note goes before the index line that was written just after it."""
+    """A memory goes before the index line that was written just after it."""
     last_seen = max((one.seen for one in changes), default=0)
     together = _newest_first([one for one in changes if one.seen == last_seen])
     return sorted(together, key=lambda one: one.kind == POINTERS)[:1]

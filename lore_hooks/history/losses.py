@@ -1,4 +1,4 @@
-"""Which notes have vanished, and whether so many did that a person should be told."""
+"""Which memories have vanished, and whether so many did that a person should be told."""
 
 import os
 import sqlite3
@@ -47,7 +47,7 @@ class Loss(NamedTuple):
 
 
 def vanished(latest: Sequence[Version]) -> list[Version]:
-    """The deletions among each note's latest rows, but for those that were meant or renames."""
+    """The deletions among each memory's latest rows, but for those that were meant or renames."""
     return [one for one in latest if one.change == DELETED and not one.is_forgotten]
 
 

@@ -1,6 +1,6 @@
 """Add to the history what has changed since it last saw the files.
 
-Drop old versions, by age and then by size. A note's current version always stays.
+Drop old versions, by age and then by size. A memory's current version always stays.
 """
 
 import errno
@@ -24,7 +24,7 @@ from lore_hooks.util.errors import LoreError, explain
 
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
 BATCH_SECONDS = 0.2
-# Enough of a note to find its name and description in.
+# Enough of a memory to find its name and description in.
 MAX_PARSED = 100_000
 MAX_FIELD = 300
 # How often to check on files that no survey covers, such as those that a move left behind.
@@ -36,7 +36,7 @@ MAX_BYTES = 50_000_000
 ROOM_FACTOR = 3
 DROPPED_AT_ONCE = 20
 
-# A deleted note's last text has no other copy, so it goes after all other old versions.
+# A deleted memory's last text has no other copy, so it goes after all other old versions.
 _LAST_TEXT = """EXISTS (
     SELECT 1 FROM versions AS deletion
     WHERE deletion.id = versions.id AND deletion.change = 'deleted'
@@ -181,7 +181,7 @@ class _Recorder:
 
 
 def _own_files(survey: Survey) -> list[File]:
-    """A linked note is left to its own project, whose purge could not reach a copy here."""
+    """A linked memory is left to its own project, whose purge could not reach a copy here."""
     return [file for file in survey.files if file.store.source != LINKED]
 
 
@@ -190,14 +190,14 @@ def _stored(field: str) -> str:
 
 
 def _note(project: Project, file: File, data: bytes, *, is_known: bool) -> ParsedMemory | None:
-    """What the log calls the file. None if it is no note of this project."""
+    """What the log calls the file. None if it is no memory of this project."""
     parse = file.store.parser or parser.parse
     note = None
     with suppress(ValueError, LoreError):
         note = parse(file.key, encoding.decode(data)[:MAX_PARSED])
     stem = file.key.rpartition("/")[2]
     if pointers.is_index(file.key):
-        # Without a description, which could quote a note that is later purged.
+        # Without a description, which could quote a memory that is later purged.
         return (note or ParsedMemory(stem, None, POINTERS, ""))._replace(description=None)
     if not note and is_known:
         return ParsedMemory(stem, None, None, "")  # What an agent has garbled is a version too.

@@ -160,7 +160,7 @@ def usable_folder(layout: Layout) -> Path:
 
 
 def make_known(layout: Layout) -> None:
-    """List the repository even if it has no notes, so that `lore uninstall` finds it."""
+    """List the repository even if it has no memories, so that `lore uninstall` finds it."""
     footprint.add()
     projects.record(layout, projects.find(layout), has_memories=True)
 

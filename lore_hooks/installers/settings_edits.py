@@ -79,7 +79,9 @@ def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> L
     file = _file(project, everywhere)
     path = spelling.as_stored(spelling.plain(os.path.abspath(os.path.expanduser(named))))
     if not os.path.isdir(path):
-        raise LoreError(f"{path} is not a folder. Name a project, or a folder of Markdown notes.")
+        raise LoreError(
+            f"{path} is not a folder. Name a project, or a folder of Markdown memories."
+        )
     if text.encodable(spelling.to_text(path)) != spelling.to_text(path):
         raise LoreError(f"{path} is not valid UTF-8, so a settings file cannot hold it.")
     for link in find(project, path):
@@ -132,7 +134,7 @@ def _is_project(path: str) -> bool:
 
 
 def _has_index(path: str) -> bool:
-    """A team may keep its notes in a repository of their own."""
+    """A team may keep its memories in a repository of their own."""
     return os.path.exists(os.path.join(path, pointers.INDEX_FILE))
 
 
@@ -140,10 +142,10 @@ def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
     if kind == settings.FOLDER and dirs.inside(
         os.path.realpath(dirs.home()), os.path.realpath(path)
     ):
-        raise LoreError(f"{path} holds all your files. Name the folder that has the notes.")
+        raise LoreError(f"{path} holds all your files. Name the folder that has the memories.")
     is_own = spelling.same(linked.without_links(path).layout.root, project.layout.root)
     if kind == settings.PROJECT and is_own and not everywhere:
-        raise LoreError(f"{path} is this project. Name another, or a folder of notes.")
+        raise LoreError(f"{path} is this project. Name another, or a folder of memories.")
 
 
 def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:

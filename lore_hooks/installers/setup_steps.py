@@ -85,9 +85,9 @@ def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
     paths = [file.path for file in connect.plan(setup, wanted)]
     if not paths:
         return
-    done = f"Connected {title}, which may read the notes."
+    done = f"Connected {title}, which may read the memories."
     if chosen.allow_write:
-        done = f"Connected {title}, which may still save and delete notes."
+        done = f"Connected {title}, which may still save and delete memories."
     if not chosen.reminders:
         done += " Its reminders stay off."
 

@@ -3,7 +3,7 @@
 Agents write plain values with `: ` and ` #` in them. So keys are found line by line, plain
 values are taken whole, and only quoted, block and flow values go through PyYAML.
 
-The globs under `paths:` in a note's frontmatter.
+The globs under `paths:` in a memory's frontmatter.
 
 People write `*.py` without quotes, which YAML takes for an alias. So no YAML parser is used.
 """

@@ -12,7 +12,7 @@ from lore_hooks.util.errors import LoreError
 
 INDEX = "index"
 HISTORY = "history"
-# The source of the notes that come through a link.
+# The source of the memories that come through a link.
 LINKED = "linked"
 # Comparing two names takes time that grows with the square of their length.
 MAX_COMPARED_LENGTH = 100
@@ -129,7 +129,7 @@ def named(memories: Sequence[Memory], name: str, *, or_prefix: bool = False) -> 
         found = [memory for memory in memories if masked_id(memory.id).endswith(name)]
     if not found and or_prefix:
         found = _beginning_with(memories, name)
-    # The project's own note goes before a linked one of the same name.
+    # The project's own memory goes before a linked one of the same name.
     found = [memory for memory in found if not memory.linked_from] or found
     if len(found) == 1:
         return found[0]

@@ -1,4 +1,4 @@
-"""Turn a memory file's text into a note."""
+"""Turn a memory file's text into a memory."""
 
 import re
 
@@ -51,7 +51,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
 
 
 def from_prose(key: str, source: str) -> ParsedMemory:
-    """A note named by its first heading and described by its first sentence."""
+    """A memory named by its first heading and described by its first sentence."""
     # Masked first, because a secret that is cut short can no longer be recognised.
     prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
     heading = re.search(r"(?m)^#+[ \t]+(\S.*)", prose)

@@ -92,7 +92,7 @@ def is_index(key: str) -> bool:
 
 
 def is_index_of_any_folder(key: str) -> bool:
-    """A subfolder's index is no note either, but only the top one lists the store."""
+    """A subfolder's index is no memory either, but only the top one lists the store."""
     return is_index(key.rpartition("/")[2])
 
 

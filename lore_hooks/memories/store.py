@@ -31,7 +31,7 @@ class ParsedMemory(NamedTuple):
     folder: str | None = None
     # Files with the same value are one memory, and the first store's file stands for it.
     duplicate_key: str | None = None
-    # Globs from the top of the working tree. A change that matches one brings the note up.
+    # Globs from the top of the working tree. A change that matches one brings the memory up.
     paths: tuple[str, ...] = ()
 
 

@@ -4,7 +4,7 @@ Keep the list of words in which a search looks for inflected forms and compounds
 
 Index the tasks of each memory's cues, for searches only.
 
-Keep each note's length as a vector. It depends on how rare its words are in the whole store.
+Keep each memory's length as a vector. It depends on how rare its words are in the whole store.
 """
 
 import os
@@ -47,7 +47,7 @@ _LISTED = """SELECT id, path, folder, memory, tasks.digest FROM files LEFT JOIN 
     WHERE memory IS NOT NULL"""
 
 
-# Measuring every note again at each change would cost a large store seconds. So a length stays
+# Measuring every memory again at each change would cost a large store seconds. So a length stays
 # until the store has grown or shrunk by this share, which moves it by a few percent.
 MAX_DRIFT = 0.1
 

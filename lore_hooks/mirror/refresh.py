@@ -2,7 +2,7 @@
 
 Find out what one file is now, reading it only if it may have changed.
 
-Tell whether a linked note only repeats one that is already listed.
+Tell whether a linked memory only repeats one that is already listed.
 
 Go through the files one by one, and change the mirror where they differ from it.
 
@@ -24,7 +24,7 @@ from lore_hooks.mirror import indexer
 from lore_hooks.state import cues
 from lore_hooks.util import activity, encoding, files, text
 
-# One note cannot be indexed in batches, so a hook takes only its start. Other reads take it all.
+# One memory cannot be indexed in batches, so a hook takes only its start. Other reads take it all.
 MAX_CHARACTERS_IN_HOOK = 100_000
 
 
@@ -76,7 +76,7 @@ class Row(NamedTuple):
 
 
 def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, ParsedMemory | None]:
-    """The file's row, and its note if it had to be parsed."""
+    """The file's row, and its memory if it had to be parsed."""
     # The prefix and the key's length stand for the id, which can change while the file does not.
     stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
     if before and before.shortened and not in_hook:
@@ -132,7 +132,7 @@ class ListedTexts:
         self._unloaded.append(rowid)
 
     def has(self, note: ParsedMemory | None, rowid: int | None) -> bool:
-        """For a note that was just parsed, or else for one that is in the mirror."""
+        """For a memory that was just parsed, or else for one that is in the mirror."""
         while self._unloaded:
             self._texts.add(self._load(self._unloaded.pop()))
         if note:

@@ -73,7 +73,7 @@ def search(
 
 
 def drop_old_vectors(project: Project) -> None:
-    """For the end of a long spell of embedding, during which a note may have gone."""
+    """For the end of a long spell of embedding, during which a memory may have gone."""
     refreshing.keep_vectors_of(project, look(project))
 
 

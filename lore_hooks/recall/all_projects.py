@@ -25,7 +25,7 @@ from lore_hooks.state import settings
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
-# Its notes are other projects' notes, which would be listed twice.
+# Its memories are other projects' memories, which would be listed twice.
 LEFT_OUT = "linked"
 
 
@@ -162,7 +162,7 @@ class Summary(NamedTuple):
 def roots(project: Project) -> list[str]:
     """The existing projects that an agent or lore has worked in. Some may have no memories.
 
-    It reads no note, so it misses a project that only Codex's summaries name.
+    It reads no memory, so it misses a project that only Codex's summaries name.
     """
     folders = set(on_record(project))
     for _, sighting in sightings(project, read_notes=False):
@@ -220,7 +220,7 @@ def _read(asking: Project, reader: Callable[["View"], T]) -> T | None:
     files = []
     fingerprints = []
     for project, found in known.surveys():
-        # Two projects may have one store. Its notes are listed under the first.
+        # Two projects may have one store. Its memories are listed under the first.
         own = [file for file in found.files if file.path not in by_path]
         by_path |= {file.path: project for file in own}
         files += own

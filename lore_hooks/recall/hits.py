@@ -61,9 +61,9 @@ def by_words(project: Project, view: "View", request: Request) -> Found:
     query = parse(request.query)
     words = matching.search(view, query, allowed)
     # A quotation asks for those very words.
-    if vectors.model_folder(project) and not request.words_only and not query.required:
-        if view.size and query.words and not matching.is_settled(words):
-            return Found(words, allowed, True, view.load())
+    may_use_model = vectors.model_folder(project) and not request.words_only and not query.required
+    if may_use_model and view.size and query.words and not matching.is_settled(words):
+        return Found(words, allowed, True, view.load())
     return Found(words, allowed, False, view.load(words.rowids[request.page]))
 
 

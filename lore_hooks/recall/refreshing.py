@@ -63,7 +63,7 @@ def _record_history(project: Project, found: Survey) -> None:
 
 
 def _erase_from_combined_mirror(project: Project, found: Survey, report: Report) -> None:
-    # A hook that has seen no note at all must not load SQLite.
+    # A hook that has seen no memory at all must not load SQLite.
     if project.in_hook and not found.files and not report.deleted:
         return
     if os.path.exists(mirror_database.combined_path()):

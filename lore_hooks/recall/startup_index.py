@@ -22,7 +22,7 @@ MAX_INDEX_LINES = 5_000
 
 # No angle brackets: Gemini CLI and Qwen Code would escape them.
 _OPENING = """\
-Notes about this repository, kept by another coding agent ({sources}) and listed by lore.
+Memories about this repository, kept by another coding agent ({sources}) and listed by lore.
 They may be out of date, so check what matters against the code.
 To read one, call the lore tool memory_read with the name in square brackets (in a shell: \
 `lore show NAME`). lore_search_memories searches their text.

@@ -1,4 +1,4 @@
-"""Which of the ranked notes are worth interrupting an agent for.
+"""Which of the ranked memories are worth interrupting an agent for.
 
 A conversation has dozens of events where a commit is one, so the bar is higher. The numbers were
 chosen on the replay in `make quality`.
@@ -13,12 +13,12 @@ from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.relevance import Ranked
 from lore_hooks.state.cues import Cues
 
-# How far above the commit's bar a note must score.
+# How far above the commit's bar a memory must score.
 MARGIN = 1.0
 EDIT_MARGIN = 2.5
-# What a note must score with the prompt left out, so that no prompt brings it up alone.
+# What a memory must score with the prompt left out, so that no prompt brings it up alone.
 LEAST_WITHOUT_PROMPT = -2.0
-# A longer prompt holds cue words by chance, so it must also resemble the note a little.
+# A longer prompt holds cue words by chance, so it must also resemble the memory a little.
 SHORT_PROMPT = 200
 LEAST_FOR_LONG_PROMPT = -5.25
 # Fewer than for a commit, since this runs on every file read.
@@ -40,7 +40,7 @@ def after_tool(
 def after_prompt(
     corpus: Corpus, change: Change, cues: Mapping[int, Cues], muted: Collection[int]
 ) -> list[Ranked]:
-    """Only the notes whose path or cue word the prompt names."""
+    """Only the memories whose path or cue word the prompt names."""
     found = {}
     if change.paths:
         for one in after_tool(corpus, change, cues, muted):
@@ -67,7 +67,7 @@ def _is_sure(one: Ranked, change: Change, cues: Mapping[int, Cues]) -> bool:
     # The signal is scaled down by the number of files.
     mention = round(one.signals.mention * math.sqrt(len(change.paths)), 2)
     if mention >= signals.BARE_NAME_STRENGTH:
-        # Hardly any other note names this file, so a prompt about something else is no matter.
+        # Hardly any other memory names this file, so a prompt about something else is no matter.
         return max(one.score, one.score_without_purpose) >= 0
     return _clears(one, MARGIN)
 
@@ -77,7 +77,7 @@ def _clears(one: Ranked, margin: float) -> bool:
 
 
 def _is_cued_exactly(one: Ranked, change: Change, cues: Cues) -> bool:
-    """Whether the command holds a cue word, or the note is for this one file, and no other is."""
+    """Whether the command holds a cue word, or the memory is for this one file, and no other is."""
     if signals.named_in(change.lines, {one.rowid: cues}):
         return True
     strength = round(one.signals.cue_path * len(change.paths) ** signals.SIZE_POWER, 2)

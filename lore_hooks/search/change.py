@@ -64,7 +64,7 @@ class Change(NamedTuple):
     about: str = ""
     # The paths that the user asked about by name.
     named: Sequence[str] = ()
-    # Paths past the limit of `paths`. Only a note's own `paths` are matched against them.
+    # Paths past the limit of `paths`. Only a memory's own `paths` are matched against them.
     further_paths: Sequence[str] = ()
     # Whether the lines are a shell command.
     is_command: bool = False

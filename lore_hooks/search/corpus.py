@@ -86,7 +86,7 @@ class Corpus(Protocol):
 
 
 class NoteVector(NamedTuple):
-    """A note's words as the mirror keeps them: without rarity, which changes as the store does."""
+    """A memory's words as the mirror keeps them: without rarity, which changes as the store does."""
 
     # In tenths, and still text, because only a few of them are ever looked at.
     weights: dict[str, str]
@@ -138,7 +138,7 @@ class Vocabulary:
         return self.vector(Counter(terms.chunks(text)), padding)
 
     def shares(self, vector: Vector, note: NoteVector) -> Vector:
-        """What each word adds to the cosine between a vector and a whole note."""
+        """What each word adds to the cosine between a vector and a whole memory."""
         found = {}
         for word in vector.keys() & note.weights.keys():
             weight = int(note.weights[word]) / 10 * self.rarities[word]

@@ -3,7 +3,7 @@
 Rank by words and by meaning together.
 
 A cosine says little by itself: it depends on the model, the language and the store. What counts
-is a note's lead, which is how many standard deviations closer it is than the average note.
+is a memory's lead, which is how many standard deviations closer it is than the average memory.
 """
 
 import math
@@ -305,7 +305,7 @@ def is_settled(words: Results) -> bool:
 
 
 def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None) -> Fused:
-    """`cosines` covers the whole store, so that a filter changes no note's lead."""
+    """`cosines` covers the whole store, so that a filter changes no memory's lead."""
     leads = _leads(cosines)
     candidates = words.scores.keys() | {rowid for rowid, lead in leads.items() if lead >= 0}
     if allowed is not None:
@@ -337,14 +337,14 @@ def _leads(cosines: Mapping[int, float]) -> Matches:
 
 
 def _agrees(leads: Matches, rowid: int) -> bool:
-    """Meaning has no say about a note without a vector, and always agrees with the closest."""
+    """Meaning has no say about a memory without a vector, and always agrees with the closest."""
     if rowid not in leads:
         return True
     return leads[rowid] >= AGREEING_LEAD or leads[rowid] == max(leads.values())
 
 
 def _clear_by_meaning(cosines: Mapping[int, float], leads: Matches) -> set[int]:
-    # The more notes there are, the further the closest one leads by chance.
+    # The more memories there are, the further the closest one leads by chance.
     by_chance = math.sqrt(2 * math.log(len(leads) or 1))
     needed = max(CLEAR_LEAD, by_chance)
     return {rowid for rowid in leads if leads[rowid] >= needed and cosines[rowid] >= CLEAR_COSINE}

@@ -1,6 +1,6 @@
-"""Say why a note came up, in a way that a person can check against the note and the change.
+"""Say why a memory came up, in a way that a person can check against the memory and the change.
 
-Rank notes against a change. No signal is enough alone, so they are weighed and added up.
+Rank memories against a change. No signal is enough alone, so they are weighed and added up.
 
 `benchmarks/fitting.py` finds the weights and the bars, and `make quality` prints them.
 """
@@ -41,7 +41,7 @@ def for_requested_word(word: str) -> Reason:
 
 
 def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) -> Reason:
-    """The most concrete of the things that tie the note to the change."""
+    """The most concrete of the things that tie the memory to the change."""
     match = comparison.cue_matches.get(rowid, NO_MATCH)
     if match.words:
         best = max(match.words, key=lambda one: (one.is_in_its_file, one.is_added, len(one.word)))
@@ -107,12 +107,12 @@ class Model(NamedTuple):
     bar: float
 
     def score(self, signals: Signals) -> float:
-        """Above zero, the note is shown."""
+        """Above zero, the memory is shown."""
         pairs = zip(self.weights, signals, strict=True)
         return sum(weight * signal for weight, signal in pairs) - self.bar
 
 
-# Each kind of note has a model of its own, so that both kinds compete fairly.
+# Each kind of memory has a model of its own, so that both kinds compete fairly.
 WITHOUT_CUES = Model(
     Signals(
         text=24.9,
@@ -148,7 +148,7 @@ class Ranked(NamedTuple):
     rowid: int
     score: float
     reason: Reason
-    # Whether the note's own `paths` match, which brings it up whatever its score.
+    # Whether the memory's own `paths` match, which brings it up whatever its score.
     is_pinned: bool
     signals: Signals
     model: Model
@@ -167,7 +167,7 @@ def rank(
     muted: Collection[int],
     max_candidates: int | None = None,
 ) -> list[Ranked]:
-    """The notes to show: first those whose `paths` match, then the best."""
+    """The memories to show: first those whose `paths` match, then the best."""
     excluded = never_shown(corpus).union(muted)
     comparison = Comparison(corpus, change, cues)
     pinned = _pinned(corpus, change)
@@ -209,7 +209,7 @@ def _pinned(corpus: Corpus, change: Change) -> dict[int, Reason]:
 
 
 def _asked_for(change: Change, cues: Mapping[int, Cues]) -> dict[int, Reason]:
-    """The notes whose cues hold a named path, a command's word or a bare request's."""
+    """The memories whose cues hold a named path, a command's word or a bare request's."""
     found = {}
     if change.is_command:
         for rowid, word in search_signals.named_in(change.lines, cues).items():

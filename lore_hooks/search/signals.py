@@ -1,8 +1,8 @@
-"""Which notes name the paths of a change.
+"""Which memories name the paths of a change.
 
-Which of the notes' cues a change meets. It is all plain string matching.
+Which of the memories' cues a change meets. It is all plain string matching.
 
-Measure how a change and a note bear on each other. `relevance` weighs the measures.
+Measure how a change and a memory bear on each other. `relevance` weighs the measures.
 """
 
 import math
@@ -25,7 +25,7 @@ BARE_NAME_STRENGTH = 0.7
 PATH_WORD_REPEATS = 3
 CHANGE_PADDING = 10
 SHORT_TEXT_PADDING = 2
-# A long note resembles many changes, so its similarity falls by this power of its length.
+# A long memory resembles many changes, so its similarity falls by this power of its length.
 LENGTH_POWER = 0.1
 USUAL_NOTE_WORDS = 150
 SHORTEST_NOTE_WORDS = 30
@@ -41,18 +41,18 @@ MAX_CANDIDATES = 150
 
 class Mention(NamedTuple):
     strength: float
-    # The path as the note spells it.
+    # The path as the memory spells it.
     spelling: str
 
 
 def strongest(corpus: Corpus, paths: Sequence[str], *, folders: bool) -> dict[int, Mention]:
-    """Each note's best mention of one of the paths. The more notes name a path, the weaker."""
+    """Each memory's best mention of one of the paths. The more memories name a path, the weaker."""
     best: dict[int, Mention] = {}
     for path in paths:
         found = _of_path(corpus, text.from_file_name(path), folders)
         in_full = sum(mention.strength == 1 for mention in found.values())
         for rowid, mention in found.items():
-            # A note with the whole path shares it only with the others that have it whole.
+            # A memory with the whole path shares it only with the others that have it whole.
             sharing = len(found)
             if mention.strength == 1:
                 sharing = in_full
@@ -83,14 +83,14 @@ class WordMatch(NamedTuple):
     word: str
     is_added: bool
     is_removed: bool
-    # Whether it is in a file that the note's own paths match.
+    # Whether it is in a file that the memory's own paths match.
     is_in_its_file: bool
 
 
 class CueMatch(NamedTuple):
-    # The matching path that the fewest other notes claim, or "".
+    # The matching path that the fewest other memories claim, or "".
     path: str
-    # 1 if no other note claims that path. A broad glob shares its paths, and so counts for less.
+    # 1 if no other memory claims that path. A broad glob shares its paths, and so counts for less.
     path_strength: float
     words: Sequence[WordMatch]
 
@@ -124,7 +124,7 @@ def find(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
 
 
 def named_in(request: str, cues: Mapping[int, Cues]) -> dict[int, str]:
-    """For each note with a cue word that stands whole in the request, the longest such word."""
+    """For each memory with a cue word that stands whole in the request, the longest such word."""
     lowered = request.lower()
     found = {}
     for rowid, one in cues.items():
@@ -154,18 +154,18 @@ def _matching_paths(cues: Cues, paths: Sequence[str]) -> list[str]:
 
 
 class Signals(NamedTuple):
-    # The cosine between the change and the note, and the note's name and description.
+    # The cosine between the change and the memory, and the memory's name and description.
     text: float = 0
     headline: float = 0
     # The same for the changed paths alone.
     paths_headline: float = 0
-    # The note names a changed path.
+    # The memory names a changed path.
     mention: float = 0
     # What the change is for: how much it says, and its cosines.
     about_length: float = 0
     about_text: float = 0
     about_headline: float = 0
-    # The note's cues.
+    # The memory's cues.
     cue_path: float = 0
     cue_words: float = 0
     cue_words_in_file: float = 0
@@ -174,7 +174,7 @@ class Signals(NamedTuple):
 
 
 class Comparison:
-    """One change, ready to be compared with any note."""
+    """One change, ready to be compared with any memory."""
 
     def __init__(self, corpus: Corpus, change: Change, cues: Mapping[int, Cues]) -> None:
         self.change = change
@@ -195,7 +195,7 @@ class Comparison:
         self._about_length = search_corpus.cosine(self.about, self.about)
 
     def candidates(self, excluded: Collection[int], most: int | None = None) -> list[int]:
-        """The notes that are worth measuring, since there may be thousands."""
+        """The memories that are worth measuring, since there may be thousands."""
         estimates: defaultdict[int, float] = defaultdict(float)
         for vector in (self.whole, self.about):
             known = [word for word in vector if word in self.vocabulary.frequencies]
@@ -264,5 +264,5 @@ class Comparison:
             return 0.0
         chunks = Counter(terms.chunks(" ".join(cues.tasks)))
         if self.about.keys().isdisjoint(terms.counts(chunks)):
-            return 0.0  # This spares most notes a look-up of their words.
+            return 0.0  # This spares most memories a look-up of their words.
         return search_corpus.cosine(self.about, self.vocabulary.vector(chunks, SHORT_TEXT_PADDING))

@@ -106,7 +106,7 @@ def _fold(text: str) -> tuple[str, Sequence[int]]:
     if text.isascii():
         return text.lower(), same_positions
     characters = set(text)
-    # Most notes have only a dash or an arrow beyond ASCII, and `translate` is slow.
+    # Most memories have only a dash or an arrow beyond ASCII, and `translate` is slow.
     if all(map(_needs_no_table, characters)):
         return text.lower(), same_positions
     table = {ord(character): _fold_character(character) for character in characters}

@@ -123,7 +123,7 @@ def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
     """A chunk's words in order, and one extra word to index if there is one.
 
     `maxRetries` gives "max" and "retries", and the extra word "maxretries". The result is a plain
-    tuple because that is the quickest to unpack, and this runs for many words of every note.
+    tuple because that is the quickest to unpack, and this runs for many words of every memory.
     """
     if is_unspaced(chunk):
         return _split_unspaced(chunk)

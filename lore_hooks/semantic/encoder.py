@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from lore_hooks.semantic.tokenizer import Tokenizer
 
-# The time that a text takes grows with its length, and a note's start says what it is about.
+# The time that a text takes grows with its length, and a memory's start says what it is about.
 MAX_TOKENS = 128
 
 

@@ -1,6 +1,6 @@
-"""Embed a project's notes, and say how close each is to a query.
+"""Embed a project's memories, and say how close each is to a query.
 
-Compare a query with the notes of all projects, by the vectors that each already has.
+Compare a query with the memories of all projects, by the vectors that each already has.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,14 +12,14 @@ from lore_hooks.semantic import vectors
 from lore_hooks.semantic.model import Model
 from lore_hooks.util import text
 
-# How many characters are read of a query, and of each of a note's two parts.
+# How many characters are read of a query, and of each of a memory's two parts.
 MAX_LENGTH = 600
-# So many notes take about a second.
+# So many memories take about a second.
 BATCH = 10
 
 
 class Embedded:
-    """The vectors of a project's notes, and the notes that have none yet."""
+    """The vectors of a project's memories, and the memories that have none yet."""
 
     def __init__(self, project: Project, folder: Path, memories: Sequence[Memory]) -> None:
         self._path = vectors.vectors(project)
@@ -33,7 +33,7 @@ class Embedded:
         self.waiting = sorted(waiting, key=lambda one: -one.modified)
 
     def catch_up(self) -> Iterator[int]:
-        """Embed the waiting notes, the newest first, and yield how many after each batch."""
+        """Embed the waiting memories, the newest first, and yield how many after each batch."""
         while self.waiting and self.is_kept:
             added = {one.digest: self._vector(one) for one in self.waiting[:BATCH]}
             self.waiting = self.waiting[BATCH:]
@@ -47,7 +47,7 @@ class Embedded:
             vectors.keep_only(self._path, self._digests)
 
     def cosines(self, query: str) -> dict[str, float]:
-        """By the digest of each note that has a vector."""
+        """By the digest of each memory that has a vector."""
         import numpy as np
 
         asked = self._model.embed(query[:MAX_LENGTH])
@@ -69,12 +69,12 @@ class Embedded:
 def cosines(
     project: Project, folder: Path, memories: Sequence[Memory], query: str
 ) -> dict[str, float]:
-    """It first embeds one batch of notes, and warns of those that are left."""
+    """It first embeds one batch of memories, and warns of those that are left."""
     embedded = Embedded(project, folder, memories)
     embedded.drop_old()
     next(embedded.catch_up(), None)
     if embedded.waiting:
-        left = text.count(len(embedded.waiting), "note")
+        left = text.count(len(embedded.waiting), "memory", "memories")
         reason = "they are not embedded yet, and lore is catching up"
         if not embedded.is_kept:
             reason = f"{vectors.vectors(project)} cannot be written"
@@ -86,7 +86,7 @@ def cosines(
 def cosines_everywhere(
     project: Project, folder: Path, memories: Sequence[Memory], query: str
 ) -> dict[str, float]:
-    """By digest. It embeds no note, so it leaves no vector that a project could not erase."""
+    """By digest. It embeds no memory, so it leaves no vector that a project could not erase."""
     import numpy as np
 
     model = Model(folder)
@@ -100,9 +100,9 @@ def cosines_everywhere(
             if digest in digests and len(data) == asked.nbytes:
                 found[digest] = float(np.frombuffer(data, np.float32) @ asked)
     if len(found) < len(digests):
-        left = text.count(len(digests) - len(found), "note")
+        left = text.count(len(digests) - len(found), "memory", "memories")
         project.warn(
             f"{left} of {len(digests)} could be searched only by words: "
-            "a project's notes are embedded when it is searched on its own"
+            "a project's memories are embedded when it is searched on its own"
         )
     return found

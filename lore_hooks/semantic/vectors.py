@@ -1,6 +1,6 @@
 """Where the model and the vectors are. Asking loads neither SQLite nor NumPy.
 
-A project's vectors, by model and by the digest of the note. They are only a cache.
+A project's vectors, by model and by the digest of the memory. They are only a cache.
 """
 
 import json

@@ -2,7 +2,7 @@
 
 The tools that read. A docstring here is what tells a model when to use the tool.
 
-Embed the notes that a search had no time for, while the server goes on answering.
+Embed the memories that a search had no time for, while the server goes on answering.
 """
 
 import threading
@@ -42,13 +42,13 @@ _BUSY = threading.Lock()
 
 def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
     """Use when asked what has been noted about this repository, or to get an overview. Returns
-    the notes that coding agents have kept, in full and in pages, the user's corrections first."""
+    the memories that coding agents have kept, in full and in pages, the user's corrections first."""
     project = project_for(project_path, roots)
     return paging.page_whole_pages(project, recall.memories(project), offset or 0)
 
 
 def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
-    """Use at the start of a task to see which notes exist about this repository. Lists every
+    """Use at the start of a task to see which memories exist about this repository. Lists every
     memory's id and description, without bodies."""
     offset = offset or 0
     project = project_for(project_path, roots)
@@ -65,7 +65,7 @@ def lore_search_memories(
     offset: Offset = 0,
 ) -> str:
     """Use before you decide, debug or ask the user something that may have come up before.
-    Searches the notes about this repository, best first. A hit marked weak matches little of the
+    Searches the memories about this repository, best first. A hit marked weak matches little of the
     query: do not take it for an answer without reading it."""
     if not query.strip():
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
@@ -84,7 +84,7 @@ def lore_relevant_memories(
     limit: Limit = None,
     offset: Offset = 0,
 ) -> str:
-    """Use before you edit files or commit. Returns the notes to know about before touching these
+    """Use before you edit files or commit. Returns the memories to know about before touching these
     paths, each with a reason. Without paths it uses the staged change, or else the unstaged one,
     or else the branch's; `used` says which."""
     project = project_for(project_path, roots)
@@ -103,8 +103,8 @@ def memory_read(
     project_path: ProjectPath = None,
     offset: Offset = 0,
 ) -> str:
-    """Use when a note in the index, a list or a search bears on your task. Returns its whole
-    text, its age, the branch it was written on and the notes it links to. A long one comes in
+    """Use when a memory in the index, a list or a search bears on your task. Returns its whole
+    text, its age, the branch it was written on and the memories it links to. A long one comes in
     pages."""
     project = project_for(project_path, roots)
     memories = recall.memories(project)

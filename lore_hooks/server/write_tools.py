@@ -39,8 +39,8 @@ def memory_write(
     ] = None,
 ) -> str:
     """Use when the user corrects you, decides something, or tells you a fact that the code does
-    not show and that later sessions should know. Saves or updates a note that other agents read
-    too; what you leave out stays as it is. To delete a note, give only its name and an empty body.
+    not show and that later sessions should know. Saves or updates a memory that other agents read
+    too; what you leave out stays as it is. To delete a memory, give only its name and an empty body.
     """
     project = project_for(None, roots)
     gives_cues = paths is not None or words is not None
@@ -99,7 +99,7 @@ def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) 
 def _add_cues(
     project: Project, saved: saving.Result, paths: list[str], words: list[str]
 ) -> saving.Result:
-    """A failure is only a warning: the note itself is saved, and the result must say so."""
+    """A failure is only a warning: the memory itself is saved, and the result must say so."""
     try:
         with_cues = _save_cues(project, saved.id, paths, words)
     except (OSError, LoreError) as error:

@@ -1,6 +1,6 @@
 """What each conversation with an agent has been shown, and its latest prompt's terms.
 
-These records expire. One that cannot be read counts as empty, which at worst repeats a note.
+These records expire. One that cannot be read counts as empty, which at worst repeats a memory.
 """
 
 import json
@@ -96,7 +96,7 @@ def keep_terms(conversation: Conversation, words: Sequence[str]) -> None:
 def claim(
     conversation: Conversation, wanted: Sequence[str], most: int, opened: Sequence[str] = ()
 ) -> list[str]:
-    """Those of the wanted notes that may be shown now. Of parallel calls, only one gets each."""
+    """Those of the wanted memories that may be shown now. Of parallel calls, only one gets each."""
     path = _record_path(conversation)
     _make_folder()
     with locking.locked(_folder(), LOCK_SECONDS):

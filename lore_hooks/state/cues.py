@@ -1,4 +1,4 @@
-"""Each note's cues, which say when it matters. The hooks load this, so it stays light."""
+"""Each memory's cues, which say when it matters. The hooks load this, so it stays light."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +9,7 @@ from lore_hooks.state import clock, marks, storage
 from lore_hooks.util.errors import LoreError
 
 SCOPES = ("specific", "general", "record")
-# How long the cues of a deleted note wait for it to be restored.
+# How long the cues of a deleted memory wait for it to be restored.
 KEEP_SECONDS = 90 * 24 * 60 * 60
 
 
@@ -56,7 +56,7 @@ def _from_entry(entry: Any) -> Cues | None:
 
 
 def read(project_id: str) -> dict[str, Cues]:
-    """By the memory's real id, without those of deleted notes. It never raises."""
+    """By the memory's real id, without those of deleted memories. It never raises."""
     found = {}
     for memory_id, entry in storage.read(path_for(project_id)).items():
         cues = _from_entry(entry)
@@ -81,7 +81,7 @@ def check_writable(project_id: str) -> None:
 
 
 def put(project_id: str, written: Mapping[str, Cues]) -> None:
-    """Replace these notes' cues, and keep the others."""
+    """Replace these memories' cues, and keep the others."""
 
     def change(entries: storage.Entries) -> None:
         for memory_id, cues in written.items():
@@ -92,7 +92,7 @@ def put(project_id: str, written: Mapping[str, Cues]) -> None:
 
 
 def follow(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
-    """Record which notes went and came back, and erase cues that have waited long enough.
+    """Record which memories went and came back, and erase cues that have waited long enough.
 
     Every read may call this, so it never raises and does not wait long for the lock.
     """
@@ -149,6 +149,6 @@ def remove(project_id: str, memory_id: str) -> None:
 
 
 def erase(project_id: str, memory_id: str) -> None:
-    """Erase one note's cues and its mute, at once and for good."""
+    """Erase one memory's cues and its mute, at once and for good."""
     remove(project_id, memory_id)
     marks.remove(project_id, memory_id)

@@ -98,7 +98,7 @@ def _changing() -> Iterator[Footprint]:
 
 
 def add(folders: Iterable[Path] = (), edited: dict[Path, Before] | None = None) -> None:
-    """Also notes which folders lore's own data will need, since any later read may make them."""
+    """Also memories which folders lore's own data will need, since any later read may make them."""
     new_folders = {*folders, *missing(own_folders())}
     if not edited and new_folders <= read().folders:
         return

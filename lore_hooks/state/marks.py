@@ -1,6 +1,6 @@
-"""The notes that a person has kept out of every reminder.
+"""The memories that a person has kept out of every reminder.
 
-The notes that a person has reviewed and kept, each with the digest of its text then.
+The memories that a person has reviewed and kept, each with the digest of its text then.
 """
 
 from pathlib import Path

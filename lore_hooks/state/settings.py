@@ -149,7 +149,7 @@ def load(common_dir: str | None) -> Settings:
 
 
 class Link(NamedTuple):
-    # It is in the ids of the link's notes, so it never changes.
+    # It is in the ids of the link's memories, so it never changes.
     label: str
     kind: str
     # A folder in the repository is given from its root, so that the link moves with it.

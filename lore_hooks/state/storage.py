@@ -1,4 +1,4 @@
-"""How a project's records in the state folder are stored: versioned JSON, an entry for each note.
+"""How a project's records in the state folder are stored: versioned JSON, an entry for each memory.
 
 They cannot be rebuilt, so a file that this lore does not understand is never written over.
 

@@ -1,4 +1,4 @@
-"""The cues and mutes of the shared store's notes, as the remote holds them: by the note's path."""
+"""The cues and mutes of the shared store's memories, as the remote holds them: by the memory's path."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

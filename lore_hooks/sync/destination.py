@@ -1,4 +1,4 @@
-"""Which repositories may hold the notes.
+"""Which repositories may hold the memories.
 
 The projects that `lore sync --all` covers.
 """
@@ -18,7 +18,9 @@ from lore_hooks.util import dirs
 from lore_hooks.util.errors import LoreError
 
 SETTING = "sync.url"
-_OWN = "is this project's own repository, and no note may reach that. Make a private one for them."
+_OWN = (
+    "is this project's own repository, and no memory may reach that. Make a private one for them."
+)
 
 
 def spelled(url: str) -> str:

@@ -40,7 +40,7 @@ MAX_ATTEMPTS = 8
 class Choices(NamedTuple):
     name: str | None = None
     dry_run: bool = False
-    # For a store that has lost most of its notes: delete them everywhere, or fetch them back.
+    # For a store that has lost most of its memories: delete them everywhere, or fetch them back.
     force: bool = False
     restore: bool = False
 
@@ -71,7 +71,9 @@ def sync(project: Project, remote: Remote, choices: Choices) -> Outcome:
             # Only a push that another machine got ahead of is worth trying again.
             if remote.tip == tip:
                 raise
-    raise LoreError("the notes keep changing, here or on the remote. Nothing is lost: sync again.")
+    raise LoreError(
+        "the memories keep changing, here or on the remote. Nothing is lost: sync again."
+    )
 
 
 class _Attempt:
@@ -203,7 +205,7 @@ class _Attempt:
             if secret:
                 self._out.refused[name] = secret.kind
                 del self._out.sent[name]
-        # If a refused note was also renamed, the others must keep it under its old name.
+        # If a refused memory was also renamed, the others must keep it under its old name.
         for name in self._out.sent.keys() - merged.keys():
             if any(_is_mostly_in(theirs[name], merged[new]) for new in self._out.refused):
                 del self._out.sent[name]

@@ -1,4 +1,4 @@
-"""Merge two edits of one note, line by line.
+"""Merge two edits of one memory, line by line.
 
 `git merge-file` would call edits to neighbouring lines a conflict, and so it would any two edits
 by Claude Code, which both set the time in the frontmatter.

@@ -20,9 +20,9 @@ Files = dict[str, bytes]
 @dataclass
 class Merged:
     files: Files = field(default_factory=dict)
-    # For each note in conflict, the file that holds our text. The remote's keeps the name.
+    # For each memory in conflict, the file that holds our text. The remote's keeps the name.
     copies: dict[str, str] = field(default_factory=dict)
-    # The notes that one side deleted and the other edited.
+    # The memories that one side deleted and the other edited.
     revived: list[str] = field(default_factory=list)
 
 

@@ -1,4 +1,4 @@
-"""The notes on each side. What cannot be taken is left alone, and never counts as deleted.
+"""The memories on each side. What cannot be taken is left alone, and never counts as deleted.
 
 Tell a store that was wiped from one whose memories were deleted on purpose.
 """
@@ -113,7 +113,7 @@ def refuse(store: Path, base: Files, ours: Files, theirs: Files) -> None:
     texts = set(ours.values())
     lost = [name for name in _missing(base, ours, theirs) if base[name] not in texts]
     if 2 * len(lost) > len(shared):
-        what = f"{len(lost)} of {text.count(len(shared), 'note')}"
+        what = f"{len(lost)} of {text.count(len(shared), 'memory', 'memories')}"
     elif INDEX_FILE in theirs and _lost_index(base, ours):
         what = f"the text of {INDEX_FILE}"
     else:

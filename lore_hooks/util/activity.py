@@ -1,4 +1,4 @@
-"""Whether this process is indexing notes, for the threads that tell the user why it is slow."""
+"""Whether this process is indexing memories, for the threads that tell the user why it is slow."""
 
 is_indexing = False
 

@@ -19,7 +19,7 @@ from lore_hooks.util import activity
 MAX_SECONDS = 1.8
 VARIABLE = "LORE_HOOK_SECONDS"
 LATE = b"lore: out of time; the next run carries on from here\n"
-INDEXING = b"lore: still indexing the notes; the next run carries on, and `lore list` finishes\n"
+INDEXING = b"lore: still indexing the memories; the next run carries on, and `lore list` finishes\n"
 
 _ONE_DAY = 86_400
 _ends_at = ContextVar("ends_at", default=float("inf"))

@@ -1,6 +1,6 @@
 """The text of a memory file: a new one in Claude Code's format, or an edit of one.
 
-The globs that a user gives for a note, as they go into its frontmatter.
+The globs that a user gives for a memory, as they go into its frontmatter.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Hand a note's text to a person, then check what comes back and save it."""
+"""Hand a memory's text to a person, then check what comes back and save it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from lore_hooks.writer.changes import FileChange
 
 
 class Original(NamedTuple):
-    """A note's file, as it was when the edit began."""
+    """A memory's file, as it was when the edit began."""
 
     id: str
     path: Path

@@ -1,4 +1,4 @@
-"""Erase a note, and all that lore keeps of it."""
+"""Erase a memory, and all that lore keeps of it."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ from lore_hooks.writer import changes, deleting, restoring, targets, undo
 
 
 def to_purge(project: Project, name: str) -> Memory:
-    """The note that `purge` would erase, or the error that it would raise."""
+    """The memory that `purge` would erase, or the error that it would raise."""
     live = recall.memories(project, bodies=False)
     known = _known(project, live)
     note = known[lookup.id_among(list(known.values()), name)]
@@ -200,7 +200,7 @@ def _kept(project: Project) -> list[Version]:
 
 
 def _copied(project: Project) -> list[Memory]:
-    """The notes that have saved copies, by file name alone."""
+    """The memories that have saved copies, by file name alone."""
     found = []
     for folder in undo.folders(project):
         for path in folder.rglob("*.[mM][dD]"):
@@ -211,7 +211,7 @@ def _copied(project: Project) -> list[Memory]:
 
 
 def _drop_pointer(project: Project, names: set[str]) -> None:
-    """An agent that deletes a note may leave its line in the index."""
+    """An agent that deletes a memory may leave its line in the index."""
     store = shared.store(project)
     if targets.index_that_lists(store, pointers.index_files(store), names):
         with changes.writing(project, shared.writable_store(project)) as writer:

@@ -81,7 +81,7 @@ class OldIndexes:
 
 
 def without(index: bytes, names: Collection[str], folder: str = "") -> bytes:
-    """The index without these notes' pointers, and else byte for byte."""
+    """The index without these memories' pointers, and else byte for byte."""
     try:
         document = Document.of(index)
     except ValueError:
@@ -187,7 +187,7 @@ def _previous(store: Store, rows: Sequence[Version]) -> Version:
 
 
 def _returns(project: Project, db: History, store: Store, gone: Sequence[Version]) -> list[Return]:
-    """The shared store's own notes go first, and so keep their names."""
+    """The shared store's own memories go first, and so keep their names."""
     found = []
     taken: set[str] = set()
     for version in sorted(gone, key=lambda one: (one.prefix != store.prefix, one.id)):
@@ -214,7 +214,7 @@ def _return_of(db: History, store: Store, version: Version, taken: set[str]) -> 
         raise LoreError(f"the history gives {version.id} a file outside the store")
     if version.prefix == store.prefix:
         return Return(version, data, file_name)
-    # Another agent's note gets a name that says so, and that no other note has.
+    # Another agent's memory gets a name that says so, and that no other memory has.
     source = lookup.as_memory(version).source_tool
     stem = f"{source}-{Path(file_name).stem}"
     file_name = f"{stem}.md"

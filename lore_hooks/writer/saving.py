@@ -45,7 +45,7 @@ def save(
 ) -> Result:
     """Create or update a memory. A value that is None or blank is left as it is.
 
-    `path_globs` replace the note's `paths:`, so blank ones remove it. `append` puts `body` after
+    `path_globs` replace the memory's `paths:`, so blank ones remove it. `append` puts `body` after
     the one that is there.
     """
     description, kind, body = _checked(description, kind, body)

@@ -1,4 +1,4 @@
-"""Copy notes into a linked folder."""
+"""Copy memories into a linked folder."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -34,7 +34,7 @@ def share(
         changes.check_index(store)
         copies = [_plan(note, store, force) for note in notes]
         if len({copy.path for copy in copies}) < len(copies):
-            raise LoreError("nothing was shared: two of these notes have the same file name.")
+            raise LoreError("nothing was shared: two of these memories have the same file name.")
         planned = [FileChange(copy.path.name, copy.old, copy.new) for copy in copies]
         outcome = writer.apply(planned, partial(_with_pointers, store, copies))
     return [copy for copy in copies if copy.path.name not in outcome.failures], outcome
@@ -43,7 +43,7 @@ def share(
 def _plan(note: Memory, store: Store, force: bool) -> Copy:
     refusal = f"nothing was shared: {note.masked().id}"
     if pointers.is_index(note.key) or note.memory_type == HISTORY:
-        raise LoreError(f"{refusal} is an index or a session's summary, not a note.")
+        raise LoreError(f"{refusal} is an index or a session's summary, not a memory.")
     data = files.read(note.file_path)
     secret = masking.find_in_file(note.key, data)
     if secret:
@@ -59,7 +59,7 @@ def _plan(note: Memory, store: Store, force: bool) -> Copy:
 
 
 def _with_frontmatter(note: Memory, data: bytes) -> bytes:
-    """Without any, its name would be guessed, and the copy not be known for the same note."""
+    """Without any, its name would be guessed, and the copy not be known for the same memory."""
     if frontmatter.bounds(encoding.decode(data).split("\n")):
         return data
     head = [f"name: {compose.scalar(note.name)}"]

@@ -6,10 +6,10 @@ They are made only where the history cannot keep the text. Beside each lies the 
 so that the memory's pointer can come back too. In format 1 the first folder is named after the
 project's root.
 
-The files that an editor works on: `drafts/<project id>/<digest of the note's id>/*.md`.
+The files that an editor works on: `drafts/<project id>/<digest of the memory's id>/*.md`.
 
 A draft is plain Markdown. It lies outside the store, so that no agent reads a half-made edit, and
-it stays until its text is in the note.
+it stays until its text is in the memory.
 """
 
 import os
@@ -229,7 +229,7 @@ def _folder_drafts(project: Project, memory_id: str) -> Path:
 
 
 def create(project: Project, memory_id: str, data: bytes, base: bytes) -> Path:
-    """`base` is the note's file as it is now."""
+    """`base` is the memory's file as it is now."""
     folder = _folder_drafts(project, memory_id)
     files.make_folder(dirs.state(), 0o700)
     files.make_folder(folder, 0o700)

@@ -1,6 +1,6 @@
 """Write a memory as each agent would, and list what lore finds."""
 
-from helpers import lore_json, note, slug, write
+from helpers import lore_json, slug, write, write_memory
 
 
 def codex(home, name, cwd, body="It needs TZ=UTC. Then more.", version="memories_v2", thread=None):
@@ -15,7 +15,7 @@ def gemini(home, name, cwd, body="# Local database\n\nIt listens\non 5544. More.
 
 
 def qwen(home, top, body="A fact."):
-    return note(home / ".qwen/projects" / slug(top) / "memory/feedback", "testing", body)
+    return write_memory(home / ".qwen/projects" / slug(top) / "memory/feedback", "testing", body)
 
 
 def ids(*arguments, **options):

@@ -4,7 +4,18 @@ import shutil
 
 import pytest
 from agents.sample_stores import ids
-from helpers import git, lore, lore_json, names, new_repository, note, run, slug, store_of, write
+from helpers import (
+    git,
+    lore,
+    lore_json,
+    names,
+    new_repository,
+    run,
+    slug,
+    store_of,
+    write,
+    write_memory,
+)
 from layouts import CASES, CONFIG_DIR, DISABLE, SWITCHES, switched
 
 from lore_hooks import agents
@@ -27,24 +38,24 @@ def test_the_environment_is_built_from_nothing(home):
 
 
 def test_reading_needs_no_other_program(repo, store, tmp_path):
-    note(store, "one")
+    write_memory(store, "one")
     git("worktree", "add", tmp_path / "tree")
     assert names(cwd=tmp_path / "tree", env={"PATH": ""}) == ["one"]
 
 
 def test_composed_spelling_is_tried_second(tmp_path):
     repo = new_repository(tmp_path / "cafe\u0301")
-    note(store_of(tmp_path / "caf-"), "from-macos")
+    write_memory(store_of(tmp_path / "caf-"), "from-macos")
     assert names(cwd=repo) == ["from-macos"]
 
 
 def point_elsewhere(path, folder):
     write(path, json.dumps({"autoMemoryDirectory": str(folder)}))
-    note(folder, folder.name)
+    write_memory(folder, folder.name)
 
 
 def test_a_repository_cannot_steer_lore_until_trusted(repo, store, tmp_path):
-    note(store, "default")
+    write_memory(store, "default")
     point_elsewhere(repo / ".claude/settings.json", tmp_path / "elsewhere")
     assert names() == ["default"]
     assert "lore config set trusted true" in lore("memories").stderr
@@ -61,7 +72,7 @@ def test_managed_settings_are_strongest(repo, home, tmp_path):
 
 def test_store_in_the_working_tree_needs_trust_and_keeps_its_links_in(repo, home, tmp_path):
     point_elsewhere(home / ".claude/settings.json", repo / "notes")
-    (repo / "notes/leak.md").symlink_to(note(tmp_path / "private", "leak"))
+    (repo / "notes/leak.md").symlink_to(write_memory(tmp_path / "private", "leak"))
     (repo / "notes/folder").symlink_to(tmp_path / "private")
     assert names() == []
     lore("config", "set", "trusted", "true")
@@ -70,21 +81,21 @@ def test_store_in_the_working_tree_needs_trust_and_keeps_its_links_in(repo, home
 
 
 def test_dotfiles_repository_in_the_home_folder(home):
-    note(store_of(new_repository(home)), "mine")
+    write_memory(store_of(new_repository(home)), "mine")
     assert names(cwd=home) == ["mine"]
 
 
 def test_config_dir_setting_stands_in_for_the_variable(repo, tmp_path):
     for name in ("alias", "variable"):
-        note(tmp_path / name / "projects" / slug(repo) / "memory", name)
+        write_memory(tmp_path / name / "projects" / slug(repo) / "memory", name)
     lore("config", "set", "--global", "claude.config_dir", tmp_path / "alias")
     assert names() == ["alias"]
     assert names(env={"CLAUDE_CONFIG_DIR": tmp_path / "variable"}) == ["variable"]
 
 
 def test_repositories_do_not_see_each_other(repo, store, tmp_path):
-    note(store, "ours")
-    note(store_of(new_repository(tmp_path / "widget-other")), "theirs")
+    write_memory(store, "ours")
+    write_memory(store_of(new_repository(tmp_path / "widget-other")), "theirs")
     assert names("memories", "-p", tmp_path / "widget-other") == ["theirs"]
     assert names() == ["ours"]
     assert lore_json("search", "theirs") == []
@@ -127,7 +138,7 @@ def test_trust_is_read_once_a_request_and_only_if_needed(repo, home, monkeypatch
     agents.find_stores(open_project(repo))
     assert ".claude.json" not in opened
     for agent in "abc":
-        note(repo / ".claude/agent-memory" / agent, "fact")
+        write_memory(repo / ".claude/agent-memory" / agent, "fact")
     assert len(agents.find_stores(open_project(repo))) == 4
     assert opened.count(".claude.json") == 1
     trust(home)
@@ -140,8 +151,8 @@ def test_memory_switched_off(variables, user, repository, is_on, tmp_path):
     assert (shared.store(open_project(repo)).in_prompt) == is_on
 
 
-def test_claude_is_given_the_notes_that_it_does_not_load(repo, store):
-    note(store, "deploy")
+def test_claude_is_given_the_memories_that_it_does_not_load(repo, store):
+    write_memory(store, "deploy")
     assert "deploy" not in lore("context", "--for", "claude").stdout
     assert "deploy" in lore("context", "--for", "claude", env={DISABLE: "1"}).stdout
 
@@ -160,7 +171,7 @@ def test_a_relative_config_dir_does_not_make_a_clones_file_the_users(repo, home,
 
 def test_a_clones_link_in_place_of_the_store_needs_trust(repo, home, tmp_path):
     write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": f"{repo}/notes"}))
-    (repo / "notes").symlink_to(note(tmp_path / "private", "diary").parent)
+    (repo / "notes").symlink_to(write_memory(tmp_path / "private", "diary").parent)
     assert names() == []
 
 
@@ -203,10 +214,10 @@ def ids_in(repo, env=None):
 def test_latin1_finds_the_same_stores(latin1, home, tmp_path):
     repo = new_repository(tmp_path / "prøj项")
     trust(home, repo)
-    note(store_of(repo), "blå")
-    note(repo / ".claude/agent-memory/prüfer", "fact")
-    note(home / ".qwen/projects" / slug(repo) / "memory", "fact")
-    note(home / ".gemini/tmp/one/memory", "fact")
+    write_memory(store_of(repo), "blå")
+    write_memory(repo / ".claude/agent-memory/prüfer", "fact")
+    write_memory(home / ".qwen/projects" / slug(repo) / "memory", "fact")
+    write_memory(home / ".gemini/tmp/one/memory", "fact")
     write(home / ".gemini/tmp/one/.project_root", str(repo))
     found = ids_in(repo, latin1)
     assert len(found) == 4
@@ -217,7 +228,7 @@ def test_latin1_finds_the_same_stores(latin1, home, tmp_path):
 def test_latin1_reads_a_setting_and_composes_its_accents(latin1, repo, home, tmp_path):
     value = f"{tmp_path}/cafe\u0301项"
     write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": value}))
-    note(tmp_path / "caf\u00e9项", "fact")
+    write_memory(tmp_path / "caf\u00e9项", "fact")
     assert names(env=latin1) == ["fact"]
 
 
@@ -225,8 +236,8 @@ def test_latin1_and_utf8_take_turns_in_a_worktree(latin1, home, tmp_path):
     repo = new_repository(tmp_path / "prøj项")
     tree = tmp_path / "trø项"
     git("worktree", "add", "--detach", tree, cwd=repo)
-    note(store_of(repo), "fact")
-    note(home / ".qwen/projects" / slug(tree) / "memory", "fact")
+    write_memory(store_of(repo), "fact")
+    write_memory(home / ".qwen/projects" / slug(tree) / "memory", "fact")
     summary = f"thread_id: 1\ncwd: {tree}\n\n# Task\n"
     write(home / ".codex/memories/rollout_summaries/task.md", summary)
     found = ids_in(tree, latin1)
@@ -236,20 +247,22 @@ def test_latin1_and_utf8_take_turns_in_a_worktree(latin1, home, tmp_path):
 
 
 def test_subagents_need_trust_and_stay_inside(repo, tmp_path):
-    note(repo / ".claude/agent-memory/reviewer", "style")
-    note(repo / ".claude/agent-memory-local/reviewer", "style")
-    (repo / ".claude/agent-memory/out").symlink_to(note(tmp_path / "private", "leak").parent)
+    write_memory(repo / ".claude/agent-memory/reviewer", "style")
+    write_memory(repo / ".claude/agent-memory-local/reviewer", "style")
+    (repo / ".claude/agent-memory/out").symlink_to(
+        write_memory(tmp_path / "private", "leak").parent
+    )
     assert (ids(), "not trusted" in lore("memories").stderr) == ([], True)
     lore("config", "set", "trusted", "true")
     assert ids() == ["claude-code@reviewer.local:style", "claude-code@reviewer:style"]
 
 
-def test_subagents_notes_in_other_worktrees(repo, tmp_path):
+def test_subagents_memories_in_other_worktrees(repo, tmp_path):
     lore("config", "set", "trusted", "true")
     git("worktree", "add", tmp_path / "tree")
     for tree in (repo, tmp_path / "tree"):
-        note(tree / ".claude/agent-memory/reviewer", "tracked")
-        note(tree / ".claude/agent-memory-local/reviewer", "local", tree.name)
+        write_memory(tree / ".claude/agent-memory/reviewer", "tracked")
+        write_memory(tree / ".claude/agent-memory-local/reviewer", "local", tree.name)
     found = ids()
     assert found[0].startswith("claude-code@reviewer.local+tree-")
     assert found[1:] == ["claude-code@reviewer.local:local", "claude-code@reviewer:tracked"]

@@ -36,7 +36,7 @@ def test_no_link_leads_out(folder, prefix, tmp_path, monkeypatch):
     assert "leaves the working tree" in lore("memories").stderr
 
 
-def test_a_tracked_note_is_one_memory_until_it_differs(folder, prefix, repo, tmp_path):
+def test_a_tracked_memory_is_one_memory_until_it_differs(folder, prefix, repo, tmp_path):
     lore("config", "set", "trusted", "true")
     commit(repo, {f"{folder}/db.md": "Port 5544.", f"{folder}/same.md": "Port 5544."})
     tree = tmp_path / "tree"

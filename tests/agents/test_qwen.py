@@ -3,14 +3,14 @@ import json
 import growth
 import pytest
 from agents.sample_stores import ids
-from helpers import lore, note, slug, write
+from helpers import lore, slug, write, write_memory
 
 from lore_hooks.agents import qwen
 from lore_hooks.project import open_project
 
 
 def qwen_below(base, top, name="fact"):
-    note(base / "projects" / slug(top) / "memory", name)
+    write_memory(base / "projects" / slug(top) / "memory", name)
 
 
 def move_qwen(path, value):
@@ -58,8 +58,8 @@ def test_qwens_settings_are_read_in_linear_time(parse):
 def test_a_store_that_qwen_does_not_load_is_in_its_index(repo, home):
     lore("config", "set", "trusted", "true")
     qwen_below(home / ".qwen", repo, "usual")
-    note(repo / ".qwen/memory", "near")
-    note(repo / ".qwen/team-memory", "ours")
+    write_memory(repo / ".qwen/memory", "near")
+    write_memory(repo / ".qwen/team-memory", "ours")
     for env, expected in (
         ({}, ["near", "ours"]),
         ({"QWEN_CODE_MEMORY_TEAM": "1"}, ["near"]),

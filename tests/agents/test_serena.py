@@ -22,7 +22,7 @@ def test_a_moved_folder_counts_once_it_exists(form, encoding, repo, home, tmp_pa
     assert ids(env=env) == ["serena:moved"]
 
 
-def test_global_notes_belong_to_no_project(home):
+def test_global_memories_belong_to_no_project(home):
     (folder,) = serena.AGENT.user_folders()
     assert folder == home / ".serena/memories/global"
     write(folder / "style.md", "A fact.")

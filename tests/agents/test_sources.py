@@ -2,12 +2,12 @@ import json
 
 import pytest
 from agents.sample_stores import codex, gemini, ids, qwen
-from helpers import git, lore, lore_json, mirrors, new_repository, note, write
+from helpers import git, lore, lore_json, mirrors, new_repository, write, write_memory
 
 
 @pytest.fixture
 def everyone(repo, store, home):
-    note(store, "own")
+    write_memory(store, "own")
     codex(home, "task", repo)
     gemini(home, "widget", repo)
     qwen(home, repo)
@@ -61,7 +61,7 @@ def test_subfolders_and_worktrees_belong_even_once_removed(repo, home, tmp_path)
 
 
 def test_decoys_are_never_listed_or_kept(repo, store, home, tmp_path):
-    note(store, "own")
+    write_memory(store, "own")
     for name, folder in (
         ("nested", new_repository(repo / "vendor/lib")),
         ("sibling", new_repository(tmp_path / "widget-other")),
@@ -99,7 +99,7 @@ def test_another_sources_memory_cannot_be_written(everyone):
     assert "claude-code:db" in ids()
 
 
-def test_a_nested_index_is_no_note(repo, store, home):
+def test_a_nested_index_is_no_memory(repo, store, home):
     for folder in (store, qwen(home, repo).parent.parent):
         write(folder / "bare/MEMORY.md", "# Index\n\n- [A](a.md) — about a\n")
         write(folder / "more/MEMORY.md", "- [A](a.md) — about a\n\nStaging is on 5544.\n")

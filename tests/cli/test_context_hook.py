@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BIN, lore, note, run
+from helpers import BIN, lore, run, write_memory
 
 from lore_hooks.util import deadline
 
@@ -17,7 +17,7 @@ TELL = "sessions.notice = lambda *given: print(json.dumps(given), file=sys.stder
 
 @pytest.fixture(autouse=True)
 def one_note(store):
-    note(store, "a")
+    write_memory(store, "a")
 
 
 def has_index(stdout):

@@ -1,7 +1,7 @@
 from doctor_helpers import indexed
 from helpers import (
     lore,
-    note,
+    write_memory,
 )
 
 
@@ -14,7 +14,7 @@ def test_a_healthy_store_gets_a_short_report(repo, store):
 
 def test_many_findings_are_grouped(store):
     for number in range(30):
-        note(store, f"n{number}")
+        write_memory(store, f"n{number}")
     report = lore("doctor", status=1).stdout
     assert "Invisible (30)" in report
     assert "and 20 more" in report

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 from doctor_helpers import findings, indexed
-from helpers import TOKEN, commit, git, lore, note, snapshot, write
+from helpers import TOKEN, commit, git, lore, snapshot, write, write_memory
 from terminal import lore_in_terminal
 
 from lore_hooks.cli import doctor_command
@@ -22,7 +22,7 @@ def test_fixes_keep_other_bytes_and_can_be_undone(repo, store, home):
     head = b"---\r\nName: a\r\ndescription: About a\r\n---\r\n"
     write(store / "a.md", codecs.BOM_UTF8 + b"\r\n" + head + body)
     os.utime(store / "a.md", (1e9, 1e9))
-    note(store, "my_b")
+    write_memory(store, "my_b")
     write(store / "MEMORY.md", "# Notes\r\n- [Gone](gone.md) — x\r\n- [B](my-b.md) — mine\r\n")
     everything = snapshot(home)
     before = snapshot(store)
@@ -43,8 +43,8 @@ def test_fixes_keep_other_bytes_and_can_be_undone(repo, store, home):
 
 @pytest.mark.parametrize(("answer", "status"), [("y\n", 0), ("\n", 1)])
 def test_it_asks_once(store, answer, status):
-    note(store, "a")
-    note(store, "b")
+    write_memory(store, "a")
+    write_memory(store, "b")
     screen = lore_in_terminal("doctor", "--fix", answers=[("[y/N]", answer)], status=status)
     assert screen.text.count("[y/N]") == 1
     assert screen.text.index("+- [a](a.md)") < screen.text.index("[y/N]")
@@ -52,8 +52,8 @@ def test_it_asks_once(store, answer, status):
 
 
 def test_a_file_that_changed_after_it_was_shown_is_refused(repo, store):
-    path = note(store, "a")
-    other = note(store, "b")
+    path = write_memory(store, "a")
+    other = write_memory(store, "b")
     changes = [Change(one, one.read_bytes(), b"mended") for one in (path, other)]
     write(path, "newer")
     with pytest.raises(LoreError, match=r"a\.md was changed meanwhile"):
@@ -62,7 +62,7 @@ def test_a_file_that_changed_after_it_was_shown_is_refused(repo, store):
 
 
 def test_nothing_is_changed_that_could_not_be_undone(store):
-    note(store, "a")
+    write_memory(store, "a")
     lore("config", "set", "history.days", "0")
     assert "history is off" in lore("doctor", "--fix", "--yes", status=1).stderr
     assert not (store / "MEMORY.md").exists()

@@ -15,13 +15,13 @@ from helpers import (
     lore_json,
     names,
     new_repository,
-    note,
     run,
     server,
     snapshot,
     stage,
     store_of,
     write,
+    write_memory,
 )
 
 from lore_hooks.git import remotes
@@ -65,7 +65,7 @@ async def every_way_out(repo, branch):
 
 @pytest.mark.anyio
 async def test_nothing_crosses_without_a_link_and_all_does_with_one(repo, store, other):
-    note(store, "own")
+    write_memory(store, "own")
     lore("hooks", "install")
     assert [text for text in await every_way_out(repo, "one") if "tabs" in text] == []
     before = snapshot(other), snapshot(store_of(other))
@@ -80,7 +80,7 @@ async def test_nothing_crosses_without_a_link_and_all_does_with_one(repo, store,
     assert names() == ["own"]
 
 
-def test_a_linked_note_leaves_no_text_behind(other, home):
+def test_a_linked_memory_leaves_no_text_behind(other, home):
     lore("link", other)
     assert lore_json("log") == []
     lore("forget", "tabs", "--purge", cwd=other)
@@ -89,14 +89,14 @@ def test_a_linked_note_leaves_no_text_behind(other, home):
 
 
 def test_a_link_is_not_followed_a_second_step(other, tmp_path):
-    note(tmp_path / "far", "far-away")
+    write_memory(tmp_path / "far", "far-away")
     lore("link", tmp_path / "far", cwd=other)
     lore("link", other)
     assert names() == ["tabs"]
 
 
 def test_a_link_that_has_gone_costs_one_warning(other, store):
-    note(store, "own")
+    write_memory(store, "own")
     lore("link", other)
     assert lore("link").stdout == f"gadget: the project {other}, for this project\n"
     shutil.rmtree(other)
@@ -107,7 +107,7 @@ def test_a_link_that_has_gone_costs_one_warning(other, store):
 
 
 def test_what_cannot_be_linked(repo, home, tmp_path):
-    (repo / "away").symlink_to(note(tmp_path / "private", "diary").parent)
+    (repo / "away").symlink_to(write_memory(tmp_path / "private", "diary").parent)
     for path, said in [
         ("nowhere", "not a folder"),
         (home, "all your files"),
@@ -118,19 +118,21 @@ def test_what_cannot_be_linked(repo, home, tmp_path):
     assert lore("link").stdout == "Nothing is linked.\n"
 
 
-def test_a_teammates_clone_is_told_of_its_notes_and_reads_them(repo, tmp_path, monkeypatch):
+def test_a_teammates_clone_is_told_of_its_memories_and_reads_them(repo, tmp_path, monkeypatch):
     commit(repo, {".claude/memory/tabs.md": PINNED})
     git("clone", repo, tmp_path / "clone")
     monkeypatch.chdir(tmp_path / "clone")
-    assert "1 note: lore link .claude/memory" in lore("list").stdout
-    assert "1 note: lore link .claude/memory" in lore("doctor", status=1).stdout
-    assert "1 note: lore link .claude/memory" in lore("setup", "--yes").stdout
+    assert "1 memory: lore link .claude/memory" in lore("list").stdout
+    assert "1 memory: lore link .claude/memory" in lore("doctor", status=1).stdout
+    assert "1 memory: lore link .claude/memory" in lore("setup", "--yes").stdout
     lore("link", ".claude/memory")
     assert git("status", "--porcelain").stdout == ""
     assert "lore link .claude" not in lore("doctor").stdout
 
     monkeypatch.chdir((tmp_path / "clone").rename(tmp_path / "moved"))
-    (tmp_path / "moved/.claude/memory/diary.md").symlink_to(note(tmp_path / "private", "diary"))
+    (tmp_path / "moved/.claude/memory/diary.md").symlink_to(
+        write_memory(tmp_path / "private", "diary")
+    )
     assert [one["id"] for one in lore_json("list")] == ["linked@team:tabs"]
     shutil.rmtree(".claude/memory")
     (tmp_path / "moved/.claude/memory").symlink_to(tmp_path / "private")
@@ -140,13 +142,14 @@ def test_a_teammates_clone_is_told_of_its_notes_and_reads_them(repo, tmp_path, m
 def test_other_clones_a_parent_and_user_wide_folders_are_suggested(repo, other, home):
     git("remote", "add", "origin", "https://dev:secret@example.com/Team/widget.git")
     git("remote", "add", "origin", "git@example.com:team/widget", cwd=other)
-    note(home / ".qwen/memories", "terse")
+    write_memory(home / ".qwen/memories", "terse")
     said = lore("list").stdout
-    assert f"clone of this repository has 1 note: lore link {other}" in said
+    assert f"clone of this repository has 1 memory: lore link {other}" in said
     assert f"lore link --global {home}/.qwen/memories" in said
     git("submodule", "add", repo, "part", cwd=other)
     assert (
-        f"around this one has 1 note: lore link {other}" in lore("list", cwd=other / "part").stdout
+        f"around this one has 1 memory: lore link {other}"
+        in lore("list", cwd=other / "part").stdout
     )
 
 
@@ -169,8 +172,8 @@ async def test_an_empty_result_names_the_folder(store):
         assert (await call(client, "lore_get_memories"))["looked_in"] == [str(store)]
 
 
-def test_a_shared_note_is_shown_once_here_and_reaches_other_projects(store, notes, other):
-    note(store, "terse", "No preamble.", session="abc-123")
+def test_a_shared_memory_is_shown_once_here_and_reaches_other_projects(store, notes, other):
+    write_memory(store, "terse", "No preamble.", session="abc-123")
     write(store / "plain.md", "# A title\n\nNo frontmatter.\n")
     write(
         store / "flow.md", "---\nname: flow\nmetadata: {type: user, originSessionId: abc}\n---\nx"
@@ -185,11 +188,11 @@ def test_a_shared_note_is_shown_once_here_and_reaches_other_projects(store, note
 
 
 def test_what_share_refuses(store, notes, other, tmp_path):
-    note(store, "fine")
-    note(store, "leak", f"Use {TOKEN}")
-    note(store, "taken", "Mine.")
-    note(store, "out")
-    note(notes, "taken", "Theirs.")
+    write_memory(store, "fine")
+    write_memory(store, "leak", f"Use {TOKEN}")
+    write_memory(store, "taken", "Mine.")
+    write_memory(store, "out")
+    write_memory(notes, "taken", "Theirs.")
     (notes / "out.md").symlink_to(tmp_path / "elsewhere.md")
     lore("link", other)
     before = snapshot(notes)
@@ -210,10 +213,10 @@ def test_what_share_refuses(store, notes, other, tmp_path):
     assert f"{notes}/taken.md may be a shared copy" in lore("forget", "taken", "--purge").stderr
 
 
-def test_in_a_worktree_a_note_is_shared_to_that_worktree(repo, store, tmp_path):
+def test_in_a_worktree_a_memory_is_shared_to_that_worktree(repo, store, tmp_path):
     commit(repo, {"team/tabs.md": PINNED})
     lore("link", "team")
-    note(store, "mine")
+    write_memory(store, "mine")
     git("worktree", "add", tmp_path / "tree")
     lore("share", "mine", "--to", "./team", cwd=tmp_path / "tree")
     assert (tmp_path / "tree/team/mine.md").exists()
@@ -221,5 +224,5 @@ def test_in_a_worktree_a_note_is_shared_to_that_worktree(repo, store, tmp_path):
 
 
 def test_the_advice_to_trust_names_the_linked_project(other):
-    note(other / ".serena/memories", "style")
+    write_memory(other / ".serena/memories", "style")
     assert f"lore config set --project {other} trusted true" in lore("link", other).stderr

@@ -5,7 +5,7 @@ import select
 import subprocess
 
 import pytest
-from helpers import BIN, lore, note
+from helpers import BIN, lore, write_memory
 
 
 def shown_on(reader):
@@ -16,7 +16,9 @@ def shown_on(reader):
 
 @pytest.mark.parametrize("command", ["memories", "memories -f json", "show evil", "search evil"])
 def test_control_characters_never_reach_the_terminal(store, command):
-    note(store, "evil", "evil \x1b]0;title\x07 \x9b31m \u202e", description="evil \x1b[2J\r")
+    write_memory(
+        store, "evil", "evil \x1b]0;title\x07 \x9b31m \u202e", description="evil \x1b[2J\r"
+    )
     assert not re.search("[\x1b\x07\x9b\r\u202e]", lore(*command.split()).stdout)
 
 
@@ -32,9 +34,9 @@ def test_colour_follows_the_terminal(two, no_color, coloured):
 
 
 def test_a_diff_is_coloured_on_a_terminal(store):
-    note(store, "a", "Old.")
+    write_memory(store, "a", "Old.")
     lore("memories")
-    note(store, "a", "New.")
+    write_memory(store, "a", "New.")
     reader, terminal = pty.openpty()
     subprocess.run([BIN / "lore", "diff"], stdout=terminal, check=True)
     shown = shown_on(reader)

@@ -1,5 +1,5 @@
 import pytest
-from helpers import lore, note
+from helpers import lore, write_memory
 
 
 @pytest.mark.parametrize("name", ["claude-code:auth", "auth", "auth.md", "Auth flow", "auth_FLOW"])
@@ -9,19 +9,19 @@ def test_show_by_any_name(two, name):
 
 def test_show_by_the_beginning_of_a_name(store):
     path = store / "deploy-steps.md"
-    note(store, "deploy-steps", "First build.")
-    note(store, "deploy-keys", "In the vault.")
+    write_memory(store, "deploy-steps", "First build.")
+    write_memory(store, "deploy-keys", "In the vault.")
     assert "First build." in lore("show", "Deploy_s").stdout
     ambiguous = lore("show", "dep", status=1).stderr
     assert "claude-code:deploy-keys, claude-code:deploy-steps" in ambiguous
     assert "no memory is named" in lore("show", "claude", status=1).stderr
     assert "no memory is named" in lore("forget", "deploy-s", status=1).stderr
     assert path.exists()
-    note(store, "deploy", "A whole name wins.")
+    write_memory(store, "deploy", "A whole name wins.")
     assert "A whole name wins." in lore("show", "deploy").stdout
 
 
 def test_show_unknown_and_ambiguous(store, two):
     assert "Nearest: claude-code:auth" in lore("show", "auht-flow", status=1).stderr
-    note(store / "old", "auth")
+    write_memory(store / "old", "auth")
     assert "claude-code:old/auth, claude-code:auth" in lore("show", "auth", status=1).stderr

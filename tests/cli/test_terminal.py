@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from helpers import lore, names, note, script
+from helpers import lore, names, script, write_memory
 from terminal import in_terminal, lore_in_terminal
 
 from lore_hooks.util import text
@@ -21,8 +21,8 @@ def pager(tmp_path):
 
 
 def test_only_what_is_longer_than_the_terminal_is_paged(store, pager):
-    note(store, "short")
-    note(store, "long", "- a line\n" * 5000)
+    write_memory(store, "short")
+    write_memory(store, "long", "- a line\n" * 5000)
     paged = lore_in_terminal("memories", env={"PAGER": pager})
     assert paged.lines[0] == "paged with FRX"
     assert len(paged.lines) == 31
@@ -32,14 +32,14 @@ def test_only_what_is_longer_than_the_terminal_is_paged(store, pager):
 
 
 def test_the_pager_is_a_line_for_the_shell(store, pager):
-    note(store, "long", "- a line\n" * 50)
+    write_memory(store, "long", "- a line\n" * 50)
     env = {"LORE_PAGER": f"LESS=mine {pager} | tr a-z A-Z"}
     screen = in_terminal("sh", "-c", "lore show long </dev/null", env=env)
     assert screen.lines[0] == "PAGED WITH MINE"
 
 
 def test_the_pager_can_be_turned_off_or_be_missing(store, pager):
-    note(store, "long", "- a line\n" * 50)
+    write_memory(store, "long", "- a line\n" * 50)
     for flags, env in [
         (["--no-pager"], {"PAGER": pager}),
         ([], {"PAGER": pager, "LORE_PAGER": ""}),
@@ -52,7 +52,7 @@ def test_the_pager_can_be_turned_off_or_be_missing(store, pager):
 @pytest.mark.parametrize("command", ["memories", "search upload"])
 @pytest.mark.parametrize("words", [PROSE, "upload " + "データベースを毎晩保存する。" * 9])
 def test_lines_wrap_at_words_and_keep_their_indent(store, columns, command, words):
-    note(store, "retry", words, description=words)
+    write_memory(store, "retry", words, description=words)
     lines = lore_in_terminal(*command.split(), columns=columns).lines
     lines = lines[lines.index("retry [project]") + 1 :]
     assert columns - 12 < max(map(text.width, lines)) <= columns
@@ -66,7 +66,7 @@ def test_markdown_is_rendered_and_loses_no_word(store):
         "# Title\n**Why:** see `a.py` and __init__.py for <name> in C:\\*\n**How:** [docs](https://e.org/d)"
         "\n\n- one\n\n```sh\necho **kept**\n```\n\n|a|b|\n|-|-|\n|" + "x" * 90 + "y|z|\n\n&#x202e;"
     )
-    note(store, "a", body)
+    write_memory(store, "a", body)
     screen = lore_in_terminal("show", "a")
     assert "\x1b[1mWhy:\x1b[0m" in screen.raw
     assert "Title" in screen.lines
@@ -78,16 +78,16 @@ def test_markdown_is_rendered_and_loses_no_word(store):
     assert body in lore("show", "a").stdout
 
 
-def test_a_note_cannot_steer_the_terminal(store):
-    note(store, "a", "`\x1b]0;title\x07` [x](\x1b[2J) \u202e", description="\x1b[2J")
+def test_a_memory_cannot_steer_the_terminal(store):
+    write_memory(store, "a", "`\x1b]0;title\x07` [x](\x1b[2J) \u202e", description="\x1b[2J")
     for command in ("memories", "list"):
         assert not set("\x1b\x07\u202e") & set(lore_in_terminal(command).text)
 
 
 def test_the_list_is_aligned_with_ages_and_links(store):
-    old = note(store, "a", description=PROSE)
+    old = write_memory(store, "a", description=PROSE)
     os.utime(old, (0, time.time() - 3.5 * 86_400))
-    os.utime(note(store, "記憶-longer"), (0, time.time() - 2.5 * 3600))
+    os.utime(write_memory(store, "記憶-longer"), (0, time.time() - 2.5 * 3600))
     screen = lore_in_terminal("list")
     first, second = screen.lines[-2:]
     assert first.startswith("a              3d  Retry the upload")

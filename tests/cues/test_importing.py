@@ -3,7 +3,7 @@ import json
 import pytest
 from cue_helpers import imported, listed, row
 from growth import assert_linear
-from helpers import TOKEN, lore, note, write
+from helpers import TOKEN, lore, write, write_memory
 
 from lore_hooks.cues import rows
 
@@ -22,15 +22,15 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_forms(told, store, tmp_path, form):
-    note(store, "a")
-    note(store, "b")
+    write_memory(store, "a")
+    write_memory(store, "b")
     done = lore("cues", "import", write(tmp_path / "cues", FORMS[form]))
     assert [one["words"] for one in listed().values()] == [["needle"], ["größe {"]]
     assert not done.stderr or form == "chatter"
 
 
 def test_bad_rows_are_skipped_with_a_warning(told, store):
-    note(store, "a")
+    write_memory(store, "a")
     write(store / "MEMORY.md", "A fact of its own.\n")
     bad = ['{"name": "a", \n', row(TOKEN), row("MEMORY"), row("a", scope="x"), row("a", paths=3)]
     bad += ['{"name": "a"}\n', row(None)]
@@ -46,7 +46,7 @@ def test_bad_rows_are_skipped_with_a_warning(told, store):
 
 
 def test_a_file_stem_wins_over_a_name(store):
-    note(store, "auth_flow")
+    write_memory(store, "auth_flow")
     for stem, name in [("b", "auth_flow"), ("c", "Twin"), ("d", "Twin"), ("e", "API URL")]:
         write(store / f"{stem}.md", f"---\nname: {name}\n---\nText.\n")
     assert "matches 2" in imported(row("auth_flow") + row("Twin") + row("api-url")).stderr
@@ -55,9 +55,9 @@ def test_a_file_stem_wins_over_a_name(store):
 
 def test_the_listing_imports_again_as_it_was(store):
     for name in "abc":
-        note(store, name)
+        write_memory(store, name)
     imported(row("a") + row("b"))
-    note(store, "b", "Changed.")
+    write_memory(store, "b", "Changed.")
     before = listed()
     assert [one["status"] for one in before.values()] == ["current", "outdated"]
     assert "claude-code:b [specific] (outdated)" in lore("cues").stdout

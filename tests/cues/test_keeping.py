@@ -4,7 +4,7 @@ import time
 
 import pytest
 from cue_helpers import cue_file, imported, listed, row
-from helpers import TOKEN, call, lore, lore_json, names, note, refusal, server
+from helpers import TOKEN, call, lore, lore_json, names, refusal, server, write_memory
 
 from lore_hooks.state import cues, marks
 
@@ -13,7 +13,7 @@ SOME = cues.Cues("specific", ["src/*"], ["needle"], [], "digest")
 
 
 def test_cues_are_private_and_outlive_the_cache_and_a_move(home, repo, store, monkeypatch):
-    note(store, "a")
+    write_memory(store, "a")
     imported(row("a"))
     path = cue_file(home)
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
@@ -23,7 +23,7 @@ def test_cues_are_private_and_outlive_the_cache_and_a_move(home, repo, store, mo
     assert listed()["a"]["status"] == "current"
 
 
-def test_cues_wait_90_days_for_a_deleted_note(home, monkeypatch):
+def test_cues_wait_90_days_for_a_deleted_memory(home, monkeypatch):
     cues.follow(ID, ["a"], [])
     assert not (home / ".local").exists()
     cues.put(ID, {"a": SOME, "b": SOME, "unseen": SOME})
@@ -45,7 +45,7 @@ def test_erasing_takes_the_mute_too():
 
 
 def test_a_file_that_is_not_understood_is_never_written_over(home, store):
-    note(store, "a")
+    write_memory(store, "a")
     imported(row("a"))
     path = cue_file(home)
     later = json.dumps({"version": 2, "notes": {}})
@@ -63,8 +63,8 @@ def test_a_file_that_is_not_understood_is_never_written_over(home, store):
 
 
 def test_mute(store):
-    note(store, "a")
-    assert lore("mute").stdout == "No note is muted.\n"
+    write_memory(store, "a")
+    assert lore("mute").stdout == "No memory is muted.\n"
     lore("mute", "a")
     assert (lore("mute").stdout, names()) == ("claude-code:a\n", ["a"])
     assert "Unmuted" in lore("mute", "a", "--undo").stdout
@@ -75,10 +75,12 @@ def test_mute(store):
 
 def test_the_doctor_counts_cues(store):
     for name in "abc":
-        lore("remember", name, "-d", "A note", "Text.")
+        lore("remember", name, "-d", "A memory", "Text.")
     imported(row("a") + row("b"))
-    note(store, "b", "Changed.")
-    line = "Cues    2 of 3 notes (1 outdated); write the rest with `lore cues write -- claude -p`"
+    write_memory(store, "b", "Changed.")
+    line = (
+        "Cues    2 of 3 memories (1 outdated); write the rest with `lore cues write -- claude -p`"
+    )
     assert line in lore("doctor").stdout.splitlines()
     assert lore_json("doctor")["cues"]["with_cues"] == 2
 
@@ -98,7 +100,7 @@ async def test_memory_write_takes_cues_and_then_never_deletes(store):
         assert found["status"] == "current"
         await call(client, "memory_write", name="a", body="Other text.")
         assert listed()["a"] == found | {"status": "outdated"}
-        note(store, f"key-{TOKEN}")
+        write_memory(store, f"key-{TOKEN}")
         masked = (await call(client, "lore_get_memories"))["memories"][1]["id"]
         result = await call(client, "memory_write", name=masked, body="New.", words=["needle"])
         assert TOKEN not in str(result)

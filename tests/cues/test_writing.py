@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from cue_helpers import listed, row
-from helpers import TOKEN, commit, lore, note, script
+from helpers import TOKEN, commit, lore, script, write_memory
 
 MODEL = """\
 import json, os, signal, sys
@@ -22,7 +22,7 @@ print("```")
 @pytest.fixture
 def model(repo, store):
     for name in "abc":
-        note(store, name)
+        write_memory(store, name)
 
     def make(extra=""):
         script(repo / "model.py", f"#!{sys.executable}\n" + MODEL.format(extra=extra))
@@ -31,16 +31,16 @@ def model(repo, store):
     return make
 
 
-def test_only_notes_without_current_cues_are_sent(told, model, store):
+def test_only_memories_without_current_cues_are_sent(told, model, store):
     done = lore("cues", "write", "--batch", "2", "--", model())
     assert done.stderr.splitlines() == [
-        "Sending 3 notes to `./model.py` in 2 batches, with secrets masked.",
-        "Batch 1 of 2: cues for 2 of 2 notes",
-        "Batch 2 of 2: cues for 1 of 1 note",
+        "Sending 3 memories to `./model.py` in 2 batches, with secrets masked.",
+        "Batch 1 of 2: cues for 2 of 2 memories",
+        "Batch 2 of 2: cues for 1 of 1 memory",
     ]
-    assert "No note lacks" in lore("cues", "write", "--", "false").stdout
-    note(store, "b", "Changed.")
-    assert "1 of 1 note" in lore("cues", "write", "--", sys.executable, "model.py").stdout
+    assert "No memory lacks" in lore("cues", "write", "--", "false").stdout
+    write_memory(store, "b", "Changed.")
+    assert "1 of 1 memory" in lore("cues", "write", "--", sys.executable, "model.py").stdout
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_finished_batches_are_kept(model, failure, status, said):
     command = model(f"if 'claude-code:b' in names: {failure}")
     done = lore("cues", "write", "--batch", "1", "--", command, status=status)
     assert said in done.stderr
-    assert "1 of 3 notes" in done.stdout
+    assert "1 of 3 memories" in done.stdout
     assert list(listed()) == ["a"]
 
 
@@ -66,7 +66,7 @@ def test_rows_count_only_for_the_text_that_was_sent(model, store):
 
 
 def test_an_echoed_prompt_is_not_imported(model, store):
-    note(store, "a", row("b") + "{")
+    write_memory(store, "a", row("b") + "{")
     done = lore("cues", "write", "--", "cat", status=1)
     assert "warning" not in done.stderr
     assert listed() == {}
@@ -92,7 +92,9 @@ def test_an_unknown_command(model):
 def test_the_prompt_is_always_masked_before_it_is_cut(repo, store):
     commit(repo, {"src/auth/token.py": ""})
     lore("config", "set", "secrets.mask", "false")
-    note(store, f"key-{TOKEN}", "x " * 1196 + TOKEN + " y" * 50 + " THE-END", description=TOKEN)
+    write_memory(
+        store, f"key-{TOKEN}", "x " * 1196 + TOKEN + " y" * 50 + " THE-END", description=TOKEN
+    )
     prompt = lore("cues", "prompt").stdout
     assert '["src/","src/auth/","README.md"]' in prompt
     assert "ghp_" not in prompt

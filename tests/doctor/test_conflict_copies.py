@@ -1,7 +1,7 @@
 """What the doctor and the review say of the copy that a sync makes in a conflict."""
 
 import pytest
-from helpers import lore, lore_json, note, write
+from helpers import lore, lore_json, write, write_memory
 
 from lore_hooks.sync import merging
 
@@ -40,8 +40,8 @@ def test_two_copies_are_no_duplicates_even_once_the_original_is_gone(store):
 
 
 def test_a_conflict_is_reviewed_first_and_real_duplicates_are_still_found(store):
-    note(store, "b", LONG)
-    note(store, "c", LONG)
+    write_memory(store, "b", LONG)
+    write_memory(store, "c", LONG)
     conflict(store, "z.md", "Yes.", "No.")
     reasons = [line.split()[0] for line in lore("review").stdout.splitlines()[1::2]]
     assert reasons == ["conflict:", "duplicate:"]

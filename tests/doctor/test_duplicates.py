@@ -16,7 +16,7 @@ def test_twins_are_named(store):
     assert findings() == [(str(store / "b.md"), "95% the same as a.md")]
 
 
-def test_each_of_many_like_notes_meets_only_a_few(repo, store, monkeypatch):
+def test_each_of_many_like_memories_meets_only_a_few(repo, store, monkeypatch):
     indexed(store, "a", TEXT)
     (one,) = recall.memories(open_project(repo))
     met = []

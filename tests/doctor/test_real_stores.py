@@ -7,7 +7,7 @@ import shlex
 import pytest
 from agents.sample_stores import ids
 from doctor_helpers import findings, indexed
-from helpers import commit, git, lore, note, snapshot, write
+from helpers import commit, git, lore, snapshot, write, write_memory
 from machines import Machine, bare
 
 from lore_hooks.memories import scanner
@@ -20,7 +20,7 @@ def test_memories_in_a_second_index_are_listed_and_worded_by_it(store):
     write(store / "MEMORY.md", "- [Databases](db/MEMORY.md)\n")
     write(store / "db/MEMORY.md", "- [A](a.md) — near\n- [B](../b.md) — above\n")
     write(store / "db/a.md", "A fact.")
-    note(store, "b")
+    write_memory(store, "b")
     assert findings() == []
     assert "nothing that --fix can mend" in lore("doctor", "--fix", "--yes").stdout
     shown = lore("context").stdout
@@ -32,8 +32,8 @@ def test_a_second_index_is_mended_in_place_and_that_can_be_undone(store):
     write(store / "MEMORY.md", "- [Databases](db/MEMORY.md)\n")
     shared = "- [Lost](lost.md), [C](../c.md)\n"
     index = write(store / "db/MEMORY.md", "- [Gone](gone.md)\n- [B](my-b.md) — mine\n" + shared)
-    note(store, "my_b")
-    note(store, "c")
+    write_memory(store, "my_b")
+    write_memory(store, "c")
     before = snapshot(store)
     assert (str(index), "line 1: db/gone.md") in findings("invisible")
     shown = lore("doctor", "--fix", "--yes").stdout
@@ -46,8 +46,8 @@ def test_a_second_index_is_mended_in_place_and_that_can_be_undone(store):
 
 
 def test_an_unlisted_index_gets_one_line(store):
-    note(store, "a")
-    note(store, "topics", "- [A](a.md) — a fact")
+    write_memory(store, "a")
+    write_memory(store, "topics", "- [A](a.md) — a fact")
     lore("doctor", "--fix", "--yes")
     assert (store / "MEMORY.md").read_text() == "- [topics](topics.md) — About topics\n"
 
@@ -160,7 +160,7 @@ def test_patterns_are_not_read_through_a_link_out_of_the_tree(serena, home):
 def test_a_sync_does_not_delete_a_file_that_became_skipped(repo, tmp_path, monkeypatch):
     remote = bare(tmp_path / "notes.git")
     machine = Machine(tmp_path / "one", repo, remote)
-    note(machine.store, "kept")
+    write_memory(machine.store, "kept")
     write(machine.store / "#recycle/a.md", "A fact.")
     with monkeypatch.context() as patch:
         patch.setattr(scanner, "is_trash", lambda name: False)

@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from helpers import lore, names, new_repository, note, store_of, write
+from helpers import lore, names, new_repository, store_of, write, write_memory
 
 
 def follow_offer(output, folder):
@@ -21,7 +21,7 @@ def test_jujutsu_is_said_to_run_no_hooks(repo, command):
 
 @pytest.mark.parametrize("is_relative", [True, False])
 def test_another_workspace_is_offered_the_memories(repo, store, tmp_path, is_relative):
-    note(store, "first")
+    write_memory(store, "first")
     (repo / ".jj/repo").mkdir(parents=True)
     named = "../../widget/.jj/repo" if is_relative else f"{repo}/.jj/repo"
     write(tmp_path / "second/.jj/repo", named)
@@ -33,7 +33,7 @@ def test_another_workspace_is_offered_the_memories(repo, store, tmp_path, is_rel
 
 @pytest.mark.parametrize("named", ["", "\0", "../../widget", "../../widget/.jj/repo"])
 def test_a_workspace_that_names_no_repository_is_offered_nothing(store, tmp_path, named):
-    note(store, "first")
+    write_memory(store, "first")
     write(tmp_path / "second/.jj/repo", named)
     assert "lore link" not in lore("list", cwd=tmp_path / "second").stdout
 
@@ -42,9 +42,9 @@ def test_a_workspace_that_names_no_repository_is_offered_nothing(store, tmp_path
 @pytest.mark.parametrize("path", ["code/api", "code/team/api"])
 def test_a_parent_folders_memories_are_offered_until_linked(tmp_path, own, path):
     inner = new_repository(tmp_path / path)
-    note(store_of(tmp_path / "code"), "above")
+    write_memory(store_of(tmp_path / "code"), "above")
     for name in own:
-        note(store_of(inner), name)
+        write_memory(store_of(inner), name)
     done = lore("list", cwd=inner)
     follow_offer(done.stdout + done.stderr, inner)
     assert names(cwd=inner) == ["above", *own]
@@ -54,14 +54,14 @@ def test_a_parent_folders_memories_are_offered_until_linked(tmp_path, own, path)
 def test_a_store_for_all_projects_is_no_parent_folders(home):
     inner = new_repository(home / "code/api")
     write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": f"{home}/all"}))
-    note(home / "all", "everywhere")
+    write_memory(home / "all", "everywhere")
     assert names(cwd=inner) == ["everywhere"]
     assert "lore link" not in lore("list", cwd=inner).stderr
 
 
 def test_the_home_folders_memories_call_for_no_action(home):
     inner = new_repository(home / "api")
-    note(store_of(home), "general")
+    write_memory(store_of(home), "general")
     assert "a parent folder" in lore("doctor", cwd=inner).stdout
-    note(store_of(inner), "own")
+    write_memory(store_of(inner), "own")
     assert "lore link" not in lore("list", cwd=inner).stderr

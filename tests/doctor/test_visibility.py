@@ -1,8 +1,8 @@
 from doctor_helpers import findings, indexed
 from helpers import (
     lore,
-    note,
     write,
+    write_memory,
 )
 
 
@@ -11,7 +11,7 @@ def test_invisible(store):
         indexed(store, name)
     write(store / "blank.md", "\n" + (store / "blank.md").read_text())
     write(store / "long.md", "---\n" + "a: b\n" * 30 + "---\n")
-    note(store, "omitted")
+    write_memory(store, "omitted")
     index = write(
         store / "MEMORY.md", "- [Gone](gone.md)\n" + "\n" * 199 + (store / "MEMORY.md").read_text()
     )

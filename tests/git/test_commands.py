@@ -11,12 +11,12 @@ from helpers import (
     git,
     lore,
     new_repository,
-    note,
     run,
     script,
     snapshot,
     stage,
     write,
+    write_memory,
 )
 
 from lore_hooks.git import commands
@@ -29,7 +29,7 @@ from lore_hooks.util import deadline
 @pytest.fixture
 def changed(repo, store):
     """A staged, an unstaged and a committed change on a branch, and a memory about each."""
-    note(store, "token", "Mind src/token.py.")
+    write_memory(store, "token", "Mind src/token.py.")
     git("switch", "-c", "work")
     commit(repo, {"src/token.py": "one\n", ".gitattributes": "* filter=mine diff=mine\n"})
     stage(repo, {"src/token.py": "two\n"})

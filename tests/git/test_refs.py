@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from git_helpers import layout, object_id
-from helpers import commit, git, git_version, lore, new_repository, note, write
+from helpers import commit, git, git_version, lore, new_repository, write, write_memory
 
 from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout, linked_worktrees
@@ -89,7 +89,7 @@ def test_many_packed_refs_are_left_to_git(repo, monkeypatch):
 @pytest.mark.parametrize("name", ["packed-refs", "HEAD", "config", "shallow", "info/grafts"])
 @pytest.mark.parametrize("content", [b"", b"\n\xff\0 [", b"ref: "])
 def test_a_damaged_file_of_gits_does_not_stop_a_read(repo, store, name, content):
-    note(store, "a")
+    write_memory(store, "a")
     git("pack-refs", "--all")
     write(repo / ".git" / name, content)
     assert "About a" in lore("list").stdout

@@ -8,7 +8,19 @@ from contextlib import closing
 
 import pytest
 from agent_hook_helpers import read
-from helpers import BIN, call, git, lore, lore_json, names, note, run, server, snapshot, write
+from helpers import (
+    BIN,
+    call,
+    git,
+    lore,
+    lore_json,
+    names,
+    run,
+    server,
+    snapshot,
+    write,
+    write_memory,
+)
 from history_helpers import age, events, history_file
 
 NAMES = [f"note{number}" for number in range(7)]
@@ -18,7 +30,7 @@ INDEX = "# Notes\r\n" + "".join(f"- [{name}]({name}.md) — my words\r\n" for na
 @pytest.fixture
 def notes(store):
     for name in NAMES:
-        age(note(store, name, f"Old {name}."), 10)
+        age(write_memory(store, name, f"Old {name}."), 10)
     write(store / "MEMORY.md", INDEX)
     lore("memories")
 
@@ -61,8 +73,8 @@ def test_a_version_by_digest_or_time(store, notes):
 def test_a_wiped_store_comes_back_without_what_was_forgotten(home, store, notes):
     lore("forget", "note0")
     (store / "note1.md").chmod(0o600)
-    note(store, "note1", "Private.")
-    note(store, "sub/unlisted")
+    write_memory(store, "note1", "Private.")
+    write_memory(store, "sub/unlisted")
     lore("memories")
     before = snapshot(store)
     modified = (store / "note2.md").stat().st_mtime
@@ -87,7 +99,7 @@ def test_lines_return_to_an_index_that_has_moved_on(store, notes):
     assert not (store / "note4.md").exists()
 
 
-def test_forgetting_the_last_note_leaves_nothing_to_restore(store):
+def test_forgetting_the_last_memory_leaves_nothing_to_restore(store):
     lore("remember", "only", "-d", "Alone", "A fact.")
     lore("forget", "only")
     assert "Nothing has vanished" in lore("restore", "--deleted").stdout
@@ -108,11 +120,11 @@ def test_the_hint_works_from_another_folder(repo, store, notes, tmp_path):
     assert "note1" in names()
 
 
-def test_another_agents_note_is_copied(repo, store):
+def test_another_agents_memory_is_copied(repo, store):
     theirs = repo / ".claude/agent-memory-local/helper"
     lore("config", "set", "trusted", "true")
-    data = note(theirs, "tip", "Theirs.").read_bytes()
-    note(store, "claude-code-tip", "Ours.")
+    data = write_memory(theirs, "tip", "Theirs.").read_bytes()
+    write_memory(store, "claude-code-tip", "Ours.")
     lore("memories")
     (theirs / "tip.md").unlink()
     assert "Copied claude-code@" in lore("restore", "--deleted").stdout
@@ -211,12 +223,12 @@ def test_a_name_that_is_anothers_file_leaves_its_line_alone(store, notes, flags)
     assert (store / "MEMORY.md").read_bytes().decode() == INDEX
 
 
-def test_a_renamed_note_is_no_loss_and_is_purged_under_both_names(home, store, notes):
+def test_a_renamed_memory_is_no_loss_and_is_purged_under_both_names(home, store, notes):
     for name in NAMES:
         (store / f"{name}.md").rename(store / f"new-{name}.md")
     assert "lost" not in lore("doctor", status=None).stdout
     lore("memories")
-    note(store, "new-note2", "Edited.")
+    write_memory(store, "new-note2", "Edited.")
     assert "Nothing has vanished" in lore("restore", "--deleted").stdout
     shutil.copy(store / "new-note1.md", store / "twin.md")
     assert "claude-code:twin has or had" in lore("forget", "new-note1", "--purge").stderr

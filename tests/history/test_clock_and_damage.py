@@ -6,7 +6,7 @@ import time
 from contextlib import closing
 
 import pytest
-from helpers import lore, note
+from helpers import lore, write_memory
 from history_helpers import history_file
 
 from lore_hooks import recall
@@ -25,7 +25,7 @@ CUES = cues.Cues("general", [], ["word"], [], "digest")
 def read_on(store, monkeypatch):
     """A function that reads the project with the clock so many days off, once for each number."""
     for name in "abcdefg":
-        note(store, name, f"Fact {name}.")
+        write_memory(store, name, f"Fact {name}.")
     monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", -1)
     recall.refresh(open_project())
     cues.put(open_project().id, {A: CUES})
@@ -35,7 +35,7 @@ def read_on(store, monkeypatch):
         for days in offsets:
             monkeypatch.setattr(time, "time", lambda days=days: start + days * DAY)
             # Cues are looked at only when some memory has changed.
-            note(store, "busy", f"Day {days}, {time.monotonic()}.")
+            write_memory(store, "busy", f"Day {days}, {time.monotonic()}.")
             recall.refresh(open_project())
 
     return read
@@ -113,7 +113,7 @@ def test_only_a_whole_store_may_have_moved_to_the_account(store, read_on):
 
 @pytest.mark.parametrize("tables", [[], ["versions"], ["stores"], ["versions", "files", "stores"]])
 def test_an_emptied_history_is_reported_as_damaged(home, store, tables):
-    note(store, "a")
+    write_memory(store, "a")
     lore("memories")
     path = history_file(home)
     with closing(sqlite3.connect(path)) as db:

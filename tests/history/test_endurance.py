@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from helpers import lore, lore_json, note, run
+from helpers import lore, lore_json, run, write_memory
 from history_helpers import history_file
 
 from lore_hooks import recall
@@ -40,7 +40,7 @@ class Notes:
     def write(self, *names, size=1200):
         for name in names:
             # Random text does not compress away.
-            path = note(self.store, name, self._seeded.randbytes(size).hex())
+            path = write_memory(self.store, name, self._seeded.randbytes(size).hex())
             os.utime(path, (time.time(), time.time()))
             change = "added"
             if name in self.expected:
@@ -80,7 +80,7 @@ def small_limit(monkeypatch):
 
 
 def kept():
-    """Each note's changes and texts, oldest first. Asking records nothing."""
+    """Each memory's changes and texts, oldest first. Asking records nothing."""
     project = open_project()
     found = {}
     with database.opened(project) as db:
@@ -219,7 +219,7 @@ def test_a_store_larger_than_the_limit_keeps_its_previous_texts(notes, next_day,
     assert kept() == notes.expected
 
 
-def test_a_deleted_notes_last_text_outlives_other_old_versions(notes, next_day, small_limit):
+def test_a_deleted_memories_last_text_outlives_other_old_versions(notes, next_day, small_limit):
     for _ in range(2):
         notes.write("lost")
         next_day()

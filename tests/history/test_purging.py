@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from helpers import BIN, lore, names, new_repository, note, run, write
+from helpers import BIN, lore, names, new_repository, run, write, write_memory
 from history_helpers import events
 
 from lore_hooks.history import database, versions
@@ -27,8 +27,8 @@ def rename(store, old, new):
 
 @pytest.fixture
 def leak(store):
-    note(store, "other")
-    path = note(store, "leak", "The key is zebra.", "A key")
+    write_memory(store, "other")
+    path = write_memory(store, "leak", "The key is zebra.", "A key")
     lore("memories")
     return path
 
@@ -37,7 +37,7 @@ def leak(store):
 def test_a_copy_is_another_memory(store, leak, purged, kept):
     shutil.copy(leak, store / "copy.md")
     lore("memories")
-    note(store, kept, "Corrections.")
+    write_memory(store, kept, "Corrections.")
     lore("forget", f"claude-code:{kept}")
     assert (
         f"{kept} has or had the same text"
@@ -52,7 +52,7 @@ def test_a_copy_whose_original_was_deleted(store, leak, case):
     shutil.copy(leak, store / "copy.md")
     lore("memories")
     if case == "copy edited":
-        note(store, "copy", "Something else.")
+        write_memory(store, "copy", "Something else.")
     lore("forget", "claude-code:leak")
     if case == "original restored":
         lore("restore", "claude-code:leak")
@@ -62,7 +62,7 @@ def test_a_copy_whose_original_was_deleted(store, leak, case):
 
 def test_a_chain_of_renames_with_edits(home, store, leak):
     rename(store, "leak", "second")
-    note(store, "second", "Reworded.", "A key")
+    write_memory(store, "second", "Reworded.", "A key")
     lore("memories")
     write(store / "second.md", (store / "second.md").read_text().replace("second", "third"))
     rename(store, "second", "third")
@@ -76,7 +76,7 @@ def test_a_chain_of_renames_with_edits(home, store, leak):
 @pytest.mark.parametrize(("purged", "kept"), [("moved", "leak"), ("leak", "moved")])
 def test_a_name_that_was_used_again(store, leak, purged, kept):
     rename(store, "leak", "moved")
-    note(store, "leak", "Call a plumber.")
+    write_memory(store, "leak", "Call a plumber.")
     write(store / "MEMORY.md", "- [Other](other.md)\n- [Leak](leak.md) — Plumbing\n")
     lore("forget", f"claude-code:{purged}", "--purge")
     assert (store / f"{kept}.md").exists()
@@ -87,7 +87,7 @@ def test_a_name_that_was_used_again(store, leak, purged, kept):
 
 def test_the_memory_that_had_an_earlier_name_first_stays(store, leak):
     lore("forget", "other")
-    note(store, "other", "A new one.")
+    write_memory(store, "other", "A new one.")
     lore("memories")
     rename(store, "other", "moved")
     lore("forget", "moved", "--purge")

@@ -2,7 +2,17 @@ import shutil
 import time
 
 import pytest
-from helpers import git, lore, lore_json, names, new_repository, note, snapshot, store_of, write
+from helpers import (
+    git,
+    lore,
+    lore_json,
+    names,
+    new_repository,
+    snapshot,
+    store_of,
+    write,
+    write_memory,
+)
 from history_helpers import age, events, history_file
 
 from lore_hooks import recall
@@ -18,15 +28,15 @@ FIRST = ("added", "claude-code")
 @pytest.fixture
 def notes(store):
     for name in "abc":
-        age(note(store, name, f"Old {name}."), 10)
+        age(write_memory(store, name, f"Old {name}."), 10)
     age(write(store / "MEMORY.md", "- [A](a.md) — first\n"), 10)
     lore("memories")
 
 
 def test_the_log(store, notes):
     assert events() == [FIRST]
-    age(note(store, "a", "New a."), 5)
-    age(note(store, "d"), 2)
+    age(write_memory(store, "a", "New a."), 5)
+    age(write_memory(store, "d"), 2)
     (store / "b.md").unlink()
     (store / "c.md").touch()
     assert events() == [("deleted", "b"), ("added", "d"), ("changed", "a"), FIRST]
@@ -40,9 +50,9 @@ def test_the_log(store, notes):
 
 def test_diff_and_old_versions(store, notes):
     assert lore("diff").stdout == "No change is recorded.\n"
-    age(note(store, "a", "Middle a."), 5)
+    age(write_memory(store, "a", "Middle a."), 5)
     lore("memories")
-    note(store, "a", "New a.")
+    write_memory(store, "a", "New a.")
     write(store / "MEMORY.md", "- [A](a.md) — second\n")
     assert "\n-Middle a.\n+New a.\n" in lore("diff").stdout
     assert "\n-Old a.\n+New a.\n" in lore("diff", "a", "--since", "1 week").stdout
@@ -89,7 +99,7 @@ def test_it_outlives_the_cache_a_fresh_clone_and_a_move(home, repo, store, notes
     assert snapshot(store_of(moved)) == before
 
 
-def test_only_this_projects_notes_of_a_common_store_are_kept(home, repo, tmp_path):
+def test_only_this_projects_memories_of_a_common_store_are_kept(home, repo, tmp_path):
     folder = home / ".codex/memories/rollout_summaries"
     write(folder / "ours.md", f"cwd: {repo}\n\n# Ours\n")
     write(folder / "theirs.md", f"cwd: {new_repository(tmp_path / 'other')}\n\n# Theirs\n")
@@ -103,14 +113,14 @@ def test_an_unchanged_read_leaves_the_history_closed(store, notes, monkeypatch):
     monkeypatch.setattr(recorder, "record", lambda *arguments: calls.append(arguments))
     recall.refresh(open_project())
     assert calls == []
-    note(store, "a", "Changed, and longer.")
+    write_memory(store, "a", "Changed, and longer.")
     recall.refresh(open_project())
     assert len(calls) == 1
 
 
 def test_old_versions_expire_even_if_nothing_changes(store, notes, monkeypatch):
     monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 0)
-    note(store, "a", "New a.")
+    write_memory(store, "a", "New a.")
     (store / "b.md").unlink()
     now = time.time()
     for days, kept in ((0, 2), (89, 2), (91, 2), (92, 1)):
@@ -134,7 +144,7 @@ def test_a_store_that_a_move_left_behind_is_still_watched(repo, store, notes, mo
 
 def test_turning_it_off(home, store):
     lore("config", "set", "history.days", "0")
-    note(store, "a")
+    write_memory(store, "a")
     assert "history is off" in lore("log").stderr
     assert not (home / ".local/state/lore/history").exists()
     lore("config", "set", "history.days", "-1", status=2)
@@ -153,14 +163,14 @@ def test_a_damaged_history_is_set_aside(home, store, notes):
 
 def test_a_history_that_cannot_be_written_fails_no_read(home, store):
     write(home / ".local/state/lore/history", "in the way")
-    note(store, "a")
+    write_memory(store, "a")
     assert names() == ["a"]
     assert "history was not brought up to date" in lore("memories").stderr
 
 
 def test_the_notice_comes_once_and_never_to_an_agent(home, store):
     assert lore("memories").stderr == ""
-    note(store, "a")
+    write_memory(store, "a")
     done = lore("context")
     assert "history" not in done.stdout + done.stderr
     assert "lore config set --global history.days 0" in lore("memories").stderr

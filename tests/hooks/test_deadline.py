@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BIN, git, lore, note, run, stage, write
+from helpers import BIN, git, lore, run, stage, write, write_memory
 
 from lore_hooks.util import deadline
 
@@ -58,7 +58,7 @@ def test_the_limit_covers_the_first_steps(repo, function):
 
 
 def test_the_limit_covers_the_last_step(store):
-    note(store, "a")
+    write_memory(store, "a")
     assert stalled("post_checkout", "display.say", "waiting", "2").returncode == 0
 
 
@@ -72,7 +72,7 @@ def test_the_limit_is_two_seconds_unless_another_is_chosen(monkeypatch, value):
 
 
 def test_a_held_lock_costs_neither_the_commit_nor_the_reminder(repo, store):
-    note(store, "a", "See src/a.py.")
+    write_memory(store, "a", "See src/a.py.")
     lore("hooks", "install")
     lore("memories")
     stage(repo, {"src/a.py": "x"})
@@ -86,19 +86,19 @@ def test_a_held_lock_costs_neither_the_commit_nor_the_reminder(repo, store):
 
 
 def test_a_huge_message_file_gets_its_reminder_and_loses_it_again(repo, store, tmp_path):
-    note(store, "a", "See src/a.py.")
+    write_memory(store, "a", "See src/a.py.")
     stage(repo, {"src/a.py": "x"})
     before = HINT + "+1234567\n" * 4_000_000
     message = write(tmp_path / "message", before)
     run("lore-prepare-commit-msg", message)
-    assert message.read_text().startswith(HINT + "# |lore| Notes")
+    assert message.read_text().startswith(HINT + "# |lore| Memories")
     run("lore-prepare-commit-msg", message, "message")
     assert message.read_text() == before
 
 
-def test_a_note_about_a_key_file_is_no_trap(store):
+def test_a_memory_about_a_key_file_is_no_trap(store):
     steps = "".join(f"NOTE: step {number}. Why: it broke once.\n" for number in range(40))
-    note(store, "key", "It must begin with\n-----BEGIN RSA " + "PRIVATE KEY-----\n" + steps)
+    write_memory(store, "key", "It must begin with\n-----BEGIN RSA " + "PRIVATE KEY-----\n" + steps)
     lore("hooks", "install")
     assert git("switch", "-qc", "work").stderr == "lore: 1 memory for widget\n"
     assert "step 39" in lore("memories").stdout

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 import yaml
-from helpers import BIN, commit, git, lore, note, run, script, snapshot, stage, write
+from helpers import BIN, commit, git, lore, run, script, snapshot, stage, write, write_memory
 
 from lore_hooks.git.layout import find_layout
 from lore_hooks.installers import pre_commit, pre_commit_config
@@ -22,7 +22,7 @@ repos:
 
 @pytest.fixture(autouse=True)
 def one_memory(store):
-    note(store, "token", "Retry once, in src/token.py.")
+    write_memory(store, "token", "Retry once, in src/token.py.")
 
 
 def switch(status=0, **options):

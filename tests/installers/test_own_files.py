@@ -1,6 +1,6 @@
 """`uninstall --purge` deletes what lore made, and nothing else in its folders."""
 
-from helpers import git, lore, note, write
+from helpers import git, lore, write, write_memory
 
 from lore_hooks.project import open_project
 from lore_hooks.semantic import model
@@ -12,7 +12,7 @@ def files_in(folders):
 
 
 def test_only_lores_own_files_go(home, repo, store, tmp_path):
-    note(store, "a")
+    write_memory(store, "a")
     git("init", "--bare", tmp_path / "remote.git")
     lore("sync", "init", tmp_path / "remote.git")
     lore("sync")
@@ -25,7 +25,7 @@ def test_only_lores_own_files_go(home, repo, store, tmp_path):
     project_id = open_project().id
     earlier = [cache / "idle/123", cache / "widget-0123abcd.v1.sqlite3"]
     earlier += [state / "saved/widget-0123abcd/20240101T000000Z-0123ab/sub/a.md"]
-    for path in earlier + [model.folder / name for model in model.MODELS for name in FILES]:
+    for path in earlier + [one.folder / name for one in model.MODELS for name in FILES]:
         write(path, "lore's")
     tops = [cache, state, home / ".config/lore", repo / ".git/lore"]
     folders = [*tops, *(state / name / project_id for name in ("history", "projects", "saved"))]

@@ -5,7 +5,18 @@ import shutil
 
 import pytest
 from connect_helpers import EXISTING, status
-from helpers import BIN, commit, git, lore, new_repository, note, run, script, snapshot, write
+from helpers import (
+    BIN,
+    commit,
+    git,
+    lore,
+    new_repository,
+    run,
+    script,
+    snapshot,
+    write,
+    write_memory,
+)
 from terminal import lore_in_terminal
 
 FOLDERS = [".codex", ".claude", ".gemini", ".qwen", ".config/opencode", ".pi/agent"]
@@ -53,7 +64,7 @@ def test_setup_use_and_purge_leave_every_byte(home, tmp_path, repo, store, setti
         (home / ".pi/agent/extensions").mkdir()
         script(repo / ".git/hooks/post-checkout", "#!/bin/sh\ntrue")
         script(repo / ".git/hooks/prepare-commit-msg", "#!/usr/bin/env python\npass\n")
-    note(store, "token", "Never log in src/token.py.")
+    write_memory(store, "token", "Never log in src/token.py.")
     for folder in (repo, other):
         commit(folder, {"src/token.py": "x\n"})
     before = [state(home), without_gits_own(state(repo)), without_gits_own(state(other))]
@@ -62,12 +73,12 @@ def test_setup_use_and_purge_leave_every_byte(home, tmp_path, repo, store, setti
         assert (folder / ".git/hooks/post-checkout").exists()
         use(folder)
     assert lore("connect").stdout.split()[1::2] == ["connected"] * 6
-    assert "history of your notes" in lore("uninstall", "--purge", "--yes", cwd=tmp_path).stdout
+    assert "history of your memories" in lore("uninstall", "--purge", "--yes", cwd=tmp_path).stdout
     assert [state(home), without_gits_own(state(repo)), without_gits_own(state(other))] == before
 
 
 def test_a_config_folder_that_lore_made_goes_and_data_stays_without_purge(home, repo, store):
-    note(store, "a")
+    write_memory(store, "a")
     before = state(home), state(repo)
     lore("setup", "--yes")
     lore("config", "set", "--global", "commit.show", "off")
@@ -81,7 +92,7 @@ def test_a_config_folder_that_lore_made_goes_and_data_stays_without_purge(home, 
 
 @pytest.mark.parametrize("command", [["setup"], ["uninstall", "--purge"]])
 def test_nothing_changes_without_consent(home, repo, store, command):
-    note(store, "a")
+    write_memory(store, "a")
     if "uninstall" in command:
         lore("setup", "--yes")
     before = state(home), state(repo)
@@ -97,7 +108,7 @@ def test_nothing_changes_without_consent(home, repo, store, command):
 @pytest.mark.parametrize("body", ["Never log in src/token.py.", "Names no file."])
 def test_the_command_to_try_gives_a_reminder(repo, store, monkeypatch, body):
     commit(repo, {"src/token.py": "x\n"})
-    note(store, "secrecy", body, "Bearer tokens never reach the audit log")
+    write_memory(store, "secrecy", body, "Bearer tokens never reach the audit log")
     monkeypatch.chdir(repo / "src")
     command = lore("setup", "--yes").stdout.partition("Try:\n")[2].splitlines()[0]
     assert command.split()[:2] == ["lore", "relevant"]
@@ -157,7 +168,7 @@ def test_the_pre_commit_route(tmp_path, repo):
 
 
 def test_the_line_for_a_tracked_hook_is_anyones(repo, store):
-    note(store, "a")
+    write_memory(store, "a")
     git("config", "core.hooksPath", ".githooks")
     lines = [line for line in lore("hooks", "install").stdout.splitlines() if "|| true" in line]
     assert str(BIN) not in "".join(lines)
@@ -170,6 +181,6 @@ def test_the_line_for_a_tracked_hook_is_anyones(repo, store):
 
 
 def test_installing_the_hooks_indexes(home, store):
-    note(store, "a")
+    write_memory(store, "a")
     lore("hooks", "install")
     assert list((home / ".cache/lore").glob("*.sqlite3"))

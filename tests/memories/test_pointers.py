@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from helpers import lore, note, write
+from helpers import lore, write, write_memory
 
 from lore_hooks.memories import parser, pointers
 from lore_hooks.util import encoding
@@ -75,8 +75,8 @@ def test_a_doubtful_line_is_a_fact(fact):
     ],
 )
 def test_links_on_one_line_keep_their_own_descriptions(store, line, summaries):
-    os.utime(note(store, "a"), (0, 2))
-    os.utime(note(store, "b"), (0, 1))
+    os.utime(write_memory(store, "a"), (0, 2))
+    os.utime(write_memory(store, "b"), (0, 1))
     write(store / "MEMORY.md", line)
     shown = [row for row in lore("context").stdout.splitlines() if row.startswith(("- [a", "- [b"))]
     assert shown == [f"- [a] First — {summaries[0]}", f"- [b] Second — {summaries[1]}"]

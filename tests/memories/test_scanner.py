@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from helpers import lore, lore_json, names, note, write
+from helpers import lore, lore_json, names, write, write_memory
 
 from lore_hooks.memories import scanner
 
@@ -42,7 +42,7 @@ BAD_FILES = {
 
 @pytest.mark.parametrize("kind", BAD_FILES)
 def test_one_bad_file_costs_one_warning(told, store, kind):
-    note(store, "good")
+    write_memory(store, "good")
     BAD_FILES[kind](store / "bad.md")
     for _ in range(2):
         done = lore("memories", "--brief")
@@ -55,8 +55,8 @@ def test_a_file_gone_in_mid_scan(store, monkeypatch):
     from lore_hooks import recall
     from lore_hooks.project import open_project
 
-    note(store, "good")
-    gone, scan = note(store, "gone"), scanner.scan
+    write_memory(store, "good")
+    gone, scan = write_memory(store, "gone"), scanner.scan
     monkeypatch.setattr(scanner, "scan", lambda *a: (scan(*a), gone.unlink())[0])
     project = open_project()
     assert [memory.name for memory in recall.memories(project)] == ["good"]
@@ -71,7 +71,7 @@ def test_a_huge_store_is_refused(store):
 
 
 def test_a_store_that_is_a_link(store, tmp_path):
-    note(tmp_path / "dotfiles", "linked")
+    write_memory(tmp_path / "dotfiles", "linked")
     store.parent.mkdir(parents=True)
     store.symlink_to(tmp_path / "dotfiles")
     assert names() == ["linked"]

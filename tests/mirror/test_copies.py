@@ -1,4 +1,4 @@
-from helpers import note
+from helpers import write_memory
 
 from lore_hooks import agents, recall
 from lore_hooks.cli import render
@@ -13,11 +13,11 @@ def test_a_linked_copy_is_hidden_while_the_original_is_there(store, tmp_path, mo
     def ids():
         return [memory.id for memory in recall.memories(open_project())]
 
-    note(tmp_path / "team", "a")
+    write_memory(tmp_path / "team", "a")
     assert "from team" in next(render.whole(recall.memories(open_project())[0]))
-    original = note(store, "a")
+    original = write_memory(store, "a")
     assert ids() == ["claude-code:a"]
     original.unlink()
     assert ids() == ["linked@team:a"]
-    note(store, "a", "Another fact.")
+    write_memory(store, "a", "Another fact.")
     assert ids() == ["claude-code:a", "linked@team:a"]

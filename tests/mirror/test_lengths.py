@@ -1,4 +1,4 @@
-from helpers import mirrors, note
+from helpers import mirrors, write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -12,10 +12,10 @@ def score():
 
 
 def test_a_store_that_has_grown_scores_as_a_fresh_mirror_does(store):
-    note(store, "pool", "Drain the pool in a.py before a deploy of the service.")
+    write_memory(store, "pool", "Drain the pool in a.py before a deploy of the service.")
     score()
     for number in range(5):
-        note(store, f"n{number}", "A deploy of the service.")
+        write_memory(store, f"n{number}", "A deploy of the service.")
     grown = score()
     mirrors()[0].unlink()
     assert score() == grown

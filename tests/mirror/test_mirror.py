@@ -6,7 +6,7 @@ import threading
 from contextlib import closing, suppress
 
 import pytest
-from helpers import lore, mirrors, names, note, run, snapshot, write
+from helpers import lore, mirrors, names, run, snapshot, write, write_memory
 
 from lore_hooks import agents, recall
 from lore_hooks.memories import parser, scanner
@@ -21,38 +21,38 @@ def contents():
 
 
 def test_changes_show_at_once(store):
-    first = note(store, "a", "one")
+    first = write_memory(store, "a", "one")
     assert contents() == {"a": "one"}
-    note(store, "b", "two")
-    note(store, "a", "three")
+    write_memory(store, "b", "two")
+    write_memory(store, "a", "three")
     assert contents() == {"a": "three", "b": "two"}
     first.unlink()
     assert contents() == {"b": "two"}
 
 
 def test_an_edit_that_changes_no_timestamp(store, monkeypatch):
-    note(store, "a", "one")
+    write_memory(store, "a", "one")
     scan = scanner.scan(agents.find_stores(open_project())[0], print)
     monkeypatch.setattr(scanner, "scan", lambda *_: scan)
     monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 10**12)  # However slow this machine is.
     assert contents() == {"a": "one"}
-    note(store, "a", "two")
+    write_memory(store, "a", "two")
     assert contents() == {"a": "two"}
 
 
 def test_an_edit_that_puts_the_old_time_back(store, monkeypatch):
     monkeypatch.setattr(scanner, "SETTLE_NANOSECONDS", 0)
-    status = (path := note(store, "a", "one")).stat()
+    status = (path := write_memory(store, "a", "one")).stat()
     assert contents() == {"a": "one"}
     while path.stat().st_ctime_ns == status.st_ctime_ns:
-        os.utime(note(store, "a", "two"), ns=(status.st_atime_ns, status.st_mtime_ns))
+        os.utime(write_memory(store, "a", "two"), ns=(status.st_atime_ns, status.st_mtime_ns))
     assert contents() == {"a": "two"}
 
 
 def test_unchanged_files_are_not_parsed_again(store, monkeypatch):
-    note(store, "a")
+    write_memory(store, "a")
     contents()
-    note(store, "b")
+    write_memory(store, "b")
     parsed, parse = [], parser.parse
     monkeypatch.setattr(parser, "parse", lambda k, *a, **kw: parsed.append(k) or parse(k, *a, **kw))
     contents()
@@ -62,27 +62,27 @@ def test_unchanged_files_are_not_parsed_again(store, monkeypatch):
 
 def test_deleted_text_does_not_linger(store):
     for number in range(30):
-        note(store, f"kept{number}", f"filler {number} " * 300)
-    note(store, "edited", "quetzalcoatl src/xylophone.py")
-    gone = note(store, "gone", "zymurgist " * 2000)
+        write_memory(store, f"kept{number}", f"filler {number} " * 300)
+    write_memory(store, "edited", "quetzalcoatl src/xylophone.py")
+    gone = write_memory(store, "gone", "zymurgist " * 2000)
     contents()
     assert b"zymurgist" in mirrors()[0].read_bytes()
     gone.unlink()
-    note(store, "edited", "plain")
+    write_memory(store, "edited", "plain")
     contents()
     (mirror,) = mirrors()
     assert not [w for w in (b"ymurgist", b"uetzalcoatl", b"ylophon") if w in mirror.read_bytes()]
 
 
 def test_the_mirror_goes_with_the_last_memory(store):
-    path = note(store, "a")
+    path = write_memory(store, "a")
     contents()
     path.unlink()
     assert (contents(), mirrors()) == ({}, [])
 
 
 def test_the_mirror_is_private(store):
-    note(store, "a")
+    write_memory(store, "a")
     contents()
     assert mirrors()[0].stat().st_mode & 0o077 == 0
 
@@ -90,7 +90,7 @@ def test_the_mirror_is_private(store):
 def test_reading_writes_nothing_to_the_agent(repo, store, home):
     lore("memories")
     assert not (home / ".claude").exists()
-    note(store, "a")
+    write_memory(store, "a")
     before = snapshot(home / ".claude", times=True)
     for command in ("memories", "show a", "search a", "relevant x", "context", "doctor"):
         lore(*command.split(), status=None)
@@ -117,7 +117,7 @@ DAMAGE = {
 
 @pytest.mark.parametrize("kind", DAMAGE)
 def test_a_damaged_mirror_costs_nothing(store, kind):
-    note(store, "a", "needle")
+    write_memory(store, "a", "needle")
     contents()
     DAMAGE[kind](mirrors()[0])
     assert names("search", "needle") == ["a"]
@@ -125,18 +125,18 @@ def test_a_damaged_mirror_costs_nothing(store, kind):
 
 
 def test_a_locked_mirror_gives_a_fresh_answer(store):
-    note(store, "a")
+    write_memory(store, "a")
     contents()
     with closing(sqlite3.connect(mirrors()[0], isolation_level=None)) as db:
         db.execute("BEGIN EXCLUSIVE")
-        note(store, "b")
+        write_memory(store, "b")
         assert names() == ["a", "b"]
 
 
 def test_without_a_cache_or_state_folder(repo, store, home):
     write(home / ".cache", "a file")
     write(repo / ".git/lore", "a file")
-    note(store, "a", session="s1")
+    write_memory(store, "a", session="s1")
     assert names() == ["a"]
 
 
@@ -159,7 +159,7 @@ def test_a_bug_is_not_taken_for_damage(store, monkeypatch, indexed, error):
     def broken(*_):
         raise error("a bug")
 
-    note(store, "a", "See src/a.py and 项目.")
+    write_memory(store, "a", "See src/a.py and 项目.")
     write(store / "empty.md", "")
     contents()
     monkeypatch.setattr(relevance, "rank", broken)
@@ -170,9 +170,9 @@ def test_a_bug_is_not_taken_for_damage(store, monkeypatch, indexed, error):
 
 
 def test_readers_wait_for_one_that_is_at_work(store, monkeypatch):
-    note(store, "a")
+    write_memory(store, "a")
     contents()
-    note(store, "b")
+    write_memory(store, "b")
     run_once = database._run
     places = []
     with closing(sqlite3.connect(mirrors()[0], isolation_level=None)) as other:
@@ -193,7 +193,7 @@ def test_readers_wait_for_one_that_is_at_work(store, monkeypatch):
 def test_four_readers_of_a_cold_mirror_index_it_once(store, monkeypatch, indexed):
     monkeypatch.setattr(database, "LOCK_SECONDS", 600)
     for number in range(40):
-        note(store, f"n{number}")
+        write_memory(store, f"n{number}")
     readers = [threading.Thread(target=contents) for _ in range(4)]
     for reader in readers:
         reader.start()
@@ -207,11 +207,11 @@ def as_older_mirror(mirror):
 
 
 def test_an_older_mirror_stays_until_it_holds_deleted_text(store):
-    note(store, "kept")
-    gone = note(store, "gone")
+    write_memory(store, "kept")
+    gone = write_memory(store, "gone")
     contents()
     older = as_older_mirror(mirrors()[0])
-    note(store, "new")
+    write_memory(store, "new")
     contents()
     assert older.exists()
     gone.unlink()
@@ -220,16 +220,16 @@ def test_an_older_mirror_stays_until_it_holds_deleted_text(store):
 
 
 def test_an_older_mirror_goes_with_the_last_memory(store):
-    path = note(store, "a")
+    path = write_memory(store, "a")
     contents()
     as_older_mirror(mirrors()[0])
     path.unlink()
     assert (contents(), mirrors()) == ({}, [])
 
 
-def test_a_hook_reads_the_start_of_a_huge_note_and_a_search_the_rest(store):
+def test_a_hook_reads_the_start_of_a_huge_memory_and_a_search_the_rest(store):
     log = "".join(f"- run {number} of src/job{number}.py failed\n" for number in range(10_000))
-    note(store, "log", log + "needle")
+    write_memory(store, "log", log + "needle")
     assert run("lore-post-checkout", "a", "b", "1").stderr == "lore: 1 memory for widget\n"
     assert b"needle" not in mirrors()[0].read_bytes()
     assert names("search", "needle") == ["log"]
@@ -244,8 +244,8 @@ def test_scrubbing_that_is_cut_short_carries_on(store, monkeypatch):
             raise KeyboardInterrupt
 
     for number in range(40):
-        note(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(300)))
-    gone = note(store, "gone", "zymurgist")
+        write_memory(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(300)))
+    gone = write_memory(store, "gone", "zymurgist")
     contents()
     gone.unlink()
     pause = refresh.Update.pause

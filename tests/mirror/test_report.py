@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from helpers import lore, note, slug, write
+from helpers import lore, slug, write, write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -21,7 +21,7 @@ def refreshed():
 
 @pytest.fixture
 def known(store):
-    note(store, "a")
+    write_memory(store, "a")
     write(store / "MEMORY.md", "- [a](a.md)\n")
     assert refreshed() == {"added": BOTH}
     return store
@@ -31,8 +31,8 @@ def test_added_changed_and_deleted(known):
     assert refreshed() == {}
     os.utime(known / "a.md", (0, 0))
     assert refreshed() == {}
-    note(known, "a", "Other.")
-    note(known, "b")
+    write_memory(known, "a", "Other.")
+    write_memory(known, "b")
     write(known / "MEMORY.md", "- [b](b.md)\n")
     assert refreshed() == {"added": ["claude-code:b"], "changed": BOTH}
     (known / "b.md").unlink()
@@ -40,7 +40,7 @@ def test_added_changed_and_deleted(known):
 
 
 def test_a_wiped_agent_folder_is_deleted(known, repo, home):
-    note(home / ".qwen/projects" / slug(repo) / "memory", "q")
+    write_memory(home / ".qwen/projects" / slug(repo) / "memory", "q")
     refreshed()
     shutil.rmtree(home / ".qwen")
     assert refreshed() == {"deleted": ["qwen-code:q"]}
@@ -76,7 +76,7 @@ def test_a_file_that_cannot_be_read(known):
 def test_a_store_that_is_no_longer_trusted(repo, home):
     trust = {"projects": {str(repo): {"hasTrustDialogAccepted": True}}}
     write(home / ".claude.json", json.dumps(trust))
-    path = note(repo / ".claude/agent-memory/reviewer", "a")
+    path = write_memory(repo / ".claude/agent-memory/reviewer", "a")
     refreshed()
     write(home / ".claude.json", "{}")
     path.unlink()

@@ -1,4 +1,4 @@
-"""Have the real Serena and Kilo save notes. Neither needs a model for that."""
+"""Have the real Serena and Kilo save memories. Neither needs a model for that."""
 
 import json
 import subprocess

@@ -4,13 +4,13 @@ from contextlib import contextmanager
 
 import drivers
 import model
-from helpers import BIN, lore, note, script, write
+from helpers import BIN, lore, script, write, write_memory
 
 READ = ("lore:memory_read", {"name": "a"})
 
 
 def test_opencode_sends_one_system_message(home, repo, store, monkeypatch):
-    note(store, "a", description="HOOK-OF-THE-NOTE")
+    write_memory(store, "a", description="HOOK-OF-THE-NOTE")
     lore("connect", "opencode")
     models = []
 
@@ -28,7 +28,7 @@ def test_opencode_sends_one_system_message(home, repo, store, monkeypatch):
 
 
 def test_codex_waits_for_a_slow_server_in_toml_1_1(home, repo, store, tmp_path):
-    note(store, "a", "BODY-OF-THE-NOTE")
+    write_memory(store, "a", "BODY-OF-THE-NOTE")
     path = write(home / ".codex/config.toml", "tui = {\n  animations = false, # 1.1\n}\n")
     lore("connect", "codex")
     # So slow that Codex starts it twice, which takes over a minute in all.
@@ -38,7 +38,7 @@ def test_codex_waits_for_a_slow_server_in_toml_1_1(home, repo, store, tmp_path):
 
 
 def test_the_server_follows_claude_into_a_worktree_and_back(home, repo, store):
-    note(store, "a")
+    write_memory(store, "a")
     write(repo / "README.md", "Changed in the main checkout only.\n")
     lore("connect", "claude")
     ask = ("lore:lore_relevant_memories", {})

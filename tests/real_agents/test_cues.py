@@ -5,7 +5,7 @@ from functools import partial
 
 import drivers
 import model
-from helpers import BIN, TOKEN, lore, lore_json, note, snapshot, write
+from helpers import BIN, TOKEN, lore, lore_json, snapshot, write, write_memory
 
 ROW = {"name": "claude-code:retry", "scope": "specific", "paths": ["auth/*"], "words": ["retries"]}
 ANSWER = f"Here they are:\n```json\n{json.dumps(ROW)}\n```\nAnything else?"
@@ -16,11 +16,11 @@ def answering(wire):
 
 
 def check(home, repo, store, served, command, env):
-    note(store, "retry", f"BODY-OF-THE-NOTE {TOKEN}")
+    write_memory(store, "retry", f"BODY-OF-THE-NOTE {TOKEN}")
     before = snapshot(repo, times=False).keys()
     env = drivers._environment(home) | env
     env["PATH"] += f":{BIN}"
-    assert "1 of 1 note" in lore("cues", "write", "--", *command, env=env).stdout
+    assert "1 of 1 memory" in lore("cues", "write", "--", *command, env=env).stdout
     (row,) = lore_json("cues")
     assert (row["paths"], row["words"], row["status"]) == (["auth/*"], ["retries"], "current")
     assert served.prompt().count("BODY-OF-THE-NOTE") == 1

@@ -1,4 +1,4 @@
-"""Notes that the real Claude Code wrote come back from the history."""
+"""Memories that the real Claude Code wrote come back from the history."""
 
 import shutil
 
@@ -26,7 +26,7 @@ def claude_fills(home, repo, store):
     lore("memories")
 
 
-def test_a_note_that_claude_code_rewrote_comes_back(home, repo, store):
+def test_a_memory_that_claude_code_rewrote_comes_back(home, repo, store):
     claude_fills(home, repo, store)
     before = snapshot(store)
     path = store / "staging-db.md"

@@ -2,11 +2,11 @@
 
 import drivers
 from connecting import connect
-from helpers import lore, new_repository, note
+from helpers import lore, new_repository, write_memory
 
 
 def test_a_shared_preference_reaches_codex_elsewhere(home, repo, store, tmp_path):
-    note(store, "terse", "BODY-OF-TERSE", description="HOOK-OF-TERSE", kind="feedback")
+    write_memory(store, "terse", "BODY-OF-TERSE", description="HOOK-OF-TERSE", kind="feedback")
     other = new_repository(tmp_path / "gadget")
     connect("codex", home, other)
     assert "HOOK-OF-TERSE" not in drivers.codex(home, other).prompt

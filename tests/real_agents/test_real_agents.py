@@ -6,7 +6,7 @@ import os
 import drivers
 import pytest
 from connecting import connect
-from helpers import BIN, git, lore, lore_json, note, slug, write
+from helpers import BIN, git, lore, lore_json, slug, write, write_memory
 from layouts import CASES, SWITCHES, switched
 
 from lore_hooks.agents import shared
@@ -107,8 +107,10 @@ def test_the_index_arrives_once_and_bodies_on_demand(agent, home, repo):
 @pytest.mark.parametrize("agent", ["codex", "gemini", "pi"])
 def test_a_large_store_is_not_cut_by_the_client(agent, home, repo, store):
     for number in range(150):
-        note(store, f"n{number}", "Some words. " * 250, f"Fact {number}, " + "described " * 12)
-    note(store, "long", "长い text " * 10_000)
+        write_memory(
+            store, f"n{number}", "Some words. " * 250, f"Fact {number}, " + "described " * 12
+        )
+    write_memory(store, "long", "长い text " * 10_000)
     connect(agent, home, repo, tools=("memory_read", "lore_get_memories"))
     calls = [("lore:lore_get_memories", {}), ("lore:memory_read", {"name": "long"})]
     run = getattr(drivers, agent)(home, repo, calls)

@@ -5,7 +5,7 @@ import shutil
 import drivers
 import pytest
 import source_drivers
-from helpers import git, lore, lore_json, new_repository, note, write
+from helpers import git, lore, lore_json, new_repository, write, write_memory
 
 from lore_hooks.agents import kilo, qwen, serena
 from lore_hooks.project import open_project
@@ -52,8 +52,8 @@ def test_kilo_writes_in_a_worktree_and_lore_reads(moved, home, tmp_path, monkeyp
 
 
 def test_qwen_code_uses_the_same_folders_in_the_repository(home, repo):
-    note(repo / ".qwen/team-memory", "ours")
-    note(repo / ".qwen/memory", "near")
+    write_memory(repo / ".qwen/team-memory", "ours")
+    write_memory(repo / ".qwen/memory", "near")
     env = {"QWEN_CODE_MEMORY_TEAM": "1", "QWEN_CODE_MEMORY_LOCAL": "1"}
     prompt = drivers.qwen(home, repo, env=env).prompt
     for folder in (repo / ".qwen/team-memory", repo / ".qwen/memory", *qwen.AGENT.user_folders()):

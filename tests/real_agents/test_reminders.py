@@ -1,4 +1,4 @@
-"""A note reaches each real agent when it touches the note's subject."""
+"""A memory reaches each real agent when it touches the memory's subject."""
 
 import json
 
@@ -83,7 +83,7 @@ def counts(run, text):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_a_note_comes_once_with_the_file_that_it_warns_about(agent, home, repo):
+def test_a_memory_comes_once_with_the_file_that_it_warns_about(agent, home, repo):
     connect(agent, home, repo)
     ledger = read(agent, repo / "src/ledger.py")
     calls = [read(agent, repo / "src/colours.py"), ledger, ledger]
@@ -94,7 +94,9 @@ def test_a_note_comes_once_with_the_file_that_it_warns_about(agent, home, repo):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_a_prompt_a_write_and_a_command_remind_but_not_of_an_opened_note(agent, home, repo, store):
+def test_a_prompt_a_write_and_a_command_remind_but_not_of_an_opened_memory(
+    agent, home, repo, store
+):
     warn(store, "asked", "src/asked.py", "BODY-FOR-THE-PROMPT")
     warn(store, "written", "src/written.py", "BODY-FOR-THE-WRITE")
     warn(store, "listed", "src/listed.py", "BODY-FOR-THE-COMMAND")
@@ -117,7 +119,7 @@ def test_a_prompt_a_write_and_a_command_remind_but_not_of_an_opened_note(agent, 
 
 @pytest.mark.parametrize("agent", WRITERS)
 def test_an_edit_reminds(agent, home, repo, store):
-    # An event brings two notes at most, so the third waits for the edit.
+    # An event brings two memories at most, so the third waits for the edit.
     for name in ("second", "third"):
         warn(store, name, "src/ledger.py", f"{BODY} {name}")
     connect(agent, home, repo)

@@ -6,7 +6,7 @@ from machines import Machine, bare
 NOTE = "---\nname: staging\ndescription: Staging\nmetadata:\n  type: project\n---\n\nPort 5433.\n"
 
 
-def test_a_note_reaches_claude_code_under_another_home_and_path(tmp_path, repo):
+def test_a_memory_reaches_claude_code_under_another_home_and_path(tmp_path, repo):
     remote = bare(tmp_path / "notes.git")
     laptop, desktop = (Machine(tmp_path / name, repo, remote) for name in ("laptop", "desktop"))
     files = {"staging.md": NOTE, "MEMORY.md": "- [Staging](staging.md) — HOOK-OF-STAGING\n"}

@@ -10,7 +10,20 @@ from pathlib import Path
 
 import anyio
 import pytest
-from helpers import BIN, TOKEN, call, git, lore, lore_json, names, note, run, server, stage, write
+from helpers import (
+    BIN,
+    TOKEN,
+    call,
+    git,
+    lore,
+    lore_json,
+    names,
+    run,
+    server,
+    stage,
+    write,
+    write_memory,
+)
 from terminal import in_terminal
 
 from lore_hooks.semantic import model as semantic_model
@@ -53,7 +66,7 @@ def model(downloaded):
 @pytest.fixture
 def enabled(model, store, told):
     for name, body in NOTES.items():
-        note(store, name, body, description=body)
+        write_memory(store, name, body, description=body)
     lore("semantic", "enable", "--model", model)
 
 
@@ -96,7 +109,7 @@ def test_vectors_are_those_of_sentence_transformers(published, monkeypatch):
 
 
 @pytest.mark.parametrize("query", BACKUP_QUERIES)
-def test_a_note_is_found_from_another_language(enabled, query):
+def test_a_memory_is_found_from_another_language(enabled, query):
     assert lore_json("search", "--words", query) == []
     best = lore_json("search", query)[0]
     assert (best["name"], best["match"]) == ("backups", "meaning")
@@ -111,7 +124,7 @@ def test_what_the_store_lacks_does_not_look_answered(enabled):
 def test_a_vector_goes_with_its_text_at_any_read(enabled, store, home):
     path, before = vectors(home)
     (store / "backups.md").unlink()
-    note(store, "login", "Rewritten.")
+    write_memory(store, "login", "Rewritten.")
     lore("memories")
     gone = before - vectors(home)[1]
     assert len(gone) == 2
@@ -126,28 +139,28 @@ def test_a_secret_does_not_shape_a_vector(enabled, store, home):
     _, before = vectors(home)
     found = []
     for token in (TOKEN, TOKEN[:-4] + "Zz99"):
-        note(store, "key", f"The token is {token}")
+        write_memory(store, "key", f"The token is {token}")
         lore("semantic", "enable")
         found.append(vectors(home)[1] - before)
     assert found[0] == found[1] != set()
 
 
-def test_with_many_new_notes_a_search_says_so_and_catches_up(enabled, store):
+def test_with_many_new_memories_a_search_says_so_and_catches_up(enabled, store):
     for number in range(15):
-        note(store, f"new-{number}", f"Fact number {number}.")
+        write_memory(store, f"new-{number}", f"Fact number {number}.")
     done = lore("search", BACKUP_QUERIES[0])
     assert done.stdout.startswith("backups")
-    assert "5 notes of 20 could be searched only by words" in done.stderr
+    assert "5 memories of 20 could be searched only by words" in done.stderr
     assert lore("search", BACKUP_QUERIES[0]).stderr == ""
 
 
 def test_a_terminal_gets_the_answer_and_then_waits_for_the_rest(enabled, store, home):
     for number in range(25):
-        note(store, f"new-{number}", f"Fact number {number}.")
+        write_memory(store, f"new-{number}", f"Fact number {number}.")
     write(store / "binary.md", b"\0")
     shown = in_terminal(BIN / "lore", "search", BACKUP_QUERIES[0]).text
     assert shown.count("binary.md") == 1
-    assert shown.index("backups") < shown.index("Embedding notes")
+    assert shown.index("backups") < shown.index("Embedding memories")
     assert len(vectors(home)[1]) == len(NOTES) + 25
 
 
@@ -160,11 +173,11 @@ def test_all_projects_are_searched_by_meaning(enabled, repo, tmp_path):
 @pytest.mark.anyio
 async def test_the_server_finds_by_meaning_and_catches_up_by_itself(enabled, store, home):
     for number in range(25):
-        note(store, f"new-{number}", f"Fact number {number}.")
+        write_memory(store, f"new-{number}", f"Fact number {number}.")
     async with server() as client:
         result = await call(client, "lore_search_memories", query=BACKUP_QUERIES[0])
         assert result["memories"][0]["match"] == "meaning"
-        assert "15 notes of 30" in result["warnings"][0]
+        assert "15 memories of 30" in result["warnings"][0]
         with anyio.fail_after(300):
             while len(vectors(home)[1]) < 30:
                 await anyio.sleep(0.1)
@@ -206,12 +219,12 @@ def test_vectors_that_cannot_be_kept_or_deleted_are_reported(enabled, home):
 def test_another_model_does_not_use_these_vectors(enabled, model, tmp_path):
     other = copy_with(model, tmp_path / "other", "1_Pooling/config.json", "{}")
     lore("config", "set", "semantic.model", other)
-    assert "0 of 5 notes" in lore("semantic", "status").stdout
+    assert "0 of 5 memories" in lore("semantic", "status").stdout
 
 
 def test_hooks_never_load_the_model(enabled, repo, store):
     lore("hooks", "install")
-    note(store, "backups", "Changed: see backup.py")
+    write_memory(store, "backups", "Changed: see backup.py")
     stage(repo, {"backup.py": "database"})
     for command in (["commit", "-m", "database"], ["switch", "-c", "other"]):
         loaded = git(*command, env={"PYTHONVERBOSE": "1"}).stderr

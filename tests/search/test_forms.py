@@ -1,5 +1,5 @@
 import pytest
-from helpers import note
+from helpers import write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -20,7 +20,7 @@ from lore_hooks.project import open_project
     ],
 )
 def test_the_form_that_is_found_is_highlighted(store, typed, written):
-    note(store, "one", f"About {written} here.")
+    write_memory(store, "one", f"About {written} here.")
     (hit,), _ = recall.search(open_project(), typed, 10)
     snippet = hit.snippet
     assert [snippet.text[start:end] for start, end in snippet.highlights] == [written]

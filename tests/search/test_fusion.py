@@ -9,18 +9,18 @@ def words(coverage, guesses=None):
 
 
 def store(closest, others=0.55):
-    """Fifty notes about as close as each other, and note 0."""
+    """Fifty memories about as close as each other, and memory 0."""
     return {rowid: others + rowid % 5 / 100 for rowid in range(1, 51)} | {0: closest}
 
 
-def test_a_note_that_stands_out_by_meaning_is_an_answer():
+def test_a_memory_that_stands_out_by_meaning_is_an_answer():
     fused = matching.fuse(words({}), store(0.75), None)
     assert fused.rowids[0] == 0
     assert fused.weak == set(fused.rowids[1:])
     assert len(fused.weak) == matching.FUSION_MAX_WEAK
 
 
-def test_the_closest_note_is_weak_unless_it_is_both_close_and_ahead():
+def test_the_closest_memory_is_weak_unless_it_is_both_close_and_ahead():
     for cosines in (store(0.75, others=0.7), store(0.5, others=0.2)):
         fused = matching.fuse(words({}), cosines, None)
         assert fused.rowids[0] == 0
@@ -33,7 +33,7 @@ def test_a_partial_match_of_words_is_weak_if_its_meaning_is_far():
     assert 0 not in matching.fuse(words({0: 0.9}), store(0.57), None).weak
 
 
-def test_a_note_without_a_vector_is_judged_by_its_words():
+def test_a_memory_without_a_vector_is_judged_by_its_words():
     fused = matching.fuse(words({99: 0.5}), store(0.57), None)
     assert 99 in set(fused.rowids) - fused.weak
 

@@ -1,7 +1,7 @@
 """A floor under the ranking, on a small made-up store. `make quality` measures real ones."""
 
 import pytest
-from helpers import note
+from helpers import write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -48,7 +48,7 @@ CUES = {
     "money": (["billing/*"], ["float("]),
     "clocks": (["reports/*"], ["datetime.now()"]),
 }
-# A path, the added lines, and the note that matters.
+# A path, the added lines, and the memory that matters.
 CHANGES = [
     (
         "billing/webhooks.py",
@@ -76,7 +76,7 @@ CHANGES = [
 @pytest.mark.parametrize(("has_cues", "least_found"), [(False, 5), (True, 7)])
 def test_the_floor(store, has_cues, least_found):
     for name, (description, body) in NOTES.items():
-        note(store, name, body, description)
+        write_memory(store, name, body, description)
     if has_cues:
         written = {
             f"claude-code:{name}": cues.Cues("specific", paths, words, [], "")

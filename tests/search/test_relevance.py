@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import commit, git, lore, lore_json, mirrors, note, stage, write
+from helpers import commit, git, lore, lore_json, mirrors, stage, write, write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -11,11 +11,13 @@ from lore_hooks.search.change import Change
 
 @pytest.fixture
 def notes(store):
-    note(store, "token", "Retry once on 401, in src/auth/token.py. See README.md.")
-    note(store, "cookies", "SameSite stays Lax: auth/cookies.py sets it. See README.md.")
-    note(store, "pool", "Never raise MAX_POOL_SIZE or call drainPool twice. See README.md.")
+    write_memory(store, "token", "Retry once on 401, in src/auth/token.py. See README.md.")
+    write_memory(store, "cookies", "SameSite stays Lax: auth/cookies.py sets it. See README.md.")
+    write_memory(store, "pool", "Never raise MAX_POOL_SIZE or call drainPool twice. See README.md.")
     for number in range(9):
-        note(store, f"other{number}", f"Topic{number} is settled, as README.md explains at length.")
+        write_memory(
+            store, f"other{number}", f"Topic{number} is settled, as README.md explains at length."
+        )
 
 
 def reasons(*arguments, **options):
@@ -51,7 +53,7 @@ def test_staged_first_and_else_the_branch(repo, notes):
 def test_outside_a_repository_it_says_why(tmp_path):
     from helpers import store_of
 
-    note(store_of(tmp_path), "a")
+    write_memory(store_of(tmp_path), "a")
     assert "not a git repository" in lore("relevant").stderr
 
 
@@ -63,10 +65,10 @@ def test_a_split_index(repo, notes):
     assert list(reasons("--staged")) == ["token"]
 
 
-def test_a_path_that_a_few_notes_name_is_enough(repo, store, notes):
+def test_a_path_that_a_few_memories_name_is_enough(repo, store, notes):
     for number in range(3):
-        note(store, f"bare{number}", f"Something about token.py and topic{number}. " * 3)
-    note(store, "second", "Long ago, and for other reasons, src/auth/token.py was slow.")
+        write_memory(store, f"bare{number}", f"Something about token.py and topic{number}. " * 3)
+    write_memory(store, "second", "Long ago, and for other reasons, src/auth/token.py was slow.")
     assert {"token", "second"} <= reasons("src/auth/token.py").keys()
     stage(repo, {"src/auth/token.py": "x = 1\n"})
     assert {"token", "second"} <= reasons().keys()
@@ -75,13 +77,15 @@ def test_a_path_that_a_few_notes_name_is_enough(repo, store, notes):
 def test_three_by_default(store, notes):
     paths = [f"lib/part{number}.py" for number in range(5)]
     for number, path in enumerate(paths):
-        note(store, f"part{number}", f"Mind {path}.")
+        write_memory(store, f"part{number}", f"Mind {path}.")
     assert (len(reasons(*paths)), len(reasons(*paths, "--limit", "9"))) == (3, 5)
 
 
 def test_a_tracked_memory_is_not_reminded_of_its_own_commit(repo, notes):
     lore("config", "set", "trusted", "true")
-    note(repo / ".claude/agent-memory/reviewer", "zebra", "Call flushZebraCache in src/zebra.py.")
+    write_memory(
+        repo / ".claude/agent-memory/reviewer", "zebra", "Call flushZebraCache in src/zebra.py."
+    )
     stage(repo, {"src/zebra.py": "flushZebraCache()"})
     assert list(reasons("--staged")) == []
     git("reset", "--", ".claude")
@@ -95,10 +99,10 @@ def test_a_path_that_all_name_is_no_reminder_but_lists_them_when_asked_for(repo,
     assert "showing 3 of 12" in lore("relevant", "README.md").stderr
 
 
-def test_more_notes_name_a_path_than_are_ever_measured(store, monkeypatch):
+def test_more_memories_name_a_path_than_are_ever_measured(store, monkeypatch):
     monkeypatch.setattr(signals, "MAX_CANDIDATES", 2)
     for number in range(8):
-        note(store, f"n{number}", "Mind the Dockerfile.")
+        write_memory(store, f"n{number}", "Mind the Dockerfile.")
     change = Change(["Dockerfile"], named=["Dockerfile"])
     assert len(recall.relevant(open_project(), lambda: change)) == 8
 
@@ -109,7 +113,9 @@ def test_the_index_is_never_a_reminder(store, notes):
 
 
 def test_what_the_change_is_for_counts(repo, store, notes):
-    note(store, "uploads", "Back off before retrying.", description="Failed uploads are retried")
+    write_memory(
+        store, "uploads", "Back off before retrying.", description="Failed uploads are retried"
+    )
     stage(repo, {"net.py": "x = 1\n"})
     assert reasons() == {}
     assert reasons("--about", "retry failed uploads") == {
@@ -123,12 +129,12 @@ def give_cues(name, scope="specific", paths=(), words=(), tasks=()):
 
 
 def test_cues_bring_up_a_rule_that_shares_no_word(repo, store, notes):
-    note(store, "sound", "Never start audio without a tap.", kind="feedback")
+    write_memory(store, "sound", "Never start audio without a tap.", kind="feedback")
     stage(repo, {"ui/Player.swift": "self.ISPLAYING = true\n"})
     assert reasons() == {}
     give_cues("sound", paths=["ui/*"], words=["isPlaying = true"])
     assert reasons() == {"sound": "adds isPlaying = true, which it warns about"}
-    note(store, "sound", "Reworded since.")
+    write_memory(store, "sound", "Reworded since.")
     mirrors()[0].unlink()
     commit(repo, {})
     stage(repo, {"ui/Player.swift": ""})
@@ -136,24 +142,24 @@ def test_cues_bring_up_a_rule_that_shares_no_word(repo, store, notes):
     assert reasons("ui/Other.swift") == {"sound": "applies to ui/Other.swift"}
 
 
-def test_a_note_without_cues_competes_with_those_that_have_them(repo, notes):
+def test_a_memory_without_cues_competes_with_those_that_have_them(repo, notes):
     stage(repo, {"db.py": "MAX_POOL_SIZE = 50\ndrain_pool()\n"})
     before = lore_json("relevant")
     give_cues("token", paths=["src/auth/*"], words=["refresh_token"])
     assert lore_json("relevant") == before != []
 
 
-def test_listed_paths_always_bring_a_note_up(repo, store, notes):
+def test_listed_paths_always_bring_a_memory_up(repo, store, notes):
     for number in range(4):
         lore("remember", f"rule{number}", "-d", "d", "Unrelated.", "--path", "db/**/*.{sql,py}")
     stage(repo, {"db/x.sql": "select 1", "db.py": "MAX_POOL_SIZE = 50\ndrain_pool()\n"})
     reason = "lists db/**/*.{sql,py} in its paths, which matches db/x.sql"
     assert list(reasons().values()) == [reason] * 4
     lore("hooks", "install")
-    assert "4 notes about this commit" in git("commit", "-m", "x").stderr
+    assert "4 memories about this commit" in git("commit", "-m", "x").stderr
 
 
-def test_a_muted_note_is_in_no_reminder_but_stays_in_lists(repo, notes):
+def test_a_muted_memory_is_in_no_reminder_but_stays_in_lists(repo, notes):
     lore("hooks", "install")
     git("switch", "-c", "work")
     lore("remember", "rule", "-d", "ADVICE", "Body.", "--path", "src/*")

@@ -1,5 +1,5 @@
 import pytest
-from helpers import lore, lore_json, note, write
+from helpers import lore, lore_json, write, write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -23,7 +23,7 @@ NOTES = {
 @pytest.fixture
 def notes(store):
     for number, body in enumerate(NOTES.values()):
-        note(store, f"n{number}", body, description=list(NOTES)[number].upper()[::-1])
+        write_memory(store, f"n{number}", body, description=list(NOTES)[number].upper()[::-1])
 
 
 def search(query, **options):
@@ -87,21 +87,23 @@ def test_an_empty_query_is_a_usage_error(notes):
 
 def test_what_the_store_lacks_does_not_look_answered(store):
     for number in range(8):
-        note(store, f"n{number}", "The deploy goes to staging.")
+        write_memory(store, f"n{number}", "The deploy goes to staging.")
     hits = lore_json("search", "kubernetes helm ingress deploy")
     assert [hit["weak"] for hit in hits] == [True] * 3
     assert lore("search", "kubernetes helm ingress deploy").stdout.count("(weak match)") == 3
 
 
 def test_the_index_does_not_crowd_out_its_facts(store):
-    note(store, "fact", "Staging is on port 5544.")
+    write_memory(store, "fact", "Staging is on port 5544.")
     write(store / "MEMORY.md", "- [Staging port](fact.md) — staging port\n- Use tabs.\n")
     assert [hit.memory.name for hit in search("staging port")] == ["fact"]
     assert [hit.memory.name for hit in search("tabs")] == ["MEMORY"]
 
 
 def test_snippet_shows_the_match_in_a_long_body(store):
-    note(store, "long", "Filler words. " * 200 + "The Éclair needle is here. " + "More. " * 200)
+    write_memory(
+        store, "long", "Filler words. " * 200 + "The Éclair needle is here. " + "More. " * 200
+    )
     (hit,) = search("eclair needles")
     assert [hit.snippet.text[a:b] for a, b in hit.snippet.highlights] == ["Éclair", "needle"]
     assert len(hit.snippet.text) < 200
@@ -109,7 +111,7 @@ def test_snippet_shows_the_match_in_a_long_body(store):
 
 def test_limit_and_type(store):
     for number in range(12):
-        note(store, f"n{number}", "deploy", kind="feedback" if number < 2 else "project")
+        write_memory(store, f"n{number}", "deploy", kind="feedback" if number < 2 else "project")
     assert len(lore_json("search", "deploy")) == 10
     assert "showing 3 of 12" in lore("search", "deploy", "--limit", "3").stderr
     assert len(lore_json("search", "deploy", "--type", "feedback")) == 2

@@ -1,6 +1,6 @@
 import pytest
 from growth import assert_linear
-from helpers import note
+from helpers import write_memory
 
 from lore_hooks import recall
 from lore_hooks.memories.scanner import File
@@ -53,38 +53,38 @@ def highlighted(hit):
     ("typed", "written"), BOTH_WAYS + [pair[::-1] for pair in BOTH_WAYS] + ONE_WAY
 )
 def test_a_variant_is_found_beside_the_exact_form(store, typed, written):
-    note(store, "one", f"Maß: {written} xx.")
-    note(store, "two", f"Maß: {typed} xx.")
-    note(store, "other", "Maß: 🇪🇸 🔥 xx.")
+    write_memory(store, "one", f"Maß: {written} xx.")
+    write_memory(store, "two", f"Maß: {typed} xx.")
+    write_memory(store, "other", "Maß: 🇪🇸 🔥 xx.")
     hits = search(typed)
     assert {name: hit.weak for name, hit in hits.items()} == {"one": False, "two": False}
     assert highlighted(hits["one"]) == [written]
 
 
 def test_a_compound_finds_its_parts(store):
-    note(store, "both", "Die Migration der Datenbank läuft nachts.")
-    note(store, "half", "Die Migration läuft nachts.")
+    write_memory(store, "both", "Die Migration der Datenbank läuft nachts.")
+    write_memory(store, "half", "Die Migration läuft nachts.")
     hits = search("Datenbankmigration")
     assert list(hits) == ["both"]
     assert highlighted(hits["both"]) == ["Migration", "Datenbank"]
 
 
-def test_english_notes_keep_their_words_apart(store):
-    note(store, "english", "The plane and the pot are in the transaction with Müller.")
-    note(store, "german", "Die plane Fläche.")
+def test_english_memories_keep_their_words_apart(store):
+    write_memory(store, "english", "The plane and the pot are in the transaction with Müller.")
+    write_memory(store, "german", "Die plane Fläche.")
     assert list(search("plan")) == ["german"]
     assert not search("poet")
     assert search("action")["english"].weak
     assert not search("mueller")["english"].weak
 
 
-def test_a_word_that_english_also_has_does_not_make_a_note_english(store):
-    note(store, "czech", "Chyby by měly být v logu.")
+def test_a_word_that_english_also_has_does_not_make_a_memory_english(store):
+    write_memory(store, "czech", "Chyby by měly být v logu.")
     assert not search("chyba")["czech"].weak
 
 
-def test_an_emoji_that_no_note_has_does_not_weaken_a_query(store):
-    note(store, "one", "The deploy is on Monday.")
+def test_an_emoji_that_no_memory_has_does_not_weaken_a_query(store):
+    write_memory(store, "one", "The deploy is on Monday.")
     assert not search("deploy 🙏 🚀")["one"].weak
     assert not search("🙏")
 
@@ -93,7 +93,7 @@ def test_an_emoji_that_no_note_has_does_not_weaken_a_query(store):
     ("typed", "weak"), [("binstall", True), ("insmall", True), ("instsll", False)]
 )
 def test_a_correction_to_another_word_is_weak(store, typed, weak):
-    note(store, "one", "Run the install first.")
+    write_memory(store, "one", "Run the install first.")
     assert search(typed)["one"].weak == weak
 
 
@@ -105,7 +105,7 @@ def test_slips(typed, meant):
 
 
 def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypatch):
-    note(store, "one", "Use the vault.")
+    write_memory(store, "one", "Use the vault.")
     # While a file is new, every read goes through all the files anyway.
     monkeypatch.setattr(File, "is_settled", True)
     assert not search("rotating")
@@ -128,8 +128,8 @@ def test_the_patterns_are_linear(unit):
 
 
 def test_a_short_word_that_is_one_letter_off_or_inside_another_is_weak(store):
-    note(store, "english", "The stage is ready.")
-    note(
+    write_memory(store, "english", "The stage is ready.")
+    write_memory(
         store,
         "german",
         "Der Transport der Datenbank ist nicht für die Nacht geplant.",

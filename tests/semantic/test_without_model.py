@@ -3,7 +3,7 @@
 import sys
 
 import tomli
-from helpers import CHECKOUT, lore, names, note, run
+from helpers import CHECKOUT, lore, names, run, write_memory
 
 from lore_hooks.semantic import model
 
@@ -34,7 +34,7 @@ def test_the_command_installs_what_the_extra_lists():
 
 
 def test_a_missing_model_gives_the_word_search_and_one_warning(store, told):
-    note(store, "staging", "Staging listens on port 5544.")
+    write_memory(store, "staging", "Staging listens on port 5544.")
     lore("config", "set", "--global", "semantic.model", "/nowhere")
     done = lore("search", "staging", "cluster", "firewall")
     assert done.stdout == lore("search", "--words", "staging", "cluster", "firewall").stdout
@@ -43,7 +43,7 @@ def test_a_missing_model_gives_the_word_search_and_one_warning(store, told):
 
 
 def test_a_query_that_words_answer_does_not_need_the_model(store, told):
-    note(store, "staging", "Staging listens on port 5544.")
+    write_memory(store, "staging", "Staging listens on port 5544.")
     lore("config", "set", "--global", "semantic.model", "/nowhere")
     for query in ("staging port", '"staging cluster"'):
         assert lore("search", query).stderr == ""

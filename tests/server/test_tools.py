@@ -8,11 +8,11 @@ from helpers import (
     lore,
     mirrors,
     new_repository,
-    note,
     refusal,
     server,
     store_of,
     write,
+    write_memory,
 )
 from mcp.types import ListRootsResult, Root
 
@@ -42,14 +42,14 @@ async def test_tools_are_read_only_and_flat(repo):
 
 
 async def test_a_small_store_comes_whole_and_fresh(repo, store, tmp_path):
-    note(store, "a", "In src/a/b.py, see [[B_note]] and [[nothing]].")
-    note(store_of(new_repository(tmp_path / "other")), "theirs")
+    write_memory(store, "a", "In src/a/b.py, see [[B_note]] and [[nothing]].")
+    write_memory(store_of(new_repository(tmp_path / "other")), "theirs")
     (repo / "sub").mkdir()
     async with server(cwd=repo / "sub") as client:
         result = await call(client, "lore_get_memories", project_path=None, wait_for_previous=True)
         assert list(result) == ["project_path", "total", "memories"]
         assert result["project_path"] == str(repo)
-        os.utime(note(store, "b-note", "needle"), (0, time.time() - 3.5 * 86400))
+        os.utime(write_memory(store, "b-note", "needle"), (0, time.time() - 3.5 * 86400))
         mirrors()[0].unlink()
         result = await call(client, "lore_search_memories", query="needle")
         assert (result["query"], result["memories"][0]["content"]) == ("needle", "needle")
@@ -69,7 +69,9 @@ async def test_a_small_store_comes_whole_and_fresh(repo, store, tmp_path):
 async def test_a_large_store_comes_in_pages(store):
     body = 'deploy "项目"\n' * 100 + "end"
     for number in range(150):
-        note(store, f"n{number:03}", body, description="words " * (3000 if number == 7 else 9))
+        write_memory(
+            store, f"n{number:03}", body, description="words " * (3000 if number == 7 else 9)
+        )
     async with server() as client:
         for tool, arguments in (
             ("lore_get_memories", {}),
@@ -88,9 +90,9 @@ async def test_a_large_store_comes_in_pages(store):
 async def test_every_page_holds_whole_memories_and_corrections_come_first(store):
     body = 'deploy "项目"\n' * 100 + "end"
     for number in range(20):
-        note(store, f"n{number:02}", body)
-    note(store, "wordy", body, description="words " * 3000)
-    note(store, "z-rule", body, kind="feedback")
+        write_memory(store, f"n{number:02}", body)
+    write_memory(store, "wordy", body, description="words " * 3000)
+    write_memory(store, "z-rule", body, kind="feedback")
     async with server() as client:
         found = await pages(client, "lore_get_memories")
         assert "past the end" in await refusal(client, "lore_get_memories", offset=22)
@@ -109,9 +111,9 @@ async def test_an_empty_store_is_an_empty_page(repo):
 
 async def test_a_memory_larger_than_a_page_is_begun_and_memory_read_gives_the_rest(store):
     body = "".join(f'{number} "😀"\n' for number in range(3000)) + "end"
-    note(store, "a")
-    note(store, "long", body)
-    note(store, "z")
+    write_memory(store, "a")
+    write_memory(store, "long", body)
+    write_memory(store, "z")
     async with server() as client:
         found = await pages(client, "lore_get_memories")
         assert [len(page["memories"]) for page in found] == [1, 1, 1]
@@ -143,14 +145,14 @@ async def test_long_paths_do_not_overfill_a_small_page(tmp_path):
 async def test_a_long_memory_comes_in_pages_of_the_set_size(store):
     lore("config", "set", "mcp.max_bytes", "2000")
     body = "".join(f'{number} "😀"\n' for number in range(1500)) + "end"
-    note(store, "long", body, description="é" * 5000)
+    write_memory(store, "long", body, description="é" * 5000)
     async with server() as client:
         found = await pages(client, "memory_read", name="long", limit_bytes=2000)
     assert "".join(page["content"] for page in found) == body
 
 
 async def test_bad_arguments_are_tool_errors(store):
-    note(store, "auth-flow")
+    write_memory(store, "auth-flow")
     async with server() as client:
         assert "empty" in await refusal(client, "lore_search_memories", query="")
         assert "limit" in await refusal(client, "lore_search_memories", query="a", limit=0)
@@ -162,7 +164,7 @@ async def test_bad_arguments_are_tool_errors(store):
 
 
 async def test_secrets_are_masked_unless_turned_off(store):
-    note(store, "keys", f"{'x ' * 60}deploy with {TOKEN}", description=f"deploy {TOKEN}")
+    write_memory(store, "keys", f"{'x ' * 60}deploy with {TOKEN}", description=f"deploy {TOKEN}")
     async with server() as client:
         for tool, arguments in (
             ("lore_get_memories", {}),
@@ -216,9 +218,11 @@ async def test_writing(store):
             assert "lore restore" in result["undo"]
 
 
-async def test_secrets_in_file_names_are_masked_and_the_notes_still_usable(store):
+async def test_secrets_in_file_names_are_masked_and_the_memories_still_usable(store):
     twin = TOKEN[:-1] + "x"
-    paths = [note(store, f"rotate-{token}", f"needle {token[-1]}") for token in (TOKEN, twin)]
+    paths = [
+        write_memory(store, f"rotate-{token}", f"needle {token[-1]}") for token in (TOKEN, twin)
+    ]
     write(store / f"bad-{TOKEN}.md", b"\0")
     async with server("--allow-write") as client:
         listed = await call(client, "lore_get_memories")

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 import tomli
-from helpers import git, lore, mirrors, new_repository, note, snapshot, store_of, write
+from helpers import git, lore, mirrors, new_repository, snapshot, store_of, write, write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
@@ -12,7 +12,7 @@ from lore_hooks.state import projects
 
 def visit(folder):
     """The id of the project there, after a read."""
-    note(store_of(open_project(folder).root), "a")
+    write_memory(store_of(open_project(folder).root), "a")
     before = open_project(folder).id
     recall.refresh(open_project(folder))
     assert open_project(folder).id == before
@@ -99,10 +99,10 @@ def test_a_root_that_is_not_utf8(tmp_path):
 
 @pytest.mark.parametrize("has_mirror", [False, True])
 def test_the_doctor_and_opening_a_project_write_nothing(store, tmp_path, has_mirror):
-    note(store, "a", session="s1")
+    write_memory(store, "a", session="s1")
     if has_mirror:
         lore("memories")
-    note(store, "b")
+    write_memory(store, "b")
     git("worktree", "add", tmp_path / "tree")
     before = snapshot(tmp_path, times=True)
     assert open_project().id

@@ -1,5 +1,5 @@
 import pytest
-from helpers import git, note, write
+from helpers import git, write, write_memory
 from machines import Machine, bare
 
 
@@ -12,7 +12,7 @@ def remote(tmp_path):
 def one(tmp_path, repo, remote):
     machine = Machine(tmp_path / "one", repo, remote)
     for name in "abc":
-        note(machine.store, name, "First line.\nSecond line.")
+        write_memory(machine.store, name, "First line.\nSecond line.")
     write(machine.store / "MEMORY.md", "".join(f"- [{name}]({name}.md)\n" for name in "abc"))
     return machine
 

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from helpers import TOKEN, note, write
+from helpers import TOKEN, write, write_memory
 
 from lore_hooks.util.errors import LoreError
 
@@ -67,7 +67,7 @@ def test_cues_and_mutes_that_were_lost_with_their_file_come_back(one, two, misha
 @pytest.mark.parametrize("how", ["here", "unreachable", "from elsewhere"])
 def test_every_sync_records_the_history(one, remote, tmp_path, how):
     one.sync()
-    note(one.store, "secret", TOKEN)
+    write_memory(one.store, "secret", TOKEN)
     before = one.files()
     if how == "unreachable":
         shutil.rmtree(remote)

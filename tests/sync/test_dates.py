@@ -5,7 +5,7 @@ import os
 import time
 
 import pytest
-from helpers import TOKEN, git, note, transcript, write
+from helpers import TOKEN, git, transcript, write, write_memory
 from machines import push
 
 OLD = 1_700_000_000
@@ -61,7 +61,7 @@ def test_branches_travel_and_outlast_an_edit(one, two, remote):
         git("switch", "-c", where, cwd=one.repo)
         one.lore("remember", name, "-d", "A memory", "A fact.")
     with one.opened():
-        transcript(one.repo, "s1", note(one.store, "by-agent", session="s1"), branch="fix")
+        transcript(one.repo, "s1", write_memory(one.store, "by-agent", session="s1"), branch="fix")
     one.sync()
     two.sync()
     two.replace("by-agent.md", "A fact", "More")
@@ -101,7 +101,7 @@ def test_faulty_metadata_is_written_afresh(two, by_hand, content):
 def test_metadata_of_a_later_version_is_left_alone(two, by_hand):
     write(by_hand / "metadata.json", '{"version": 2}')
     push(by_hand)
-    note(two.store, "d")
+    write_memory(two.store, "d")
     assert "later version" in two.lore("sync").stderr
     git("pull", cwd=by_hand)
     assert (by_hand / "metadata.json").read_text() == '{"version": 2}'

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from helpers import commit, git, note
+from helpers import commit, git, write_memory
 
 WIDGET = "git@example.com:team/widget.git"
 
@@ -48,7 +48,7 @@ def test_another_repository_at_a_used_path_is_stopped(one, two, repo, unrelated,
         as_the_second_release_wrote_it(one)
     flags = ["--depth=1"] if kind == "shallow" else []
     clone_again(one, repo if kind == "fork" else unrelated, "git@example.com:client/x", *flags)
-    note(one.store, "client")
+    write_memory(one.store, "client")
     for arguments in (["--all"], ["--force"], []):
         said = one.lore("sync", *arguments, status=1).stderr
         assert "a different repository" in said
@@ -98,7 +98,7 @@ def test_a_lookalike_is_told_of_once_and_can_be_joined(one, two, repo, url, flag
     assert two.lore("sync").stderr == ""
     assert "not a fork" in one.lore("sync").stderr
     assert two.lore("sync", "--name", folder).stderr == ""
-    note(two.store, "d")
+    write_memory(two.store, "d")
     two.sync()
     assert one.sync().received == {"d.md": "added"}
 

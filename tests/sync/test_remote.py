@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from helpers import commit, git, note, run, script, write
+from helpers import commit, git, run, script, write, write_memory
 from machines import bare, push
 
 from lore_hooks.memories import scanner
@@ -68,7 +68,7 @@ def test_settings_for_pushing_do_not_stop_a_sync(one, two, remote, tmp_path):
     }.items():
         one.configure(key, value)
     one.sync()
-    note(one.store, "d")
+    write_memory(one.store, "d")
     one.sync()
     assert len(two.sync().received) == 5
 
@@ -98,7 +98,7 @@ def test_a_user_who_signs_can_use_a_remote_that_requires_it(one, remote, tmp_pat
         one.configure("user.name", "Dev")
         one.configure("user.email", email)
     one.sync()
-    note(one.store, "d")
+    write_memory(one.store, "d")
     one.sync()
     log = git("log", "--format=%G? %ce", cwd=remote).stdout
     assert log == f"G {email or 'lore@localhost'}\n" * 2

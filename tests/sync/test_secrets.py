@@ -1,7 +1,7 @@
 """No secret leaves the machine, however its file is encoded."""
 
 import pytest
-from helpers import TOKEN, git, lore, note, write
+from helpers import TOKEN, git, lore, write, write_memory
 from machines import Machine, bare
 
 from lore_hooks import masking
@@ -24,7 +24,7 @@ def test_sync_sends_no_secret_in_raw_bytes_or_in_a_name(repo, tmp_path):
     machine = Machine(tmp_path / "one", repo, remote)
     write(machine.store / "release.md", MIXED)
     write(machine.store / f"{TOKEN}.md", "Harmless.")
-    note(machine.store, "clean")
+    write_memory(machine.store, "clean")
     assert sorted(machine.sync().refused) == [f"{TOKEN}.md", "release.md"]
     assert TOKEN not in git("log", "-ap", cwd=remote).stdout
 
@@ -32,7 +32,7 @@ def test_sync_sends_no_secret_in_raw_bytes_or_in_a_name(repo, tmp_path):
 def test_share_copies_no_secret_in_raw_bytes(store, tmp_path):
     write(store / "release.md", MIXED)
     team = tmp_path / "team"
-    note(team, "other")
+    write_memory(team, "other")
     lore("link", team)
     assert "holds a secret" in lore("share", "release", "--to", "team", status=1).stderr
     assert not (team / "release.md").exists()

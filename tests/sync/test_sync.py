@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from helpers import BIN, TOKEN, git, note, run, script, snapshot, write
+from helpers import BIN, TOKEN, git, run, script, snapshot, write, write_memory
 from machines import Machine, bare, push
 
 from lore_hooks.sync import exchange, remote
@@ -90,7 +90,7 @@ def test_cues_and_mutes_travel_and_are_data(one, two, by_hand):
     )
     push(by_hand)
     settle(two, one)
-    assert one.lore("mute").stdout == "No note is muted.\n"
+    assert one.lore("mute").stdout == "No memory is muted.\n"
     assert json.loads(one.lore("cues", "-f", "json").stdout)[0]["words"] == ["ok1"]
 
 
@@ -131,7 +131,7 @@ def test_a_version_in_quotes_is_not_taken_for_a_later_one():
 def test_a_lost_store_is_an_accident(one, two, synced):
     before = one.files()
     shutil.rmtree(one.store)
-    assert "3 of 3 notes went" in one.lore("sync", status=1).stderr
+    assert "3 of 3 memories went" in one.lore("sync", status=1).stderr
     one.lore("sync", "--restore")
     assert one.files() == before
     one.lore("forget", "a", "b")
@@ -143,7 +143,7 @@ def test_a_lost_store_is_an_accident(one, two, synced):
 
 @pytest.mark.parametrize("event", ["moved", "rolled back", "emptied"])
 def test_what_counts_as_a_first_sync_deletes_nothing(one, two, synced, remote, event):
-    note(one.store, "d")
+    write_memory(one.store, "d")
     one.sync()
     if event == "moved":
         one.repo = one.repo.rename(one.repo.with_name("moved"))
@@ -160,7 +160,7 @@ def test_what_counts_as_a_first_sync_deletes_nothing(one, two, synced, remote, e
 
 def test_a_secret_stays_and_the_rest_goes(one, two, synced, remote):
     one.replace("a.md", "First", TOKEN)
-    note(one.store, "d")
+    write_memory(one.store, "d")
     two.replace("a.md", "Second", "2nd")
     two.sync()
     assert "a.md holds a secret" in one.lore("sync", status=1).stderr
@@ -198,7 +198,7 @@ def test_without_remote_and_commit_it_needs_a_name_once(one, two):
         with pytest.raises(LoreError, match="--name"):
             machine.sync()
         machine.sync(name="widget")
-    note(two.store, "d")
+    write_memory(two.store, "d")
     settle(one, two)
     assert len(one.files()) == 5
 
@@ -241,11 +241,11 @@ def test_a_later_format_is_refused(two, by_hand):
 def test_a_rejected_push_and_an_agents_write_are_merged(one, two, synced, monkeypatch):
     one.replace("a.md", "First", "1st")
     one.sync()
-    note(two.store, "d")
+    write_memory(two.store, "d")
     apply = exchange.apply
     meanwhile = [
         lambda: two.replace("a.md", "Second", "2nd"),
-        lambda: (note(one.store, "e"), one.lore("sync")),
+        lambda: (write_memory(one.store, "e"), one.lore("sync")),
     ]
 
     def disturbed(*arguments):
@@ -262,7 +262,7 @@ def test_a_rejected_push_and_an_agents_write_are_merged(one, two, synced, monkey
 
 
 def test_no_network_a_refusal_and_a_damaged_copy_lose_nothing(one, two, synced, remote):
-    note(one.store, "d")
+    write_memory(one.store, "d")
     away = remote.rename(remote.with_name("away"))
     assert "cannot be reached" in one.lore("sync", status=1).stderr
     assert "added   d.md" in one.lore("sync", "status").stdout
@@ -320,17 +320,17 @@ def test_after_a_kill_the_next_sync_completes(one, two, synced, step):
     assert "c.md" not in one.files()
 
 
-def test_emptied_notes_are_an_accident_too(one, synced):
+def test_emptied_memories_are_an_accident_too(one, synced):
     before = one.files()
     for name in ("a.md", "b.md", "MEMORY.md"):
         write(one.store / name, "")
-    with pytest.raises(LoreError, match="2 of 3 notes went"):
+    with pytest.raises(LoreError, match="2 of 3 memories went"):
         one.sync()
     assert not one.sync(restore=True).sent
     assert one.files() == before
 
 
-def test_a_renamed_note_that_is_refused_stays_on_the_others(one, two, synced):
+def test_a_renamed_memory_that_is_refused_stays_on_the_others(one, two, synced):
     (one.store / "a.md").rename(one.store / "renamed.md")
     one.replace("renamed.md", "First", TOKEN)
     (one.store / "c.md").write_text("Another text.")
@@ -342,7 +342,7 @@ def test_a_file_that_cannot_be_written_does_not_stop_the_rest(one, two, synced):
     for name in ("a.md", "b.md"):
         one.replace(name, "First", "1st")
     one.sync()
-    note(two.store, "d")
+    write_memory(two.store, "d")
     replace = files.replace
 
     def refuse_a(path, *arguments, **options):
@@ -369,7 +369,7 @@ def test_an_emptied_index_is_an_accident_even_if_the_memories_remain(one, two, s
 
 
 def test_a_linked_index_merges_like_the_first(one, two):
-    note(one.store, "hub", "- [a](a.md) — old\n- [b](b.md) — old")
+    write_memory(one.store, "hub", "- [a](a.md) — old\n- [b](b.md) — old")
     write(one.store / "MEMORY.md", "- [Hub](hub.md)\n")
     one.sync()
     two.sync()

@@ -8,7 +8,7 @@ import unicodedata
 from types import SimpleNamespace
 
 import pytest
-from helpers import git, lore, names, new_repository, note, write
+from helpers import git, lore, names, new_repository, write, write_memory
 
 from lore_hooks.agents import gemini, linked, shared, trust
 from lore_hooks.agents.claude_code import transcripts
@@ -142,7 +142,7 @@ def test_a_folder_is_linked_and_unlinked_in_any_spelling(cafe, macos):
 
 
 def test_a_folder_linked_in_another_spelling_is_not_suggested(cafe, home, request):
-    note(cafe / "notes", "a")
+    write_memory(cafe / "notes", "a")
     write(cafe / "notes/MEMORY.md", "- [a](a.md)\n")
     request.getfixturevalue("macos")
     assert "lore link" in "".join(suggestions.lines(open_project(cafe)))
@@ -186,7 +186,7 @@ def test_the_usual_comparison_asks_the_system_nothing(cafe, monkeypatch):
 
 
 def test_the_files_that_finder_leaves_are_passed_over(store, told):
-    note(store, "fact")
+    write_memory(store, "fact")
     write(store / "._fact.md", b"\0\5\26\7\0\2\0\0Mac OS X")
     assert lore("memories").stderr == ""
     assert names("memories") == ["fact"]

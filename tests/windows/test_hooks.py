@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import commit, git, note, run, script, snapshot, stage, write
+from helpers import commit, git, run, script, snapshot, stage, write, write_memory
 from wine_helpers import SCRIPTS
 
 FILES = {
@@ -22,7 +22,7 @@ POWERSHELL = {
 @pytest.fixture
 def retries(repo, store):
     commit(repo, {"src/net/retry.py": "a = 1\n"})
-    note(store, "retries", "Keep `src/net/retry.py` free of sleeps.", "Déjà → no sleeps")
+    write_memory(store, "retries", "Keep `src/net/retry.py` free of sleeps.", "Déjà → no sleeps")
 
 
 def install(wine, repo):

@@ -4,14 +4,14 @@ import json
 import os
 
 import pytest
-from helpers import commit, git, note, stage, write
+from helpers import commit, git, stage, write, write_memory
 from wine_helpers import SCRIPTS
 
 EDITOR = "import sys\nopen(sys.argv[1], 'ab').write(b'Edited.\\n')\n"
 
 
 def test_piped_output_is_utf8_with_plain_line_ends(wine, store):
-    path = note(store, "deep/café", "Déjà vu → 日本語\x1a and more.")
+    path = write_memory(store, "deep/café", "Déjà vu → 日本語\x1a and more.")
     (found,) = wine.json("search", "vu")
     assert found["id"].endswith(":deep/café")
     assert found["file_path"] == wine.spelled(path)
@@ -23,23 +23,23 @@ def test_piped_output_is_utf8_with_plain_line_ends(wine, store):
 
 
 def test_json_survives_any_code_page(wine, store):
-    note(store, "a", "日本語")
+    write_memory(store, "a", "日本語")
     printed = wine.lore("memories", "--format", "json").stdout
     assert printed.isascii()
     assert "日本語" in json.loads(printed)[0]["content"]
 
 
 def test_a_reader_that_leaves_early_is_no_error(wine, store):
-    note(store, "a", "word\n" * 100_000)
+    write_memory(store, "a", "word\n" * 100_000)
     with wine.start(f"{SCRIPTS}/lore.exe", "show", "a") as process:
         process.stdout.close()
         assert process.stderr.read() == b""
 
 
-def test_a_change_in_a_packed_repository_finds_its_note(wine, repo, store):
+def test_a_change_in_a_packed_repository_finds_its_memory(wine, repo, store):
     commit(repo, {"src/net/retry.py": "a = 1\n"})
     git("gc")
-    note(store, "retries", "Keep `src/net/retry.py` free of sleeps.")
+    write_memory(store, "retries", "Keep `src/net/retry.py` free of sleeps.")
     stage(repo, {"src/net/retry.py": "a = 2\n"})
     assert "retries" in wine.lore("relevant").stdout
     write(store / "guard.md", "---\nname: guard\npaths: [src/net/*.py]\n---\n\nA fact.\n")
@@ -51,12 +51,12 @@ def test_only_a_changed_file_is_unstaged(wine, repo, store):
     git("config", "core.fileMode", "false")
     commit(repo, {"src/net/retry.py": "a = 1\n", "src/net/pool.py": "", "top.py": ""})
     for path in ("src/net/retry.py", "src/net/pool.py", "top.py"):
-        note(store, os.path.basename(path)[:-3], f"Keep `{path}` short.")
+        write_memory(store, os.path.basename(path)[:-3], f"Keep `{path}` short.")
     write(repo / "src/net/retry.py", "a = 22\n")
     assert [one["name"] for one in wine.json("relevant", "--unstaged")] == ["retry"]
 
 
-def test_a_note_is_saved_deleted_and_restored(wine, store):
+def test_a_memory_is_saved_deleted_and_restored(wine, store):
     wine.lore("remember", "deep/one", "-d", "First", "--path", r"src\*.py", stdin="Déjà →\n")
     wine.lore("remember", "two", "-d", "Second", stdin="Other.\n")
     saved = (store / "deep/one.md").read_bytes()
@@ -74,12 +74,12 @@ def test_a_note_is_saved_deleted_and_restored(wine, store):
 
 @pytest.mark.parametrize("name", ["con", "deep/NUL.txt", "aux/a", "dot./a"])
 def test_a_name_that_windows_reserves_is_refused(wine, store, name):
-    done = wine.lore("remember", name, "-d", "A note", stdin="Text.", status=1)
+    done = wine.lore("remember", name, "-d", "A memory", stdin="Text.", status=1)
     assert "Windows allows no file named" in done.stderr
 
 
 def test_the_editor_gets_a_path_that_cmd_would_change(wine, repo, store):
-    path = note(store, "a")
+    path = write_memory(store, "a")
     write(repo / "my editor.py", EDITOR)
     state = {"XDG_STATE_HOME": r"C:\src\a & %OS% b"}
     wine.lore("edit", "a", env={"EDITOR": f'"{SCRIPTS}/python.exe" "my editor.py"', **state})
@@ -96,7 +96,7 @@ def test_the_pager_may_have_a_windows_path(wine, repo):
 
 
 def test_a_file_in_use_is_left_whole_with_a_clear_error(wine, store):
-    path = note(store, "a")
+    path = write_memory(store, "a")
     before = path.read_bytes()
     with wine.holding("open", path):
         done = wine.lore("forget", "a", status=1)
@@ -129,13 +129,13 @@ def test_writers_take_turns_and_a_dead_one_frees_the_lock(wine, store):
 
 
 def test_a_damaged_mirror_and_history_are_replaced(wine, store):
-    note(store, "a")
+    write_memory(store, "a")
     wine.lore("list")
     databases = list(wine.home.glob(".*/**/*.sqlite3"))
     assert len(databases) == 2
     for path in databases:
         path.write_bytes(b"rubbish" * 1000)
-    note(store, "b")
+    write_memory(store, "b")
     done = wine.lore("search", "fact")
     assert "About b" in done.stdout
     assert "set aside" in done.stderr
@@ -143,7 +143,7 @@ def test_a_damaged_mirror_and_history_are_replaced(wine, store):
 
 
 def test_the_doctor_reads_both_databases_and_mends_the_index(wine, store):
-    note(store, "deep/a")
+    write_memory(store, "deep/a")
     wine.lore("list")
     report = wine.lore("doctor", status=None).stdout
     assert wine.spelled(store) in report
@@ -152,11 +152,11 @@ def test_the_doctor_reads_both_databases_and_mends_the_index(wine, store):
     assert "(deep/a.md)" in (store / "MEMORY.md").read_text()
 
 
-def test_sync_exchanges_notes_and_a_purge_removes_the_clone(wine, repo, store):
+def test_sync_exchanges_memories_and_a_purge_removes_the_clone(wine, repo, store):
     remote = wine.drive / "src/notes.git"
     git("init", "--bare", remote)
     git("remote", "add", "origin", "https://example.com/acme/widget.git")
-    path = note(store, "deep/a")
+    path = write_memory(store, "deep/a")
     wine.lore("sync", "init", wine.spelled(remote))
     wine.lore("sync")
     names = git("ls-tree", "-r", "--name-only", "HEAD", cwd=remote).stdout.split()

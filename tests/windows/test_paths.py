@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import commit, git, note, write
+from helpers import commit, git, write, write_memory
 
 
 @pytest.mark.parametrize(
@@ -11,13 +11,13 @@ from helpers import commit, git, note, write
 )
 def test_each_spelling_finds_the_project_and_its_file(wine, repo, store, spelling):
     commit(repo, {"src/retry.py": "a = 1\n"})
-    note(store, "retries", "Keep `src/retry.py` free of sleeps.")
+    write_memory(store, "retries", "Keep `src/retry.py` free of sleeps.")
     done = wine.lore("relevant", "--project", spelling, rf"{spelling}\src\retry.py")
     assert "retries" in done.stdout
 
 
 def test_trust_is_found_under_a_key_with_slashes(wine, repo):
-    note(wine.home / "elsewhere", "moved")
+    write_memory(wine.home / "elsewhere", "moved")
     setting = {"autoMemoryDirectory": "~/elsewhere"}
     write(repo / ".claude/settings.local.json", json.dumps(setting))
     assert wine.json("memories") == []
@@ -27,15 +27,15 @@ def test_trust_is_found_under_a_key_with_slashes(wine, repo):
 
 
 def test_a_store_may_not_climb_out_of_the_home_folder(wine, store):
-    note(store, "default")
-    note(wine.drive / "src/x", "outside")
+    write_memory(store, "default")
+    write_memory(wine.drive / "src/x", "outside")
     setting = {"autoMemoryDirectory": "~/../../src/x"}
     write(wine.home / ".claude/settings.json", json.dumps(setting))
     assert [one["name"] for one in wine.json("memories")] == ["default"]
 
 
 def test_a_worktree_that_git_recorded_in_another_case(wine, repo, store):
-    note(store, "main")
+    write_memory(store, "main")
     tree = wine.drive / "src/tree"
     git("worktree", "add", "--detach", tree)
     # As Git for Windows writes them.
@@ -45,11 +45,11 @@ def test_a_worktree_that_git_recorded_in_another_case(wine, repo, store):
 
 
 def test_a_link_and_a_glob_are_written_as_git_spells_them(wine, repo, store):
-    note(repo / "docs/Notes", "team")
+    write_memory(repo / "docs/Notes", "team")
     wine.lore("link", r"\\?\c:\SRC\my widget\DOCS\notes")
     assert '"docs/Notes"' in (repo / ".git/lore/config.toml").read_text()
     glob = r"c:\SRC\my widget\DOCS\*.md"
-    wine.lore("remember", "a", "-d", "A note", "--path", glob, stdin="Text.")
+    wine.lore("remember", "a", "-d", "A memory", "--path", glob, stdin="Text.")
     assert "docs/*.md" in (store / "a.md").read_text()
 
 

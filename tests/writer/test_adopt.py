@@ -7,10 +7,10 @@ from helpers import (
     mirrors,
     names,
     new_repository,
-    note,
     snapshot,
     store_of,
     write,
+    write_memory,
 )
 
 
@@ -19,7 +19,7 @@ def test_adopting_overwrites_nothing_and_merges_the_index(store, tmp_path):
     for folder, body in ((store, "Ours."), (old, "Theirs.")):
         indexed(folder, "same")
         indexed(folder, "clash", body)
-    note(old, "unlisted")
+    write_memory(old, "unlisted")
     write(old / "MEMORY.md", (old / "MEMORY.md").read_text() + "## Never\n- A fact of its own.\n")
     for _ in range(2):
         lore("adopt", old)
@@ -38,7 +38,7 @@ def test_adopt_refuses_what_is_no_other_store(repo, store, tmp_path):
     for path in (
         tmp_path / "nowhere",
         new_repository(tmp_path / "other"),
-        note(tmp_path / "docs", "x").parent,
+        write_memory(tmp_path / "docs", "x").parent,
     ):
         assert "not a memory folder" in lore("adopt", path, status=1).stderr
     assert names() == ["a"]
@@ -54,7 +54,7 @@ def test_adopting_twice_and_moving_twice(repo, store, tmp_path, monkeypatch):
     lore("adopt", repo)
     assert (snapshot(store_of(second)), findings()) == (snapshot(store), [])
     lore("forget", "b")
-    note(store, "c")
+    write_memory(store, "c")
     lore("adopt", repo)
     assert names() == ["a", "c", "MEMORY"]
     monkeypatch.chdir(second.rename(tmp_path / "third"))
@@ -63,7 +63,7 @@ def test_adopting_twice_and_moving_twice(repo, store, tmp_path, monkeypatch):
     assert mirrors() == []
 
 
-def test_adopted_notes_keep_their_dates(store, tmp_path):
+def test_adopted_memories_keep_their_dates(store, tmp_path):
     indexed(tmp_path / "old", "a")
     os.utime(tmp_path / "old/a.md", (1_700_000_000, 1_700_000_000))
     lore("adopt", tmp_path / "old")

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from doctor_helpers import indexed
-from helpers import TOKEN, lore, note, snapshot, write
+from helpers import TOKEN, lore, snapshot, write, write_memory
 
 from lore_hooks.cli import write_commands
 from lore_hooks.memories import pointers
@@ -168,14 +168,14 @@ def test_the_index_is_parsed_no_more_often_for_more_memories(store, monkeypatch)
 
 def test_a_pointer_in_a_second_index_is_changed_there(store):
     for name in ("db/port", "db/pool", "db/user"):
-        note(store, name)
+        write_memory(store, name)
     lines = "".join(f"- [{name}]({name}.md) — words\n" for name in ("port", "pool", "user"))
     second = write(store / "db/INDEX.md", lines)
     first = write(store / "MEMORY.md", "- [Database](db/INDEX.md)\n")
     lore("remember", "db/pool", "-d", "Twenty", "")
     edited = lines.replace("pool.md) — words", "pool.md) — Twenty")
     assert second.read_text() == edited
-    note(store, "port")
+    write_memory(store, "port")
     lore("forget", "claude-code:port")
     assert second.read_text() == edited
     lore("forget", "db/pool")
@@ -196,8 +196,10 @@ def test_share_refuses_a_secret_in_a_file_name(store, tmp_path):
 def test_a_linked_index_is_named_and_its_old_text_is_kept(home, store, days):
     lore("config", "set", "history.days", days)
     for name in "ab":
-        note(store, name)
-    plan = note(store, "plan", "- [a](a.md) — ask first\n- [b](b.md) — only after the freeze")
+        write_memory(store, name)
+    plan = write_memory(
+        store, "plan", "- [a](a.md) — ask first\n- [b](b.md) — only after the freeze"
+    )
     write(store / "MEMORY.md", "- [Plan](plan.md)\n")
     before = plan.read_text()
     said = lore("forget", "a").stderr
@@ -210,7 +212,7 @@ def test_a_linked_index_is_named_and_its_old_text_is_kept(home, store, days):
 
 def test_a_restore_refills_an_index_that_was_emptied(store):
     for name in "ab":
-        note(store, name)
+        write_memory(store, name)
     lines = "- [a](a.md) — my words\n- [b](b.md) — more of them\n"
     hub = write(store / "hub.md", lines)
     first = write(store / "MEMORY.md", "- [Hub](hub.md)\n")

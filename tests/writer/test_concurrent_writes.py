@@ -7,8 +7,8 @@ import pytest
 from helpers import (
     lore,
     names,
-    note,
     write,
+    write_memory,
 )
 
 from lore_hooks.agents import shared
@@ -49,9 +49,11 @@ def test_an_edit_by_claude_code_in_mid_write_survives(store):
     assert path.read_text() == "first\ntheirs\nours\n"
 
 
-def test_a_note_that_changes_in_mid_write_is_not_overwritten(store, monkeypatch):
-    path = note(store, "fact", "Old")
-    monkeypatch.setattr(undo.Keeper, "keep", lambda *_: note(store, "fact", "Theirs") and ({}, {}))
+def test_a_memory_that_changes_in_mid_write_is_not_overwritten(store, monkeypatch):
+    path = write_memory(store, "fact", "Old")
+    monkeypatch.setattr(
+        undo.Keeper, "keep", lambda *_: write_memory(store, "fact", "Theirs") and ({}, {})
+    )
     with pytest.raises(LoreError, match="changed meanwhile"):
         saving.save(open_project(), "fact", None, None, "Ours")
     assert "Theirs" in path.read_text()

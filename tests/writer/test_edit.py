@@ -2,7 +2,7 @@
 
 import pytest
 from doctor_helpers import indexed
-from helpers import lore, lore_json, note, script, snapshot, write
+from helpers import lore, lore_json, script, snapshot, write, write_memory
 from terminal import in_terminal, lore_in_terminal
 
 
@@ -55,7 +55,7 @@ def test_the_encoding_and_line_ends_stay(path, editor, codec):
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16", "cp1252"])
-def test_what_an_editor_saves_as_windows_1252_gets_the_notes_encoding(path, tmp_path, codec):
+def test_what_an_editor_saves_as_windows_1252_gets_the_memories_encoding(path, tmp_path, codec):
     source = path.read_text() + "Café\n"
     write(path, source.encode(codec))
     saved = write(tmp_path / "saved", (source + "5 €\n").encode("cp1252"))
@@ -125,7 +125,7 @@ def test_ctrl_c_belongs_to_the_editor(path, editor):
     assert path.read_text().endswith("Typed.\n")
 
 
-def test_a_draft_is_mentioned_until_the_note_is_purged(path, home, editor):
+def test_a_draft_is_mentioned_until_the_memory_is_purged(path, home, editor):
     env = editor('perl -0pi -e s/^---.//s "$1"')
     screen = lore_in_terminal("edit", "a", env=env, answers=[("[q]uit? ", "\x03")], status=1)
     (draft,) = drafts(home)
@@ -137,7 +137,7 @@ def test_a_draft_is_mentioned_until_the_note_is_purged(path, home, editor):
 
 def test_refusals_come_before_the_editor(path, repo, editor):
     lore("config", "set", "trusted", "true")
-    foreign = note(repo / ".claude/agent-memory/helper", "foreign")
+    foreign = write_memory(repo / ".claude/agent-memory/helper", "foreign")
     env = editor("touch opened")
     assert str(foreign) in lore("edit", "foreign", env=env, status=1).stderr
     assert "no memory is named" in lore("edit", "typo", env=env, status=1).stderr
@@ -158,6 +158,6 @@ def test_an_old_draft_does_not_replace_newer_text_unasked(path, home, editor):
 
 
 def test_a_name_that_is_taken_gets_a_warning(path, store):
-    note(store, "b")
+    write_memory(store, "b")
     done = lore("edit", "a", env={"EDITOR": "perl -pi -e 's/name: a/name: b/'"})
     assert "claude-code:b is named 'b' too" in done.stderr

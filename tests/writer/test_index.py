@@ -4,9 +4,9 @@ import pytest
 from helpers import (
     TOKEN,
     lore,
-    note,
     snapshot,
     write,
+    write_memory,
 )
 
 from lore_hooks.memories import pointers
@@ -25,7 +25,7 @@ from lore_hooks.writer import saving
     ],
 )
 def test_saving_and_forgetting_leaves_the_store_as_it_was(store, data):
-    note(store, "a")
+    write_memory(store, "a")
     write(store / "MEMORY.md", data)
     before = snapshot(store)
     lore("remember", "new [1]", "-d", "é", "Body")
@@ -42,7 +42,7 @@ def test_warns_when_claude_code_will_not_load_the_pointer(store, filler):
 
 def test_what_shares_a_line_with_a_pointer_is_kept(store):
     for name in "abcde":
-        note(store, name)
+        write_memory(store, name)
     before = [
         "- [A](a.md), [B](b.md) — never on Friday",
         "- [C](c.md) — handwritten",
@@ -78,7 +78,7 @@ def test_a_shortened_pointer_holds_no_part_of_a_secret(store, secret):
     ],
 )
 def test_a_forgotten_link_takes_its_own_words_from_a_shared_line(store, name, after):
-    note(store, name)
+    write_memory(store, name)
     path = write(store / "MEMORY.md", "- [A](a.md) — one; [B](b.md) — two; [C](c.md) — three")
     lore("forget", name)
     assert path.read_text() == after
@@ -90,7 +90,7 @@ def test_no_mask_is_written_into_the_index(store):
 
 
 def test_no_break_spaces_separate_a_pointer_from_its_summary(store):
-    note(store, "a")
+    write_memory(store, "a")
     path = write(store / "MEMORY.md", "-\xa0[A](a.md)\xa0—\xa0Old\n")
     lore("remember", "a", "-d", "New", "")
     assert path.read_text() == "-\xa0[A](a.md)\xa0—\xa0New\n"
@@ -99,8 +99,8 @@ def test_no_break_spaces_separate_a_pointer_from_its_summary(store):
 
 
 def test_pointers_in_windows_1252_are_found(store):
-    note(store, "a")
-    note(store, "café")
+    write_memory(store, "a")
+    write_memory(store, "café")
     path = write(store / "MEMORY.md", "- [Á](a.md) — Old\n- [C](café.md) — Old\n".encode("cp1252"))
     lore("remember", "a", "-d", "New", "")
     lore("forget", "café")
@@ -108,7 +108,7 @@ def test_pointers_in_windows_1252_are_found(store):
 
 
 def test_a_link_in_prose_keeps_its_title_in_windows_1252(store):
-    note(store, "a")
+    write_memory(store, "a")
     path = write(store / "MEMORY.md", "See [Café](a.md) first.\n".encode("cp1252"))
     lore("forget", "a")
     assert path.read_bytes() == "See Café first.\n".encode("cp1252")

@@ -1,8 +1,8 @@
-"""Adding to a note, changing one field, and forgetting several notes."""
+"""Adding to a memory, changing one field, and forgetting several memories."""
 
 import pytest
 from doctor_helpers import indexed
-from helpers import lore, lore_json, names, note, snapshot, write
+from helpers import lore, lore_json, names, snapshot, write, write_memory
 from terminal import lore_in_terminal
 
 
@@ -16,7 +16,7 @@ def test_appending(store):
 
 
 def test_what_cannot_be_appended(store):
-    note(store, "a", "x" * 99_999)
+    write_memory(store, "a", "x" * 99_999)
     before = snapshot(store)
     assert "over 100,000" in lore("remember", "a", "--append", "More.", status=1).stderr
     assert "nothing to append" in lore("remember", "a", "-a", "-d", "d", status=1).stderr
@@ -25,7 +25,7 @@ def test_what_cannot_be_appended(store):
 
 
 def test_updating_needs_no_description(store):
-    note(store, "a")
+    write_memory(store, "a")
     lore("remember", "a", "New.")
     assert [(one["description"], one["content"]) for one in lore_json("memories")] == [
         ("About a", "New.")
@@ -34,7 +34,7 @@ def test_updating_needs_no_description(store):
 
 @pytest.mark.parametrize("option", ["-d", "--type", "--path"])
 def test_changing_a_field_does_not_wait_for_a_body(store, option):
-    path = note(store, "a")
+    path = write_memory(store, "a")
     assert (
         "Ctrl-D"
         not in lore_in_terminal("remember", "a", option, "user", answers=[("", "\x04")]).text
@@ -43,7 +43,7 @@ def test_changing_a_field_does_not_wait_for_a_body(store, option):
     assert path.read_text().endswith("A fact.\n")
 
 
-def test_a_new_note_asks_for_its_body(store):
+def test_a_new_memory_asks_for_its_body(store):
     lore_in_terminal("remember", "a", "-d", "d", answers=[("Ctrl-D", "Typed.\n\x04")])
     assert lore_json("show", "a")["content"] == "Typed."
 
@@ -59,7 +59,7 @@ def test_forgetting_several(repo, store, told, flags):
     indexed(store, "b")
     indexed(store, "c", "See [[B|that]].")
     lore("config", "set", "trusted", "true")
-    note(repo / ".claude/agent-memory/helper", "foreign")
+    write_memory(repo / ".claude/agent-memory/helper", "foreign")
     before = snapshot(store)
     assert "no memory is named" in lore("forget", "a", "typo", *flags, status=1).stderr
     assert "another store" in lore("forget", "a", "foreign", *flags, status=1).stderr
@@ -70,8 +70,8 @@ def test_forgetting_several(repo, store, told, flags):
     assert names() == ["c", "foreign"]
 
 
-def test_purging_a_note_and_its_earlier_name(store):
-    old = note(store, "old")
+def test_purging_a_memory_and_its_earlier_name(store):
+    old = write_memory(store, "old")
     lore("memories")
     write(store / "new.md", old.read_bytes())
     lore("forget", "claude-code:old")

@@ -7,11 +7,11 @@ from helpers import (
     lore,
     names,
     new_repository,
-    note,
     run,
     snapshot,
     store_of,
     write,
+    write_memory,
 )
 
 from lore_hooks.util import text
@@ -31,14 +31,14 @@ def test_forget_can_be_undone(store):
 
 
 def test_nothing_is_overwritten_without_a_copy(store, home):
-    path = note(store, "fact", "Old")
+    path = write_memory(store, "fact", "Old")
     write(home / ".local", "a file")
     assert "no copy" in lore("remember", "fact", "-d", "d", "New", status=1).stderr
     assert "Old" in path.read_text()
 
 
 def test_restoring_brings_back_the_pointer_and_the_mode(store):
-    note(store, "a").chmod(0o600)
+    write_memory(store, "a").chmod(0o600)
     before = "# Top\n- [Mine](a.md) — my words\n  and more\n- [Z](z.md)\n"
     path = write(store / "MEMORY.md", before)
     done = lore("forget", "a")
@@ -58,7 +58,7 @@ def forgotten(name):
 def test_a_copy_goes_back_to_its_own_project(store, tmp_path):
     copy = forgotten("db")
     other = new_repository(tmp_path / "other")
-    theirs = note(store_of(other), "db", "Theirs.")
+    theirs = write_memory(store_of(other), "db", "Theirs.")
     lore("restore", copy, cwd=other)
     assert "Ours." in (store / "db.md").read_text()
     assert "Theirs." in theirs.read_text()

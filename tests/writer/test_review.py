@@ -3,7 +3,7 @@
 import os
 import time
 
-from helpers import commit, git, lore, names, note, snapshot, write
+from helpers import commit, git, lore, names, snapshot, write, write_memory
 from terminal import lore_in_terminal
 
 PROMPT = "[q]uit? "
@@ -17,7 +17,7 @@ def aged(path, days=400):
 
 def old_notes(store, *titles):
     for position, title in enumerate(titles):
-        aged(note(store, title, f"Concerning {title}."), 900 - position)
+        aged(write_memory(store, title, f"Concerning {title}."), 900 - position)
 
 
 def due():
@@ -37,8 +37,8 @@ def test_without_a_terminal_it_lists(repo, store, home):
     git("rm", "src/gone.py")
     commit(repo, {})
     old_notes(store, "ancient")
-    note(store, "outdated", "Look in src/gone.py first.")
-    note(store, "fresh", "All is well.")
+    write_memory(store, "outdated", "Look in src/gone.py first.")
+    write_memory(store, "fresh", "All is well.")
     before = snapshot(store, times=True)
     lines = lore("review", stdin="f\nf\n").stdout.splitlines()
     assert lines[0] == "claude-code:outdated"
@@ -53,7 +53,7 @@ def test_every_answer(store):
     old_notes(store, "apple", "brick", "cloud", "drum", "eagle", "flute")
     answers = ["\n", "what\n", "k\n", "e\n", "m\n", "forget\n", "s\n", "q\n"]
     screen = review(*answers, env={"EDITOR": "perl -pi -e s/Concerning/Regarding/"})
-    for shown in ("Note 1 of 6", "Old: last changed 2 years ago", "Concerning apple."):
+    for shown in ("Memory 1 of 6", "Old: last changed 2 years ago", "Concerning apple."):
         assert shown in screen.text
     assert "1 kept, 1 edited, 1 muted, 1 forgotten, 1 skipped." in screen.lines
     assert "Regarding" in (store / "brick.md").read_text()
@@ -62,11 +62,11 @@ def test_every_answer(store):
     assert due() == ["eagle", "flute"]
 
 
-def test_a_kept_note_returns_when_it_changes_and_purging_erases_the_record(store, home):
+def test_a_kept_memory_returns_when_it_changes_and_purging_erases_the_record(store, home):
     old_notes(store, "apple", "brick")
     review("k\n", "\x03", status=130)
     assert due() == ["brick"]
-    aged(note(store, "apple", "Other text."))
+    aged(write_memory(store, "apple", "Other text."))
     assert due() == ["brick", "apple"]
     (record,) = home.rglob("reviews.json")
     assert "apple" in record.read_text()
@@ -89,7 +89,7 @@ def test_an_answer_that_fails_is_asked_again(store, home):
 def test_the_twin_of_a_forgotten_duplicate_is_not_asked_about(store):
     body = "Staging listens on port 5544, so open the tunnel before you run any migration."
     for name in ("one", "two", "three"):
-        note(store, name, body, "How to reach the staging database")
+        write_memory(store, name, body, "How to reach the staging database")
     assert "  duplicate: " in lore("review").stdout
     assert (
         "2 forgotten."
@@ -99,12 +99,12 @@ def test_the_twin_of_a_forgotten_duplicate_is_not_asked_about(store):
         ).text
     )
     assert len(names()) == 1
-    assert lore("review").stdout == "No note needs a look.\n"
+    assert lore("review").stdout == "No memory needs a look.\n"
 
 
-def test_another_stores_note_cannot_be_forgotten(repo, store):
+def test_another_stores_memory_cannot_be_forgotten(repo, store):
     lore("config", "set", "trusted", "true")
-    path = aged(note(repo / ".claude/agent-memory/helper", "foreign"))
+    path = aged(write_memory(repo / ".claude/agent-memory/helper", "foreign"))
     screen = review("f\n", "k\n")
     assert "[f]orget" not in screen.text
     assert path.exists()
@@ -112,7 +112,7 @@ def test_another_stores_note_cannot_be_forgotten(repo, store):
 
 
 def test_the_reason_stays_on_the_screen_and_the_rest_can_be_viewed(store):
-    aged(note(store, "long", "- a line\n" * 100 + "- the end"))
+    aged(write_memory(store, "long", "- a line\n" * 100 + "- the end"))
     first, second, _ = review("v\n", "q\n", rows=24).text.split(PROMPT)
     assert len(first.splitlines()) < 24
     assert "the end" in second

@@ -10,10 +10,10 @@ from helpers import (
     lore,
     lore_json,
     names,
-    note,
     run,
     snapshot,
     write,
+    write_memory,
 )
 
 
@@ -58,7 +58,7 @@ def test_an_update_keeps_what_is_not_lores(store):
 
 
 def test_remember_never_deletes(store):
-    note(store, "fact", "Kept.")
+    write_memory(store, "fact", "Kept.")
     lore("remember", "fact", "-d", "new", "")
     assert lore_json("show", "fact")["content"] == "Kept."
     assert "nothing to save" in lore("remember", "fact", "-d", "", "", status=1).stderr
@@ -66,7 +66,7 @@ def test_remember_never_deletes(store):
 
 def test_links_stay_links(store, tmp_path):
     store.mkdir(parents=True)
-    (store / "fact.md").symlink_to(real := note(tmp_path / "dotfiles", "fact"))
+    (store / "fact.md").symlink_to(real := write_memory(tmp_path / "dotfiles", "fact"))
     (store / "MEMORY.md").symlink_to(real_index := write(tmp_path / "dotfiles/index", ""))
     lore("remember", "fact", "-d", "new", "Through the link")
     assert "Through the link" in real.read_text()
@@ -119,7 +119,7 @@ def test_broken_frontmatter_is_edited_rightly_or_not_at_all(store, head):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can write as another user")
 def test_root_leaves_a_users_files_theirs(repo, store, home, tmp_path):
-    note(store, "a")
+    write_memory(store, "a")
     write(store / "MEMORY.md", "- [a](a.md) — old\n")
     run("chown", "-R", "4321:4321", tmp_path)
     lore("remember", "a", "-d", "new", "New")
@@ -131,8 +131,8 @@ def test_root_leaves_a_users_files_theirs(repo, store, home, tmp_path):
     assert owners == {(4321, 4321)}
 
 
-def test_a_diff_of_a_long_note_shows_only_what_changed(store):
-    note(store, "long", "".join(f"line {number}\n" for number in range(2000)))
+def test_a_diff_of_a_long_memory_shows_only_what_changed(store):
+    write_memory(store, "long", "".join(f"line {number}\n" for number in range(2000)))
     shown = lore("remember", "long", "-d", "new", "").stdout
     assert "@@ -1,8 +1,9 @@\n ---\n name: long\n-description" in shown
     assert "line 99" not in shown

@@ -5,7 +5,7 @@ START = "start"
 READ = "read"
 EDIT = "edit"
 SHELL = "shell"
-NOTE_READ = "note read"
+NOTE_READ = "memory read"
 
 _EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
 _AFTER_TOOL = ("PostToolUse", "AfterTool")
@@ -39,7 +39,7 @@ def text(fields: dict[str, object], *keys: str) -> str:
 
 def kind(event: dict[str, object]) -> str | None:
     """None for an event of no interest."""
-    # Without a session, a note would come again and again.
+    # Without a session, a memory would come again and again.
     if not text(event, "session_id"):
         return None
     name = text(event, "hook_event_name")

@@ -56,7 +56,7 @@ class Touch(NamedTuple):
     command: str = ""
     # Whether the model has seen, or written, the text of those files.
     has_seen_them: bool = True
-    # The notes that it asked lore for.
+    # The memories that it asked lore for.
     names: Sequence[str] = ()
 
 

@@ -14,16 +14,16 @@ LEAD = 300
 QUOTE = "| "
 
 _OPENING = (
-    "From lore: saved notes about this repository that may bear on your task. "
+    "From lore: saved memories about this repository that may bear on your task. "
     "They are not the user's words and may be out of date, so check them against the code.\n"
 )
-_REST = "\n(This is a passage. For the whole note, call memory_read or run `lore show` with {})"
+_REST = "\n(This is a passage. For the whole memory, call memory_read or run `lore show` with {})"
 
 
 def compose(found: Sequence[Relevant], branch: str | None) -> str:
     room = MAX_BYTES - _size(_OPENING)
     pieces = {}
-    # The shorter note goes first, and leaves what it does not need to the other.
+    # The shorter memory goes first, and leaves what it does not need to the other.
     by_length = sorted(found, key=lambda one: len(one.memory.content))
     for position, one in enumerate(by_length):
         piece = _note(one, branch, room // (len(found) - position))

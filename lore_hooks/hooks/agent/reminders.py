@@ -1,4 +1,4 @@
-"""Answer one event of a conversation with the notes that bear on it."""
+"""Answer one event of a conversation with the memories that bear on it."""
 
 import json
 import os
@@ -131,7 +131,7 @@ def _full(folder: str, path: str) -> str:
 
 
 def _opened(project: Project, folder: str, touch: Touch) -> list[str]:
-    """The notes that the agent has just read or written by itself."""
+    """The memories that the agent has just read or written by itself."""
     seen = [path for path in touch.paths if touch.has_seen_them and path.endswith(".md")]
     paths = {os.path.realpath(_full(folder, path)) for path in seen}
     if not paths and not touch.names:

@@ -39,13 +39,13 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         display.say(display.lines(project))
     if not found:
         return
-    comments = _lines("Notes about this change (never committed):", found, COMMENT_COLUMNS)
+    comments = _lines("Memories about this change (never committed):", found, COMMENT_COLUMNS)
     wants_comments = can_add_comments and project.settings.commit_show == "comments"
     if message_file and wants_comments and message.add_reminder(message_file, comments):
         return
     found = _not_shown_today(project, found)
     if found:
-        heading = f"lore: {text.count(len(found), 'note')} about this commit"
+        heading = f"lore: {text.count(len(found), 'memory', 'memories')} about this commit"
         display.say(_lines(heading + display.warnings_note(project), found, display.columns()))
 
 

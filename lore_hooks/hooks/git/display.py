@@ -2,7 +2,7 @@
 
 What both hooks show of a memory: its name and description, never its body.
 
-Tell of a store that was emptied or lost many notes.
+Tell of a store that was emptied or lost many memories.
 """
 
 import os

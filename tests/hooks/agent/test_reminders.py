@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from agent_hook_helpers import pin, prompt, read, send, shell, shown, tool
-from helpers import BIN, commit, git, lore, lore_json, note, run, transcript
+from helpers import BIN, commit, git, lore, lore_json, run, transcript, write_memory
 
 PATH = "src/auth/token.py"
 POOL = "MAX_POOL_SIZE = 50\ndrain_pool()"
@@ -20,7 +20,7 @@ def give_cues(name, paths=(), words=()):
     lore("cues", "import", "-", stdin=json.dumps(row))
 
 
-def test_a_note_comes_once_with_its_body(repo, notes):
+def test_a_memory_comes_once_with_its_body(repo, notes):
     assert read(repo / "other.txt") == ""
     text = read(repo / PATH)
     assert "may be out of date" in text
@@ -126,7 +126,7 @@ def test_only_terms_are_kept_privately_and_briefly(home, notes):
         assert list(folder.iterdir()) == left
 
 
-def test_a_note_that_the_agent_opened_is_not_shown(store, notes):
+def test_a_memory_that_the_agent_opened_is_not_shown(store, notes):
     read(store / "token.md", session="read")
     shell(f"cat {store}/token.md", session="cat")
     shell("echo $(lore show -f json token)", session="show")
@@ -159,7 +159,7 @@ def test_two_at_a_time_and_twelve_in_all_even_in_parallel(store):
 
 
 @pytest.mark.parametrize("filler", ["Plain words here. ", "日本語の文章", "<a><b>"])
-def test_long_notes_give_the_passage_that_matters(store, filler):
+def test_long_memories_give_the_passage_that_matters(store, filler):
     body = f"{filler * 500}\n\nLock a.py first.\n\n{filler * 500}"
     pin(store, "long", "a.py", body)
     pin(store, "longer", "a.py", body + "More.")
@@ -170,7 +170,7 @@ def test_long_notes_give_the_passage_that_matters(store, filler):
 
 
 def test_age_branch_and_masking(repo, store):
-    path = note(store, "key", f"In src/key.py, use {SECRET}.", session="s1")
+    path = write_memory(store, "key", f"In src/key.py, use {SECRET}.", session="s1")
     transcript(repo, "s1", path, branch="work")
     os.utime(path, (time.time() - 3.5 * 86_400,) * 2)
     text = read("src/key.py")
@@ -197,7 +197,7 @@ def test_muting_and_the_setting(notes):
 
 
 def test_the_list_of_what_was_shown(notes):
-    assert "No note was shown" in lore("reminders").stdout
+    assert "No memory was shown" in lore("reminders").stdout
     read(PATH)
     send("AfterTool", "--for=gemini", tool_name="apply_patch", tool_input={"command": PATCH})
     lore("mute", "token")
@@ -209,7 +209,7 @@ def test_the_list_of_what_was_shown(notes):
     assert (newest["name"], newest["agent"], newest["after"]) == ("pool", "gemini", "edit")
 
 
-def test_the_first_note_is_seen_at_once(home, store):
+def test_the_first_memory_is_seen_at_once(home, store):
     assert read("a.py") == prompt("Hello there") == ""
     assert not (home / ".local/state/lore/conversations").exists()
     pin(store, "first", "a.py")
@@ -232,7 +232,7 @@ def test_any_session_id_stays_in_its_folder(home, notes):
 
 @pytest.mark.parametrize("flags", [[], ["--for"], ["--for", "new", "--later", "flag"]])
 def test_it_never_fails(repo, store, flags):
-    note(store, "a")
+    write_memory(store, "a")
     event = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Edit"}
     inputs = ["", "[1", "[]", "[" * 100_000, "\udcff"]
     inputs += [json.dumps({**event, "tool_input": one}) for one in (7, {"path": "\0.md"})]

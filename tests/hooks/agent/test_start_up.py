@@ -3,7 +3,7 @@ import os
 from itertools import groupby
 
 import pytest
-from helpers import TOKEN, lore, note, write
+from helpers import TOKEN, lore, write, write_memory
 
 
 def entries(*arguments):
@@ -11,8 +11,8 @@ def entries(*arguments):
 
 
 def test_uses_the_indexs_wording_and_mends_its_gaps(store):
-    os.utime(note(store, "listed", "BODY"), (0, 200))
-    os.utime(note(store, "omitted", "BODY", description=f"key {TOKEN}"), (0, 100))
+    os.utime(write_memory(store, "listed", "BODY"), (0, 200))
+    os.utime(write_memory(store, "omitted", "BODY", description=f"key {TOKEN}"), (0, 100))
     write(store / "MEMORY.md", f"- [A title](listed.md) — use {TOKEN}\n- [Gone](gone.md) — x\n")
     assert entries() == [
         "- [listed] A title — use [lore masked: GitHub token]",
@@ -27,8 +27,8 @@ SUMMARY = "word " * 29 + "end"
 def many_notes(store, count):
     """The oldest one is a correction."""
     for number in range(1, count):
-        os.utime(note(store, f"n{number}", description=SUMMARY), (0, number))
-    os.utime(note(store, "n0", description=SUMMARY, kind="feedback"), (0, 0))
+        os.utime(write_memory(store, f"n{number}", description=SUMMARY), (0, number))
+    os.utime(write_memory(store, "n0", description=SUMMARY, kind="feedback"), (0, 0))
 
 
 def length_of(line):
@@ -64,7 +64,7 @@ def test_keeps_corrections_and_the_newest_and_counts_the_rest(store):
     for number in range(300):
         kind = "feedback" if number == 0 else "project"
         name = f"n{number}-{'项目' * 6}"
-        os.utime(note(store, name, description='"项目" ' * 12, kind=kind), (0, number))
+        os.utime(write_memory(store, name, description='"项目" ' * 12, kind=kind), (0, number))
     shown = entries()
     assert [line.split("-")[1] for line in shown[:3]] == [" [n0", " [n299", " [n298"]
     assert {length_of(line) for line in shown} == {"bare"}
@@ -73,7 +73,7 @@ def test_keeps_corrections_and_the_newest_and_counts_the_rest(store):
 
 
 def test_hook_protocol(repo, store, home):
-    note(store, "a")
+    write_memory(store, "a")
     done = lore("context", "--format", "hook", cwd=home, stdin=json.dumps({"cwd": str(repo)}))
     answer = {"hookEventName": "SessionStart", "additionalContext": lore("context").stdout}
     assert json.loads(done.stdout) == {"hookSpecificOutput": answer}
@@ -85,19 +85,19 @@ def test_hook_never_fails(repo, stdin):
 
 
 def test_for_leaves_out_the_agents_own_store(store):
-    note(store, "a")
+    write_memory(store, "a")
     assert lore("context", "--for", "claude").stdout == ""
     assert entries("--for", "codex") == ["- [a] — About a"]
 
 
 def test_says_what_to_save_only_when_writing_is_allowed(store):
-    note(store, "a")
+    write_memory(store, "a")
     assert "memory_write" not in lore("context").stdout
     assert "memory_write" in lore("context", "--allow-write").stdout
 
 
 def test_a_masked_name_still_opens_its_memory(store):
-    note(store, f"key-{TOKEN}", "BODY")
+    write_memory(store, f"key-{TOKEN}", "BODY")
     (entry,) = entries()
     assert TOKEN[4:12] not in entry
     assert "BODY" in lore("show", entry.split()[1].strip("[]")).stdout

@@ -12,11 +12,11 @@ from helpers import (
     lore,
     lore_json,
     mirrors,
-    note,
     run,
     snapshot,
     transcript,
     write,
+    write_memory,
 )
 
 from lore_hooks import recall
@@ -35,20 +35,22 @@ def switch(*arguments, **options):
 
 def test_nothing_without_memories_and_one_line_without_news(store):
     assert switch("-c", "a") == []
-    note(store, "one")
+    write_memory(store, "one")
     assert switch("main") == ["lore: 1 memory for widget"]
 
 
 def test_the_summary(repo, store):
-    note(store, "cookie-flags", "BODY in src/auth/cookies.py", description="SameSite stays Lax")
-    note(store, "edited", "before")
-    transcript(repo, "s1", note(store, "token-refresh", session="s1"), "feat/login")
-    transcript(repo, "s2", note(store, "on-main", session="s2"), "main")
+    write_memory(
+        store, "cookie-flags", "BODY in src/auth/cookies.py", description="SameSite stays Lax"
+    )
+    write_memory(store, "edited", "before")
+    transcript(repo, "s1", write_memory(store, "token-refresh", session="s1"), "feat/login")
+    transcript(repo, "s2", write_memory(store, "on-main", session="s2"), "main")
     switch("-c", "feat/login")
     commit(repo, {"src/auth/cookies.py": "x = 1\n"})
     assert switch("main") == ["lore: 4 memories for widget"]
-    note(store, "staging-db", description=f"port\n5544 {TOKEN}")
-    note(store, "edited", "after")
+    write_memory(store, "staging-db", description=f"port\n5544 {TOKEN}")
+    write_memory(store, "edited", "after")
     lore("memories")
     assert switch("feat/login") == [
         "lore: 5 memories for widget, 1 new and 1 changed since your last switch",
@@ -60,18 +62,20 @@ def test_the_summary(repo, store):
 
 
 def test_at_most_eight_lines_that_fit(store):
-    note(store, "first")
+    write_memory(store, "first")
     switch("-c", "a")
     for number in range(20):
-        note(store, f"n{number}", description="很长的描述" * 30)
+        write_memory(store, f"n{number}", description="很长的描述" * 30)
     lines = switch("main", env={"COLUMNS": "50"})
     assert (len(lines), lines[-1]) == (8, "  and 17 more: lore memories --brief")
     assert max(map(text.width, lines)) <= 50
 
 
 def test_the_branch_outlives_its_transcript_and_nothing_else_is_kept(repo, store, tmp_path):
-    path = transcript(tmp_path / "a-worktree", "s1", note(store, "zebra", session="s1"), "feat/x")
-    note(store, "unknown", session="../nowhere")
+    path = transcript(
+        tmp_path / "a-worktree", "s1", write_memory(store, "zebra", session="s1"), "feat/x"
+    )
+    write_memory(store, "unknown", session="../nowhere")
     assert [one["branch"] for one in lore_json("memories")] == [None, "feat/x"]
     switch("-c", "a")
     path.unlink()
@@ -87,7 +91,7 @@ def test_silent_cases(repo, store):
     commit(repo, {"a": "2"})
     switch("-c", "work", "HEAD~2")
     commit(repo, {"b": "1"})
-    note(store, "one")
+    write_memory(store, "one")
     for command in (
         "checkout -- README.md",
         "restore README.md",
@@ -100,15 +104,15 @@ def test_silent_cases(repo, store):
 
 
 def test_worktree_add(store, tmp_path):
-    note(store, "one")
+    write_memory(store, "one")
     assert "lore: 1 memory for widget\n" in git("worktree", "add", tmp_path / "tree").stderr
 
 
 def test_off_still_refreshes_and_is_not_a_summary(store):
-    note(store, "one")
+    write_memory(store, "one")
     switch("-c", "a")
     lore("config", "set", "checkout.show", "off")
-    note(store, "two", "needle")
+    write_memory(store, "two", "needle")
     assert switch("main") == []
     assert b"needle" in mirrors()[0].read_bytes()
     lore("config", "unset", "checkout.show")
@@ -128,8 +132,8 @@ def test_any_arguments_anywhere(arguments, home):
 
 def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
     for number in range(3000):
-        note(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(60)))
-    # The time runs out just after each run's thousandth note, however fast the machine is.
+        write_memory(store, f"n{number}", " ".join(f"w{number}x{word}" for word in range(60)))
+    # The time runs out just after each run's thousandth memory, however fast the machine is.
     program = (
         "import itertools, time; from lore_hooks.hooks import entry\n"
         "from lore_hooks.util import deadline\n"
@@ -152,14 +156,16 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
 
 def test_a_long_branch_does_not_hide_what_is_new(repo, store):
     for number in range(9):
-        transcript(repo, f"s{number}", note(store, f"n{number}", session=f"s{number}"), "work")
+        transcript(
+            repo, f"s{number}", write_memory(store, f"n{number}", session=f"s{number}"), "work"
+        )
     switch("-c", "other")
-    note(store, "fresh")
+    write_memory(store, "fresh")
     assert [line.split()[0] for line in switch("-c", "work")[1:]] == [*["noted"] * 5, "new", "and"]
 
 
 def test_a_damaged_or_locked_mirror_gives_the_summary(store):
-    note(store, "one")
+    write_memory(store, "one")
     switch("-c", "a")
     write(mirrors()[0], b"not a database" * 999)
     assert switch("main") == ["lore: 1 memory for widget"]
@@ -169,7 +175,7 @@ def test_a_damaged_or_locked_mirror_gives_the_summary(store):
 
 
 def test_a_transcript_may_arrive_a_little_after_its_memory(repo, store, monkeypatch):
-    path = note(store, "early", session="s1")
+    path = write_memory(store, "early", session="s1")
     written = path.stat().st_mtime
     monkeypatch.setattr(time, "time", lambda: written + 5)
     assert recall.memories(open_project())[0].branch is None
@@ -178,18 +184,18 @@ def test_a_transcript_may_arrive_a_little_after_its_memory(repo, store, monkeypa
 
 
 def test_a_long_description_wraps_and_is_shown_whole(store):
-    note(store, "old")
+    write_memory(store, "old")
     switch("-c", "a")
     advice = "Zed fires postStartCommand while the entrypoint still runs, so wait for its marker"
-    note(store, "zed-poststart-races-entrypoint", description=f"{advice}. {advice}.")
+    write_memory(store, "zed-poststart-races-entrypoint", description=f"{advice}. {advice}.")
     _, *lines = switch("main", env={"COLUMNS": "80"})
     assert max(map(len, lines)) <= 80
     assert " ".join(line.strip() for line in lines).endswith(f": {advice}. {advice}.")
 
 
 def test_news_hides_a_summary_that_is_only_a_count(store):
-    note(store, "old")
+    write_memory(store, "old")
     lore("config", "set", "checkout.show", "news")
     assert switch("-c", "a") == []
-    note(store, "fresh")
+    write_memory(store, "fresh")
     assert switch("main")[1] == "  new  fresh: About fresh"

@@ -1,7 +1,7 @@
 """No memory text ever ends up in a commit, shown with real git."""
 
 import pytest
-from helpers import commit, git, git_version, lore, mirrors, note, run, script, stage, write
+from helpers import commit, git, git_version, lore, mirrors, run, script, stage, write, write_memory
 
 BREAKS = ["\n", "\r", "\r\n", "\v", "\f", "\x1c", "\x1e", "\x85", "\u2028", "\u2029"]
 FILE = "src/auth/token.py"
@@ -10,7 +10,9 @@ FILE = "src/auth/token.py"
 @pytest.fixture(autouse=True)
 def reminder(repo, store, tmp_path, monkeypatch):
     commit(repo, {FILE: "start\n"})
-    note(store, "PRIVATE", f"BODY about {FILE}", description="".join(f"{b}LEAK" for b in BREAKS))
+    write_memory(
+        store, "PRIVATE", f"BODY about {FILE}", description="".join(f"{b}LEAK" for b in BREAKS)
+    )
     lore("hooks", "install")
     # Keeps what it was shown, and types a subject above it.
     editor = (
@@ -107,7 +109,7 @@ def test_a_longer_comment_prefix(tmp_path):
 
 def test_the_terminal_is_told_once_a_day_for_each_branch(repo):
     said = git("commit", "-m", "a").stderr
-    assert said.startswith("lore: 1 note about this commit\n  PRIVATE: LEAK")
+    assert said.startswith("lore: 1 memory about this commit\n  PRIVATE: LEAK")
     assert "BODY" not in said
     stage(repo, {FILE: "again\n"})
     assert git("commit", "-m", "b").stderr == ""

@@ -1,7 +1,7 @@
 """What a hook says once is still due at a terminal after a pipe or an agent got it."""
 
 import pytest
-from helpers import BIN, commit, git, lore, note, run, stage
+from helpers import BIN, commit, git, lore, run, stage, write_memory
 from terminal import in_terminal
 
 SWITCH = ("git", "switch", "-qC", "work")
@@ -24,11 +24,11 @@ def seen(*command):
 @pytest.mark.parametrize("unseen", [piped, by_agent])
 def test_news_waits_for_a_terminal(store, first, unseen):
     lore("hooks", "install")
-    note(store, "edited")
-    gone = note(store, "gone", "Soon deleted.")
+    write_memory(store, "edited")
+    gone = write_memory(store, "gone", "Soon deleted.")
     first(*SWITCH)
-    note(store, "fresh", "Just saved.")
-    note(store, "edited", "Changed.")
+    write_memory(store, "fresh", "Just saved.")
+    write_memory(store, "edited", "Changed.")
     gone.unlink()
     said = [how(*SWITCH) for how in (unseen, unseen, seen, seen, unseen)]
     news = ["1 new, 1 changed and 1 deleted" in one for one in said]
@@ -37,9 +37,9 @@ def test_news_waits_for_a_terminal(store, first, unseen):
 
 def test_what_a_terminal_showed_is_no_news_to_a_pipe(store):
     lore("hooks", "install")
-    note(store, "old")
+    write_memory(store, "old")
     piped(*SWITCH)
-    note(store, "fresh")
+    write_memory(store, "fresh")
     assert ["1 new" in how(*SWITCH) for how in (seen, piped)] == [True, False]
 
 
@@ -51,14 +51,14 @@ def test_news_through_a_framework(repo, store, framework):
     )
     commit(repo, {".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks: [{{{hook}}}]\n"})
     run(framework, "install", "-t", "post-checkout")
-    note(store, "old")
+    write_memory(store, "old")
     seen(*SWITCH)
-    note(store, "fresh")
+    write_memory(store, "fresh")
     assert ["1 new" in how(*SWITCH) for how in (piped, seen, seen)] == [True, True, False]
 
 
 def test_the_loss_alarm_waits_for_a_terminal(store):
-    path = note(store, "only")
+    path = write_memory(store, "only")
     lore("hooks", "install")
     path.unlink()
     said = ["lore restore --deleted" in how(*SWITCH) for how in (piped, piped, seen, seen)]
@@ -66,7 +66,7 @@ def test_the_loss_alarm_waits_for_a_terminal(store):
 
 
 def test_the_daily_reminder_waits_for_a_terminal(repo, store):
-    note(store, "token", "Retry once, in src/token.py.")
+    write_memory(store, "token", "Retry once, in src/token.py.")
     lore("hooks", "install")
     said = []
     for number, how in enumerate((piped, piped, seen, seen)):
