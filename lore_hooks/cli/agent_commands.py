@@ -57,9 +57,11 @@ def context_command(path: str | None, agent: str | None, form: str, allow_write:
     lore context --for codex
     """
     if form == "hook":
-        run(agent or "", path, writable=allow_write)
+        _run_session_hook(agent or "", path, writable=allow_write)
         return
-    index = startup_index.index(options.opened(path, outbound=True), agent, writable=allow_write)
+    index = startup_index.index(
+        options.load_project(path, outbound=True), agent, writable=allow_write
+    )
     if index:
         output.verbatim(index.rstrip("\n"))
 
@@ -70,34 +72,34 @@ def context_command(path: str | None, agent: str | None, form: str, allow_write:
 @_lenient_option("--for", "agent")
 # Flags are left among these, because click refuses a declared flag that is given a value.
 @click.argument("others", nargs=-1, type=click.UNPROCESSED)
-def hook(
+def lenient_hook_command(
     forms: tuple[str, ...], path: str | None, agent: str | None, others: tuple[str, ...]
 ) -> None:
     """Run the hook from a whole `lore` command line, ignoring whatever is unknown."""
     if "-h" in others or "--help" in others:
         context_command.main(["--help"], "lore context", help_option_names=["-h", "--help"])
     else:
-        run(agent or "", path, writable="--allow-write" in others)
+        _run_session_hook(agent or "", path, writable="--allow-write" in others)
 
 
-def is_asked_for(arguments: list[str]) -> bool:
+def is_hook_invocation(arguments: list[str]) -> bool:
     """Return whether the command is `context` and any of its formats is `hook`."""
-    given = hook.make_context("lore", list(arguments)).params
+    given = lenient_hook_command.make_context("lore", list(arguments)).params
     command = next((word for word in given["others"] if not word.startswith("-")), None)
     return command == "context" and "hook" in given["forms"]
 
 
-def run(agent: str, path: str | None, *, writable: bool) -> None:
+def _run_session_hook(agent: str, path: str | None, *, writable: bool) -> None:
     """Answer the SessionStart event on standard input, within the time limit."""
-    with _never_failing(), deadline.Watchdog(MAX_SECONDS), deadline.armed(MAX_SECONDS):
-        event = _event()
-        with _never_failing():
+    with _reporting_errors(), deadline.Watchdog(MAX_SECONDS), deadline.armed(MAX_SECONDS):
+        event = _read_event()
+        with _reporting_errors():
             sessions.notice(agent, event)
-        _answer(agent, event, path, writable)
+        _print_hook_answer(agent, event, path, writable)
 
 
 @contextmanager
-def _never_failing() -> Iterator[None]:
+def _reporting_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -106,10 +108,10 @@ def _never_failing() -> Iterator[None]:
         sys.exit(0)
 
 
-def _event() -> dict[str, Any]:
+def _read_event() -> dict[str, Any]:
     """The hook's input. It is empty unless that is a JSON object."""
     try:
-        event = json.loads(_input())
+        event = json.loads(_read_input())
     except (OSError, ValueError, RecursionError):
         return {}
     if isinstance(event, dict):
@@ -117,7 +119,7 @@ def _event() -> dict[str, Any]:
     return {}
 
 
-def _input() -> bytes:
+def _read_input() -> bytes:
     if not sys.stdin or sys.stdin.isatty():
         return b""
     data = b""
@@ -131,7 +133,7 @@ def _input() -> bytes:
     return data
 
 
-def _answer(agent: str, event: dict[str, Any], path: str | None, writable: bool) -> None:
+def _print_hook_answer(agent: str, event: dict[str, Any], path: str | None, writable: bool) -> None:
     dialect = COMMON_DIALECT
     if agent in agents.BY_NAME:
         dialect = agents.BY_NAME[agent].dialect

@@ -30,7 +30,7 @@ from lore_hooks.state import settings
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 
-_HELP = f"""Let an agent read the memories, and be reminded of them.
+_CONNECT_HELP = f"""Let an agent read the memories, and be reminded of them.
 
 AGENT is one of {", ".join(agents.BY_NAME)}. For an editor it prints a snippet to paste.
 Without one, it shows which are installed and connected.
@@ -41,8 +41,8 @@ lore connect gemini --allow-write
 """
 
 
-_key = click.argument("key", type=click.Choice(list(settings.SETTINGS)), metavar="KEY")
-_global = click.option("--global", "everywhere", is_flag=True, help="For all repositories.")
+_key_argument = click.argument("key", type=click.Choice(list(settings.SETTINGS)), metavar="KEY")
+_global_option = click.option("--global", "everywhere", is_flag=True, help="For all repositories.")
 
 
 @click.group()
@@ -65,7 +65,7 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     lore hooks install --via pre-commit
     """
     if via == "pre-commit":
-        with progress.shown("Installing through pre-commit"):
+        with progress.spinner("Installing through pre-commit"):
             report = pre_commit.install(locate(path), repo, rev)
         output.verbatim(*report)
         if other_tools.workspace(locate(path)):
@@ -76,8 +76,8 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
         output.verbatim(*git_hooks.install(locate(path)))
     # The first hook has a time limit, which a large store would use up.
     try:
-        with progress.shown("Indexing the memories"):
-            recall.refresh(options.opened(path))
+        with progress.spinner("Indexing the memories"):
+            recall.refresh(options.load_project(path))
     except (LoreError, OSError) as error:
         output.warn([f"the memories were not indexed: {explain(error)}"])
 
@@ -103,7 +103,7 @@ def uninstall(via: str | None, path: str | None) -> None:
 @options.project
 def hooks_status(path: str | None) -> None:
     """Say what is installed, and what would stop it from firing."""
-    project = options.opened(path)
+    project = options.load_project(path)
     for hook in hook_status.statuses(project):
         output.say(f"{hook.stage}: {hook.summary}")
         for line in hook.problems + hook.conflicts + hook.notes:
@@ -112,7 +112,7 @@ def hooks_status(path: str | None) -> None:
         output.say(other_tools.NO_HOOKS)
 
 
-@click.command(help=_HELP)
+@click.command(help=_CONNECT_HELP)
 @click.argument("agent", required=False, type=click.Choice(list(agents.BY_NAME)), metavar="[AGENT]")
 @options.dry_run
 @click.option("--remove", is_flag=True, help="Disconnect the agent.")
@@ -153,26 +153,26 @@ def connect_command(
         set_up, removed = "Would set up", "Would remove"
     for plan in plans:
         if plan.added:
-            output.say(f"{set_up} {_listed(plan.added)} in {plan.path}")
+            output.say(f"{set_up} {_join_with_and(plan.added)} in {plan.path}")
         if plan.removed:
-            output.say(f"{removed} {_listed(plan.removed)} in {plan.path}")
+            output.say(f"{removed} {_join_with_and(plan.removed)} in {plan.path}")
         if dry_run:
             output.verbatim(*(f"  {line}" for line in plan.changed_lines()))
     if remove:
         if not plans:
             output.say(f"Nothing to change: {title} is not connected.")
         return
-    _say_what_follows(title, list(setup.left_to_user), bool(plans), allow_write)
+    _print_next_steps(title, list(setup.left_to_user), bool(plans), allow_write)
 
 
-def _listed(things: list[str]) -> str:
+def _join_with_and(things: list[str]) -> str:
     *others, last = things
     if not others:
         return last
     return f"{', '.join(others)} and {last}"
 
 
-def _say_what_follows(title: str, steps: list[str], changed: bool, allow_write: bool) -> None:
+def _print_next_steps(title: str, steps: list[str], changed: bool, allow_write: bool) -> None:
     if changed:
         steps.insert(0, f"Start {title} anew.")
     else:
@@ -208,10 +208,10 @@ def semantic_command() -> None:
 def enable(model: Path | None, path: str | None) -> None:
     """Fetch the model, turn it on for all projects, and embed this project's memories."""
     semantic_model.require()
-    project = options.opened(path)
-    folder = os.path.abspath(model or _model_in_use(project) or _download())
+    project = options.load_project(path)
+    folder = os.path.abspath(model or _model_in_use(project) or _find_or_download_model())
     Model(Path(folder)).check()
-    _unset_here(project)
+    _unset_repository_model(project)
     settings_edits.put(settings.user_file(), vectors.SETTING, folder)
     count = text.count(embed_all(project, Path(folder)), "memory", "memories")
     output.say(f"Search by meaning is on, with {count} of {project.layout.root} embedded.")
@@ -219,12 +219,12 @@ def enable(model: Path | None, path: str | None) -> None:
 
 def _model_in_use(project: Project) -> Path | None:
     folder = vectors.model_folder(project)
-    if folder and _works(folder):
+    if folder and _is_usable_model(folder):
         return folder
     return None
 
 
-def _works(folder: Path) -> bool:
+def _is_usable_model(folder: Path) -> bool:
     try:
         Model(folder).check()
     except ModelError:
@@ -232,19 +232,19 @@ def _works(folder: Path) -> bool:
     return True
 
 
-def _download() -> Path:
+def _find_or_download_model() -> Path:
     for model in semantic_model.MODELS:
-        if _works(model.folder):
+        if _is_usable_model(model.folder):
             return model.folder
     first, second = semantic_model.MODELS
     try:
-        return _fetch(first)
+        return _download_model(first)
     except semantic_model.NotServedError as error:
         output.warn([str(error)])
-    return _fetch(second)
+    return _download_model(second)
 
 
-def _fetch(model: semantic_model.Published) -> Path:
+def _download_model(model: semantic_model.Published) -> Path:
     output.say(
         f"Downloading {model.name} ({model.megabytes} MB) from the Hugging Face hub",
         f"to {model.folder}",
@@ -253,7 +253,7 @@ def _fetch(model: semantic_model.Published) -> Path:
     return model.folder
 
 
-def _unset_here(project: Project) -> None:
+def _unset_repository_model(project: Project) -> None:
     """The repository's own setting would override the user's."""
     if project.layout.common_dir:
         file = settings.repository_file(project.layout.common_dir)
@@ -265,7 +265,7 @@ def _unset_here(project: Project) -> None:
 @options.project
 def disable(path: str | None) -> None:
     """Search by words alone in all projects, and delete the vectors."""
-    _unset_here(options.opened(path))
+    _unset_repository_model(options.load_project(path))
     if vectors.SETTING in settings.read(settings.user_file()):
         settings_edits.put(settings.user_file(), vectors.SETTING, None)
     for file in vectors.all_derived():
@@ -279,7 +279,7 @@ def disable(path: str | None) -> None:
 @options.project
 def status(path: str | None) -> None:
     """Say whether it is on, with which model, and how many memories are embedded."""
-    project = options.opened(path)
+    project = options.load_project(path)
     folder = vectors.model_folder(project)
     if not folder:
         output.say("Search by meaning is off. `lore semantic enable` turns it on.")
@@ -304,7 +304,7 @@ def config_command() -> None:
     """
 
 
-def _file(path: str | None, everywhere: bool) -> Path:
+def _settings_file(path: str | None, everywhere: bool) -> Path:
     if everywhere:
         return settings.user_file()
     layout = locate(path)
@@ -313,13 +313,13 @@ def _file(path: str | None, everywhere: bool) -> Path:
     return settings.repository_file(layout.common_dir)
 
 
-def _values(path: str | None, everywhere: bool) -> settings.Settings:
+def _load_settings(path: str | None, everywhere: bool) -> settings.Settings:
     if everywhere:
         return settings.load(None)
     return settings.load(locate(path).common_dir)
 
 
-def _shown(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple):
@@ -327,7 +327,7 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def _parsed(key: str, word: str) -> object:
+def _parse_value(key: str, word: str) -> object:
     setting = settings.SETTINGS[key]
     default = settings.Settings().get(key)
     value: object = word
@@ -348,41 +348,41 @@ def _parsed(key: str, word: str) -> object:
 
 
 @config_command.command("list")
-@_global
+@_global_option
 @options.project
 def list_(everywhere: bool, path: str | None) -> None:
     """Show every setting as it applies here."""
-    values = _values(path, everywhere)
+    values = _load_settings(path, everywhere)
     for key in settings.SETTINGS:
-        output.say(f"{key} = {_shown(values.get(key))}".rstrip())
+        output.say(f"{key} = {_format_value(values.get(key))}".rstrip())
 
 
 @config_command.command()
-@_key
-@_global
+@_key_argument
+@_global_option
 @options.project
 def get(key: str, everywhere: bool, path: str | None) -> None:
     """Show one setting as it applies here."""
-    output.say(_shown(_values(path, everywhere).get(key)))
+    output.say(_format_value(_load_settings(path, everywhere).get(key)))
 
 
 @config_command.command("set")
-@_key
+@_key_argument
 @click.argument("value")
-@_global
+@_global_option
 @options.project
 def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
     """Change a setting."""
-    settings_edits.put(_file(path, everywhere), key, _parsed(key, value))
+    settings_edits.put(_settings_file(path, everywhere), key, _parse_value(key, value))
 
 
 @config_command.command()
-@_key
-@_global
+@_key_argument
+@_global_option
 @options.project
 def unset(key: str, everywhere: bool, path: str | None) -> None:
     """Go back to the global value, or to the default."""
-    file = _file(path, everywhere)
+    file = _settings_file(path, everywhere)
     if file.exists():
         settings_edits.put(file, key, None)
 

@@ -59,17 +59,17 @@ def doctor_command(
     if fix:
         if form == "json" or show_all:
             raise click.UsageError("--fix takes neither --format json nor --all.")
-        is_left = run(path, yes=yes, dry_run=dry_run)
+        is_left = _fix(path, yes=yes, dry_run=dry_run)
         click.get_current_context().exit(int(is_left))
     if yes or dry_run:
         raise click.UsageError("--yes and --dry-run go with --fix.")
-    with progress.shown("Checking the memories"):
+    with progress.spinner("Checking the memories"):
         report = examine(open_project(path, read_only=True))
     needs_action = any(finding.needs_action for finding in report.findings)
     if form == "json":
         output.json(asdict(report))
     else:
-        lines = [*map(style, _overview(report)), *_findings(report, show_all)]
+        lines = [*map(style, _overview_lines(report)), *_finding_lines(report, show_all)]
         if report.fixable:
             lines += ["", "`lore doctor --fix` can mend some of this, and shows how first."]
         if not needs_action:
@@ -78,12 +78,12 @@ def doctor_command(
     click.get_current_context().exit(int(needs_action))
 
 
-def _overview(report: Report) -> Iterator[str]:
+def _overview_lines(report: Report) -> Iterator[str]:
     yield f"Root    {report.root} ({report.root_is})"
     for store in report.stores:
         number = text.count(store.count, "memory", "memories")
         yield f"Store   {store.source}: {number} in {store.folder} (chosen by {store.chosen_by})"
-    yield f"Cues    {_cues(report.cues)}"
+    yield f"Cues    {_cue_summary(report.cues)}"
     mirror = report.mirror or "none on disk"
     yield f"Mirror  {mirror}"
     hooks = [f"{stage}: {summary}" for stage, summary in report.hooks.items()]
@@ -99,7 +99,7 @@ def _overview(report: Report) -> Iterator[str]:
         yield "Sync    never synced; `lore sync` does it"
 
 
-def _cues(cues: CueReport) -> str:
+def _cue_summary(cues: CueReport) -> str:
     line = f"{cues.with_cues} of {text.count(cues.notes, 'memory', 'memories')}"
     if cues.outdated:
         line += f" ({cues.outdated} outdated)"
@@ -108,7 +108,7 @@ def _cues(cues: CueReport) -> str:
     return line
 
 
-def _findings(report: Report, show_all: bool) -> Iterator[str]:
+def _finding_lines(report: Report, show_all: bool) -> Iterator[str]:
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in report.findings:
         groups.setdefault((finding.kind, finding.problem, finding.remedy), []).append(finding)
@@ -137,47 +137,47 @@ def _findings(report: Report, show_all: bool) -> Iterator[str]:
             yield style(f"  To mend: {remedy[0].lower()}{remedy[1:]}", fg="green")
 
 
-def run(path: str | None, *, yes: bool, dry_run: bool) -> bool:
+def _fix(path: str | None, *, yes: bool, dry_run: bool) -> bool:
     """Returns whether something still needs action."""
     project = open_project(path, read_only=True)
     changes = []
     repair = None
-    with progress.shown("Checking the memories"):
+    with progress.spinner("Checking the memories"):
         report = examine(project)
         if report.fixable:
             changes = fixes.plan(project, recall.memories(project), report.findings)
         if str(git_hooks.own_folder(project.layout)) in report.fixable:
-            repair = plan(project.layout)
+            repair = _plan_hook_repair(project.layout)
     left = sum(finding.needs_action for finding in report.findings)
     if not changes and not repair:
-        output.say("There is nothing that --fix can mend.", _what_is_left(left))
+        output.say("There is nothing that --fix can mend.", _remaining_message(left))
         return bool(left)
-    shown = [_diff(change) for change in changes]
+    shown = [_masked_diff(change) for change in changes]
     if repair:
         shown.append(repair.diff())
-    output.page(_coloured(shown), wrap=False)
+    output.page(_coloured_diffs(shown), wrap=False)
     if dry_run:
         output.say("Nothing was changed (--dry-run).")
         return bool(left)
     if changes:
-        _check_history(project)
+        _require_history(project)
     if not yes:
-        prompts.need_terminal()
-        prompts.ask(default=False)
+        prompts.require_terminal()
+        prompts.confirm_or_exit(default=False)
     if repair:
         repair.check()
     if changes:
-        apply(options.opened(path), changes)
+        _apply_fixes(options.load_project(path), changes)
     if repair:
         output.say(*git_hooks.install(project.layout))
-    with progress.shown("Checking the memories"):
+    with progress.spinner("Checking the memories"):
         report = examine(open_project(path, read_only=True))
     left = sum(finding.needs_action for finding in report.findings)
-    output.say(_what_is_left(left))
+    output.say(_remaining_message(left))
     return bool(left)
 
 
-def _check_history(project: Project) -> None:
+def _require_history(project: Project) -> None:
     if not project.settings.history_days:
         raise LoreError(
             "nothing was changed: the history is off, so the changes could not be undone. "
@@ -185,7 +185,7 @@ def _check_history(project: Project) -> None:
         )
 
 
-def apply(project: Project, changes: Sequence[Change]) -> None:
+def _apply_fixes(project: Project, changes: Sequence[Change]) -> None:
     """Write the changes that were shown, and say how to undo them."""
     store = shared.writable_store(project)
     planned = [
@@ -209,13 +209,13 @@ def _undo_command(outcome: Outcome, folder: Path, name: str) -> str:
     return f"{old_text.command} --at {old_text.version}" if old_text.version else old_text.command
 
 
-def _what_is_left(count: int) -> str:
+def _remaining_message(count: int) -> str:
     if not count:
         return "Nothing needs action."
     return f"Findings left for you: {count}. `lore doctor` lists them."
 
 
-def _diff(change: Change) -> list[str]:
+def _masked_diff(change: Change) -> list[str]:
     old = change.old or b""
     # Masked before it is cut into hunks: part of a private key is not recognisable.
     before, after = (masking.mask(encoding.decode(data)) for data in (old, change.new))
@@ -225,27 +225,27 @@ def _diff(change: Change) -> list[str]:
     return lines or [f"{change.path} changes in a part that is masked"]
 
 
-def _coloured(shown: list[list[str]]) -> Iterator[str]:
+def _coloured_diffs(shown: list[list[str]]) -> Iterator[str]:
     for diff in shown:
         for line in diff:
             yield output.style(line, fg=_COLOURS.get(line[:1]))
         yield ""
 
 
-class Hook(NamedTuple):
+class _HookFile(NamedTuple):
     data: bytes = b""
     is_executable: bool = False
 
 
-class Repair(NamedTuple):
+class _HookRepair(NamedTuple):
     folder: Path
-    before: dict[str, Hook]
-    after: dict[str, Hook]
+    before: dict[str, _HookFile]
+    after: dict[str, _HookFile]
 
     def diff(self) -> list[str]:
         lines = []
         for name, new in sorted(self.after.items()):
-            old = self.before.get(name, Hook())
+            old = self.before.get(name, _HookFile())
             sides = [masking.mask(encoding.readable(hook.data)) for hook in (old, new)]
             lines += diffs.unified(sides[0], sides[1], str(self.folder / name))
             if new.is_executable and not old.is_executable:
@@ -253,16 +253,16 @@ class Repair(NamedTuple):
         return lines
 
     def check(self) -> None:
-        if _hooks(self.folder) != self.before:
+        if _read_hooks(self.folder) != self.before:
             raise LoreError(
                 f"nothing was changed: a hook in {self.folder} changed after it was shown. "
                 "Run this again."
             )
 
 
-def plan(layout: Layout) -> Repair:
+def _plan_hook_repair(layout: Layout) -> _HookRepair:
     folder = git_hooks.own_folder(layout)
-    before = _hooks(folder)
+    before = _read_hooks(folder)
     with tempfile.TemporaryDirectory(prefix="lore-") as name:
         top = os.path.realpath(name)
         trial = Layout(top, top, top, layout.how, common_dir=os.path.join(top, ".git"))
@@ -271,12 +271,12 @@ def plan(layout: Layout) -> Repair:
         for hook in before:
             shutil.copy(folder / hook, copy / hook)
         git_hooks.install(trial)
-        return Repair(folder, before, _hooks(copy))
+        return _HookRepair(folder, before, _read_hooks(copy))
 
 
-def _hooks(folder: Path) -> dict[str, Hook]:
+def _read_hooks(folder: Path) -> dict[str, _HookFile]:
     found = {}
     for stage in git_hooks.STAGES:
         for path in filter(Path.is_file, folder.glob(f"{stage}*")):
-            found[path.name] = Hook(files.read(path, files.ANY_SIZE), os.access(path, os.X_OK))
+            found[path.name] = _HookFile(files.read(path, files.ANY_SIZE), os.access(path, os.X_OK))
     return found

@@ -28,7 +28,7 @@ from lore_hooks.writer.changes import Outcome
 
 MIN_DESCRIPTION = 10
 MAX_DESCRIPTION = 80
-_COLOURS = {versions.ADDED: "green", versions.CHANGED: "yellow", versions.DELETED: "red"}
+_CHANGE_COLOURS = {versions.ADDED: "green", versions.CHANGED: "yellow", versions.DELETED: "red"}
 
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -52,7 +52,7 @@ def log_command(
     start = float("-inf")
     if since is not None:
         start = times.start(since)
-    with progress.shown(), recall.history(options.opened(path)) as db:
+    with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
             entries = lookup.of_project(versions.every(db))
         else:
@@ -63,14 +63,14 @@ def log_command(
     if form == "json":
         output.json([entry._asdict() | {"time": rfc3339(entry.time)} for entry in entries[:limit]])
     else:
-        output.page(map(_line, entries[:limit]), wrap=False)
-    output.note_if_cut(limit, len(entries))
+        output.page(map(_log_line, entries[:limit]), wrap=False)
+    output.report_truncation(limit, len(entries))
 
 
-def _line(entry: Entry) -> str:
+def _log_line(entry: Entry) -> str:
     pieces = [
         style(time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time)), dim=True),
-        style(f"{entry.change:7}", fg=_COLOURS[entry.change]),
+        style(f"{entry.change:7}", fg=_CHANGE_COLOURS[entry.change]),
         style((entry.version or "").ljust(versions.SHORT_DIGEST), dim=True),
         style(text.one_line(entry.id), bold=True),
     ]
@@ -100,7 +100,7 @@ def diff_command(name: str | None, since: str | None, path: str | None) -> None:
     start = None
     if since is not None:
         start = times.start(since)
-    with progress.shown(), recall.history(options.opened(path)) as db:
+    with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
             rows = versions.every(db)
         else:
@@ -108,10 +108,10 @@ def diff_command(name: str | None, since: str | None, path: str | None) -> None:
         found = lookup.differences(db, rows, start)
     if not found:
         output.say("No change is recorded.")
-    output.page(chain.from_iterable(map(_lines, found)), wrap=False)
+    output.page(chain.from_iterable(map(_diff_lines, found)), wrap=False)
 
 
-def _lines(difference: Difference) -> Iterator[str]:
+def _diff_lines(difference: Difference) -> Iterator[str]:
     last, old, new = difference
     yield style(f"{text.one_line(last.id)}: {last.change} {times.ago(last.time)}", bold=True)
     if old is None:
@@ -166,23 +166,25 @@ def restore_command(
         raise click.UsageError("--since and --dry-run go with --deleted.")
     elif at is None and undo.is_copy(Path(name)):
         copy = Path(name)
-        render.show(saving.restore(options.opened(path or undo.project_of(copy)), copy))
+        render.print_result(
+            saving.restore(options.load_project(path or undo.project_of(copy)), copy)
+        )
     else:
-        render.show(restoring.one(options.opened(path), name, at))
+        render.print_result(restoring.one(options.load_project(path), name, at))
 
 
 def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None:
     start = 0.0
     if since is not None:
         start = times.start(since)
-    results, outcome = restoring.deleted(options.opened(path), start, dry_run=dry_run)
+    results, outcome = restoring.deleted(options.load_project(path), start, dry_run=dry_run)
     if not results and not outcome.failures:
         output.say("Nothing has vanished. `lore log` lists the changes.")
     for result in results:
         if dry_run:
             output.say(f"Would restore {result.id} ({result.path})")
         else:
-            render.show(result)
+            render.print_result(result)
     outcome.check()
 
 
@@ -199,7 +201,7 @@ def adopt_command(store: str, dry_run: bool, path: str | None) -> None:
     \b
     lore adopt ~/code/old-name --dry-run
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     source = adoption.find_source(project, store)
     outcome = Outcome()
     if dry_run:

@@ -83,8 +83,8 @@ def _command_for(arguments: list[str]) -> click.Command:
     if "context" in arguments:
         from lore_hooks.cli import agent_commands  # Like every subcommand, it is loaded on demand.
 
-        if agent_commands.is_asked_for(arguments):
-            return agent_commands.hook
+        if agent_commands.is_hook_invocation(arguments):
+            return agent_commands.lenient_hook_command
     return lore
 
 

@@ -45,7 +45,7 @@ class _Table(markdown.TableElement):
             yield table
 
 
-class _Note(markdown.Markdown):
+class _MemoryMarkdown(markdown.Markdown):
     elements: ClassVar = markdown.Markdown.elements | {
         "heading_open": _Heading,
         "fence": _Code,
@@ -57,10 +57,10 @@ class _Note(markdown.Markdown):
         super().__init__("", hyperlinks=False)
         self.parsed = _PARSER.parse(source)
         for block in self.parsed:
-            _keep_as_meant(block.children or [])
+            _keep_literal_markup(block.children or [])
 
 
-def _keep_as_meant(tokens: list[Token]) -> None:
+def _keep_literal_markup(tokens: list[Token]) -> None:
     shown = [token for token in tokens if token.type != "text" or token.content]
     for token, following in zip_longest(shown, shown[1:]):
         # `__init__.py` is a name.
@@ -71,14 +71,14 @@ def _keep_as_meant(tokens: list[Token]) -> None:
             token.type = "hardbreak"
 
 
-def lines(source: str, indent: int) -> Iterator[str]:
+def render_lines(source: str, indent: int) -> Iterator[str]:
     source = text.printable(source)
     if len(source) > MAX_LENGTH:
         for line in source.split("\n"):
             yield " " * indent + line
         return
     console = Console(width=max(output.columns() - indent, 20), theme=_THEME)
-    for segments in console.render_lines(_Note(source), pad=False):
+    for segments in console.render_lines(_MemoryMarkdown(source), pad=False):
         while segments and not segments[-1].text.strip():
             segments.pop()
         pieces = []

@@ -23,7 +23,7 @@ project = click.option(
     type=click.Path(readable=False),
     help="A folder in the project. Default: the working folder.",
 )
-form = click.option("-f", "--format", "form", type=click.Choice(output.FORMS), default="text")
+form = click.option("-f", "--format", "form", type=click.Choice(output.FORMATS), default="text")
 kind = click.option("--type", "kind", metavar="TYPE", help="Only this type, such as feedback.")
 source = click.option(
     "--source", type=click.Choice(agents.SOURCES), help="Only this agent's memories."
@@ -45,20 +45,20 @@ at = click.option(
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
-def opened(path: str | None, *, outbound: bool = False) -> Project:
+def load_project(path: str | None, *, outbound: bool = False) -> Project:
     """Open the project. Its warnings are printed when the command ends, however it ends."""
     found = open_project(path, outbound=outbound)
 
     @click.get_current_context().call_on_close
     def report() -> None:
         if not outbound:
-            _tell_of_history(found)
+            _announce_history_once(found)
         output.warn(found.warnings)
 
     return found
 
 
-def _tell_of_history(project: Project) -> None:
+def _announce_history_once(project: Project) -> None:
     """Tell the user, once, that lore keeps old versions of their memories."""
     days = project.settings.history_days
     told = dirs.state() / "history-notice"

@@ -22,7 +22,7 @@ import click
 
 from lore_hooks.util import shells, system, text
 
-FORMS = ["text", "json"]
+FORMATS = ["text", "json"]
 DEFAULT_SIZE = os.terminal_size((80, 24))
 
 
@@ -56,21 +56,21 @@ def style(piece: str, **styles: Any) -> str:
     return piece
 
 
-def link(styled_piece: str, path: str) -> str:
+def hyperlink(styled_piece: str, path: str) -> str:
     """Let a click on it open the file, in the terminals that can."""
     if not has_colour() or os.environ.get("TERM") == "linux":
         return styled_piece
     return f"\x1b]8;;{Path(path).as_uri()}\x1b\\{styled_piece}\x1b]8;;\x1b\\"
 
 
-def _size() -> os.terminal_size:
+def _terminal_size() -> os.terminal_size:
     # Python 3.10 passes on the 0 of a terminal that does not know its size.
     width, height = shutil.get_terminal_size(DEFAULT_SIZE)
     return os.terminal_size((width or DEFAULT_SIZE.columns, height or DEFAULT_SIZE.lines))
 
 
 def columns() -> int:
-    return _size().columns
+    return _terminal_size().columns
 
 
 def _wrapped(lines: Iterable[str]) -> Iterator[str]:
@@ -84,7 +84,7 @@ def _print(lines: Iterable[str]) -> None:
     _write(sys.stdout, "".join(line + "\n" for line in lines))
 
 
-def styled(lines: Iterable[str]) -> None:
+def print_styled(lines: Iterable[str]) -> None:
     """Print lines whose every piece has been through `style`. A terminal gets them wrapped."""
     if is_terminal():
         lines = _wrapped(lines)
@@ -99,24 +99,24 @@ def page(lines: Iterable[str], *, wrap: bool = True) -> None:
     rest = iter(lines)
     if wrap:
         rest = _wrapped(rest)
-    first = list(islice(rest, _size().lines))
+    first = list(islice(rest, _terminal_size().lines))
     command = pager_command()
-    if command and len(first) == _size().lines:
+    if command and len(first) == _terminal_size().lines:
         show_in_pager(command, chain(first, rest))
     else:
         _print(chain(first, rest))
 
 
-def one_screen(lines: Iterable[str], spare: int) -> None:
+def print_one_screen(lines: Iterable[str], spare: int) -> None:
     """As much as fits on the terminal with some lines to spare."""
     rest = _wrapped(lines)
-    _print(islice(rest, max(_size().lines - spare, spare)))
+    _print(islice(rest, max(_terminal_size().lines - spare, spare)))
     if any(rest):
         _print(["…"])
 
 
 def say(*lines: str) -> None:
-    styled(map(style, lines))
+    print_styled(map(style, lines))
 
 
 def verbatim(*lines: str) -> None:
@@ -140,7 +140,7 @@ def no_results(form: str, message: str) -> None:
         say(message)
 
 
-def note_if_cut(shown: int, total: int) -> None:
+def report_truncation(shown: int, total: int) -> None:
     if total > shown:
         notice(f"lore: showing {shown} of {total}; --limit shows more")
 
@@ -155,12 +155,12 @@ def pager_command() -> str | None:
     chosen = os.environ.get("LORE_PAGER", os.environ.get("PAGER", "less")).strip()
     if chosen in ("", "cat") or os.environ.get("TERM") == "dumb":
         return None
-    if not shutil.which(_program(chosen)):
+    if not shutil.which(_program_name(chosen)):
         return None
     return chosen
 
 
-def _program(line: str) -> str:
+def _program_name(line: str) -> str:
     with suppress(ValueError):
         # Variables may be set before it, as in `LESS=R less`.
         for word in shells.split(line):
@@ -172,7 +172,7 @@ def _program(line: str) -> str:
 def show_in_pager(line: str, lines: Iterable[str]) -> None:
     """Run the pager and feed it lines as it takes them, so the first screen comes at once."""
     environment = {"LESS": "FRX", "LV": "-c", **os.environ}
-    if os.path.basename(_program(line)).removesuffix(system.PROGRAM_SUFFIX) == "less":
+    if os.path.basename(_program_name(line)).removesuffix(system.PROGRAM_SUFFIX) == "less":
         environment["LESS"] = f"-R {environment['LESS']}"
     else:
         # Other pagers print a link's escape codes.

@@ -26,7 +26,7 @@ _FRAMES = "|/-\\"
 
 
 @contextmanager
-def shown(label: str = "Reading the memories") -> Iterator[None]:
+def spinner(label: str = "Reading the memories") -> Iterator[None]:
     """Nothing may be printed inside the `with` block."""
     if not sys.stderr or not sys.stderr.isatty():
         yield

@@ -43,18 +43,18 @@ def projects_command(form: str) -> None:
     lore projects
     lore search --all connection reset
     """
-    project = options.opened(None)
-    with progress.shown():
+    project = options.load_project(None)
+    with progress.spinner():
         found = all_projects.projects(project)
     if form == "json":
         output.json([one.record() for one in found])
     elif found:
-        output.page(_lines_projects(found))
+        output.page(_project_lines(found))
     if not found:
         output.no_results(form, "No project has memories.")
 
 
-def _lines_projects(found: Sequence[Summary]) -> Iterator[str]:
+def _project_lines(found: Sequence[Summary]) -> Iterator[str]:
     """The path comes last, so that it is never cut."""
     count_width = max(len(str(one.memories)) for one in found)
     sources_width = max(len(",".join(one.sources)) for one in found)
@@ -90,35 +90,35 @@ def link_command(
     lore link .claude/memory
     lore link --global ~/notes
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     if target == "":
         raise click.UsageError("the PATH is empty")
     if not target:
         if remove or as_folder:
             raise click.UsageError("name the PATH")
-        _list(project, everywhere)
+        _print_links(project, everywhere)
     elif remove:
         for gone in settings_edits.remove(project, target, everywhere=everywhere):
-            output.say(f"Removed the link {_described(project, gone)}")
+            output.say(f"Removed the link {_describe_link(project, gone)}")
         recall.refresh(project)
     else:
         made = settings_edits.add(project, target, everywhere=everywhere, as_folder=as_folder)
-        with progress.shown():
+        with progress.spinner():
             memories = recall.memories(project, bodies=False)
         number = sum(memory.linked_from == made.label for memory in memories)
-        output.say(f"Linked {_described(project, made)}")
+        output.say(f"Linked {_describe_link(project, made)}")
         output.say(f"It adds {text.count(number, 'memory', 'memories')} here.")
 
 
-def _list(project: Project, everywhere: bool) -> None:
+def _print_links(project: Project, everywhere: bool) -> None:
     found = settings.read_links(project.layout.common_dir)
     if everywhere:
         found = settings.read_links(None)
-    output.say(*[_described(project, one) for one in found] or ["Nothing is linked."])
+    output.say(*[_describe_link(project, one) for one in found] or ["Nothing is linked."])
     linked.stores(project)  # It warns of those that have gone.
 
 
-def _described(project: Project, one: Link) -> str:
+def _describe_link(project: Project, one: Link) -> str:
     scope = "this project"
     if one.file == settings.user_file():
         scope = "all projects"
@@ -139,7 +139,7 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
     lore share prefer-tabs --to ~/notes
     lore share staging-db release-steps --to .claude/memory
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     found = settings_edits.find(project, folder)
     if not found:
         command = shlex.join(["lore", "link", folder])
@@ -195,7 +195,7 @@ def sync_command(
     if name is not None and (for_all or not name.strip()):
         raise click.UsageError("--name takes a name for one project")
     choices = Choices(name, dry_run, force, restore)
-    project = options.opened(path)
+    project = options.load_project(path)
     remote = destination.of(project)
     # The history is recorded even if the remote turns out to be unreachable.
     recall.refresh(project)
@@ -212,7 +212,7 @@ def sync_command(
 
 def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
     outcome = exchange.sync(project, remote, choices)
-    output.say(*_lines(outcome, is_done=not choices.dry_run))
+    output.say(*_sync_lines(outcome, is_done=not choices.dry_run))
     for name, kind in sorted(outcome.refused.items()):
         project.warn(f"{masking.mask(name)} holds a secret ({kind}), so it is not sent")
     for name, cause in sorted(outcome.blocked.items()):
@@ -221,13 +221,13 @@ def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
 
 
 def _sync_all(here: Project, remote: Remote, choices: Choices) -> bool:
-    with progress.shown("Looking for the projects"):
+    with progress.spinner("Looking for the projects"):
         roots, unmatched = destination.roots(here, remote)
     is_complete = True
     for root in roots:
-        output.styled([output.style(root, bold=True)])
+        output.print_styled([output.style(root, bold=True)])
         try:
-            project = options.opened(root)
+            project = options.load_project(root)
             destination.refuse_own_address(project, remote.url)
             is_complete &= _sync_one(project, remote, choices)
         except (OSError, LoreError) as error:
@@ -241,7 +241,7 @@ def _sync_all(here: Project, remote: Remote, choices: Choices) -> bool:
     return is_complete
 
 
-def _lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
+def _sync_lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
     titles = ("To receive", "To send")
     if is_done:
         titles = ("Received", "Sent")
@@ -267,7 +267,7 @@ def _lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
 @options.project
 def init(url: str, path: str | None) -> None:
     """Name your private git repository for memories, once on each machine."""
-    project = options.opened(path)
+    project = options.load_project(path)
     remote = Remote(destination.spelled(url))
     destination.refuse_own_address(project, remote.url)
     with remote.locked():
@@ -284,7 +284,7 @@ def init(url: str, path: str | None) -> None:
 @options.project
 def status(path: str | None) -> None:
     """Say when this project was last synced, and what is waiting."""
-    project = options.opened(path)
+    project = options.load_project(path)
     remote = destination.of(project)
     last = last_sync.read(project.id)
     when = "never"

@@ -16,7 +16,7 @@ QUIT = "quit"
 yes = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
 
 
-def is_possible() -> bool:
+def is_interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty()) and output.is_terminal()
 
 
@@ -37,15 +37,15 @@ def choose(choices: Sequence[str]) -> str:
                 return choice
 
 
-def need_terminal() -> None:
-    if not is_possible():
+def require_terminal() -> None:
+    if not is_interactive():
         raise click.UsageError(
             "there is no terminal to ask in, so nothing was changed. "
             "Add --yes to go ahead, or --dry-run to see what would change."
         )
 
 
-def ask(*, default: bool) -> None:
+def confirm_or_exit(*, default: bool) -> None:
     """Ends the command unless the user agrees."""
     if not click.confirm("Go ahead?", default=default):
         output.say("Nothing was changed.")

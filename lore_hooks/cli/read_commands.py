@@ -76,22 +76,22 @@ def memories_command(
     lore memories --brief
     lore memories --type feedback --format json
     """
-    project = options.opened(path)
-    with progress.shown():
+    project = options.load_project(path)
+    with progress.spinner():
         if all_projects:
             found = recall_all_projects.memories(project, kind, source)
         else:
             found = recall.memories(project, kind, source)
-    _print(found, form, sort, brief)
+    _print_memories(found, form, sort, brief)
     if not found and all_projects:
         output.no_results(form, "No memories found in any project.")
     elif not found:
-        output.no_results(form, _none_found(project, kind, source))
+        output.no_results(form, _no_memories_message(project, kind, source))
     elif form != "json" and not (all_projects or kind or source):
         output.notice(*suggestions.lines_for_related_folders(project))
 
 
-def _print(found: list[Memory], form: str, sort: str, brief: bool) -> None:
+def _print_memories(found: list[Memory], form: str, sort: str, brief: bool) -> None:
     if sort == "updated":
         found.sort(key=lambda memory: -memory.modified)
     elif form == "json":
@@ -101,10 +101,10 @@ def _print(found: list[Memory], form: str, sort: str, brief: bool) -> None:
     else:
         # Each source of each project has a section of its own.
         found.sort(key=lambda one: (one.project_path, agents.SOURCES.index(one.source_tool)))
-        output.page(render.listing(found, brief=brief))
+        output.page(render.memory_list(found, brief=brief))
 
 
-def _none_found(project: Project, kind: str | None, source: str | None) -> str:
+def _no_memories_message(project: Project, kind: str | None, source: str | None) -> str:
     if kind or source not in (None, shared.SOURCE):
         wanted = ""
         if kind:
@@ -153,17 +153,17 @@ def search_command(
     words = " ".join(query).strip()
     if not words:
         raise click.UsageError("the query is empty")
-    project = options.opened(path)
+    project = options.load_project(path)
     find = recall_all_projects.search if all_projects else recall.search
-    with progress.shown("Searching"):
+    with progress.spinner("Searching"):
         hits, total = find(project, words, limit, kind=kind, source=source, words_only=words_only)
     if form == "json":
         output.json([hit.memory.record() | hit.extras() for hit in hits])
     else:
-        output.page(render.hits(hits, with_projects=all_projects))
+        output.page(render.search_results(hits, with_projects=all_projects))
     if not hits:
         output.no_results(form, "No memories match.")
-    output.note_if_cut(len(hits), total)
+    output.report_truncation(len(hits), total)
     _catch_up(project)
 
 
@@ -198,18 +198,18 @@ def show_command(
     lore show auth-flow
     lore show auth-flow --at yesterday
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     if at is None:
-        with progress.shown():
+        with progress.spinner():
             memories = recall.memories(project, source=source)
         found = memory.named(memories, name, or_prefix=True)
     else:
-        with progress.shown(), recall.history(project) as db:
+        with progress.spinner(), recall.history(project) as db:
             found = lookup.whole(project, db, lookup.at(lookup.named(db, name, source), at))
     if form == "json":
         output.json(found.record())
     else:
-        output.page(render.whole(found))
+        output.page(render.memory_details(found))
 
 
 @click.command()
@@ -256,7 +256,7 @@ def relevant_command(
     git show | lore relevant --diff -
     lore relevant --about "retry failed uploads"
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     change, used = git_changes.choose(
         project,
         paths,
@@ -268,21 +268,21 @@ def relevant_command(
         about=about,
     )
     if not (paths or staged or unstaged or branch or revisions or diff_file):
-        _say_what_was_used(used, could_look=not project.warnings)
+        _report_change_used(used, could_look=not project.warnings)
     elif (revisions or diff_file) and not change.paths:
         output.notice(
             f"lore: no file changes in {git_changes.TITLES['range' if revisions else 'diff']}"
         )
-    with progress.shown():
+    with progress.spinner():
         found = recall.relevant(project, lambda: change, source)
     shown = found[: limit or recall.reminder_count(found)]
     if form == "json":
         output.json([one.memory.record() | one.extras() for one in shown])
     else:
-        output.page(render.reasons(shown))
+        output.page(render.relevant_memories(shown))
     if not shown:
         output.no_results(form, "No relevant memories.")
-    output.note_if_cut(len(shown), len(found))
+    output.report_truncation(len(shown), len(found))
 
 
 def _read_diff(file: BinaryIO) -> Change:
@@ -296,7 +296,7 @@ def _read_diff(file: BinaryIO) -> Change:
         raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
-def _say_what_was_used(used: list[str], *, could_look: bool) -> None:
+def _report_change_used(used: list[str], *, could_look: bool) -> None:
     if used:
         output.notice("lore: using " + " and ".join(git_changes.TITLES[kind] for kind in used))
     elif could_look:

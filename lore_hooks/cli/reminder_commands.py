@@ -26,12 +26,12 @@ from lore_hooks.state.reminder_log import Showing
 from lore_hooks.util import encoding, text, times
 from lore_hooks.util.errors import LoreError
 
-_AFTER = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
+_TRIGGER_NAMES = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
 
 
-NOTHING_LACKS = "No memory lacks current cues."
+_ALL_CUES_CURRENT = "No memory lacks current cues."
 
-batch_size = click.option(
+_batch_option = click.option(
     "--batch",
     "size",
     type=click.IntRange(min=1),
@@ -53,7 +53,7 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
     lore reminders
     lore mute staging-db        never show that one again
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     found = reminder_log.read(project.id)
     muted = {masked_id(memory_id) for memory_id in marks.read_mutes(project.id)}
     if not project.settings.agents_remind:
@@ -62,20 +62,20 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
         message = "No memory was shown lately. `lore connect` says which agents have reminders."
         output.no_results(form, message)
     if form == "json":
-        output.json([_record(one, one.id in muted) for one in found[:limit]])
+        output.json([_reminder_record(one, one.id in muted) for one in found[:limit]])
     else:
         for one in found[:limit]:
-            output.styled(_lines(one, one.id in muted))
-    output.note_if_cut(limit, len(found))
+            output.print_styled(_reminder_lines(one, one.id in muted))
+    output.report_truncation(limit, len(found))
 
 
-def _record(one: Showing, is_muted: bool) -> dict[str, object]:
+def _reminder_record(one: Showing, is_muted: bool) -> dict[str, object]:
     return {**one._asdict(), "time": rfc3339(one.time), "muted": is_muted}
 
 
-def _lines(one: Showing, is_muted: bool) -> list[str]:
+def _reminder_lines(one: Showing, is_muted: bool) -> list[str]:
     agent = one.agent or "an agent"
-    facts = f"to {agent}, {times.ago(one.time)}, after {_AFTER.get(one.after, one.after)}"
+    facts = f"to {agent}, {times.ago(one.time)}, after {_TRIGGER_NAMES.get(one.after, one.after)}"
     if is_muted:
         facts += " (now muted)"
     heading = style(text.one_line(one.id), bold=True) + "  " + style(text.one_line(facts))
@@ -96,10 +96,10 @@ def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str)
     """
     if ctx.invoked_subcommand:
         return
-    everything = coverage.read(options.opened(path))
+    everything = coverage.load(options.load_project(path))
     if missing:
         found = [note for note in everything if note.status != coverage.CURRENT]
-        nothing = NOTHING_LACKS
+        nothing = _ALL_CUES_CURRENT
     else:
         found = [note for note in everything if note.cues]
         nothing = "No memory has cues. Write them with: lore cues write -- claude -p"
@@ -108,10 +108,10 @@ def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str)
     if form == "json":
         output.json([note.record() for note in found])
     else:
-        output.page(_listing(found))
+        output.page(_cue_lines(found))
 
 
-def _listing(found: Sequence[coverage.Note]) -> Iterator[str]:
+def _cue_lines(found: Sequence[coverage.MemoryCues]) -> Iterator[str]:
     for note in found:
         heading = style(text.one_line(note.memory.id), bold=True)
         if not note.cues:
@@ -129,15 +129,15 @@ def _listing(found: Sequence[coverage.Note]) -> Iterator[str]:
             yield style("  tasks: " + "; ".join(note.cues.tasks))
 
 
-def _opened(path: str | None) -> Project:
+def _load_cues_project(path: str | None) -> Project:
     """`--project` may also stand before the subcommand."""
     group = click.get_current_context().parent
     assert group
-    return options.opened(path or group.params["path"])
+    return options.load_project(path or group.params["path"])
 
 
 @cues_command.command("prompt")
-@batch_size
+@_batch_option
 @options.project
 def print_prompt(size: int, path: str | None) -> None:
     """Print the prompt for the next batch of memories.
@@ -145,12 +145,12 @@ def print_prompt(size: int, path: str | None) -> None:
     \b
     lore cues prompt > prompt.txt
     """
-    project = _opened(path)
-    lacking = coverage.lacking(project)
+    project = _load_cues_project(path)
+    lacking = coverage.without_current_cues(project)
     if not lacking:
-        output.notice(NOTHING_LACKS)
+        output.notice(_ALL_CUES_CURRENT)
         return
-    output.verbatim(prompt.for_batch(prompt.outline(project), lacking[:size]).rstrip())
+    output.verbatim(prompt.for_batch(prompt.repository_outline(project), lacking[:size]).rstrip())
     if len(lacking) > size:
         output.notice(f"lore: {size} of {len(lacking)} memories; import the answer, then ask again")
 
@@ -164,7 +164,7 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
     \b
     lore cues import answer.jsonl
     """
-    project = _opened(path)
+    project = _load_cues_project(path)
     data = file.read(rows.MAX_BYTES + 1)
     if len(data) > rows.MAX_BYTES:
         raise LoreError(f"{file.name} is larger than {rows.MAX_BYTES >> 20} MB. Split it.")
@@ -172,7 +172,7 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
         content = encoding.decode(data)
     except ValueError as error:
         raise LoreError(f"{file.name} is {error}. Give a file of JSON lines.") from None
-    number = importing.store(project, content, recall.memories(project))
+    number = importing.import_cues(project, content, recall.memories(project))
     if not number and not project.warnings:
         project.warn(f"{file.name} holds no JSON row with a name and cues")
     output.say(f"Imported cues for {text.count(number, 'memory', 'memories')}.")
@@ -180,7 +180,7 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
 
 @cues_command.command(context_settings={"allow_interspersed_args": False})
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
-@batch_size
+@_batch_option
 @options.project
 def write(words: Sequence[str], size: int, path: str | None) -> None:
     """Have a model write cues for the memories that lack current ones.
@@ -192,17 +192,17 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
     lore cues write -- codex exec -
     lore cues write --batch 3 -- ollama run MODEL
     """
-    project = _opened(path)
-    lacking = coverage.lacking(project)
+    project = _load_cues_project(path)
+    lacking = coverage.without_current_cues(project)
     if not lacking:
-        output.say(NOTHING_LACKS)
+        output.say(_ALL_CUES_CURRENT)
         return
     # Found out now, and not after a model has been paid for its answer.
     stored.check_writable(project.id)
     batches = [lacking[start : start + size] for start in range(0, len(lacking), size)]
     written = 0
     try:
-        for number in _send(project, words, batches):
+        for number in _write_batches(project, words, batches):
             written += number
     except KeyboardInterrupt:
         output.notice("lore: interrupted")
@@ -213,22 +213,24 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
             output.say("Run the same command again for the rest.")
 
 
-def _send(project: Project, words: Sequence[str], batches: list[list[Memory]]) -> Iterator[int]:
+def _write_batches(
+    project: Project, words: Sequence[str], batches: list[list[Memory]]
+) -> Iterator[int]:
     """Store each batch's cues as they come, and yield for how many memories."""
-    located = command.located(words)
+    located = command.with_absolute_paths(words)
     total = text.count(sum(len(batch) for batch in batches), "memory", "memories")
     shown = masking.mask(shlex.join(words))
     in_batches = text.count(len(batches), "batch", "batches")
     output.notice(f"Sending {total} to `{shown}` in {in_batches}, with secrets masked.")
-    folder_list = prompt.outline(project)
-    with command.prepared(project, located) as model:
+    folder_list = prompt.repository_outline(project)
+    with command.in_empty_repository(project, located) as model:
         for position, batch in enumerate(batches, start=1):
             answer = model.ask(prompt.for_batch(folder_list, batch))
-            number = importing.store(project, answer, batch)
+            number = importing.import_cues(project, answer, batch)
             output.warn(project.warnings)
             project.warnings.clear()
             if not number:
-                raise LoreError(f"`{shown}` gave no usable cues.{command.last_lines(answer)}")
+                raise LoreError(f"`{shown}` gave no usable cues.{command.quote_output(answer)}")
             of_notes = text.count(len(batch), "memory", "memories")
             output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {of_notes}")
             yield number
@@ -249,7 +251,7 @@ def mute_command(name: str | None, undo: bool, path: str | None) -> None:
     """
     if undo and name is None:
         raise click.UsageError("--undo needs the NAME of a memory.")
-    project = options.opened(path)
+    project = options.load_project(path)
     memories = recall.memories(project, bodies=False)
     problem = marks.problem_mutes(project.id)
     if problem:

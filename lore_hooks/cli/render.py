@@ -8,7 +8,7 @@ from itertools import groupby
 
 from lore_hooks.agents import shared
 from lore_hooks.cli import output
-from lore_hooks.cli.output import columns, is_terminal, link, style
+from lore_hooks.cli.output import columns, hyperlink, is_terminal, style
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.recall import Relevant
 from lore_hooks.recall.hits import Hit
@@ -17,7 +17,7 @@ from lore_hooks.writer import saving
 
 # A narrower terminal has no room for the type of each memory.
 COLUMNS_FOR_TYPES = 100
-MAX_TYPE = 10
+MAX_TYPE_WIDTH = 10
 
 
 def _origin(memory: Memory) -> str:
@@ -29,7 +29,7 @@ def _origin(memory: Memory) -> str:
 
 
 def _title(memory: Memory) -> str:
-    title = link(style(text.one_line(memory.name), bold=True), memory.file_path)
+    title = hyperlink(style(text.one_line(memory.name), bold=True), memory.file_path)
     if memory.memory_type:
         title += " " + style(f"[{text.one_line(memory.memory_type)}]", fg="cyan")
     if _origin(memory):
@@ -37,7 +37,7 @@ def _title(memory: Memory) -> str:
     return title
 
 
-def _with_id(memory: Memory) -> str:
+def _title_with_id(memory: Memory) -> str:
     """The title, with the id if the memory is not from the shared store."""
     if memory.id.startswith(shared.PREFIX):
         return _title(memory)
@@ -54,15 +54,15 @@ def _body(memory: Memory, indent: int) -> Iterable[str]:
     if is_terminal():
         from lore_hooks.cli import markdown
 
-        return markdown.lines(memory.content, indent)
+        return markdown.render_lines(memory.content, indent)
     if indent:
         return _indented(memory.content)
     return [style(memory.content)]
 
 
-def _brief(memories: Sequence[Memory]) -> Iterator[str]:
+def _brief_lines(memories: Sequence[Memory]) -> Iterator[str]:
     if is_terminal():
-        yield from _aligned(memories)
+        yield from _table_rows(memories)
         return
     for memory in memories:
         yield f"{_title(memory)}  {style(text.one_line(memory.description or ''))}".rstrip()
@@ -73,15 +73,15 @@ def _cell(value: str, width: int) -> str:
     return value + " " * (width - text.width(value))
 
 
-def _aligned(memories: Sequence[Memory]) -> Iterator[str]:
+def _table_rows(memories: Sequence[Memory]) -> Iterator[str]:
     room = columns()
     # A name can be a whole title, or be shared. A file's name can always be typed.
     name_width = min(max(text.width(one.key) for one in memories), room * 2 // 5)
-    type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE)
+    type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE_WIDTH)
     if room < COLUMNS_FOR_TYPES:
         type_width = 0
     for memory in memories:
-        cells = [link(style(_cell(memory.key, name_width), bold=True), memory.file_path)]
+        cells = [hyperlink(style(_cell(memory.key, name_width), bold=True), memory.file_path)]
         used = name_width + 2
         if type_width:
             cells.append(style(_cell(memory.memory_type or "", type_width), fg="cyan"))
@@ -97,7 +97,7 @@ def _aligned(memories: Sequence[Memory]) -> Iterator[str]:
         yield "  ".join(cells).rstrip()
 
 
-def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
+def memory_list(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
     sections = groupby(memories, lambda one: (one.project_path, one.source_tool))
     for position, ((root, source), group) in enumerate(sections):
         if position:
@@ -105,7 +105,7 @@ def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
         yield style(f"Memories for {root} (source: {source})")
         if brief:
             yield ""
-            yield from _brief(list(group))
+            yield from _brief_lines(list(group))
             continue
         for memory in group:
             yield ""
@@ -116,7 +116,7 @@ def listing(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
             yield from _body(memory, indent=2)
 
 
-def whole(memory: Memory) -> Iterator[str]:
+def memory_details(memory: Memory) -> Iterator[str]:
     yield _title(memory)
     yield from _indented(memory.description)
     facts = {
@@ -130,21 +130,21 @@ def whole(memory: Memory) -> Iterator[str]:
     for label, value in facts.items():
         shown = style(text.one_line(value), dim=True)
         if label == "file":
-            shown = link(shown, memory.file_path)
+            shown = hyperlink(shown, memory.file_path)
         yield style(f"  {label + ':':9}", dim=True) + shown
     if memory.content:
         yield ""
         yield from _body(memory, indent=0)
 
 
-def hits(found: Sequence[Hit], *, with_projects: bool = False) -> Iterator[str]:
+def search_results(found: Sequence[Hit], *, with_projects: bool = False) -> Iterator[str]:
     if found and is_terminal() and all(hit.weak for hit in found):
         yield "Nothing clearly matches. The closest:"
         yield ""
     for position, hit in enumerate(found):
         if position:
             yield ""
-        title = _with_id(hit.memory)
+        title = _title_with_id(hit.memory)
         if hit.is_by_meaning:
             title += " " + style("(by meaning)", fg="magenta")
         if hit.weak:
@@ -169,16 +169,16 @@ def hits(found: Sequence[Hit], *, with_projects: bool = False) -> Iterator[str]:
         yield line + style(snippet.text[done:], dim=True)
 
 
-def reasons(found: Sequence[Relevant]) -> Iterator[str]:
+def relevant_memories(found: Sequence[Relevant]) -> Iterator[str]:
     for position, one in enumerate(found):
         if position:
             yield ""
-        yield _with_id(one.memory)
+        yield _title_with_id(one.memory)
         yield from _indented(one.memory.description)
         yield style(f"  {text.one_line(one.reason)}", dim=True)
 
 
-def show(result: saving.Result) -> None:
+def print_result(result: saving.Result) -> None:
     action = result.action[:1].upper() + result.action[1:]
     output.say(f"{action} {result.id} ({result.path})")
     if result.shown:

@@ -43,38 +43,38 @@ def review_command(limit: int, path: str | None) -> None:
     lore review
     lore review --limit 5
     """
-    project = options.opened(path)
-    with progress.shown("Checking the memories"):
+    project = options.load_project(path)
+    with progress.spinner("Checking the memories"):
         items = review_queue.find(project)
     if not items:
         output.say("No memory needs a look.")
         return
     answers: Counter[str] = Counter()
     try:
-        if prompts.is_possible():
-            _go_through(project, items[:limit], answers)
+        if prompts.is_interactive():
+            _review_items(project, items[:limit], answers)
         else:
-            _list(items[:limit])
+            _print_items(items[:limit])
     except KeyboardInterrupt:
         output.say("")
         click.get_current_context().exit(INTERRUPTED)
     finally:
-        _sum_up(answers)
-    if not prompts.is_possible() or answers.total() == limit:
-        output.note_if_cut(limit, len(items))
+        _print_summary(answers)
+    if not prompts.is_interactive() or answers.total() == limit:
+        output.report_truncation(limit, len(items))
 
 
-def _list(items: list[Item]) -> None:
+def _print_items(items: list[Item]) -> None:
     for item in items:
         output.say(text.one_line(item.memory.id))
         for reason in item.reasons:
             output.say(f"  {reason.kind}: {text.one_line(reason.detail)}")
 
 
-def _go_through(project: Project, waiting: list[Item], answers: Counter[str]) -> None:
+def _review_items(project: Project, waiting: list[Item], answers: Counter[str]) -> None:
     while waiting:
         item = waiting.pop(0)
-        note = _current(project, item.memory.id)
+        note = _reload_memory(project, item.memory.id)
         if not note:
             continue
         position = answers.total() + 1
@@ -83,17 +83,19 @@ def _go_through(project: Project, waiting: list[Item], answers: Counter[str]) ->
             label = style(f"{reason.kind.capitalize()}:", fg="yellow", bold=True)
             heading.append(f"{label} {style(text.one_line(reason.detail))}")
         # The reason must still be on the screen when the question comes.
-        output.one_screen(chain(heading, [""], render.whole(note)), spare=SPARE_LINES)
-        choice = _settle(project, note)
+        output.print_one_screen(
+            chain(heading, [""], render.memory_details(note)), spare=SPARE_LINES
+        )
+        choice = _ask_and_apply(project, note)
         if choice == prompts.QUIT:
             return
         answers[choice] += 1
         if choice in ("edit", "forget"):
-            with progress.shown("Checking the memories"):
+            with progress.spinner("Checking the memories"):
                 waiting = review_queue.still_due(project, waiting)
 
 
-def _current(project: Project, memory_id: str) -> Memory | None:
+def _reload_memory(project: Project, memory_id: str) -> Memory | None:
     """An agent may have changed or deleted it since the review began."""
     for one in recall.memories(project):
         if one.id == memory_id:
@@ -101,7 +103,7 @@ def _current(project: Project, memory_id: str) -> Memory | None:
     return None
 
 
-def _settle(project: Project, note: Memory) -> str:
+def _ask_and_apply(project: Project, note: Memory) -> str:
     """Ask until an answer has been carried out."""
     choices = list(OUTCOMES)
     if not note.id.startswith(shared.PREFIX) or pointers.is_index(note.key):
@@ -111,28 +113,28 @@ def _settle(project: Project, note: Memory) -> str:
         output.say("")
         choice = prompts.choose([*choices, "view"])
         try:
-            if _carry_out(project, note, choice):
+            if _apply_choice(project, note, choice):
                 return choice
         except (OSError, LoreError) as error:
             output.notice(f"lore: {explain(error)}")
 
 
-def _carry_out(project: Project, note: Memory, choice: str) -> bool:
+def _apply_choice(project: Project, note: Memory, choice: str) -> bool:
     if choice == "view":
-        output.page(render.whole(note))
+        output.page(render.memory_details(note))
         return False
     if choice == "edit":
-        return write_commands.in_editor(project, note.id)
+        return write_commands.edit_in_editor(project, note.id)
     if choice == "keep":
         marks.keep(project.id, note.id, note.digest)
     elif choice == "mute":
         marks.add(project.id, note.id)
     elif choice == "forget":
-        write_commands.delete(project, [note.id])
+        write_commands.forget_memories(project, [note.id])
     return True
 
 
-def _sum_up(answers: Counter[str]) -> None:
+def _print_summary(answers: Counter[str]) -> None:
     parts = [f"{answers[choice]} {word}" for choice, word in OUTCOMES.items() if answers[choice]]
     if parts:
         output.say("", ", ".join(parts) + ".")

@@ -46,7 +46,7 @@ def setup_command(yes: bool, dry_run: bool) -> None:
     lore setup --dry-run
     """
     if not yes and not dry_run:
-        prompts.need_terminal()
+        prompts.require_terminal()
     plan = setup_steps.plan(open_project(read_only=True))
     output.say(*plan.found)
     if plan.steps:
@@ -54,26 +54,26 @@ def setup_command(yes: bool, dry_run: bool) -> None:
         for step in plan.steps:
             output.say(f"  {step.title}", *(f"    {path}" for path in step.paths))
     if dry_run:
-        _list_problems(plan)
+        _print_problems(plan)
         output.say("", "Nothing was changed (--dry-run).")
         return
     if plan.steps and not yes:
-        prompts.ask(default=True)
+        prompts.confirm_or_exit(default=True)
     output.say("")
-    _carry_out(plan)
+    _run_steps(plan)
     if plan.layout.common_dir:
         try:
-            _index(options.opened(None))
+            _index_and_suggest(options.load_project(None))
         except (LoreError, OSError) as error:
             plan.problems.append(f"The memories were not indexed: {explain(error)}")
     else:
         output.say("Next, run `lore setup` in a repository, to install its git hooks.")
-    _list_problems(plan)
+    _print_problems(plan)
     if plan.problems:
         raise click.exceptions.Exit(1)
 
 
-def _carry_out(plan: "Plan") -> None:
+def _run_steps(plan: "Plan") -> None:
     if plan.layout.common_dir:
         git_hooks.make_known(plan.layout)
     left = list(plan.left_to_user)
@@ -98,10 +98,10 @@ def _carry_out(plan: "Plan") -> None:
     output.say("")
 
 
-def _index(project: Project) -> None:
-    with progress.shown("Indexing the memories"):
+def _index_and_suggest(project: Project) -> None:
+    with progress.spinner("Indexing the memories"):
         notes = [note for note in recall.memories(project) if note.memory_type != INDEX]
-        reminder = command(project, notes)
+        reminder = _example_command(project, notes)
     if not notes:
         output.say("This repository has no memories yet. They appear as your agents save them.")
         output.say("To write one yourself, see `lore remember --help`.")
@@ -115,22 +115,22 @@ def _index(project: Project) -> None:
     output.say("  lore list")
 
 
-def _list_problems(plan: "Plan") -> None:
+def _print_problems(plan: "Plan") -> None:
     if plan.problems:
         output.notice("", "Not set up. Mend this, and run `lore setup` again:")
         output.notice(*(f"  {problem}" for problem in plan.problems))
 
 
-def command(project: Project, notes: list[Memory]) -> str | None:
+def _example_command(project: Project, notes: list[Memory]) -> str | None:
     newest = sorted(notes, key=lambda note: note.modified, reverse=True)
     for path in islice(_named_files(project, newest), _MAX_TRIES):
-        if _reminds(project, (path,), ""):
+        if _has_reminders(project, (path,), ""):
             return shlex.join(["lore", "relevant", path])
     for note in newest[:_MAX_TRIES]:
         masked = note.masked()
         words = re.findall(r"\w[\w-]+", masked.description or masked.name)
         about = " ".join(words[:_MAX_WORDS])
-        if about and _reminds(project, (), about):
+        if about and _has_reminders(project, (), about):
             return shlex.join(["lore", "relevant", "--about", about])
     return None
 
@@ -156,7 +156,7 @@ def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
                 break
 
 
-def _reminds(project: Project, paths: tuple[str, ...], about: str) -> bool:
+def _has_reminders(project: Project, paths: tuple[str, ...], about: str) -> bool:
     change, _ = git_changes.choose(
         project, paths, staged=False, unstaged=False, branch=False, about=about
     )
@@ -179,12 +179,12 @@ def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
     lore uninstall --purge
     """
     if not yes and not dry_run:
-        prompts.need_terminal()
+        prompts.require_terminal()
     planned = installers_uninstall.plan(locate(None), purge=purge)
-    _show(planned, purge)
+    _print_removal_plan(planned, purge)
     if planned.steps and not dry_run:
         if not yes:
-            prompts.ask(default=False)
+            prompts.confirm_or_exit(default=False)
         output.say("")
         for step in planned.steps:
             with planned.going_on(""):
@@ -201,7 +201,7 @@ def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
         output.say("  pipx uninstall lore-hooks")
 
 
-def _show(planned: "Removal", purge: bool) -> None:
+def _print_removal_plan(planned: "Removal", purge: bool) -> None:
     if planned.steps:
         output.say("Lore will:", *(f"  {step.title}" for step in planned.steps))
     else:

@@ -71,7 +71,7 @@ def remember_command(
     lore remember release-steps -d "How we release" --type reference < steps.md
     lore remember migrations -d "Never edit one" --path "db/migrations/**" "Add a new one."
     """
-    project = options.opened(path)
+    project = options.load_project(path)
     exists = saving.exists(project, name)
     if not exists and description is None:
         raise click.UsageError(f"No memory is named {name!r}, and a new one needs -d DESCRIPTION.")
@@ -81,7 +81,7 @@ def remember_command(
     result = saving.save(
         project, name, description, kind, body, path_globs=globs or None, append=append
     )
-    render.show(result)
+    render.print_result(result)
 
 
 def _read_body(*, may_ask: bool) -> str:
@@ -117,24 +117,24 @@ def edit_command(name: str, start: Path | None, path: str | None) -> None:
     lore edit staging-db
     EDITOR="code --wait" lore edit staging-db
     """
-    in_editor(options.opened(path), name, start)
+    edit_in_editor(options.load_project(path), name, start)
 
 
-def in_editor(project: Project, name: str, start: Path | None = None) -> bool:
+def edit_in_editor(project: Project, name: str, start: Path | None = None) -> bool:
     """Whether the memory has changed."""
     original = editing.begin(project, name)
-    command = command_editor()
-    draft = _draft(project, original, start)
+    command = _editor_command()
+    draft = _prepare_draft(project, original, start)
     if not undo.is_based_on(draft, original.data):
         _confirm_older_draft(original, draft)
     began = time.monotonic()
     try:
         result = _edit_until_saved(project, original, command, draft)
     except (OSError, LoreError, KeyboardInterrupt) as error:
-        raise _not_saved(project, original, draft, error) from None
+        raise _not_saved_error(project, original, draft, error) from None
     draft.unlink(missing_ok=True)
     if result:
-        render.show(result)
+        render.print_result(result)
         return result.action != "unchanged"
     output.say(f"Unchanged {original.id} ({original.path})")
     if time.monotonic() - began < QUICK_SECONDS:
@@ -142,7 +142,7 @@ def in_editor(project: Project, name: str, start: Path | None = None) -> bool:
     return False
 
 
-def _draft(project: Project, original: editing.Original, start: Path | None) -> Path:
+def _prepare_draft(project: Project, original: editing.Original, start: Path | None) -> Path:
     earlier = undo.of(project, original.id)
     for path in earlier:
         if start and path.samefile(start):
@@ -158,7 +158,7 @@ def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
     sides = [encoding.readable(data) for data in (original.data, files.read(draft))]
     output.notice(*diffs.unified(sides[0], sides[1], original.path.name))
     problem = f"{original.id} has changed since that draft, which would undo the lines with a minus"
-    _ask(LoreError(problem), ["edit the draft anyway"])
+    _choose_or_raise(LoreError(problem), ["edit the draft anyway"])
 
 
 def _edit_until_saved(
@@ -168,7 +168,7 @@ def _edit_until_saved(
     choice = "edit again"
     while True:
         if choice == "edit again":
-            run(command, draft)
+            _run_editor(command, draft)
         typed = files.read(draft, files.ANY_SIZE)
         if typed == original.plain:
             return None
@@ -177,15 +177,15 @@ def _edit_until_saved(
         try:
             return editing.save(project, original, typed)
         except editing.BadText as error:
-            choice = _ask(error, ["edit again"])
+            choice = _choose_or_raise(error, ["edit again"])
         except editing.ChangedMeanwhile as error:
             output.notice(*error.diff)
-            choice = _ask(error, ["edit again", "save yours over it"])
+            choice = _choose_or_raise(error, ["edit again", "save yours over it"])
             original = error.current
 
 
-def _ask(error: LoreError, choices: list[str]) -> str:
-    if not prompts.is_possible():
+def _choose_or_raise(error: LoreError, choices: list[str]) -> str:
+    if not prompts.is_interactive():
         raise error
     output.notice(f"lore: {error}")
     choice = prompts.choose(choices)
@@ -198,7 +198,7 @@ def _is_blank(data: bytes) -> bool:
     return not encoding.readable(data).strip()
 
 
-def _not_saved(
+def _not_saved_error(
     project: Project, original: editing.Original, draft: Path, error: BaseException
 ) -> LoreError:
     """Says where the text is. A draft into which nothing was typed is deleted."""
@@ -217,12 +217,12 @@ def _not_saved(
     return LoreError(f"{message} Your text is kept. To go on: {command}")
 
 
-def command_editor() -> str:
+def _editor_command() -> str:
     for variable in ("VISUAL", "EDITOR"):
         value = os.environ.get(variable, "").strip()
         if value:
             return value
-    if not prompts.is_possible():
+    if not prompts.is_interactive():
         raise LoreError("there is no terminal for an editor. Set EDITOR, or use `lore remember`.")
     for program in system.EDITORS:
         if shutil.which(program):
@@ -230,7 +230,7 @@ def command_editor() -> str:
     raise LoreError("no editor was found. Set VISUAL or EDITOR.")
 
 
-def run(editor: str, path: Path) -> None:
+def _run_editor(editor: str, path: Path) -> None:
     """Run `editor`, a line for the shell as in git, with the path as an argument."""
     # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
@@ -257,31 +257,31 @@ def forget_command(names: tuple[str, ...], erases: bool, path: str | None) -> No
     lore forget staging-db old-release-steps
     lore forget leaked-key --purge
     """
-    delete(options.opened(path), names, erases=erases)
+    forget_memories(options.load_project(path), names, erases=erases)
 
 
-def delete(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
+def forget_memories(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
     if erases:
         memories = [purge.to_purge(project, name) for name in names]
     else:
         memories = deleting.find(project, names, or_deleted=True)
     notes = {one.id: one for one in memories}
-    linking = _linking(project, notes)
+    linking = _referring_ids(project, notes)
     if erases:
         for memory_id in notes:
             _purge(project, memory_id)
-            _tell_of_links(memory_id, linking[memory_id])
+            _report_references(memory_id, linking[memory_id])
         return
     results, outcome = deleting.delete(project, memories, by_user=True)
     for position, result in enumerate(results):
         if position:
             output.say("")
-        render.show(result)
-        _tell_of_links(result.id, linking[result.id])
+        render.print_result(result)
+        _report_references(result.id, linking[result.id])
     outcome.check()
 
 
-def _tell_of_links(memory_id: str, others: list[str]) -> None:
+def _report_references(memory_id: str, others: list[str]) -> None:
     if others:
         output.notice(text.one_line(f"lore: {memory_id} is still linked from {', '.join(others)}"))
 
@@ -293,7 +293,7 @@ def _purge(project: Project, memory_id: str) -> None:
         output.say(f"Erased {memory_id}, as an earlier name of another memory.")
 
 
-def _linking(project: Project, notes: dict[str, Memory]) -> dict[str, list[str]]:
+def _referring_ids(project: Project, notes: dict[str, Memory]) -> dict[str, list[str]]:
     """For each memory, the ids of those that link to it and stay."""
     # A memory that is purged may be deleted already.
     everything = notes | {one.id: one for one in recall.memories(project)}

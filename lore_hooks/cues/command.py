@@ -18,7 +18,7 @@ from lore_hooks.util.errors import LoreError
 MAX_LINES_SHOWN = 5
 MAX_LINE_LENGTH = 300
 # These say where a repository is, and git sets some of them to relative paths.
-_PLACES = (
+_LOCATION_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",
@@ -31,7 +31,7 @@ _PLACES = (
 )
 
 
-class Command(NamedTuple):
+class ModelCommand(NamedTuple):
     words: list[str]
     folder: str
     environment: dict[str, str]
@@ -55,12 +55,12 @@ class Command(NamedTuple):
             complaint = encoding.readable(errors.read(MAX_BYTES))
         if done.returncode:
             name = os.path.basename(self.words[0])
-            said = last_lines(f"{answer}\n{complaint}")
+            said = quote_output(f"{answer}\n{complaint}")
             raise LoreError(f"{name} failed with status {done.returncode}.{said}")
         return answer
 
 
-def last_lines(printed: str) -> str:
+def quote_output(printed: str) -> str:
     """The end of an error message, which quotes the command."""
     lines = [line for line in masking.mask(printed).splitlines() if line.strip()]
     if not lines:
@@ -69,7 +69,7 @@ def last_lines(printed: str) -> str:
     return "\n  ".join([" It said:", *quoted])
 
 
-def located(words: Sequence[str]) -> list[str]:
+def with_absolute_paths(words: Sequence[str]) -> list[str]:
     """With the program and any script named by full paths, since it runs in another folder."""
     program = shutil.which(words[0])
     if not program:
@@ -83,24 +83,26 @@ def located(words: Sequence[str]) -> list[str]:
     return found
 
 
-def _is_in(project: Project, path: str) -> bool:
+def _is_in_project(project: Project, path: str) -> bool:
     return project.checkout_of(os.path.realpath(path)) is not None
 
 
 def _environment(project: Project, folder: str) -> dict[str, str]:
     kept = {}
     for name, value in os.environ.items():
-        leads_back = name.startswith("GIT_") and os.path.isabs(value) and _is_in(project, value)
-        if name not in _PLACES and not leads_back:
+        leads_back = (
+            name.startswith("GIT_") and os.path.isabs(value) and _is_in_project(project, value)
+        )
+        if name not in _LOCATION_VARIABLES and not leads_back:
             kept[name] = value
     # Claude Code would otherwise start a store of memories for the temporary folder.
     return kept | {"PWD": folder, "LORE_HOOKS": "0", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 
 
 @contextmanager
-def prepared(project: Project, words: list[str]) -> Iterator[Command]:
+def in_empty_repository(project: Project, words: list[str]) -> Iterator[ModelCommand]:
     parent = tempfile.gettempdir()
-    if _is_in(project, parent):
+    if _is_in_project(project, parent):
         parent = system.TEMPORARY_FOLDER
     with tempfile.TemporaryDirectory(
         prefix="lore-cues-", dir=parent, ignore_cleanup_errors=True
@@ -110,4 +112,4 @@ def prepared(project: Project, words: list[str]) -> Iterator[Command]:
         (git_dir / "objects").mkdir(parents=True)
         (git_dir / "refs").mkdir()
         (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
-        yield Command(words, folder, _environment(project, folder))
+        yield ModelCommand(words, folder, _environment(project, folder))

@@ -15,7 +15,7 @@ OUTDATED = "outdated"
 MISSING = "missing"
 
 
-class Note(NamedTuple):
+class MemoryCues(NamedTuple):
     memory: Memory
     cues: Cues | None
 
@@ -45,7 +45,7 @@ def can_have_cues(memory: Memory) -> bool:
     return memory.memory_type not in (INDEX, HISTORY)
 
 
-def among(project: Project, memories: Sequence[Memory]) -> list[Note]:
+def pair_with_cues(project: Project, memories: Sequence[Memory]) -> list[MemoryCues]:
     """The memories must be unmasked, because cues are kept by the real id."""
     problem = cues.problem(project.id)
     if problem:
@@ -54,23 +54,25 @@ def among(project: Project, memories: Sequence[Memory]) -> list[Note]:
         # A refresh may have missed a memory's return, if the lock was taken just then.
         cues.follow(project.id, [], [memory.id for memory in memories])
     known = cues.read(project.id)
-    return [Note(memory, known.get(memory.id)) for memory in memories if can_have_cues(memory)]
+    return [
+        MemoryCues(memory, known.get(memory.id)) for memory in memories if can_have_cues(memory)
+    ]
 
 
-def read(project: Project) -> list[Note]:
-    return among(project, recall.memories(project))
+def load(project: Project) -> list[MemoryCues]:
+    return pair_with_cues(project, recall.memories(project))
 
 
-def lacking(project: Project) -> list[Memory]:
+def without_current_cues(project: Project) -> list[Memory]:
     """Those without current cues."""
-    return [note.memory for note in read(project) if note.status != CURRENT]
+    return [note.memory for note in load(project) if note.status != CURRENT]
 
 
-def _loose(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
 
 
-class Names:
+class NameIndex:
     """Finds a memory as `lore show` does, but fast enough for thousands of rows.
 
     A file's name wins over a frontmatter name, which several memories may share.
@@ -85,7 +87,7 @@ class Names:
                 [memory.key],
                 [memory.stem],
                 [memory.name],
-                [_loose(spelling) for spelling in spellings],
+                [_normalize_name(spelling) for spelling in spellings],
             ]
             for table, names in zip(self._ranks, by_rank, strict=True):
                 for name in names:
@@ -95,4 +97,4 @@ class Names:
         for table in self._ranks[:-1]:
             if name in table:
                 return list(table[name].values())
-        return list(self._ranks[-1].get(_loose(name), {}).values())
+        return list(self._ranks[-1].get(_normalize_name(name), {}).values())

@@ -15,19 +15,19 @@ MAX_WARNINGS = 20
 MAX_NAME_SHOWN = 80
 
 
-def store(project: Project, content: str, memories: Sequence[Memory]) -> int:
+def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> int:
     """Store the rows that are about `memories`, tied to their digests. Returns how many memories."""
-    names = coverage.Names(memories)
+    names = coverage.NameIndex(memories)
     warnings: list[str] = []
     written = {}
-    for row in rows.find(content, warnings.append):
+    for row in rows.find_rows(content, warnings.append):
         if prompt.is_echo(row.values) or _is_placeholder(row.values):
             continue
         dropped: list[str] = []
         try:
-            memory = _memory(names, row.values)
+            memory = _find_memory(names, row.values)
             # The last row wins, because a model may print a draft before its answer.
-            written[memory.id] = _cues(row.values, memory, dropped)
+            written[memory.id] = _parse_cues(row.values, memory, dropped)
         except ValueError as error:
             warnings.append(f"line {row.line}: skipped, because {error}")
         else:
@@ -50,7 +50,7 @@ def _quoted(name: str) -> str:
     return '"' + text.clip(masking.mask(name), MAX_NAME_SHOWN) + '"'
 
 
-def _memory(names: coverage.Names, values: dict[str, Any]) -> Memory:
+def _find_memory(names: coverage.NameIndex, values: dict[str, Any]) -> Memory:
     given = [values[key] for key in ("id", "name") if isinstance(values.get(key), str)]
     if not given:
         raise ValueError("it has no name")
@@ -64,7 +64,7 @@ def _memory(names: coverage.Names, values: dict[str, Any]) -> Memory:
     return found[0]
 
 
-def _cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
+def _parse_cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
     if all(values.get(field) is None for field in rows.FIELDS):
         raise ValueError("it has no scope, paths, words or tasks")
     scope = str(values.get("scope") or "specific").strip().lower()
@@ -75,9 +75,9 @@ def _cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
         digest = ""  # Exporting and importing does not make old cues current.
     return Cues(
         scope,
-        rows.clean("paths", values.get("paths"), dropped.append),
-        rows.clean("words", values.get("words"), dropped.append),
-        rows.clean("tasks", values.get("tasks"), dropped.append),
+        rows.clean_items("paths", values.get("paths"), dropped.append),
+        rows.clean_items("words", values.get("words"), dropped.append),
+        rows.clean_items("tasks", values.get("tasks"), dropped.append),
         digest,
     )
 

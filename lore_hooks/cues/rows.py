@@ -14,7 +14,7 @@ from lore_hooks.util import text
 MAX_COUNT = {"paths": 4, "words": 8, "tasks": 3}
 MAX_LENGTH = {"paths": 200, "words": 80, "tasks": 200}
 # Nearly every change holds these somewhere in its lines.
-_EVERYWHERE = frozenset(["the", "and", "for", "not", "this", "that", "with", "from", "return"])
+_COMMON_WORDS = frozenset(["the", "and", "for", "not", "this", "that", "with", "from", "return"])
 
 
 # Each attempt reads at most one row's length, which keeps the search linear.
@@ -28,7 +28,7 @@ _WRAPPER = re.compile(r'\{\s*"\w+"\s*:\s*\[\s*\{')
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 
 
-def clean(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
+def clean_items(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
     """The usable items of a row's `paths`, `words` or `tasks`. Raises ValueError for no list."""
     if value is None:
         return []
@@ -39,8 +39,8 @@ def clean(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
     kept: list[str] = []
     for item in value:
         if isinstance(item, str) and field == "paths":
-            item = _from_root(item)
-        fault = _fault(field, item)
+            item = _normalize_glob(item)
+        fault = _rejection_reason(field, item)
         if fault:
             warn(f"dropped from {field}: {fault}")
         elif item not in kept:
@@ -51,11 +51,11 @@ def clean(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
     return kept
 
 
-def _from_root(glob: str) -> str:
+def _normalize_glob(glob: str) -> str:
     return glob.strip().replace("\\", "/").removeprefix("./").removeprefix("/") or glob
 
 
-def _fault(field: str, item: object) -> str | None:
+def _rejection_reason(field: str, item: object) -> str | None:
     """An item is quoted only once it is known to be short, printable and no secret."""
     if not isinstance(item, str):
         return "an item that is not a string"
@@ -76,16 +76,18 @@ def _fault(field: str, item: object) -> str | None:
 
 def _is_wide_glob(glob: str) -> bool:
     # A choice is as wide as its widest alternative.
-    widest = re.sub(r"\{([^{}]*)\}", lambda match: min(match[1].split(","), key=_letters), glob)
+    widest = re.sub(
+        r"\{([^{}]*)\}", lambda match: min(match[1].split(","), key=_count_alphanumeric), glob
+    )
     # `*.[ch]` names a kind of file, but `[a-z]*` names nothing.
     widest = re.sub(r"\.\[\w{1,3}\]", ".x", widest)
-    letters = _letters(re.sub(r"\[[^\[\]]*\]", "", widest))
+    letters = _count_alphanumeric(re.sub(r"\[[^\[\]]*\]", "", widest))
     if widest.startswith("*") and widest.endswith("*"):
         return letters < 2
     return letters == 0
 
 
-def _letters(glob: str) -> int:
+def _count_alphanumeric(glob: str) -> int:
     return sum(character.isalnum() for character in glob)
 
 
@@ -96,7 +98,7 @@ def _is_common_word(word: str) -> bool:
         return len(word) == 1 and word.isalpha()
     if len(word) == 2:
         return not any(character.isdigit() for character in word)
-    return len(word) == 1 or word in _EVERYWHERE
+    return len(word) == 1 or word in _COMMON_WORDS
 
 
 class Row(NamedTuple):
@@ -104,7 +106,7 @@ class Row(NamedTuple):
     values: dict[str, Any]
 
 
-def find(content: str, warn: Callable[[str], None]) -> Iterator[Row]:
+def find_rows(content: str, warn: Callable[[str], None]) -> Iterator[Row]:
     content = _COLOUR.sub("", content)
     # Not strict, so that a control character costs one cue and not its whole row.
     decoder = json.JSONDecoder(strict=False)

@@ -144,7 +144,7 @@ def _cues(project: Project, memories: list[Memory]) -> CueReport:
     problem = marks.problem_mutes(project.id)
     if problem:
         project.warn(problem)
-    statuses = [note.status for note in coverage.among(project, memories)]
+    statuses = [note.status for note in coverage.pair_with_cues(project, memories)]
     current = statuses.count(coverage.CURRENT)
     outdated = statuses.count(coverage.OUTDATED)
     remedy = None

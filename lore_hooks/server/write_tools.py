@@ -48,8 +48,8 @@ def memory_write(
     if body == _NOT_GIVEN:
         body = None
     has_text = any(value and value.strip() for value in (body, description, type))
-    paths = rows.clean("paths", paths, project.warn)
-    words = rows.clean("words", words, project.warn)
+    paths = rows.clean_items("paths", paths, project.warn)
+    words = rows.clean_items("words", words, project.warn)
     if deletes:
         result = deleting.delete_one(project, name, by_user=False)
     elif gives_cues and not has_text:

@@ -70,7 +70,7 @@ def _clean_cues(entry: Any) -> Entries | None:
     cleaned = {"scope": entry["scope"], "digest": str(entry.get("digest", ""))[:64]}
     try:
         for field in rows.MAX_COUNT:
-            cleaned[field] = rows.clean(field, entry.get(field), lambda warning: None)
+            cleaned[field] = rows.clean_items(field, entry.get(field), lambda warning: None)
     except ValueError:
         return None
     return cleaned

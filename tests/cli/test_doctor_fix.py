@@ -57,7 +57,7 @@ def test_a_file_that_changed_after_it_was_shown_is_refused(repo, store):
     changes = [Change(one, one.read_bytes(), b"mended") for one in (path, other)]
     write(path, "newer")
     with pytest.raises(LoreError, match=r"a\.md was changed meanwhile"):
-        doctor_command.apply(open_project(repo), changes)
+        doctor_command._apply_fixes(open_project(repo), changes)
     assert (path.read_text(), other.read_text()) == ("newer", "mended")
 
 
@@ -92,7 +92,7 @@ def test_a_broken_hook(repo):
     hook.chmod(0o644)
     assert "becomes executable" in lore("doctor", "--fix", "--dry-run", status=1).stdout
     assert findings("hook")
-    repair = doctor_command.plan(open_project(repo).layout)
+    repair = doctor_command._plan_hook_repair(open_project(repo).layout)
     lore("doctor", "--fix", "--yes")
     assert hook.read_text() == good
     assert os.access(hook, os.X_OK)

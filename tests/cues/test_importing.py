@@ -80,24 +80,26 @@ WIDE = ["*", "**/*", "*.*", "/", ".", "*e*", "[a-z]*", "{*,src}"]
 )
 def test_what_is_never_stored(field, dropped, kept):
     warnings = []
-    assert rows.clean(field, BAD + dropped + kept, warnings.append) == kept
+    assert rows.clean_items(field, BAD + dropped + kept, warnings.append) == kept
     assert len(warnings) == len(BAD + dropped)
     assert TOKEN not in str(warnings)
 
 
 def test_the_number_is_bounded():
     warnings = []
-    assert len(rows.clean("words", [f"word{n}" for n in range(99)], warnings.append)) == 8
+    assert len(rows.clean_items("words", [f"word{n}" for n in range(99)], warnings.append)) == 8
     assert warnings == ["only the first 8 words are kept"]
 
 
 @pytest.mark.parametrize("unit", ["{", '{"', '{"a":', '{"a":[', "{ ", '{"name":"a"}\n', "\x1b["])
 def test_finding_rows_is_linear(unit):
-    assert_linear(lambda content: list(rows.find(content, lambda _: None)), "", unit, size=16_000)
+    assert_linear(
+        lambda content: list(rows.find_rows(content, lambda _: None)), "", unit, size=16_000
+    )
 
 
 def test_no_attempt_reads_further_than_a_row_may_be_long():
     warnings = []
     content = row("a", extra="x" * rows.MAX_ROW_LENGTH) + row("b")
-    assert [found.values["name"] for found in rows.find(content, warnings.append)] == ["b"]
+    assert [found.values["name"] for found in rows.find_rows(content, warnings.append)] == ["b"]
     assert "too long" in warnings[0]

@@ -14,7 +14,7 @@ def test_a_linked_copy_is_hidden_while_the_original_is_there(store, tmp_path, mo
         return [memory.id for memory in recall.memories(open_project())]
 
     write_memory(tmp_path / "team", "a")
-    assert "from team" in next(render.whole(recall.memories(open_project())[0]))
+    assert "from team" in next(render.memory_details(recall.memories(open_project())[0]))
     original = write_memory(store, "a")
     assert ids() == ["claude-code:a"]
     original.unlink()

@@ -61,7 +61,7 @@ def prepare_adopt(store, tmp_path):
 def prepare_forget(store, tmp_path):
     for name in "abcz":
         indexed(store, name)
-    return lambda: write_commands.delete(open_project(), ["a", "b", "c"])
+    return lambda: write_commands.forget_memories(open_project(), ["a", "b", "c"])
 
 
 @pytest.mark.parametrize(

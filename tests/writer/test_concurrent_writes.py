@@ -70,7 +70,7 @@ def test_a_new_pointer_is_appended_to_the_file_that_an_agent_has_open(store):
 def fix_index():
     project = open_project()
     path = shared.store(project).folder / "MEMORY.md"
-    doctor_command.apply(project, [Change(path, path.read_bytes(), b"first\n")])
+    doctor_command._apply_fixes(project, [Change(path, path.read_bytes(), b"first\n")])
 
 
 def restore_index():
