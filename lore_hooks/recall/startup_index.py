@@ -8,6 +8,7 @@ from lore_hooks import agents, masking, recall
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.memories.pointers import Wording
+from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import markup, text
 
@@ -44,6 +45,10 @@ class _Forms(NamedTuple):
 
 
 def index(project: Project, agent: str | None = None, *, writable: bool = False) -> str:
+    """Return the index, without the memories that `agent` loads by itself.
+
+    With `writable`, it also says what is worth saving.
+    """
     stores = agents.find_stores(project)
     if agent in agents.BY_NAME:
         own = agents.BY_NAME[agent].source
@@ -51,12 +56,26 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
     prefixes = tuple(store.prefix for store in stores)
     everything = recall.memories(project, bodies=False)
     memories = [memory for memory in everything if memory.id.startswith(prefixes)]
-    saving = ""
-    if writable:
-        saving = _SAVING
+    saving = _SAVING if writable else ""
     if not memories:
         return saving
-    wording: dict[str, Wording] = {}
+    sources = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
+    pieces = [_OPENING.format(sources=sources), saving, "\n"]
+    room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
+    handles = _handles(everything)
+    wordings = _pointer_wordings(project, stores)
+    ordered = sorted(memories, key=_priority)
+    shown = _fit([_forms(one, handles[one.id], wordings.get(one.id)) for one in ordered], room)
+    pieces += shown
+    if len(shown) < len(memories):
+        left = text.count(len(memories) - len(shown), "more memory", "more memories")
+        pieces.append(_CLOSING.format(left))
+    return "".join(pieces)
+
+
+def _pointer_wordings(project: Project, stores: Sequence[Store]) -> dict[str, Wording]:
+    """Return what the stores' own indexes say of each memory, by its id."""
+    wordings: dict[str, Wording] = {}
     for store in stores:
         for name, lines in pointers.index_files(store).items():
             lines = lines[:MAX_INDEX_LINES]
@@ -64,20 +83,8 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
                 # Mask the whole text at once, because a private key spans several lines.
                 lines = masking.mask("".join(lines)).split("\n")
             for key, words in pointers.wordings(lines, pointers.folder_of(name)).items():
-                wording.setdefault(store.prefix + pointers.key_in_store(store, name, key), words)
-    names = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
-    pieces = [_OPENING.format(sources=names), saving, "\n"]
-    room = MAX_BYTES - _size("".join(pieces) + _CLOSING.format("99999 more memories"))
-    short_names = _short_names(everything)
-    forms = []
-    for memory in sorted(memories, key=_priority):
-        forms.append(_forms(memory, short_names[memory.id], wording.get(memory.id)))
-    shown = _fit(forms, room)
-    pieces += shown
-    if len(shown) < len(memories):
-        left = text.count(len(memories) - len(shown), "more memory", "more memories")
-        pieces.append(_CLOSING.format(left))
-    return "".join(pieces)
+                wordings.setdefault(store.prefix + pointers.key_in_store(store, name, key), words)
+    return wordings
 
 
 def _fit(forms: Sequence[_Forms], room: int) -> list[str]:
@@ -98,48 +105,46 @@ def _fit(forms: Sequence[_Forms], room: int) -> list[str]:
 
 
 def _size(piece: str) -> int:
-    """Its bytes inside a JSON string."""
+    """Return how many bytes the text takes inside a JSON string."""
     return len(piece.encode()) + piece.count('"') + piece.count("\\") + piece.count("\n")
 
 
 def _priority(memory: Memory) -> tuple[bool, bool, float]:
-    """Feedback comes first and histories last. Within each group, the newest is first."""
+    """Return a sort key that puts corrections first, histories last, and newer before older."""
     return memory.memory_type == HISTORY, memory.memory_type != "feedback", -memory.modified
 
 
-def _short_names(memories: Sequence[Memory]) -> dict[str, str]:
-    """The stem where that names only one memory, and otherwise the id, which names a link too."""
-    uses: Counter[str] = Counter()
+def _handles(memories: Sequence[Memory]) -> dict[str, str]:
+    """Return what an agent should ask for each memory by: its name, as everywhere else.
+
+    The id stands in for a name that would not open it, and for that of a linked memory.
+    """
+    uses = Counter(name for memory in memories for name in {memory.stem, memory.name})
+    handles = {}
     for memory in memories:
-        uses[memory.stem] += 1
-        if memory.name != memory.stem:
-            uses[memory.name] += 1
-    short_names = {}
-    for memory in memories:
-        if uses[memory.stem] == 1 and not memory.linked_from:
-            short_names[memory.id] = memory.stem
-        else:
-            short_names[memory.id] = memory.id
-    return short_names
+        is_whole = len(memory.name) <= MAX_TITLE and masking.MASK_OPENING not in memory.name
+        opens_it = is_whole and memory.name.isprintable() and uses[memory.name] == 1
+        handles[memory.id] = memory.name if opens_it and not memory.linked_from else memory.id
+    return handles
 
 
-def _forms(memory: Memory, short_name: str, pointer: Wording | None) -> _Forms:
+def _forms(memory: Memory, handle: str, pointer: Wording | None) -> _Forms:
     title = memory.name
     summary = memory.description
     if pointer:
-        title = pointer.title or title
         summary = pointer.summary or summary
+        # A title that only spells the file's name would look like a second memory.
+        if handle == memory.name and pointer.title.removesuffix(".md") not in ("", memory.stem):
+            title = pointer.title
     if not summary and memory.memory_type == INDEX:
         summary = "facts kept in the index itself"
-    bare = f"- {markup.bracketed(short_name)}"
-    full = bare
-    short = bare
-    if title.removesuffix(".md") != short_name:
+    full = short = bare = f"- {markup.bracketed(handle)}"
+    if title != handle:
         full += " " + text.clip(title, MAX_TITLE)
         short += " " + text.clip(title, SHORT_SUMMARY)
     if summary:
         full += " — " + text.clip(summary, MAX_SUMMARY)
-        # The title goes first, because it mostly repeats the name.
+        # The short form drops the title, which mostly repeats the name.
         short = bare + " — " + text.clip(summary, SHORT_SUMMARY)
     return _Forms(_line(full), _line(short), _line(bare))
 

@@ -38,7 +38,7 @@ def test_choosing_sources(everyone):
 
 
 def test_context_puts_histories_last_and_leaves_out_the_agents_own(everyone):
-    assert lore("context").stdout.splitlines()[-1].startswith("- [task]")
+    assert lore("context").stdout.splitlines()[-1].startswith("- [Task task]")
     for agent, handle in (("codex", "[task]"), ("gemini", "[db]"), ("qwen", "[testing]")):
         index = lore("context", "--for", agent).stdout
         assert (handle in index, "[own]" in index) == (False, True)

@@ -3,7 +3,7 @@ import os
 from itertools import groupby
 
 import pytest
-from helpers import TOKEN, lore, write, write_memory
+from helpers import BIN, TOKEN, lore, run, stage, write, write_memory
 
 
 def entries(*arguments):
@@ -24,7 +24,7 @@ def test_uses_the_indexs_wording_and_mends_its_gaps(store):
 SUMMARY = "word " * 29 + "end"
 
 
-def many_notes(store, count):
+def many_memories(store, count):
     """The oldest one is a correction."""
     for number in range(1, count):
         os.utime(write_memory(store, f"n{number}", description=SUMMARY), (0, number))
@@ -44,7 +44,7 @@ def length_of(line):
     ("count", "lengths"), [(40, ["full"]), (81, ["full", "short"]), (300, ["short", "bare"])]
 )
 def test_shortens_the_least_important_lines_before_leaving_any_out(store, count, lengths):
-    many_notes(store, count)
+    many_memories(store, count)
     shown = entries()
     assert len(shown) == count
     assert shown[0].startswith("- [n0] — word")
@@ -54,9 +54,9 @@ def test_shortens_the_least_important_lines_before_leaving_any_out(store, count,
 
 
 def test_a_short_line_has_the_title_only_if_there_is_no_summary(store):
-    many_notes(store, 81)
-    os.utime(write(store / "plain.md", "---\nname: A plain title\n---\n"), (0, 0))
-    write(store / "MEMORY.md", "- [A title](n1.md) — a summary\n")
+    many_memories(store, 81)
+    os.utime(write(store / "plain.md", "---\nname: plain\n---\n"), (0, 0))
+    write(store / "MEMORY.md", "- [A title](n1.md) — a summary\n- [A plain title](plain.md)\n")
     assert entries()[-2:] == ["- [n1] — a summary", "- [plain] A plain title"]
 
 
@@ -101,3 +101,21 @@ def test_a_masked_name_still_opens_its_memory(store):
     (entry,) = entries()
     assert TOKEN[4:12] not in entry
     assert "BODY" in lore("show", entry.split()[1].strip("[]")).stdout
+
+
+def test_a_memory_has_one_name_everywhere(repo, store):
+    head = "name: Retry rule\ndescription: Retry once\npaths: [a.py]"
+    write(store / "feedback_401.md", f"---\n{head}\n---\nOnly on 401.\n")
+    write(store / "MEMORY.md", "- [feedback_401.md](feedback_401.md) — Retry once\n")
+    assert entries() == ["- [Retry rule] — Retry once"]
+    for command in (["list"], ["search", "retry"], ["show", "Retry rule"]):
+        assert "Retry rule" in lore(*command).stdout
+    stage(repo, {"a.py": "x"})
+    assert "  Retry rule: " in run(BIN / "lore-prepare-commit-msg").stderr
+
+
+@pytest.mark.parametrize("name", ["twin", "other", "long " * 30])
+def test_a_name_that_would_not_open_the_memory_follows_its_id(store, name):
+    write(store / "a.md", f"---\nname: {name}\n---\nBODY\n")
+    write(store / "other.md", "---\nname: twin\n---\n")
+    assert any(line.startswith(f"- [claude-code:a] {name[:4]}") for line in entries())
