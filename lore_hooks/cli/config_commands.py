@@ -68,8 +68,8 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
         with progress.spinner("Installing through pre-commit"):
             report = pre_commit.install(locate(path), repo, rev)
         output.verbatim(*report)
-        if other_tools.workspace(locate(path)):
-            output.say(other_tools.NO_HOOKS)
+        if other_tools.jujutsu_workspace(locate(path)):
+            output.say(other_tools.JUJUTSU_RUNS_NO_HOOKS)
     elif repo or rev:
         raise click.UsageError("--repo and --rev go with --via pre-commit")
     else:
@@ -108,8 +108,8 @@ def hooks_status(path: str | None) -> None:
         output.say(f"{hook.stage}: {hook.summary}")
         for line in hook.problems + hook.conflicts + hook.notes:
             output.say(f"  {line}")
-    if other_tools.workspace(project.layout):
-        output.say(other_tools.NO_HOOKS)
+    if other_tools.jujutsu_workspace(project.layout):
+        output.say(other_tools.JUJUTSU_RUNS_NO_HOOKS)
 
 
 @click.command(help=_CONNECT_HELP)
@@ -135,7 +135,7 @@ def connect_command(
     assert make_setup
     setup = make_setup(configured)
     if isinstance(setup, Snippet):
-        commands = connection.commands(agent, allow_write=allow_write, reminders=False)
+        commands = connection.commands_for(agent, allow_write=allow_write, reminders=False)
         if remove:
             output.notice(f"Delete this from {setup.file}:")
         else:
@@ -144,7 +144,7 @@ def connect_command(
         return
     wanted = None
     if not remove:
-        wanted = connection.commands(agent, allow_write=allow_write, reminders=not no_reminders)
+        wanted = connection.commands_for(agent, allow_write=allow_write, reminders=not no_reminders)
     plans = connection.plan(setup, wanted)
     if not dry_run:
         connection.apply(plans)
@@ -212,7 +212,7 @@ def enable(model: Path | None, path: str | None) -> None:
     folder = os.path.abspath(model or _model_in_use(project) or _find_or_download_model())
     Model(Path(folder)).check()
     _unset_repository_model(project)
-    settings_edits.put(settings.user_file(), vectors.SETTING, folder)
+    settings_edits.write_setting(settings.user_file(), vectors.SETTING, folder)
     count = text.count(embed_all(project, Path(folder)), "memory", "memories")
     output.say(f"Search by meaning is on, with {count} of {project.layout.root} embedded.")
 
@@ -258,7 +258,7 @@ def _unset_repository_model(project: Project) -> None:
     if project.layout.common_dir:
         file = settings.repository_file(project.layout.common_dir)
         if vectors.SETTING in settings.read(file):
-            settings_edits.put(file, vectors.SETTING, None)
+            settings_edits.write_setting(file, vectors.SETTING, None)
 
 
 @semantic_command.command()
@@ -267,7 +267,7 @@ def disable(path: str | None) -> None:
     """Search by words alone in all projects, and delete the vectors."""
     _unset_repository_model(options.load_project(path))
     if vectors.SETTING in settings.read(settings.user_file()):
-        settings_edits.put(settings.user_file(), vectors.SETTING, None)
+        settings_edits.write_setting(settings.user_file(), vectors.SETTING, None)
     for file in vectors.all_derived():
         vectors.discard(file)
     output.say("Search by meaning is off, and the vectors are deleted.")
@@ -373,7 +373,7 @@ def get(key: str, everywhere: bool, path: str | None) -> None:
 @options.project
 def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
     """Change a setting."""
-    settings_edits.put(_settings_file(path, everywhere), key, _parse_value(key, value))
+    settings_edits.write_setting(_settings_file(path, everywhere), key, _parse_value(key, value))
 
 
 @config_command.command()
@@ -384,7 +384,7 @@ def unset(key: str, everywhere: bool, path: str | None) -> None:
     """Go back to the global value, or to the default."""
     file = _settings_file(path, everywhere)
     if file.exists():
-        settings_edits.put(file, key, None)
+        settings_edits.write_setting(file, key, None)
 
 
 @click.command()

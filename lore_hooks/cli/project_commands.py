@@ -98,11 +98,11 @@ def link_command(
             raise click.UsageError("name the PATH")
         _print_links(project, everywhere)
     elif remove:
-        for gone in settings_edits.remove(project, target, everywhere=everywhere):
+        for gone in settings_edits.remove_links(project, target, everywhere=everywhere):
             output.say(f"Removed the link {_describe_link(project, gone)}")
         recall.refresh(project)
     else:
-        made = settings_edits.add(project, target, everywhere=everywhere, as_folder=as_folder)
+        made = settings_edits.add_link(project, target, everywhere=everywhere, as_folder=as_folder)
         with progress.spinner():
             memories = recall.memories(project, bodies=False)
         number = sum(memory.linked_from == made.label for memory in memories)
@@ -140,7 +140,7 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
     lore share staging-db release-steps --to .claude/memory
     """
     project = options.load_project(path)
-    found = settings_edits.find(project, folder)
+    found = settings_edits.find_links(project, folder)
     if not found:
         command = shlex.join(["lore", "link", folder])
         raise LoreError(f"{folder} is not linked. Run `{command}` first.")
@@ -273,7 +273,7 @@ def init(url: str, path: str | None) -> None:
     with remote.locked():
         remote.fetch()
         destination.refuse_own_commits(project, remote)
-    settings_edits.put(settings.user_file(), destination.SETTING, remote.url)
+    settings_edits.write_setting(settings.user_file(), destination.SETTING, remote.url)
     output.say(
         f"`lore sync` in a project now exchanges its memories with {remote.url}",
         "Keep that repository private: it is not encrypted, and it keeps old versions for good.",

@@ -88,7 +88,7 @@ def memories_command(
     elif not found:
         output.no_results(form, _no_memories_message(project, kind, source))
     elif form != "json" and not (all_projects or kind or source):
-        output.notice(*suggestions.lines_for_related_folders(project))
+        output.notice(*suggestions.related_folder_hints(project))
 
 
 def _print_memories(found: list[Memory], form: str, sort: str, brief: bool) -> None:
@@ -117,9 +117,9 @@ def _no_memories_message(project: Project, kind: str | None, source: str | None)
     off = project.settings.sources_off
     if off:
         lines.append(f"The setting sources.off turns off {', '.join(off)}.")
-    for orphan in store_checks.find(project):
+    for orphan in store_checks.find_orphaned_stores(project):
         lines += [f"An orphaned store may be this project's: {orphan.detail}.", orphan.remedy]
-    lines += suggestions.lines(project)
+    lines += suggestions.link_hints(project)
     return "\n".join(lines)
 
 

@@ -45,7 +45,7 @@ def review_command(limit: int, path: str | None) -> None:
     """
     project = options.load_project(path)
     with progress.spinner("Checking the memories"):
-        items = review_queue.find(project)
+        items = review_queue.due_items(project)
     if not items:
         output.say("No memory needs a look.")
         return

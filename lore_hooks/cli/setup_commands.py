@@ -75,7 +75,7 @@ def setup_command(yes: bool, dry_run: bool) -> None:
 
 def _run_steps(plan: "Plan") -> None:
     if plan.layout.common_dir:
-        git_hooks.make_known(plan.layout)
+        git_hooks.register_repository(plan.layout)
     left = list(plan.left_to_user)
     for step in plan.steps:
         try:
@@ -105,7 +105,7 @@ def _index_and_suggest(project: Project) -> None:
     if not notes:
         output.say("This repository has no memories yet. They appear as your agents save them.")
         output.say("To write one yourself, see `lore remember --help`.")
-        output.verbatim(*suggestions.lines(project))
+        output.verbatim(*suggestions.link_hints(project))
         return
     counts = Counter(note.source_tool for note in notes)
     sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]

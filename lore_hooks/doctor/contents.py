@@ -27,9 +27,9 @@ from lore_hooks.util import encoding, files, spelling
 from lore_hooks.util.errors import LoreError
 
 # How many characters on each side of a path are searched for a word such as "deleted".
-NEARBY = 100
+_NEARBY_CHARACTERS = 100
 # Git and some file systems round their times, so closer ones do not show which came first.
-SAME_MOMENT_SECONDS = 5
+_SAME_MOMENT_SECONDS = 5
 CONFLICT_MARKERS = "a file holds the markers of a merge that was not finished"
 _MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
 _PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
@@ -39,14 +39,14 @@ _GONE = re.compile(
 
 
 # A phrase is three words in a row. Twins share this much of all the phrases in either.
-MIN_SHARED = 0.6
+_MIN_SIMILARITY = 0.6
 # Shorter memories are alike by chance.
-MIN_PHRASES = 8
-MAX_CHARACTERS = 20_000
+_MIN_PHRASES = 8
+_MAX_CHARACTERS = 20_000
 # Each memory is filed under a few of its phrases, and compared with a few that are filed there too.
-SAMPLE_SIZE = 16
-MAX_FILED = 8
-MAX_COMPARED = 4
+_SAMPLE_SIZE = 16
+MAX_BUCKET_SIZE = 8
+_MAX_COMPARED = 4
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -57,13 +57,15 @@ _FENCED = r"(?ms)^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^[ \t>]*\1|\Z)"
 _INDENTED = r"\n\n(?:(?: {4}|\t)(?![ \t]*[-*+] ).*\n?)+"
 _INLINE = r"(?<!`)(`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,500}?\1"
 # A name begins and ends with a letter or a digit, unlike `[[ -f x ]]` and `[[:alpha:]]`.
-_LINK = r"(?<![\w\]\\])\[\[(\w(?:[\w ./:-]{0,200}\w)?)(?:[|#][^\[\]\n]{0,200})?\]\]"
+_REFERENCE = r"(?<![\w\]\\])\[\[(\w(?:[\w ./:-]{0,200}\w)?)(?:[|#][^\[\]\n]{0,200})?\]\]"
 
 
-def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
+def find_stale_paths(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     if not project.layout.common_dir:
         return
-    mentions = {one: _mentions(project, one) for one in memories if one.memory_type != HISTORY}
+    mentions = {
+        one: _mentioned_paths(project, one) for one in memories if one.memory_type != HISTORY
+    }
     mentioned = set().union(*mentions.values())
     # A memory's own file name is not a path in the repository.
     mentioned -= {spelling.to_path(f"{one.stem}.md") for one in memories}
@@ -72,19 +74,19 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
     try:
         removed, cuts = history.removals(project.layout, absent)
     except LoreError as error:
-        yield _unchecked(project, str(error))
+        yield _incomplete_check_finding(project, str(error))
         return
     for cut in cuts:
-        yield _unchecked(project, cut)
+        yield _incomplete_check_finding(project, cut)
     for one, paths in mentions.items():
         for path in sorted(paths & removed.keys()):
             removal = removed[path]
             if _already_says_so(one, paths, path, removal):
                 continue
             detail = f"{removal.path} was {_what_happened(removal)} in {removal.commit}"
-            move = _move(path, removal)
+            move = _replacement(path, removal)
             # A memory that was saved after the move may mean another file of that name.
-            if move and one.modified > removal.time + SAME_MOMENT_SECONDS:
+            if move and one.modified > removal.time + _SAME_MOMENT_SECONDS:
                 detail += ", before the memory was saved"
                 move = None
             yield Finding(
@@ -97,7 +99,7 @@ def stale(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
             )
 
 
-def _move(mention: str, removal: history.Removal) -> tuple[str, str] | None:
+def _replacement(mention: str, removal: history.Removal) -> tuple[str, str] | None:
     """A mention that leaves out the first folders still does so, if the file stayed in them."""
     if not removal.moved_to:
         return None
@@ -116,7 +118,7 @@ def _what_happened(removal: history.Removal) -> str:
     return "deleted"
 
 
-def _mentions(project: Project, one: Memory) -> set[str]:
+def _mentioned_paths(project: Project, one: Memory) -> set[str]:
     top = project.layout.top.strip("/") + "/"
     words = set(f"{one.description}\n{one.content}".split())
     # Most words cannot hold a path, and leaving them out first is much quicker.
@@ -129,16 +131,19 @@ def _already_says_so(one: Memory, paths: set[str], path: str, removal: history.R
     if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
         return True
     pieces = one.content.split(spelling.to_text(path))
-    near = (before[-NEARBY:] + after[:NEARBY] for before, after in pairwise(pieces))
+    near = (
+        before[-_NEARBY_CHARACTERS:] + after[:_NEARBY_CHARACTERS]
+        for before, after in pairwise(pieces)
+    )
     return any(map(_GONE.search, near))
 
 
-def _unchecked(project: Project, why: str) -> Finding:
+def _incomplete_check_finding(project: Project, why: str) -> Finding:
     problem = "the history was not checked in full"
     return Finding("stale", problem, "", project.layout.root, why, needs_action=False)
 
 
-def conflict_markers(paths: Iterable[str]) -> Iterator[Finding]:
+def find_conflict_markers(paths: Iterable[str]) -> Iterator[Finding]:
     """Yield a finding for each file with markers. In a code block they may be an example."""
     for path in paths:
         in_code = False
@@ -160,7 +165,7 @@ def conflict_markers(paths: Iterable[str]) -> Iterator[Finding]:
             )
 
 
-def secrets(paths: Iterable[str]) -> Iterator[Finding]:
+def find_secrets(paths: Iterable[str]) -> Iterator[Finding]:
     for path in paths:
         try:
             source = encoding.decode(files.read(path))
@@ -180,18 +185,18 @@ def secrets(paths: Iterable[str]) -> Iterator[Finding]:
             )
 
 
-def find(memories: Sequence[Memory]) -> Iterator[Finding]:
+def find_duplicates(memories: Sequence[Memory]) -> Iterator[Finding]:
     """Yield a finding for each conflict copy, and for each other memory with an older twin."""
     by_id = {one.id: one for one in memories}
     stores: dict[str, list[Memory]] = {}
     for one in sorted(memories, key=lambda one: (one.modified, one.id)):
         original = merging.original_of(one.id)
         if original:
-            yield _conflict(one, by_id.get(original))
+            yield _conflict_copy_finding(one, by_id.get(original))
         elif one.memory_type not in (HISTORY, INDEX):
             stores.setdefault(one.id.partition(":")[0], []).append(one)
     for notes in stores.values():
-        for one, twin, shared in _twins(notes):
+        for one, twin, shared in _similar_pairs(notes):
             yield Finding(
                 "duplicate",
                 "a memory says nearly the same as another",
@@ -202,7 +207,7 @@ def find(memories: Sequence[Memory]) -> Iterator[Finding]:
             )
 
 
-def _conflict(copy: Memory, original: Memory | None) -> Finding:
+def _conflict_copy_finding(copy: Memory, original: Memory | None) -> Finding:
     if original:
         detail = f"a conflicting version of {original.masked().key}.md"
         remedy = "Move what still holds into the original, then `lore forget` the copy."
@@ -213,44 +218,44 @@ def _conflict(copy: Memory, original: Memory | None) -> Finding:
     return Finding("conflict", problem, remedy, copy.file_path, detail)
 
 
-def _twins(notes: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
+def _similar_pairs(notes: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
     phrases = [_phrases(one.content) for one in notes]
     filed: dict[int, list[int]] = {}
     for at, own in enumerate(phrases):
-        if len(own) < MIN_PHRASES:
+        if len(own) < _MIN_PHRASES:
             continue
         votes: Counter[int] = Counter()
         # The smallest hashes are a sample that two like memories draw alike.
-        for phrase in heapq.nsmallest(SAMPLE_SIZE, own):
+        for phrase in heapq.nsmallest(_SAMPLE_SIZE, own):
             others = filed.setdefault(phrase, [])
             votes.update(others)
-            if len(others) < MAX_FILED:
+            if len(others) < MAX_BUCKET_SIZE:
                 others.append(at)
-        for other, _ in votes.most_common(MAX_COMPARED):
+        for other, _ in votes.most_common(_MAX_COMPARED):
             both = len(own & phrases[other])
             shared = both / (len(own) + len(phrases[other]) - both)
-            if shared >= MIN_SHARED:
+            if shared >= _MIN_SIMILARITY:
                 yield notes[at], notes[other], shared
                 break
 
 
 def _phrases(content: str) -> set[int]:
-    words = _WORD.findall(content[:MAX_CHARACTERS].casefold())
+    words = _WORD.findall(content[:_MAX_CHARACTERS].casefold())
     # Python's hash of a text differs from run to run, and its hash of numbers does not.
     numbers = list(map(zlib.crc32, map(str.encode, words)))
     return set(map(hash, zip(numbers, numbers[1:], numbers[2:], strict=False)))
 
 
-def dead(memories: Sequence[Memory]) -> Iterator[Finding]:
+def find_dead_references(memories: Sequence[Memory]) -> Iterator[Finding]:
     known: set[str] = set()
     for one in memories:
-        known.update(map(_loose, (one.id, one.key, one.stem, one.name)))
+        known.update(map(_normalize_name, (one.id, one.key, one.stem, one.name)))
     for one in memories:
         # The index's links are checked with the index.
         if "[[" not in one.content or one.memory_type in (HISTORY, INDEX):
             continue
-        for name in _linked_names(one.content):
-            if _loose(name) not in known:
+        for name in _referenced_names(one.content):
+            if _normalize_name(name) not in known:
                 yield Finding(
                     "link",
                     "a link leads to no memory, perhaps to one that is yet to be written",
@@ -261,17 +266,17 @@ def dead(memories: Sequence[Memory]) -> Iterator[Finding]:
                 )
 
 
-def _loose(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
 
 
-def _linked_names(content: str) -> list[str]:
+def _referenced_names(content: str) -> list[str]:
     for code in (_FENCED, _INDENTED, _INLINE):
         content = re.sub(code, " ", content)
-    return list(dict.fromkeys(re.findall(_LINK, content)))
+    return list(dict.fromkeys(re.findall(_REFERENCE, content)))
 
 
-def find_encodings(paths: Iterable[str]) -> Iterator[Finding]:
+def find_non_utf8_files(paths: Iterable[str]) -> Iterator[Finding]:
     """Yield a finding for each of the files that is text, but not UTF-8."""
     for path in paths:
         try:

@@ -13,7 +13,7 @@ from pathlib import Path
 from lore_hooks.agents import shared
 from lore_hooks.doctor import contents, visibility
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.installers.transaction import Change
+from lore_hooks.installers.transaction import FileChange
 from lore_hooks.memories import frontmatter, index_edits, memory, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
@@ -22,12 +22,14 @@ from lore_hooks.util import dirs, encoding, files, spelling, system
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
-KEYS = ("name", "description", "type", "metadata")
-_KNOWN_KEYS = {*KEYS, "paths", "originsessionid"}
+_CLAUDE_KEYS = ("name", "description", "type", "metadata")
+_KNOWN_KEYS = {*_CLAUDE_KEYS, "paths", "originsessionid"}
 _PATH = r"[\w.@+~/-]+"
 
 
-def plan(project: Project, memories: Sequence[Memory], findings: Sequence[Finding]) -> list[Change]:
+def plan(
+    project: Project, memories: Sequence[Memory], findings: Sequence[Finding]
+) -> list[FileChange]:
     """The index comes last."""
     try:
         store = shared.writable_store(project)
@@ -52,10 +54,10 @@ def plan(project: Project, memories: Sequence[Memory], findings: Sequence[Findin
         # A file that cannot be read or decoded is left as it is.
         with suppress(OSError, ValueError):
             old = files.read(one.file_path)
-            new = _mended(project, old, found)
-            changes[one.file_path] = Change(Path(one.file_path), old, new)
+            new = _fixed_bytes(project, old, found)
+            changes[one.file_path] = FileChange(Path(one.file_path), old, new)
             if any(finding.problem == visibility.UNLISTED for finding in found):
-                unlisted.append(_as_mended(one, new))
+                unlisted.append(_reparsed(one, new))
     # Lost memories are to be restored, and then their lines are right again.
     has_losses = any(finding.kind == "lost" for finding in findings)
     listed: set[str] = set()
@@ -65,15 +67,15 @@ def plan(project: Project, memories: Sequence[Memory], findings: Sequence[Findin
             continue
         with suppress(OSError, ValueError):
             index = files.read_if_present(path)
-            document = Document.of(_mended(project, index or b"", by_file.get(path, [])))
+            document = Document.of(_fixed_bytes(project, index or b"", by_file.get(path, [])))
             lines = document.lines
             if not has_losses:
                 lines = _without_dangling(project, store, name, lines, own, unlisted)
             listed |= pointers.listed_in(store, {name: lines})
             if name == pointers.INDEX_FILE:
-                lines = lines + _lines_for(store, [x for x in unlisted if x.key not in listed])
+                lines = lines + _pointer_lines(store, [x for x in unlisted if x.key not in listed])
             new = document.with_text("".join(line + "\n" for line in lines))
-            changes[path] = Change(Path(path), index, new)
+            changes[path] = FileChange(Path(path), index, new)
     changed = [one for one in changes.values() if one.new != (one.old or b"")]
     return [one for one in changed if _is_inside(store, one.path)]
 
@@ -82,16 +84,16 @@ def _is_inside(store: Store, path: Path) -> bool:
     return dirs.inside(os.path.realpath(path), os.path.realpath(store.folder))
 
 
-def _mended(project: Project, data: bytes, findings: list[Finding]) -> bytes:
+def _fixed_bytes(project: Project, data: bytes, findings: list[Finding]) -> bytes:
     if any(finding.problem == visibility.BAD_FRONTMATTER for finding in findings):
         data = with_readable_frontmatter(data)
     moves = dict(finding.move for finding in findings if finding.move)
     if moves:
-        data = with_new_paths(data, moves, project.layout.top)
+        data = _with_new_paths(data, moves, project.layout.top)
     return data
 
 
-def _as_mended(one: Memory, data: bytes) -> Memory:
+def _reparsed(one: Memory, data: bytes) -> Memory:
     note = parser.parse(one.key, encoding.decode(data))
     if not note:
         return one
@@ -110,7 +112,7 @@ def _without_dangling(
     folder = (store.folder / name).parent
     gone = set()
     # From the right, so that a corrected link does not shift the next.
-    for link in reversed(visibility.dangling(store, name, lines, own)):
+    for link in reversed(visibility.dangling_pointers(store, name, lines, own)):
         written = posixpath.relpath(f"/{link.key}", f"/{pointers.folder_of(name)}")
         if os.path.exists(project.top / spelling.to_path(f"{written}.md")):
             continue  # It means a file of the repository.
@@ -126,7 +128,7 @@ def _without_dangling(
     return index_edits.without_pointer(lines, gone, pointers.folder_of(name))
 
 
-def _lines_for(store: Store, unlisted: list[Memory]) -> list[str]:
+def _pointer_lines(store: Store, unlisted: list[Memory]) -> list[str]:
     """Return the pointers to add. One to an index stands for all that the index leads to."""
     reach = {}
     for one in unlisted:
@@ -154,16 +156,16 @@ def with_readable_frontmatter(data: bytes) -> bytes:
     # With their ends, so that each line keeps its own.
     lines = encoding.split_lines(document.original)
     opening = next((at for at, line in enumerate(lines) if line.strip()), 0)
-    mended = _closed(lines[opening:])
+    mended = _with_closing_line(lines[opening:])
     bounds = frontmatter.bounds(mended)
     if bounds:
         _, closing = bounds
-        mended[1:closing] = _respelled(mended[1:closing])
+        mended[1:closing] = _with_lowercase_keys(mended[1:closing])
         lines = mended
     return document.encode("".join(lines))
 
 
-def _closed(lines: list[str]) -> list[str]:
+def _with_closing_line(lines: list[str]) -> list[str]:
     """Add the closing `---` if known keys run up to a blank line, and prose follows it."""
     if not lines or lines[0].rstrip() != "---" or frontmatter.bounds(lines, len(lines)):
         return lines
@@ -179,19 +181,19 @@ def _closed(lines: list[str]) -> list[str]:
     return [*lines[:end], f"---{line_end}", *lines[end:]]
 
 
-def _respelled(head: list[str]) -> list[str]:
+def _with_lowercase_keys(head: list[str]) -> list[str]:
     entries = frontmatter.entries(head)
     keys = [entry.key for entry in entries]
     lines = list(head)
     for entry in entries:
         # Of `Name` and `name`, only the author knows which is meant.
-        if entry.key in KEYS and keys.count(entry.key) == 1:
+        if entry.key in _CLAUDE_KEYS and keys.count(entry.key) == 1:
             line = lines[entry.start]
             lines[entry.start] = re.sub(r"\w+", entry.key, line, count=1)
     return lines
 
 
-def with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
+def _with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
     """Only whole paths change, so `old.py.bak` and a URL that ends in `old.py` stay."""
     document = Document.of(data)
     # A name with a space or a quote in it could break a command, or the frontmatter.

@@ -65,9 +65,9 @@ def examine(project: Project) -> Report:
         project.warn(str(error))
     stores = []
     findings = (
-        store_checks.find_history(project)
-        + store_checks.find(project)
-        + store_checks.find_sharing(project)
+        store_checks.find_history_problems(project)
+        + store_checks.find_orphaned_stores(project)
+        + store_checks.find_shared_stores(project)
     )
     paths = {one.file_path: None for one in memories}
     for store in agents.find_stores(project):
@@ -78,24 +78,28 @@ def examine(project: Project) -> Report:
             )
             paths |= {str(store.folder / name): None for name in pointers.index_files(store)}
         if store.prefix == shared.PREFIX:
-            findings += visibility.find(store, own)
-            findings += visibility.ignored_settings(project)
+            findings += visibility.find_invisible(store, own)
+            findings += visibility.find_ignored_settings(project)
     # A linked memory is mended where it belongs.
     unlinked = [one for one in memories if not one.linked_from]
-    findings += [*contents.stale(project, unlinked), *contents.secrets(paths)]
-    findings += [*contents.find(unlinked), *contents.dead(memories), *_missing_model(project)]
-    findings += contents.conflict_markers(paths)
+    findings += [*contents.find_stale_paths(project, unlinked), *contents.find_secrets(paths)]
+    findings += [
+        *contents.find_duplicates(unlinked),
+        *contents.find_dead_references(memories),
+        *_missing_model(project),
+    ]
+    findings += contents.find_conflict_markers(paths)
     reported = {finding.file for finding in findings if finding.detail == visibility.NOT_UTF_8}
-    findings += contents.find_encodings(path for path in paths if path not in reported)
-    findings += suggestions.find(project, has_memories=bool(memories))
+    findings += contents.find_non_utf8_files(path for path in paths if path not in reported)
+    findings += suggestions.find_unlinked(project, has_memories=bool(memories))
     fixable = [str(change.path) for change in fixes.plan(project, memories, findings)]
-    cues = _cues(project, memories)
+    cues = _cue_report(project, memories)
     remedy = "Do as it says, or mend or delete the file."
     findings += [
         Finding("unread", "lore left something out", remedy, "", warning)
         for warning in project.warnings
     ]
-    hooks = _hooks(project, findings, fixable)
+    hooks = _check_hooks(project, findings, fixable)
     mirror = None
     mirror_path = database.path_for(project)
     if os.path.exists(mirror_path):
@@ -140,7 +144,7 @@ def _last_synced(project: Project) -> float | None:
     return last.time
 
 
-def _cues(project: Project, memories: list[Memory]) -> CueReport:
+def _cue_report(project: Project, memories: list[Memory]) -> CueReport:
     problem = marks.problem_mutes(project.id)
     if problem:
         project.warn(problem)
@@ -153,10 +157,16 @@ def _cues(project: Project, memories: list[Memory]) -> CueReport:
     return CueReport(len(statuses), current + outdated, outdated, remedy)
 
 
-def _hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dict[str, str]:
-    if other_tools.workspace(project.layout):
+def _check_hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dict[str, str]:
+    if other_tools.jujutsu_workspace(project.layout):
         findings.append(
-            Finding("jujutsu", other_tools.NO_HOOKS, "", str(project.top), needs_action=False)
+            Finding(
+                "jujutsu",
+                other_tools.JUJUTSU_RUNS_NO_HOOKS,
+                "",
+                str(project.top),
+                needs_action=False,
+            )
         )
     if not project.layout.common_dir:
         return {}
@@ -171,12 +181,12 @@ def _hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dic
         for conflict in status.conflicts:
             detail = f"{status.stage}: {conflict}"
             findings.append(Finding("hook", "a hook is not set up to run", "", "", detail))
-    if _installing_mends(project, statuses):
+    if _reinstall_fixes_hooks(project, statuses):
         fixable.append(str(git_hooks.own_folder(project.layout)))
     return {status.stage: "; ".join([status.summary, *status.notes]) for status in statuses}
 
 
-def _installing_mends(project: Project, statuses: list[hook_status.HookStatus]) -> bool:
+def _reinstall_fixes_hooks(project: Project, statuses: list[hook_status.HookStatus]) -> bool:
     """Only plain hooks in git's own folder. With any other set-up there is a choice to make."""
     if not any(status.problems for status in statuses):
         return False

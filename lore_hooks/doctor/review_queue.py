@@ -12,9 +12,9 @@ from lore_hooks.project import Project
 from lore_hooks.state import marks
 from lore_hooks.util import times
 
-OLD_DAYS = 90
+_OLD_DAYS = 90
 # The most pressing first.
-KINDS = ("conflict", "stale", "duplicate", "old")
+_KINDS = ("conflict", "stale", "duplicate", "old")
 # The reasons that depend on another memory.
 _PAIRED = ("conflict", "duplicate")
 
@@ -29,24 +29,24 @@ class Item(NamedTuple):
     reasons: list[Reason]
 
 
-def find(project: Project) -> list[Item]:
+def due_items(project: Project) -> list[Item]:
     """By the most pressing reason, then oldest first. Kept and muted memories are left out."""
     for problem in (marks.problem(project.id), marks.problem_mutes(project.id)):
         if problem:
             project.warn(problem)
     memories = [one for one in recall.memories(project) if not one.linked_from]
-    stale = list(contents.stale(project, memories))
+    stale = list(contents.find_stale_paths(project, memories))
     for finding in stale:
         if not finding.needs_action:
             project.warn(f"{finding.problem}: {finding.detail}")
-    reasons = _by_file([*stale, *contents.find(memories)])
+    reasons = _reasons_by_file([*stale, *contents.find_duplicates(memories)])
     kept = marks.read(project.id)
     muted = marks.read_mutes(project.id)
     items = []
     for one in memories:
         if one.memory_type == HISTORY or one.id in muted or kept.get(one.id) == one.digest:
             continue
-        own = reasons.get(one.file_path, []) + _age(one)
+        own = reasons.get(one.file_path, []) + _age_reasons(one)
         if own:
             items.append(Item(one, sorted(own, key=_rank)))
     return sorted(items, key=_urgency)
@@ -56,7 +56,7 @@ def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
     """After a memory was edited or forgotten, its twin may be no duplicate any more."""
     if not any(reason.kind in _PAIRED for item in items for reason in item.reasons):
         return list(items)
-    twins = _by_file(contents.find(recall.memories(project)))
+    twins = _reasons_by_file(contents.find_duplicates(recall.memories(project)))
     due = []
     for item in items:
         reasons = [reason for reason in item.reasons if reason.kind not in _PAIRED]
@@ -66,21 +66,21 @@ def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
     return due
 
 
-def _by_file(findings: Iterable[Finding]) -> dict[str, list[Reason]]:
+def _reasons_by_file(findings: Iterable[Finding]) -> dict[str, list[Reason]]:
     reasons: dict[str, list[Reason]] = {}
     for finding in findings:
         reasons.setdefault(finding.file, []).append(Reason(finding.kind, finding.detail))
     return reasons
 
 
-def _age(one: Memory) -> list[Reason]:
-    if one.memory_type == INDEX or time.time() - one.modified < OLD_DAYS * times.DAY:
+def _age_reasons(one: Memory) -> list[Reason]:
+    if one.memory_type == INDEX or time.time() - one.modified < _OLD_DAYS * times.DAY:
         return []
     return [Reason("old", f"last changed {times.ago(one.modified)}")]
 
 
 def _rank(reason: Reason) -> int:
-    return KINDS.index(reason.kind)
+    return _KINDS.index(reason.kind)
 
 
 def _urgency(item: Item) -> tuple[int, float]:

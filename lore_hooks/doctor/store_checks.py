@@ -27,7 +27,7 @@ from lore_hooks.util.errors import LoreError
 from lore_hooks.writer import adopt
 
 
-def find(project: Project) -> list[Finding]:
+def find_orphaned_stores(project: Project) -> list[Finding]:
     if shared.SOURCE in project.settings.sources_off:
         return []
     current = shared.store(project)
@@ -41,14 +41,14 @@ def find(project: Project) -> list[Finding]:
         canonical = spelling.canonical(folder)
         if canonical not in seen:
             seen.add(canonical)
-            missing = _missing(project, folder, current, is_ours=True)
+            missing = _unadopted_files(project, folder, current, is_ours=True)
             if missing:
-                found.append(_finding(folder, missing, "was", evidence))
+                found.append(_orphan_finding(folder, missing, "was", evidence))
     for folder, cwd in started:
         if spelling.canonical(folder) in seen or os.path.exists(cwd):
             continue
         # The repository may have moved from there before lore had seen it.
-        missing = _missing(project, folder, current, is_ours=False)
+        missing = _unadopted_files(project, folder, current, is_ours=False)
         if not missing:
             continue
         named = _named_files(missing)
@@ -58,19 +58,21 @@ def find(project: Project) -> list[Finding]:
         ran = f"its sessions ran in {cwd}, which is gone"
         if len(here) >= 2 and 2 * len(here) >= len(named):
             why = f"{ran}, and it names files that are here, such as {here[0]}"
-            found.append(_finding(folder, missing, "may be", why))
+            found.append(_orphan_finding(folder, missing, "may be", why))
         elif os.path.basename(cwd) == project.root.name:
             why = f"{ran}, and that had this repository's name"
-            found.append(_finding(folder, missing, "may be", why))
+            found.append(_orphan_finding(folder, missing, "may be", why))
         elif _could_be_renamed(project, cwd, current, missing):
             why = f"{ran} and lay beside this repository, which has no memories"
-            neighbours.append(_finding(folder, missing, "may be", why))
+            neighbours.append(_orphan_finding(folder, missing, "may be", why))
     # If several folders beside this one have gone, none is likely enough to call for action.
     likely = len(neighbours) == 1 and not found
     return found + [replace(finding, needs_action=likely) for finding in neighbours]
 
 
-def _finding(folder: Path, missing: list[tuple[File, bytes]], verb: str, why: str) -> Finding:
+def _orphan_finding(
+    folder: Path, missing: list[tuple[File, bytes]], verb: str, why: str
+) -> Finding:
     return Finding(
         "orphaned",
         f"Claude Code no longer reads a store that {verb} this repository's",
@@ -80,7 +82,7 @@ def _finding(folder: Path, missing: list[tuple[File, bytes]], verb: str, why: st
     )
 
 
-def _missing(
+def _unadopted_files(
     project: Project, folder: Path, current: Store, *, is_ours: bool
 ) -> list[tuple[File, bytes]]:
     """The files in `folder` that the current store lacks, and their contents."""
@@ -137,7 +139,7 @@ def _could_be_renamed(
     return False
 
 
-def find_sharing(project: Project) -> list[Finding]:
+def find_shared_stores(project: Project) -> list[Finding]:
     root = project.layout.root
     store = shared.store(project).folder
     if store != shared.default_folder(project, root):
@@ -155,7 +157,7 @@ def find_sharing(project: Project) -> list[Finding]:
     ]
 
 
-def find_history(project: Project) -> list[Finding]:
+def find_history_problems(project: Project) -> list[Finding]:
     findings = []
     for path in database.set_aside(project):
         remedy = "Delete it, unless you want to recover its versions with sqlite3."

@@ -23,16 +23,16 @@ from lore_hooks.state import settings
 from lore_hooks.util import dirs, spelling, system, text
 from lore_hooks.util.errors import LoreError
 
-MAX_DEPTH = 3
-MAX_FOLDERS = 2000
+_MAX_DEPTH = 3
+_MAX_FOLDERS = 2000
 # These hold memories even without a MEMORY.md.
 _USUAL_FOLDERS = (".claude/memory", ".claude/memories", "memory-bank")
 # Other people's code, and the folders that lore reads by itself once the repository is trusted.
-_PASSED_OVER = {"node_modules", "vendor", ".git", ".venv", ".qwen", ".serena"}
-_PASSED_OVER |= {"agent-memory", "agent-memory-local"}
+_SKIPPED_FOLDERS = {"node_modules", "vendor", ".git", ".venv", ".qwen", ".serena"}
+_SKIPPED_FOLDERS |= {"agent-memory", "agent-memory-local"}
 
 
-class Suggestion(NamedTuple):
+class _Suggestion(NamedTuple):
     what: str
     path: str
     notes: int
@@ -51,23 +51,23 @@ class Suggestion(NamedTuple):
         return shlex.join(["lore", "link", self.path])
 
 
-def lines(project: Project) -> list[str]:
-    return _offer(_unlinked(project, _candidates(project)))
+def link_hints(project: Project) -> list[str]:
+    return _format_hints(_unlinked(project, _candidates(project)))
 
 
-def lines_for_related_folders(project: Project) -> list[str]:
+def related_folder_hints(project: Project) -> list[str]:
     """Offer only the memories that agents saved in a parent folder or another workspace."""
     found = _unlinked(project, chain(_parent_folders(project), _first_workspace(project)))
-    return _offer([one for one in found if one.is_related])
+    return _format_hints([one for one in found if one.is_related])
 
 
-def _offer(found: list[Suggestion]) -> list[str]:
+def _format_hints(found: list[_Suggestion]) -> list[str]:
     if not found:
         return []
     return ["Lore can also read these, once you link them:", *(f"  {one.detail}" for one in found)]
 
 
-def find(project: Project, *, has_memories: bool) -> Iterator[Finding]:
+def find_unlinked(project: Project, *, has_memories: bool) -> Iterator[Finding]:
     for one in _unlinked(project, _candidates(project)):
         # Without memories of its own, this is probably what the user came for.
         is_missed = not has_memories and one.is_related
@@ -75,13 +75,13 @@ def find(project: Project, *, has_memories: bool) -> Iterator[Finding]:
         yield Finding("unlinked", problem, "", "", one.detail, needs_action=is_missed)
 
 
-def _candidates(project: Project) -> Iterator[Suggestion]:
+def _candidates(project: Project) -> Iterator[_Suggestion]:
     if project.layout.common_dir:
-        yield from chain(_committed(project), _parent(project), _clones(project))
+        yield from chain(_repository_folders(project), _superproject(project), _clones(project))
     yield from chain(_parent_folders(project), _first_workspace(project), _user_wide())
 
 
-def _unlinked(project: Project, candidates: Iterable[Suggestion]) -> list[Suggestion]:
+def _unlinked(project: Project, candidates: Iterable[_Suggestion]) -> list[_Suggestion]:
     if LINKED in project.settings.sources_off:
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
@@ -96,7 +96,7 @@ def _unlinked(project: Project, candidates: Iterable[Suggestion]) -> list[Sugges
     return found
 
 
-def _notes_in(folder: Path) -> int:
+def _count_in_folder(folder: Path) -> int:
     with suppress(LoreError):
         found = scanner.scan(Store(LINKED, folder, "", confined=True), lambda warning: None)
         # An index may hold facts of its own.
@@ -104,13 +104,13 @@ def _notes_in(folder: Path) -> int:
     return 0
 
 
-def _memories_of(root: str) -> int:
+def _count_in_project(root: str) -> int:
     with suppress(OSError, LoreError):
         return len(recall.memories(linked.without_links(root), bodies=False))
     return 0
 
 
-def _committed(project: Project) -> Iterator[Suggestion]:
+def _repository_folders(project: Project) -> Iterator[_Suggestion]:
     top = project.top
     folders = [top / name for name in _USUAL_FOLDERS] + list(_indexed_folders(top))
     for folder in dict.fromkeys(folders):
@@ -118,12 +118,12 @@ def _committed(project: Project) -> Iterator[Suggestion]:
             path = str(folder)
             if os.path.realpath(os.curdir) == str(top):
                 path = system.relative(folder, top)
-            yield Suggestion("a folder in this repository", path, _notes_in(folder))
+            yield _Suggestion("a folder in this repository", path, _count_in_folder(folder))
 
 
 def _indexed_folders(top: Path) -> Iterator[Path]:
     waiting = [top]
-    for _ in range(MAX_FOLDERS):
+    for _ in range(_MAX_FOLDERS):
         if not waiting:
             return
         folder = waiting.pop(0)
@@ -131,17 +131,17 @@ def _indexed_folders(top: Path) -> Iterator[Path]:
             continue
         if folder != top and os.path.isfile(folder / pointers.INDEX_FILE):
             yield folder
-        elif len(folder.parts) - len(top.parts) < MAX_DEPTH:
-            waiting += [one for one in dirs.subfolders(folder) if one.name not in _PASSED_OVER]
+        elif len(folder.parts) - len(top.parts) < _MAX_DEPTH:
+            waiting += [one for one in dirs.subfolders(folder) if one.name not in _SKIPPED_FOLDERS]
 
 
-def _parent(project: Project) -> Iterator[Suggestion]:
+def _superproject(project: Project) -> Iterator[_Suggestion]:
     above = find_layout(str(project.top.parent))
     if above.has_git and os.path.exists(os.path.join(above.top, ".gitmodules")):
-        yield Suggestion("the repository around this one", above.top, _memories_of(above.top))
+        yield _Suggestion("the repository around this one", above.top, _count_in_project(above.top))
 
 
-def _memories_only_in(root: str, project: Project) -> int:
+def _count_only_in(root: str, project: Project) -> int:
     """Count the memories of `root`, without those of user-wide stores, which both projects read."""
     with suppress(OSError, LoreError):
         other = linked.without_links(root)
@@ -158,33 +158,33 @@ def _memories_only_in(root: str, project: Project) -> int:
     return 0
 
 
-def _parent_folders(project: Project) -> Iterator[Suggestion]:
+def _parent_folders(project: Project) -> Iterator[_Suggestion]:
     if not project.layout.common_dir:
         return
     above = [*project.top.parents, *project.root.parents]
     for root in dict.fromkeys(find_layout(str(folder)).root for folder in above):
         if root != project.layout.root:
-            yield Suggestion(
+            yield _Suggestion(
                 "a parent folder in which an agent was started",
                 root,
-                _memories_only_in(root, project),
+                _count_only_in(root, project),
                 is_related=not dirs.inside(os.path.realpath(dirs.home()), root),
             )
 
 
-def _first_workspace(project: Project) -> Iterator[Suggestion]:
-    first = other_tools.first_workspace(project.layout)
+def _first_workspace(project: Project) -> Iterator[_Suggestion]:
+    first = other_tools.first_jujutsu_workspace(project.layout)
     if first and (root := find_layout(str(first)).root) != project.layout.root:
         # Without a git directory there is nowhere to keep a link for this project alone.
-        yield Suggestion(
+        yield _Suggestion(
             "the first Jujutsu workspace of this repository",
             root,
-            _memories_only_in(root, project),
+            _count_only_in(root, project),
             is_global=not project.layout.common_dir,
         )
 
 
-def _clones(project: Project) -> Iterator[Suggestion]:
+def _clones(project: Project) -> Iterator[_Suggestion]:
     own = remotes.of(project.layout)
     for root in all_projects.roots(project):
         layout = find_layout(spelling.canonical(root))
@@ -192,11 +192,13 @@ def _clones(project: Project) -> Iterator[Suggestion]:
             continue
         # One may have been cloned from the other.
         if (own | {project.layout.root}) & (remotes.of(layout) | {layout.root}):
-            yield Suggestion("another clone of this repository", root, _memories_of(root))
+            yield _Suggestion("another clone of this repository", root, _count_in_project(root))
 
 
-def _user_wide() -> Iterator[Suggestion]:
+def _user_wide() -> Iterator[_Suggestion]:
     for agent in agents.ALL:
         for folder in filter(os.path.isdir, agent.user_folders()):
             what = f"{agent.title}'s user-wide folder"
-            yield Suggestion(what, str(folder), _notes_in(folder), is_global=True, is_related=False)
+            yield _Suggestion(
+                what, str(folder), _count_in_folder(folder), is_global=True, is_related=False
+            )

@@ -16,7 +16,7 @@ NOT_UTF_8 = "it is not UTF-8"
 BAD_FRONTMATTER = "Claude Code will not recognise the frontmatter"
 
 
-def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
+def find_invisible(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
     if store.switched_off_by:
         yield Finding(
             "off",
@@ -40,7 +40,7 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             f"lines {loaded + 1} to {len(lines)} are not loaded",
         )
     for name, own_lines in indexes.items():
-        for link in dangling(store, name, own_lines, memories):
+        for link in dangling_pointers(store, name, own_lines, memories):
             yield Finding(
                 "invisible",
                 "the index points to a file that does not exist",
@@ -71,7 +71,7 @@ def find(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             )
 
 
-def ignored_settings(project: Project) -> Iterator[Finding]:
+def find_ignored_settings(project: Project) -> Iterator[Finding]:
     """Yield a finding for each `autoMemoryDirectory` that has no effect."""
     for path, reason, is_mistake in shared.ignored_directory_settings(project):
         yield Finding(
@@ -84,7 +84,7 @@ def ignored_settings(project: Project) -> Iterator[Finding]:
         )
 
 
-def dangling(
+def dangling_pointers(
     store: Store, name: str, lines: list[str], memories: Sequence[Memory]
 ) -> list[pointers.Link]:
     """Return the links in the index `name` that lead to no file."""

@@ -29,10 +29,10 @@ _OUR_HOOK = shells.pattern(
 _EARLIER_MATCHERS = ("^(Read|Edit|Write|Bash|mcp__lore__memory_read)$",)
 
 
-_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
+_PLUGIN_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
 
 # The start of every plugin that gives reminders.
-_ASK = """\
+_PLUGIN_ASK_FUNCTION = """\
 import { execFile } from "node:child_process";
 
 const [command, ...args] = ARGV;
@@ -66,7 +66,7 @@ class Commands:
 
 
 @dataclass(frozen=True)
-class Edit:
+class EntryEdit:
     """The functions take a file's text, "" if there is none, and raise ValueError to refuse it."""
 
     path: Path
@@ -107,7 +107,7 @@ def refuse_another_server(entry: object) -> None:
         raise ValueError("another MCP server is named lore there. Rename it first")
 
 
-def _editable(text: str, allows_comments: bool) -> str:
+def _editable_json(text: str, allows_comments: bool) -> str:
     """The text to add to. Raises ValueError if it has comments that the agent would reject."""
     if not text.strip():
         return "{}\n"
@@ -123,11 +123,11 @@ def _after_removal(old: str, new: str, kept: jsonc.Containers) -> str:
     return new
 
 
-def server(part: JsonServer, kept: jsonc.Containers) -> Edit:
+def server_edit(part: JsonServer, kept: jsonc.Containers) -> EntryEdit:
     keys = (part.table, "lore")
 
     def add(text: str, commands: Commands) -> str:
-        text = _editable(text, part.allows_comments)
+        text = _editable_json(text, part.allows_comments)
         refuse_another_server(jsonc.get(text, keys))
         # Key by key, which keeps what the user has added to the entry.
         for key, value in server_entry(part.entry, commands).items():
@@ -147,7 +147,7 @@ def server(part: JsonServer, kept: jsonc.Containers) -> Edit:
             return text
         return _after_removal(text, jsonc.remove(text, keys, kept), kept)
 
-    return Edit(
+    return EntryEdit(
         part.path,
         "the MCP server",
         add,
@@ -158,7 +158,7 @@ def server(part: JsonServer, kept: jsonc.Containers) -> Edit:
     )
 
 
-def _groups(text: str, keys: tuple[str, ...]) -> list[Any]:
+def _hook_groups(text: str, keys: tuple[str, ...]) -> list[Any]:
     """An event's list, in which each group has a matcher and its hooks."""
     groups = jsonc.get(text, keys)
     if isinstance(groups, list):
@@ -166,7 +166,7 @@ def _groups(text: str, keys: tuple[str, ...]) -> list[Any]:
     return []
 
 
-def _our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
+def _find_our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
     """For each of lore's hooks, its group's position and its own within that group."""
     found = []
     for group_at, group in enumerate(groups):
@@ -183,25 +183,25 @@ def _has_earlier_matcher(group: dict[str, Any]) -> bool:
     return len(group["hooks"]) == 1 and group.get("matcher") in _EARLIER_MATCHERS
 
 
-def _command(part: JsonHook, commands: Commands) -> str:
+def _hook_command(part: JsonHook, commands: Commands) -> str:
     if part.reminds:
         return shells.join(commands.remind, commands.shell)
     return shells.join([*commands.context, "--format", "hook"], commands.shell)
 
 
-def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
+def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
     keys = ("hooks", part.event)
     what = INDEX
     if part.reminds:
         what = REMINDERS
 
     def add(text: str, commands: Commands) -> str:
-        text = _editable(text, part.allows_comments)
-        entry = {"command": shells.quiet(_command(part, commands), commands.shell)}
+        text = _editable_json(text, part.allows_comments)
+        entry = {"command": shells.quiet(_hook_command(part, commands), commands.shell)}
         if commands.names_shell:
             entry["shell"] = commands.shell
-        groups = _groups(text, keys)
-        ours = _our_hooks(groups)
+        groups = _hook_groups(text, keys)
+        ours = _find_our_hooks(groups)
         if ours:
             group_at, hook_at = ours[0]
             for key, value in entry.items():
@@ -220,7 +220,7 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
         if not text.strip():
             return text
         new = text
-        for group_at, hook_at in reversed(_our_hooks(_groups(text, keys))):
+        for group_at, hook_at in reversed(_find_our_hooks(_hook_groups(text, keys))):
             group_keys: list[jsonc.Key] = [*keys, group_at]
             if len(jsonc.get(new, [*group_keys, "hooks"])) == 1:
                 new = jsonc.remove(new, group_keys, kept)
@@ -231,15 +231,15 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
     def works(text: str, commands: Commands) -> bool:
         if not text.strip():
             return False
-        groups = _groups(text, keys)
-        found = [groups[group]["hooks"][at]["command"] for group, at in _our_hooks(groups)]
-        command = _command(part, commands)
+        groups = _hook_groups(text, keys)
+        found = [groups[group]["hooks"][at]["command"] for group, at in _find_our_hooks(groups)]
+        command = _hook_command(part, commands)
         if command in found:
             return True
         # Where the entry must name its shell, the right command is not enough.
         return not commands.names_shell and shells.quiet(command, commands.shell) in found
 
-    return Edit(
+    return EntryEdit(
         part.path,
         what,
         add,
@@ -250,31 +250,31 @@ def hook(part: JsonHook, kept: jsonc.Containers) -> Edit:
     )
 
 
-def edit(plugin: Plugin) -> Edit:
+def plugin_edit(plugin: Plugin) -> EntryEdit:
     what = INDEX
     template = plugin.template
     if plugin.reminds:
         what = REMINDERS
-        template = _ASK + template
+        template = _PLUGIN_ASK_FUNCTION + template
 
     def add(text: str, commands: Commands) -> str:
-        if text and not text.startswith(_HEADER):
+        if text and not text.startswith(_PLUGIN_HEADER):
             raise ValueError("lore did not write it. Move it away first")
-        return _HEADER + template.replace("ARGV", _command_plugin_file(plugin, commands))
+        return _PLUGIN_HEADER + template.replace("ARGV", _plugin_argv(plugin, commands))
 
     def works(text: str, commands: Commands) -> bool:
-        return text.startswith(_HEADER) and _command_plugin_file(plugin, commands) in text
+        return text.startswith(_PLUGIN_HEADER) and _plugin_argv(plugin, commands) in text
 
-    return Edit(plugin.path, what, add, _remove, works)
+    return EntryEdit(plugin.path, what, add, _remove_plugin, works)
 
 
-def _command_plugin_file(plugin: Plugin, commands: Commands) -> str:
+def _plugin_argv(plugin: Plugin, commands: Commands) -> str:
     if plugin.reminds:
         return json.dumps(commands.remind)
     return json.dumps(commands.context)
 
 
-def _remove(text: str) -> str:
-    if text.startswith(_HEADER):
+def _remove_plugin(text: str) -> str:
+    if text.startswith(_PLUGIN_HEADER):
         return ""
     return text

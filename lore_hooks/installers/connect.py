@@ -13,7 +13,7 @@ from pathlib import Path
 from lore_hooks import agents, masking
 from lore_hooks.agents.agent import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
 from lore_hooks.installers import agent_entries, jsonc, programs, toml_server, transaction
-from lore_hooks.installers.agent_entries import INDEX, REMINDERS, Commands, Edit, server_entry
+from lore_hooks.installers.agent_entries import INDEX, REMINDERS, Commands, EntryEdit, server_entry
 from lore_hooks.installers.jsonc import Abridged
 from lore_hooks.state import footprint
 from lore_hooks.state.footprint import Before
@@ -55,16 +55,16 @@ class FilePlan:
         new = masking.mask(self.new).splitlines()
         return _diff(old, new)
 
-    def change(self) -> transaction.Change:
-        with _refusing(self.path):
+    def change(self) -> transaction.FileChange:
+        with _reporting_edit_errors(self.path):
             text = self.abridged.restore(self.new)
         if not text and self.before.blank is not None:
-            return transaction.Change(self.path, self.old, self.before.blank)
+            return transaction.FileChange(self.path, self.old, self.before.blank)
         # An emptied file that is a link or a mount stays, so it has to stay valid.
         if not text and self.path.suffix.startswith(".json"):
             text = "{}\n"
         new = self.document.with_text(text)
-        return transaction.Change(self.path, self.old, new, delete=not self.new)
+        return transaction.FileChange(self.path, self.old, new, delete=not self.new)
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:
@@ -91,8 +91,8 @@ def _only_in(lines: list[str], others: list[str]) -> Iterator[str]:
             yield line
 
 
-def commands(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
-    lore = programs.own("lore")
+def commands_for(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
+    lore = programs.script_path("lore")
     flags = []
     if allow_write:
         flags.append("--allow-write")
@@ -100,7 +100,7 @@ def commands(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
     context = [lore, "context", "--for", agent, *flags]
     remind = []
     if reminders:
-        remind = [programs.own("lore-agent-hook"), "--for", agent]
+        remind = [programs.script_path("lore-agent-hook"), "--for", agent]
     if not system.IS_WINDOWS:
         return Commands(server, context, remind)
     known = agents.BY_NAME[agent]
@@ -108,7 +108,7 @@ def commands(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
 
 
 @contextmanager
-def _refusing(path: Path) -> Iterator[None]:
+def _reporting_edit_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, RecursionError) as error:
@@ -132,19 +132,19 @@ def snippet_text(snippet: Snippet, wanted: Commands) -> str:
     return json.dumps({snippet.table: {"lore": entry}}, indent=2)
 
 
-def edit_for(part: Part, kept: jsonc.Containers | None = None) -> Edit:
+def edit_for(part: Part, kept: jsonc.Containers | None = None) -> EntryEdit:
     if isinstance(part, JsonServer):
-        return agent_entries.server(part, kept or {})
+        return agent_entries.server_edit(part, kept or {})
     if isinstance(part, JsonHook):
-        return agent_entries.hook(part, kept or {})
+        return agent_entries.hook_edit(part, kept or {})
     if isinstance(part, TomlServer):
-        return toml_server.edit(part)
-    return agent_entries.edit(part)
+        return toml_server.server_edit(part)
+    return agent_entries.plugin_edit(part)
 
 
-def _abridged(text: str, edits: list[Edit]) -> Abridged:
+def _abridge_for(text: str, edits: list[EntryEdit]) -> Abridged:
     """A file's text without the bulk that its edits do not look at."""
-    wanted: jsonc.Wanted = {}
+    wanted: jsonc.KeyTree = {}
     for edit in edits:
         table = wanted
         for key in edit.json_keys:
@@ -159,24 +159,24 @@ def _abridged(text: str, edits: list[Edit]) -> Abridged:
         raise
 
 
-def _read(edits: list[Edit]) -> dict[Path, FilePlan]:
+def _read_files(edits: list[EntryEdit]) -> dict[Path, FilePlan]:
     """Each file that the edits are for, with no edit made yet."""
     plans = {}
     for path in dict.fromkeys(edit.path for edit in edits):
         old = files.read_if_present(path, files.ANY_SIZE)
-        with _refusing(path):
+        with _reporting_edit_errors(path):
             document = Document.of_config(old or b"")
-            abridged = _abridged(document.text, [edit for edit in edits if edit.path == path])
+            abridged = _abridge_for(document.text, [edit for edit in edits if edit.path == path])
         plans[path] = FilePlan(path, old, document, abridged, abridged.text)
     return plans
 
 
-def _is_wanted(edit: Edit, wanted: Commands) -> bool:
+def _is_wanted(edit: EntryEdit, wanted: Commands) -> bool:
     return edit.what != REMINDERS or bool(wanted.remind)
 
 
-def _edited(edit: Edit, text: str, wanted: Commands | None) -> str:
-    with _refusing(edit.path):
+def _apply_edit(edit: EntryEdit, text: str, wanted: Commands | None) -> str:
+    with _reporting_edit_errors(edit.path):
         if wanted and _is_wanted(edit, wanted):
             return edit.add(text, wanted)
         return edit.remove(text)
@@ -188,15 +188,15 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     edits = []
     for part in setup.parts:
         edits.append(edit_for(part, recorded.get(part.path, Before()).containers))
-    plans = _read(edits)
+    plans = _read_files(edits)
     for path, file in plans.items():
         file.before = recorded.get(path, Before())
         file.disconnects = not wanted
         if wanted:
-            file.before = _before(file, [edit for edit in edits if edit.path == path])
+            file.before = _state_to_restore(file, [edit for edit in edits if edit.path == path])
     for edit in edits:
         file = plans[edit.path]
-        new = _edited(edit, file.new, wanted)
+        new = _apply_edit(edit, file.new, wanted)
         if new == file.new:
             continue
         file.new = new
@@ -208,14 +208,14 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     return [file for file in plans.values() if file.added or file.removed]
 
 
-def _before(file: FilePlan, edits: list[Edit]) -> Before:
+def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> Before:
     """What disconnecting must leave in the file, although it is empty."""
     if not file.new.strip():
         return Before(blank=file.old)
     found = Before(blank=file.before.blank)
     for edit in edits:
         if edit.json_keys:
-            with _refusing(file.path):
+            with _reporting_edit_errors(file.path):
                 empty = jsonc.empty_containers(file.new, edit.json_keys, file.before.containers)
             found.containers.update(empty)
     return found
@@ -236,7 +236,7 @@ def is_installed(agent: str, setup: Setup) -> bool:
     return bool(shutil.which(agent)) or os.path.isdir(setup.folder)
 
 
-def choices(setup: Setup) -> Choices:
+def current_choices(setup: Setup) -> Choices:
     """What the user chose in connecting this agent, also to another copy of lore."""
     plans = plan(setup, None)
     present = [what for file in plans for what in file.removed]
@@ -255,12 +255,14 @@ def status(agent: str, setup: Setup) -> str:
 
 def _status(agent: str, setup: Setup) -> str:
     edits = [edit_for(part) for part in setup.parts]
-    texts = {path: file.new for path, file in _read(edits).items()}
+    texts = {path: file.new for path, file in _read_files(edits).items()}
 
-    def pending(wanted: Commands | None) -> list[Edit]:
+    def pending(wanted: Commands | None) -> list[EntryEdit]:
         """The edits that would change their file."""
         return [
-            edit for edit in edits if _edited(edit, texts[edit.path], wanted) != texts[edit.path]
+            edit
+            for edit in edits
+            if _apply_edit(edit, texts[edit.path], wanted) != texts[edit.path]
         ]
 
     present = pending(None)
@@ -270,7 +272,7 @@ def _status(agent: str, setup: Setup) -> str:
         return "not installed"
     reminders = any(edit.what == REMINDERS for edit in present)
     for state, flag in (("connected", ""), ("connected, may write", " --allow-write")):
-        wanted = commands(agent, allow_write=bool(flag), reminders=reminders)
+        wanted = commands_for(agent, allow_write=bool(flag), reminders=reminders)
         outdated = pending(wanted)
         if not all(edit.works(texts[edit.path], wanted) for edit in outdated):
             continue

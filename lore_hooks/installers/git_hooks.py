@@ -13,13 +13,13 @@ from lore_hooks.util.errors import LoreError
 
 STAGES = ("post-checkout", "prepare-commit-msg")
 
-_SET_ASIDE = ".before-lore"
+_ASIDE_SUFFIX = ".before-lore"
 # What other tools rename a hook to when they take its place. They may put it back later.
-_DISPLACED = (".old", ".backup")
-_POSIX_FILE = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
+_DISPLACED_SUFFIXES = (".old", ".backup")
+_POSIX_HEADER = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
 # pre-commit reads the first line of the hook beside its own, and Windows has no /bin/sh.
-_WINDOWS_FILE = _POSIX_FILE.replace(b"/bin/sh", b"/usr/bin/env sh")
-_OWN_FILES = (_POSIX_FILE, _WINDOWS_FILE)
+_WINDOWS_HEADER = _POSIX_HEADER.replace(b"/bin/sh", b"/usr/bin/env sh")
+_HEADERS = (_POSIX_HEADER, _WINDOWS_HEADER)
 # A hook that was set aside runs through a link in this folder beside `hooks`, so that it still
 # sees its own name and its neighbours in $0.
 _LINKS_FOLDER = "hooks.before-lore"
@@ -27,17 +27,17 @@ _NAME = f'$(basename "$0" {script.LEGACY})'
 _RUN_OLD = '[ ! -x "$old" ] || exec "$old" "$@"'
 _LINK_CHAIN = f'old="${{0%/*}}/../{_LINKS_FOLDER}/{_NAME}"; {_RUN_OLD}'
 # Making a link takes a privilege on Windows, so there the hook runs under its new name.
-_DIRECT_CHAIN = f'old="$(dirname "$0")/{_NAME}{_SET_ASIDE}"; {_RUN_OLD}'
-_OWN_FILE = _POSIX_FILE
+_DIRECT_CHAIN = f'old="$(dirname "$0")/{_NAME}{_ASIDE_SUFFIX}"; {_RUN_OLD}'
+_HEADER = _POSIX_HEADER
 _CHAIN = _LINK_CHAIN
 if system.IS_WINDOWS:
-    _OWN_FILE = _WINDOWS_FILE
+    _HEADER = _WINDOWS_HEADER
     _CHAIN = _DIRECT_CHAIN
 _BEGIN = f"{script.BEGIN}\n".encode()
 _END = f"{script.END}\n".encode()
 
 
-def _split(source: bytes) -> tuple[bytes, bytes]:
+def _split_block(source: bytes) -> tuple[bytes, bytes]:
     """The first block of lore's lines, and the file without any such block."""
     blocks = []
     kept = []
@@ -56,7 +56,7 @@ def _split(source: bytes) -> tuple[bytes, bytes]:
     return b"".join(blocks[:1]), b"".join(kept + block)
 
 
-def _chains(source: bytes) -> list[str]:
+def _chain_lines(source: bytes) -> list[str]:
     """The line that calls a hook which was set aside, if there is one."""
     return [chain for chain in (_LINK_CHAIN, _DIRECT_CHAIN) if chain.encode() in source]
 
@@ -65,8 +65,8 @@ def _fallback_chain(stage: str) -> str:
     """Return the line that finds the user's hook after a tool has copied or renamed lore's."""
     git_dir = "$(git rev-parse --git-common-dir)"
     places = (
-        f'"{git_dir}/{_LINKS_FOLDER}/{stage}" "$(dirname "$0")/{stage}{_SET_ASIDE}" '
-        f'"{git_dir}/hooks/{stage}{_SET_ASIDE}"'
+        f'"{git_dir}/{_LINKS_FOLDER}/{stage}" "$(dirname "$0")/{stage}{_ASIDE_SUFFIX}" '
+        f'"{git_dir}/hooks/{stage}{_ASIDE_SUFFIX}"'
     )
     # The variable ends the loop if the hook that is found calls this file in turn.
     return (
@@ -78,27 +78,27 @@ def _fallback_chain(stage: str) -> str:
 def has_lost_chain(layout: Layout, path: Path) -> bool:
     """Return whether this file stands in for a user's hook that it can no longer reach."""
     source = files.read(path, files.ANY_SIZE)
-    if not _chains(source):
+    if not _chain_lines(source):
         return False
     stage = path.stem
-    places = [_aside(path)]
-    if _chains(source) == [_LINK_CHAIN]:
+    places = [_aside_path(path)]
+    if _chain_lines(source) == [_LINK_CHAIN]:
         places = [path.parent.parent / _LINKS_FOLDER / stage]
     if _fallback_chain(stage).encode() in source:
-        places += [_aside(path), _aside(own_folder(layout) / stage)]
+        places += [_aside_path(path), _aside_path(own_folder(layout) / stage)]
     return not any(map(os.path.exists, places))
 
 
 def has_stranded_hook(hook: Path) -> bool:
     """Return whether a user's hook is set aside, but lore's script that called it is gone."""
     callers = map(str, hook_files(hook.parent, hook.name))
-    return os.path.lexists(_aside(hook)) and not any(map(script.program_in, callers))
+    return os.path.lexists(_aside_path(hook)) and not any(map(script.program_in, callers))
 
 
 def is_broken(source: bytes) -> bool:
     """Whether an earlier lore put lines of shell into a program in another language."""
-    block, rest = _split(source)
-    if not block or _chains(block):
+    block, rest = _split_block(source)
+    if not block or _chain_lines(block):
         return False
     return rest.startswith(b"#!") and not programs.is_shell_script(rest)
 
@@ -110,8 +110,10 @@ def own_folder(layout: Layout) -> Path:
 def hooks_folder(layout: Layout) -> Path:
     """Where git looks for this repository's hooks."""
     if not layout.common_dir:
-        if other_tools.workspace(layout):
-            raise LoreError(f"{layout.start} is not in a git repository. {other_tools.NO_HOOKS}")
+        if other_tools.jujutsu_workspace(layout):
+            raise LoreError(
+                f"{layout.start} is not in a git repository. {other_tools.JUJUTSU_RUNS_NO_HOOKS}"
+            )
         raise LoreError(f"{layout.start} is not in a git repository")
     command = ["git", "config", "--path", "core.hooksPath"]
     configured = programs.run(command, Path(layout.top), check=False)[1]
@@ -135,7 +137,10 @@ def hook_files(folder: Path, stage: str) -> list[Path]:
 
 
 def _files_to_clean(folder: Path, stage: str) -> list[Path]:
-    return [*hook_files(folder, stage), *(folder / (stage + suffix) for suffix in _DISPLACED)]
+    return [
+        *hook_files(folder, stage),
+        *(folder / (stage + suffix) for suffix in _DISPLACED_SUFFIXES),
+    ]
 
 
 def was_installed(layout: Layout) -> bool:
@@ -149,7 +154,7 @@ def was_installed(layout: Layout) -> bool:
 
 def is_left_to_lefthook(hook: Path) -> bool:
     """Return whether lefthook writes this file, and so would drop any lines added to it."""
-    return other_tools.wrote(hook) and not script.program_in(str(hook))
+    return other_tools.is_lefthook_file(hook) and not script.program_in(str(hook))
 
 
 def usable_folder(layout: Layout) -> Path:
@@ -159,7 +164,7 @@ def usable_folder(layout: Layout) -> Path:
     return folder
 
 
-def make_known(layout: Layout) -> None:
+def register_repository(layout: Layout) -> None:
     """List the repository even if it has no memories, so that `lore uninstall` finds it."""
     footprint.add()
     projects.record(layout, projects.find(layout), has_memories=True)
@@ -172,10 +177,10 @@ def make_folder(layout: Layout, folder: Path) -> None:
 
 def install(layout: Layout) -> list[str]:
     folder = usable_folder(layout)
-    make_known(layout)
+    register_repository(layout)
     if is_shared(layout, folder):
         refusal = f"Nothing was changed: the hooks folder {folder} is tracked or shared."
-        return [refusal, *left_to_user(layout, folder)]
+        return [refusal, *manual_steps(layout, folder)]
     report = []
     make_folder(layout, folder)
     with locking.locked(folder):
@@ -187,23 +192,23 @@ def install(layout: Layout) -> list[str]:
             # The frameworks overwrite their own file, and keep the one beside it.
             if script.framework(str(path)):
                 path = Path(f"{path}{script.LEGACY}")
-            outcome = _install(path, programs.own(f"lore-{stage}"))
+            outcome = _install_file(path, programs.script_path(f"lore-{stage}"))
             report.append(f"{stage}: {outcome} {path}")
     footprint.set_has_hooks(layout.common_dir or "", True)
-    return report + left_to_user(layout, folder)
+    return report + manual_steps(layout, folder)
 
 
-def left_to_user(layout: Layout, folder: Path) -> list[str]:
+def manual_steps(layout: Layout, folder: Path) -> list[str]:
     """Return what the user has to add by hand, and what keeps installed hooks from running."""
-    lines = other_tools.lines_to_add(layout, folder, STAGES)
-    if is_shared(layout, folder) and not any(map(other_tools.wrote, folder.glob("*"))):
-        lines = _lines_to_add(folder)
-    if other_tools.workspace(layout):
-        lines.append(other_tools.NO_HOOKS)
+    lines = other_tools.lefthook_instructions(layout, folder, STAGES)
+    if is_shared(layout, folder) and not any(map(other_tools.is_lefthook_file, folder.glob("*"))):
+        lines = _shared_folder_instructions(folder)
+    if other_tools.jujutsu_workspace(layout):
+        lines.append(other_tools.JUJUTSU_RUNS_NO_HOOKS)
     return lines
 
 
-def _lines_to_add(folder: Path) -> list[str]:
+def _shared_folder_instructions(folder: Path) -> list[str]:
     report = []
     for stage in STAGES:
         report.append(
@@ -217,23 +222,23 @@ def _lines_to_add(folder: Path) -> list[str]:
     ]
 
 
-def _aside(path: Path) -> Path:
-    return path.with_suffix(_SET_ASIDE)
+def _aside_path(path: Path) -> Path:
+    return path.with_suffix(_ASIDE_SUFFIX)
 
 
-def _install(path: Path, program: str) -> str:
+def _install_file(path: Path, program: str) -> str:
     def block(*lines: str) -> bytes:
         return os.fsencode("\n".join([script.BEGIN, script.line(program), *lines, script.END, ""]))
 
     old = b""
     if path.is_file() and not path.is_symlink():
         old = files.read(path, files.ANY_SIZE)
-    ours, rest = _split(old)
+    ours, rest = _split_block(old)
     if is_broken(old):
         files.replace(path, rest)
         old = rest
     elif ours:
-        chains = _chains(ours)
+        chains = _chain_lines(ours)
         if chains:
             chains.append(_fallback_chain(path.stem))
         new = old.replace(ours, block(*chains))
@@ -246,19 +251,19 @@ def _install(path: Path, program: str) -> str:
         compiled = f"{path}{system.PROGRAM_SUFFIX}"
         if os.path.lexists(compiled):
             raise LoreError(f"git would stop running {compiled}. Call it from a script at {path}.")
-        files.replace(path, _OWN_FILE + block(), 0o777)
+        files.replace(path, _HEADER + block(), 0o777)
         return "installed as"
     # A shell script takes the lines at its top, which leaves its name and exit status alone.
     if programs.is_shell_script(old) and os.access(path, os.X_OK):
         first, _, body = old.partition(b"\n")
         files.replace(path, first + b"\n" + block() + body)
         return "added to"
-    return _wrap(path, _OWN_FILE + block(_CHAIN, _fallback_chain(path.stem)))
+    return _wrap(path, _HEADER + block(_CHAIN, _fallback_chain(path.stem)))
 
 
 def _wrap(path: Path, source: bytes) -> str:
     """Set the user's hook aside, and put a script that calls it in its place."""
-    aside = _aside(path)
+    aside = _aside_path(path)
     wrapper = Path(f"{path}.lore-new")
     if not os.path.lexists(aside):
         files.link(path, aside)  # A hook stays in place at every moment.
@@ -285,7 +290,7 @@ def _make_links_folder(aside: Path) -> None:
 
 def _remove_links_folder(hooks: Path) -> None:
     folder = hooks.with_name(_LINKS_FOLDER)
-    if folder.is_dir() and not any(hooks.glob(f"*{_SET_ASIDE}")):
+    if folder.is_dir() and not any(hooks.glob(f"*{_ASIDE_SUFFIX}")):
         for link in filter(Path.is_symlink, list(folder.iterdir())):
             link.unlink()
         with suppress(OSError):  # The user's hook may have written a file there.
@@ -301,20 +306,20 @@ def uninstall(layout: Layout) -> list[str]:
             for path in _files_to_clean(folder, stage):
                 if not script.program_in(str(path)):
                     continue
-                if is_shared(layout, folder) and _chains(files.read(path, files.ANY_SIZE)):
+                if is_shared(layout, folder) and _chain_lines(files.read(path, files.ANY_SIZE)):
                     report.append(f"{stage}: replace {path} with your own hook, {own / stage}")
-                elif is_shared(layout, folder) or not _uninstall(path):
+                elif is_shared(layout, folder) or not _uninstall_file(path):
                     report.append(f"{stage}: delete lore's line from {path} yourself")
                 else:
                     report.append(f"{stage}: removed from {path}")
     for stage in STAGES:
-        if config := other_tools.config_with(layout, stage):
+        if config := other_tools.lefthook_config_with(layout, stage):
             report.append(f"{stage}: delete lore's command from {config} yourself")
-    forget(layout)
+    record_uninstalled(layout)
     return report
 
 
-def forget(layout: Layout) -> None:
+def record_uninstalled(layout: Layout) -> None:
     """Record that the hooks are no longer wanted, so that the doctor does not miss them."""
     footprint.set_has_hooks(layout.common_dir or "", False)
     footprint.remove_git_folders(layout.common_dir or "")
@@ -331,22 +336,22 @@ def installed_files(layout: Layout) -> list[Path]:
 
 def remove_from(layout: Layout, path: Path) -> bool:
     """Returns False if the lines are not as lore wrote them."""
-    removed = _uninstall(path)
-    forget(layout)
+    removed = _uninstall_file(path)
+    record_uninstalled(layout)
     return removed
 
 
-def _uninstall(path: Path) -> bool:
+def _uninstall_file(path: Path) -> bool:
     old = files.read(path, files.ANY_SIZE)
-    new = _split(old)[1]
-    aside = _aside(path)
+    new = _split_block(old)[1]
+    aside = _aside_path(path)
     if new == old:
         return False
-    if _chains(old) and os.path.lexists(aside):
-        if new not in _OWN_FILES:
+    if _chain_lines(old) and os.path.lexists(aside):
+        if new not in _HEADERS:
             return False  # The user has added to the script that calls their hook.
         os.replace(aside, path)
         _remove_links_folder(path.parent)
-    elif new not in _OWN_FILES or not transaction.delete(path):
+    elif new not in _HEADERS or not transaction.delete(path):
         files.replace(path, new)
     return True

@@ -12,7 +12,7 @@ from lore_hooks.project import Project
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
 
-_SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
+_SHOW_SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ def _status(project: Project, stage: str) -> HookStatus:
     notes: list[str] = []
     conflicts = []
     hook = active / stage
-    is_wanted = project.settings.get(_SETTINGS[stage]) != "off"
+    is_wanted = project.settings.get(_SHOW_SETTINGS[stage]) != "off"
     places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
     path = next((path for path in places if script.program_in(str(path))), None)
     if path:
         routes.append("git")
-        problem = _plain_problem(path, active, stage)
+        problem = _plain_hook_problem(path, active, stage)
         if problem:
             problems.append(f"{problem}. Run `lore hooks install`.")
         if git_hooks.has_lost_chain(layout, path):
@@ -59,7 +59,7 @@ def _status(project: Project, stage: str) -> HookStatus:
                 f"{path} no longer finds your own hook, which lore kept as {stage}.before-lore. "
                 "Put your hook in its place, and run `lore hooks install`."
             )
-    if other_tools.wrote(hook) and other_tools.config_with(layout, stage):
+    if other_tools.is_lefthook_file(hook) and other_tools.lefthook_config_with(layout, stage):
         # Lines left in a folder that git no longer uses do not matter then.
         routes, problems = ["lefthook"], []
         if not os.access(hook, os.X_OK):
@@ -67,7 +67,9 @@ def _status(project: Project, stage: str) -> HookStatus:
         if not script.can_run(f"lore-{stage}"):
             conflicts.append(f"lefthook cannot run lore-{stage}, which is not on PATH.")
     try:
-        listed = f"lore-{stage}" not in pre_commit_config.missing_ids(pre_commit.read(layout))
+        listed = f"lore-{stage}" not in pre_commit_config.missing_ids(
+            pre_commit.read_config(layout)
+        )
     except (LoreError, OSError) as error:
         listed = False
         # A framework that runs at this stage fails on that file too.
@@ -86,19 +88,19 @@ def _status(project: Project, stage: str) -> HookStatus:
             "Run `lore hooks install --via pre-commit`."
         )
     elif not routes and is_wanted and git_hooks.was_installed(layout):
-        problems.append(_replaced(hook))
+        problems.append(_describe_replaced(hook))
     if routes and stage == "post-checkout":
         conflicts += _lfs_conflict(active)
-        notes += _checkout_notes(project)
+        notes += _checkout_remarks(project)
     if not is_wanted:
-        notes.append(f"silent, because {_SETTINGS[stage]} is off")
+        notes.append(f"silent, because {_SHOW_SETTINGS[stage]} is off")
     if script.is_silenced():
         notes.append("silent, because LORE_HOOKS=0 is set")
     return HookStatus(stage, routes, problems, notes, conflicts)
 
 
-def _replaced(hook: Path) -> str:
-    if other_tools.wrote(hook):
+def _describe_replaced(hook: Path) -> str:
+    if other_tools.is_lefthook_file(hook):
         cause = f"lefthook writes {hook}, and does not run lore"
     elif os.path.lexists(hook):
         cause = f"another program has replaced {hook}"
@@ -118,7 +120,7 @@ def _lfs_conflict(folder: Path) -> Iterator[str]:
         )
 
 
-def _checkout_notes(project: Project) -> Iterator[str]:
+def _checkout_remarks(project: Project) -> Iterator[str]:
     if refs.head(project.layout) and not refs.default_branch(project.layout):
         yield (
             'no "about this branch" lines, because there is no main, master or remote HEAD. '
@@ -126,7 +128,7 @@ def _checkout_notes(project: Project) -> Iterator[str]:
         )
 
 
-def _plain_problem(path: Path, active: Path, stage: str) -> str | None:
+def _plain_hook_problem(path: Path, active: Path, stage: str) -> str | None:
     hook = active / stage
     program = script.program_in(str(path)) or ""
     if path not in git_hooks.hook_files(active, stage):

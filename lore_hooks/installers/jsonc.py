@@ -16,75 +16,75 @@ Key = str | int
 # The text of empty containers, by the keys that lead to them.
 Containers = Mapping[tuple[str, ...], str]
 
-_SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
+_SPACE_OR_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*,?[ \t]*\n")
 _DECODER = json.JSONDecoder()
 
 
-LARGE = 20_000
+MIN_ABRIDGED_LENGTH = 20_000
 
 # The keys to leave in view. Below a key that maps to no further keys, everything stays.
-Wanted = dict[str, "Wanted"]
+KeyTree = dict[str, "Wanted"]
 
-_ABRIDGING_SPACE = re.compile(r"[ \t\r\n]*")
+_STRICT_SPACE = re.compile(r"[ \t\r\n]*")
 # The values are not needed, so each object is dropped as soon as it has been read.
-_SKIPPER = json.JSONDecoder(object_pairs_hook=len)
+_SKIPPING_DECODER = json.JSONDecoder(object_pairs_hook=len)
 
 
 @dataclass
-class Node:
+class _Node:
     value: Any
     # The value's span, and where its entry starts: at its key, if it has one.
     start: int
     end: int
     entry: int
     comma: int | None = None
-    children: dict[Key, "Node"] = field(default_factory=dict)
+    children: dict[Key, "_Node"] = field(default_factory=dict)
 
 
-def _skip(text: str, at: int) -> int:
-    match = _SPACE.match(text, at)
+def _skip_space(text: str, at: int) -> int:
+    match = _SPACE_OR_COMMENTS.match(text, at)
     assert match
     return match.end()
 
 
-def _node(text: str, entry: int, start: int) -> Node:
+def _parse_node(text: str, entry: int, start: int) -> _Node:
     closing = {"{": "}", "[": "]"}.get(text[start : start + 1])
     if not closing:
         value, end = _DECODER.raw_decode(text, start)
-        return Node(value, start, end, entry)
-    children: dict[Key, Node] = {}
-    at = _skip(text, start + 1)
+        return _Node(value, start, end, entry)
+    children: dict[Key, _Node] = {}
+    at = _skip_space(text, start + 1)
     while not text.startswith(closing, at):
         key = len(children)
         value_at = at
         if closing == "}":
             key, value_at = _DECODER.raw_decode(text, at)
-            value_at = _skip(text, value_at)
+            value_at = _skip_space(text, value_at)
             if not isinstance(key, str) or not text.startswith(":", value_at) or key in children:
                 raise json.JSONDecodeError("Expecting a new key and a colon", text, at)
-            value_at = _skip(text, value_at + 1)
-        child = _node(text, at, value_at)
+            value_at = _skip_space(text, value_at + 1)
+        child = _parse_node(text, at, value_at)
         children[key] = child
-        at = _skip(text, child.end)
+        at = _skip_space(text, child.end)
         if text.startswith(",", at):
             child.comma = at
-            at = _skip(text, at + 1)
+            at = _skip_space(text, at + 1)
         elif not text.startswith(closing, at):
             raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
     value = {key: child.value for key, child in children.items()}
     if closing == "]":
         value = list(value.values())
-    return Node(value, start, at + 1, entry, None, children)
+    return _Node(value, start, at + 1, entry, None, children)
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> _Node:
     """Raises ValueError, with the line and column, if the text is not a JSON object."""
     try:
-        root = _node(text, 0, _skip(text, 0))
+        root = _parse_node(text, 0, _skip_space(text, 0))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    end = _skip(text, root.end)
+    end = _skip_space(text, root.end)
     if end < len(text):
         raise json.JSONDecodeError("Extra data", text, end)
     if not isinstance(root.value, dict):
@@ -92,7 +92,7 @@ def parse(text: str) -> Node:
     return root
 
 
-def _descend(text: str, path: Sequence[Key]) -> list[Node]:
+def _descend(text: str, path: Sequence[Key]) -> list[_Node]:
     """The root, and the nodes along `path` as far as they exist."""
     nodes = [parse(text)]
     for key in path:
@@ -148,7 +148,7 @@ def _container(key: Key, value: Any) -> Any:
     return {key: value}
 
 
-def _append(text: str, node: Node, key: Key, value: Any) -> str:
+def _append(text: str, node: _Node, key: Key, value: Any) -> str:
     """Add an entry at the end of an array or an object."""
     outer = _indent(text, node.start)
     last = next(reversed(node.children.values()), None)
@@ -183,7 +183,7 @@ def empty_containers(text: str, path: tuple[str, ...], earlier: Containers) -> C
     return found
 
 
-def _squeezed(source: str) -> str:
+def _without_spaces(source: str) -> str:
     return "".join(source.split())
 
 
@@ -210,7 +210,7 @@ def remove(text: str, path: Sequence[Key], kept: Containers | None = None) -> st
     for keys, source in (kept or {}).items():
         rest = text[parent.end :]
         left = (before + after)[parent.start :].removesuffix(rest)
-        if keys == tuple(path[:-1]) and _squeezed(left) == _squeezed(source):
+        if keys == tuple(path[:-1]) and _without_spaces(left) == _without_spaces(source):
             return text[: parent.start] + source + rest
     if before[parent.start + 1 :].strip() or after.lstrip()[:1] not in "]}":
         return before + after
@@ -236,17 +236,17 @@ class Abridged:
         return "".join([*pieces, edited])
 
 
-def abridge(text: str, wanted: Wanted) -> Abridged:
+def abridge(text: str, wanted: KeyTree) -> Abridged:
     """Raises ValueError if the text is large and is not strict JSON."""
-    if len(text) < LARGE:
+    if len(text) < MIN_ABRIDGED_LENGTH:
         return Abridged(text)
-    start = _skip_abridging(text, 0)
+    start = _skip_strict_space(text, 0)
     if start == len(text):
         return Abridged(text)
     if not text.startswith("{", start):
         raise ValueError("it is not a JSON object")
     spans: list[tuple[int, int]] = []
-    end = _skip_abridging(text, _scan_object(text, start, wanted, spans))
+    end = _skip_strict_space(text, _scan_object(text, start, wanted, spans))
     if end < len(text):
         raise json.JSONDecodeError("Extra data", text, end)
     pieces = []
@@ -260,39 +260,39 @@ def abridge(text: str, wanted: Wanted) -> Abridged:
     return Abridged("".join([*pieces, text[at:]]), hidden)
 
 
-def _skip_abridging(text: str, at: int) -> int:
-    match = _ABRIDGING_SPACE.match(text, at)
+def _skip_strict_space(text: str, at: int) -> int:
+    match = _STRICT_SPACE.match(text, at)
     assert match
     return match.end()
 
 
-def _after(text: str, at: int, expected: str) -> int:
+def _expect(text: str, at: int, expected: str) -> int:
     if not text.startswith(expected, at):
         raise json.JSONDecodeError(f"Expecting '{expected}'", text, at)
-    return _skip_abridging(text, at + 1)
+    return _skip_strict_space(text, at + 1)
 
 
-def _scan_object(text: str, at: int, wanted: Wanted, spans: list[tuple[int, int]]) -> int:
+def _scan_object(text: str, at: int, wanted: KeyTree, spans: list[tuple[int, int]]) -> int:
     """Add the span of each run of entries that are not wanted, and return the object's end."""
-    at = _after(text, at, "{")
+    at = _expect(text, at, "{")
     if text.startswith("}", at):
         return at + 1
     in_run = False
     while True:
         start = at
-        _after(text, at, '"')
-        key, at = _SKIPPER.raw_decode(text, at)
-        at = _after(text, _skip_abridging(text, at), ":")
+        _expect(text, at, '"')
+        key, at = _SKIPPING_DECODER.raw_decode(text, at)
+        at = _expect(text, _skip_strict_space(text, at), ":")
         if wanted.get(key) and text.startswith("{", at):
             at = _scan_object(text, at, wanted[key], spans)
         else:
-            at = _SKIPPER.raw_decode(text, at)[1]
+            at = _SKIPPING_DECODER.raw_decode(text, at)[1]
         if key not in wanted:
             if in_run:
                 start = spans.pop()[0]
             spans.append((start, at))
         in_run = key not in wanted
-        at = _skip_abridging(text, at)
+        at = _skip_strict_space(text, at)
         if text.startswith("}", at):
             return at + 1
-        at = _after(text, at, ",")
+        at = _expect(text, at, ",")

@@ -13,45 +13,47 @@ from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
 from lore_hooks.util import files
 
-_CONFIG_NAMES = [
+_LEFTHOOK_CONFIG_NAMES = [
     f"{prefix}lefthook{local}.{extension}"
     for local in ("", "-local")
     for prefix in ("", ".", ".config/")
     for extension in ("yml", "yaml", "toml", "json", "jsonc")
 ]
 # Lefthook pastes the arguments into the command, so the message file's path needs quotes.
-_ARGUMENTS = {"post-checkout": "{1} {2} {3}", "prepare-commit-msg": '"{1}" "{2}"'}
+_LEFTHOOK_ARGUMENTS = {"post-checkout": "{1} {2} {3}", "prepare-commit-msg": '"{1}" "{2}"'}
 
 
-NO_HOOKS = (
+JUJUTSU_RUNS_NO_HOOKS = (
     "Jujutsu (jj) runs no git hooks, so its commands show no memories. "
     "Use `lore relevant` or `lore list` instead."
 )
 
 
-def wrote(hook: Path) -> bool:
+def is_lefthook_file(hook: Path) -> bool:
     """Return whether this hook file is lefthook's, by the word that lefthook itself looks for."""
     return not hook.suffix and "LEFTHOOK" in files.read_line(hook)
 
 
-def _configs(layout: Layout) -> list[Path]:
-    return [path for name in _CONFIG_NAMES if os.path.isfile(path := Path(layout.top, name))]
+def _lefthook_configs(layout: Layout) -> list[Path]:
+    return [
+        path for name in _LEFTHOOK_CONFIG_NAMES if os.path.isfile(path := Path(layout.top, name))
+    ]
 
 
-def config_with(layout: Layout, stage: str) -> Path | None:
+def lefthook_config_with(layout: Layout, stage: str) -> Path | None:
     """Return the configuration file that runs lore's hook for this stage, if one does."""
-    for path in _configs(layout):
+    for path in _lefthook_configs(layout):
         for line in files.read_line(path).splitlines():
             if f"lore-{stage}" in line and not line.lstrip().startswith(("#", "//")):
                 return path
     return None
 
 
-def lines_to_add(layout: Layout, hooks: Path, stages: Sequence[str]) -> list[str]:
+def lefthook_instructions(layout: Layout, hooks: Path, stages: Sequence[str]) -> list[str]:
     """Return what to add to lefthook's configuration, or nothing if lefthook is not in use."""
-    configs = _configs(layout)
-    missing = [stage for stage in stages if not config_with(layout, stage)]
-    if not missing or not (configs or any(map(wrote, hooks.glob("*")))):
+    configs = _lefthook_configs(layout)
+    missing = [stage for stage in stages if not lefthook_config_with(layout, stage)]
+    if not missing or not (configs or any(map(is_lefthook_file, hooks.glob("*")))):
         return []
     config = configs[0] if configs else Path(layout.top, "lefthook.yml")
     how = "these lines" if config.suffix in (".yml", ".yaml") else "the equivalent of this YAML"
@@ -60,7 +62,7 @@ def lines_to_add(layout: Layout, hooks: Path, stages: Sequence[str]) -> list[str
         f"Add {how} to {config}, and run `lefthook install`:",
     ]
     for stage in missing:
-        command = script.portable_line(f"lore-{stage}").replace('"$@"', _ARGUMENTS[stage])
+        command = script.portable_line(f"lore-{stage}").replace('"$@"', _LEFTHOOK_ARGUMENTS[stage])
         lines += [f"    {stage}:", "      commands:", "        lore:", f"          run: {command}"]
     return [
         *lines,
@@ -69,7 +71,7 @@ def lines_to_add(layout: Layout, hooks: Path, stages: Sequence[str]) -> list[str
     ]
 
 
-def workspace(layout: Layout) -> Path | None:
+def jujutsu_workspace(layout: Layout) -> Path | None:
     """Return the top of the Jujutsu workspace around the starting folder, if there is one."""
     start = Path(layout.start)
     for folder in (start, *start.parents):
@@ -80,9 +82,9 @@ def workspace(layout: Layout) -> Path | None:
     return None
 
 
-def first_workspace(layout: Layout) -> Path | None:
+def first_jujutsu_workspace(layout: Layout) -> Path | None:
     """Return the first workspace, if the starting folder is in one that was added later."""
-    top = workspace(layout)
+    top = jujutsu_workspace(layout)
     if not top:
         return None
     # In the first workspace `.jj/repo` is a folder. In the others it is a file that names it.

@@ -60,7 +60,7 @@ def runners(layout: Layout) -> dict[str, Runner]:
     return found
 
 
-def program_frameworks(layout: Layout) -> list[str]:
+def framework_command(layout: Layout) -> list[str]:
     """The framework that is in use here. pre-commit would break a hook that prek installed."""
     if any(runner.framework == "prek" for runner in runners(layout).values()):
         if not shutil.which("prek"):
@@ -71,7 +71,7 @@ def program_frameworks(layout: Layout) -> list[str]:
     return [sys.executable, "-c", _RUN_PRE_COMMIT]
 
 
-def _leads_out(layout: Layout) -> bool:
+def _config_links_outside(layout: Layout) -> bool:
     """Whether the configuration is a link by which a clone could reach a file that is not its."""
     top = os.path.realpath(layout.top)
     path = os.path.join(top, CONFIG_FILE)
@@ -92,26 +92,26 @@ def _leads_out(layout: Layout) -> bool:
         return True
 
 
-def _path(layout: Layout) -> Path:
+def _config_path(layout: Layout) -> Path:
     path = Path(layout.top, CONFIG_FILE)
-    if _leads_out(layout):
+    if _config_links_outside(layout):
         raise LoreError(f"{path} is a link that leads out of the repository. Make it a file.")
     return path
 
 
-def read(layout: Layout) -> str:
-    path = _path(layout)
-    return _opened(path, files.read_if_present(path)).text
+def read_config(layout: Layout) -> str:
+    path = _config_path(layout)
+    return _decode_config(path, files.read_if_present(path)).text
 
 
-def _opened(path: Path, data: bytes | None) -> Document:
+def _decode_config(path: Path, data: bytes | None) -> Document:
     try:
         return Document.of_config(data or b"")
     except ValueError as error:
         raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
 
 
-def without_credentials(url: str) -> str:
+def _without_credentials(url: str) -> str:
     parts = urlsplit(url)
     if not parts.netloc:
         return url
@@ -125,14 +125,14 @@ def without_credentials(url: str) -> str:
 
 def _origin(repo: str | None, rev: str | None) -> tuple[str, str]:
     """What to write: as given, or else where this copy of lore was installed from."""
-    if repo and without_credentials(repo) != repo:
-        raise LoreError(f"--repo holds credentials. Use {without_credentials(repo)} instead.")
+    if repo and _without_credentials(repo) != repo:
+        raise LoreError(f"--repo holds credentials. Use {_without_credentials(repo)} instead.")
     # Tags and commit ids have digits in them, and the usual branch names do not.
     if rev and not re.search(r"\d", rev):
         raise LoreError(f"--rev {rev} looks like a branch, which moves. Name a tag or commit.")
     record = json.loads(metadata.distribution("lore-hooks").read_text("direct_url.json") or "{}")
     if "vcs_info" in record and not record["url"].startswith("file:"):
-        installed_from = without_credentials(record["url"])
+        installed_from = _without_credentials(record["url"])
         if repo in (None, installed_from):
             return installed_from, rev or record["vcs_info"]["commit_id"]
     if not repo or not rev:
@@ -147,13 +147,13 @@ def _is_unstaged(layout: Layout) -> bool:
     return bool(commands.get_patch(layout, commands.compare_working_tree(CONFIG_FILE), 1).data)
 
 
-def _edit(
+def _edit_config(
     layout: Layout, change: Callable[[str], str], check: Callable[[], object] = lambda: None
 ) -> list[str]:
     """If `check` fails on the edited file, the file is put back as it was."""
-    path = _path(layout)
+    path = _config_path(layout)
     before = files.read_if_present(path)
-    document = _opened(path, before)
+    document = _decode_config(path, before)
     old = document.text
     try:
         new = change(old)
@@ -162,13 +162,13 @@ def _edit(
     was_unstaged = _is_unstaged(layout)
     if new != old:
         if new:
-            _save(path, document.with_text(new))
+            _save_config(path, document.with_text(new))
         else:
-            _save(path, None)
+            _save_config(path, None)
     try:
         check()
     except LoreError as error:
-        _save(path, before)
+        _save_config(path, before)
         raise LoreError(f"nothing was changed, because {error}") from None
     if new == old:
         return []
@@ -180,12 +180,12 @@ def _edit(
     if was_unstaged:
         report.append(f"Run `git add {CONFIG_FILE}`: pre-commit fails while it is unstaged.")
     elif _is_unstaged(layout):
-        _stage(layout)
+        _stage_config(layout)
         report.append("Staged that change, because pre-commit fails while it is unstaged.")
     return report
 
 
-def _stage(layout: Layout) -> None:
+def _stage_config(layout: Layout) -> None:
     top = Path(layout.top)
     programs.run(["git", "add", "--", CONFIG_FILE], top)
     # Run as root, git leaves a new index and a new object that the user could not replace.
@@ -196,7 +196,7 @@ def _stage(layout: Layout) -> None:
             files.give_to_folder_owner(path)
 
 
-def _save(path: Path, data: bytes | None) -> None:
+def _save_config(path: Path, data: bytes | None) -> None:
     if data is not None:
         files.replace(path, data)
     elif os.path.lexists(path) and not transaction.delete(path):
@@ -208,7 +208,7 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
         raise LoreError("pre-commit does not install while core.hooksPath is set. Use --via git.")
 
     top = Path(layout.top)
-    program = program_frameworks(layout)
+    program = framework_command(layout)
 
     def add(source: str) -> str:
         origin = ("", "")
@@ -217,14 +217,14 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
         return config.add(source, *origin, list(runners(layout)))
 
     # Hooks whose environment cannot be built would fail every git command, so build it first.
-    old = read(layout)
-    report = _edit(layout, add, lambda: programs.run([*program, "install-hooks"], top))
+    old = read_config(layout)
+    report = _edit_config(layout, add, lambda: programs.run([*program, "install-hooks"], top))
     if not report:
         report.append(f"{CONFIG_FILE} has lore's hooks already.")
     # Without this flag, every git command fails on a branch that has no config.
     flags = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in STAGES)]
     folder = git_hooks.own_folder(layout)
-    git_hooks.make_known(layout)
+    git_hooks.register_repository(layout)
     git_hooks.make_folder(layout, folder)
     before_install = set(folder.iterdir())
     output = programs.run([*program, "install", *flags], top)[1]
@@ -243,14 +243,14 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
 
 
 def uninstall(layout: Layout) -> list[str]:
-    if _leads_out(layout):
+    if _config_links_outside(layout):
         return [f"{CONFIG_FILE} was not read: it is a link that leads out of the repository."]
-    source = read(layout)
+    source = read_config(layout)
     if not any(hook_id in source for hook_id in config.HOOK_IDS):
         return []
-    program = program_frameworks(layout)
-    report = _edit(layout, config.remove)
-    unused = set(runners(layout)) - config.stages_in_use(config.load(read(layout)))
+    program = framework_command(layout)
+    report = _edit_config(layout, config.remove)
+    unused = set(runners(layout)) - config.stages_in_use(config.load(read_config(layout)))
     spare = [f"--hook-type={stage}" for stage in STAGES if stage in unused]
     if spare:
         report += programs.run([*program, "uninstall", *spare], Path(layout.top))[1].splitlines()

@@ -14,7 +14,7 @@ from lore_hooks.util.errors import LoreError
 
 HOOK_IDS = [f"lore-{stage}" for stage in STAGES]
 
-_TYPES = "default_install_hook_types"
+_HOOK_TYPES = "default_install_hook_types"
 _DEFAULT_STAGES = "default_stages"
 # Marks the lines, and the list entries, that uninstalling may take away again.
 _ADDED = "  # added by lore"
@@ -25,11 +25,11 @@ _MAX_VALUES_PER_CHARACTER = 10
 
 def load(source: str) -> dict[str, Any]:
     try:
-        config = load_yaml_edits(source) or {}
+        config = _load_yaml(source) or {}
     except ValueError as error:
         raise LoreError(str(error)) from None
     if not isinstance(config, dict) or not all(
-        isinstance(config.get(key) or [], list) for key in ("repos", _TYPES, _DEFAULT_STAGES)
+        isinstance(config.get(key) or [], list) for key in ("repos", _HOOK_TYPES, _DEFAULT_STAGES)
     ):
         raise LoreError("it is not a pre-commit configuration")
     return config
@@ -45,7 +45,7 @@ def hooks(config: dict[str, Any]) -> list[dict[str, Any]]:
 
 def stages_in_use(config: dict[str, Any]) -> set[str]:
     """The stages that some hook is meant to run at."""
-    default = config.get(_DEFAULT_STAGES) or config.get(_TYPES) or []
+    default = config.get(_DEFAULT_STAGES) or config.get(_HOOK_TYPES) or []
     found: set[str] = set()
     for hook in hooks(config):
         stages = hook.get("stages") or default
@@ -70,7 +70,7 @@ def _root(source: str) -> yaml.Node | None:
 def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
     """`running` are the stages at which the user's other hooks run today."""
     before = load(source)
-    if not child(_root(source), "repos"):
+    if not _child(_root(source), "repos"):
         source += f"repos:{_ADDED}\n"
     ids = missing_ids(source)
     if ids:
@@ -82,24 +82,24 @@ def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
 
 
 def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
-    found = child(_root(source), "repos")
+    found = _child(_root(source), "repos")
     assert found
     key, repos = found
     if not repos.value or not isinstance(repos, yaml.SequenceNode):
         source = source[: key.end_mark.index + 1] + source[repos.end_mark.index :]
         dash = "  - "
-        at = line_end(source, key)
+        at = _line_end(source, key)
     elif repos.flow_style:
         raise LoreError("its `repos` is written as [...]. Paste the README's block.")
     else:
-        dash = dash_yaml_edits(source, repos)
-        at = line_end(source, repos)
+        dash = _item_prefix(source, repos)
+        at = _line_end(source, repos)
         # Comments indented inside the last entry are its own.
-        at = after_indented_comments(source, at, len(dash))
+        at = _after_indented_comments(source, at, len(dash))
     indent = " " * len(dash)
     lines = [
-        f"{dash}repo: {scalar(repo)}",
-        f"{indent}rev: {scalar(rev)}",
+        f"{dash}repo: {_scalar(repo)}",
+        f"{indent}rev: {_scalar(rev)}",
         f"{indent}hooks:",
     ]
     lines += [f"{indent}{dash}id: {hook_id}" for hook_id in ids]
@@ -107,22 +107,22 @@ def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
 
 
 def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -> str:
-    types = config.get(_TYPES) or ["pre-commit"]
+    types = config.get(_HOOK_TYPES) or ["pre-commit"]
     lines = ""
-    types_entry = child(_root(source), _TYPES)
+    types_entry = _child(_root(source), _HOOK_TYPES)
     if types_entry:
         missing = [stage for stage in STAGES if stage not in types]
         source = _extend(source, types_entry.value, missing)
     else:
-        lines += f"{_TYPES}: [{', '.join([*types, *STAGES])}]{_ADDED}\n"
+        lines += f"{_HOOK_TYPES}: [{', '.join([*types, *STAGES])}]{_ADDED}\n"
     if _DEFAULT_STAGES not in config:
         # Without it, a hook that names no stage runs at every stage that is installed.
         manual = stages_in_use(config) & {"manual"}
         stages = dict.fromkeys(["pre-commit", *map(str, types), *running, *manual])
         lines += f"{_DEFAULT_STAGES}: [{', '.join(stages)}]{_ADDED}\n"
-    repos = child(_root(source), "repos")
+    repos = _child(_root(source), "repos")
     assert repos
-    at = line_start(source, repos.key)
+    at = _line_start(source, repos.key)
     return source[:at] + lines + source[at:]
 
 
@@ -130,13 +130,13 @@ def _extend(source: str, node: yaml.Node, stages: Sequence[str]) -> str:
     if not stages:
         return source
     if not isinstance(node, yaml.SequenceNode) or not node.value:
-        raise LoreError(f"its {_TYPES} is empty. Delete that key first.")
+        raise LoreError(f"its {_HOOK_TYPES} is empty. Delete that key first.")
     if not node.flow_style:
-        at = line_end(source, node)
-        dash = dash_yaml_edits(source, node)
+        at = _line_end(source, node)
+        dash = _item_prefix(source, node)
         return source[:at] + "".join(f"{dash}{stage}{_ADDED}\n" for stage in stages) + source[at:]
     at = node.value[-1].end_mark.index
-    end = line_end(source, node.value[-1]) - 1
+    end = _line_end(source, node.value[-1]) - 1
     added = ", ".join(stages)
     return f"{source[:at]}, {added}{source[at:end]}{_ADDED}: {added}{source[end:]}"
 
@@ -154,10 +154,10 @@ def _without_added_stages(line: str) -> str:
 
 def _our_items(repo: yaml.Node) -> list[yaml.Node]:
     """Lore's hooks in a repository's entry, or the whole entry if it has no others."""
-    listed = items(repo, "hooks")
+    listed = _list_items(repo, "hooks")
     ours = []
     for hook in listed:
-        hook_id = child(hook, "id")
+        hook_id = _child(hook, "id")
         if hook_id and hook_id.value.value in HOOK_IDS:
             ours.append(hook)
     if ours and ours == listed:
@@ -168,10 +168,10 @@ def _our_items(repo: yaml.Node) -> list[yaml.Node]:
 def remove(source: str) -> str:
     """Returns "" if the whole file was lore's."""
     load(source)
-    for repo in reversed(items(_root(source), "repos")):
+    for repo in reversed(_list_items(_root(source), "repos")):
         for node in reversed(_our_items(repo)):
             try:
-                source = remove_item(source, node)
+                source = _remove_item(source, node)
             except ValueError:
                 raise LoreError(
                     "its layout is not one that lore can edit. Delete lore's entry."
@@ -185,12 +185,12 @@ def remove(source: str) -> str:
     return source
 
 
-class Entry(NamedTuple):
+class _Entry(NamedTuple):
     key: yaml.Node
     value: yaml.Node
 
 
-def _place(source: str, error: Exception) -> str:
+def _error_position(source: str, error: Exception) -> str:
     """Only where the fault is: PyYAML's messages quote the file, which may hold a secret."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         at = error.problem_mark.index
@@ -221,37 +221,37 @@ def _has_runaway_aliases(source: str) -> bool:
     return False
 
 
-def load_yaml_edits(source: str) -> Any:
+def _load_yaml(source: str) -> Any:
     """Raises ValueError with the place of a fault, but none of the text."""
     try:
         if not _has_runaway_aliases(source):
             return yaml.safe_load(source)
     except Exception as error:  # A value that does not fit its tag raises all kinds.
-        raise ValueError(f"it is not valid YAML{_place(source, error)}") from None
+        raise ValueError(f"it is not valid YAML{_error_position(source, error)}") from None
     raise ValueError("its aliases stand for too many values")
 
 
-def child(mapping: yaml.Node | None, key: str) -> Entry | None:
+def _child(mapping: yaml.Node | None, key: str) -> _Entry | None:
     if isinstance(mapping, yaml.MappingNode):
         for name, value in mapping.value:
             if name.value == key:
-                return Entry(name, value)
+                return _Entry(name, value)
     return None
 
 
-def items(mapping: yaml.Node | None, key: str) -> list[yaml.Node]:
+def _list_items(mapping: yaml.Node | None, key: str) -> list[yaml.Node]:
     """The items of the list under `key`, if there is such a list."""
-    entry = child(mapping, key)
+    entry = _child(mapping, key)
     if entry and isinstance(entry.value, yaml.SequenceNode):
         return list(entry.value.value)
     return []
 
 
-def line_start(source: str, node: yaml.Node) -> int:
+def _line_start(source: str, node: yaml.Node) -> int:
     return source.rfind("\n", 0, node.start_mark.index) + 1
 
 
-def line_end(source: str, node: yaml.Node) -> int:
+def _line_end(source: str, node: yaml.Node) -> int:
     """The end of the last line that holds part of the node. Comments below it are not its own."""
     while isinstance(node, yaml.CollectionNode) and node.value and not node.flow_style:
         last = node.value[-1]
@@ -261,25 +261,25 @@ def line_end(source: str, node: yaml.Node) -> int:
     return source.index("\n", node.end_mark.index - 1) + 1
 
 
-def dash_yaml_edits(source: str, node: yaml.Node) -> str:
+def _item_prefix(source: str, node: yaml.Node) -> str:
     """What a block list's entries begin with here, such as `  - ` or `-   `."""
-    return source[line_start(source, node) : node.value[0].start_mark.index]
+    return source[_line_start(source, node) : node.value[0].start_mark.index]
 
 
-def scalar(value: str) -> str:
+def _scalar(value: str) -> str:
     return yaml.safe_dump(value, width=10_000).removesuffix("...\n").strip()
 
 
-def after_indented_comments(source: str, at: int, indent: int) -> int:
+def _after_indented_comments(source: str, at: int, indent: int) -> int:
     """The end of the comment lines after `at` that are indented by at least `indent`."""
     comments = re.match(rf"(?:\n*[ ]{{{indent},}}#.*\n)*", source[at:])
     assert comments
     return at + comments.end()
 
 
-def remove_item(source: str, node: yaml.Node) -> str:
+def _remove_item(source: str, node: yaml.Node) -> str:
     """Delete an item's lines. Raises ValueError unless the item has its own dash and lines."""
-    start = line_start(source, node)
+    start = _line_start(source, node)
     if not re.fullmatch(r"\s*-\s+", source[start : node.start_mark.index]):
         raise ValueError("it is not an item of a block list")
-    return source[:start] + source[line_end(source, node) :]
+    return source[:start] + source[_line_end(source, node) :]

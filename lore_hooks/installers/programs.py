@@ -18,7 +18,7 @@ from lore_hooks.util.errors import LoreError
 
 _SHELL = re.compile(r"(?:a|ba|da|k|mk|z)?sh(?:-?\d[\d.]*|-static|\.exe)?")
 # No system reads more of the first line than this.
-_MAX_LINE = 512
+_MAX_SHEBANG_LENGTH = 512
 _ENV_OPTIONS_WITH_VALUE = {"-a", "-C", "-P", "-u", "--argv0", "--chdir", "--unset"}
 _SPLIT_OPTION = re.compile(r"\A(?:-[iv]*S|--split-string=?)")
 # How a file hides its line of shell from Python, Node, Perl, Tcl or Scheme.
@@ -27,7 +27,7 @@ _HIDDEN_SHELL_LINE = re.compile(
 )
 
 
-def own(name: str) -> str:
+def script_path(name: str) -> str:
     """The absolute path of one of lore's programs, so that nothing depends on PATH."""
     folders = (sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0])))
     for folder in folders:
@@ -47,12 +47,12 @@ def run(command: Sequence[str], folder: Path, *, check: bool = True) -> tuple[in
         error.filename = error.filename or command[0]  # Windows does not say what it missed.
         raise
     if check and done.returncode:
-        output = masking.mask(_text(done.stdout + done.stderr).strip())
+        output = masking.mask(_decode_output(done.stdout + done.stderr).strip())
         raise LoreError(f"`{' '.join(command)}` failed:\n{output}")
-    return done.returncode, _text(done.stdout).rstrip("\n")
+    return done.returncode, _decode_output(done.stdout).rstrip("\n")
 
 
-def _text(output: bytes) -> str:
+def _decode_output(output: bytes) -> str:
     # On Windows, `os.fsdecode` fails on what a program prints in its code page.
     text = output.decode(sys.getfilesystemencoding(), "surrogateescape")
     return text.replace(os.linesep, "\n")
@@ -60,7 +60,12 @@ def _text(output: bytes) -> str:
 
 def is_shell_script(source: bytes) -> bool:
     first, line_end, rest = source.partition(b"\n")
-    if not first.startswith(b"#!") or not line_end or len(first) > _MAX_LINE or b"\r" in first:
+    if (
+        not first.startswith(b"#!")
+        or not line_end
+        or len(first) > _MAX_SHEBANG_LENGTH
+        or b"\r" in first
+    ):
         return False
     if not _SHELL.fullmatch(_interpreter(os.fsdecode(first[2:]))):
         return False

@@ -22,12 +22,12 @@ from lore_hooks.util import dirs, files, locking, spelling, system, text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
-MAX_LABEL = 30
+_MAX_LABEL_LENGTH = 30
 # Such a name says nothing, so the label comes from the folder above.
-_PLAIN_NAMES = {"memory", "memories", "global"}
+_GENERIC_NAMES = {"memory", "memories", "global"}
 
 
-def _place(error: ValueError) -> str:
+def _error_position(error: ValueError) -> str:
     """Only where the fault is: the rest of the message may quote the file."""
     place = re.search(r" \(at (?:line \d+, column \d+|end of document)\)$", str(error))
     if place:
@@ -35,7 +35,7 @@ def _place(error: ValueError) -> str:
     return ""
 
 
-def put(path: Path, key: str, value: object) -> None:
+def write_setting(path: Path, key: str, value: object) -> None:
     """None removes the key."""
     *tables, name = key.split(".")
     files.make_folder(path.parent)
@@ -49,7 +49,7 @@ def put(path: Path, key: str, value: object) -> None:
             document = tomlkit.parse(file.text)
         except ValueError as error:
             raise LoreError(
-                f"{path} is not valid TOML{_place(error)}. Mend or delete it."
+                f"{path} is not valid TOML{_error_position(error)}. Mend or delete it."
             ) from None
         table: Any = document
         for part in tables:
@@ -65,7 +65,7 @@ def put(path: Path, key: str, value: object) -> None:
         files.replace(path, file.with_text(tomlkit.dumps(document)))
 
 
-def find(project: Project, named: str) -> list[Link]:
+def find_links(project: Project, named: str) -> list[Link]:
     """The links that have this label, or else those that lead to this path."""
     every = settings.read_links(project.layout.common_dir)
     labelled = [link for link in every if link.label == named]
@@ -75,8 +75,8 @@ def find(project: Project, named: str) -> list[Link]:
     return [one for one in every if path in map(spelling.canonical, linked.places(project, one))]
 
 
-def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
-    file = _file(project, everywhere)
+def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
+    file = _settings_file(project, everywhere)
     path = spelling.as_stored(spelling.plain(os.path.abspath(os.path.expanduser(named))))
     if not os.path.isdir(path):
         raise LoreError(
@@ -84,7 +84,7 @@ def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> L
         )
     if text.encodable(spelling.to_text(path)) != spelling.to_text(path):
         raise LoreError(f"{path} is not valid UTF-8, so a settings file cannot hold it.")
-    for link in find(project, path):
+    for link in find_links(project, path):
         if link.file != file:
             continue
         if as_folder and link.kind != settings.FOLDER:
@@ -93,30 +93,32 @@ def add(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> L
     kind = settings.FOLDER
     if not as_folder and _is_project(path):
         kind = settings.PROJECT
-    _check(project, path, kind, everywhere)
+    _check_link_target(project, path, kind, everywhere)
     label = _free_label(path, settings.read_links(project.layout.common_dir))
-    link = Link(label, kind, _written(project, path, kind, everywhere), file, f"links.{label}")
+    link = Link(
+        label, kind, _path_to_store(project, path, kind, everywhere), file, f"links.{label}"
+    )
     for store in linked.stores_of(project, link):
         scanner.scan(store, lambda warning: None)  # It refuses a folder of too many files.
-    put(file, f"{link.key}.{kind}", spelling.to_text(link.path))
+    write_setting(file, f"{link.key}.{kind}", spelling.to_text(link.path))
     return link
 
 
-def remove(project: Project, named: str, *, everywhere: bool) -> list[Link]:
-    found = find(project, named)
+def remove_links(project: Project, named: str, *, everywhere: bool) -> list[Link]:
+    found = find_links(project, named)
     if not found:
         raise LoreError(f"{named} is not linked. `lore link` lists the links.")
     is_local = any(link.file != settings.user_file() for link in found)
-    file = _file(project, everywhere or not is_local)
+    file = _settings_file(project, everywhere or not is_local)
     chosen = [link for link in found if link.file == file]
     if not chosen:
         raise LoreError(f"{named} is linked only to this project. Leave out --global.")
     for link in chosen:
-        put(file, link.key, None)
+        write_setting(file, link.key, None)
     return chosen
 
 
-def _file(project: Project, everywhere: bool) -> Path:
+def _settings_file(project: Project, everywhere: bool) -> Path:
     if everywhere:
         return settings.user_file()
     if not project.layout.common_dir:
@@ -138,7 +140,7 @@ def _has_index(path: str) -> bool:
     return os.path.exists(os.path.join(path, pointers.INDEX_FILE))
 
 
-def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
+def _check_link_target(project: Project, path: str, kind: str, everywhere: bool) -> None:
     if kind == settings.FOLDER and dirs.inside(
         os.path.realpath(dirs.home()), os.path.realpath(path)
     ):
@@ -148,7 +150,7 @@ def _check(project: Project, path: str, kind: str, everywhere: bool) -> None:
         raise LoreError(f"{path} is this project. Name another, or a folder of memories.")
 
 
-def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:
+def _path_to_store(project: Project, path: str, kind: str, everywhere: bool) -> str:
     # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
     if kind == settings.FOLDER and not everywhere and dirs.inside(path, project.layout.top):
         return system.relative(path, project.layout.top)
@@ -157,10 +159,10 @@ def _written(project: Project, path: str, kind: str, everywhere: bool) -> str:
 
 def _free_label(path: str, existing: Sequence[Link]) -> str:
     names = [re.sub(r"\W+", "-", part.lower()).strip("-") for part in Path(path).parts]
-    telling = [name for name in names if name and name not in _PLAIN_NAMES]
+    telling = [name for name in names if name and name not in _GENERIC_NAMES]
     if telling[-1:] == ["claude"]:
         telling.append("team")
-    label = (telling or ["notes"])[-1][:MAX_LABEL]
+    label = (telling or ["notes"])[-1][:_MAX_LABEL_LENGTH]
     taken = {link.label for link in existing}
     numbered = (f"{label}-{number}" for number in count(2))
     if label in taken:

@@ -62,8 +62,8 @@ def plan(project: Project) -> Plan:
 def _plan_hooks(planned: Plan, project: Project) -> None:
     layout = project.layout
     if all(hook.routes and not hook.problems for hook in hook_status.statuses(project)):
-        if other_tools.workspace(layout):
-            planned.left_to_user.append(other_tools.NO_HOOKS)
+        if other_tools.jujutsu_workspace(layout):
+            planned.left_to_user.append(other_tools.JUJUTSU_RUNS_NO_HOOKS)
         return
     folder = git_hooks.usable_folder(layout)
     paths = [folder / stage for stage in git_hooks.STAGES]
@@ -75,13 +75,13 @@ def _plan_hooks(planned: Plan, project: Project) -> None:
         planned.steps.append(
             Step("Install the git hooks", paths, lambda: git_hooks.install(layout), done)
         )
-    planned.left_to_user += git_hooks.left_to_user(layout, folder)
+    planned.left_to_user += git_hooks.manual_steps(layout, folder)
 
 
 def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
     title = agents.BY_NAME[name].title
-    chosen = connect.choices(setup)
-    wanted = connect.commands(name, allow_write=chosen.allow_write, reminders=chosen.reminders)
+    chosen = connect.current_choices(setup)
+    wanted = connect.commands_for(name, allow_write=chosen.allow_write, reminders=chosen.reminders)
     paths = [file.path for file in connect.plan(setup, wanted)]
     if not paths:
         return

@@ -18,7 +18,7 @@ import tomlkit
 from lore_hooks.agents.agent import STDIO, SharedLimit, StartLimit, TomlServer
 from lore_hooks.installers.agent_entries import (
     Commands,
-    Edit,
+    EntryEdit,
     is_another_server,
     refuse_another_server,
     server_entry,
@@ -26,10 +26,10 @@ from lore_hooks.installers.agent_entries import (
 
 _ADDED = "  # added by lore"
 _RAISED = "  # raised by lore from "
-_NOTE = re.compile(rf"(?:{_ADDED}|{_RAISED}([\w+-]+))(?=[ \t]*[#\n])")
+_OUR_COMMENT = re.compile(rf"(?:{_ADDED}|{_RAISED}([\w+-]+))(?=[ \t]*[#\n])")
 
 
-Keys = tuple[str, ...]
+_Keys = tuple[str, ...]
 
 # Only ever used on valid TOML, where every string is closed.
 _TOKEN = re.compile(
@@ -44,18 +44,18 @@ _TOKEN = re.compile(
 )
 
 
-def edit(part: TomlServer) -> Edit:
-    return Edit(
+def server_edit(part: TomlServer) -> EntryEdit:
+    return EntryEdit(
         part.path,
         "the MCP server",
-        partial(_add, part),
-        partial(_remove, part),
-        partial(_works, part),
+        partial(_add_server, part),
+        partial(_remove_server, part),
+        partial(_server_works, part),
     )
 
 
-def _entry(part: TomlServer, text: str) -> dict[str, Any]:
-    servers = load(text).get(part.table, {})
+def _read_entry(part: TomlServer, text: str) -> dict[str, Any]:
+    servers = _load(text).get(part.table, {})
     if not isinstance(servers, dict) or not isinstance(servers.get("lore", {}), dict):
         raise ValueError(f"{part.table}.lore is not a table")
     return dict(servers.get("lore", {}))
@@ -65,21 +65,21 @@ def _at_least(value: object, limit: int) -> bool:
     return isinstance(value, int | float) and value >= limit
 
 
-def _add(part: TomlServer, text: str, commands: Commands) -> str:
-    entry = _entry(part, text)
+def _add_server(part: TomlServer, text: str, commands: Commands) -> str:
+    entry = _read_entry(part, text)
     refuse_another_server(entry)
     for key, value in server_entry(STDIO, commands).items():
         if entry.get(key) != value:
-            text = put(text, (part.table, "lore", key), value)
+            text = _set_value(text, (part.table, "lore", key), value)
     passed = entry.get("env_vars", [])
     if not isinstance(passed, list):
         raise ValueError(f"{part.table}.lore.env_vars is not an array")
     missing = [name for name in part.env_vars if name not in passed]
     if missing:
-        text = extend(text, (part.table, "lore", "env_vars"), missing)
+        text = _extend_array(text, (part.table, "lore", "env_vars"), missing)
     limit = part.start_limit
     if limit and not _has_time_to_start(entry, limit):
-        text = put(text, (part.table, "lore", limit.key), limit.seconds)
+        text = _set_value(text, (part.table, "lore", limit.key), limit.seconds)
     if part.shared_limit:
         text = _raise_limit(text, part.shared_limit)
     return text
@@ -91,59 +91,59 @@ def _has_time_to_start(entry: dict[str, Any], limit: StartLimit) -> bool:
     return _at_least(entry.get(limit.milliseconds_key), limit.seconds * 1000)
 
 
-def _works(part: TomlServer, text: str, commands: Commands) -> bool:
-    entry = _entry(part, text)
+def _server_works(part: TomlServer, text: str, commands: Commands) -> bool:
+    entry = _read_entry(part, text)
     if any(entry.get(key) != value for key, value in server_entry(STDIO, commands).items()):
         return False
     limit = part.shared_limit
     if not limit:
         return True
-    return _at_least(load(text).get(limit.key), limit.earlier_value)
+    return _at_least(_load(text).get(limit.key), limit.earlier_value)
 
 
 def _raise_limit(text: str, limit: SharedLimit) -> str:
-    current = load(text).get(limit.key, 0)
+    current = _load(text).get(limit.key, 0)
     if not isinstance(current, int) or current >= limit.value:
         return text
     text = _restore_limit(text, limit)
-    pair = find(text, (limit.key,))
+    pair = _find_pair(text, (limit.key,))
     if pair:
         old = text[pair.value_start : pair.end]
         return f"{text[: pair.value_start]}{limit.value}{_RAISED}{old}{text[pair.end :]}"
     # Top-level keys must come before any table, and a schema directive before them.
     at = 0
     if text.startswith("#:schema"):
-        at = line_end(text, 0) + 1
+        at = _line_end(text, 0) + 1
     return f"{text[:at]}{limit.key} = {limit.value}{_ADDED}\n{text[at:]}"
 
 
 def _restore_limit(text: str, limit: SharedLimit) -> str:
-    pair = find(text, (limit.key,))
+    pair = _find_pair(text, (limit.key,))
     if not pair:
         return text
-    note = _NOTE.match(text, pair.end)
+    note = _OUR_COMMENT.match(text, pair.end)
     if not note:
         return text
     rest = text[note.end() :]
-    if load(text)[limit.key] not in (limit.value, limit.earlier_value):
+    if _load(text)[limit.key] not in (limit.value, limit.earlier_value):
         return text[: pair.end] + rest  # The user has chosen another value since.
     if note[1]:
         return text[: pair.value_start] + note[1] + rest
-    return text[: line_start(text, pair.start)] + rest.lstrip(" \t").removeprefix("\n")
+    return text[: _line_start(text, pair.start)] + rest.lstrip(" \t").removeprefix("\n")
 
 
-def _remove(part: TomlServer, text: str) -> str:
-    if not is_another_server(_entry(part, text)):
-        text = remove(text, (part.table, "lore"))
+def _remove_server(part: TomlServer, text: str) -> str:
+    if not is_another_server(_read_entry(part, text)):
+        text = _remove_table(text, (part.table, "lore"))
     if part.shared_limit:
         text = _restore_limit(text, part.shared_limit)
-    load(text)  # Never leave the agent a file that it cannot read.
+    _load(text)  # Never leave the agent a file that it cannot read.
     return text
 
 
 @dataclass
-class Pair:
-    keys: Keys
+class _Pair:
+    keys: _Keys
     start: int
     value_start: int
     end: int
@@ -152,16 +152,16 @@ class Pair:
 
 
 @dataclass
-class Table:
-    keys: Keys
+class _Table:
+    keys: _Keys
     # The span of its header, or of its opening brace. The top level has neither.
     start: int
     end: int
     inline: bool = False
-    pairs: list[Pair] = field(default_factory=list)
+    pairs: list[_Pair] = field(default_factory=list)
 
 
-def load(text: str) -> dict[str, Any]:
+def _load(text: str) -> dict[str, Any]:
     """Raises ValueError with the place of a fault, but none of the text: it may be a secret."""
     try:
         return tomli.loads(text)
@@ -172,7 +172,7 @@ def load(text: str) -> dict[str, Any]:
         raise ValueError("it is nested too deeply") from None
 
 
-def _keys(source: str) -> Keys:
+def _parse_keys(source: str) -> _Keys:
     keys = []
     nested = tomli.loads(f"{source} = 0")
     while nested:
@@ -183,13 +183,13 @@ def _keys(source: str) -> Keys:
 
 class _Scanner:
     def __init__(self, text: str) -> None:
-        load(text)
+        _load(text)
         self.text = text
         self.tokens = [token for token in _TOKEN.finditer(text + "\n") if token[0][0] != "#"]
         self.at = 0
-        self.tables = [Table((), 0, 0)]
+        self.tables = [_Table((), 0, 0)]
 
-    def scan(self) -> list[Table]:
+    def scan(self) -> list[_Table]:
         table = self.tables[0]
         while self.at < len(self.tokens):
             if self._peek() == "\n":
@@ -220,25 +220,25 @@ class _Scanner:
                 depth -= 1
         return start, end
 
-    def _header(self) -> Table:
+    def _header(self) -> _Table:
         start, end = self._take_until("\n")
-        table = Table(_keys(self.text[start:end].strip("[]")), start, end)
+        table = _Table(_parse_keys(self.text[start:end].strip("[]")), start, end)
         self.tables.append(table)
         return table
 
-    def _pair(self, table: Table) -> None:
+    def _pair(self, table: _Table) -> None:
         start, end = self._take_until("=")
-        keys = table.keys + _keys(self.text[start:end])
+        keys = table.keys + _parse_keys(self.text[start:end])
         self._take()
         if self._peek() == "{":
             value_start, end = self._inline_table(keys)
         else:
             value_start, end = self._take_until("\n", ",", "}")
-        table.pairs.append(Pair(keys, start, value_start, end))
+        table.pairs.append(_Pair(keys, start, value_start, end))
 
-    def _inline_table(self, keys: Keys) -> tuple[int, int]:
+    def _inline_table(self, keys: _Keys) -> tuple[int, int]:
         brace = self._take()
-        table = Table(keys, brace.start(), brace.end(), inline=True)
+        table = _Table(keys, brace.start(), brace.end(), inline=True)
         self.tables.append(table)
         while self._peek() != "}":
             if self._peek() == "\n":
@@ -250,7 +250,7 @@ class _Scanner:
         return brace.start(), self._take().end()
 
 
-def _within(keys: Keys, outer: Keys) -> bool:
+def _within(keys: _Keys, outer: _Keys) -> bool:
     return keys[: len(outer)] == outer
 
 
@@ -264,16 +264,16 @@ def _after_spaces(text: str, at: int) -> int:
     return at
 
 
-def line_start(text: str, at: int) -> int:
+def _line_start(text: str, at: int) -> int:
     return text.rfind("\n", 0, at) + 1
 
 
-def line_end(text: str, at: int) -> int:
+def _line_end(text: str, at: int) -> int:
     """Where the line break is. Every line of the text must have one."""
     return text.index("\n", at)
 
 
-def find(text: str, keys: Keys) -> Pair | None:
+def _find_pair(text: str, keys: _Keys) -> _Pair | None:
     for table in _Scanner(text).scan():
         for pair in table.pairs:
             if pair.keys == keys:
@@ -281,23 +281,23 @@ def find(text: str, keys: Keys) -> Pair | None:
     return None
 
 
-def put(text: str, keys: Keys, value: str | int | list[str]) -> str:
+def _set_value(text: str, keys: _Keys, value: str | int | list[str]) -> str:
     """Set a value in a table. The keys must be ones that need no quotes."""
     source = tomlkit.item(value).as_string()
-    pair = find(text, keys)
+    pair = _find_pair(text, keys)
     if pair is None:
-        return _add_toml_edits(text, keys, source)
+        return _insert_pair(text, keys, source)
     comments = _comments(text[pair.value_start : pair.end])
     if comments:
         source = source[0] + "\n".join([*comments, source[1:]])
     return text[: pair.value_start] + source + text[pair.end :]
 
 
-def extend(text: str, keys: Keys, values: list[str]) -> str:
+def _extend_array(text: str, keys: _Keys, values: list[str]) -> str:
     """Add to the end of an array, which is created if it is missing."""
-    pair = find(text, keys)
+    pair = _find_pair(text, keys)
     if pair is None:
-        return put(text, keys, values)
+        return _set_value(text, keys, values)
     tokens = _TOKEN.finditer(text, pair.value_start, pair.end - 1)
     last = [token for token in tokens if token[0][0] not in "#\n,"][-1]
     source = tomlkit.item(values).as_string()[1:-1]
@@ -306,7 +306,7 @@ def extend(text: str, keys: Keys, values: list[str]) -> str:
     return text[: last.end()] + source + text[last.end() :]
 
 
-def _add_toml_edits(text: str, keys: Keys, source: str) -> str:
+def _insert_pair(text: str, keys: _Keys, source: str) -> str:
     parent = keys[:-1]
     # The innermost table comes first.
     for table in reversed(_Scanner(text).scan()):
@@ -320,12 +320,12 @@ def _add_toml_edits(text: str, keys: Keys, source: str) -> str:
             return text[: table.end] + entry + text[table.end :]
         ends = [pair.end for pair in table.pairs if _within(pair.keys, parent)]
         if ends or table.keys == parent:
-            at = line_end(text, max([table.end, *ends]))
+            at = _line_end(text, max([table.end, *ends]))
             return f"{text[:at]}\n{entry}{text[at:]}"
     return f"{text}\n[{'.'.join(parent)}]\n{keys[-1]} = {source}\n"
 
 
-def remove(text: str, keys: Keys) -> str:
+def _remove_table(text: str, keys: _Keys) -> str:
     """Delete a table, wherever its parts are. Every comment stays."""
     spans: list[tuple[int, int]] = []
     for table in _Scanner(text).scan():
@@ -342,19 +342,19 @@ def remove(text: str, keys: Keys) -> str:
     return "".join(pieces) + text[at:]
 
 
-def _line_spans(text: str, table: Table, keys: Keys) -> Iterator[tuple[int, int]]:
+def _line_spans(text: str, table: _Table, keys: _Keys) -> Iterator[tuple[int, int]]:
     if _within(table.keys, keys):
-        start = line_start(text, table.start)
+        start = _line_start(text, table.start)
         # The empty line that sets the table apart goes with it.
-        if start and line_start(text, start - 1) == start - 1:
+        if start and _line_start(text, start - 1) == start - 1:
             start -= 1
-        yield start, line_end(text, table.end) + 1
+        yield start, _line_end(text, table.end) + 1
     for pair in table.pairs:
         if _within(pair.keys, keys):
-            yield line_start(text, pair.start), line_end(text, pair.end) + 1
+            yield _line_start(text, pair.start), _line_end(text, pair.end) + 1
 
 
-def _inline_spans(text: str, table: Table, keys: Keys) -> Iterator[tuple[int, int]]:
+def _inline_spans(text: str, table: _Table, keys: _Keys) -> Iterator[tuple[int, int]]:
     """Each pair goes with the comma before it, or if it leads the table, the one after it."""
     leads = True
     comma_before = 0

@@ -12,7 +12,7 @@ from lore_hooks.util.errors import LoreError, explain
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
     # None if there is no such file yet.
     old: bytes | None
@@ -21,7 +21,7 @@ class Change:
     delete: bool = False
 
 
-def check(changes: list[Change]) -> None:
+def check(changes: list[FileChange]) -> None:
     """Refuse what is sure to fail, before any file is touched."""
     for change in changes:
         if not _is_writable(Path(os.path.realpath(change.path))):
@@ -37,23 +37,23 @@ def _is_writable(path: Path) -> bool:
     return folder.is_dir() and os.access(folder, os.W_OK)
 
 
-def apply(changes: list[Change]) -> None:
+def apply(changes: list[FileChange]) -> None:
     check(changes)
     new_folders = _missing_folders(changes)
     done = []
     for change in changes:
         try:
-            done.append((change, _status(change.path)))
+            done.append((change, _stat_if_present(change.path)))
             if not _write(change):
                 done.pop()
                 raise LoreError(f"{change.path} was changed meanwhile. Run this again")
         except (OSError, LoreError) as error:
-            raise LoreError(f"{explain(error)}. {_undo(done, new_folders)}") from None
+            raise LoreError(f"{explain(error)}. {_roll_back(done, new_folders)}") from None
         except KeyboardInterrupt:
-            raise LoreError(f"interrupted. {_undo(done, new_folders)}") from None
+            raise LoreError(f"interrupted. {_roll_back(done, new_folders)}") from None
 
 
-def _missing_folders(changes: list[Change]) -> list[Path]:
+def _missing_folders(changes: list[FileChange]) -> list[Path]:
     """The innermost first."""
     folders: set[Path] = set()
     for change in changes:
@@ -61,7 +61,7 @@ def _missing_folders(changes: list[Change]) -> list[Path]:
     return sorted((folder for folder in folders if not folder.exists()), reverse=True)
 
 
-def _status(path: Path) -> os.stat_result | None:
+def _stat_if_present(path: Path) -> os.stat_result | None:
     if path.exists():
         return path.stat()
     return None
@@ -82,7 +82,7 @@ def delete(path: Path) -> bool:
     return True
 
 
-def _write(change: Change) -> bool:
+def _write(change: FileChange) -> bool:
     """Returns False, with nothing changed, if someone else has changed the file."""
     if change.delete and not change.path.is_symlink():
         if _read(change.path) != change.old:
@@ -92,7 +92,9 @@ def _write(change: Change) -> bool:
     return files.replace(change.path, change.new, 0o600, expected=change.old or b"")
 
 
-def _undo(done: list[tuple[Change, os.stat_result | None]], new_folders: list[Path]) -> str:
+def _roll_back(
+    done: list[tuple[FileChange, os.stat_result | None]], new_folders: list[Path]
+) -> str:
     """Put the files back, and say how that went."""
     left = []
     for change, status in done:
@@ -108,7 +110,7 @@ def _undo(done: list[tuple[Change, os.stat_result | None]], new_folders: list[Pa
     return "No file was changed."
 
 
-def _put_back(change: Change, status: os.stat_result | None) -> None:
+def _put_back(change: FileChange, status: os.stat_result | None) -> None:
     now = _read(change.path)
     if now == change.old:
         return

@@ -30,11 +30,11 @@ _DAMAGED = r"(\.damaged-\d+)?"
 _JOURNAL = "(-journal)?"
 _MODEL = "models/(granite-embedding-107m-multilingual|paraphrase-multilingual-MiniLM-L12-v2)"
 _CLONE = rf"sync/{_ID}\.(git|partial)"
-_SAVING = rf"saved/({_ID}|.*-[0-9a-f]{{8}})/\d{{8}}T\d{{6}}Z-[0-9a-f]{{6}}"
+_SAVED_COPY = rf"saved/({_ID}|.*-[0-9a-f]{{8}})/\d{{8}}T\d{{6}}Z-[0-9a-f]{{6}}"
 _TEMPORARY = re.escape(files.TEMPORARY_PREFIX) + ".*"
 
 # Each pattern has a regular expression for each part of a path. `**` is any run of folders.
-_CACHE = [
+_CACHE_FILES = [
     MIRROR_NAME.pattern + _JOURNAL,
     rf"{_ID}\.vectors\.v\d+\.sqlite3{_JOURNAL}",
     r"idle/\d+",
@@ -46,19 +46,19 @@ _CACHE = [
     rf"{_CLONE}/fast_import_crash_\d+",
     rf"{_CLONE}/(objects|refs|reftable|info|logs|branches|hooks)/**/.*",
 ]
-_CONFIG = [r"config\.toml"]
-_STATE = [
+_CONFIG_FILES = [r"config\.toml"]
+_STATE_FILES = [
     r"footprint\.json",
     "history-notice",
     rf"projects\.toml{_DAMAGED}",
     rf"projects/{_ID}/(clock|cues|mutes|reminders|reviews|sync)\.json{_DAMAGED}",
     rf"history/{_ID}/(seen|deleted|versions\.sqlite3{_DAMAGED}{_JOURNAL})",
     r"conversations/for\..*\.(json|prompt)",
-    rf"{_SAVING}/**/.*\.[mM][dD]",
+    rf"{_SAVED_COPY}/**/.*\.[mM][dD]",
     # With the swap files and backups that an editor leaves beside a draft.
     rf"drafts/{_ID}/{_ID}/.*-[0-9a-f]{{6}}-[0-9a-f]{{8}}\.md.*",
 ]
-_REPOSITORY = [
+_REPOSITORY_FILES = [
     r"config\.toml",
     r"(adopted|branches|checkouts|hooks|identity|made-folders|reminded|stores|sync)\.json",
     r"(seen|seen-piped|alarm-piped)\.json",
@@ -139,7 +139,7 @@ def _plan_git_hooks(removal: Removal, layout: Layout) -> None:
 
 
 def _forget_hooks(layout: Layout) -> list[str]:
-    git_hooks.forget(layout)
+    git_hooks.record_uninstalled(layout)
     return []
 
 
@@ -207,19 +207,21 @@ def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
             links = [folder]
         elif os.path.lexists(folder):
             with removal.going_on(folder):
-                found = contents(folder)
+                found = _classify_folder(folder)
                 links = found.links
                 removal.kept += found.foreign
                 if found.own_files or not (found.foreign or links):
                     title = f"Delete lore's files in {folder}"
-                    removal.steps.append(Step(title, partial(_delete, removal, folder, made)))
+                    removal.steps.append(
+                        Step(title, partial(_delete_own_files, removal, folder, made))
+                    )
         for link in links:
             target = os.path.realpath(link)
             removal.problems.append(f"{link} is a link to {target}. Delete both yourself.")
 
 
-def _delete(removal: Removal, folder: Path, made: set[Path]) -> list[str]:
-    found = contents(folder)
+def _delete_own_files(removal: Removal, folder: Path, made: set[Path]) -> list[str]:
+    found = _classify_folder(folder)
     for path in found.own_files:
         with removal.going_on(path):
             files.delete(path)
@@ -232,7 +234,7 @@ def _delete(removal: Removal, folder: Path, made: set[Path]) -> list[str]:
 
 
 @dataclass
-class Contents:
+class _Contents:
     own_files: list[Path] = field(default_factory=list)
     own_folders: list[Path] = field(default_factory=list)
     # What lore did not make. A folder stands for all that is in it.
@@ -241,33 +243,37 @@ class Contents:
     links: list[Path] = field(default_factory=list)
 
 
-def contents(folder: Path) -> Contents:
+def _classify_folder(folder: Path) -> _Contents:
     """Sort what is in one of lore's folders by who made it. No link is followed."""
     # The XDG variables may all name the same folder.
-    kinds = [(dirs.cache(), _CACHE), (dirs.config(), _CONFIG), (dirs.state(), _STATE)]
+    kinds = [
+        (dirs.cache(), _CACHE_FILES),
+        (dirs.config(), _CONFIG_FILES),
+        (dirs.state(), _STATE_FILES),
+    ]
     patterns = [pattern for place, own in kinds if place == folder for pattern in own]
-    found = Contents()
-    _sort(folder, [pattern.split("/") for pattern in patterns or _REPOSITORY], found)
+    found = _Contents()
+    _classify(folder, [pattern.split("/") for pattern in patterns or _REPOSITORY_FILES], found)
     return found
 
 
-def _sort(folder: Path, patterns: Sequence[list[str]], found: Contents) -> None:
+def _classify(folder: Path, patterns: Sequence[list[str]], found: _Contents) -> None:
     found.own_folders.append(folder)
     for path in sorted(folder.iterdir()):
-        rests = [rest for pattern in patterns for rest in _after(path.name, pattern)]
+        rests = [rest for pattern in patterns for rest in _remaining_patterns(path.name, pattern)]
         below = [rest for rest in rests if rest]
         if os.path.islink(path):
             (found.links if rests else found.foreign).append(path)
         elif path.is_dir() and below:
-            _sort(path, below, found)
+            _classify(path, below, found)
         elif path.is_file() and ([] in rests or re.fullmatch(_TEMPORARY, path.name)):
             found.own_files.append(path)
         else:
             found.foreign.append(path)
 
 
-def _after(name: str, pattern: list[str]) -> list[list[str]]:
+def _remaining_patterns(name: str, pattern: list[str]) -> list[list[str]]:
     """Return what may be left of the pattern once it has matched this name."""
     if pattern[0] == "**":
-        return [pattern, *_after(name, pattern[1:])]
+        return [pattern, *_remaining_patterns(name, pattern[1:])]
     return [pattern[1:]] if re.fullmatch(pattern[0], name, re.DOTALL) else []

@@ -52,7 +52,7 @@ def test_the_lines_of_many_secrets_are_counted_in_linear_time(tmp_path, monkeypa
         return [secret._replace(start=at) for at in range(0, len(source), len(line))]
 
     def details(source):
-        return [one.detail for one in contents.secrets([write(tmp_path / "note.md", source)])]
+        return [one.detail for one in contents.find_secrets([write(tmp_path / "note.md", source)])]
 
     monkeypatch.setattr(masking, "find", one_a_line)
     assert [detail.split(":")[0] for detail in details(line * 3)] == ["line 1", "line 2", "line 3"]

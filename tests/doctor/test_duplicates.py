@@ -28,5 +28,5 @@ def test_each_of_many_like_memories_meets_only_a_few(repo, store, monkeypatch):
 
     monkeypatch.setattr(contents, "Counter", Votes)
     notes = [one._replace(id=f"claude-code:n{number}") for number in range(100)]
-    assert len(list(contents.find(notes))) == 99
-    assert max(met) == contents.MAX_FILED
+    assert len(list(contents.find_duplicates(notes))) == 99
+    assert max(met) == contents.MAX_BUCKET_SIZE

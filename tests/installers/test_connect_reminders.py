@@ -105,8 +105,8 @@ def test_the_matcher_takes_whole_names(home):
 
 def test_a_moved_lore_replaces_its_hooks(home, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(programs, "own", lambda name: f"/old place/{name}")
-        wanted = connect.commands("claude", allow_write=False, reminders=True)
+        patch.setattr(programs, "script_path", lambda name: f"/old place/{name}")
+        wanted = connect.commands_for("claude", allow_write=False, reminders=True)
     connect.apply(connect.plan(connect.setups(settings.load(None))["claude"], wanted))
     assert status("claude").startswith("partly connected")
     lore("connect", "claude")

@@ -10,6 +10,6 @@ def test_without_pre_commit_on_path_no_module_of_the_repository_runs(repo, monke
     for name in ("pre_commit/__init__.py", "yaml.py"):
         write(repo / name, "raise SystemExit('the repository ran')\n")
     monkeypatch.setattr(pre_commit.shutil, "which", lambda name: None)
-    command = pre_commit.program_frameworks(find_layout(str(repo)))
+    command = pre_commit.framework_command(find_layout(str(repo)))
     assert run(*command, "--version").stdout.startswith("pre-commit ")
     assert run(*command, "run", "--config", "missing.yaml", status=None).returncode == 1

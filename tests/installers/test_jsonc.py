@@ -6,7 +6,7 @@ JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},
 
 
 def abridge(text):
-    abridged = jsonc.abridge(" " * jsonc.LARGE + text, {"mcp": {"lore": {}}})
+    abridged = jsonc.abridge(" " * jsonc.MIN_ABRIDGED_LENGTH + text, {"mcp": {"lore": {}}})
     abridged.restore(abridged.text)
 
 

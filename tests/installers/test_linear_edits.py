@@ -14,7 +14,9 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 COMMANDS = agent_entries.Commands(["/bin/lore", "mcp", "serve"], ["/bin/lore", "context"])
-HOOK = agent_entries.hook(JsonHook(Path("settings.json"), "SessionStart", allows_comments=True), {})
+HOOK = agent_entries.hook_edit(
+    JsonHook(Path("settings.json"), "SessionStart", allows_comments=True), {}
+)
 JSON = ['"a":1,', '"a', "/*", "*/", "//", "\n", " ", "[", "{", "[],", '"mcp":{},', "\\"]
 TOML = ["#", "\n", " ", '"', "'", '"""', "\\\\", "[[a]]\n", "a.", "{", "[", "  # added by lore"]
 YAML = [", a", "a", " ", "\n", "#", "  # added by lore", "  # added by lore: ", "- a\n", ":1"]

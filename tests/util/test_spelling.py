@@ -134,20 +134,20 @@ def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
 
 def test_a_folder_is_linked_and_unlinked_in_any_spelling(cafe, macos):
     project = open_project(cafe)
-    link = settings_edits.add(
+    link = settings_edits.add_link(
         project, f"{cafe.parent / OTHERS[2]}/SRC", everywhere=False, as_folder=True
     )
     assert link.path == "src"
-    assert settings_edits.remove(project, f"{cafe}/Src", everywhere=False) == [link]
+    assert settings_edits.remove_links(project, f"{cafe}/Src", everywhere=False) == [link]
 
 
 def test_a_folder_linked_in_another_spelling_is_not_suggested(cafe, home, request):
     write_memory(cafe / "notes", "a")
     write(cafe / "notes/MEMORY.md", "- [a](a.md)\n")
     request.getfixturevalue("macos")
-    assert "lore link" in "".join(suggestions.lines(open_project(cafe)))
+    assert "lore link" in "".join(suggestions.link_hints(open_project(cafe)))
     write(cafe / ".git/lore/config.toml", f'[links.notes]\nfolder = "{cafe}/NOTES"\n')
-    assert suggestions.lines(open_project(cafe)) == []
+    assert suggestions.link_hints(open_project(cafe)) == []
 
 
 def test_a_folder_that_is_gone_lay_beside_the_project_in_any_spelling(cafe, request):
