@@ -25,7 +25,7 @@ from lore_hooks.doctor.finding import Finding
 from lore_hooks.doctor.report import CueReport, Report, examine
 from lore_hooks.git.layout import Layout
 from lore_hooks.installers import git_hooks
-from lore_hooks.installers.transaction import FileChange
+from lore_hooks.installers.transaction import FileUpdate
 from lore_hooks.project import Project, open_project
 from lore_hooks.util import diffs, encoding, files, text, times
 from lore_hooks.util.encoding import Document
@@ -185,7 +185,7 @@ def _require_history(project: Project) -> None:
         )
 
 
-def _apply_fixes(project: Project, changes: Sequence[FileChange]) -> None:
+def _apply_fixes(project: Project, changes: Sequence[FileUpdate]) -> None:
     """Write the changes that were shown, and say how to undo them."""
     store = shared.writable_store(project)
     planned = [
@@ -215,7 +215,7 @@ def _remaining_message(count: int) -> str:
     return f"Findings left for you: {count}. `lore doctor` lists them."
 
 
-def _masked_diff(change: FileChange) -> list[str]:
+def _masked_diff(change: FileUpdate) -> list[str]:
     old = change.old or b""
     # Masked before it is cut into hunks: part of a private key is not recognisable.
     before, after = (masking.mask(encoding.decode(data)) for data in (old, change.new))

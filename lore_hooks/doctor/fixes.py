@@ -13,7 +13,7 @@ from pathlib import Path
 from lore_hooks.agents import shared
 from lore_hooks.doctor import contents, visibility
 from lore_hooks.doctor.finding import Finding
-from lore_hooks.installers.transaction import FileChange
+from lore_hooks.installers.transaction import FileUpdate
 from lore_hooks.memories import frontmatter, index_edits, memory, parser, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.memories.store import Store
@@ -29,7 +29,7 @@ _PATH = r"[\w.@+~/-]+"
 
 def plan(
     project: Project, memories: Sequence[Memory], findings: Sequence[Finding]
-) -> list[FileChange]:
+) -> list[FileUpdate]:
     """The index comes last."""
     try:
         store = shared.writable_store(project)
@@ -55,7 +55,7 @@ def plan(
         with suppress(OSError, ValueError):
             old = files.read(one.file_path)
             new = _fixed_bytes(project, old, found)
-            changes[one.file_path] = FileChange(Path(one.file_path), old, new)
+            changes[one.file_path] = FileUpdate(Path(one.file_path), old, new)
             if any(finding.problem == visibility.UNLISTED for finding in found):
                 unlisted.append(_reparsed(one, new))
     # Lost memories are to be restored, and then their lines are right again.
@@ -75,7 +75,7 @@ def plan(
             if name == pointers.INDEX_FILE:
                 lines = lines + _pointer_lines(store, [x for x in unlisted if x.key not in listed])
             new = document.with_text("".join(line + "\n" for line in lines))
-            changes[path] = FileChange(Path(path), index, new)
+            changes[path] = FileUpdate(Path(path), index, new)
     changed = [one for one in changes.values() if one.new != (one.old or b"")]
     return [one for one in changed if _is_inside(store, one.path)]
 

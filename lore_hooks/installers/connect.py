@@ -55,16 +55,16 @@ class FilePlan:
         new = masking.mask(self.new).splitlines()
         return _diff(old, new)
 
-    def change(self) -> transaction.FileChange:
+    def change(self) -> transaction.FileUpdate:
         with _reporting_edit_errors(self.path):
             text = self.abridged.restore(self.new)
         if not text and self.before.blank is not None:
-            return transaction.FileChange(self.path, self.old, self.before.blank)
+            return transaction.FileUpdate(self.path, self.old, self.before.blank)
         # An emptied file that is a link or a mount stays, so it has to stay valid.
         if not text and self.path.suffix.startswith(".json"):
             text = "{}\n"
         new = self.document.with_text(text)
-        return transaction.FileChange(self.path, self.old, new, delete=not self.new)
+        return transaction.FileUpdate(self.path, self.old, new, delete=not self.new)
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from lore_hooks.util.errors import LoreError, explain
 
 
 @dataclass(frozen=True)
-class FileChange:
+class FileUpdate:
     path: Path
     # None if there is no such file yet.
     old: bytes | None
@@ -21,7 +21,7 @@ class FileChange:
     delete: bool = False
 
 
-def check(changes: list[FileChange]) -> None:
+def check(changes: list[FileUpdate]) -> None:
     """Refuse what is sure to fail, before any file is touched."""
     for change in changes:
         if not _is_writable(Path(os.path.realpath(change.path))):
@@ -37,7 +37,7 @@ def _is_writable(path: Path) -> bool:
     return folder.is_dir() and os.access(folder, os.W_OK)
 
 
-def apply(changes: list[FileChange]) -> None:
+def apply(changes: list[FileUpdate]) -> None:
     check(changes)
     new_folders = _missing_folders(changes)
     done = []
@@ -53,7 +53,7 @@ def apply(changes: list[FileChange]) -> None:
             raise LoreError(f"interrupted. {_roll_back(done, new_folders)}") from None
 
 
-def _missing_folders(changes: list[FileChange]) -> list[Path]:
+def _missing_folders(changes: list[FileUpdate]) -> list[Path]:
     """The innermost first."""
     folders: set[Path] = set()
     for change in changes:
@@ -82,7 +82,7 @@ def delete(path: Path) -> bool:
     return True
 
 
-def _write(change: FileChange) -> bool:
+def _write(change: FileUpdate) -> bool:
     """Returns False, with nothing changed, if someone else has changed the file."""
     if change.delete and not change.path.is_symlink():
         if _read(change.path) != change.old:
@@ -93,7 +93,7 @@ def _write(change: FileChange) -> bool:
 
 
 def _roll_back(
-    done: list[tuple[FileChange, os.stat_result | None]], new_folders: list[Path]
+    done: list[tuple[FileUpdate, os.stat_result | None]], new_folders: list[Path]
 ) -> str:
     """Put the files back, and say how that went."""
     left = []
@@ -110,7 +110,7 @@ def _roll_back(
     return "No file was changed."
 
 
-def _put_back(change: FileChange, status: os.stat_result | None) -> None:
+def _put_back(change: FileUpdate, status: os.stat_result | None) -> None:
     now = _read(change.path)
     if now == change.old:
         return

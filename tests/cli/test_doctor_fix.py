@@ -9,7 +9,7 @@ from terminal import lore_in_terminal
 
 from lore_hooks.cli import doctor_command
 from lore_hooks.doctor import fixes
-from lore_hooks.installers.transaction import FileChange
+from lore_hooks.installers.transaction import FileUpdate
 from lore_hooks.project import open_project
 from lore_hooks.util.errors import LoreError
 
@@ -54,7 +54,7 @@ def test_it_asks_once(store, answer, status):
 def test_a_file_that_changed_after_it_was_shown_is_refused(repo, store):
     path = write_memory(store, "a")
     other = write_memory(store, "b")
-    changes = [FileChange(one, one.read_bytes(), b"mended") for one in (path, other)]
+    changes = [FileUpdate(one, one.read_bytes(), b"mended") for one in (path, other)]
     write(path, "newer")
     with pytest.raises(LoreError, match=r"a\.md was changed meanwhile"):
         doctor_command._apply_fixes(open_project(repo), changes)

@@ -13,7 +13,7 @@ from helpers import (
 
 from lore_hooks.agents import shared
 from lore_hooks.cli import doctor_command
-from lore_hooks.installers.transaction import FileChange
+from lore_hooks.installers.transaction import FileUpdate
 from lore_hooks.project import open_project
 from lore_hooks.sync import exchange
 from lore_hooks.sync.merging import Merged
@@ -70,7 +70,7 @@ def test_a_new_pointer_is_appended_to_the_file_that_an_agent_has_open(store):
 def fix_index():
     project = open_project()
     path = shared.store(project).folder / "MEMORY.md"
-    doctor_command._apply_fixes(project, [FileChange(path, path.read_bytes(), b"first\n")])
+    doctor_command._apply_fixes(project, [FileUpdate(path, path.read_bytes(), b"first\n")])
 
 
 def restore_index():
