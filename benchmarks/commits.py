@@ -52,5 +52,7 @@ def prepare(name: str, clones: dict[str, Path], folder: Path) -> list[Commit]:
         message_file = repository / ".git/COMMIT_EDITMSG"
         message_file.write_bytes(git(repository, "log", "-1", "--format=%B", label["commit"]))
         change = git_changes.staged(open_project(repository).layout)
-        found.append(Commit(label, repository, store, change, commit.read(str(message_file))))
+        found.append(
+            Commit(label, repository, store, change, commit.read_message(str(message_file)))
+        )
     return found

@@ -32,7 +32,7 @@ class Machine:
     def sync(self, **choices):
         """In this process, which is quicker."""
         with self.opened() as project:
-            remote = destination.of(project)
+            remote = destination.configured_remote(project)
             with remote.locked():
                 remote.fetch()
                 return exchange.sync(project, remote, exchange.Choices(**choices))

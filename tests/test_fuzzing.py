@@ -68,15 +68,18 @@ READERS = {
     "serena": (serena.location_in, str),
     "markdown": (lambda source: list(markdown.render_lines(source, 2)), list),
     "cue rows": (lambda source: list(rows.find_rows(source, str)), list),
-    "patch": (evidence.edits_patches, list),
-    "prompt": (lambda source: evidence.terms_of(evidence.said(source)), list),
+    "patch": (evidence.parse_patch, list),
+    "prompt": (lambda source: evidence.prompt_terms(evidence.user_text(source)), list),
     "prose paths": (lambda source: evidence.paths_in_prose(source, "/nowhere"), list),
-    "command": (lambda source: evidence.touched("shell", {"command": source}, "/nowhere"), tuple),
+    "command": (
+        lambda source: evidence.parse_tool_call("shell", {"command": source}, "/nowhere"),
+        tuple,
+    ),
     "paths": (lambda source: frontmatter.read(source.split("\n")), tuple),
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
     "remote": (lambda source: remotes.address(source) or "", str),
-    "memory name": (remote.is_note_name, bool),
+    "memory name": (remote.is_portable_name, bool),
     "remote json": (lambda source: remote.from_json(source.encode(), "x"), dict, LoreError),
     "time": (times.start, int | float, LoreError),
     "frontmatter fix": (
@@ -134,11 +137,11 @@ stores = st.dictionaries(
 @seeded
 @given(stores, stores, stores)
 def test_any_stores_merge_and_a_first_sync_deletes_no_memory(base, ours, theirs):
-    assert merging.stores(base, ours, base, []).files == ours
-    assert (ours | theirs).keys() - {"MEMORY.md"} <= merging.stores(
+    assert merging.merge_stores(base, ours, base, []).files == ours
+    assert (ours | theirs).keys() - {"MEMORY.md"} <= merging.merge_stores(
         {}, ours, theirs, []
     ).files.keys()
-    assert set(merging.stores(base, ours, theirs, []).copies) <= {"a.md"}
+    assert set(merging.merge_stores(base, ours, theirs, []).copies) <= {"a.md"}
 
 
 ODD_VALUES = [

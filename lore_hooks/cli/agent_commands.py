@@ -94,7 +94,7 @@ def _run_session_hook(agent: str, path: str | None, *, writable: bool) -> None:
     with _reporting_errors(), deadline.Watchdog(MAX_SECONDS), deadline.armed(MAX_SECONDS):
         event = _read_event()
         with _reporting_errors():
-            sessions.notice(agent, event)
+            sessions.handle_start(agent, event)
         _print_hook_answer(agent, event, path, writable)
 
 
@@ -137,7 +137,7 @@ def _print_hook_answer(agent: str, event: dict[str, Any], path: str | None, writ
     dialect = COMMON_DIALECT
     if agent in agents.BY_NAME:
         dialect = agents.BY_NAME[agent].dialect
-    folder = path or sessions.folder(agent) or event.get(dialect.folder_key)
+    folder = path or sessions.start_folder(agent) or event.get(dialect.folder_key)
     if not isinstance(folder, str):
         folder = ""
     project = open_project(folder or None, outbound=True, in_hook=True)

@@ -196,7 +196,7 @@ def sync_command(
         raise click.UsageError("--name takes a name for one project")
     choices = Choices(name, dry_run, force, restore)
     project = options.load_project(path)
-    remote = destination.of(project)
+    remote = destination.configured_remote(project)
     # The history is recorded even if the remote turns out to be unreachable.
     recall.refresh(project)
     if not for_all:
@@ -222,7 +222,7 @@ def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
 
 def _sync_all(here: Project, remote: Remote, choices: Choices) -> bool:
     with progress.spinner("Looking for the projects"):
-        roots, unmatched = destination.roots(here, remote)
+        roots, unmatched = destination.project_roots(here, remote)
     is_complete = True
     for root in roots:
         output.print_styled([output.style(root, bold=True)])
@@ -268,7 +268,7 @@ def _sync_lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
 def init(url: str, path: str | None) -> None:
     """Name your private git repository for memories, once on each machine."""
     project = options.load_project(path)
-    remote = Remote(destination.spelled(url))
+    remote = Remote(destination.normalize_url(url))
     destination.refuse_own_address(project, remote.url)
     with remote.locked():
         remote.fetch()
@@ -285,7 +285,7 @@ def init(url: str, path: str | None) -> None:
 def status(path: str | None) -> None:
     """Say when this project was last synced, and what is waiting."""
     project = options.load_project(path)
-    remote = destination.of(project)
+    remote = destination.configured_remote(project)
     last = last_sync.read(project.id)
     when = "never"
     if last and last.time:

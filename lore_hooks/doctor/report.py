@@ -204,6 +204,6 @@ def _reinstall_fixes_hooks(project: Project, statuses: list[hook_status.HookStat
         if git_hooks.is_left_to_lefthook(hook) or git_hooks.has_stranded_hook(hook):
             return False
         # Its lines are in a file that only a framework, which is gone, would run.
-        if os.path.exists(f"{hook}{script.LEGACY}") and not script.framework(str(hook)):
+        if os.path.exists(f"{hook}{script.LEGACY_SUFFIX}") and not script.framework(str(hook)):
             return False
     return True

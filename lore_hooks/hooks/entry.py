@@ -24,7 +24,7 @@ def _run(stage: str, argv: list[str] | None) -> int:
     except Exception as error:
         from lore_hooks.hooks.git import display
 
-        display.complain(error)
+        display.print_error(error)
     return 0
 
 

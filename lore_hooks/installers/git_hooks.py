@@ -23,7 +23,7 @@ _HEADERS = (_POSIX_HEADER, _WINDOWS_HEADER)
 # A hook that was set aside runs through a link in this folder beside `hooks`, so that it still
 # sees its own name and its neighbours in $0.
 _LINKS_FOLDER = "hooks.before-lore"
-_NAME = f'$(basename "$0" {script.LEGACY})'
+_NAME = f'$(basename "$0" {script.LEGACY_SUFFIX})'
 _RUN_OLD = '[ ! -x "$old" ] || exec "$old" "$@"'
 _LINK_CHAIN = f'old="${{0%/*}}/../{_LINKS_FOLDER}/{_NAME}"; {_RUN_OLD}'
 # Making a link takes a privilege on Windows, so there the hook runs under its new name.
@@ -129,7 +129,7 @@ def is_shared(layout: Layout, folder: Path) -> bool:
 
 def hook_files(folder: Path, stage: str) -> list[Path]:
     """Where lore's line may be."""
-    found = [folder / stage, folder / (stage + script.LEGACY)]
+    found = [folder / stage, folder / (stage + script.LEGACY_SUFFIX)]
     if folder.name == "_":
         # Husky's hooks in `.husky/_` run the user's files in `.husky`.
         found.insert(0, folder.parent / stage)
@@ -191,7 +191,7 @@ def install(layout: Layout) -> list[str]:
                 continue
             # The frameworks overwrite their own file, and keep the one beside it.
             if script.framework(str(path)):
-                path = Path(f"{path}{script.LEGACY}")
+                path = Path(f"{path}{script.LEGACY_SUFFIX}")
             outcome = _install_file(path, programs.script_path(f"lore-{stage}"))
             report.append(f"{stage}: {outcome} {path}")
     footprint.set_has_hooks(layout.common_dir or "", True)
@@ -214,7 +214,7 @@ def _shared_folder_instructions(folder: Path) -> list[str]:
         report.append(
             f"Add this line at the top of {hook_files(folder, stage)[0]}, below any #! line:"
         )
-        report.append("    " + script.portable_line(f"lore-{stage}"))
+        report.append("    " + script.portable_hook_line(f"lore-{stage}"))
     return [
         *report,
         "A new file must be executable and start with #!/bin/sh.",
@@ -228,7 +228,9 @@ def _aside_path(path: Path) -> Path:
 
 def _install_file(path: Path, program: str) -> str:
     def block(*lines: str) -> bytes:
-        return os.fsencode("\n".join([script.BEGIN, script.line(program), *lines, script.END, ""]))
+        return os.fsencode(
+            "\n".join([script.BEGIN, script.hook_line(program), *lines, script.END, ""])
+        )
 
     old = b""
     if path.is_file() and not path.is_symlink():

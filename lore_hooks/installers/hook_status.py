@@ -133,7 +133,7 @@ def _plain_hook_problem(path: Path, active: Path, stage: str) -> str | None:
     program = script.program_in(str(path)) or ""
     if path not in git_hooks.hook_files(active, stage):
         return f"core.hooksPath sends git to {active}, so {path} never runs"
-    if path.suffix == script.LEGACY and not script.framework(str(hook)):
+    if path.suffix == script.LEGACY_SUFFIX and not script.framework(str(hook)):
         return f"nothing runs {path}"
     if not path.is_symlink() and git_hooks.is_broken(files.read(path, files.ANY_SIZE)):
         return f"{path} is not a shell script, so lore's lines break it"

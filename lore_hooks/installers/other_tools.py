@@ -62,7 +62,9 @@ def lefthook_instructions(layout: Layout, hooks: Path, stages: Sequence[str]) ->
         f"Add {how} to {config}, and run `lefthook install`:",
     ]
     for stage in missing:
-        command = script.portable_line(f"lore-{stage}").replace('"$@"', _LEFTHOOK_ARGUMENTS[stage])
+        command = script.portable_hook_line(f"lore-{stage}").replace(
+            '"$@"', _LEFTHOOK_ARGUMENTS[stage]
+        )
         lines += [f"    {stage}:", "      commands:", "        lore:", f"          run: {command}"]
     return [
         *lines,

@@ -270,9 +270,11 @@ def problems(layout: Layout, runner: Runner) -> list[str]:
             "it will fail on a branch without a config. Run `lore hooks install --via pre-commit`."
         )
     if hook:
-        other = script.framework(f"{hook}{script.LEGACY}")
+        other = script.framework(f"{hook}{script.LEGACY_SUFFIX}")
         if other:
-            found.append(f"{hook}{script.LEGACY} is {other}'s hook, and fails there. Delete it.")
+            found.append(
+                f"{hook}{script.LEGACY_SUFFIX} is {other}'s hook, and fails there. Delete it."
+            )
     if _is_unstaged(layout):
         found.append(f"pre-commit fails while {CONFIG_FILE} is unstaged. Stage that file.")
     return found

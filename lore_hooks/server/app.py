@@ -59,14 +59,14 @@ def build(*, allow_write: bool) -> MCPServer:
     server = Server()
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in read_tools.TOOLS:
-        _add(server, tool, read_only)
+        _add_tool(server, tool, read_only)
     if allow_write:
         writes = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
-        _add(server, memory_write, writes)
+        _add_tool(server, memory_write, writes)
     return server
 
 
-def _add(server: Server, tool: Callable[..., str], annotations: ToolAnnotations) -> None:
+def _add_tool(server: Server, tool: Callable[..., str], annotations: ToolAnnotations) -> None:
     @wraps(tool)
     def guarded(**arguments: Any) -> str:
         try:

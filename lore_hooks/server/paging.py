@@ -16,11 +16,15 @@ Json = dict[str, object]
 
 MAX_WARNINGS = 5
 MAX_FOLDERS = 3
-_ADVICE = "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
+_OMITTED_ADVICE = (
+    "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
+)
 
 
-_MORE = "For more, pass next_offset as offset. memory_list shows all the names in fewer calls."
-_CUT = (
+_MORE_ADVICE = (
+    "For more, pass next_offset as offset. memory_list shows all the names in fewer calls."
+)
+_CUT_ADVICE = (
     "For the rest of this memory, call memory_read with content_next_offset as offset. "
     "For more memories, pass next_offset as offset here."
 )
@@ -35,26 +39,26 @@ class Row(NamedTuple):
         return self.memory.record() | self.extras()
 
 
-def size(value: object) -> int:
+def json_size(value: object) -> int:
     return len(text.to_json(value).encode())
 
 
 def _clip(value: str, limit: int) -> str:
     """Clip to a number of bytes of JSON."""
     length = min(len(value), limit)
-    while size(text.clip(value, length)) > limit and length > 1:
+    while json_size(text.clip(value, length)) > limit and length > 1:
         length = length * 3 // 4
     return text.clip(value, length)
 
 
-def budget(project: Project) -> int:
+def max_bytes(project: Project) -> int:
     return int(project.settings.mcp_max_bytes)
 
 
 def with_warnings(project: Project, result: Json) -> Json:
     if not project.warnings:
         return result
-    limit = budget(project) // 20
+    limit = max_bytes(project) // 20
     number = min(MAX_WARNINGS, len(project.warnings))
     shown = [_clip(one, limit) for one in project.warnings[:number]]
     left = len(project.warnings) - number
@@ -63,9 +67,9 @@ def with_warnings(project: Project, result: Json) -> Json:
     return result | {"warnings": shown}
 
 
-def clip_fields(project: Project, record: Json) -> Json:
+def _clip_fields(project: Project, record: Json) -> Json:
     """One overlong name or description must not take the whole page."""
-    limit = budget(project) // 10
+    limit = max_bytes(project) // 10
     clipped = dict(record)
     for key in ("name", "description", "memory_type", "branch", "snippet", "reason"):
         value = record.get(key)
@@ -74,19 +78,19 @@ def clip_fields(project: Project, record: Json) -> Json:
     return clipped
 
 
-def record_without_body(project: Project, row: Row) -> Json:
+def _record_without_body(project: Project, row: Row) -> Json:
     record = row.memory.record()
     keys = ("id", "name", "memory_type", "description", "branch")
-    return clip_fields(project, {key: record[key] for key in keys} | row.extras())
+    return _clip_fields(project, {key: record[key] for key in keys} | row.extras())
 
 
-def next_offset(end: int, total: int) -> Json:
+def _next_offset(end: int, total: int) -> Json:
     if end < total:
         return {"next_offset": end}
     return {}
 
 
-def heading(
+def _heading(
     project: Project,
     total: int,
     offset: int,
@@ -100,7 +104,7 @@ def heading(
     if query is not None:
         if project.masked:
             query = masking.mask(query)
-        head["query"] = _clip(query, budget(project) // 10)
+        head["query"] = _clip(query, max_bytes(project) // 10)
     if not total:
         head["looked_in"] = _looked_in(project)
     if used is not None:
@@ -112,7 +116,7 @@ def _looked_in(project: Project) -> list[str]:
     folders = [str(store.folder) for store in agents.find_stores(project)[:MAX_FOLDERS]]
     if project.masked:
         folders = [masking.mask(folder) for folder in folders]
-    return [_clip(folder, budget(project) // 10) for folder in folders]
+    return [_clip(folder, max_bytes(project) // 10) for folder in folders]
 
 
 def page(
@@ -130,15 +134,15 @@ def page(
 
     The bodies of the first `best` rows come before any further row.
     """
-    head = heading(project, total, offset, query, used)
-    if bodies and sum(len(row.memory.content) for row in rows) < budget(project):
+    head = _heading(project, total, offset, query, used)
+    if bodies and sum(len(row.memory.content) for row in rows) < max_bytes(project):
         whole = head | {"memories": [row.full_record() for row in rows]}
-        whole |= next_offset(offset + len(rows), total)
-        if size(whole) <= budget(project):
+        whole |= _next_offset(offset + len(rows), total)
+        if json_size(whole) <= max_bytes(project):
             return text.to_json(whole)
 
-    head["note"] = _ADVICE
-    room = budget(project) - size(head | {"memories": [], "next_offset": total})
+    head["note"] = _OMITTED_ADVICE
+    room = max_bytes(project) - json_size(head | {"memories": [], "next_offset": total})
     records: list[Json] = []
 
     def add_body(position: int) -> None:
@@ -147,16 +151,16 @@ def page(
         if not bodies or "content" in records[position] or len(row.memory.content) >= room:
             return
         record = row.full_record()
-        growth = size(record) - size(records[position])
+        growth = json_size(record) - json_size(records[position])
         if growth <= room:
             records[position] = record
             room -= growth
 
     for position, row in enumerate(rows):
-        record = record_without_body(project, row)
+        record = _record_without_body(project, row)
         if bodies:
             record["content_omitted"] = True
-        needed = size(record) + 1
+        needed = json_size(record) + 1
         if records and needed > room:
             break
         records.append(record)
@@ -165,7 +169,7 @@ def page(
             add_body(position)
     for position in range(len(records)):
         add_body(position)
-    more = next_offset(offset + len(records), total)
+    more = _next_offset(offset + len(records), total)
     return text.to_json(head | {"memories": records} | more)
 
 
@@ -182,18 +186,18 @@ def longest_prefix(content: str, fits: Callable[[str], bool]) -> str:
     return content[:low]
 
 
-def one_memory(project: Project, memory: Memory, extras: Json, offset: int) -> str:
+def page_of_content(project: Project, memory: Memory, extras: Json, offset: int) -> str:
     """A memory with as much of its content, from the character `offset`, as fits."""
     length = len(memory.content)
     if offset and offset >= length:
         raise LoreError(f"offset {offset} is past the end: the content has {length} characters")
     record = with_warnings(project, memory.record() | extras | {"content": memory.content[offset:]})
-    if size(record) <= budget(project):
+    if json_size(record) <= max_bytes(project):
         return text.to_json(record)
-    record = clip_fields(project, record) | {"content_length": length, "next_offset": length}
+    record = _clip_fields(project, record) | {"content_length": length, "next_offset": length}
     part = longest_prefix(
-        memory.content[offset : offset + budget(project)],
-        lambda part: size(record | {"content": part}) <= budget(project),
+        memory.content[offset : offset + max_bytes(project)],
+        lambda part: json_size(record | {"content": part}) <= max_bytes(project),
     )
     record |= {"content": part, "next_offset": offset + len(part)}
     if record["next_offset"] == length:
@@ -201,30 +205,30 @@ def one_memory(project: Project, memory: Memory, extras: Json, offset: int) -> s
     return text.to_json(record)
 
 
-def page_whole_pages(project: Project, memories: Sequence[Memory], offset: int) -> str:
+def page_of_whole_memories(project: Project, memories: Sequence[Memory], offset: int) -> str:
     """As many memories as fit, from `offset`. There is always at least one, so paging ends."""
     total = len(memories)
-    head = heading(project, total, offset)
+    head = _heading(project, total, offset)
 
     def result(records: list[Json], note: str = "") -> Json:
-        more = next_offset(offset + len(records), total)
+        more = _next_offset(offset + len(records), total)
         if more:
-            note = note or _MORE
+            note = note or _MORE_ADVICE
         if note:
             return head | {"note": note, "memories": records} | more
         return head | {"memories": records}
 
     def fits(records: list[Json], note: str = "") -> bool:
-        return size(result(records, note)) <= budget(project)
+        return json_size(result(records, note)) <= max_bytes(project)
 
     # A running sum, because measuring the whole page for each memory would take quadratic time.
-    frame = head | {"note": _MORE, "memories": [], "next_offset": total}
-    room = budget(project) - size(frame)
+    frame = head | {"note": _MORE_ADVICE, "memories": [], "next_offset": total}
+    room = max_bytes(project) - json_size(frame)
     remaining = sorted(memories, key=_order)[offset:]
     records: list[Json] = []
     for memory in remaining:
         record = memory.record()
-        room -= size(record) + 1
+        room -= json_size(record) + 1
         if room < 0:
             break
         records.append(record)
@@ -233,19 +237,19 @@ def page_whole_pages(project: Project, memories: Sequence[Memory], offset: int) 
 
     # The first memory is too large even for a page of its own.
     memory = remaining[0]
-    record = clip_fields(project, memory.record())
+    record = _clip_fields(project, memory.record())
     if fits([record]):
         return text.to_json(result([record]))
-    if not fits([_start(record, memory, memory.content[:1])], _CUT):
+    if not fits([_with_partial_content(record, memory, memory.content[:1])], _CUT_ADVICE):
         # Long paths can fill a small page by themselves.
-        record = record_without_body(project, Row(memory))
+        record = _record_without_body(project, Row(memory))
         if fits([record | {"content": memory.content}]):
             return text.to_json(result([record | {"content": memory.content}]))
     part = longest_prefix(
-        memory.content[: budget(project)],
-        lambda part: fits([_start(record, memory, part)], _CUT),
+        memory.content[: max_bytes(project)],
+        lambda part: fits([_with_partial_content(record, memory, part)], _CUT_ADVICE),
     )
-    return text.to_json(result([_start(record, memory, part)], _CUT))
+    return text.to_json(result([_with_partial_content(record, memory, part)], _CUT_ADVICE))
 
 
 def _order(memory: Memory) -> tuple[bool, bool]:
@@ -253,7 +257,7 @@ def _order(memory: Memory) -> tuple[bool, bool]:
     return memory.memory_type != "feedback", memory.memory_type == HISTORY
 
 
-def _start(record: Json, memory: Memory, part: str) -> Json:
+def _with_partial_content(record: Json, memory: Memory, part: str) -> Json:
     return record | {
         "content": part,
         "content_length": len(memory.content),

@@ -44,7 +44,7 @@ def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Of
     """Use when asked what has been noted about this repository, or to get an overview. Returns
     the memories that coding agents have kept, in full and in pages, the user's corrections first."""
     project = project_for(project_path, roots)
-    return paging.page_whole_pages(project, recall.memories(project), offset or 0)
+    return paging.page_of_whole_memories(project, recall.memories(project), offset or 0)
 
 
 def memory_list(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
@@ -111,16 +111,16 @@ def memory_read(
     found = memory.named(memories, name)
     links = [link.id for link in memory.links(found, memories)]
     extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
-    room = paging.budget(project) // 5
+    room = paging.max_bytes(project) // 5
     kept: list[str] = []
     for link in links:
-        if paging.size([*kept, link]) >= room:
+        if paging.json_size([*kept, link]) >= room:
             break
         kept.append(link)
     extras["links"] = kept
     if len(kept) < len(links):
         extras["links_omitted"] = len(links) - len(kept)
-    return paging.one_memory(project, found, extras, offset or 0)
+    return paging.page_of_content(project, found, extras, offset or 0)
 
 
 TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)

@@ -110,7 +110,7 @@ async def _ask_during_call(ctx: Context) -> ListRootsResult:
     return ListRootsResult.model_validate(_usable(answer))
 
 
-async def _roots(ctx: Context) -> ListRootsResult | ListRoots:
+async def _resolve_roots(ctx: Context) -> ListRootsResult | ListRoots:
     offered = ctx.client_capabilities and ctx.client_capabilities.roots is not None
     if not offered or not _may_need_roots():
         return ListRootsResult(roots=[])
@@ -123,7 +123,7 @@ async def _roots(ctx: Context) -> ListRootsResult | ListRoots:
     return ListRoots()
 
 
-Roots = Annotated[ListRootsResult, Resolve(_roots)]
+Roots = Annotated[ListRootsResult, Resolve(_resolve_roots)]
 
 
 def _client_folder(roots: ListRootsResult) -> str | None:

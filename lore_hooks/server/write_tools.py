@@ -73,10 +73,10 @@ def memory_write(
     shown = result.shown
     if project.masked:
         shown = masking.mask(shown)
-    if paging.size(record | {key: shown}) > paging.budget(project):
+    if paging.json_size(record | {key: shown}) > paging.max_bytes(project):
         record[f"{key}_cut"] = True
         shown = paging.longest_prefix(
-            shown, lambda part: paging.size(record | {key: part}) <= paging.budget(project)
+            shown, lambda part: paging.json_size(record | {key: part}) <= paging.max_bytes(project)
         )
     return text.to_json(record | {key: shown})
 

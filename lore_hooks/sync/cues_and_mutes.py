@@ -27,15 +27,15 @@ class Table(NamedTuple):
     put: Callable[[Project, str, Any], None]
 
 
-class Held(NamedTuple):
+class _RemoteEntries(NamedTuple):
     entries: Entries
     # Those that cannot be taken, as they stand. A slip of the hand is not a deletion.
     skipped: Entries
 
 
-def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -> Held:
+def _read_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -> _RemoteEntries:
     values = sync_remote.from_json(remote.small_file(tree, path), f"{path} in {remote.url}")
-    held = Held({}, {})
+    held = _RemoteEntries({}, {})
     for key, entry in values.items():
         if not _is_key(key) or entry is None or entry is False:
             continue
@@ -48,10 +48,10 @@ def on_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table) -
 
 
 def _is_key(key: str) -> bool:
-    return sync_remote.is_note_name(f"{key}.md") and not masking.find(key)
+    return sync_remote.is_portable_name(f"{key}.md") and not masking.find(key)
 
 
-def _own(entries: Entries) -> Entries:
+def _shared_entries(entries: Entries) -> Entries:
     found = {}
     for memory_id, entry in entries.items():
         key = memory_id.removeprefix(shared.PREFIX)
@@ -61,7 +61,9 @@ def _own(entries: Entries) -> Entries:
 
 
 def _read_cues(project: Project) -> Entries:
-    return _own({memory_id: one._asdict() for memory_id, one in cues.read(project.id).items()})
+    return _shared_entries(
+        {memory_id: one._asdict() for memory_id, one in cues.read(project.id).items()}
+    )
 
 
 def _clean_cues(entry: Any) -> Entries | None:
@@ -84,7 +86,7 @@ def _put_cues(project: Project, key: str, entry: Entries | None) -> None:
 
 
 def _read_mutes(project: Project) -> Entries:
-    return _own(dict.fromkeys(marks.read_mutes(project.id), True))
+    return _shared_entries(dict.fromkeys(marks.read_mutes(project.id), True))
 
 
 def _clean_mute(entry: Any) -> bool | None:
@@ -98,9 +100,11 @@ def _put_mute(project: Project, key: str, entry: bool | None) -> None:
         marks.remove(project.id, shared.PREFIX + key)
 
 
-_CUES = f"an object with a scope ({', '.join(cues.SCOPES)}) and lists of paths, words and tasks"
+_CUES_SHAPE = (
+    f"an object with a scope ({', '.join(cues.SCOPES)}) and lists of paths, words and tasks"
+)
 TABLES = (
-    Table(sync_remote.CUES_FILE, _CUES, cues.problem, _read_cues, _clean_cues, _put_cues),
+    Table(sync_remote.CUES_FILE, _CUES_SHAPE, cues.problem, _read_cues, _clean_cues, _put_cues),
     Table(
         sync_remote.MUTES_FILE,
         "true or false",

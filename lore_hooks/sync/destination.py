@@ -18,12 +18,12 @@ from lore_hooks.util import dirs
 from lore_hooks.util.errors import LoreError
 
 SETTING = "sync.url"
-_OWN = (
+_IS_OWN_REPOSITORY = (
     "is this project's own repository, and no memory may reach that. Make a private one for them."
 )
 
 
-def spelled(url: str) -> str:
+def normalize_url(url: str) -> str:
     """As it is kept in the settings."""
     if not url.strip() or not url.isprintable():
         raise LoreError("that is neither a URL nor a path")
@@ -34,7 +34,7 @@ def spelled(url: str) -> str:
     return os.path.abspath(os.path.expanduser(url))
 
 
-def of(project: Project) -> Remote:
+def configured_remote(project: Project) -> Remote:
     if not project.settings.sync_url:
         raise LoreError("there is no repository to sync with. Run `lore sync init URL` first.")
     return Remote(project.settings.sync_url)
@@ -48,13 +48,13 @@ def refuse_own_address(project: Project, url: str) -> None:
     taken = {own}.union(*(_addresses(project, one) for one in remotes.urls(project.layout)))
     for address in _addresses(project, url):
         if address in taken or (dirs.inside(address, own) and not dirs.inside(dirs.home(), own)):
-            raise LoreError(f"{url} {_OWN}")
+            raise LoreError(f"{url} {_IS_OWN_REPOSITORY}")
 
 
 def _addresses(project: Project, url: str) -> set[str]:
     urls = {url}
     with suppress(git.GitError):
-        urls.add(git.expanded(project.top, url))
+        urls.add(git.expand_url(project.top, url))
     return {remotes.spelled_alike(one, project.layout.root) for one in urls}
 
 
@@ -63,12 +63,12 @@ def refuse_own_commits(project: Project, remote: Remote) -> None:
     # In a shallow clone, this is the oldest commit that the clone has.
     commit = identity.oldest_commit(project)
     if commit and remote.has(commit):
-        raise LoreError(f"{remote.url} {_OWN}")
+        raise LoreError(f"{remote.url} {_IS_OWN_REPOSITORY}")
 
 
-def roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
+def project_roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
     """Those synced before or held by the remote, and the remote's folders that none of them has."""
-    known = identity.held(remote)
+    known = identity.remote_projects(remote)
     candidates = [here.layout.root, *all_projects.roots(here)]
     candidates += [project.root for project in projects.read()]
     folders = {}
@@ -79,7 +79,7 @@ def roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
             if last:
                 folders[project.layout.root] = last.folder
                 continue
-            folder = identity.find(identity.of(project), known)
+            folder = identity.find_folder(identity.identify(project), known)
             if folder:
                 folders[project.layout.root] = folder
     return list(folders), sorted(known.keys() - folders.values())

@@ -85,16 +85,16 @@ class _Attempt:
         self._has_merged_tuning = False
         self._store = shared.writable_store(project)
         destination.refuse_own_commits(project, remote)
-        own = identity.of(project)
-        known = identity.held(remote)
+        own = identity.identify(project)
+        known = identity.remote_projects(remote)
         last = self._previous = last_sync.read(project.id)
         if last and not choices.name:
             identity.refuse_other_repository(project, self._store.folder, own, known, last)
-        folder = identity.choose(own, known, last, choices.name)
+        folder = identity.choose_folder(own, known, last, choices.name)
         self._folder, self._identity, self._held_as = folder
         told = list(last.told) if last else []
         # Whoever names a folder has already chosen between it and the others.
-        told = identity.tell_of_lookalikes(project, folder, known, told, quietly=bool(choices.name))
+        told = identity.warn_of_lookalikes(project, folder, known, told, quietly=bool(choices.name))
         self._last = LastSync(
             remote.url, folder.name, str(self._store.folder), folder.identity.name
         )
@@ -113,15 +113,15 @@ class _Attempt:
         project = self._project
         base_tree = self._base_tree()
         ours, theirs, merged, skipped = self._merge(base_tree)
-        held = metadata.OnRemote(project, self._remote, self._folder)
-        own_stamps = metadata.here(project, self._store, ours)
+        held = metadata.RemoteMetadata(project, self._remote, self._folder)
+        own_stamps = metadata.local_stamps(project, self._store, ours)
         their_stamps = held.stamps(theirs)
-        stamps = metadata.merge(merged, ours, theirs, own_stamps, their_stamps)
+        stamps = metadata.merge_stamps(merged, ours, theirs, own_stamps, their_stamps)
 
         left = set()
         if not self._choices.dry_run:
-            metadata.keep_branches(project, self._store, stamps, own_stamps)
-            failures = apply(project, self._store, ours, merged, metadata.dates(stamps))
+            metadata.record_branches(project, self._store, stamps, own_stamps)
+            failures = write_merged(project, self._store, ours, merged, metadata.file_times(stamps))
             left = set(failures)
             for name, error in failures.items():
                 if not isinstance(error, ChangedMeanwhile):
@@ -150,12 +150,12 @@ class _Attempt:
     def _merge(self, base_tree: dict[str, Entry]) -> tuple[Files, Files, merging.Merged, set[str]]:
         """Return our files, the remote's, their merge, and the names that are left out of all."""
         warn = self._project.warn
-        base = sides.on_remote(self._remote, base_tree, self._folder, lambda warning: None).files
-        theirs, skipped = sides.on_remote(self._remote, self._remote.tree, self._folder, warn)
-        ours, unread = sides.here(self._store, base.keys() | theirs.keys(), warn)
+        base = sides.read_remote(self._remote, base_tree, self._folder, lambda warning: None).files
+        theirs, skipped = sides.read_remote(self._remote, self._remote.tree, self._folder, warn)
+        ours, unread = sides.read_local(self._store, base.keys() | theirs.keys(), warn)
         skipped |= unread | self._out.blocked.keys()
         for name, twin in sides.case_twins(self._store, ours, set(theirs)).items():
-            if {name, twin} <= merging.simply(base, ours, theirs).keys():
+            if {name, twin} <= merging.merge_dicts(base, ours, theirs).keys():
                 warn(f"did not sync {name!r}: this disk cannot hold it beside {twin!r}")
                 skipped.add(name)
         for side in (base, ours, theirs):
@@ -163,16 +163,18 @@ class _Attempt:
                 side.pop(name, None)
         restored = []
         if self._choices.restore:
-            restored = sides.undo(base, ours, theirs)
+            restored = sides.prepare_restore(base, ours, theirs)
         elif not self._choices.force:
-            sides.refuse(self._store.folder, base, ours, theirs)
-        merged = merging.stores(base, ours, theirs, restored, pointers.index_files(self._store))
+            sides.refuse_mass_deletion(self._store.folder, base, ours, theirs)
+        merged = merging.merge_stores(
+            base, ours, theirs, restored, pointers.index_files(self._store)
+        )
         if INDEX_FILE in skipped:
             merged.files.pop(INDEX_FILE, None)
         return ours, theirs, merged, skipped
 
     def _path(self, name: str) -> str:
-        return remote.path(self._folder, remote.NOTES, name)
+        return remote.project_path(self._folder, remote.MEMORY_FOLDER, name)
 
     def _base_tree(self) -> dict[str, Entry]:
         tree = self._remote.tree_of(self._last.commit)
@@ -186,7 +188,9 @@ class _Attempt:
         """The store now builds on the remote's tip, but for the files that are `behind`."""
         paths = [self._path(name) for name in behind]
         if not self._has_merged_tuning:
-            paths += [remote.path(self._folder, table.file) for table in cues_and_mutes.TABLES]
+            paths += [
+                remote.project_path(self._folder, table.file) for table in cues_and_mutes.TABLES
+            ]
         older = {path: base_tree.get(path) for path in paths}
         last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
         last_sync.mark(self._project.layout, self._last)
@@ -218,9 +222,11 @@ class _Attempt:
             self._project.warn(f"cues and mutes were not synced: {next(filter(None, problems))}")
             return outgoing
         for table in cues_and_mutes.TABLES:
-            path = remote.path(self._folder, table.file)
-            theirs, skipped = cues_and_mutes.on_remote(self._remote, self._remote.tree, path, table)
-            base = cues_and_mutes.on_remote(self._remote, base_tree, path, table).entries
+            path = remote.project_path(self._folder, table.file)
+            theirs, skipped = cues_and_mutes._read_remote(
+                self._remote, self._remote.tree, path, table
+            )
+            base = cues_and_mutes._read_remote(self._remote, base_tree, path, table).entries
             ours = table.read(self._project)
             record = table.file.removesuffix(".json")
             if self._previous and not last_sync.is_same_file(
@@ -233,7 +239,7 @@ class _Attempt:
                     f"left {key!r} in {path} on the remote: it must be {table.expected}"
                 )
                 ours.pop(key, None)
-            merged = merging.simply(base, ours, theirs)
+            merged = merging.merge_dicts(base, ours, theirs)
             if merged != ours:
                 self._out.received[table.file] = "changed"
             for key in _changes(ours, merged):
@@ -255,7 +261,7 @@ class _Attempt:
             files[remote.MARKER] = remote.to_json({"version": remote.VERSION})
         held = self._held_as
         if not held or (self._identity.remote and not held.remote and not held.name):
-            path = remote.path(self._folder, remote.PROJECT_FILE)
+            path = remote.project_path(self._folder, remote.PROJECT_FILE)
             files[path] = remote.to_json(self._identity.to_json())
         return files
 
@@ -277,7 +283,7 @@ def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, 
     return found
 
 
-def apply(
+def write_merged(
     project: Project, store: Store, old: Files, merged: Merged, dates: Mapping[str, float]
 ) -> dict[str, Exception]:
     """Return the files that are left unwritten, each with the reason."""

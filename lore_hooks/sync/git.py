@@ -52,10 +52,10 @@ def run(
     return done.stdout
 
 
-def line(folder: Path, *arguments: str) -> str:
+def run_text(folder: Path, *arguments: str) -> str:
     return os.fsdecode(run(folder, *arguments)).strip()
 
 
-def expanded(folder: Path, url: str) -> str:
+def expand_url(folder: Path, url: str) -> str:
     """Return the URL after the user's `insteadOf` rules. It does not use the network."""
-    return line(folder, "ls-remote", "--get-url", "--", url)
+    return run_text(folder, "ls-remote", "--get-url", "--", url)

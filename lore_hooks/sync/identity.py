@@ -44,7 +44,9 @@ class Identity(NamedTuple):
         return values
 
     def shares_address(self, other: "Identity") -> bool:
-        own, others = ({_plain(one) for one in (x.remote, x.alias) if one} for x in (self, other))
+        own, others = (
+            {_normalize_address(one) for one in (x.remote, x.alias) if one} for x in (self, other)
+        )
         return bool(own & others)
 
     def shares_first_commit(self, other: "Identity") -> bool:
@@ -70,7 +72,7 @@ def _has_full_host(address: str) -> bool:
     return "." in address.partition("/")[0]
 
 
-def _plain(address: str) -> str:
+def _normalize_address(address: str) -> str:
     """Return the address without the differences in spelling that hosts ignore."""
     host, *parts = unquote(address).lower().split("/")
     host = re.sub(r"^(www|ssh|altssh)\.", "", host).removesuffix(".")
@@ -81,12 +83,12 @@ def _title(key: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", key.rpartition("/")[2].lower()).strip("-")
 
 
-def of(project: Project) -> Identity:
+def identify(project: Project) -> Identity:
     if not project.layout.common_dir:
         return Identity()
     urls = remotes.urls(project.layout)[:1]
     with suppress(git.GitError):
-        urls += [git.expanded(project.top, url) for url in urls]
+        urls += [git.expand_url(project.top, url) for url in urls]
     # Some hosts take a token as part of the path.
     addresses = [masking.mask(one) for one in dict.fromkeys(map(remotes.address, urls)) if one]
     addresses.sort(key=lambda address: not _has_full_host(address))
@@ -97,7 +99,7 @@ def of(project: Project) -> Identity:
 def _first_commit(project: Project) -> str | None:
     with suppress(git.GitError):
         # A shallow clone does not have it.
-        if git.line(project.top, "rev-parse", "--is-shallow-repository") != "true":
+        if git.run_text(project.top, "rev-parse", "--is-shallow-repository") != "true":
             return oldest_commit(project)
     return None
 
@@ -105,13 +107,15 @@ def _first_commit(project: Project) -> str | None:
 def oldest_commit(project: Project) -> str | None:
     if project.layout.common_dir:
         with suppress(git.GitError):
-            return git.line(project.top, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
+            return git.run_text(
+                project.top, "rev-list", "--first-parent", "--max-parents=0", "HEAD"
+            )
     return None
 
 
-def held(remote: Remote) -> dict[str, Identity]:
+def remote_projects(remote: Remote) -> dict[str, Identity]:
     """The remote's projects, by their folders."""
-    pattern = sync_remote.path(r"([a-z0-9-]+)", re.escape(sync_remote.PROJECT_FILE))
+    pattern = sync_remote.project_path(r"([a-z0-9-]+)", re.escape(sync_remote.PROJECT_FILE))
     blobs = {}
     for path, entry in remote.tree.items():
         match = re.fullmatch(pattern, path)
@@ -119,18 +123,18 @@ def held(remote: Remote) -> dict[str, Identity]:
             blobs[match[1]] = entry.blob
     found = {}
     for folder, data in zip(blobs, remote.read(list(blobs.values())), strict=True):
-        where = f"{sync_remote.path(folder, sync_remote.PROJECT_FILE)} in {remote.url}"
+        where = f"{sync_remote.project_path(folder, sync_remote.PROJECT_FILE)} in {remote.url}"
         found[folder] = Identity.from_json(sync_remote.from_json(data, where))
     return found
 
 
-def find(identity: Identity, known: dict[str, Identity]) -> str | None:
+def find_folder(identity: Identity, known: dict[str, Identity]) -> str | None:
     alike = [folder for folder in known if identity.is_same_as(known[folder])]
     exact = [folder for folder in alike if known[folder].remote == identity.remote]
     return next(iter(exact or alike), None)
 
 
-def new_folder(identity: Identity) -> str:
+def _new_folder_name(identity: Identity) -> str:
     key = identity.name or identity.remote or identity.first_commit
     if not key:
         raise LoreError(
@@ -148,12 +152,12 @@ class Folder(NamedTuple):
     held_as: Identity | None
 
 
-def choose(
+def choose_folder(
     own: Identity, known: dict[str, Identity], last: LastSync | None, name: str | None
 ) -> Folder:
     """Return the folder. `name` is a project's name or a folder's, as `--name` gave it."""
-    if name and not find(Identity(name=name), known):
-        is_own = (own.remote or own.first_commit) and name == new_folder(own)
+    if name and not find_folder(Identity(name=name), known):
+        is_own = (own.remote or own.first_commit) and name == _new_folder_name(own)
         if name in known or is_own:
             return Folder(name, own, known.get(name))
     if last and not name:
@@ -163,7 +167,7 @@ def choose(
     if last and last.folder in known and last.name == name:
         folder = last.folder
     else:
-        folder = find(identity, known) or new_folder(identity)
+        folder = find_folder(identity, known) or _new_folder_name(identity)
     return Folder(folder, identity, known.get(folder))
 
 
@@ -187,7 +191,7 @@ def refuse_other_repository(
         return
     separate = "NAME"
     if own.remote or own.first_commit:
-        separate = find(own, known) or new_folder(own)
+        separate = find_folder(own, known) or _new_folder_name(own)
     raise LoreError(
         f"a different repository was last synced at this path ({before.remote or last.folder}), "
         f"so nothing was synced. If this is the same project, run `lore sync --name {last.folder}`"
@@ -196,7 +200,7 @@ def refuse_other_repository(
     )
 
 
-def tell_of_lookalikes(
+def warn_of_lookalikes(
     project: Project, folder: Folder, known: dict[str, Identity], told: list[str], *, quietly: bool
 ) -> list[str]:
     """Warn once of each other folder that may be this project. Return all that were told of."""

@@ -207,7 +207,8 @@ def _not_made_by(others: list[_Edit], edits: list[_Edit]) -> list[_Edit]:
     return [
         edit
         for edit in edits
-        if edit.start < edit.end or not line_merge.holds(beside.get(edit.start, []), edit.blocks)
+        if edit.start < edit.end
+        or not line_merge.is_supersequence(beside.get(edit.start, []), edit.blocks)
     ]
 
 

@@ -30,7 +30,7 @@ def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
     """None if both changed the same line."""
     document = Document.of(ours)
     their_lines = Document.of(theirs).lines
-    if _meant(document.lines) == _meant(their_lines):
+    if _without_bookkeeping(document.lines) == _without_bookkeeping(their_lines):
         return theirs
     if base is None:
         return None
@@ -40,13 +40,13 @@ def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
     return document.with_text("".join(line + "\n" for line in merged))
 
 
-def _head_end(lines: list[str]) -> int:
+def _frontmatter_end(lines: list[str]) -> int:
     _, closing = frontmatter.bounds(lines) or (0, -1)
     return closing + 1
 
 
-def _meant(lines: list[str]) -> list[str]:
-    end = _head_end(lines)
+def _without_bookkeeping(lines: list[str]) -> list[str]:
+    end = _frontmatter_end(lines)
     return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
 
 
@@ -54,7 +54,7 @@ def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[str
     """Return the lines with both sides' edits, or None if the edits conflict."""
     if max(map(len, (base, ours, theirs))) > MAX_LINES:
         return None
-    head_end = _head_end(base)
+    head_end = _frontmatter_end(base)
     edits: list[_Edit] = []
     # The sort keeps theirs before ours, where both are at one place.
     for edit in sorted(_edits(base, theirs) + _edits(base, ours), key=lambda one: one[:2]):
@@ -104,12 +104,12 @@ def join_additions(theirs: Sequence[T], ours: Sequence[T]) -> Sequence[T]:
     """Return what both sides added at one place, theirs first."""
     # After a sync that was cut short, one side holds the other's already.
     for longer, shorter in ((theirs, ours), (ours, theirs)):
-        if holds(longer, shorter):
+        if is_supersequence(longer, shorter):
             return longer
     return [*theirs, *ours]
 
 
-def holds(longer: Sequence[T], shorter: Sequence[T]) -> bool:
+def is_supersequence(longer: Sequence[T], shorter: Sequence[T]) -> bool:
     """Return whether all of `shorter` occurs in `longer`, in the same order."""
     rest = iter(longer)
     return all(item in rest for item in shorter)

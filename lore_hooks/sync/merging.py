@@ -26,7 +26,9 @@ class Merged:
     revived: list[str] = field(default_factory=list)
 
 
-def simply(base: Mapping[str, T], ours: Mapping[str, T], theirs: Mapping[str, T]) -> dict[str, T]:
+def merge_dicts(
+    base: Mapping[str, T], ours: Mapping[str, T], theirs: Mapping[str, T]
+) -> dict[str, T]:
     """Whichever side changed an entry wins. If both did, theirs does, unless it deleted it."""
     merged = {}
     for key in sorted(ours.keys() | theirs.keys()):
@@ -38,25 +40,25 @@ def simply(base: Mapping[str, T], ours: Mapping[str, T], theirs: Mapping[str, T]
     return merged
 
 
-def stores(
+def merge_stores(
     base: Files, ours: Files, theirs: Files, restored: list[str], index_files: Collection[str] = ()
 ) -> Merged:
     """Return the merged store. `index_files` are the further indexes that MEMORY.md links to."""
-    merged = Merged(simply(base, ours, theirs))
+    merged = Merged(merge_dicts(base, ours, theirs))
     for name in sorted(merged.files.keys() - {INDEX_FILE}):
         if name in ours and name in theirs:
             sides = base.get(name), ours[name], theirs[name]
-            if _differ(*sides) and name in index_files:
+            if _all_differ(*sides) and name in index_files:
                 merged.files[name] = _merge_linked_index(*sides)
-            elif _differ(*sides):
-                _merge_note(merged, name, *sides)
+            elif _all_differ(*sides):
+                _merge_memory(merged, name, *sides)
         elif name in base:
             merged.revived.append(name)
     _merge_index(merged, base, ours, theirs, restored)
     return merged
 
 
-def _differ(*sides: bytes | None) -> bool:
+def _all_differ(*sides: bytes | None) -> bool:
     return len(set(sides)) == len(sides)
 
 
@@ -64,7 +66,7 @@ def _merge_linked_index(base: bytes | None, ours: bytes, theirs: bytes) -> bytes
     # A conflict copy would give the store two live indexes.
     heads, bodies = zip(*map(_split_frontmatter, (base, ours, theirs)), strict=True)
     head = heads[1] if heads[2] == heads[0] else heads[2]
-    return _encoded(
+    return _encode(
         Document.of(theirs), head + index_merge.merge(bodies[0], bodies[1], bodies[2], {})
     )
 
@@ -76,7 +78,9 @@ def _split_frontmatter(data: bytes | None) -> tuple[list[str], list[str]]:
     return whole[:end], whole[end:]
 
 
-def _merge_note(merged: Merged, name: str, base: bytes | None, ours: bytes, theirs: bytes) -> None:
+def _merge_memory(
+    merged: Merged, name: str, base: bytes | None, ours: bytes, theirs: bytes
+) -> None:
     both = line_merge.merge(base, ours, theirs)
     if both is not None:
         merged.files[name] = both
@@ -102,7 +106,7 @@ def _merge_index(
     old, own, other = (side.get(INDEX_FILE) for side in (base, ours, theirs))
     document = Document.of(merged.files.get(INDEX_FILE, b""))
     result = document.lines
-    if _differ(old, own, other):
+    if _all_differ(old, own, other):
         result = index_merge.merge(_lines(old), _lines(own), _lines(other), merged.copies)
     for name in merged.revived + restored:
         holder = own
@@ -113,7 +117,7 @@ def _merge_index(
     for name in merged.copies.values():
         result = _with_pointer(result, name, merged.files[name])
     if result != document.lines:
-        merged.files[INDEX_FILE] = _encoded(document, result)
+        merged.files[INDEX_FILE] = _encode(document, result)
         if not result:
             del merged.files[INDEX_FILE]
 
@@ -122,7 +126,7 @@ def _lines(data: bytes | None) -> list[str]:
     return Document.of(data or b"").lines
 
 
-def _encoded(document: Document, result: list[str]) -> bytes:
+def _encode(document: Document, result: list[str]) -> bytes:
     return document.with_text("".join(line + "\n" for line in result))
 
 

@@ -37,14 +37,14 @@ def _memory_id(store: Store, name: str) -> str:
     return store.prefix + text.from_file_name(name[:-3])
 
 
-def _branch(value: object) -> str | None:
+def _valid_branch(value: object) -> str | None:
     """Return the value if it can be a branch's name, and holds no secret."""
     if not isinstance(value, str) or not re.fullmatch(r"[^\s~^:?*\[\\]{1,255}", value):
         return None
     return value if value.isprintable() and not masking.find(value) else None
 
 
-def here(project: Project, store: Store, names: Collection[str]) -> Stamps:
+def local_stamps(project: Project, store: Store, names: Collection[str]) -> Stamps:
     """Return the stamps of the store's files. Like any read, this records the history."""
     known = {one.id: one.branch for one in recall.memories(project, bodies=False)}
     found = {}
@@ -52,11 +52,13 @@ def here(project: Project, store: Store, names: Collection[str]) -> Stamps:
         modified = time.time()
         with suppress(OSError):
             modified = os.stat(store.folder / name).st_mtime
-        found[name] = Stamp(max(int(modified), 0), _branch(known.get(_memory_id(store, name))))
+        found[name] = Stamp(
+            max(int(modified), 0), _valid_branch(known.get(_memory_id(store, name)))
+        )
     return found
 
 
-def merge(merged: Merged, ours: Files, theirs: Files, own: Stamps, other: Stamps) -> Stamps:
+def merge_stamps(merged: Merged, ours: Files, theirs: Files, own: Stamps, other: Stamps) -> Stamps:
     """Return the stamp of each merged file, given those of both sides."""
     found = {copy: own[name] for name, copy in merged.copies.items()}
     now = Stamp(int(time.time()), None)
@@ -79,13 +81,13 @@ def merge(merged: Merged, ours: Files, theirs: Files, own: Stamps, other: Stamps
     return found
 
 
-def dates(stamps: Stamps) -> dict[str, float]:
+def file_times(stamps: Stamps) -> dict[str, float]:
     """Return the times to give the files. The other machine's clock may be ahead."""
     now = time.time()
     return {name: min(stamp.modified, now) for name, stamp in stamps.items()}
 
 
-def keep_branches(project: Project, store: Store, stamps: Stamps, own: Stamps) -> None:
+def record_branches(project: Project, store: Store, stamps: Stamps, own: Stamps) -> None:
     """Record the branches that have arrived."""
     found = {}
     for name, stamp in stamps.items():
@@ -94,13 +96,13 @@ def keep_branches(project: Project, store: Store, stamps: Stamps, own: Stamps) -
     branches.add(project.layout, found)
 
 
-class OnRemote:
+class RemoteMetadata:
     """The metadata in one project's folder."""
 
     def __init__(self, project: Project, remote: Remote, folder: str) -> None:
         self._remote = remote
-        self._path = sync_remote.path(folder, sync_remote.METADATA_FILE)
-        self._prefix = sync_remote.path(folder, sync_remote.NOTES, "")
+        self._path = sync_remote.project_path(folder, sync_remote.METADATA_FILE)
+        self._prefix = sync_remote.project_path(folder, sync_remote.MEMORY_FOLDER, "")
         try:
             document = sync_remote.from_json(remote.small_file(remote.tree, self._path), self._path)
         except LoreError:
@@ -129,7 +131,7 @@ class OnRemote:
             modified = entry.get("modified")
             if entry.get("digest") != digest or not isinstance(modified, int) or modified < 0:
                 modified = self._commit_times.get(self._prefix + name, int(time.time()))
-            found[name] = Stamp(modified, _branch(entry.get("branch")))
+            found[name] = Stamp(modified, _valid_branch(entry.get("branch")))
         return found
 
     def update(self, held: Files, stamps: Stamps, skipped: set[str]) -> dict[str, bytes | None]:

@@ -22,7 +22,7 @@ PROJECT_FILE = "project.json"
 CUES_FILE = "cues.json"
 MUTES_FILE = "mutes.json"
 METADATA_FILE = "metadata.json"
-NOTES = "memory"
+MEMORY_FOLDER = "memory"
 
 MAX_JSON_BYTES = 16 * 1024 * 1024
 MAX_PART_BYTES = 240
@@ -41,21 +41,21 @@ _REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FILE_MODES = ("100644", "100755")
 
 
-def path(folder: str, *names: str) -> str:
+def project_path(folder: str, *names: str) -> str:
     return "/".join([PROJECTS, folder, *names])
 
 
-def is_note_name(name: str) -> bool:
+def is_portable_name(name: str) -> bool:
     """Whether it names a Markdown file inside a store, on every machine."""
     *folders, file = name.split("/")
     if not file.lower().endswith(".md") or not name.isprintable() or len(folders) > MAX_DEPTH:
         return False
     if any(folder.lower().endswith(".md") for folder in folders):
         return False
-    return all(map(_is_plain, [*folders, file]))
+    return all(map(_is_portable_part, [*folders, file]))
 
 
-def _is_plain(part: str) -> bool:
+def _is_portable_part(part: str) -> bool:
     if part[:1] in ("", ".") or len(part.encode()) > MAX_PART_BYTES:
         return False
     return not re.search(_UNPORTABLE, part)
@@ -85,7 +85,7 @@ def check_version(marker: bytes | None, url: str) -> None:
         raise LoreError(f"{url} was written by a later version of lore. Upgrade lore to sync.")
 
 
-def check_contents(paths: Collection[str], url: str) -> None:
+def _check_contents(paths: Collection[str], url: str) -> None:
     """Refuse a repository with any other use, because other people may be able to read it."""
     for one in paths:
         is_lores = MARKER in paths and (one == MARKER or one.startswith(f"{PROJECTS}/"))
@@ -161,10 +161,10 @@ class Remote:
         self.tip = tips.get(self._branch)
         self.tree = self.tree_of(self.tip)
         check_version(self.small_file(self.tree, MARKER), self.url)
-        check_contents(self.tree, self.url)
+        _check_contents(self.tree, self.url)
         others = self._line("rev-list", "--no-walk", "--branches", "--tags").split()
         for commit in sorted(set(others) - {self.tip}):
-            check_contents(self.tree_of(commit), self.url)
+            _check_contents(self.tree_of(commit), self.url)
 
     def _run(self, *arguments: str, stdin: bytes = b"", config: Sequence[str] = ()) -> bytes:
         # Named outright: if the copy is damaged, git must not find a repository around it.
@@ -278,19 +278,19 @@ class Remote:
     def _commit(self, changes: Mapping[str, bytes | None], message: str) -> str:
         stream = [b"reset %b\ncommit %b\n" % (_OUTGOING.encode(), _OUTGOING.encode())]
         stream.append(b"committer lore <lore@localhost> %d +0000\n" % time.time())
-        stream.append(_data(message.encode()))
+        stream.append(_data_command(message.encode()))
         if self.tip:
             stream.append(b"from %b\n" % self.tip.encode())
         for path, data in changes.items():
             if data is None:
                 stream.append(b"D %b\n" % os.fsencode(path))
             else:
-                stream += [b"M 100644 inline %b\n" % os.fsencode(path), _data(data)]
+                stream += [b"M 100644 inline %b\n" % os.fsencode(path), _data_command(data)]
         # If it ignored case, git would take `Deploy.md` and `deploy.md` for one file.
         config = ["core.ignoreCase=false"]
         self._run("fast-import", "--quiet", "--force", stdin=b"".join(stream), config=config)
         return self._line("rev-parse", _OUTGOING)
 
 
-def _data(data: bytes) -> bytes:
+def _data_command(data: bytes) -> bytes:
     return b"data %d\n%b\n" % (len(data), data)

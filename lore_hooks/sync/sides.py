@@ -31,8 +31,8 @@ class Side(NamedTuple):
     skipped: set[str]
 
 
-def on_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -> Side:
-    prefix = sync_remote.path(folder, sync_remote.NOTES, "")
+def read_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -> Side:
+    prefix = sync_remote.project_path(folder, sync_remote.MEMORY_FOLDER, "")
     entries = {path[len(prefix) :]: tree[path] for path in tree if path.startswith(prefix)}
     wanted = {name: entry for name, entry in entries.items() if _may_arrive(name, entry)}
     total = sum(entry.size or 0 for entry in wanted.values())
@@ -47,7 +47,9 @@ def on_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -
 
 def _may_arrive(name: str, entry: Entry) -> bool:
     return (
-        entry.size is not None and entry.size <= files.MAX_BYTES and sync_remote.is_note_name(name)
+        entry.size is not None
+        and entry.size <= files.MAX_BYTES
+        and sync_remote.is_portable_name(name)
     )
 
 
@@ -59,7 +61,7 @@ def _is_text(data: bytes) -> bool:
     return True
 
 
-def here(store: Store, expected: set[str], warn: Warn) -> Side:
+def read_local(store: Store, expected: set[str], warn: Warn) -> Side:
     """`expected` are the names that the remote has, or had."""
     side = Side({}, set())
     listed = scanner.scan(store, warn)
@@ -89,7 +91,7 @@ def case_twins(store: Store, present: Collection[str], expected: set[str]) -> di
 
 
 def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
-    if not sync_remote.is_note_name(name):
+    if not sync_remote.is_portable_name(name):
         raise LoreError("not every machine can have a file of that name")
     path = os.path.join(os.path.realpath(store.folder), *name.split("/"))
     if os.path.realpath(path) != path:
@@ -106,9 +108,9 @@ def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
     return data
 
 
-def refuse(store: Path, base: Files, ours: Files, theirs: Files) -> None:
+def refuse_mass_deletion(store: Path, base: Files, ours: Files, theirs: Files) -> None:
     """Stop if over half of the memories have gone or been emptied here, or the index has."""
-    shared = _shared(base, theirs)
+    shared = _synced_names(base, theirs)
     # A memory that was renamed is not lost.
     texts = set(ours.values())
     lost = [name for name in _missing(base, ours, theirs) if base[name] not in texts]
@@ -125,10 +127,10 @@ def refuse(store: Path, base: Files, ours: Files, theirs: Files) -> None:
     )
 
 
-def undo(base: Files, ours: Files, theirs: Files) -> list[str]:
+def prepare_restore(base: Files, ours: Files, theirs: Files) -> list[str]:
     """Change `base` so that the merge fetches back the missing memories, and return them."""
     missing = _missing(base, ours, theirs)
-    emptied = {name for name in _shared(base, theirs) & ours.keys() if not ours[name].strip()}
+    emptied = {name for name in _synced_names(base, theirs) & ours.keys() if not ours[name].strip()}
     # Without a base, the index keeps the lines of both sides.
     for name in [*missing, INDEX_FILE]:
         base.pop(name, None)
@@ -136,12 +138,12 @@ def undo(base: Files, ours: Files, theirs: Files) -> list[str]:
     return missing
 
 
-def _shared(base: Files, theirs: Files) -> set[str]:
+def _synced_names(base: Files, theirs: Files) -> set[str]:
     return (base.keys() & theirs.keys()) - {INDEX_FILE}
 
 
 def _missing(base: Files, ours: Files, theirs: Files) -> list[str]:
-    had_text = (name for name in _shared(base, theirs) if base[name].strip())
+    had_text = (name for name in _synced_names(base, theirs) if base[name].strip())
     return sorted(name for name in had_text if not ours.get(name, b"").strip())
 
 

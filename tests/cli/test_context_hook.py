@@ -12,7 +12,7 @@ from lore_hooks.util import deadline
 
 HOOK = ["context", "--format", "hook"]
 EVENT = {"hook_event_name": "SessionStart", "session_id": "s", "source": "compact"}
-TELL = "sessions.notice = lambda *given: print(json.dumps(given), file=sys.stderr)"
+TELL = "sessions.handle_start = lambda *given: print(json.dumps(given), file=sys.stderr)"
 
 
 @pytest.fixture(autouse=True)
@@ -122,7 +122,7 @@ def test_the_event_is_passed_on_before_anything_can_fail():
 
 
 def test_a_fault_in_passing_the_event_on_does_not_cost_the_index():
-    assert has_index(patched("sessions.notice = None").stdout)
+    assert has_index(patched("sessions.handle_start = None").stdout)
 
 
 def test_a_fault_is_one_line_even_when_debugging(monkeypatch):
@@ -136,7 +136,7 @@ def test_an_interrupt():
 
 def test_a_stall_is_ended(monkeypatch):
     monkeypatch.setenv("LORE_HOOK_SECONDS", "0.3")
-    done = patched("sessions.notice = lambda *_: time.sleep(10**6)")
+    done = patched("sessions.handle_start = lambda *_: time.sleep(10**6)")
     # On a busy machine the backstop, which is silent, may come first.
     assert done.stderr in (deadline.LATE.decode(), "")
 

@@ -11,7 +11,7 @@ LONG = " ".join(f"word{number}" for number in range(40))
 def conflict(store, name, ours, theirs):
     """Merge two versions of a memory into the store, and return the copy's path."""
     sides = [{name: text.encode()} for text in (ours, theirs)]
-    merged = merging.stores({}, *sides, [])
+    merged = merging.merge_stores({}, *sides, [])
     for path, data in merged.files.items():
         write(store / path, data)
     return store / merged.copies[name]

@@ -87,7 +87,7 @@ def test_a_wrong_clock_does_not_silence_the_alarm(store, read_on, days):
     for name in "abcde":
         (store / f"{name}.md").unlink()
     read_on(*days)
-    assert "lost 5 memories" in display.lines(open_project())[0]
+    assert "lost 5 memories" in display.deletion_alarm(open_project())[0]
     read_on(1)
     assert len(losses.find(open_project())) == 1
 
@@ -108,7 +108,7 @@ def test_only_a_whole_store_may_have_moved_to_the_account(store, read_on):
     shutil.rmtree(store)
     assert "your account" in lore("doctor", status=None).stdout
     lore("memories")
-    assert "your account" in display.lines(open_project())[-1]
+    assert "your account" in display.deletion_alarm(open_project())[-1]
 
 
 @pytest.mark.parametrize("tables", [[], ["versions"], ["stores"], ["versions", "files", "stores"]])

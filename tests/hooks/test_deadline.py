@@ -59,7 +59,7 @@ def test_the_limit_covers_the_first_steps(repo, function):
 
 def test_the_limit_covers_the_last_step(store):
     write_memory(store, "a")
-    assert stalled("post_checkout", "display.say", "waiting", "2").returncode == 0
+    assert stalled("post_checkout", "display.print_lines", "waiting", "2").returncode == 0
 
 
 @pytest.mark.parametrize("value", ["", "soon", "0", "-1", "nan", "inf"])

@@ -62,7 +62,7 @@ def test_a_python_hook_below_a_shells_name(repo, tmp_path, broken, steps):
     hook = script(repo / ".git/hooks/prepare-commit-msg", f"#!{python}\nprint('mine')\n")
     before = snapshot(hook.parent)
     if broken:
-        line = hook_script.line(programs.script_path("lore-prepare-commit-msg"))
+        line = hook_script.hook_line(programs.script_path("lore-prepare-commit-msg"))
         write(hook, f"#!{python}\n{hook_script.BEGIN}\n{line}\n{hook_script.END}\nprint('mine')\n")
         assert "lore's lines break it" in lore("hooks", "status").stdout
     for step in steps:

@@ -242,7 +242,7 @@ def test_a_rejected_push_and_an_agents_write_are_merged(one, two, synced, monkey
     one.replace("a.md", "First", "1st")
     one.sync()
     write_memory(two.store, "d")
-    apply = exchange.apply
+    apply = exchange.write_merged
     meanwhile = [
         lambda: two.replace("a.md", "Second", "2nd"),
         lambda: (write_memory(one.store, "e"), one.lore("sync")),
@@ -253,7 +253,7 @@ def test_a_rejected_push_and_an_agents_write_are_merged(one, two, synced, monkey
             meanwhile.pop(0)()
         return apply(*arguments)
 
-    monkeypatch.setattr(exchange, "apply", disturbed)
+    monkeypatch.setattr(exchange, "write_merged", disturbed)
     two.sync()
     one.sync()
     assert one.files() == two.files()

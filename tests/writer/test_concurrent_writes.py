@@ -81,7 +81,7 @@ def sync_index():
     project = open_project()
     old = {"MEMORY.md": b"first\nold\n"}
     merged = Merged({"MEMORY.md": b"first\n"})
-    exchange.apply(project, shared.writable_store(project), old, merged, {})
+    exchange.write_merged(project, shared.writable_store(project), old, merged, {})
 
 
 @pytest.mark.parametrize("moment", ["before", "after"])
@@ -125,7 +125,9 @@ def test_a_sync_leaves_a_file_that_an_agent_changed_meanwhile(store, name, incom
     path = write(store / name, "Agent.\n")
     project = open_project()
     merged = Merged({"b.md": b"New.\n"} | ({name: incoming} if incoming else {}))
-    left = exchange.apply(project, shared.writable_store(project), {name: b"Old.\n"}, merged, {})
+    left = exchange.write_merged(
+        project, shared.writable_store(project), {name: b"Old.\n"}, merged, {}
+    )
     assert (set(left), path.read_text(), (store / "b.md").read_text()) == (
         {name},
         "Agent.\n",
@@ -138,5 +140,7 @@ def test_a_sync_keeps_our_text_if_its_conflict_copy_cannot_be_written(store):
     write(store / "copy.md", "Taken meanwhile.")
     project = open_project()
     merged = Merged({"a.md": b"Theirs.", "copy.md": b"Ours."}, copies={"a.md": "copy.md"})
-    left = exchange.apply(project, shared.writable_store(project), {"a.md": b"Ours."}, merged, {})
+    left = exchange.write_merged(
+        project, shared.writable_store(project), {"a.md": b"Ours."}, merged, {}
+    )
     assert (set(left), path.read_text()) == ({"a.md", "copy.md"}, "Ours.")

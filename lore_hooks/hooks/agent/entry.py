@@ -49,7 +49,7 @@ def _run(argv: list[str]) -> None:
 
     # An error holds on to the event, and freeing a huge one takes time too, so it ends in here.
     with deadline.armed(), _silent():
-        _handle(_agent(argv), _parse(data))
+        _handle(_agent_name(argv), _parse(data))
 
 
 def _parse(data: bytes) -> dict[str, object]:
@@ -62,14 +62,14 @@ def _handle(agent: str, event: dict[str, object]) -> None:
     if kind == events.START:
         from lore_hooks.hooks.agent import sessions
 
-        sessions.notice(agent, event)
+        sessions.handle_start(agent, event)
     elif kind:
         from lore_hooks.hooks.agent import reminders
 
-        reminders.run(agent, events.text(event, "cwd") or os.getcwd(), kind, event)
+        reminders.run(agent, events.first_text(event, "cwd") or os.getcwd(), kind, event)
 
 
-def _agent(argv: list[str]) -> str:
+def _agent_name(argv: list[str]) -> str:
     """Any other flag is passed over, since a later lore may have installed it."""
     for position, argument in enumerate(argv):
         if argument.startswith("--for="):

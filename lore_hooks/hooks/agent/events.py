@@ -5,7 +5,7 @@ START = "start"
 READ = "read"
 EDIT = "edit"
 SHELL = "shell"
-NOTE_READ = "memory read"
+MEMORY_READ = "memory read"
 
 _EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
 _AFTER_TOOL = ("PostToolUse", "AfterTool")
@@ -28,7 +28,7 @@ _TOOLS = {
 }
 
 
-def text(fields: dict[str, object], *keys: str) -> str:
+def first_text(fields: dict[str, object], *keys: str) -> str:
     """The first of these fields that holds any text."""
     for key in keys:
         value = fields.get(key)
@@ -40,13 +40,13 @@ def text(fields: dict[str, object], *keys: str) -> str:
 def kind(event: dict[str, object]) -> str | None:
     """None for an event of no interest."""
     # Without a session, a memory would come again and again.
-    if not text(event, "session_id"):
+    if not first_text(event, "session_id"):
         return None
-    name = text(event, "hook_event_name")
+    name = first_text(event, "hook_event_name")
     if name not in _AFTER_TOOL:
         return _EVENTS.get(name)
-    tool = text(event, "tool_name").lower()
+    tool = first_text(event, "tool_name").lower()
     # Each agent puts its own prefix before the name of an MCP tool.
     if tool.endswith("memory_read"):
-        return NOTE_READ
+        return MEMORY_READ
     return _TOOLS.get(tool)

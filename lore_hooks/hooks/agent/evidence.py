@@ -24,8 +24,8 @@ MAX_PATCH = 256 * 1024
 MAX_EDITS = 50
 
 
-BEGIN = "*** Begin Patch"
-_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_PATCH_BEGIN = "*** Begin Patch"
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 MAX_WORDS = 300
@@ -42,14 +42,14 @@ if system.IS_WINDOWS:
     _COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])")
 
 
-MAX_LENGTH = 20_000
+MAX_PROMPT = 20_000
 
 # Blocks that an agent adds to the prompt, or sends in place of one.
 _NOT_THE_USER = ("hook_context", "system-reminder")
 _NOT_A_PROMPT = "<task-notification>"
 
 
-class Touch(NamedTuple):
+class ToolCall(NamedTuple):
     # As the agent spelled them.
     paths: Sequence[str] = ()
     edits: Sequence[Edit] = ()
@@ -60,38 +60,38 @@ class Touch(NamedTuple):
     names: Sequence[str] = ()
 
 
-def touched(kind: str, arguments: Any, folder: str) -> Touch:
+def parse_tool_call(kind: str, arguments: Any, folder: str) -> ToolCall:
     if not isinstance(arguments, dict):
-        return Touch()
-    if kind == events.NOTE_READ:
-        return Touch(names=[events.text(arguments, "name", "id")])
+        return ToolCall()
+    if kind == events.MEMORY_READ:
+        return ToolCall(names=[events.first_text(arguments, "name", "id")])
     command = _command(arguments)
-    edits = _patched(command[:MAX_PATCH], folder)
+    edits = _patch_edits(command[:MAX_PATCH], folder)
     if edits:
-        return Touch([edit.path for edit in edits], edits)
+        return ToolCall([edit.path for edit in edits], edits)
     if kind == events.SHELL:
-        return _of_command(command[:MAX_TEXT], folder)
-    path = events.text(arguments, "file_path", "filePath", "path", "notebook_path")
+        return _parse_command(command[:MAX_TEXT], folder)
+    path = events.first_text(arguments, "file_path", "filePath", "path", "notebook_path")
     if not path:
-        return Touch()
+        return ToolCall()
     if kind == events.READ:
-        return Touch([path])
-    return Touch([path], [_cut(_edit(path, arguments))])
+        return ToolCall([path])
+    return ToolCall([path], [_truncate(_parse_edit(path, arguments))])
 
 
-def _patched(command: str, folder: str) -> list[Edit]:
-    before, _, patch = command.partition(BEGIN)
-    folder = folder_after(before, folder)
-    edits = edits_patches(patch)[:MAX_EDITS]
-    return [_cut(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
+def _patch_edits(command: str, folder: str) -> list[Edit]:
+    before, _, patch = command.partition(_PATCH_BEGIN)
+    folder = _folder_after_cd(before, folder)
+    edits = parse_patch(patch)[:MAX_EDITS]
+    return [_truncate(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
 
 
-def _of_command(command: str, folder: str) -> Touch:
-    return Touch(
-        paths=files(command, folder),
+def _parse_command(command: str, folder: str) -> ToolCall:
+    return ToolCall(
+        paths=_files_in_command(command, folder),
         command=command,
         has_seen_them=prints_files(command),
-        names=shown_notes(command),
+        names=_lore_show_arguments(command),
     )
 
 
@@ -99,19 +99,23 @@ def _command(arguments: dict[str, Any]) -> str:
     command = arguments.get("command")
     if isinstance(command, list):
         return " ".join(map(str, command))
-    return events.text(arguments, "command", "patchText")
+    return events.first_text(arguments, "command", "patchText")
 
 
-def _edit(path: str, arguments: dict[str, Any]) -> Edit:
+def _parse_edit(path: str, arguments: dict[str, Any]) -> Edit:
     parts = [arguments]
     if isinstance(arguments.get("edits"), list):
         parts += [part for part in arguments["edits"] if isinstance(part, dict)]
     new = []
     old = []
     for part in parts:
-        added = events.text(part, "new_string", "newString", "newText", "content", "new_source")
+        added = events.first_text(
+            part, "new_string", "newString", "newText", "content", "new_source"
+        )
         new += added[:MAX_PATCH].splitlines()
-        old += events.text(part, "old_string", "oldString", "oldText")[:MAX_PATCH].splitlines()
+        old += events.first_text(part, "old_string", "oldString", "oldText")[
+            :MAX_PATCH
+        ].splitlines()
     # An edit repeats the lines around it, to say where it goes.
     kept = set(new) & set(old)
     added = "\n".join(line for line in new if line not in kept)
@@ -119,24 +123,27 @@ def _edit(path: str, arguments: dict[str, Any]) -> Edit:
     return Edit(path, added, removed)
 
 
-def _cut(edit: Edit) -> Edit:
+def _truncate(edit: Edit) -> Edit:
     added = edit.added[:MAX_TEXT]
     return Edit(edit.path, added, edit.removed[: MAX_TEXT - len(added)])
 
 
-def edits_patches(patch: str) -> list[Edit]:
+def parse_patch(patch: str) -> list[Edit]:
     lines_by_path: dict[str, list[str]] = {}
     lines: list[str] = []
     for line in patch.splitlines():
-        if line.startswith(_HEADINGS):
+        if line.startswith(_PATCH_HEADINGS):
             path = line.partition(": ")[2].strip()
             lines = lines_by_path.setdefault(path, [])
         else:
             lines.append(line)
-    return [Edit(path, _side(own, "+"), _side(own, "-")) for path, own in lines_by_path.items()]
+    return [
+        Edit(path, _lines_with_sign(own, "+"), _lines_with_sign(own, "-"))
+        for path, own in lines_by_path.items()
+    ]
 
 
-def _side(lines: list[str], sign: str) -> str:
+def _lines_with_sign(lines: list[str], sign: str) -> str:
     return "\n".join(line[1:] for line in lines if line.startswith(sign))
 
 
@@ -149,32 +156,32 @@ def _words(text: str) -> list[str]:
     return list(dict.fromkeys(found))[:MAX_WORDS]
 
 
-def _full(word: str, folder: str) -> str:
+def _resolve(word: str, folder: str) -> str:
     if word.startswith("~/"):
         return os.path.expanduser(word)
     return os.path.join(folder, system.from_shell(word))
 
 
-def folder_after(command: str, folder: str) -> str:
+def _folder_after_cd(command: str, folder: str) -> str:
     """Only the first `cd` is followed."""
     match = re.search(r"""\bcd +('[^'\n]+'|"[^"\n]+"|[^\s;&|]+)""", command)
     if not match:
         return folder
-    return _full(match[1].strip("'\""), folder)
+    return _resolve(match[1].strip("'\""), folder)
 
 
 def prints_files(command: str) -> bool:
     return bool(re.search(_PRINTS, command))
 
 
-def files(command: str, folder: str) -> list[str]:
+def _files_in_command(command: str, folder: str) -> list[str]:
     """The files that exist, before or after a `cd`."""
-    folders = dict.fromkeys([folder, folder_after(command, folder)])
+    folders = dict.fromkeys([folder, _folder_after_cd(command, folder)])
     found = []
     for word in _words(command):
         for start in folders:
-            if os.path.isfile(_full(word, start)):
-                found.append(_full(word, start))
+            if os.path.isfile(_resolve(word, start)):
+                found.append(_resolve(word, start))
     return list(dict.fromkeys(found))[:MAX_FILES]
 
 
@@ -192,17 +199,17 @@ def paths_in_prose(prompt: str, folder: str) -> list[str]:
         has_extension = "." in path.rpartition("/")[2]
         if not path.strip("./") or not (has_folder or has_extension):
             continue
-        if os.path.exists(_full(path, folder)) or (has_folder and has_extension):
-            found.append(_full(path, folder))
+        if os.path.exists(_resolve(path, folder)) or (has_folder and has_extension):
+            found.append(_resolve(path, folder))
     return list(dict.fromkeys(found))[:MAX_FILES]
 
 
-def shown_notes(command: str) -> list[str]:
+def _lore_show_arguments(command: str) -> list[str]:
     """The words given to `lore show`."""
     return _words(" ".join(re.findall(_SHOW, command)))
 
 
-def said(prompt: str) -> str:
+def user_text(prompt: str) -> str:
     """Empty for a false prompt."""
     for tag in _NOT_THE_USER:
         first, *others = prompt.split(f"<{tag}>")
@@ -210,10 +217,10 @@ def said(prompt: str) -> str:
         prompt = " ".join([first, *after_blocks]).strip()
     if prompt.startswith(_NOT_A_PROMPT):
         return ""
-    return prompt[:MAX_LENGTH]
+    return prompt[:MAX_PROMPT]
 
 
-def terms_of(prompt: str) -> list[str]:
+def prompt_terms(prompt: str) -> list[str]:
     """Sorted, so that no sentence is kept, and without secrets, whatever the settings say."""
     masked = masking.replace_masks(masking.mask(prompt), " ")
     words = terms.chunks(masked[:MAX_ABOUT])

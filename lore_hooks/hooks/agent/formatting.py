@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lore_hooks.recall import Relevant
 from lore_hooks.util import markup, text, times
 
-MAX_NOTES = 2
+MAX_MEMORIES = 2
 MAX_BYTES = 3000
 MAX_FIELD = 200
 # How many characters before the evidence a passage may begin.
@@ -26,7 +26,7 @@ def compose(found: Sequence[Relevant], branch: str | None) -> str:
     # The shorter memory goes first, and leaves what it does not need to the other.
     by_length = sorted(found, key=lambda one: len(one.memory.content))
     for position, one in enumerate(by_length):
-        piece = _note(one, branch, room // (len(found) - position))
+        piece = _format_memory(one, branch, room // (len(found) - position))
         room -= _size(piece)
         pieces[one.memory.id] = piece
     return _OPENING + "".join(pieces[one.memory.id] for one in found)
@@ -38,7 +38,7 @@ def _size(piece: str) -> int:
     return len(piece.encode()) + 3 * brackets + len(QUOTE) * piece.count("\n")
 
 
-def _start(piece: str, room: int) -> str:
+def _truncate(piece: str, room: int) -> str:
     """As much as fits."""
     piece = piece[: max(room, 0)]
     while piece and _size(piece) > room:
@@ -48,10 +48,10 @@ def _start(piece: str, room: int) -> str:
 
 
 def _field(value: str) -> str:
-    return _start(markup.escape_tags(text.one_line(text.encodable(value))), MAX_FIELD)
+    return _truncate(markup.escape_tags(text.one_line(text.encodable(value))), MAX_FIELD)
 
 
-def _note(one: Relevant, branch: str | None, room: int) -> str:
+def _format_memory(one: Relevant, branch: str | None, room: int) -> str:
     memory = one.memory
     facts = f"saved {times.ago(memory.modified)}"
     if memory.linked_from:
@@ -72,11 +72,11 @@ def _note(one: Relevant, branch: str | None, room: int) -> str:
 def _passage(body: str, evidence: str, room: int) -> str:
     """From the start if that reaches the evidence, and else from the evidence's paragraph."""
     room -= _size("……")
-    position = _position(body, evidence)
+    position = _evidence_position(body, evidence)
     start = 0
-    if position > len(_start(body, room)) - LEAD:
+    if position > len(_truncate(body, room)) - LEAD:
         start = _break_before(body, position)
-    passage = _start(body[start:], room)
+    passage = _truncate(body[start:], room)
     if start + len(passage) < len(body):
         passage = passage[: _break_before(passage, len(passage))].rstrip() + "…"
     if start:
@@ -84,7 +84,7 @@ def _passage(body: str, evidence: str, room: int) -> str:
     return passage
 
 
-def _position(body: str, evidence: str) -> int:
+def _evidence_position(body: str, evidence: str) -> int:
     lowered = body.lower()
     for piece in [*evidence.split(", "), evidence.rpartition("/")[2]]:
         position = lowered.find(piece.lower())

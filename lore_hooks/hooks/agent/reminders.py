@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.hooks.agent import events, evidence, formatting, sessions
-from lore_hooks.hooks.agent.evidence import Touch
+from lore_hooks.hooks.agent.evidence import ToolCall
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.recall import Relevant
@@ -31,7 +31,7 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     projects = [one for one in _projects(agent, folder) if one.settings.agents_remind]
     if not projects:
         return
-    conversation = sessions.of(agent, event)
+    conversation = sessions.conversation_of(agent, event)
     chosen = choose(projects, spelling.real(folder), conversation, kind, event)
     if chosen:
         found = [one.relevant for one in chosen]
@@ -41,7 +41,7 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
 
 def _projects(agent: str, folder: str) -> list[Project]:
     """Return the project that the agent was started in, and the one that it is in now."""
-    start = sessions.folder(agent)
+    start = sessions.start_folder(agent)
     folders = [start] if start else []
     # An agent may have deleted the folder that it is in.
     if not start or os.path.isdir(folder):
@@ -66,11 +66,11 @@ def choose(
     opened = []
     for project in projects:
         if kind == events.PROMPT:
-            found = _for_prompt(project, folder, conversation, events.text(event, "prompt"))
+            found = _for_prompt(project, folder, conversation, events.first_text(event, "prompt"))
         else:
-            touch = evidence.touched(kind, event.get("tool_input"), folder)
+            touch = evidence.parse_tool_call(kind, event.get("tool_input"), folder)
             found = _for_tool(project, folder, conversation, touch)
-            opened += _opened(project, folder, touch)
+            opened += _opened_keys(project, folder, touch)
         for one in found:
             # Both projects may read the same file through a link.
             by_file.setdefault((one.memory.file_path, one.memory.key), Reminder(project, one))
@@ -80,7 +80,7 @@ def choose(
     if len(projects) > 1:
         ranked.sort(key=lambda one: (not one.relevant.is_pinned, -one.relevant.score))
     by_key = {_key(one.project, one.relevant.memory.id): one for one in ranked}
-    given = conversations.claim(conversation, list(by_key), formatting.MAX_NOTES, opened)
+    given = conversations.claim(conversation, list(by_key), formatting.MAX_MEMORIES, opened)
     return [by_key[key] for key in given]
 
 
@@ -92,12 +92,12 @@ def _key(project: Project, memory_id: str) -> str:
 def _for_prompt(
     project: Project, folder: str, conversation: Conversation, prompt: str
 ) -> list[Relevant]:
-    said = evidence.said(prompt)
+    said = evidence.user_text(prompt)
     if not said:
         return []
-    paths = _inside(project, folder, evidence.paths_in_prose(said, folder))
+    paths = _checkout_paths(project, folder, evidence.paths_in_prose(said, folder))
     found = recall.in_conversation(project, Change(paths, about=said), is_prompt=True)
-    terms = evidence.terms_of(said)
+    terms = evidence.prompt_terms(said)
     # After a mere "yes", the task is still the one before.
     if found is not None and len(terms) > 1:
         conversations.keep_terms(conversation, terms)
@@ -105,12 +105,14 @@ def _for_prompt(
 
 
 def _for_tool(
-    project: Project, folder: str, conversation: Conversation, touch: Touch
+    project: Project, folder: str, conversation: Conversation, touch: ToolCall
 ) -> list[Relevant]:
-    paths = _inside(project, folder, touch.paths)
+    paths = _checkout_paths(project, folder, touch.paths)
     edits = []
     for edit in touch.edits:
-        edits += [edit._replace(path=path) for path in _inside(project, folder, [edit.path])]
+        edits += [
+            edit._replace(path=path) for path in _checkout_paths(project, folder, [edit.path])
+        ]
     if touch.command:
         edits.append(Edit("", touch.command))
     if not paths and not edits:
@@ -120,20 +122,20 @@ def _for_tool(
     return recall.in_conversation(project, change) or []
 
 
-def _inside(project: Project, folder: str, paths: Sequence[str]) -> list[str]:
+def _checkout_paths(project: Project, folder: str, paths: Sequence[str]) -> list[str]:
     """Those that are in the repository, as git names them."""
-    found = [project.path_in_checkout(_full(folder, path)) for path in paths if "\0" not in path]
+    found = [project.path_in_checkout(_resolve(folder, path)) for path in paths if "\0" not in path]
     return [path for path in dict.fromkeys(found) if path]
 
 
-def _full(folder: str, path: str) -> str:
+def _resolve(folder: str, path: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
-def _opened(project: Project, folder: str, touch: Touch) -> list[str]:
+def _opened_keys(project: Project, folder: str, touch: ToolCall) -> list[str]:
     """The memories that the agent has just read or written by itself."""
     seen = [path for path in touch.paths if touch.has_seen_them and path.endswith(".md")]
-    paths = {os.path.realpath(_full(folder, path)) for path in seen}
+    paths = {os.path.realpath(_resolve(folder, path)) for path in seen}
     if not paths and not touch.names:
         return []
     memories = recall.memories(project, bodies=False)

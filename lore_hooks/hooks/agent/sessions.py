@@ -9,7 +9,7 @@ from lore_hooks.state import conversations
 from lore_hooks.state.conversations import Conversation
 
 # After these the model has none of the text that was added.
-_FORGETTING = ("compact", "clear")
+_CONTEXT_RESETS = ("compact", "clear")
 # An agent that was started by another inherits that one's variable, so only its own counts.
 _FOLDER_VARIABLES = {
     "claude": "CLAUDE_PROJECT_DIR",
@@ -18,14 +18,14 @@ _FOLDER_VARIABLES = {
 }
 
 
-def notice(agent: str, event: dict[str, Any]) -> None:
+def handle_start(agent: str, event: dict[str, Any]) -> None:
     conversations.sweep()
-    if event.get("source") in _FORGETTING:
+    if event.get("source") in _CONTEXT_RESETS:
         with suppress(OSError):
-            conversations.restart(of(agent, event))
+            conversations.restart(conversation_of(agent, event))
 
 
-def folder(agent: str) -> str | None:
+def start_folder(agent: str) -> str | None:
     """Return the folder that the agent was started in, if it tells its hooks and that exists."""
     if agent not in _FOLDER_VARIABLES:
         return None
@@ -33,5 +33,7 @@ def folder(agent: str) -> str | None:
     return path if os.path.isdir(path) else None
 
 
-def of(agent: str, event: dict[str, Any]) -> Conversation:
-    return Conversation(agent, events.text(event, "session_id"), events.text(event, "agent_id"))
+def conversation_of(agent: str, event: dict[str, Any]) -> Conversation:
+    return Conversation(
+        agent, events.first_text(event, "session_id"), events.first_text(event, "agent_id")
+    )

@@ -21,7 +21,7 @@ from lore_hooks.util.errors import LoreError
 MAX_LABEL = 30
 
 
-class Entry(NamedTuple):
+class _Entry(NamedTuple):
     label: str
     memory: Memory
     evidence: str = ""
@@ -35,8 +35,8 @@ def run() -> None:
     if project.settings.checkout_show == "off":
         recall.refresh(project)
         return
-    display.say(_summary(project, branch))
-    display.say(display.lines(project))
+    display.print_lines(_summary(project, branch))
+    display.print_lines(display.deletion_alarm(project))
 
 
 def _branch_change(project: Project) -> Change:
@@ -74,17 +74,17 @@ def _summary(project: Project, branch: str) -> list[str]:
         return []
     shown.record_summary(project.layout, memories, at_terminal=at_terminal)
 
-    entries: dict[str, Entry] = {}
+    entries: dict[str, _Entry] = {}
     noted = [memory for memory in memories if memory.branch == branch]
     if noted and not _is_default(project, branch):
         label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
-        entries = {memory.id: Entry(label, memory) for memory in noted}
+        entries = {memory.id: _Entry(label, memory) for memory in noted}
     for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
-        entry = Entry("about this branch", found.memory, found.evidence)
+        entry = _Entry("about this branch", found.memory, found.evidence)
         entries.setdefault(found.memory.id, entry)
     for label, group in (("new", new), ("changed", changed)):
         for memory in group:
-            entries.setdefault(memory.id, Entry(label, memory))
+            entries.setdefault(memory.id, _Entry(label, memory))
 
     total = text.count(len(memories), "memory", "memories")
     heading = f"lore: {total} for {text.one_line(project.root.name)}"
@@ -102,10 +102,10 @@ def _summary(project: Project, branch: str) -> list[str]:
     unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]
     if project.settings.checkout_show == "news" and not (unmuted or news or project.warnings):
         return []
-    return _lay_out(heading + display.warnings_note(project), unmuted)
+    return _lay_out(heading + display.warnings_suffix(project), unmuted)
 
 
-def _fair_share(entries: list[Entry], sizes: list[int], room: int) -> list[Entry]:
+def _fair_share(entries: list[_Entry], sizes: list[int], room: int) -> list[_Entry]:
     """Take entries from each label in turn, so that one long group cannot hide the others."""
     seen: Counter[str] = Counter()
     turns = []
@@ -121,7 +121,7 @@ def _fair_share(entries: list[Entry], sizes: list[int], room: int) -> list[Entry
     return [entries[position] for position in sorted(chosen)]
 
 
-def _rows(entries: list[Entry]) -> list[display.Row]:
+def _rows(entries: list[_Entry]) -> list[display.Row]:
     width = max((text.width(entry.label) for entry in entries), default=0)
     found = []
     for label, memory, evidence in entries:
@@ -130,7 +130,7 @@ def _rows(entries: list[Entry]) -> list[display.Row]:
     return found
 
 
-def _lay_out(heading: str, entries: list[Entry]) -> list[str]:
+def _lay_out(heading: str, entries: list[_Entry]) -> list[str]:
     columns = display.columns()
     room = display.MAX_LINES - 1
     sizes = [row.lines_needed(columns) for row in _rows(entries)]

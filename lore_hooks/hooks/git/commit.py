@@ -36,25 +36,29 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         return
     project, found = _find(message_file if has_message else None)
     if project.settings.commit_show != "off":
-        display.say(display.lines(project))
+        display.print_lines(display.deletion_alarm(project))
     if not found:
         return
-    comments = _lines("Memories about this change (never committed):", found, COMMENT_COLUMNS)
+    comments = _format_reminder(
+        "Memories about this change (never committed):", found, COMMENT_COLUMNS
+    )
     wants_comments = can_add_comments and project.settings.commit_show == "comments"
     if message_file and wants_comments and message.add_reminder(message_file, comments):
         return
     found = _not_shown_today(project, found)
     if found:
         heading = f"lore: {text.count(len(found), 'memory', 'memories')} about this commit"
-        display.say(_lines(heading + display.warnings_note(project), found, display.columns()))
+        display.print_lines(
+            _format_reminder(heading + display.warnings_suffix(project), found, display.columns())
+        )
 
 
-def _staged(project: Project, message_file: str | None) -> Change:
+def _staged_change(project: Project, message_file: str | None) -> Change:
     # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
     index_file = os.environ.get("GIT_INDEX_FILE")
     change = display.change_or_empty(lambda: git_changes.staged(project.layout, index_file))
     if message_file and change.paths:
-        return change._replace(about=read(message_file))
+        return change._replace(about=read_message(message_file))
     return change
 
 
@@ -63,11 +67,11 @@ def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
     if project.settings.commit_show == "off":
         recall.refresh(project)
         return project, []
-    found = recall.relevant(project, lambda: _staged(project, message_file), bodies=False)
+    found = recall.relevant(project, lambda: _staged_change(project, message_file), bodies=False)
     return project, found[: recall.reminder_count(found)]
 
 
-def _lines(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
+def _format_reminder(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
     every = [display.Row("  ", one.memory, one.evidence) for one in found]
     return [text.fit(heading, columns), *display.lay_out(every, columns, display.MAX_LINES - 1)]
 
@@ -86,7 +90,7 @@ def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Releva
     return fresh
 
 
-def read(path: str) -> str:
+def read_message(path: str) -> str:
     """Lore's own lines have been deleted from the file by now."""
     try:
         with open(os.open(path, files.READ_FLAGS), "rb") as file:

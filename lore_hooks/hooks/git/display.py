@@ -53,15 +53,15 @@ def columns() -> int:
         return DEFAULT_COLUMNS
 
 
-def say(lines: Sequence[str]) -> None:
+def print_lines(lines: Sequence[str]) -> None:
     if lines and sys.stderr:
         output = "".join(line + "\n" for line in lines)
         with suppress(OSError):
             system.write_error(output)
 
 
-def complain(error: Exception) -> None:
-    say([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])
+def print_error(error: Exception) -> None:
+    print_lines([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])
 
 
 class Row(NamedTuple):
@@ -131,19 +131,19 @@ def change_or_empty(read: Callable[[], Change]) -> Change:
     try:
         return read()
     except GitError as error:
-        complain(error)
+        print_error(error)
         return Change()
     except LoreError:
         return Change()
 
 
-def warnings_note(project: Project) -> str:
+def warnings_suffix(project: Project) -> str:
     if not project.warnings:
         return ""
     return f" ({text.count(len(project.warnings), 'warning')}: see lore doctor)"
 
 
-def lines(project: Project) -> list[str]:
+def deletion_alarm(project: Project) -> list[str]:
     """Return the alarm, if it is due. It stays due at a terminal until one has shown it."""
     try:
         deleted_at = os.stat(database.deletion_flag(project)).st_mtime_ns

@@ -9,20 +9,20 @@ ROUTE_VARIABLE = "LORE_ROUTE"
 BEGIN = "# >>> lore >>>"
 END = "# <<< lore <<<"
 # pre-commit and prek own their hook file, and run this one beside it.
-LEGACY = ".legacy"
+LEGACY_SUFFIX = ".legacy"
 
 
 def is_silenced() -> bool:
     return os.environ.get("LORE_HOOKS") == "0"
 
 
-def line(program: str) -> str:
+def hook_line(program: str) -> str:
     """Runs lore if it is still there, and succeeds whatever happens."""
     quoted = shlex.quote(program)
     return f'[ -x {quoted} ] && {ROUTE_VARIABLE}=git {quoted} "$@" || true'
 
 
-def portable_line(name: str) -> str:
+def portable_hook_line(name: str) -> str:
     """The same for a file that others share: it looks for lore on PATH."""
     return f'command -v {name} >/dev/null 2>&1 && {ROUTE_VARIABLE}=git {name} "$@" || true'
 
@@ -59,6 +59,6 @@ def will_run(hook: str) -> bool:
     """Whether this hook file runs lore's line, and the program in that line can be run."""
     path = hook
     if framework(hook):
-        path += LEGACY
+        path += LEGACY_SUFFIX
     program = program_in(path)
     return bool(program and os.access(path, os.X_OK) and can_run(program))

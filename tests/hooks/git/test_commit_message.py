@@ -31,7 +31,7 @@ HINT = (
 )
 def test_only_the_authors_words_count(tmp_path, written, expected):
     write(tmp_path / "message", written)
-    assert commit.read(str(tmp_path / "message")) == expected
+    assert commit.read_message(str(tmp_path / "message")) == expected
 
 
 @pytest.mark.parametrize(
