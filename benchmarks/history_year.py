@@ -72,7 +72,7 @@ def main() -> None:
         notes = sorted(store_of(repo).glob("note-*.md"))
         now = time.time() + DAY
         record(repo, now)
-        path = database.database(open_project(repo))
+        path = database.path_for(open_project(repo))
         peak = 0
         for _ in range(DAYS):
             now += DAY
@@ -82,7 +82,7 @@ def main() -> None:
             peak = max(peak, path.stat().st_size)
         final = path.stat().st_size
         with database.read_only(open_project(repo)) as db:
-            kept = versions.every(db)
+            kept = versions.all_versions(db)
 
         # Or a recorder that recorded nothing would pass.
         current = {one.id for one in kept if one.seen == now and one.replaced is None}

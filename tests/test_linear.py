@@ -35,7 +35,7 @@ def head(source):
 
 def terms_of(source):
     chunks = Counter(terms.chunks(source))
-    return terms.counts(chunks), terms.identifiers(chunks), terms.paths(source)
+    return terms.count_words(chunks), terms.identifiers(chunks), terms.paths(source)
 
 
 PARSERS = {

@@ -25,7 +25,7 @@ from lore_hooks.project import Project, locate
 from lore_hooks.semantic import model as semantic_model
 from lore_hooks.semantic import vectors
 from lore_hooks.semantic.model import Model, ModelError
-from lore_hooks.semantic.similarity import Embedded
+from lore_hooks.semantic.similarity import Embeddings
 from lore_hooks.state import settings
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
@@ -207,7 +207,7 @@ def semantic_command() -> None:
 @options.project
 def enable(model: Path | None, path: str | None) -> None:
     """Fetch the model, turn it on for all projects, and embed this project's memories."""
-    semantic_model.require()
+    semantic_model.require_extra()
     project = options.load_project(path)
     folder = os.path.abspath(model or _model_in_use(project) or _find_or_download_model())
     Model(Path(folder)).check()
@@ -244,7 +244,7 @@ def _find_or_download_model() -> Path:
     return _download_model(second)
 
 
-def _download_model(model: semantic_model.Published) -> Path:
+def _download_model(model: semantic_model.PublishedModel) -> Path:
     output.say(
         f"Downloading {model.name} ({model.megabytes} MB) from the Hugging Face hub",
         f"to {model.folder}",
@@ -268,11 +268,11 @@ def disable(path: str | None) -> None:
     _unset_repository_model(options.load_project(path))
     if vectors.SETTING in settings.read(settings.user_file()):
         settings_edits.write_setting(settings.user_file(), vectors.SETTING, None)
-    for file in vectors.all_derived():
+    for file in vectors.all_derived_files():
         vectors.discard(file)
     output.say("Search by meaning is off, and the vectors are deleted.")
     if any(model.folder.exists() for model in semantic_model.MODELS):
-        output.say(f"The model stays in {vectors.downloads()}, which you can delete.")
+        output.say(f"The model stays in {vectors.downloads_folder()}, which you can delete.")
 
 
 @semantic_command.command()
@@ -285,7 +285,7 @@ def status(path: str | None) -> None:
         output.say("Search by meaning is off. `lore semantic enable` turns it on.")
         return
     Model(folder).check()
-    embedded = Embedded(project, folder, recall.memories(project))
+    embedded = Embeddings(project, folder, recall.memories(project))
     done = embedded.total - len(embedded.waiting)
     output.say(
         "Search by meaning is on.",

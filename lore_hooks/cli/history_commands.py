@@ -54,9 +54,9 @@ def log_command(
         start = times.start(since)
     with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
-            entries = lookup.of_project(versions.every(db))
+            entries = lookup.project_log(versions.all_versions(db))
         else:
-            entries = lookup.of_note(lookup.named(db, name))
+            entries = lookup.memory_log(lookup.find_versions(db, name))
     entries = [entry for entry in entries if entry.time >= start]
     if not entries:
         output.no_results(form, "No change is recorded.")
@@ -102,9 +102,9 @@ def diff_command(name: str | None, since: str | None, path: str | None) -> None:
         start = times.start(since)
     with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
-            rows = versions.every(db)
+            rows = versions.all_versions(db)
         else:
-            rows = lookup.named(db, name)
+            rows = lookup.find_versions(db, name)
         found = lookup.differences(db, rows, start)
     if not found:
         output.say("No change is recorded.")

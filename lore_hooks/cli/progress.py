@@ -15,7 +15,7 @@ import click
 from lore_hooks import recall
 from lore_hooks.project import Project
 from lore_hooks.semantic import vectors
-from lore_hooks.semantic.similarity import Embedded
+from lore_hooks.semantic.similarity import Embeddings
 from lore_hooks.util import activity
 from lore_hooks.util.errors import LoreError
 
@@ -64,7 +64,7 @@ def _draw(line: str) -> None:
 
 def embed_all(project: Project, folder: Path) -> int:
     """Returns how many memories the project has."""
-    embedded = Embedded(project, folder, recall.memories(project))
+    embedded = Embeddings(project, folder, recall.memories(project))
     if embedded.waiting:
         length = len(embedded.waiting)
         with click.progressbar(
@@ -75,6 +75,6 @@ def embed_all(project: Project, folder: Path) -> int:
         recall.drop_old_vectors(project)
     if not embedded.is_kept:
         raise LoreError(
-            f"the memories are not embedded: {vectors.vectors(project)} cannot be written"
+            f"the memories are not embedded: {vectors.path_for(project)} cannot be written"
         )
     return embedded.total

@@ -205,7 +205,9 @@ def show_command(
         found = memory.named(memories, name, or_prefix=True)
     else:
         with progress.spinner(), recall.history(project) as db:
-            found = lookup.whole(project, db, lookup.at(lookup.named(db, name, source), at))
+            found = lookup.load_memory(
+                project, db, lookup.version_at(lookup.find_versions(db, name, source), at)
+            )
     if form == "json":
         output.json(found.record())
     else:

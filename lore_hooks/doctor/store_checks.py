@@ -159,7 +159,7 @@ def find_shared_stores(project: Project) -> list[Finding]:
 
 def find_history_problems(project: Project) -> list[Finding]:
     findings = []
-    for path in database.set_aside(project):
+    for path in database.damaged_copies(project):
         remedy = "Delete it, unless you want to recover its versions with sqlite3."
         problem = "a damaged history was set aside"
         findings.append(Finding("history", problem, remedy, str(path), needs_action=False))
@@ -169,7 +169,7 @@ def find_history_problems(project: Project) -> list[Finding]:
     if not database.exists(project):
         return findings
     try:
-        found = losses.find(project, recall.look(project))
+        found = losses.find_losses(project, recall.look(project))
     except database.InterruptedWriteError:
         return findings
     except database.DamagedError as error:
@@ -188,7 +188,7 @@ def find_history_problems(project: Project) -> list[Finding]:
 
 
 def _warn_if_unwritable(project: Project) -> None:
-    path = database.database(project)
+    path = database.path_for(project)
     while not os.path.exists(path):
         path = path.parent
     if not os.access(path, os.W_OK):

@@ -18,7 +18,7 @@ from lore_hooks.state import clock
 from lore_hooks.util import dirs, files, locking, sqlite
 from lore_hooks.util.errors import LoreError
 
-DAMAGED = ".damaged-"
+_DAMAGED_SUFFIX = ".damaged-"
 
 
 VERSION = 1
@@ -48,16 +48,16 @@ def folder(project: Project) -> Path:
     return dirs.state() / "history" / project.id
 
 
-def database(project: Project) -> Path:
+def path_for(project: Project) -> Path:
     return folder(project) / "versions.sqlite3"
 
 
-def set_aside(project: Project) -> list[Path]:
-    return sorted(folder(project).glob(f"*{DAMAGED}*[0-9]"))
+def damaged_copies(project: Project) -> list[Path]:
+    return sorted(folder(project).glob(f"*{_DAMAGED_SUFFIX}*[0-9]"))
 
 
 def exists(project: Project) -> bool:
-    return os.path.lexists(database(project))
+    return os.path.lexists(path_for(project))
 
 
 def deletion_flag(project: Project) -> Path:
@@ -65,17 +65,17 @@ def deletion_flag(project: Project) -> Path:
     return folder(project) / "deleted"
 
 
-def _mark_path(project: Project) -> Path:
+def _marker_path(project: Project) -> Path:
     return folder(project) / "seen"
 
 
 def now(project: Project) -> clock.Now:
-    return clock.read(project.id, database(project))
+    return clock.read(project.id, path_for(project))
 
 
 def _state(project: Project, survey: Survey) -> str:
     """Return a text that changes with any memory, the history, a setting or the confirmed time."""
-    status = os.stat(database(project))
+    status = os.stat(path_for(project))
     sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
     chosen = f"{project.settings.history_days} {survey.sources_off!a}"
     return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen} {now(project).earliest}"
@@ -84,7 +84,7 @@ def _state(project: Project, survey: Survey) -> str:
 def is_up_to_date(project: Project, survey: Survey) -> bool:
     if not survey.files and not exists(project):
         return True
-    until, _, state = files.read_line(_mark_path(project)).partition(" ")
+    until, _, state = files.read_line(_marker_path(project)).partition(" ")
     try:
         return time.time() < float(until) and state == _state(project, survey)
     except (OSError, ValueError):
@@ -93,12 +93,12 @@ def is_up_to_date(project: Project, survey: Survey) -> bool:
 
 def mark_up_to_date(project: Project, survey: Survey, until: float) -> None:
     mark = f"{until} {_state(project, survey)}"
-    files.replace(_mark_path(project), mark.encode(), 0o600, durable=False)
+    files.replace(_marker_path(project), mark.encode(), 0o600, durable=False)
 
 
-def drop_mark(project: Project) -> None:
+def mark_out_of_date(project: Project) -> None:
     with suppress(OSError):
-        os.unlink(_mark_path(project))
+        os.unlink(_marker_path(project))
 
 
 class DamagedError(LoreError):
@@ -112,7 +112,7 @@ class InterruptedWriteError(LoreError):
 @contextmanager
 def opened(project: Project) -> Iterator[sqlite3.Connection]:
     """One process at a time, in a transaction that is committed if the block ends well."""
-    path = database(project)
+    path = path_for(project)
     for folder in (dirs.state(), path.parent.parent, path.parent):
         files.make_folder(folder, 0o700)
     patience = LOCK_SECONDS
@@ -123,7 +123,7 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
             if not path.exists():
                 _create_file(path)
             with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as db:
-                _check(db, path)
+                _check_schema(db, path)
                 db.execute("PRAGMA secure_delete = ON")
                 db.execute("BEGIN")
                 yield db
@@ -140,11 +140,11 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     """It changes no file."""
-    path = database(project)
+    path = path_for(project)
     address = sqlite.of(path, "ro")
     try:
         with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
-            _check(db, path)
+            _check_schema(db, path)
             yield db
     except sqlite3.Error as error:
         # A reader writes only to roll back what a killed writer left.
@@ -163,7 +163,7 @@ def empty() -> Iterator[sqlite3.Connection]:
         yield db
 
 
-def _check(db: sqlite3.Connection, path: Path) -> None:
+def _check_schema(db: sqlite3.Connection, path: Path) -> None:
     """Raise unless this is a history that this version can use. SQLite accepts an empty file."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
@@ -195,7 +195,7 @@ def _create_tables(db: sqlite3.Connection) -> None:
 
 
 def _set_aside(path: Path) -> str:
-    aside = f"{path}{DAMAGED}{time.time_ns()}"
+    aside = f"{path}{_DAMAGED_SUFFIX}{time.time_ns()}"
     os.replace(path, aside)
     with suppress(FileNotFoundError):
         os.replace(f"{path}-journal", f"{aside}-journal")

@@ -19,7 +19,7 @@ from lore_hooks.project import Project
 from lore_hooks.util import encoding, text, times
 from lore_hooks.util.errors import LoreError
 
-MIN_DIGEST = 4
+MIN_DIGEST_LENGTH = 4
 
 
 def as_memory(version: Version) -> Memory:
@@ -39,8 +39,8 @@ def as_memory(version: Version) -> Memory:
     )
 
 
-def whole(project: Project, db: sqlite3.Connection, version: Version) -> Memory:
-    source = encoding.readable(versions.data(db, version))
+def load_memory(project: Project, db: sqlite3.Connection, version: Version) -> Memory:
+    source = encoding.readable(versions.read_data(db, version))
     found = as_memory(version)._replace(project_path=project.layout.root, content=source)
     for store in agents.find_stores(project):
         if store.prefix == version.prefix:
@@ -52,25 +52,25 @@ def whole(project: Project, db: sqlite3.Connection, version: Version) -> Memory:
     return found
 
 
-def id_among(memories: Sequence[Memory], name: str) -> str:
+def resolve_id(memories: Sequence[Memory], name: str) -> str:
     """The shared store's file of that name wins, so that an undo hint is never ambiguous."""
     if any(one.id == shared.PREFIX + name for one in memories):
         return shared.PREFIX + name
     return memory.named(memories, name).id
 
 
-def named(db: sqlite3.Connection, name: str, source: str | None = None) -> list[Version]:
+def find_versions(db: sqlite3.Connection, name: str, source: str | None = None) -> list[Version]:
     """The memory's rows, oldest first. It may be a deleted one."""
     known = [as_memory(one) for one in versions.latest_of_each(db)]
     known = [one for one in known if source in (None, one.source_tool)]
-    return versions.of(db, id_among(known, name))
+    return versions.for_memory(db, resolve_id(known, name))
 
 
-def at(rows: Sequence[Version], wanted: str) -> Version:
+def version_at(rows: Sequence[Version], wanted: str) -> Version:
     """The text that `wanted`, a version or a time, stands for."""
     texts = [one for one in rows if one.change != DELETED]
     for one in reversed(texts):
-        if len(wanted) >= MIN_DIGEST and one.digest.startswith(wanted.lower()):
+        if len(wanted) >= MIN_DIGEST_LENGTH and one.digest.startswith(wanted.lower()):
             return one
     memory_id = rows[0].id
     advice = f"`lore log {memory_id}` lists the versions."
@@ -111,11 +111,11 @@ def _entry(one: Version) -> Entry:
     return Entry(one.time, one.change, one.id, one.name, one.description, one.short)
 
 
-def of_note(rows: Sequence[Version]) -> list[Entry]:
+def memory_log(rows: Sequence[Version]) -> list[Entry]:
     return [_entry(one) for one in reversed(rows)]
 
 
-def of_project(rows: Sequence[Version]) -> list[Entry]:
+def project_log(rows: Sequence[Version]) -> list[Entry]:
     """Newest first, with one entry for the first sight of each store."""
     entries = [_entry(one) for one in _newest_first(rows) if not one.is_first_sight]
     first_sights: dict[str, list[Version]] = {}
@@ -140,7 +140,7 @@ def differences(
     """One for each memory that changed since then, or else for the latest change."""
     changes = [one for one in rows if not one.is_first_sight]
     if since is None:
-        wanted = _latest(changes)
+        wanted = _latest_change(changes)
     else:
         wanted = [one for one in changes if one.time >= since]
     by_id: dict[str, list[Version]] = {}
@@ -150,22 +150,22 @@ def differences(
     for own in by_id.values():
         new = b""
         if own[-1].change != DELETED:
-            new = versions.data(db, own[-1])
-        found.append(Difference(own[-1], _before(db, own[0]), new))
+            new = versions.read_data(db, own[-1])
+        found.append(Difference(own[-1], _data_before(db, own[0]), new))
     return sorted(found, key=lambda one: -one.last.time)
 
 
-def _latest(changes: Sequence[Version]) -> list[Version]:
+def _latest_change(changes: Sequence[Version]) -> list[Version]:
     """A memory goes before the index line that was written just after it."""
     last_seen = max((one.seen for one in changes), default=0)
     together = _newest_first([one for one in changes if one.seen == last_seen])
     return sorted(together, key=lambda one: one.kind == POINTERS)[:1]
 
 
-def _before(db: sqlite3.Connection, change: Version) -> bytes | None:
+def _data_before(db: sqlite3.Connection, change: Version) -> bytes | None:
     if change.change == ADDED:
         return b""
-    earlier = [one for one in versions.of(db, change.id) if one.number < change.number]
+    earlier = [one for one in versions.for_memory(db, change.id) if one.number < change.number]
     if not earlier:
         return None
-    return versions.data(db, earlier[-1])
+    return versions.read_data(db, earlier[-1])

@@ -15,22 +15,22 @@ from lore_hooks.memories.scanner import Survey
 from lore_hooks.project import Project
 from lore_hooks.util import files, text, times
 
-MANY = 5
+MASS_DELETION_COUNT = 5
 # An agent's hooks may see a clean-up one deletion at a time.
-AT_ONCE_SECONDS = times.HOUR
+MASS_DELETION_SECONDS = times.HOUR
 # After so long a loss counts as accepted.
 REPORTED_SECONDS = 7 * times.DAY
 
 
 class Loss(NamedTuple):
     prefix: str
-    notes: int
+    memories: int
     is_emptied: bool
     since: float
 
     @property
     def summary(self) -> str:
-        lost = text.count(self.notes, "memory", "memories")
+        lost = text.count(self.memories, "memory", "memories")
         if self.is_emptied:
             return f"the {self.prefix[:-1]} store lost {lost}, and is empty"
         return f"the {self.prefix[:-1]} store lost {lost}"
@@ -51,7 +51,7 @@ def vanished(latest: Sequence[Version]) -> list[Version]:
     return [one for one in latest if one.change == DELETED and not one.is_forgotten]
 
 
-def written_over(rows: Sequence[Version], since: float) -> list[Version]:
+def overwritten(rows: Sequence[Version], since: float) -> list[Version]:
     """The deletions of files that are there again, but have not had their old text since."""
     waiting: dict[str, Version] = {}
     latest: dict[str, Version] = {}
@@ -69,10 +69,10 @@ def deleted_ids(project: Project) -> list[str]:
         return [one.id for one in versions.latest_of_each(db) if one.change == DELETED]
 
 
-def find(project: Project, survey: Survey | None = None) -> list[Loss]:
+def find_losses(project: Project, survey: Survey | None = None) -> list[Loss]:
     """It changes nothing. With a survey, deletions that are not yet recorded count too."""
     with database.read_only(project) as db:
-        return _losses(_latest(db, survey), time.time())
+        return _losses(_latest_versions(db, survey), time.time())
 
 
 def _losses(latest: Sequence[Version], now: float) -> list[Loss]:
@@ -84,7 +84,7 @@ def _losses(latest: Sequence[Version], now: float) -> list[Loss]:
     for prefix in sorted({one.prefix for one in recent}):
         moments = sorted(one.seen for one in recent if one.prefix == prefix)
         is_emptied = prefix not in left
-        since = _start_of_many(moments)
+        since = _mass_deletion_start(moments)
         if is_emptied:
             since = moments[0]
         if since:
@@ -101,7 +101,7 @@ def for_alarm(project: Project) -> list[Loss]:
     return _losses(latest, max(map(_deleted_at, vanished(latest)), default=0))
 
 
-def untold(project: Project) -> list[Loss]:
+def take_unreported(project: Project) -> list[Loss]:
     """The losses, once after each deletion."""
     found = for_alarm(project)
     with suppress(OSError):
@@ -114,10 +114,10 @@ def _deleted_at(deletion: Version) -> float:
     return deletion.replaced or deletion.seen
 
 
-def _latest(db: sqlite3.Connection, survey: Survey | None) -> list[Version]:
+def _latest_versions(db: sqlite3.Connection, survey: Survey | None) -> list[Version]:
     latest = {one.id: one for one in versions.latest_of_each(db)}
     if survey:
-        gone = latest.keys() & recorder.gone(db, survey)
+        gone = latest.keys() & recorder.missing_ids(db, survey)
         new = {_digest(file.path) for file in survey.files if gone and file.id not in latest}
         for memory_id in gone:
             # One whose text is in a new file was only renamed.
@@ -133,8 +133,8 @@ def _digest(path: str) -> str | None:
         return None
 
 
-def _start_of_many(moments: Sequence[float]) -> float | None:
-    for first, last in zip(moments, moments[MANY - 1 :], strict=False):
-        if last - first <= AT_ONCE_SECONDS:
+def _mass_deletion_start(moments: Sequence[float]) -> float | None:
+    for first, last in zip(moments, moments[MASS_DELETION_COUNT - 1 :], strict=False):
+        if last - first <= MASS_DELETION_SECONDS:
             return first
     return None

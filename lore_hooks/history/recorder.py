@@ -25,8 +25,8 @@ from lore_hooks.util.errors import LoreError, explain
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
 BATCH_SECONDS = 0.2
 # Enough of a memory to find its name and description in.
-MAX_PARSED = 100_000
-MAX_FIELD = 300
+MAX_PARSED_LENGTH = 100_000
+MAX_FIELD_LENGTH = 300
 # How often to check on files that no survey covers, such as those that a move left behind.
 UNSURVEYED_SECONDS = 3600
 
@@ -69,7 +69,7 @@ def _record(project: Project, survey: Survey) -> None:
         database.mark_up_to_date(project, survey, recorder.next_look)
 
 
-def gone(db: sqlite3.Connection, survey: Survey) -> list[str]:
+def missing_ids(db: sqlite3.Connection, survey: Survey) -> list[str]:
     """The ids whose files were there when last seen, and are known not to be now."""
     present = {file.id for file in survey.files}
     found = []
@@ -95,7 +95,7 @@ class _Recorder:
         self._batch_started = time.monotonic()
 
     def run(self) -> None:
-        deleted = gone(self._db, self._survey)
+        deleted = missing_ids(self._db, self._survey)
         for memory_id in deleted:
             self._delete(memory_id)
         rows = self._db.execute("SELECT id, path, stamp FROM files")
@@ -111,7 +111,7 @@ class _Recorder:
         if deleted:
             versions.mark_renames(self._db, self._now)
         for prefix in {file.store.prefix for file in by_id.values()}:
-            self._db.execute("INSERT OR IGNORE INTO stores VALUES (?)", [_stored(prefix)])
+            self._db.execute("INSERT OR IGNORE INTO stores VALUES (?)", [_storable(prefix)])
 
     def _pause(self) -> None:
         if time.monotonic() - self._batch_started > BATCH_SECONDS:
@@ -148,7 +148,7 @@ class _Recorder:
         is_current = last is not None and last.change != DELETED
         if last and is_current and last.digest == text.digest(data):
             return
-        note = _note(self._project, file, data, is_known=last is not None)
+        note = _parse_for_log(self._project, file, data, is_known=last is not None)
         if not note:
             return
         change = ADDED
@@ -161,12 +161,12 @@ class _Recorder:
             time=self._time_of(file, last),
             seen=self._now,
             replaced=None,
-            is_first_sight=not last and _stored(file.store.prefix) not in self._known_stores,
+            is_first_sight=not last and _storable(file.store.prefix) not in self._known_stores,
             is_forgotten=False,
             digest=text.digest(data),
-            name=_stored(note.name),
-            description=_stored(note.description or "") or None,
-            kind=_stored(note.type or "") or None,
+            name=_storable(note.name),
+            description=_storable(note.description or "") or None,
+            kind=_storable(note.type or "") or None,
             file_name=os.fsencode(system.relative(file.path, file.store.folder)),
             mode=mode,
             modified=file.modified,
@@ -185,16 +185,18 @@ def _own_files(survey: Survey) -> list[File]:
     return [file for file in survey.files if file.store.source != LINKED]
 
 
-def _stored(field: str) -> str:
-    return text.from_file_name(field[:MAX_FIELD])
+def _storable(field: str) -> str:
+    return text.from_file_name(field[:MAX_FIELD_LENGTH])
 
 
-def _note(project: Project, file: File, data: bytes, *, is_known: bool) -> ParsedMemory | None:
+def _parse_for_log(
+    project: Project, file: File, data: bytes, *, is_known: bool
+) -> ParsedMemory | None:
     """What the log calls the file. None if it is no memory of this project."""
     parse = file.store.parser or parser.parse
     note = None
     with suppress(ValueError, LoreError):
-        note = parse(file.key, encoding.decode(data)[:MAX_PARSED])
+        note = parse(file.key, encoding.decode(data)[:MAX_PARSED_LENGTH])
     stem = file.key.rpartition("/")[2]
     if pointers.is_index(file.key):
         # Without a description, which could quote a memory that is later purged.

@@ -26,8 +26,8 @@ class Lineage(NamedTuple):
 
 def lineage(db: sqlite3.Connection, memory_id: str) -> Lineage:
     """Return the rows that belong to a memory, and the memories that only resemble it."""
-    rows = [one for one in versions.every(db) if not one.is_index]
-    sources, doubtful = _renames(db, rows)
+    rows = [one for one in versions.all_versions(db) if not one.is_index]
+    sources, doubtful = _find_renames(db, rows)
     sources = _moves_by_copy(rows, set(sources.values())) | sources
     by_id = defaultdict(list)
     for one in rows:
@@ -64,7 +64,7 @@ def _leading_to(deletion: Version, rows: Sequence[Version], renamed: set[Version
     return list(rows[start : end + 1])
 
 
-def _renames(
+def _find_renames(
     db: sqlite3.Connection, rows: Sequence[Version]
 ) -> tuple[dict[Version, Version], dict[Version, list[Version]]]:
     """Return the deletion that each renamed text came from, and the uncertain candidates."""
@@ -127,7 +127,7 @@ def _moves_by_copy(rows: Sequence[Version], renamed: set[Version]) -> dict[Versi
 
 def _body(db: sqlite3.Connection, version: Version) -> str:
     try:
-        parsed = parser.parse(version.key, encoding.decode(versions.data(db, version)))
+        parsed = parser.parse(version.key, encoding.decode(versions.read_data(db, version)))
     except (ValueError, LoreError):
         return ""
     return parsed.content if parsed else ""

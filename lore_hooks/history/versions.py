@@ -60,12 +60,12 @@ def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Ver
     return [Version._make(row) for row in db.execute(f"{_SELECT} {condition}", values)]
 
 
-def every(db: sqlite3.Connection) -> list[Version]:
+def all_versions(db: sqlite3.Connection) -> list[Version]:
     """Oldest first."""
     return _select(db, "ORDER BY number")
 
 
-def of(db: sqlite3.Connection, memory_id: str) -> list[Version]:
+def for_memory(db: sqlite3.Connection, memory_id: str) -> list[Version]:
     """Oldest first."""
     return _select(db, "WHERE id = ? ORDER BY number", memory_id)
 
@@ -79,7 +79,7 @@ def latest_of_each(db: sqlite3.Connection) -> list[Version]:
     return _select(db, "WHERE number IN (SELECT max(number) FROM versions GROUP BY id)")
 
 
-def data(db: sqlite3.Connection, version: Version) -> bytes:
+def read_data(db: sqlite3.Connection, version: Version) -> bytes:
     """The file's exact bytes."""
     query = "SELECT data FROM versions WHERE id = ? AND digest = ? AND data IS NOT NULL"
     for (packed,) in db.execute(query, [version.id, version.digest]):

@@ -129,7 +129,7 @@ def _words(text: str) -> list[str]:
 
 
 def _with_emoji(words: list[str], text: str) -> str:
-    return " ".join(words + terms.find(text))
+    return " ".join(words + terms.find_emoji(text))
 
 
 def searched_words(text: str) -> str:
@@ -140,7 +140,7 @@ def searched_words(text: str) -> str:
 def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
     """Store the memory's words, each with its weight in tenths."""
     headline = words.name + words.description
-    weights = terms.weights(Counter(headline * HEADLINE_WEIGHT + words.body))
+    weights = terms.word_weights(Counter(headline * HEADLINE_WEIGHT + words.body))
     tenths = map(_tenths, weights.values())
     db.execute(
         "INSERT INTO terms (rowid, words, weights, headline) VALUES (?, ?, ?, ?)",
@@ -221,9 +221,9 @@ def _rows(db: sqlite3.Connection, rowid: int) -> tuple[bool, list[tuple[bool, st
     for word in set(words + tasks.split()) - STOP_WORDS:
         if not word.isascii():
             if not terms.is_unspaced(word):
-                rows.append((False, variants.key_languages(word), word))
+                rows.append((False, variants.spelling_key(word), word))
         elif word.isalpha() and (not english or _is_listed_in_english(word)):
-            rows.append((english, variants.key_languages(word), word))
+            rows.append((english, variants.spelling_key(word), word))
     return english, rows
 
 
@@ -262,9 +262,11 @@ def measure_outdated(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
     for (rowid,) in outdated:
         query = "SELECT words, weights, headline FROM terms WHERE rowid = ?"
         words, tenths, headline = db.execute(query, [rowid]).fetchone()
-        length = corpus.length(words.split(), map(_weight, tenths.split()), rarities)
-        headline_weights = terms.weights(Counter(headline.split()))
-        headline_length = corpus.length(headline_weights, headline_weights.values(), rarities)
+        length = corpus.vector_length(words.split(), map(_weight, tenths.split()), rarities)
+        headline_weights = terms.word_weights(Counter(headline.split()))
+        headline_length = corpus.vector_length(
+            headline_weights, headline_weights.values(), rarities
+        )
         row = [rowid, length, headline_length, size]
         db.execute("REPLACE INTO lengths VALUES (?, ?, ?, ?)", row)
         pause()

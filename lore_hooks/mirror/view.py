@@ -16,7 +16,7 @@ from typing import Any
 
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.search.corpus import TOKENIZER, NoteVector
+from lore_hooks.search.corpus import TOKENIZER, MemoryVector
 from lore_hooks.state import branches
 from lore_hooks.state.branches import Origin
 from lore_hooks.util import text
@@ -150,14 +150,14 @@ class View:
         rows = self._db.execute("SELECT rowid FROM terms(?)", [f'"{word}"'])
         return [rowid for (rowid,) in rows]
 
-    def note_vector(self, rowid: int) -> "NoteVector":
+    def memory_vector(self, rowid: int) -> "MemoryVector":
         words, weights, headline, length, headline_length = self._db.execute(
             "SELECT words, weights, headline, length, headline_length FROM terms, lengths"
             " WHERE terms.rowid = :rowid AND memory = :rowid",
             {"rowid": rowid},
         ).fetchone()
         by_word = dict(zip(words.split(), weights.split(), strict=True))
-        return NoteVector(by_word, headline.split(), length, headline_length)
+        return MemoryVector(by_word, headline.split(), length, headline_length)
 
     def listed_paths(self) -> list[tuple[int, str]]:
         return self._db.execute("SELECT memory, glob FROM listed_paths").fetchall()

@@ -131,7 +131,7 @@ def history(project: Project) -> "AbstractContextManager[History]":
     """The history, up to date. No other process can add to it inside the `with` block."""
 
     # Files that no survey covers may have gone since the last look.
-    database.drop_mark(project)
+    database.mark_out_of_date(project)
     refresh(project)
     if not project.settings.history_days:
         project.warn("the history is off. `lore config set history.days 90` turns it on.")

@@ -96,7 +96,7 @@ def _with_meaning(
 ) -> "Results | Fused":
     compare = similarity.cosines
     if request.everywhere:
-        compare = similarity.cosines_everywhere
+        compare = similarity.cosines_across_projects
     try:
         by_digest = compare(project, folder, list(found.loaded.values()), request.query)
     except LoreError as error:

@@ -77,7 +77,7 @@ def _follow_with_cues(project: Project, report: Report) -> None:
 
 
 def keep_vectors_of(project: Project, found: Survey) -> None:
-    path = vectors.vectors(project)
+    path = vectors.path_for(project)
     if not os.path.exists(path):
         return
     digests = []
@@ -106,6 +106,6 @@ def _drop_mirror(project: Project, found: Survey) -> Report:
     if os.path.exists(path):
         _, report = reading.read(project, found, lambda view: None)
     if not project.read_only:
-        for cached in (path, vectors.vectors(project), *mirror_database.older_versions(project)):
+        for cached in (path, vectors.path_for(project), *mirror_database.older_versions(project)):
             mirror_database.discard(cached)
     return report

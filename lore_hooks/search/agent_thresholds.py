@@ -17,10 +17,10 @@ from lore_hooks.state.cues import Cues
 MARGIN = 1.0
 EDIT_MARGIN = 2.5
 # What a memory must score with the prompt left out, so that no prompt brings it up alone.
-LEAST_WITHOUT_PROMPT = -2.0
+MIN_SCORE_WITHOUT_PROMPT = -2.0
 # A longer prompt holds cue words by chance, so it must also resemble the memory a little.
-SHORT_PROMPT = 200
-LEAST_FOR_LONG_PROMPT = -5.25
+MAX_SHORT_PROMPT_LENGTH = 200
+MIN_SCORE_FOR_LONG_PROMPT = -5.25
 # Fewer than for a commit, since this runs on every file read.
 MAX_CANDIDATES = 20
 
@@ -30,7 +30,7 @@ def after_tool(
 ) -> list[Ranked]:
     named = change._replace(named=change.paths)
     ranked = relevance.rank(corpus, named, cues, muted, MAX_CANDIDATES)
-    sure = [one for one in ranked if _is_sure(one, change, cues)]
+    sure = [one for one in ranked if _is_worth_showing(one, change, cues)]
     if sure or not change.edits or not change.paths:
         return sure
     # A long text drowns the path, and an agent may write a file that it has not read.
@@ -46,22 +46,22 @@ def after_prompt(
         for one in after_tool(corpus, change, cues, muted):
             if one.is_pinned or one.signals.mention or one.signals.cue_path:
                 found[one.rowid] = one
-    words = signals.named_in(change.about, cues)
+    words = signals.cue_words_in(change.about, cues)
     if not words:
         return list(found.values())
-    is_short = len(change.about) <= SHORT_PROMPT
+    is_short = len(change.about) <= MAX_SHORT_PROMPT_LENGTH
     for one in relevance.rank(corpus, Change(about=change.about), cues, muted):
-        if one.rowid in words and (is_short or one.score >= LEAST_FOR_LONG_PROMPT):
-            reason = relevance.for_requested_word(words[one.rowid])
+        if one.rowid in words and (is_short or one.score >= MIN_SCORE_FOR_LONG_PROMPT):
+            reason = relevance.requested_word_reason(words[one.rowid])
             found.setdefault(one.rowid, one._replace(reason=reason))
     return list(found.values())
 
 
-def _is_sure(one: Ranked, change: Change, cues: Mapping[int, Cues]) -> bool:
+def _is_worth_showing(one: Ranked, change: Change, cues: Mapping[int, Cues]) -> bool:
     if one.is_pinned:
         return True
     if change.edits and not change.is_command:
-        return _clears(one, EDIT_MARGIN)
+        return _clears_margin(one, EDIT_MARGIN)
     if one.rowid in cues and _is_cued_exactly(one, change, cues[one.rowid]):
         return True
     # The signal is scaled down by the number of files.
@@ -69,16 +69,16 @@ def _is_sure(one: Ranked, change: Change, cues: Mapping[int, Cues]) -> bool:
     if mention >= signals.BARE_NAME_STRENGTH:
         # Hardly any other memory names this file, so a prompt about something else is no matter.
         return max(one.score, one.score_without_purpose) >= 0
-    return _clears(one, MARGIN)
+    return _clears_margin(one, MARGIN)
 
 
-def _clears(one: Ranked, margin: float) -> bool:
-    return one.score >= margin and one.score_without_purpose >= LEAST_WITHOUT_PROMPT
+def _clears_margin(one: Ranked, margin: float) -> bool:
+    return one.score >= margin and one.score_without_purpose >= MIN_SCORE_WITHOUT_PROMPT
 
 
 def _is_cued_exactly(one: Ranked, change: Change, cues: Cues) -> bool:
     """Whether the command holds a cue word, or the memory is for this one file, and no other is."""
-    if signals.named_in(change.lines, {one.rowid: cues}):
+    if signals.cue_words_in(change.lines, {one.rowid: cues}):
         return True
     strength = round(one.signals.cue_path * len(change.paths) ** signals.SIZE_POWER, 2)
     return strength == 1 and len(cues.paths) == 1 and cues.paths[0] in change.paths

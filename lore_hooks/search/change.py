@@ -158,7 +158,7 @@ def _plain_header(header: re.Match[str]) -> str:
     return header["plain"] or f"--- {names[:middle]}\n+++ {names[middle + 1 :]}\n"
 
 
-def _paths(file: PatchedFile) -> list[str]:
+def _file_paths(file: PatchedFile) -> list[str]:
     """Return the file's path, after its old one if it was renamed."""
     names = [_unquote(name) for name in (file.source_file, file.target_file)]
     if names[0] != names[1]:
@@ -176,13 +176,15 @@ def _unquote(name: str) -> str:
 
 
 def _to_change(files: Sequence[PatchedFile], other_paths: Sequence[str] = ()) -> Change:
-    named = [(names, file) for file in files if (names := _paths(file))]
+    named = [(names, file) for file in files if (names := _file_paths(file))]
     paths = list(dict.fromkeys([*(name for names, _ in named for name in names), *other_paths]))
     named = named[:MAX_FILES]
     lines = [_changed_lines(file) for _, file in named]
     sizes = [sum(len(line) + 1 for _, line in added + removed) for added, removed in lines]
     share = _fair_share(sizes)
-    edits = [_edit(names[-1], *own, share) for (names, _), own in zip(named, lines, strict=True)]
+    edits = [
+        _make_edit(names[-1], *own, share) for (names, _), own in zip(named, lines, strict=True)
+    ]
     cuts = []
     if len(paths) > MAX_FILES:
         cuts.append(f"only the first {MAX_FILES:,} changed files count")
@@ -214,13 +216,13 @@ def _changed_lines(file: PatchedFile) -> tuple[NumberedLines, NumberedLines]:
     return added, removed
 
 
-def _edit(path: str, added: NumberedLines, removed: NumberedLines, room: int) -> Edit:
-    new_text, new_numbers = _take(added, room)
-    old_text, old_numbers = _take(removed, room - len(new_text))
+def _make_edit(path: str, added: NumberedLines, removed: NumberedLines, room: int) -> Edit:
+    new_text, new_numbers = _take_lines(added, room)
+    old_text, old_numbers = _take_lines(removed, room - len(new_text))
     return Edit(path, new_text, old_text, new_numbers, old_numbers)
 
 
-def _take(lines: NumberedLines, room: int) -> tuple[str, tuple[int, ...]]:
+def _take_lines(lines: NumberedLines, room: int) -> tuple[str, tuple[int, ...]]:
     """Return as much of the lines as fits, and the numbers of those that are in it."""
     if room <= 0:
         return "", ()

@@ -17,7 +17,7 @@ from typing import NamedTuple, Protocol
 
 from lore_hooks.search import terms
 
-MAX_WORDS = 1500
+MAX_VECTOR_WORDS = 1500
 
 # By word. Each weight has its rarity in it.
 Vector = dict[str, float]
@@ -72,7 +72,7 @@ class Corpus(Protocol):
     def holders(self, word: str) -> list[int]:
         """The memories that contain this word, spelled exactly like this."""
 
-    def note_vector(self, rowid: int) -> "NoteVector":
+    def memory_vector(self, rowid: int) -> "MemoryVector":
         """A memory's words and their weights."""
 
     def listed_paths(self) -> list[tuple[int, str]]:
@@ -85,7 +85,7 @@ class Corpus(Protocol):
         """The rowid and the path for each mention of a path inside this folder."""
 
 
-class NoteVector(NamedTuple):
+class MemoryVector(NamedTuple):
     """A memory's words as the mirror keeps them: without rarity, which changes as the store does."""
 
     # In tenths, and still text, because only a few of them are ever looked at.
@@ -102,7 +102,9 @@ def rarity(size: int, holders: int) -> float:
     return math.log((size + 1) / holders) / math.log(size + 1)
 
 
-def length(words: Iterable[str], weights: Iterable[float], rarities: Mapping[str, float]) -> float:
+def vector_length(
+    words: Iterable[str], weights: Iterable[float], rarities: Mapping[str, float]
+) -> float:
     """A word that `rarities` lacks counts as one that a single memory has."""
     pairs = zip(words, weights, strict=True)
     return math.hypot(*[weight * rarities.get(word, 1.0) for word, weight in pairs])
@@ -123,8 +125,8 @@ class Vocabulary:
         The padding adds to the length first, or two words would resemble anything that has one.
         Words that no memory has count towards it too: they are what the text is about.
         """
-        common = Counter(dict(terms.counts(counted).most_common(MAX_WORDS)))
-        weights = terms.weights(common)
+        common = Counter(dict(terms.count_words(counted).most_common(MAX_VECTOR_WORDS)))
+        weights = terms.word_weights(common)
         unknown = weights.keys() - self.rarities.keys()
         if unknown:
             self.frequencies |= self._corpus.frequencies(unknown)
@@ -137,7 +139,7 @@ class Vocabulary:
     def of_text(self, text: str, padding: float) -> Vector:
         return self.vector(Counter(terms.chunks(text)), padding)
 
-    def shares(self, vector: Vector, note: NoteVector) -> Vector:
+    def shares(self, vector: Vector, note: MemoryVector) -> Vector:
         """What each word adds to the cosine between a vector and a whole memory."""
         found = {}
         for word in vector.keys() & note.weights.keys():
@@ -145,10 +147,10 @@ class Vocabulary:
             found[word] = vector[word] * weight / note.length
         return found
 
-    def headline_cosine(self, vector: Vector, note: NoteVector) -> float:
+    def headline_cosine(self, vector: Vector, note: MemoryVector) -> float:
         total = 0.0
         shared = Counter(word for word in note.headline if word in vector)
-        for word, weight in terms.weights(shared).items():
+        for word, weight in terms.word_weights(shared).items():
             total += vector[word] * weight * self.rarities[word]
         if not total:
             return 0.0
@@ -159,7 +161,7 @@ def cosine(one: Vector, other: Vector) -> float:
     return sum(one[word] * other[word] for word in one.keys() & other.keys())
 
 
-def prefixes(corpus: Corpus, words: Sequence[str]) -> dict[str, str]:
+def word_prefixes(corpus: Corpus, words: Sequence[str]) -> dict[str, str]:
     """For each word, the beginning that its other forms share."""
     stems = corpus.stems(words)
     return {word: _prefix(word, stems.get(word, word)) for word in words}

@@ -23,12 +23,12 @@ MAX_SUBJECTS = 500
 
 def staged(layout: Layout, index_file: str | None = None) -> Change:
     """Return the change that a commit of the index, or of `index_file`, would make."""
-    return _read(layout, commands.compare_index(layout, index_file))
+    return _read_change(layout, commands.compare_index(layout, index_file))
 
 
 def unstaged(layout: Layout) -> Change:
     """Return how the tracked files differ from the staging area."""
-    return _read(layout, commands.compare_working_tree())
+    return _read_change(layout, commands.compare_working_tree())
 
 
 def on_branch(layout: Layout) -> Change:
@@ -69,11 +69,11 @@ def in_range(layout: Layout, revisions: str) -> Change:
         case [new], [old, *_]:  # A..B, or A^!
             return _between(layout, old, new, excluded)
         case [commit], []:
-            return _of_commit(layout, commit)
+            return _commit_change(layout, commit)
     raise LoreError("give one commit, or two revisions as in `main...HEAD`")
 
 
-def _of_commit(layout: Layout, commit: str) -> Change:
+def _commit_change(layout: Layout, commit: str) -> Change:
     if parent := commands.resolve(layout, f"{commit}^"):
         return _between(layout, parent, commit, [parent])
     if commands.is_shallow(layout):
@@ -83,7 +83,7 @@ def _of_commit(layout: Layout, commit: str) -> Change:
 
 def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
     """Return the change, described by the subjects of the commits that `upstream` lacks."""
-    change = _read(layout, commands.compare_trees(old, new))
+    change = _read_change(layout, commands.compare_trees(old, new))
     try:
         subjects = commands.get_subjects(layout, new, upstream, MAX_SUBJECTS)
     except GitError as error:
@@ -91,7 +91,7 @@ def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
     return change._replace(about=subjects[:MAX_ABOUT])
 
 
-def _read(layout: Layout, comparison: Comparison) -> Change:
+def _read_change(layout: Layout, comparison: Comparison) -> Change:
     patch = commands.get_patch(layout, comparison, search_change.MAX_FILES)
     paths = []
     cuts = []
@@ -151,14 +151,14 @@ def choose(
     about = about.strip()
     if len(about) > MAX_ABOUT:
         project.warn(f"only the first {MAX_ABOUT:,} characters of the description count")
-    named = [_relative(project, path) for path in paths]
+    named = [_repository_path(project, path) for path in paths]
     _refuse_revisions(project, paths)
     parts = {}
     if named:
         parts["paths"] = Change(named, named=named)
     for kind, is_wanted in (("staged", staged), ("unstaged", unstaged), ("branch", branch)):
         if is_wanted:
-            parts[kind] = _from_git(project, kind)
+            parts[kind] = _read_or_warn(project, kind)
     if revisions is not None:
         parts["range"] = _from_range(project, revisions)
     if diff is not None:
@@ -196,7 +196,7 @@ def _first_change(project: Project) -> dict[str, Change]:
     return {}
 
 
-def _from_git(project: Project, kind: str) -> Change:
+def _read_or_warn(project: Project, kind: str) -> Change:
     try:
         return _READERS[kind](project.layout)
     except LoreError as error:
@@ -240,7 +240,7 @@ def _refuse_revisions(project: Project, paths: Sequence[str]) -> None:
         )
 
 
-def _relative(project: Project, path: str) -> str:
+def _repository_path(project: Project, path: str) -> str:
     """Return a path as git names it. One given from the top of the working tree will do too."""
     if "\0" in path:
         raise LoreError(f"{path!r} is not a path")

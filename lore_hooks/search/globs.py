@@ -15,7 +15,9 @@ def matching(glob: str, paths: Sequence[str]) -> list[str]:
         # A store has thousands of globs, and most fail at their first folder.
         start = _from_root(glob).partition("*")[0].rstrip("/")
         paths = [path for path in paths if path.startswith(start)]
-    return [path for path in paths if any(_fits(pieces, path) for pieces in _patterns(glob))]
+    return [
+        path for path in paths if any(_matches_pieces(pieces, path) for pieces in _patterns(glob))
+    ]
 
 
 def is_inside(glob: str, folder: str) -> bool:
@@ -31,15 +33,15 @@ def _from_root(glob: str) -> str:
 def _patterns(glob: str) -> list[list[str]]:
     """The texts between the stars, for each plain glob that this one stands for."""
     spellings = []
-    for plain in _without_braces(_from_root(glob)):
+    for plain in _expand_braces(_from_root(glob)):
         # `**/` also stands for no folder at all.
-        spellings += _without_braces(plain.replace("**/", "{**/,}"))
+        spellings += _expand_braces(plain.replace("**/", "{**/,}"))
         if not plain.endswith("*"):
             spellings.append(plain.rstrip("/") + "/*")  # A folder stands for what is in it.
     return [spelling.split("*") for spelling in spellings]
 
 
-def _without_braces(glob: str) -> list[str]:
+def _expand_braces(glob: str) -> list[str]:
     found = [""]
     rest = glob
     while True:
@@ -57,7 +59,7 @@ def _without_braces(glob: str) -> list[str]:
         rest = after
 
 
-def _fits(pieces: list[str], path: str) -> bool:
+def _matches_pieces(pieces: list[str], path: str) -> bool:
     if len(pieces) == 1:
         return path == pieces[0]
     if not path.startswith(pieces[0]) or not path.endswith(pieces[-1]):

@@ -56,7 +56,7 @@ CLEAR_LEAD = 3
 CLEAR_COSINE = 0.65
 # A doubtful match of a word covers nothing, yet counts for more than no match.
 DOUBTFUL_COVERAGE = 0.3
-FUSION_MAX_WEAK = 5
+MAX_WEAK_FUSED = 5
 
 
 class Results(NamedTuple):
@@ -86,7 +86,7 @@ class _WordMatches(NamedTuple):
 
 def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     """Search the `allowed` memories, or all of them if that is None."""
-    prefixes = search_corpus.prefixes(corpus, query.words)
+    prefixes = search_corpus.word_prefixes(corpus, query.words)
     scores: Matches = defaultdict(float)
     rarities = {}
     rowids_by_word = {}
@@ -96,7 +96,7 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
 
     for word in query.words:
         found = _find_word(corpus, word, prefixes[word])
-        if not found.direct and terms.find(word):
+        if not found.direct and terms.find_emoji(word):
             continue  # It is more likely an ornament than a part of the question.
         found_variants += found.variants
         rowids_by_word[word] = found.holders
@@ -108,17 +108,17 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
         if found.guesses:
             guesses[word] = found.guesses
             weight *= INEXACT_WEIGHT
-        _add(scores, found.direct, weight)
-        _add(scores, found.related, INEXACT_WEIGHT * weight)
+        _add_scores(scores, found.direct, weight)
+        _add_scores(scores, found.related, INEXACT_WEIGHT * weight)
 
     for phrase in dict.fromkeys(query.compounds + query.pairs):
-        matches = _find(corpus, "".join(phrase))
+        matches = _find_phrase(corpus, "".join(phrase))
         if absent.isdisjoint(phrase):
-            matches |= _find(corpus, " ".join(phrase))
+            matches |= _find_phrase(corpus, " ".join(phrase))
         weight = math.sqrt(_rarity(corpus.size, len(matches)))
         if phrase not in query.compounds:
             weight *= NEIGHBOUR_WEIGHT
-        _add(scores, matches, weight)
+        _add_scores(scores, matches, weight)
         for word in rowids_by_word.keys() & phrase:
             rowids_by_word[word].update(matches)
 
@@ -135,12 +135,12 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     rowids, weak = _rank(candidates, scores, coverage)
 
     if guesses:
-        prefixes |= search_corpus.prefixes(corpus, list(chain.from_iterable(guesses.values())))
+        prefixes |= search_corpus.word_prefixes(corpus, list(chain.from_iterable(guesses.values())))
     highlighted = list(dict.fromkeys([*prefixes.values(), *found_variants]))
     return Results(rowids, scores, coverage, weak, guesses, highlighted)
 
 
-def _add(scores: Matches, matches: Matches, weight: float) -> None:
+def _add_scores(scores: Matches, matches: Matches, weight: float) -> None:
     for rowid, strength in matches.items():
         scores[rowid] += weight * strength
 
@@ -164,7 +164,7 @@ def _rarity(total: int, frequency: float) -> float:
     return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
 
 
-def _find(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matches:
+def _find_phrase(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matches:
     rows = corpus.bm25(phrase, FIELD_WEIGHTS, prefix=prefix)
     # FTS5 multiplies each score by its own measure of rarity, which is next to zero for a word in
     # half of the memories. That is common in a small store, so the factor is divided out again.
@@ -178,13 +178,13 @@ def _find(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matches:
 def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
     if terms.is_unspaced(word):
         # These scripts are indexed in pairs of letters, so one letter is the start of a pair.
-        direct = _find(corpus, word, prefix=len(word) == 1)
+        direct = _find_phrase(corpus, word, prefix=len(word) == 1)
         return _WordMatches(direct, {}, [], set(direct), [])
 
-    direct = _find(corpus, word)
-    if terms.find(word):
+    direct = _find_phrase(corpus, word)
+    if terms.find_emoji(word):
         return _WordMatches(direct, {}, [], set(direct), [])
-    others = variants.find(corpus, word)
+    others = variants.find_variants(corpus, word)
     by_variant = _find_variants(corpus, word, others)
     holders = set(direct).union(*by_variant.values())
     guesses = []
@@ -192,9 +192,9 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
         guesses = _guesses(corpus, word)
     # The best guess goes last, so that its score is the one that stays.
     for guess in reversed(guesses):
-        matches = _find(corpus, guess)
+        matches = _find_phrase(corpus, guess)
         direct |= matches
-        if variants.is_slip(word, guess):
+        if variants.is_typo(word, guess):
             holders.update(matches)
 
     related: Matches = {}
@@ -203,15 +203,15 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
         and word.isalpha()
         and len(direct) < ENOUGH_MATCHES
     ):
-        for other in _commonest(corpus.beginning_with(prefix)):
+        for other in _most_frequent(corpus.beginning_with(prefix)):
             if other != word and other not in guesses:
-                related |= _find(corpus, other)
+                related |= _find_phrase(corpus, other)
     if not direct:
         holders.update(related)
 
     if len(holders) < ENOUGH_MATCHES:
         for other in others.doubtful[:MAX_ALTERNATIVES]:
-            by_variant.setdefault(other, _find(corpus, other))
+            by_variant.setdefault(other, _find_phrase(corpus, other))
     for matches in by_variant.values():
         related = matches | related
     for rowid in direct:
@@ -223,17 +223,19 @@ def _find_variants(corpus: Corpus, word: str, others: variants.Variants) -> dict
     """The matches of each variant that stands for the word in some memory."""
     found = {}
     for other in others.outside_english:
-        found[other] = _only(_find(corpus, other), corpus.not_english())
+        found[other] = _restrict(_find_phrase(corpus, other), corpus.not_english())
     for other in others.anywhere:
-        found[other] = _find(corpus, other)
-    for first, last in variants.parts(corpus, word):
-        matches = _only(_find(corpus, last), corpus.not_english() & _find(corpus, first).keys())
+        found[other] = _find_phrase(corpus, other)
+    for first, last in variants.split_compound(corpus, word):
+        matches = _restrict(
+            _find_phrase(corpus, last), corpus.not_english() & _find_phrase(corpus, first).keys()
+        )
         for part in (first, last):
             found[part] = matches | found.get(part, {})
     return {other: matches for other, matches in found.items() if matches}
 
 
-def _only(matches: Matches, rowids: set[int]) -> Matches:
+def _restrict(matches: Matches, rowids: set[int]) -> Matches:
     return {rowid: matches[rowid] for rowid in rowids & matches.keys()}
 
 
@@ -241,10 +243,10 @@ def _guesses(corpus: Corpus, word: str) -> list[str]:
     """What may have been meant by a word that no memory has: completions, then corrections."""
     guesses = []
     if len(word) >= MIN_UNFINISHED_LENGTH and not word.isdigit():
-        guesses += _commonest(corpus.beginning_with(word))
+        guesses += _most_frequent(corpus.beginning_with(word))
     letters = sum(character.isalpha() for character in word)
     if letters >= MIN_TYPO_LENGTH:
-        guesses += _commonest(_corrections(corpus, word))
+        guesses += _most_frequent(_corrections(corpus, word))
     return guesses
 
 
@@ -257,7 +259,7 @@ def _corrections(corpus: Corpus, word: str) -> dict[str, int]:
     return {edit: found[edit] for edit in sorted(edits & found.keys())}
 
 
-def _commonest(frequencies: dict[str, int]) -> list[str]:
+def _most_frequent(frequencies: dict[str, int]) -> list[str]:
     return sorted(frequencies, key=lambda word: -frequencies[word])[:MAX_ALTERNATIVES]
 
 
@@ -265,7 +267,7 @@ def _with_exact_phrase(corpus: Corpus, phrase: Phrase) -> set[int]:
     """The memories with exactly these words in a row, and not just other forms of them."""
     words = " ".join(phrase)
     if len(words) == 1 and terms.is_unspaced(words):
-        return set(_find(corpus, words, prefix=True))
+        return set(_find_phrase(corpus, words, prefix=True))
     return corpus.with_exact_phrase(words)
 
 
@@ -320,11 +322,11 @@ def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None)
 
     strong = _clear_by_meaning(cosines, leads)
     for rowid in set(words.rowids) - words.weak:
-        if words.coverage.get(rowid, 0) >= SURE_COVERAGE or _agrees(leads, rowid):
+        if words.coverage.get(rowid, 0) >= SURE_COVERAGE or _meaning_agrees(leads, rowid):
             strong.add(rowid)
 
     ranked = sorted(sorted(candidates), key=scores.__getitem__, reverse=True)
-    weak = set([rowid for rowid in ranked if rowid not in strong][:FUSION_MAX_WEAK])
+    weak = set([rowid for rowid in ranked if rowid not in strong][:MAX_WEAK_FUSED])
     return Fused([rowid for rowid in ranked if rowid in strong or rowid in weak], scores, weak)
 
 
@@ -336,7 +338,7 @@ def _leads(cosines: Mapping[int, float]) -> Matches:
     return {rowid: (cosine - mean) / (spread or 1) for rowid, cosine in cosines.items()}
 
 
-def _agrees(leads: Matches, rowid: int) -> bool:
+def _meaning_agrees(leads: Matches, rowid: int) -> bool:
     """Meaning has no say about a memory without a vector, and always agrees with the closest."""
     if rowid not in leads:
         return True

@@ -31,11 +31,11 @@ class Query(NamedTuple):
 def parse(text: str) -> Query:
     text = re.sub("[“”„]", '"', text[:MAX_LENGTH])
     # Stop words are left out, unless the query has no other words.
-    prose = terms.without(text)
+    prose = terms.remove_emoji(text)
     ordered = _words(_without_unspaced_stop_words(prose))
     if not ordered:
         ordered = _words(prose)
-    words = [word for word in ordered if word not in STOP_WORDS] + terms.find(text)
+    words = [word for word in ordered if word not in STOP_WORDS] + terms.find_emoji(text)
     if not words:
         words = list(ordered)
     words = list(dict.fromkeys(words))[:MAX_WORDS]
@@ -75,7 +75,7 @@ def _quoted(text: str) -> list[Phrase]:
         phrase = _words(quotation)
         if phrase:
             phrases.append(phrase)
-        phrases += [(symbol,) for symbol in terms.find(quotation)]
+        phrases += [(symbol,) for symbol in terms.find_emoji(quotation)]
     return phrases
 
 

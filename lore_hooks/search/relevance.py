@@ -12,14 +12,14 @@ from lore_hooks.memories.memory import HISTORY, INDEX
 from lore_hooks.search import globs, terms
 from lore_hooks.search import signals as search_signals
 from lore_hooks.search.change import Change
-from lore_hooks.search.corpus import Corpus, NoteVector
+from lore_hooks.search.corpus import Corpus, MemoryVector
 from lore_hooks.search.signals import NO_MATCH, Comparison, Signals, WordMatch
 from lore_hooks.state.cues import Cues
 from lore_hooks.util import text
 
-MAX_WORDS = 3
+MAX_REASON_WORDS = 3
 # An identifier is rare in so many memories, or in a tenth of them.
-RARE = 2
+RARE_FREQUENCY = 2
 # A weaker mention gives way to identifiers.
 STRONG_MENTION = 0.5
 
@@ -30,17 +30,17 @@ class Reason(NamedTuple):
     evidence: str
 
 
-def for_listed_path(glob: str, path: str) -> Reason:
+def _listed_path_reason(glob: str, path: str) -> Reason:
     if glob == path:
         return Reason(f"lists {path} in its paths", path)
     return Reason(f"lists {glob} in its paths, which matches {path}", path)
 
 
-def for_requested_word(word: str) -> Reason:
+def requested_word_reason(word: str) -> Reason:
     return Reason(f"the request names {word}, which it warns about", word)
 
 
-def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) -> Reason:
+def _best_reason(comparison: Comparison, rowid: int, note: MemoryVector, size: int) -> Reason:
     """The most concrete of the things that tie the memory to the change."""
     match = comparison.cue_matches.get(rowid, NO_MATCH)
     if match.words:
@@ -59,7 +59,7 @@ def for_note(comparison: Comparison, rowid: int, note: NoteVector, size: int) ->
         if comparison.change.is_command:
             place = "the command does"
         return Reason(f"names {', '.join(identifiers)}, as {place}", identifiers[0])
-    return _for_words(comparison, rowid, note)
+    return _shared_words_reason(comparison, rowid, note)
 
 
 def _verb(match: WordMatch, change: Change) -> str:
@@ -72,16 +72,16 @@ def _verb(match: WordMatch, change: Change) -> str:
     return "adds"
 
 
-def _rare_identifiers(comparison: Comparison, note: NoteVector, size: int) -> list[str]:
+def _rare_identifiers(comparison: Comparison, note: MemoryVector, size: int) -> list[str]:
     frequencies = comparison.vocabulary.frequencies
     spellings = terms.identifiers(comparison.line_chunks)
     shared = spellings.keys() & note.weights.keys() & frequencies.keys()
-    rare = [word for word in shared if frequencies[word] <= max(RARE, size / 10)]
+    rare = [word for word in shared if frequencies[word] <= max(RARE_FREQUENCY, size / 10)]
     rare.sort(key=lambda word: (frequencies[word], word))
-    return [spellings[word] for word in rare[:MAX_WORDS]]
+    return [spellings[word] for word in rare[:MAX_REASON_WORDS]]
 
 
-def _for_words(comparison: Comparison, rowid: int, note: NoteVector) -> Reason:
+def _shared_words_reason(comparison: Comparison, rowid: int, note: MemoryVector) -> Reason:
     shares = comparison.vocabulary.shares(comparison.whole, note)
     about_shares = comparison.vocabulary.shares(comparison.about, note)
     if sum(about_shares.values()) > sum(shares.values()):
@@ -93,7 +93,7 @@ def _for_words(comparison: Comparison, rowid: int, note: NoteVector) -> Reason:
         place = "the change does"
     else:
         place = "the changed paths do"
-    best = sorted(shares, key=lambda word: (-shares[word], word))[:MAX_WORDS]
+    best = sorted(shares, key=lambda word: (-shares[word], word))[:MAX_REASON_WORDS]
     if not best:
         task = "; ".join(comparison.cues[rowid].tasks)
         return Reason(f"is for requests like this one: {task}", "")
@@ -172,7 +172,7 @@ def rank(
     comparison = Comparison(corpus, change, cues)
     pinned = _pinned(corpus, change)
     asked_for = _asked_for(change, cues)
-    naming = search_signals.strongest(corpus, change.named, folders=True)
+    naming = search_signals.strongest_mentions(corpus, change.named, folders=True)
     required = (pinned.keys() | asked_for.keys() | naming.keys()) - excluded
     ranked = []
     for rowid in required.union(comparison.candidates(excluded, max_candidates)):
@@ -187,7 +187,7 @@ def rank(
         if not reason and rowid not in naming and rowid not in comparison.cue_matches:
             reason = asked_for.get(rowid)
         if not reason:
-            reason = for_note(comparison, rowid, corpus.note_vector(rowid), corpus.size)
+            reason = _best_reason(comparison, rowid, corpus.memory_vector(rowid), corpus.size)
         ranked.append(Ranked(rowid, score, reason, rowid in pinned, signals, model))
     return sorted(ranked, key=lambda one: (not one.is_pinned, -one.score, one.rowid))
 
@@ -202,9 +202,9 @@ def _pinned(corpus: Corpus, change: Change) -> dict[int, Reason]:
     for rowid, glob in corpus.listed_paths():
         matching = globs.matching(glob, paths)
         if matching:
-            found.setdefault(rowid, for_listed_path(glob, text.encodable(matching[0])))
+            found.setdefault(rowid, _listed_path_reason(glob, text.encodable(matching[0])))
         elif any(globs.is_inside(glob, folder) for folder in change.named):
-            found.setdefault(rowid, for_listed_path(glob, glob))
+            found.setdefault(rowid, _listed_path_reason(glob, glob))
     return found
 
 
@@ -212,11 +212,11 @@ def _asked_for(change: Change, cues: Mapping[int, Cues]) -> dict[int, Reason]:
     """The memories whose cues hold a named path, a command's word or a bare request's."""
     found = {}
     if change.is_command:
-        for rowid, word in search_signals.named_in(change.lines, cues).items():
+        for rowid, word in search_signals.cue_words_in(change.lines, cues).items():
             found[rowid] = Reason(f"runs {word}, which it warns about", word)
     elif not change.paths and not change.edits:
-        for rowid, word in search_signals.named_in(change.about, cues).items():
-            found[rowid] = for_requested_word(word)
+        for rowid, word in search_signals.cue_words_in(change.about, cues).items():
+            found[rowid] = requested_word_reason(word)
     for path in change.named:
         for rowid, one in cues.items():
             for glob in one.paths:

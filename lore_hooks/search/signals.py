@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lore_hooks.search import corpus as search_corpus
 from lore_hooks.search import globs, terms
 from lore_hooks.search.change import Change
-from lore_hooks.search.corpus import Corpus, NoteVector, Vector, Vocabulary
+from lore_hooks.search.corpus import Corpus, MemoryVector, Vector, Vocabulary
 from lore_hooks.state.cues import Cues
 from lore_hooks.util import text
 
@@ -27,13 +27,13 @@ CHANGE_PADDING = 10
 SHORT_TEXT_PADDING = 2
 # A long memory resembles many changes, so its similarity falls by this power of its length.
 LENGTH_POWER = 0.1
-USUAL_NOTE_WORDS = 150
-SHORTEST_NOTE_WORDS = 30
+USUAL_MEMORY_WORDS = 150
+MIN_MEMORY_WORDS = 30
 # A cue is met by chance more often in a large change, so it counts for less by this power.
 SIZE_POWER = 0.25
 USUAL_CHANGE_CHARACTERS = 4000
 SMALLEST_CHANGE_CHARACTERS = 200
-LEAST_CUE_WORD_RARITY = 0.3
+MIN_CUE_WORD_RARITY = 0.3
 
 MAX_PROBES = 50
 MAX_CANDIDATES = 150
@@ -45,11 +45,13 @@ class Mention(NamedTuple):
     spelling: str
 
 
-def strongest(corpus: Corpus, paths: Sequence[str], *, folders: bool) -> dict[int, Mention]:
+def strongest_mentions(
+    corpus: Corpus, paths: Sequence[str], *, folders: bool
+) -> dict[int, Mention]:
     """Each memory's best mention of one of the paths. The more memories name a path, the weaker."""
     best: dict[int, Mention] = {}
     for path in paths:
-        found = _of_path(corpus, text.from_file_name(path), folders)
+        found = _mentions_of_path(corpus, text.from_file_name(path), folders)
         in_full = sum(mention.strength == 1 for mention in found.values())
         for rowid, mention in found.items():
             # A memory with the whole path shares it only with the others that have it whole.
@@ -61,7 +63,7 @@ def strongest(corpus: Corpus, paths: Sequence[str], *, folders: bool) -> dict[in
     return best
 
 
-def _of_path(corpus: Corpus, path: str, may_be_folder: bool) -> dict[int, Mention]:
+def _mentions_of_path(corpus: Corpus, path: str, may_be_folder: bool) -> dict[int, Mention]:
     name = path.rpartition("/")[2]
     found: dict[int, Mention] = {}
     for rowid, spelling in corpus.mentions_of(name):
@@ -98,7 +100,7 @@ class CueMatch(NamedTuple):
 NO_MATCH = CueMatch("", 0.0, ())
 
 
-def find(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
+def _match_cues(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
     paths = {rowid: _matching_paths(one, change.paths) for rowid, one in cues.items()}
     claims: Counter[str] = Counter()
     for matching in paths.values():
@@ -123,18 +125,18 @@ def find(cues: Mapping[int, Cues], change: Change) -> dict[int, CueMatch]:
     return found
 
 
-def named_in(request: str, cues: Mapping[int, Cues]) -> dict[int, str]:
+def cue_words_in(request: str, cues: Mapping[int, Cues]) -> dict[int, str]:
     """For each memory with a cue word that stands whole in the request, the longest such word."""
     lowered = request.lower()
     found = {}
     for rowid, one in cues.items():
-        words = [word for word in one.words if _stands_whole(word.lower(), lowered)]
+        words = [word for word in one.words if _contains_whole_word(word.lower(), lowered)]
         if words:
             found[rowid] = max(words, key=len)
     return found
 
 
-def _stands_whole(word: str, text: str) -> bool:
+def _contains_whole_word(word: str, text: str) -> bool:
     start = text.find(word)
     while start != -1:
         end = start + len(word)
@@ -188,8 +190,8 @@ class Comparison:
         self.whole = self.vocabulary.vector(chunks, CHANGE_PADDING)
         self.paths = self.vocabulary.vector(Counter(path_chunks), SHORT_TEXT_PADDING)
         self.about = self.vocabulary.of_text(change.about, SHORT_TEXT_PADDING)
-        self.mentions = strongest(corpus, change.paths, folders=not lines)
-        self.cue_matches = find(cues, change)
+        self.mentions = strongest_mentions(corpus, change.paths, folders=not lines)
+        self.cue_matches = _match_cues(cues, change)
         self._files = max(len(change.paths), 1)
         self._size = (len(lines) + SMALLEST_CHANGE_CHARACTERS) / USUAL_CHANGE_CHARACTERS
         self._about_length = search_corpus.cosine(self.about, self.about)
@@ -212,7 +214,7 @@ class Comparison:
         return found[: most or MAX_CANDIDATES]
 
     def measure(self, rowid: int) -> Signals:
-        note = self._corpus.note_vector(rowid)
+        note = self._corpus.memory_vector(rowid)
         if self._is_chance(rowid, note):
             return Signals()
         mention = 0.0
@@ -239,15 +241,15 @@ class Comparison:
             not_specific=float(cues.scope != "specific"),
         )
 
-    def _is_chance(self, rowid: int, note: NoteVector) -> bool:
+    def _is_chance(self, rowid: int, note: MemoryVector) -> bool:
         """One word in common, and nothing else, says nothing: `token.c` is not about OAuth."""
         if rowid in self.mentions or rowid in self.cue_matches or self.about:
             return False
         return len(self.whole.keys() & note.weights.keys()) < 2
 
-    def _damped_cosine(self, vector: Vector, note: NoteVector) -> float:
-        words = max(len(note.weights), SHORTEST_NOTE_WORDS)
-        damping: float = (words / USUAL_NOTE_WORDS) ** LENGTH_POWER
+    def _damped_cosine(self, vector: Vector, note: MemoryVector) -> float:
+        words = max(len(note.weights), MIN_MEMORY_WORDS)
+        damping: float = (words / USUAL_MEMORY_WORDS) ** LENGTH_POWER
         return sum(self.vocabulary.shares(vector, note).values()) / damping
 
     def _rarity_of_words(self, match: CueMatch) -> float:
@@ -256,13 +258,13 @@ class Comparison:
         for word in match.words:
             parts = self.vocabulary.of_text(word.word, SHORT_TEXT_PADDING)
             rarities = [self.vocabulary.rarities[part] for part in parts]
-            total += max([*rarities, LEAST_CUE_WORD_RARITY])
+            total += max([*rarities, MIN_CUE_WORD_RARITY])
         return total
 
     def _tasks_cosine(self, cues: Cues) -> float:
         if not self.about:
             return 0.0
         chunks = Counter(terms.chunks(" ".join(cues.tasks)))
-        if self.about.keys().isdisjoint(terms.counts(chunks)):
+        if self.about.keys().isdisjoint(terms.count_words(chunks)):
             return 0.0  # This spares most memories a look-up of their words.
         return search_corpus.cosine(self.about, self.vocabulary.vector(chunks, SHORT_TEXT_PADDING))

@@ -124,7 +124,7 @@ def _needs_no_table(character: str) -> bool:
 @cache
 def _fold_character(character: str) -> str:
     # A symbol such as "…" or "™" stays as it is.
-    if unicodedata.category(character)[0] not in "LM" or terms.find(character):
+    if unicodedata.category(character)[0] not in "LM" or terms.find_emoji(character):
         return character
     return terms.unaccented(character).casefold()
 
@@ -150,14 +150,14 @@ def _matches(text: str, prefixes: Sequence[str]) -> list[_Match]:
 
 def _stands_alone(prefix: str) -> bool:
     """Whether it is a word whatever letters are next to it."""
-    return terms.is_unspaced(prefix) or bool(terms.find(prefix))
+    return terms.is_unspaced(prefix) or bool(terms.find_emoji(prefix))
 
 
 def _highlights(text: str, prefixes: Sequence[str]) -> list[Span]:
     """The whole words that match. Spans that touch are joined."""
     spans: list[Span] = []
     for start, prefix, end in _matches(text, prefixes):
-        while end < len(text) and text[end] in terms.MODIFIERS:
+        while end < len(text) and text[end] in terms.EMOJI_MODIFIERS:
             end += 1
         if not _stands_alone(prefix):
             while end < len(text) and text[end].islower():

@@ -52,7 +52,7 @@ _EMOJI = (
     "\U0001f000-\U0001f1e5\U0001f200-\U0001f3fa\U0001f400-\U0001faff]"
 )
 # What may follow an emoji as a part of it.
-MODIFIERS = "\ufe0e\ufe0f\u200d\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
+EMOJI_MODIFIERS = "\ufe0e\ufe0f\u200d\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
 
 
 MAX_WORD_LENGTH = 64
@@ -74,13 +74,13 @@ _LANGUAGES = {"++": "plusplus", "#": "sharp"}
 _WORD_BOUNDARY = r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 
 
-def find(text: str) -> list[str]:
+def find_emoji(text: str) -> list[str]:
     if text.isascii():
         return []
     return re.findall(_EMOJI, text)
 
 
-def without(text: str) -> str:
+def remove_emoji(text: str) -> str:
     if text.isascii():
         return text
     return re.sub(_EMOJI, " ", text)
@@ -158,7 +158,7 @@ def words(text: str) -> tuple[list[str], list[str]]:
     return ordered, joined
 
 
-def counts(counted: Counter[str]) -> Counter[str]:
+def count_words(counted: Counter[str]) -> Counter[str]:
     """From a count of chunks, how often each word and each joined form occurs."""
     found: Counter[str] = Counter()
     for chunk, times in counted.items():
@@ -170,7 +170,7 @@ def counts(counted: Counter[str]) -> Counter[str]:
     return found
 
 
-def weights(counted: Counter[str]) -> dict[str, float]:
+def word_weights(counted: Counter[str]) -> dict[str, float]:
     """The words that say what a text is about. Each repeat adds less than the last."""
     return {
         word: 1 + math.log(times)

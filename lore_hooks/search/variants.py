@@ -21,7 +21,7 @@ MIN_STEM_LENGTH = 3
 MIN_ENGLISH_SHARE = 0.06
 
 # Common in English, and rare in other languages.
-_ENGLISH = frozenset(
+_ENGLISH_MARKERS = frozenset(
     [
         "the",
         "and",
@@ -90,8 +90,8 @@ _HEBREW = ["ה ת י ימ ות"]
 _ARABIC = ["ه ات ان ين ون ي ها هم"]
 _DEVANAGARI = ["ा े ी ो ों ें ियों ियाँ ियां"]
 
-_HEBREW_JOINED = "ה ב ל מ כ ש מה שה שב של שמ כש כשה"
-_ARABIC_JOINED = "ال ب ل ك بال كال لل"
+_HEBREW_CLITICS = "ה ב ל מ כ ש מה שה שב של שמ כש כשה"
+_ARABIC_CLITICS = "ال ب ل ك بال كال لل"
 # A vowel before the last consonant of a stem may go when an ending comes: "ошибок", "ошибка".
 _FLEETING_LATIN = "e"
 _FLEETING_CYRILLIC = "ео"
@@ -107,7 +107,7 @@ MIN_REST_LENGTH_IN_ENGLISH = 5
 # A stem that is shorter than this is inside too many words.
 MIN_STEM_PART_LENGTH = 6
 # What may stand between the parts of a compound.
-_LINKS = ("", "s", "n", "e", "en", "es")
+_LINKING_LETTERS = ("", "s", "n", "e", "en", "es")
 
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -119,28 +119,28 @@ _SOUND_ALIKE = (_VOWELS, "ckq", "csz", "gj", "dt", "bp", "fvw")
 
 
 def is_english(words: Sequence[str]) -> bool:
-    found = [word for word in words if word in _ENGLISH]
+    found = [word for word in words if word in _ENGLISH_MARKERS]
     if any(shared.issuperset(found) for shared in _ALSO_FOREIGN):
         return False
     return len(found) >= MIN_ENGLISH_SHARE * len(words)
 
 
-def key_languages(word: str) -> str:
+def spelling_key(word: str) -> str:
     """What a word's spellings share. The index has "ö" as "o", so "oe" becomes "o" too."""
     if word.isascii():
         return re.sub("(?<=[aou])e|(?<=a)a", "", word)
     return word.translate(_FINAL_LETTERS)
 
 
-def stems_languages(word: str) -> set[str]:
+def _possible_stems(word: str) -> set[str]:
     """Whatever the word could be without an ending."""
     return {stem for line in _endings(word) for stem in _stems(word, line.split())}
 
 
-def inflected(word: str) -> set[str]:
+def _inflected_keys(word: str) -> set[str]:
     """The keys of all that could be a form of this word. Few of them are real words."""
     found = set()
-    for bare in _without_joined(key_languages(word)):
+    for bare in _without_clitics(spelling_key(word)):
         found.add(bare)
         for line in _endings(word):
             endings = line.split()
@@ -148,7 +148,7 @@ def inflected(word: str) -> set[str]:
                 found.add(stem)
                 found.update(stem + ending for ending in endings)
                 found.update(_with_fleeting_vowel(stem, endings))
-    return found | {joined + form for joined in _joined(word) for form in found}
+    return found | {joined + form for joined in _clitics(word) for form in found}
 
 
 def _stems(word: str, endings: list[str]) -> set[str]:
@@ -183,17 +183,17 @@ def _endings(word: str) -> list[str]:
     return []
 
 
-def _joined(word: str) -> list[str]:
+def _clitics(word: str) -> list[str]:
     """The articles and prepositions that the word's script joins on, with and without "and"."""
     if "\u05d0" <= word[0] < "\u0600":
-        return [first + rest for first in ("", "ו") for rest in ["", *_HEBREW_JOINED.split()]]
+        return [first + rest for first in ("", "ו") for rest in ["", *_HEBREW_CLITICS.split()]]
     if "\u0600" <= word[0] < "\u0700":
-        return [first + rest for first in ("", "و", "ف") for rest in ["", *_ARABIC_JOINED.split()]]
+        return [first + rest for first in ("", "و", "ف") for rest in ["", *_ARABIC_CLITICS.split()]]
     return []
 
 
-def _without_joined(word: str) -> set[str]:
-    found = {word.removeprefix(joined) for joined in _joined(word)}
+def _without_clitics(word: str) -> set[str]:
+    found = {word.removeprefix(joined) for joined in _clitics(word)}
     return {word} | {bare for bare in found if len(bare) >= MIN_STEM_LENGTH}
 
 
@@ -206,31 +206,31 @@ class Variants(NamedTuple):
     doubtful: list[str]
 
 
-def find(corpus: Corpus, word: str) -> Variants:
+def find_variants(corpus: Corpus, word: str) -> Variants:
     if any(character.isdigit() for character in word):
         return Variants([], [], [])
-    key = key_languages(word)
-    others = _closest(word, corpus.spelled(inflected(word)))
-    doubtful = _closest(word, _compounds(corpus, key, english=False))
+    key = spelling_key(word)
+    others = _shortest_others(word, corpus.spelled(_inflected_keys(word)))
+    doubtful = _shortest_others(word, _compounds(corpus, key, english=False))
     if len(key) >= MIN_STEM_PART_LENGTH:
         others += doubtful
         doubtful = []
     if not word.isascii():
         return Variants(others, [], doubtful)
-    doubtful += _closest(word, _compounds(corpus, key, english=True))
+    doubtful += _shortest_others(word, _compounds(corpus, key, english=True))
     respelled = []
     if len(key) >= MIN_RESPELLED_LENGTH:
-        respelled = _closest(word, [key, *corpus.spelled([key], english=True)])
+        respelled = _shortest_others(word, [key, *corpus.spelled([key], english=True)])
     return Variants(respelled, others, doubtful)
 
 
-def parts(corpus: Corpus, word: str) -> list[tuple[str, str]]:
+def split_compound(corpus: Corpus, word: str) -> list[tuple[str, str]]:
     """The pairs of words, from memories not in English, that this word could be made of."""
-    key = key_languages(word)
+    key = spelling_key(word)
     found = []
     for at in range(MIN_PART_LENGTH, len(key) - MIN_PART_LENGTH + 1):
         for last in corpus.spelled([key[at:]]):
-            heads = {key[:at].removesuffix(link) for link in _LINKS}
+            heads = {key[:at].removesuffix(link) for link in _LINKING_LETTERS}
             heads = {head for head in heads if len(head) >= MIN_PART_LENGTH}
             found += [(first, last) for first in corpus.spelled(heads)]
     return found[:MAX_VARIANTS]
@@ -242,9 +242,9 @@ def _compounds(corpus: Corpus, key: str, *, english: bool) -> list[str]:
     if english:
         found = corpus.containing(key, english=True)
         return [word for word in found if word.find(key) >= MIN_REST_LENGTH_IN_ENGLISH]
-    stems = [stem for stem in stems_languages(key) if len(stem) >= MIN_STEM_PART_LENGTH]
+    stems = [stem for stem in _possible_stems(key) if len(stem) >= MIN_STEM_PART_LENGTH]
     part = min([key, *sorted(stems)], key=len)
-    return [word for word in corpus.containing(part) if _is_part(part, key_languages(word))]
+    return [word for word in corpus.containing(part) if _is_part(part, spelling_key(word))]
 
 
 def _is_part(part: str, whole: str) -> bool:
@@ -254,11 +254,11 @@ def _is_part(part: str, whole: str) -> bool:
     return before >= MIN_REST_LENGTH
 
 
-def _closest(word: str, others: Iterable[str]) -> list[str]:
+def _shortest_others(word: str, others: Iterable[str]) -> list[str]:
     return sorted(sorted(set(others) - {word}), key=len)[:MAX_VARIANTS]
 
 
-def is_slip(typed: str, meant: str) -> bool:
+def is_typo(typed: str, meant: str) -> bool:
     """`meant` is one edit away from `typed`, or completes it."""
     if len(typed) < len(meant) or sorted(typed) == sorted(meant):
         return True  # Letters were left out or swapped.

@@ -29,10 +29,10 @@ FILES = ("config.json", "1_Pooling/config.json", "tokenizer.json", "model.safete
 # A model is told from others by the size and the ends of each file, which is quick to read.
 _SAMPLE_BYTES = 64 * 1024
 # What a file that is cut short, or that belongs to another kind of model, can cause.
-_FAULTS = (OSError, ValueError, LookupError, TypeError, AttributeError, ImportError)
+_MODEL_ERRORS = (OSError, ValueError, LookupError, TypeError, AttributeError, ImportError)
 
 
-def require() -> None:
+def require_extra() -> None:
     if not all(find_spec(module) for module in REQUIREMENTS):
         command = shlex.join([*_installer(), *REQUIREMENTS.values()])
         raise LoreError(f"search by meaning needs the `semantic` extra. Install it with: {command}")
@@ -60,12 +60,12 @@ class ModelError(LoreError):
 
 class Model:
     def __init__(self, folder: Path) -> None:
-        require()
+        require_extra()
         self.folder = folder
         try:
             self.id = text.digest(b"".join(_sample(folder / name) for name in FILES))
-            self._encoder = _encoder(folder, self.id)
-        except _FAULTS as error:
+            self._encoder = _load_encoder(folder, self.id)
+        except _MODEL_ERRORS as error:
             raise ModelError(folder, error) from None
 
     def check(self) -> None:
@@ -75,7 +75,7 @@ class Model:
     def embed(self, words: str) -> "Floats":
         try:
             return self._encoder.embed(words)
-        except _FAULTS as error:
+        except _MODEL_ERRORS as error:
             raise ModelError(self.folder, error) from None
 
 
@@ -90,32 +90,32 @@ def _sample(path: Path) -> bytes:
 
 
 @lru_cache(maxsize=1)
-def _encoder(folder: Path, model_id: str) -> "Encoder":
+def _load_encoder(folder: Path, model_id: str) -> "Encoder":
     # On matrices this small, more threads lose more time in waiting than they gain.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from lore_hooks.semantic.encoder import Encoder
 
-    return Encoder(folder, vectors.vocabulary(model_id))
+    return Encoder(folder, vectors.vocabulary_path(model_id))
 
 
-class Published(NamedTuple):
+class PublishedModel(NamedTuple):
     name: str
     revision: str
     megabytes: int
 
     @property
     def folder(self) -> Path:
-        return vectors.downloads() / self.name.rpartition("/")[2]
+        return vectors.downloads_folder() / self.name.rpartition("/")[2]
 
 
 # The second finds less and is slower. It is for a mirror of the hub that lacks the first.
 MODELS = (
-    Published(
+    PublishedModel(
         "ibm-granite/granite-embedding-107m-multilingual",
         "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
         223,
     ),
-    Published(
+    PublishedModel(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         480,
@@ -127,10 +127,10 @@ class NotServedError(LoreError):
     """The hub answered, but does not give out this model."""
 
 
-def download(model: Published) -> None:
+def download(model: PublishedModel) -> None:
     from huggingface_hub import hf_hub_download
 
-    files.make_folder(vectors.downloads().parent, 0o700)
+    files.make_folder(vectors.downloads_folder().parent, 0o700)
     # Whole files that do not work are damaged. A download that was cut short is resumed.
     is_damaged = all((model.folder / name).exists() for name in FILES)
     for name in FILES:
@@ -145,10 +145,10 @@ def download(model: Published) -> None:
                 token=False,
             )
         except Exception as error:  # Its errors come from several libraries.
-            raise _failure(model, error) from None
+            raise _download_error(model, error) from None
 
 
-def _failure(model: Published, error: BaseException) -> LoreError:
+def _download_error(model: PublishedModel, error: BaseException) -> LoreError:
     first = error.__cause__ or error
     cause = text.clip(text.one_line(masking.mask(str(first))), 300)
     message = f"{model.name} could not be downloaded: {cause}"

@@ -15,14 +15,14 @@ from lore_hooks.util import text
 # How many characters are read of a query, and of each of a memory's two parts.
 MAX_LENGTH = 600
 # So many memories take about a second.
-BATCH = 10
+BATCH_SIZE = 10
 
 
-class Embedded:
+class Embeddings:
     """The vectors of a project's memories, and the memories that have none yet."""
 
     def __init__(self, project: Project, folder: Path, memories: Sequence[Memory]) -> None:
-        self._path = vectors.vectors(project)
+        self._path = vectors.path_for(project)
         self._model = Model(folder)
         self._vectors = vectors.read(self._path, self._model.id)
         notes = {one.digest: one for one in memories if one.memory_type != INDEX}
@@ -35,8 +35,8 @@ class Embedded:
     def catch_up(self) -> Iterator[int]:
         """Embed the waiting memories, the newest first, and yield how many after each batch."""
         while self.waiting and self.is_kept:
-            added = {one.digest: self._vector(one) for one in self.waiting[:BATCH]}
-            self.waiting = self.waiting[BATCH:]
+            added = {one.digest: self._vector(one) for one in self.waiting[:BATCH_SIZE]}
+            self.waiting = self.waiting[BATCH_SIZE:]
             self._vectors |= added
             self.is_kept = vectors.add(self._path, self._model.id, added)
             yield len(added)
@@ -70,20 +70,20 @@ def cosines(
     project: Project, folder: Path, memories: Sequence[Memory], query: str
 ) -> dict[str, float]:
     """It first embeds one batch of memories, and warns of those that are left."""
-    embedded = Embedded(project, folder, memories)
+    embedded = Embeddings(project, folder, memories)
     embedded.drop_old()
     next(embedded.catch_up(), None)
     if embedded.waiting:
         left = text.count(len(embedded.waiting), "memory", "memories")
         reason = "they are not embedded yet, and lore is catching up"
         if not embedded.is_kept:
-            reason = f"{vectors.vectors(project)} cannot be written"
+            reason = f"{vectors.path_for(project)} cannot be written"
         project.warn(f"{left} of {embedded.total} could be searched only by words: {reason}")
         project.lacks_vectors = embedded.is_kept
     return embedded.cosines(query)
 
 
-def cosines_everywhere(
+def cosines_across_projects(
     project: Project, folder: Path, memories: Sequence[Memory], query: str
 ) -> dict[str, float]:
     """By digest. It embeds no memory, so it leaves no vector that a project could not erase."""
@@ -93,7 +93,7 @@ def cosines_everywhere(
     asked = model.embed(query[:MAX_LENGTH])
     digests = {one.digest for one in memories if one.memory_type != INDEX}
     found = {}
-    for path in vectors.all_derived():
+    for path in vectors.all_derived_files():
         if path.suffix != ".sqlite3":
             continue
         for digest, data in vectors.read(path, model.id).items():

@@ -45,7 +45,7 @@ class Tokenizer:
             if self._table[-1]["piece"]:
                 return
         self._table = _sorted_table(source)
-        _keep(self._table, sorted_copy)
+        _save_table(self._table, sorted_copy)
 
     def tokens(self, text: str, limit: int) -> list[int]:
         """At most `limit` numbers, with the marks of the start and the end."""
@@ -97,7 +97,7 @@ def _sorted_table(source: Path) -> NDArray[Any]:
     return np.array(sorted(rows), _ROW)
 
 
-def _keep(table: NDArray[Any], path: Path) -> None:
+def _save_table(table: NDArray[Any], path: Path) -> None:
     data = io.BytesIO()
     np.save(data, table)
     # If the cache cannot be written, the next start sorts again.

@@ -31,25 +31,25 @@ def model_folder(project: Project) -> Path | None:
     return Path(os.path.expanduser(project.settings.semantic_model))
 
 
-def downloads() -> Path:
+def downloads_folder() -> Path:
     return dirs.cache() / "models"
 
 
-def vectors(project: Project) -> Path:
+def path_for(project: Project) -> Path:
     return dirs.cache() / f"{project.id}{_VECTORS}"
 
 
-def vocabulary(model_id: str) -> Path:
-    return downloads() / f"{model_id}{_VOCABULARY}"
+def vocabulary_path(model_id: str) -> Path:
+    return downloads_folder() / f"{model_id}{_VOCABULARY}"
 
 
-def all_vectors() -> list[Path]:
+def all_vector_files() -> list[Path]:
     return sorted(dirs.cache().glob(f"*{_VECTORS}"))
 
 
-def all_derived() -> list[Path]:
+def all_derived_files() -> list[Path]:
     """The files that were made with a model, for all projects."""
-    return [*all_vectors(), *downloads().glob(f"*{_VOCABULARY}")]
+    return [*all_vector_files(), *downloads_folder().glob(f"*{_VOCABULARY}")]
 
 
 def read(path: Path, model: str) -> dict[str, bytes]:

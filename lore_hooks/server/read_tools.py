@@ -19,7 +19,7 @@ from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
 from lore_hooks.search import git_changes
 from lore_hooks.semantic import vectors
-from lore_hooks.semantic.similarity import Embedded
+from lore_hooks.semantic.similarity import Embeddings
 from lore_hooks.server import paging
 from lore_hooks.server.roots import Roots, project_for
 from lore_hooks.util.errors import LoreError
@@ -138,7 +138,7 @@ def _embed_all(start: str, folder: Path) -> None:
         # The next search meets the same fault, and reports it.
         with suppress(LoreError, OSError):
             project = open_project(start)
-            for _ in Embedded(project, folder, recall.memories(project)).catch_up():
+            for _ in Embeddings(project, folder, recall.memories(project)).catch_up():
                 pass
             recall.drop_old_vectors(project)
     finally:

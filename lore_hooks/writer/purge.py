@@ -26,7 +26,7 @@ def to_purge(project: Project, name: str) -> Memory:
     """The memory that `purge` would erase, or the error that it would raise."""
     live = recall.memories(project, bodies=False)
     known = _known(project, live)
-    note = known[lookup.id_among(list(known.values()), name)]
+    note = known[lookup.resolve_id(list(known.values()), name)]
     if note in live and not pointers.is_index(note.key):
         deleting.find(project, [note.id])
     return note
@@ -61,8 +61,8 @@ def purge(project: Project, name: str) -> str:
     """Erase a memory and return what was erased, or raise an error that names what is left."""
     live = recall.memories(project, bodies=False)
     known = _known(project, live)
-    note = known[lookup.id_among(list(known.values()), name)]
-    for path in [*database.set_aside(project), *cues.set_aside(project.id)]:
+    note = known[lookup.resolve_id(list(known.values()), name)]
+    for path in [*database.damaged_copies(project), *cues.set_aside(project.id)]:
         project.warn(f"{path} is a damaged file, which may still hold the memory. Delete it.")
     if last_sync.read(project.id):
         project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
@@ -81,7 +81,7 @@ def purge(project: Project, name: str) -> str:
     # This records the index without the pointer, and takes the memory out of the mirror.
     recall.refresh(project)
     if problems and database.exists(project):
-        problems.append(f"{database.database(project)}: kept, so that you can run this again")
+        problems.append(f"{database.path_for(project)}: kept, so that you can run this again")
     elif database.exists(project):
         with _noting(problems):
             _erase_versions(project, names, indexes)
@@ -118,7 +118,7 @@ def _names(project: Project, note: Memory, known: Mapping[str, Memory]) -> list[
         lineage = renames.lineage(db, note.id)
         for memory_id in dict.fromkeys([note.id, *(one.id for one in lineage.rows)]):
             rows = [one for one in lineage.rows if one.id == memory_id]
-            others = [one for one in versions.of(db, memory_id) if one not in rows]
+            others = [one for one in versions.for_memory(db, memory_id) if one not in rows]
             memory = lookup.as_memory(rows[-1]) if rows else note
             prefix = memory_id.removesuffix(memory.key)
             titles = {memory.name, *(one.name for one in rows)}
@@ -176,7 +176,7 @@ def _erase_caches(project: Project, names: Sequence[_Name], indexes: Sequence[st
     folder = shared.store(project).folder
     index_paths = [str(folder / one) for one in indexes]
     unwanted, problems = erasing.erase(project, file_names, digests, index_paths)
-    for path in vectors.all_vectors():
+    for path in vectors.all_vector_files():
         with _noting(problems):
             vectors.erase(path, unwanted)
     return problems
@@ -236,7 +236,7 @@ def _erase_versions(project: Project, names: Sequence[_Name], indexes: Sequence[
 def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index: str) -> None:
     """Take the memory's pointer, which quotes it, out of the kept versions of an index."""
     index_id = f"{name.memory.id.partition(':')[0]}:{index[:-3]}"
-    texts = [one for one in versions.of(db, index_id) if one.change != DELETED]
+    texts = [one for one in versions.for_memory(db, index_id) if one.change != DELETED]
     by_digest = {one.digest: one for one in texts}
     if name.is_taken:
         # From the read that saw the name reused, the pointer is the other memory's.
@@ -246,7 +246,7 @@ def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index:
                 by_digest.pop(one.digest, None)
     link_names = targets.names_in(store, index, name.link_names)
     for version in by_digest.values():
-        data = versions.data(db, version)
+        data = versions.read_data(db, version)
         rest = restoring.without(data, link_names, pointers.folder_of(index))
         if rest != data:
             versions.rewrite(db, version, rest)

@@ -49,10 +49,10 @@ class OldIndexes:
         self._folder = pointers.folder_of(file_name)
         self._newest_first = []
         index_id = store.prefix + text.from_file_name(file_name[:-3])
-        for version in reversed(versions.of(db, index_id)):
+        for version in reversed(versions.for_memory(db, index_id)):
             with suppress(ValueError, LoreError):
                 if version.change != DELETED:
-                    lines = Document.of(versions.data(db, version)).lines
+                    lines = Document.of(versions.read_data(db, version)).lines
                     self._newest_first.append(_OldIndex(version.seen, lines, self._folder))
 
     def with_pointers(self, lines: list[str], memories: Sequence[Version]) -> list[str]:
@@ -118,11 +118,11 @@ class Return(NamedTuple):
 def one(project: Project, name: str, at: str | None) -> Result:
     store = shared.writable_store(project)
     with recall.history(project) as db:
-        rows = lookup.named(db, name)
+        rows = lookup.find_versions(db, name)
         if at is None:
             version = _previous(store, rows)
         else:
-            version = lookup.at(rows, at)
+            version = lookup.version_at(rows, at)
         back = _return_of(db, store, version, set())
         old_indexes = _old_indexes(db, store)
     path = store.folder / back.file_name
@@ -150,7 +150,7 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> tuple[list[Resu
         gone = [one for one in losses.vanished(latest) if one.seen >= since]
         returns = _returns(project, db, store, gone)
         old_indexes = _old_indexes(db, store)
-        for one in losses.written_over(versions.every(db), since):
+        for one in losses.overwritten(versions.all_versions(db), since):
             command = undo.command(project, one.id)
             project.warn(
                 f"{one.id} was deleted and then written anew, and is left as it is. "
@@ -208,7 +208,7 @@ def _returns(project: Project, db: History, store: Store, gone: Sequence[Version
 
 
 def _return_of(db: History, store: Store, version: Version, taken: set[str]) -> Return:
-    data = versions.data(db, version)
+    data = versions.read_data(db, version)
     file_name = os.fsdecode(version.file_name)
     if os.path.isabs(file_name) or ".." in Path(file_name).parts:
         raise LoreError(f"the history gives {version.id} a file outside the store")

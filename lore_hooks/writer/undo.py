@@ -85,7 +85,7 @@ class Keeper:
                 for name, data in texts.items():
                     key = text.from_file_name(name[:-3])
                     last = versions.latest(db, prefix + key)
-                    if last and last.replaced is None and versions.data(db, last) == data:
+                    if last and last.replaced is None and versions.read_data(db, last) == data:
                         found[name] = OldText(command(project, key, prefix), last.short)
         return found
 

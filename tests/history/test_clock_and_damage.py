@@ -45,7 +45,7 @@ def kept():
     """Whether the history still has `a`, and whether its cues are still there."""
     project = open_project()
     with database.read_only(project) as db:
-        return bool(versions.of(db, A)), A in cues.path_for(project.id).read_text()
+        return bool(versions.for_memory(db, A)), A in cues.path_for(project.id).read_text()
 
 
 @pytest.mark.parametrize("has_readings", [True, False])
@@ -89,7 +89,7 @@ def test_a_wrong_clock_does_not_silence_the_alarm(store, read_on, days):
     read_on(*days)
     assert "lost 5 memories" in display.deletion_alarm(open_project())[0]
     read_on(1)
-    assert len(losses.find(open_project())) == 1
+    assert len(losses.find_losses(open_project())) == 1
 
 
 @pytest.mark.parametrize(("minutes", "expected"), [(59, [5]), (61, [])])
@@ -97,8 +97,8 @@ def test_five_deletions_are_a_loss_only_within_an_hour(store, read_on, minutes, 
     for step, name in enumerate("abcde"):
         (store / f"{name}.md").unlink()
         read_on(step / 4 * minutes * MINUTE / DAY)
-    assert [one.notes for one in losses.find(open_project())] == expected
-    assert [one.notes for one in losses.untold(open_project())] == expected
+    assert [one.memories for one in losses.find_losses(open_project())] == expected
+    assert [one.memories for one in losses.take_unreported(open_project())] == expected
 
 
 def test_only_a_whole_store_may_have_moved_to_the_account(store, read_on):
@@ -123,5 +123,5 @@ def test_an_emptied_history_is_reported_as_damaged(home, store, tables):
         path.write_bytes(b"")
     assert "the history is damaged" in lore("doctor", status=None).stdout
     assert "damaged, and is set aside" in lore("restore", "--deleted").stderr
-    assert len(database.set_aside(open_project())) == 1
+    assert len(database.damaged_copies(open_project())) == 1
     assert lore("log", "a").stderr == ""

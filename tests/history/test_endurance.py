@@ -85,9 +85,11 @@ def kept():
     found = {}
     with database.opened(project) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        for version in versions.every(db):
-            found.setdefault(version.name, []).append((version.change, versions.data(db, version)))
-    assert database.set_aside(project) == []
+        for version in versions.all_versions(db):
+            found.setdefault(version.name, []).append(
+                (version.change, versions.read_data(db, version))
+            )
+    assert database.damaged_copies(project) == []
     return found
 
 

@@ -118,7 +118,7 @@ def test_every_projects_caches_are_cleaned(home, repo, leak, tmp_path, days):
     ):
         shutil.copy(mirror_database.path_for(linking), older)
     kept = {"unrelated": b"1"}
-    path = vectors.vectors(linking)
+    path = vectors.path_for(linking)
     vectors.add(path, "model", kept | {text.digest(leak.read_bytes()): b"zebra"})
     lore("forget", "leak", "--purge")
     assert holding(home) == []
@@ -131,7 +131,7 @@ def test_its_pointer_goes_from_the_versions_of_a_linked_index(store, leak):
     write(store / "keys/INDEX.md", "- [Leak](../leak.md) — zebra\n- [Other](../other.md) — fine\n")
     lore("forget", "leak", "--purge")
     with database.read_only(open_project()) as db:
-        kept = b"".join(versions.data(db, one) for one in versions.every(db))
+        kept = b"".join(versions.read_data(db, one) for one in versions.all_versions(db))
     assert b"fine" in kept
     assert b"zebra" not in kept
 
@@ -150,7 +150,7 @@ def test_every_place_that_cannot_be_cleaned_is_named(home, leak):
     cues.put(project.id, {"claude-code:leak": cues.Cues("general", [], ["zebra"], [], "d")})
     lore("search", "key", "--all")
     digest = text.digest(leak.read_bytes())
-    vectors.add(vectors.vectors(project), "model", {digest: b"zebra"})
+    vectors.add(vectors.path_for(project), "model", {digest: b"zebra"})
     folders = [home / ".cache/lore", cues.path_for(project.id).parent]
     unshare = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or run(*unshare, "true", status=None).returncode:

@@ -17,7 +17,7 @@ def test_a_memory_that_stands_out_by_meaning_is_an_answer():
     fused = matching.fuse(words({}), store(0.75), None)
     assert fused.rowids[0] == 0
     assert fused.weak == set(fused.rowids[1:])
-    assert len(fused.weak) == matching.FUSION_MAX_WEAK
+    assert len(fused.weak) == matching.MAX_WEAK_FUSED
 
 
 def test_the_closest_memory_is_weak_unless_it_is_both_close_and_ahead():

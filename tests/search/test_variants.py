@@ -101,7 +101,7 @@ def test_a_correction_to_another_word_is_weak(store, typed, weak):
     ("typed", "meant"), [("seperate", "separate"), ("untill", "until"), ("teh", "the")]
 )
 def test_slips(typed, meant):
-    assert variants.is_slip(typed, meant)
+    assert variants.is_typo(typed, meant)
 
 
 def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypatch):
@@ -123,7 +123,11 @@ def test_the_tasks_of_cues_are_searched_until_they_change(home, store, monkeypat
 
 @pytest.mark.parametrize("unit", ["a", "oe", "ß", "🇩", "👍🏽", "بِ"])
 def test_the_patterns_are_linear(unit):
-    for parse in (terms.find, variants.key_languages, lambda text: snippets._matches(text, ["ss"])):
+    for parse in (
+        terms.find_emoji,
+        variants.spelling_key,
+        lambda text: snippets._matches(text, ["ss"]),
+    ):
         assert_linear(parse, "", unit)
 
 

@@ -154,7 +154,7 @@ def deletion_alarm(project: Project) -> list[str]:
         return []
 
     try:
-        found = losses.untold(project) if at_terminal else losses.for_alarm(project)
+        found = losses.take_unreported(project) if at_terminal else losses.for_alarm(project)
     except LoreError:
         return []
     said = []
