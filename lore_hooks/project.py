@@ -58,11 +58,11 @@ class Project:
     @property
     def identity(self) -> Identity:
         if not self._identity:
-            self._identity = projects.find(self.layout)
+            self._identity = projects.identify(self.layout)
         return self._identity
 
     def record_identity(self, *, has_memories: bool) -> None:
-        projects.record(self.layout, self.identity, has_memories=has_memories)
+        projects.record_identity(self.layout, self.identity, has_memories=has_memories)
         is_listed = self.identity.is_listed or has_memories
         self._identity = Identity(self.id, is_recorded=True, is_listed=is_listed)
 

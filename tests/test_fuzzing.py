@@ -185,13 +185,13 @@ def last_sync_as_used(path):
 
 
 def followed_cues(path):
-    cues.follow("p", ["gone"], ["a"])
+    cues.track_deletions("p", ["gone"], ["a"])
     return list(cues.read("p"))
 
 
 def made_folders(path):
     found = footprint.read().folders
-    footprint.remove_empty(found)
+    footprint.remove_empty_folders(found)
     return sorted(map(str, found))
 
 
@@ -210,7 +210,7 @@ FILES = {
     "cues": (*record("cues", {"a": CUES, "b": {"gone_since": 1}}), followed_cues, ["a"]),
     "reviews": (
         *record("reviews", {"a": {"digest": "d"}}),
-        lambda _: marks.read("p"),
+        lambda _: marks.reviewed_digests("p"),
         {"a": "d"},
     ),
     "last sync": (
@@ -226,7 +226,7 @@ FILES = {
     "conversation": (
         lambda: conversations._prompt_path(TALK),
         {"version": 1, "terms": ["a"]},
-        lambda _: conversations.terms(TALK),
+        lambda _: conversations.prompt_terms(TALK),
         ["a"],
     ),
     "footprint": (
@@ -238,7 +238,7 @@ FILES = {
     "projects": (
         projects.list_file,
         {"projects": {"a" * 16: {"root": "/a"}, "b" * 16: {"root_bytes": "2f62"}}},
-        lambda _: [os.path.realpath(one.root) for one in projects.read()],
+        lambda _: [os.path.realpath(one.root) for one in projects.known_projects()],
         ["/a", "/b"],
     ),
     "links": (

@@ -51,7 +51,7 @@ PARSERS = {
     "pointer": (lambda source: index_edits.pointer_line(source, source, source), MARKDOWN),
     "frontmatter": (lambda source: parser.parse("stem", head(source)), YAML),
     "metadata": (lambda source: parser.parse("stem", f"---\nmetadata: {source}\n---\n"), YAML),
-    "value": (compose.scalar, YAML),
+    "value": (compose.yaml_scalar, YAML),
     "terms": (terms_of, WORDS),
     "query": (query.parse, WORDS),
     "snippet": (lambda source: snippets.snippet(one(source), ["a", "项"]).highlights, WORDS),

@@ -257,7 +257,7 @@ def _unset_repository_model(project: Project) -> None:
     """The repository's own setting would override the user's."""
     if project.layout.common_dir:
         file = settings.repository_file(project.layout.common_dir)
-        if vectors.SETTING in settings.read(file):
+        if vectors.SETTING in settings.read_values(file):
             settings_edits.write_setting(file, vectors.SETTING, None)
 
 
@@ -266,7 +266,7 @@ def _unset_repository_model(project: Project) -> None:
 def disable(path: str | None) -> None:
     """Search by words alone in all projects, and delete the vectors."""
     _unset_repository_model(options.load_project(path))
-    if vectors.SETTING in settings.read(settings.user_file()):
+    if vectors.SETTING in settings.read_values(settings.user_file()):
         settings_edits.write_setting(settings.user_file(), vectors.SETTING, None)
     for file in vectors.all_derived_files():
         vectors.discard(file)

@@ -167,17 +167,17 @@ def restore_command(
     elif at is None and undo.is_copy(Path(name)):
         copy = Path(name)
         render.print_result(
-            saving.restore(options.load_project(path or undo.project_of(copy)), copy)
+            saving.restore_copy(options.load_project(path or undo.project_of_copy(copy)), copy)
         )
     else:
-        render.print_result(restoring.one(options.load_project(path), name, at))
+        render.print_result(restoring.restore_version(options.load_project(path), name, at))
 
 
 def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None:
     start = 0.0
     if since is not None:
         start = times.start(since)
-    results, outcome = restoring.deleted(options.load_project(path), start, dry_run=dry_run)
+    results, outcome = restoring.restore_deleted(options.load_project(path), start, dry_run=dry_run)
     if not results and not outcome.failures:
         output.say("Nothing has vanished. `lore log` lists the changes.")
     for result in results:

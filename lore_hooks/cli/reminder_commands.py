@@ -22,7 +22,7 @@ from lore_hooks.memories.memory import Memory, masked_id, rfc3339
 from lore_hooks.project import Project
 from lore_hooks.state import cues as stored
 from lore_hooks.state import marks, reminder_log
-from lore_hooks.state.reminder_log import Showing
+from lore_hooks.state.reminder_log import Entry
 from lore_hooks.util import encoding, text, times
 from lore_hooks.util.errors import LoreError
 
@@ -55,7 +55,7 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
     """
     project = options.load_project(path)
     found = reminder_log.read(project.id)
-    muted = {masked_id(memory_id) for memory_id in marks.read_mutes(project.id)}
+    muted = {masked_id(memory_id) for memory_id in marks.muted_ids(project.id)}
     if not project.settings.agents_remind:
         project.warn("reminders are off. `lore config set agents.remind true` turns them on.")
     if not found:
@@ -69,11 +69,11 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
     output.report_truncation(limit, len(found))
 
 
-def _reminder_record(one: Showing, is_muted: bool) -> dict[str, object]:
+def _reminder_record(one: Entry, is_muted: bool) -> dict[str, object]:
     return {**one._asdict(), "time": rfc3339(one.time), "muted": is_muted}
 
 
-def _reminder_lines(one: Showing, is_muted: bool) -> list[str]:
+def _reminder_lines(one: Entry, is_muted: bool) -> list[str]:
     agent = one.agent or "an agent"
     facts = f"to {agent}, {times.ago(one.time)}, after {_TRIGGER_NAMES.get(one.after, one.after)}"
     if is_muted:
@@ -253,20 +253,20 @@ def mute_command(name: str | None, undo: bool, path: str | None) -> None:
         raise click.UsageError("--undo needs the NAME of a memory.")
     project = options.load_project(path)
     memories = recall.memories(project, bodies=False)
-    problem = marks.problem_mutes(project.id)
+    problem = marks.mutes_problem(project.id)
     if problem:
         project.warn(problem)
-    muted = marks.read_mutes(project.id)
+    muted = marks.muted_ids(project.id)
     if name is None:
         ids = [text.one_line(one.id) for one in memories if one.id in muted]
         output.say(*ids or ["No memory is muted."])
         return
     found = memory.named(memories, name)
     if not undo:
-        marks.add(project.id, found.id)
+        marks.mute(project.id, found.id)
         output.say(f"Muted {found.id}. It stays in lists and search.")
     elif found.id in muted:
-        marks.remove(project.id, found.id)
+        marks.unmute(project.id, found.id)
         output.say(f"Unmuted {found.id}.")
     else:
         output.say(f"{found.id} is not muted.")

@@ -126,9 +126,9 @@ def _apply_choice(project: Project, note: Memory, choice: str) -> bool:
     if choice == "edit":
         return write_commands.edit_in_editor(project, note.id)
     if choice == "keep":
-        marks.keep(project.id, note.id, note.digest)
+        marks.record_review(project.id, note.id, note.digest)
     elif choice == "mute":
-        marks.add(project.id, note.id)
+        marks.mute(project.id, note.id)
     elif choice == "forget":
         write_commands.forget_memories(project, [note.id])
     return True

@@ -143,15 +143,15 @@ def edit_in_editor(project: Project, name: str, start: Path | None = None) -> bo
 
 
 def _prepare_draft(project: Project, original: editing.Original, start: Path | None) -> Path:
-    earlier = undo.of(project, original.id)
+    earlier = undo.list_drafts(project, original.id)
     for path in earlier:
         if start and path.samefile(start):
             return path
     for path in earlier:
         project.warn(f"an earlier edit was not saved. Use it with --from, or delete it: {path}")
     if start:
-        return undo.create(project, original.id, files.read(start), original.data)
-    return undo.create(project, original.id, original.plain, original.data)
+        return undo.create_draft(project, original.id, files.read(start), original.data)
+    return undo.create_draft(project, original.id, original.plain, original.data)
 
 
 def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
@@ -213,7 +213,7 @@ def _not_saved_error(
     again = ["lore", "edit", original.id, "--from", str(draft), *undo.project_option(project)]
     command = shlex.join(again)
     if not original.path.exists():
-        command = f"{undo.command(project, original.id)} && {command}"
+        command = f"{undo.restore_command(project, original.id)} && {command}"
     return LoreError(f"{message} Your text is kept. To go on: {command}")
 
 
@@ -262,9 +262,9 @@ def forget_command(names: tuple[str, ...], erases: bool, path: str | None) -> No
 
 def forget_memories(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
     if erases:
-        memories = [purge.to_purge(project, name) for name in names]
+        memories = [purge.find_purgeable(project, name) for name in names]
     else:
-        memories = deleting.find(project, names, or_deleted=True)
+        memories = deleting.find_deletable(project, names, or_deleted=True)
     notes = {one.id: one for one in memories}
     linking = _referring_ids(project, notes)
     if erases:

@@ -52,7 +52,7 @@ def pair_with_cues(project: Project, memories: Sequence[Memory]) -> list[MemoryC
         project.warn(problem)
     if not project.read_only:
         # A refresh may have missed a memory's return, if the lock was taken just then.
-        cues.follow(project.id, [], [memory.id for memory in memories])
+        cues.track_deletions(project.id, [], [memory.id for memory in memories])
     known = cues.read(project.id)
     return [
         MemoryCues(memory, known.get(memory.id)) for memory in memories if can_have_cues(memory)

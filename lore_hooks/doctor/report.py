@@ -145,7 +145,7 @@ def _last_synced(project: Project) -> float | None:
 
 
 def _cue_report(project: Project, memories: list[Memory]) -> CueReport:
-    problem = marks.problem_mutes(project.id)
+    problem = marks.mutes_problem(project.id)
     if problem:
         project.warn(problem)
     statuses = [note.status for note in coverage.pair_with_cues(project, memories)]

@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 def due_items(project: Project) -> list[Item]:
     """By the most pressing reason, then oldest first. Kept and muted memories are left out."""
-    for problem in (marks.problem(project.id), marks.problem_mutes(project.id)):
+    for problem in (marks.reviews_problem(project.id), marks.mutes_problem(project.id)):
         if problem:
             project.warn(problem)
     memories = [one for one in recall.memories(project) if not one.linked_from]
@@ -40,8 +40,8 @@ def due_items(project: Project) -> list[Item]:
         if not finding.needs_action:
             project.warn(f"{finding.problem}: {finding.detail}")
     reasons = _reasons_by_file([*stale, *contents.find_duplicates(memories)])
-    kept = marks.read(project.id)
-    muted = marks.read_mutes(project.id)
+    kept = marks.reviewed_digests(project.id)
+    muted = marks.muted_ids(project.id)
     items = []
     for one in memories:
         if one.memory_type == HISTORY or one.id in muted or kept.get(one.id) == one.digest:

@@ -92,8 +92,11 @@ def _unadopted_files(
             project.warn(message)
 
     try:
-        return adopt.find(
-            projects.adopted(project.layout), Store(shared.SOURCE, folder, "history"), current, warn
+        return adopt.files_to_adopt(
+            projects.adopted_digests(project.layout),
+            Store(shared.SOURCE, folder, "history"),
+            current,
+            warn,
         )
     except LoreError:
         return []  # Too many files for a store: the setting that named it was a mistake.
@@ -101,7 +104,7 @@ def _unadopted_files(
 
 def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
     """Stores that were this repository's, and the evidence."""
-    for use in projects.stores(project.layout):
+    for use in projects.used_stores(project.layout):
         # A copy of a repository inherits these records, but not the original's memories.
         if project.owns(use.root):
             yield use.folder, f"lore read it for this repository, at {use.root}"

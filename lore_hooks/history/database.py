@@ -69,7 +69,7 @@ def _marker_path(project: Project) -> Path:
     return folder(project) / "seen"
 
 
-def now(project: Project) -> clock.Now:
+def now(project: Project) -> clock.TimeBounds:
     return clock.read(project.id, path_for(project))
 
 

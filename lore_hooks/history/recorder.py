@@ -208,7 +208,7 @@ def _parse_for_log(
     return note
 
 
-def prune(db: sqlite3.Connection, days: int, now: clock.Now) -> None:
+def prune(db: sqlite3.Connection, days: int, now: clock.TimeBounds) -> None:
     """Delete the versions that have expired, or for which there is no room."""
     if not now.is_behind:
         # A date in the future is from a clock that was ahead, and would keep its text too long.

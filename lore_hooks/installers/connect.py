@@ -16,7 +16,7 @@ from lore_hooks.installers import agent_entries, jsonc, programs, toml_server, t
 from lore_hooks.installers.agent_entries import INDEX, REMINDERS, Commands, EntryEdit, server_entry
 from lore_hooks.installers.jsonc import Abridged
 from lore_hooks.state import footprint
-from lore_hooks.state.footprint import Before
+from lore_hooks.state.footprint import EmptyParts
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import files, system
 from lore_hooks.util.encoding import Document
@@ -46,7 +46,7 @@ class FilePlan:
     # What the edits put in, and what they take out.
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    before: Before = field(default_factory=Before)
+    before: EmptyParts = field(default_factory=EmptyParts)
     disconnects: bool = False
 
     def changed_lines(self) -> list[str]:
@@ -187,10 +187,10 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     recorded = footprint.read().edited
     edits = []
     for part in setup.parts:
-        edits.append(edit_for(part, recorded.get(part.path, Before()).containers))
+        edits.append(edit_for(part, recorded.get(part.path, EmptyParts()).containers))
     plans = _read_files(edits)
     for path, file in plans.items():
-        file.before = recorded.get(path, Before())
+        file.before = recorded.get(path, EmptyParts())
         file.disconnects = not wanted
         if wanted:
             file.before = _state_to_restore(file, [edit for edit in edits if edit.path == path])
@@ -208,11 +208,11 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
     return [file for file in plans.values() if file.added or file.removed]
 
 
-def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> Before:
+def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> EmptyParts:
     """What disconnecting must leave in the file, although it is empty."""
     if not file.new.strip():
-        return Before(blank=file.old)
-    found = Before(blank=file.before.blank)
+        return EmptyParts(blank=file.old)
+    found = EmptyParts(blank=file.before.blank)
     for edit in edits:
         if edit.json_keys:
             with _reporting_edit_errors(file.path):
@@ -222,14 +222,14 @@ def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> Before:
 
 
 def apply(plans: list[FilePlan]) -> None:
-    new_folders = footprint.missing(file.path.parent for file in plans)
+    new_folders = footprint.missing_folders(file.path.parent for file in plans)
     transaction.apply([file.change() for file in plans])
     connected = {file.path: file.before for file in plans if file.new and not file.disconnects}
     if connected:
         footprint.add(new_folders, connected)
     left = [file.path for file in plans if file.path not in connected]
     if left:
-        footprint.drop(left)
+        footprint.forget_files(left)
 
 
 def is_installed(agent: str, setup: Setup) -> bool:

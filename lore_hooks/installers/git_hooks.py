@@ -167,7 +167,7 @@ def usable_folder(layout: Layout) -> Path:
 def register_repository(layout: Layout) -> None:
     """List the repository even if it has no memories, so that `lore uninstall` finds it."""
     footprint.add()
-    projects.record(layout, projects.find(layout), has_memories=True)
+    projects.record_identity(layout, projects.identify(layout), has_memories=True)
 
 
 def make_folder(layout: Layout, folder: Path) -> None:

@@ -110,7 +110,7 @@ def plan(here: Layout, *, purge: bool) -> Removal:
 
 def _repositories(removal: Removal, here: Layout) -> list[Layout]:
     found = {}
-    for root in dict.fromkeys(project.root for project in projects.read()):
+    for root in dict.fromkeys(project.root for project in projects.known_projects()):
         if not os.path.isdir(root):
             removal.gone.append(root)
             continue
@@ -225,7 +225,7 @@ def _delete_own_files(removal: Removal, folder: Path, made: set[Path]) -> list[s
     for path in found.own_files:
         with removal.going_on(path):
             files.delete(path)
-    footprint.remove_empty([*found.own_folders, *made])
+    footprint.remove_empty_folders([*found.own_folders, *made])
     if any(map(os.path.lexists, found.own_files)):
         raise LoreError(f"{folder} could not be deleted in full. Check its permissions.")
     if os.path.lexists(folder):

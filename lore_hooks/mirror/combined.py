@@ -21,7 +21,7 @@ Owner = Callable[[str, str | None], Project | None]
 
 def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View], T]) -> T:
     # A project that has cues is in the list, and asking each project for its id would be slow.
-    ids = {known.root: known.id for known in projects.read()}
+    ids = {known.root: known.id for known in projects.known_projects()}
     fingerprint = survey.fingerprint + b",".join(map(refresh.fingerprint_of_cues, ids.values()))
     cues_of_project = cache(cues.read)
 
@@ -59,7 +59,7 @@ class _View(View):
     def __init__(self, db: sqlite3.Connection, asking: Project, owner: Owner) -> None:
         super().__init__(db, asking, {})
         self._owner = owner
-        self._branches_of = cache(branches.read)
+        self._branches_of = cache(branches.read_branches)
         self._folders = dict(db.execute("SELECT memory, folder FROM files WHERE folder NOT NULL"))
 
     def _memory(self, row: tuple[Any, ...]) -> Memory:

@@ -45,14 +45,14 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
 
 
 def _branches(db: Connection, project: Project) -> branches.Branches:
-    known = branches.read(project.layout)
+    known = branches.read_branches(project.layout)
     # Where the answers cannot be kept, every read would go through the transcripts again.
     if project.read_only or not project.layout.common_dir:
         return known
     pending = view.origins(db, known)
     if pending:
         found = shared.look_up_branches(project, pending)
-        branches.add(project.layout, found)
+        branches.add_branches(project.layout, found)
         known |= found
     return known
 

@@ -115,7 +115,7 @@ def overview(project: Project, change: Callable[[], Change]) -> Overview:
 
     def read(view: "View") -> Overview:
         loaded = view.load(bodies=False)
-        muted = {loaded[rowid].id for rowid in view.rowids(marks.read_mutes(project.id)).values()}
+        muted = {loaded[rowid].id for rowid in view.rowids(marks.muted_ids(project.id)).values()}
         found = _relevant(project, view, change, bodies=False)
         return Overview(sorted(loaded.values(), key=_order), found, muted)
 
@@ -159,7 +159,7 @@ def _relevant(
 
     written = cues.read(project.id)
     by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
-    muted = view.rowids(marks.read_mutes(project.id)).values()
+    muted = view.rowids(marks.muted_ids(project.id)).values()
     rank = rank or relevance.rank
     results = rank(view, change, by_rowid, muted)
     loaded = view.load([result.rowid for result in results], bodies=bodies)

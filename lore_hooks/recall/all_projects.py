@@ -52,7 +52,9 @@ def sightings(project: Project, *, read_notes: bool) -> Iterator[tuple[str, Sigh
 
 def on_record(project: Project) -> list[str]:
     """Folders whose stores no agent may name: in the working tree, or moved by a setting."""
-    folders = [known.root for known in state_projects.read()] + shared.folders_worked_in(project)
+    folders = [known.root for known in state_projects.known_projects()] + shared.folders_worked_in(
+        project
+    )
     folders.append(project.layout.root)
     return [folder for folder in folders if _is_path(folder) and os.path.isdir(folder)]
 

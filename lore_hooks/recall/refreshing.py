@@ -73,7 +73,7 @@ def _erase_from_combined_mirror(project: Project, found: Survey, report: Report)
 def _follow_with_cues(project: Project, report: Report) -> None:
     present = [place.id for place in report.added + report.changed]
     if present or report.deleted:
-        cues.follow(project.id, [place.id for place in report.deleted], present)
+        cues.track_deletions(project.id, [place.id for place in report.deleted], present)
 
 
 def keep_vectors_of(project: Project, found: Survey) -> None:

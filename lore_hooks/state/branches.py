@@ -33,9 +33,9 @@ def branch_of(known: Mapping[str, str], key: str) -> str | None:
     return known.get(key) or known.get(without_session) or None
 
 
-def read(layout: Layout) -> Branches:
-    return storage.read_tables(layout.common_dir, "branches")
+def read_branches(layout: Layout) -> Branches:
+    return storage.read_table(layout.common_dir, "branches")
 
 
-def add(layout: Layout, found: Branches) -> None:
-    storage.add(layout.common_dir, "branches", found)
+def add_branches(layout: Layout, found: Branches) -> None:
+    storage.add_to_table(layout.common_dir, "branches", found)

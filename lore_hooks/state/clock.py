@@ -18,7 +18,7 @@ CONFIRM_SECONDS = times.DAY
 _KEY = "readings"
 
 
-class Now(NamedTuple):
+class TimeBounds(NamedTuple):
     """Two bounds on the real time."""
 
     # Measure ages up to this, which a clock that is ahead does not move.
@@ -34,7 +34,7 @@ class _Readings(NamedTuple):
     highest: float
 
 
-def read(project_id: str, records: Path) -> Now:
+def read(project_id: str, records: Path) -> TimeBounds:
     """Read the clock and remember the reading. It never raises.
 
     The time of the file `records` stands in for earlier readings while there are none.
@@ -45,12 +45,12 @@ def read(project_id: str, records: Path) -> Now:
     after = _advance(before or _Readings(0, now, max(now, _modified(records))), now)
     if after != before:
         with suppress(OSError, LoreError):
-            storage.update(
+            storage.update_entries(
                 path,
                 lambda entries: entries.update({_KEY: after._asdict()}),
-                storage.TABLES_LOCK_SECONDS,
+                storage.SHORT_LOCK_SECONDS,
             )
-    return Now(min(now, after.confirmed), max(now, after.highest), now < after.highest)
+    return TimeBounds(min(now, after.confirmed), max(now, after.highest), now < after.highest)
 
 
 def _advance(readings: _Readings, now: float) -> _Readings:
@@ -65,7 +65,7 @@ def _advance(readings: _Readings, now: float) -> _Readings:
 
 
 def _load(path: Path) -> _Readings | None:
-    entry = storage.read(path).get(_KEY)
+    entry = storage.read_entries(path).get(_KEY)
     if isinstance(entry, dict) and all(storage.is_time(entry.get(k)) for k in _Readings._fields):
         return _Readings._make(entry[key] for key in _Readings._fields)
     return None

@@ -34,10 +34,10 @@ def _folder() -> Path:
 
 
 def _file_name(*ids: str) -> str:
-    return ".".join(_safe(one) for one in ids)
+    return ".".join(_safe_file_name(one) for one in ids)
 
 
-def _safe(identifier: str) -> str:
+def _safe_file_name(identifier: str) -> str:
     letters = identifier.replace("-", "").replace("_", "") or "none"
     if letters.isascii() and letters.isalnum() and len(identifier) <= MAX_PLAIN_ID:
         return identifier
@@ -66,7 +66,7 @@ def _read(path: Path, seconds: int) -> dict[str, Any]:
     return {}
 
 
-def _texts(record: dict[str, Any], key: str) -> list[str]:
+def _strings(record: dict[str, Any], key: str) -> list[str]:
     values = record.get(key)
     if not isinstance(values, list):
         return []
@@ -83,17 +83,17 @@ def _write(path: Path, **lists: Sequence[str]) -> None:
     files.replace(path, data, 0o600, durable=False)
 
 
-def terms(conversation: Conversation) -> list[str]:
-    return _texts(_read(_prompt_path(conversation), PROMPT_SECONDS), "terms")
+def prompt_terms(conversation: Conversation) -> list[str]:
+    return _strings(_read(_prompt_path(conversation), PROMPT_SECONDS), "terms")
 
 
-def keep_terms(conversation: Conversation, words: Sequence[str]) -> None:
+def save_prompt_terms(conversation: Conversation, words: Sequence[str]) -> None:
     _make_folder()
     with locking.locked(_folder(), LOCK_SECONDS):
         _write(_prompt_path(conversation), terms=words)
 
 
-def claim(
+def claim_reminders(
     conversation: Conversation, wanted: Sequence[str], most: int, opened: Sequence[str] = ()
 ) -> list[str]:
     """Those of the wanted memories that may be shown now. Of parallel calls, only one gets each."""
@@ -101,8 +101,8 @@ def claim(
     _make_folder()
     with locking.locked(_folder(), LOCK_SECONDS):
         record = _read(path, RECORD_SECONDS)
-        shown = _texts(record, "shown")
-        all_opened = list(dict.fromkeys([*_texts(record, "opened"), *opened]))
+        shown = _strings(record, "shown")
+        all_opened = list(dict.fromkeys([*_strings(record, "opened"), *opened]))
         fresh = [note for note in wanted if note not in shown and note not in all_opened]
         room = max(MAX_SHOWN - len(shown), 0)
         given = fresh[: min(most, room)]
@@ -111,13 +111,13 @@ def claim(
     return given
 
 
-def restart(conversation: Conversation) -> None:
+def forget_shown(conversation: Conversation) -> None:
     """The model has lost what it was shown."""
     with suppress(FileNotFoundError):
         os.unlink(_record_path(conversation))
 
 
-def sweep() -> None:
+def delete_expired() -> None:
     """Erase what has expired."""
     now = time.time()
     with suppress(OSError), os.scandir(_folder()) as entries:

@@ -26,7 +26,7 @@ def path_for(project_id: str) -> Path:
     return storage.path_for(project_id, "cues")
 
 
-def set_aside(project_id: str) -> list[Path]:
+def damaged_files(project_id: str) -> list[Path]:
     """Return the damaged cues files that were renamed."""
     path = path_for(project_id)
     return sorted(path.parent.glob(f"{path.name}.damaged-*"))
@@ -36,7 +36,7 @@ def _is_strings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
 
 
-def _fault(entry: Any) -> str | None:
+def _entry_problem(entry: Any) -> str | None:
     if not isinstance(entry, dict):
         return "it must be an object"
     if entry.get("scope") not in SCOPES:
@@ -50,7 +50,7 @@ def _fault(entry: Any) -> str | None:
 
 
 def _from_entry(entry: Any) -> Cues | None:
-    if _fault(entry) or "gone_since" in entry:
+    if _entry_problem(entry) or "gone_since" in entry:
         return None
     return Cues(entry["scope"], entry["paths"], entry["words"], entry["tasks"], entry["digest"])
 
@@ -58,7 +58,7 @@ def _from_entry(entry: Any) -> Cues | None:
 def read(project_id: str) -> dict[str, Cues]:
     """By the memory's real id, without those of deleted memories. It never raises."""
     found = {}
-    for memory_id, entry in storage.read(path_for(project_id)).items():
+    for memory_id, entry in storage.read_entries(path_for(project_id)).items():
         cues = _from_entry(entry)
         if cues:
             found[memory_id] = cues
@@ -68,16 +68,16 @@ def read(project_id: str) -> dict[str, Cues]:
 def problem(project_id: str) -> str | None:
     """Why `read` leaves out the whole file, or else the first entry that it cannot use."""
     path = path_for(project_id)
-    for memory_id, entry in storage.read(path).items():
-        fault = _fault(entry)
+    for memory_id, entry in storage.read_entries(path).items():
+        fault = _entry_problem(entry)
         if fault:
             return f"left out {memory_id!r} in {path}: {fault}. Mend or delete that entry."
-    return storage.problem(path)
+    return storage.file_problem(path)
 
 
 def check_writable(project_id: str) -> None:
     """Raises what `put` would, if a later lore wrote the file or its folder cannot be made."""
-    storage.update(path_for(project_id), lambda entries: None)
+    storage.update_entries(path_for(project_id), lambda entries: None)
 
 
 def put(project_id: str, written: Mapping[str, Cues]) -> None:
@@ -88,30 +88,33 @@ def put(project_id: str, written: Mapping[str, Cues]) -> None:
             entries[memory_id] = cues._asdict()
 
     if written:
-        storage.update(path_for(project_id), change)
+        storage.update_entries(path_for(project_id), change)
 
 
-def follow(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
+def track_deletions(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
     """Record which memories went and came back, and erase cues that have waited long enough.
 
     Every read may call this, so it never raises and does not wait long for the lock.
     """
     path = path_for(project_id)
-    stored = storage.read(path)
+    stored = storage.read_entries(path)
     if not stored:
         return
     now = clock.read(project_id, path)
 
     def change(entries: storage.Entries) -> None:
-        _follow(entries, deleted, present, now)
+        _update_deletion_times(entries, deleted, present, now)
 
-    if _follow(stored, deleted, present, now):
+    if _update_deletion_times(stored, deleted, present, now):
         with suppress(OSError, LoreError):
-            storage.update(path, change, storage.TABLES_LOCK_SECONDS)
+            storage.update_entries(path, change, storage.SHORT_LOCK_SECONDS)
 
 
-def _follow(
-    entries: storage.Entries, deleted: Collection[str], present: Collection[str], now: clock.Now
+def _update_deletion_times(
+    entries: storage.Entries,
+    deleted: Collection[str],
+    present: Collection[str],
+    now: clock.TimeBounds,
 ) -> bool:
     """Whether it changed any entry."""
     deleted = set(deleted)
@@ -144,11 +147,11 @@ def remove(project_id: str, memory_id: str) -> None:
         entries.pop(memory_id, None)
 
     path = path_for(project_id)
-    if memory_id in storage.read(path):
-        storage.update(path, change)
+    if memory_id in storage.read_entries(path):
+        storage.update_entries(path, change)
 
 
 def erase(project_id: str, memory_id: str) -> None:
     """Erase one memory's cues and its mute, at once and for good."""
     remove(project_id, memory_id)
-    marks.remove(project_id, memory_id)
+    marks.unmute(project_id, memory_id)

@@ -19,7 +19,7 @@ _LOCK_SECONDS = 5
 
 
 @dataclass
-class Before:
+class EmptyParts:
     """What was empty in one of an agent's files before lore added to it."""
 
     # The text of each empty JSON container, by the keys that lead to it.
@@ -32,7 +32,7 @@ class Before:
 class Footprint:
     # The folders that were not there before.
     folders: set[Path] = field(default_factory=set)
-    edited: dict[Path, Before] = field(default_factory=dict)
+    edited: dict[Path, EmptyParts] = field(default_factory=dict)
 
 
 def _path() -> Path:
@@ -43,7 +43,7 @@ def own_folders() -> list[Path]:
     return list(dict.fromkeys([dirs.cache(), dirs.config(), dirs.state()]))
 
 
-def missing(folders: Iterable[Path]) -> set[Path]:
+def missing_folders(folders: Iterable[Path]) -> set[Path]:
     """Those of these folders, and of the ones above them, that do not exist."""
     found: set[Path] = set()
     for folder in folders:
@@ -51,7 +51,7 @@ def missing(folders: Iterable[Path]) -> set[Path]:
     return found
 
 
-def remove_empty(folders: Iterable[Path]) -> None:
+def remove_empty_folders(folders: Iterable[Path]) -> None:
     for folder in sorted(folders, reverse=True):
         with suppress(OSError):
             folder.rmdir()
@@ -68,7 +68,7 @@ def read() -> Footprint:
         document = json.loads(files.read(_path()))
         found = Footprint({_as_path(folder) for folder in document["folders"]})
         for path, entry in document["edited"].items():
-            before = Before({tuple(keys): str(text) for keys, text in entry["containers"]})
+            before = EmptyParts({tuple(keys): str(text) for keys, text in entry["containers"]})
             if "blank" in entry:
                 before.blank = bytes.fromhex(entry["blank"])
             found.edited[_as_path(path)] = before
@@ -97,9 +97,9 @@ def _changing() -> Iterator[Footprint]:
         _write(record)
 
 
-def add(folders: Iterable[Path] = (), edited: dict[Path, Before] | None = None) -> None:
+def add(folders: Iterable[Path] = (), edited: dict[Path, EmptyParts] | None = None) -> None:
     """Also memories which folders lore's own data will need, since any later read may make them."""
-    new_folders = {*folders, *missing(own_folders())}
+    new_folders = {*folders, *missing_folders(own_folders())}
     if not edited and new_folders <= read().folders:
         return
     with suppress(OSError), _changing() as record:
@@ -107,7 +107,7 @@ def add(folders: Iterable[Path] = (), edited: dict[Path, Before] | None = None) 
         record.edited |= edited or {}
 
 
-def drop(paths: list[Path]) -> None:
+def forget_files(paths: list[Path]) -> None:
     """Lore has left these files. The folders that it made for them go, if they are empty."""
     if not os.path.exists(_path()):
         return
@@ -116,32 +116,32 @@ def drop(paths: list[Path]) -> None:
             for path in paths:
                 record.edited.pop(path, None)
                 made = record.folders.intersection(path.parents)
-                remove_empty(made)
-                record.folders -= missing(made) - missing(own_folders())
+                remove_empty_folders(made)
+                record.folders -= missing_folders(made) - missing_folders(own_folders())
         kept = [path for folder in own_folders() for path in folder.glob("*")]
         if not record.edited and kept == [_path()]:
             _path().unlink()
-            remove_empty(record.folders)
+            remove_empty_folders(record.folders)
 
 
 def add_git_folder(common_dir: str, folder: Path) -> None:
     """Call it before making a folder in the git directory. This record moves with the clone."""
-    names = [os.path.relpath(path, common_dir) for path in missing([folder])]
-    storage.add(common_dir, "made-folders", dict.fromkeys(names, ""))
+    names = [os.path.relpath(path, common_dir) for path in missing_folders([folder])]
+    storage.add_to_table(common_dir, "made-folders", dict.fromkeys(names, ""))
 
 
 def remove_git_folders(common_dir: str) -> None:
-    names = storage.read_tables(common_dir, "made-folders")
+    names = storage.read_table(common_dir, "made-folders")
     folders = [Path(os.path.abspath(Path(common_dir, name))) for name in names if "\0" not in name]
-    remove_empty(folder for folder in folders if dirs.inside(folder, common_dir))
+    remove_empty_folders(folder for folder in folders if dirs.inside(folder, common_dir))
 
 
 def has_hooks(common_dir: str) -> bool:
     """Return whether the plain git hooks are on record as installed in this clone."""
-    return "installed" in storage.read_tables(common_dir, "hooks")
+    return "installed" in storage.read_table(common_dir, "hooks")
 
 
 def set_has_hooks(common_dir: str, is_installed: bool) -> None:
     if is_installed != has_hooks(common_dir):
         table = {"version": str(VERSION)} | ({"installed": ""} if is_installed else {})
-        storage.update_tables(common_dir, "hooks", lambda _: table)
+        storage.update_table(common_dir, "hooks", lambda _: table)

@@ -36,7 +36,7 @@ def _path(project_id: str) -> Path:
 
 def read(project_id: str) -> LastSync | None:
     """A record that cannot be read counts as none, and a first sync deletes nothing."""
-    entry: Any = storage.read(_path(project_id)).get(_KEY)
+    entry: Any = storage.read_entries(_path(project_id)).get(_KEY)
     try:
         entry = {"repository": None, "told": []} | entry
         last = LastSync._make(entry[key] for key in LastSync._fields)
@@ -69,16 +69,18 @@ def _is_older_file(value: object) -> bool:
 
 
 def put(project_id: str, last: LastSync) -> None:
-    storage.update(_path(project_id), lambda entries: entries.update({_KEY: last._asdict()}))
+    storage.update_entries(
+        _path(project_id), lambda entries: entries.update({_KEY: last._asdict()})
+    )
 
 
-def mark(layout: Layout, last: LastSync) -> None:
+def mark_clone(layout: Layout, last: LastSync) -> None:
     """Mark the clone, because a new one at the same path inherits the id and this record."""
-    storage.add(layout.common_dir, "sync", {"version": "1", "folder": last.folder})
+    storage.add_to_table(layout.common_dir, "sync", {"version": "1", "folder": last.folder})
 
 
-def is_marked(layout: Layout, last: LastSync) -> bool:
-    return storage.read_tables(layout.common_dir, "sync").get("folder") == last.folder
+def is_clone_marked(layout: Layout, last: LastSync) -> bool:
+    return storage.read_table(layout.common_dir, "sync").get("folder") == last.folder
 
 
 def mark_file(project_id: str, name: str) -> None:

@@ -8,61 +8,61 @@ from pathlib import Path
 from lore_hooks.state import storage
 
 
-def _path_mutes(project_id: str) -> Path:
+def _mutes_path(project_id: str) -> Path:
     return storage.path_for(project_id, "mutes")
 
 
-def read_mutes(project_id: str) -> set[str]:
+def muted_ids(project_id: str) -> set[str]:
     """The memories' real ids. It never raises."""
-    return set(storage.read(_path_mutes(project_id)))
+    return set(storage.read_entries(_mutes_path(project_id)))
 
 
-def problem_mutes(project_id: str) -> str | None:
-    return storage.problem(_path_mutes(project_id))
+def mutes_problem(project_id: str) -> str | None:
+    return storage.file_problem(_mutes_path(project_id))
 
 
-def add(project_id: str, memory_id: str) -> None:
+def mute(project_id: str, memory_id: str) -> None:
     def change(entries: storage.Entries) -> None:
         entries.setdefault(memory_id, {})
 
-    storage.update(_path_mutes(project_id), change)
+    storage.update_entries(_mutes_path(project_id), change)
 
 
-def remove(project_id: str, memory_id: str) -> None:
+def unmute(project_id: str, memory_id: str) -> None:
     def change(entries: storage.Entries) -> None:
         entries.pop(memory_id, None)
 
-    if memory_id in read_mutes(project_id):
-        storage.update(_path_mutes(project_id), change)
+    if memory_id in muted_ids(project_id):
+        storage.update_entries(_mutes_path(project_id), change)
 
 
-def _path(project_id: str) -> Path:
+def _reviews_path(project_id: str) -> Path:
     return storage.path_for(project_id, "reviews")
 
 
-def read(project_id: str) -> dict[str, str]:
+def reviewed_digests(project_id: str) -> dict[str, str]:
     """The digests, by the memories' real ids. It never raises."""
     digests = {}
-    for memory_id, entry in storage.read(_path(project_id)).items():
+    for memory_id, entry in storage.read_entries(_reviews_path(project_id)).items():
         if isinstance(entry, dict) and isinstance(entry.get("digest"), str):
             digests[memory_id] = entry["digest"]
     return digests
 
 
-def problem(project_id: str) -> str | None:
-    return storage.problem(_path(project_id))
+def reviews_problem(project_id: str) -> str | None:
+    return storage.file_problem(_reviews_path(project_id))
 
 
-def keep(project_id: str, memory_id: str, digest: str) -> None:
+def record_review(project_id: str, memory_id: str, digest: str) -> None:
     def change(entries: storage.Entries) -> None:
         entries[memory_id] = {"digest": digest}
 
-    storage.update(_path(project_id), change)
+    storage.update_entries(_reviews_path(project_id), change)
 
 
-def erase(project_id: str, memory_id: str) -> None:
+def erase_review(project_id: str, memory_id: str) -> None:
     def change(entries: storage.Entries) -> None:
         entries.pop(memory_id, None)
 
-    if memory_id in storage.read(_path(project_id)):
-        storage.update(_path(project_id), change)
+    if memory_id in storage.read_entries(_reviews_path(project_id)):
+        storage.update_entries(_reviews_path(project_id), change)

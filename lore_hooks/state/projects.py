@@ -21,7 +21,7 @@ import tomli_w
 
 from lore_hooks.git.layout import Layout, find_layout
 from lore_hooks.state import storage
-from lore_hooks.state.storage import TABLES_LOCK_SECONDS
+from lore_hooks.state.storage import SHORT_LOCK_SECONDS
 from lore_hooks.util import dirs, encoding, files, locking, spelling, text
 
 VERSION = 1
@@ -30,7 +30,7 @@ VERSION = 1
 IDENTITY_VERSION = "1"
 
 
-class Known(NamedTuple):
+class KnownProject(NamedTuple):
     id: str
     root: str
 
@@ -44,47 +44,47 @@ def is_id(value: object) -> bool:
     return isinstance(value, str) and len(value) == 16 and not value.strip("0123456789abcdef")
 
 
-def _load() -> dict[str, Any]:
+def _load_list() -> dict[str, Any]:
     """Raises ValueError if the file is damaged, and OSError if it cannot be read."""
     data = files.read_if_present(list_file(), files.ANY_SIZE)
     if not data:
         return {"version": VERSION, "projects": {}}
-    document = storage.parse(data)
+    document = storage.parse_toml(data)
     if not isinstance(document.setdefault("projects", {}), dict):
         raise ValueError("projects is not a table")
     return document
 
 
-def _salvage() -> dict[str, Any]:
+def _salvage_list() -> dict[str, Any]:
     """The entries of a damaged list that are still whole."""
     entries: dict[str, Any] = {}
-    for block in encoding.readable(_contents()).split("[projects.")[1:]:
+    for block in encoding.readable(_list_bytes()).split("[projects.")[1:]:
         entry = "[projects." + "".join(encoding.split_lines(block)[:2])
         with suppress(ValueError, RecursionError):
             entries |= storage.loads(entry)["projects"]
     return {"version": VERSION, "projects": entries}
 
 
-def _contents() -> bytes:
+def _list_bytes() -> bytes:
     try:
         return files.read(list_file(), files.ANY_SIZE)
     except OSError:
         return b""
 
 
-def read() -> list[Known]:
+def known_projects() -> list[KnownProject]:
     """The most recently added or moved comes last."""
     try:
-        document = _load()
+        document = _load_list()
     except OSError:
         return []
     except (ValueError, RecursionError):
-        document = _salvage()
+        document = _salvage_list()
     found = []
     for project_id, entry in document["projects"].items():
         with suppress(LookupError, TypeError, ValueError, AttributeError):
             if is_id(project_id):
-                found.append(Known(project_id, _root_in(entry)))
+                found.append(KnownProject(project_id, _root_in(entry)))
     return found
 
 
@@ -105,29 +105,29 @@ def _entry_for(root: str) -> dict[str, str]:
         return {"root_bytes": os.fsencode(root).hex()}  # TOML holds only UTF-8.
 
 
-def root_of(project_id: str, likely_root: str) -> str | None:
+def listed_root_of(project_id: str, likely_root: str) -> str | None:
     """Every read asks this, so the usual answers do without the TOML parser's slow import."""
-    contents = _contents()
+    contents = _list_bytes()
     heading = f"[projects.{project_id}]".encode()
     if heading not in contents:
         return None
     if heading + b'\nroot = "' + os.fsencode(likely_root) + b'"\n' in contents:
         return likely_root
-    for project in read():
+    for project in known_projects():
         if project.id == project_id:
             return project.root
     return None
 
 
-def put(project: Known) -> None:
+def add_to_list(project: KnownProject) -> None:
     """Add a project, or give it its new root. A list that cannot be written is left alone."""
     with suppress(OSError):
         files.make_folder(dirs.state(), 0o700)
-        with locking.locked(dirs.state(), TABLES_LOCK_SECONDS):
+        with locking.locked(dirs.state(), SHORT_LOCK_SECONDS):
             try:
-                document = _load()
+                document = _load_list()
             except (ValueError, RecursionError):
-                document = _salvage()
+                document = _salvage_list()
                 os.replace(list_file(), f"{list_file()}.damaged-{time.time_ns()}")
             earlier = document["projects"].pop(project.id, None)
             entry = _entry_for(project.root)
@@ -147,31 +147,31 @@ class Identity(NamedTuple):
     has_moved: bool = False
 
 
-class _Record(NamedTuple):
+class _IdentityRecord(NamedTuple):
     id: str
     # Where the common git directory was when the record was written.
     common_dir: str
 
 
-def _read(common_dir: str | None) -> _Record | None:
-    table = storage.read_tables(common_dir, "identity")
+def _read_identity(common_dir: str | None) -> _IdentityRecord | None:
+    table = storage.read_table(common_dir, "identity")
     if not is_id(table.get("id")):
         return None
-    return _Record(table["id"], spelling.to_path(table.get("common_dir", "")))
+    return _IdentityRecord(table["id"], spelling.to_path(table.get("common_dir", "")))
 
 
 def _is_still_at(common_dir: str, project_id: str) -> bool:
-    found = _read(common_dir)
+    found = _read_identity(common_dir)
     if not found:
         return False
     return found.id == project_id and spelling.same(found.common_dir, common_dir)
 
 
-def find(layout: Layout) -> Identity:
+def identify(layout: Layout) -> Identity:
     """Writes nothing, and gives the same id whether or not `record` is called."""
-    recorded = _read(layout.common_dir)
+    recorded = _read_identity(layout.common_dir)
     if recorded:
-        listed_root = root_of(recorded.id, layout.root)
+        listed_root = listed_root_of(recorded.id, layout.root)
         # Where the id was last seen, if that is not here.
         elsewhere = {recorded.common_dir}
         if listed_root and not spelling.same(listed_root, layout.root):
@@ -182,14 +182,14 @@ def find(layout: Layout) -> Identity:
         if not is_copy:
             is_recorded = spelling.same(recorded.common_dir, here)
             return Identity(recorded.id, is_recorded, bool(listed_root), bool(elsewhere))
-    known = read()
+    known = known_projects()
     for project in reversed(known):
         if spelling.same(project.root, layout.root):
             return Identity(project.id, is_listed=True)
     return Identity(_new_id(layout, known))
 
 
-def _new_id(layout: Layout, known: list[Known]) -> str:
+def _new_id(layout: Layout, known: list[KnownProject]) -> str:
     """Not random, so that it is the same each time where it cannot be recorded."""
     seed = os.fsencode(layout.root)
     if layout.common_dir:
@@ -202,14 +202,14 @@ def _new_id(layout: Layout, known: list[Known]) -> str:
     return project_id
 
 
-def record(layout: Layout, identity: Identity, *, has_memories: bool) -> None:
+def record_identity(layout: Layout, identity: Identity, *, has_memories: bool) -> None:
     """A project joins the list once it has memories, or has to be told from its copies."""
     if identity.has_moved or (has_memories and not identity.is_listed):
-        put(Known(identity.id, layout.root))
+        add_to_list(KnownProject(identity.id, layout.root))
     if layout.common_dir and not identity.is_recorded:
         place = spelling.to_text(layout.common_dir)
         table = {"version": IDENTITY_VERSION, "id": identity.id, "common_dir": place}
-        storage.add(layout.common_dir, "identity", table)
+        storage.add_to_table(layout.common_dir, "identity", table)
 
 
 class StoreUse(NamedTuple):
@@ -219,30 +219,32 @@ class StoreUse(NamedTuple):
 
 
 def checkouts(layout: Layout) -> list[str]:
-    return [spelling.to_path(path) for path in storage.read_tables(layout.common_dir, "checkouts")]
+    return [spelling.to_path(path) for path in storage.read_table(layout.common_dir, "checkouts")]
 
 
 def add_checkouts(layout: Layout, paths: Iterable[str]) -> None:
-    storage.add(layout.common_dir, "checkouts", {spelling.to_text(path): "" for path in paths})
+    storage.add_to_table(
+        layout.common_dir, "checkouts", {spelling.to_text(path): "" for path in paths}
+    )
 
 
-def stores(layout: Layout) -> list[StoreUse]:
+def used_stores(layout: Layout) -> list[StoreUse]:
     found = []
-    for folder, root in storage.read_tables(layout.common_dir, "stores").items():
+    for folder, root in storage.read_table(layout.common_dir, "stores").items():
         found.append(StoreUse(Path(spelling.to_path(folder)), spelling.to_path(root)))
     return found
 
 
 def add_store(layout: Layout, folder: Path) -> None:
-    if all(use.folder != folder for use in stores(layout)):
+    if all(use.folder != folder for use in used_stores(layout)):
         entry = {spelling.to_text(str(folder)): spelling.to_text(layout.root)}
-        storage.add(layout.common_dir, "stores", entry)
+        storage.add_to_table(layout.common_dir, "stores", entry)
 
 
-def adopted(layout: Layout) -> Collection[str]:
+def adopted_digests(layout: Layout) -> Collection[str]:
     """The digests of the files that were copied from earlier stores."""
-    return storage.read_tables(layout.common_dir, "adopted").keys()
+    return storage.read_table(layout.common_dir, "adopted").keys()
 
 
 def add_adopted(layout: Layout, digests: Iterable[str]) -> None:
-    storage.add(layout.common_dir, "adopted", dict.fromkeys(digests, ""))
+    storage.add_to_table(layout.common_dir, "adopted", dict.fromkeys(digests, ""))

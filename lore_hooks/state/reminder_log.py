@@ -15,7 +15,7 @@ KEPT_DAYS = 14
 LOCK_SECONDS = 0.3
 
 
-class Showing(NamedTuple):
+class Entry(NamedTuple):
     time: float
     id: str
     name: str
@@ -29,22 +29,22 @@ def _path(project_id: str) -> Path:
     return storage.path_for(project_id, "reminders")
 
 
-def _showings(entries: storage.Entries, now: float) -> list[Showing]:
+def _recent_entries(entries: storage.Entries, now: float) -> list[Entry]:
     oldest = now - KEPT_DAYS * times.DAY
     found = []
     for rows in entries.values():
         if isinstance(rows, list):
-            found += [Showing(*row) for row in rows if _is_whole(row)]
+            found += [Entry(*row) for row in rows if _is_valid_row(row)]
     return sorted((one for one in found if one.time > oldest), reverse=True)
 
 
-def _is_whole(row: object) -> bool:
+def _is_valid_row(row: object) -> bool:
     if not isinstance(row, list) or list(map(type, row[1:])) != [str, str, str, str, str]:
         return False
     return storage.is_time(row[0])
 
 
-def _masked(showings: list[Showing]) -> list[Showing]:
+def _masked(showings: list[Entry]) -> list[Entry]:
     """Return the entries without secrets, which those of an older lore may hold too."""
     # One search of the whole log is much quicker than three for each entry.
     if not masking.find("\n".join(f"{one.id}\n{one.name}\n{one.reason}" for one in showings)):
@@ -57,21 +57,21 @@ def _masked(showings: list[Showing]) -> list[Showing]:
     ]
 
 
-def read(project_id: str) -> list[Showing]:
+def read(project_id: str) -> list[Entry]:
     """Newest first."""
-    return _masked(_showings(storage.read(_path(project_id)), time.time()))
+    return _masked(_recent_entries(storage.read_entries(_path(project_id)), time.time()))
 
 
-def add(project_id: str, new: Sequence[Showing]) -> None:
+def add(project_id: str, new: Sequence[Entry]) -> None:
     now = clock.read(project_id, _path(project_id))
 
     def change(entries: storage.Entries) -> None:
-        kept = _masked([*new, *_showings(entries, now.earliest)][:MAX_ENTRIES])
+        kept = _masked([*new, *_recent_entries(entries, now.earliest)][:MAX_ENTRIES])
         entries.clear()
         for one in kept:
             entries.setdefault(one.id, []).append(one)
 
-    storage.update(_path(project_id), change, LOCK_SECONDS, durable=False)
+    storage.update_entries(_path(project_id), change, LOCK_SECONDS, durable=False)
 
 
 def erase(project_id: str, memory_id: str) -> None:
@@ -81,5 +81,5 @@ def erase(project_id: str, memory_id: str) -> None:
         for one in ids:
             entries.pop(one, None)
 
-    if not ids.isdisjoint(storage.read(_path(project_id))):
-        storage.update(_path(project_id), change)
+    if not ids.isdisjoint(storage.read_entries(_path(project_id))):
+        storage.update_entries(_path(project_id), change)

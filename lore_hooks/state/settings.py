@@ -101,7 +101,7 @@ def repository_file(common_dir: str) -> Path:
     return Path(common_dir, "lore", "config.toml")
 
 
-def document(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         data = files.read_if_present(path)
     except PermissionError:
@@ -111,14 +111,14 @@ def document(path: Path) -> dict[str, Any]:
     if not data:
         return {}
     try:
-        return storage.parse(data)
+        return storage.parse_toml(data)
     except (ValueError, RecursionError) as error:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
 
 
-def read(path: Path) -> dict[str, Any]:
+def read_values(path: Path) -> dict[str, Any]:
     """The known settings that one file holds."""
-    held = document(path)
+    held = read_toml(path)
     values = {}
     for key, setting in SETTINGS.items():
         value = _look_up(held, key)
@@ -142,9 +142,9 @@ def _look_up(document: dict[str, Any], dotted_key: str) -> Any:
 
 def load(common_dir: str | None) -> Settings:
     """Return the user's settings, overridden by the repository's."""
-    values = read(user_file())
+    values = read_values(user_file())
     if common_dir:
-        values |= read(repository_file(common_dir))
+        values |= read_values(repository_file(common_dir))
     return Settings(**{_field(key): value for key, value in values.items()})
 
 
@@ -163,17 +163,17 @@ def read_links(common_dir: str | None) -> list[Link]:
     """The repository's links, and then the global ones."""
     found = []
     if common_dir:
-        found = _read(repository_file(common_dir))
+        found = _parse_links(repository_file(common_dir))
     taken = {link.label for link in found}
-    for link in _read(user_file()):
+    for link in _parse_links(user_file()):
         if link.label in taken:
             link = link._replace(label=f"{link.label}-global")
         found.append(link)
     return found
 
 
-def _read(file: Path) -> list[Link]:
-    table = document(file).get("links", {})
+def _parse_links(file: Path) -> list[Link]:
+    table = read_toml(file).get("links", {})
     if not isinstance(table, dict):
         raise LoreError(f"{file}: links must be a table. Mend it, or delete that line.")
     found = []

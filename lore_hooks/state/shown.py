@@ -29,10 +29,10 @@ def _versions(memories: Sequence[Memory]) -> storage.Table:
 
 def _last_summary(layout: Layout, at_terminal: bool) -> storage.Table:
     if not at_terminal:
-        piped = storage.read_tables(layout.common_dir, "seen-piped")
+        piped = storage.read_table(layout.common_dir, "seen-piped")
         if piped.pop("version", None):
             return piped
-    return storage.read_tables(layout.common_dir, "seen")
+    return storage.read_table(layout.common_dir, "seen")
 
 
 def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> News:
@@ -53,22 +53,22 @@ def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_termina
 
 
 def _replace(layout: Layout, name: str, table: storage.Table) -> None:
-    if table != storage.read_tables(layout.common_dir, name):
-        storage.update_tables(layout.common_dir, name, lambda _: table)
+    if table != storage.read_table(layout.common_dir, name):
+        storage.update_table(layout.common_dir, name, lambda _: table)
 
 
 def record_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> None:
     versions = _versions(memories)
     _replace(layout, "seen-piped", _VERSION | versions)
     # The first summary is the starting point for a terminal too, wherever it went.
-    if at_terminal or not storage.read_tables(layout.common_dir, "seen"):
+    if at_terminal or not storage.read_table(layout.common_dir, "seen"):
         _replace(layout, "seen", versions)
 
 
 def claim_piped_alarm(layout: Layout, deleted_at: int) -> bool:
     """Return True the first time that it is asked about the deletion at this time."""
     table = _VERSION | {"deleted-at": str(deleted_at)}
-    is_first = table != storage.read_tables(layout.common_dir, "alarm-piped")
+    is_first = table != storage.read_table(layout.common_dir, "alarm-piped")
     _replace(layout, "alarm-piped", table)
     return is_first
 
@@ -84,7 +84,7 @@ def _today() -> str:
 def was_reminded_today(
     layout: Layout, branch: str | None, memory: Memory, *, at_terminal: bool
 ) -> bool:
-    days = storage.read_tables(layout.common_dir, "reminded")
+    days = storage.read_table(layout.common_dir, "reminded")
     keys = (_reminder_key(branch, memory, True), _reminder_key(branch, memory, at_terminal))
     return _today() in map(days.get, keys)
 
@@ -100,4 +100,4 @@ def record_reminders(
         keys += [_reminder_key(branch, memory, at_terminal) for memory in memories]
         return dict.fromkeys(keys, today)
 
-    storage.update_tables(layout.common_dir, "reminded", add)
+    storage.update_table(layout.common_dir, "reminded", add)

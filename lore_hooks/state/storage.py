@@ -34,7 +34,7 @@ Entries = dict[str, Any]
 Table = dict[str, str]
 
 # The holder of the lock may be stopped, and no read is worth holding up for a record.
-TABLES_LOCK_SECONDS = 0.25
+SHORT_LOCK_SECONDS = 0.25
 
 
 if sys.version_info >= (3, 11):
@@ -56,7 +56,7 @@ def is_time(value: object) -> bool:
     return isinstance(value, int | float) and 0 <= value < MAX_TIME
 
 
-def _load(path: Path) -> dict[str, Any]:
+def _load_record(path: Path) -> dict[str, Any]:
     """Raises ValueError if the file is damaged, and LoreError if a later lore wrote it."""
     data = files.read_if_present(path, files.ANY_SIZE)
     if data is None:
@@ -74,20 +74,20 @@ def _load(path: Path) -> dict[str, Any]:
     return document
 
 
-def read(path: Path) -> Entries:
+def read_entries(path: Path) -> Entries:
     try:
-        entries: Entries = _load(path)["notes"]
+        entries: Entries = _load_record(path)["notes"]
     except (OSError, ValueError, LoreError):
         return {}
     return entries
 
 
-def problem(path: Path) -> str | None:
+def file_problem(path: Path) -> str | None:
     """Why `read` finds nothing in a file that is there."""
     if not os.path.exists(path):
         return None
     try:
-        _load(path)
+        _load_record(path)
     except ValueError as error:
         return f"{path} is damaged ({error}). Mend it, or the next change will set it aside."
     except OSError as error:
@@ -97,7 +97,7 @@ def problem(path: Path) -> str | None:
     return None
 
 
-def update(
+def update_entries(
     path: Path,
     change: Callable[[Entries], None],
     patience: float = LOCK_SECONDS,
@@ -109,10 +109,10 @@ def update(
         files.make_folder(folder, 0o700)
     with locking.locked(path.parent, patience):
         try:
-            document = _load(path)
+            document = _load_record(path)
         except ValueError:
             os.replace(path, f"{path}.damaged-{time.time_ns()}")
-            document = _load(path)
+            document = _load_record(path)
         before = json.dumps(document)
         change(document["notes"])
         after = json.dumps(document)
@@ -122,7 +122,7 @@ def update(
 
 def has_flag(path: Path, flag: str) -> bool:
     try:
-        return _load(path).get(flag) is True
+        return _load_record(path).get(flag) is True
     except (OSError, ValueError, LoreError):
         return False
 
@@ -130,12 +130,12 @@ def has_flag(path: Path, flag: str) -> bool:
 def set_flag(path: Path, flag: str) -> None:
     """Set a key beside the entries of a sound file. It lasts until the file is lost or damaged."""
     with locking.locked(path.parent, LOCK_SECONDS), suppress(ValueError):
-        document = _load(path)
+        document = _load_record(path)
         if document["notes"] and document.get(flag) is not True:
             files.replace(path, json.dumps(document | {flag: True}).encode(), 0o600)
 
 
-def read_tables(common_dir: str | None, name: str) -> Table:
+def read_table(common_dir: str | None, name: str) -> Table:
     if not common_dir:
         return {}
     try:
@@ -147,24 +147,24 @@ def read_tables(common_dir: str | None, name: str) -> Table:
     return {key: value for key, value in table.items() if isinstance(value, str)}
 
 
-def update_tables(common_dir: str | None, name: str, change: Callable[[Table], Table]) -> None:
+def update_table(common_dir: str | None, name: str, change: Callable[[Table], Table]) -> None:
     if not common_dir:
         return
     folder = Path(common_dir, "lore")
-    with suppress(OSError), locking.locked(folder, TABLES_LOCK_SECONDS):
-        before = read_tables(common_dir, name)
+    with suppress(OSError), locking.locked(folder, SHORT_LOCK_SECONDS):
+        before = read_table(common_dir, name)
         after = change(before)
         if after != before:
             files.replace(folder / f"{name}.json", json.dumps(after).encode(), durable=False)
 
 
-def add(common_dir: str | None, name: str, entries: Table) -> None:
+def add_to_table(common_dir: str | None, name: str, entries: Table) -> None:
     """Takes no lock, and writes nothing, if the table has them all."""
-    if entries and not entries.items() <= read_tables(common_dir, name).items():
-        update_tables(common_dir, name, lambda table: table | entries)
+    if entries and not entries.items() <= read_table(common_dir, name).items():
+        update_table(common_dir, name, lambda table: table | entries)
 
 
-def parse(data: bytes) -> dict[str, Any]:
+def parse_toml(data: bytes) -> dict[str, Any]:
     """Return the table in a file's bytes. Only its comments may hold bytes that are not Unicode."""
     document = loads(encoding.decode_config(data))
     if _REPLACEMENT in str(document) and _REPLACEMENT.encode() not in data:

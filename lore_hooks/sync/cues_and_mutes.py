@@ -86,7 +86,7 @@ def _put_cues(project: Project, key: str, entry: Entries | None) -> None:
 
 
 def _read_mutes(project: Project) -> Entries:
-    return _shared_entries(dict.fromkeys(marks.read_mutes(project.id), True))
+    return _shared_entries(dict.fromkeys(marks.muted_ids(project.id), True))
 
 
 def _clean_mute(entry: Any) -> bool | None:
@@ -95,9 +95,9 @@ def _clean_mute(entry: Any) -> bool | None:
 
 def _put_mute(project: Project, key: str, entry: bool | None) -> None:
     if entry:
-        marks.add(project.id, shared.PREFIX + key)
+        marks.mute(project.id, shared.PREFIX + key)
     else:
-        marks.remove(project.id, shared.PREFIX + key)
+        marks.unmute(project.id, shared.PREFIX + key)
 
 
 _CUES_SHAPE = (
@@ -108,7 +108,7 @@ TABLES = (
     Table(
         sync_remote.MUTES_FILE,
         "true or false",
-        marks.problem_mutes,
+        marks.mutes_problem,
         _read_mutes,
         _clean_mute,
         _put_mute,

@@ -70,7 +70,7 @@ def project_roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
     """Those synced before or held by the remote, and the remote's folders that none of them has."""
     known = identity.remote_projects(remote)
     candidates = [here.layout.root, *all_projects.roots(here)]
-    candidates += [project.root for project in projects.read()]
+    candidates += [project.root for project in projects.known_projects()]
     folders = {}
     for root in filter(os.path.isdir, dict.fromkeys(candidates)):
         with suppress(OSError, LoreError):

@@ -193,7 +193,7 @@ class _Attempt:
             ]
         older = {path: base_tree.get(path) for path in paths}
         last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
-        last_sync.mark(self._project.layout, self._last)
+        last_sync.mark_clone(self._project.layout, self._last)
 
     def _report(self, merged: merging.Merged, ours: Files, left: set[str]) -> None:
         changes = _changes(ours, merged.files)

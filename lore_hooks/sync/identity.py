@@ -182,7 +182,7 @@ def refuse_other_repository(
     if last.repository is None:
         # An earlier lore did not mark the clone, so a rename cannot be told from a fork.
         is_same = own.shares_first_commit(before)
-    elif last_sync.is_marked(project.layout, last):
+    elif last_sync.is_clone_marked(project.layout, last):
         has_other_history = own.first_commit and before.first_commit not in (None, own.first_commit)
         is_same = own.remote == before.remote or not has_other_history
     else:

@@ -87,7 +87,7 @@ def _merge_memory(
         return
     # Named after its text, so that a sync that is run again makes the same file.
     ending = f"-conflict-{text.digest(ours)[:6]}"
-    copy = compose.with_name_ending(ours, ending)
+    copy = compose.with_name_suffix(ours, ending)
     while merged.files.get(f"{name[:-3]}{ending}.md", copy) != copy:
         ending += "-2"
     merged.copies[name] = f"{name[:-3]}{ending}.md"

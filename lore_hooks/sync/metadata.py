@@ -93,7 +93,7 @@ def record_branches(project: Project, store: Store, stamps: Stamps, own: Stamps)
     for name, stamp in stamps.items():
         if name not in own or own[name].branch != stamp.branch:
             found[branches.key_for(_memory_id(store, name), None)] = stamp.branch or ""
-    branches.add(project.layout, found)
+    branches.add_branches(project.layout, found)
 
 
 class RemoteMetadata:

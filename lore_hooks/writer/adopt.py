@@ -52,7 +52,7 @@ def find_source(project: Project, given: str) -> Path:
     if by_old_path.is_dir():
         return by_old_path
     path = shared.store_beside_transcripts(project, path) or path
-    known = [spelling.canonical(use.folder) for use in projects.stores(project.layout)]
+    known = [spelling.canonical(use.folder) for use in projects.used_stores(project.layout)]
     # Any other folder's Markdown files are not memories, and would be sent to a model.
     if path.is_dir() and (
         path.name == "memory" or (path / pointers.INDEX_FILE).exists() or str(path) in known
@@ -72,7 +72,9 @@ def plan(project: Project, folder: Path) -> Plan:
     copies: list[Copy] = []
     taken: set[str] = set()
     has_facts = False
-    for file, data in find(projects.adopted(project.layout), source, store, project.warn):
+    for file, data in files_to_adopt(
+        projects.adopted_digests(project.layout), source, store, project.warn
+    ):
         if pointers.is_index(file.key):
             has_facts = True
         else:
@@ -105,7 +107,7 @@ def adopt(project: Project, folder: Path) -> tuple[Plan, Outcome]:
         outcome = writer.apply(additions, add_lines)
     copied = [copy for copy in planned.copies if copy.name not in outcome.failures]
     if not outcome.failures:
-        projects.add_adopted(project.layout, digests(planned.source))
+        projects.add_adopted(project.layout, _file_digests(planned.source))
     return replace(planned, copies=copied), outcome
 
 
@@ -159,7 +161,7 @@ def _pointer(copy: Copy) -> str:
     return index_edits.pointer_line(note.name, copy.name, note.description)
 
 
-def _contents(store: Store, warn: Callable[[str], None]) -> list[tuple[File, bytes]]:
+def _read_files(store: Store, warn: Callable[[str], None]) -> list[tuple[File, bytes]]:
     found = []
     for file in sorted(scanner.scan(store, warn), key=lambda file: file.key):
         try:
@@ -173,14 +175,14 @@ def _digest(old: Store, data: bytes) -> str:
     return text.digest(os.fsencode(os.path.realpath(old.folder)) + data)
 
 
-def find(
+def files_to_adopt(
     adopted: Collection[str], old: Store, current: Store, warn: Callable[[str], None]
 ) -> list[tuple[File, bytes]]:
     """The files to adopt. The index is one only if it has facts that the current index lacks."""
-    held = _contents(old, warn)
+    held = _read_files(old, warn)
     if not held:
         return []
-    present = {data for _, data in _contents(current, lambda _: None)}
+    present = {data for _, data in _read_files(current, lambda _: None)}
     have = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
 
     def is_new(file: File, data: bytes) -> bool:
@@ -194,6 +196,6 @@ def find(
     return [(file, data) for file, data in held if is_new(file, data)]
 
 
-def digests(old: Store) -> list[str]:
+def _file_digests(old: Store) -> list[str]:
     """Recorded after an adoption, so that a copy that is edited or forgotten is not made again."""
-    return [_digest(old, data) for _, data in _contents(old, lambda _: None)]
+    return [_digest(old, data) for _, data in _read_files(old, lambda _: None)]

@@ -20,7 +20,7 @@ _SESSION_KEY = "originsessionid"
 _LIST_ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 
 
-def scalar(value: str) -> str:
+def yaml_scalar(value: str) -> str:
     """One line of YAML that every parser reads back as this text."""
     if re.fullmatch(r"[A-Za-z][\w-]*", value, re.ASCII) and value.lower() not in _YAML_KEYWORDS:
         return value
@@ -46,10 +46,10 @@ def memory_file(
         head = lines[opening + 1 : closing]
         rest = lines[closing + 1 :]
     else:
-        head = [f"name: {scalar(name)}"]
+        head = [f"name: {yaml_scalar(name)}"]
         rest = ["", *lines]
     if description is not None:
-        head = _put(head, "description", scalar(description))
+        head = _with_key(head, "description", yaml_scalar(description))
     if not bounds:
         head += ["metadata:", "  node_type: memory"]
     head = _with_metadata(head, kind)
@@ -64,7 +64,7 @@ def memory_file(
     return document.with_text("\n".join(["---", *head, "---", *rest, ""]))
 
 
-def with_name_ending(old: bytes, ending: str) -> bytes:
+def with_name_suffix(old: bytes, ending: str) -> bytes:
     """For a copy, which must not answer to the same name."""
     document = Document.of(old)
     lines = document.lines
@@ -76,7 +76,7 @@ def with_name_ending(old: bytes, ending: str) -> bytes:
         return old
     if not name:
         return old
-    lines[opening + 1 : closing] = _put(head, "name", scalar(name + ending))
+    lines[opening + 1 : closing] = _with_key(head, "name", yaml_scalar(name + ending))
     return document.with_text("\n".join([*lines, ""]))
 
 
@@ -88,13 +88,13 @@ def without_session(old: bytes) -> bytes:
     if not bounds:
         return old
     opening, closing = bounds
-    head = _without(lines[opening + 1 : closing], _SESSION_KEY)
-    block = _last(head, "metadata")
+    head = _without_key(lines[opening + 1 : closing], _SESSION_KEY)
+    block = _last_entry(head, "metadata")
     if block and _SESSION_KEY in "".join(head[block.start : block.end]).lower():
         inner = head[block.start + 1 : block.end]
         if not frontmatter.is_blank_or_comment(head[block.start].partition(":")[2]):
             inner = _as_block(head[block.start : block.end])
-        inner = _without(inner, _SESSION_KEY)
+        inner = _without_key(inner, _SESSION_KEY)
         head[block.start : block.end] = [f"{block.indent}metadata:", *inner]
     return document.with_text("\n".join([*lines[: opening + 1], *head, *lines[closing:], ""]))
 
@@ -109,7 +109,7 @@ def _appended(lines: list[str], body: str) -> list[str]:
     return [*kept, "", body]
 
 
-def _put(lines: list[str], key: str, value: str) -> list[str]:
+def _with_key(lines: list[str], key: str, value: str) -> list[str]:
     entries = frontmatter.entries(lines)
     indent = ""
     if entries:
@@ -125,7 +125,7 @@ def _with_metadata(head: list[str], kind: str | None) -> list[str]:
     """Set the type where the file has it, and the time if the file has a `metadata` block."""
     entries = {entry.key: entry for entry in frontmatter.entries(head)}
     if kind and ("type" in entries or "metadata" not in entries):
-        head = _put(head, "type", scalar(kind))
+        head = _with_key(head, "type", yaml_scalar(kind))
         entries = {entry.key: entry for entry in frontmatter.entries(head)}
     block = entries.get("metadata")
     if not block:
@@ -139,23 +139,23 @@ def _with_metadata(head: list[str], kind: str | None) -> list[str]:
     if not inner:
         inner = [f"{block.indent}  node_type: memory"]
     if kind:
-        inner = _put(inner, "type", scalar(kind))
-    inner = _put(inner, "modified", _timestamp())
+        inner = _with_key(inner, "type", yaml_scalar(kind))
+    inner = _with_key(inner, "modified", _timestamp())
     return [*head[: block.start], f"{block.indent}metadata:", *inner, *head[block.end :]]
 
 
 def _with_paths(head: list[str], globs: Sequence[str]) -> list[str]:
     """Put the globs where the file has them, or else under `metadata`. No globs, no key."""
-    value = "[" + ", ".join(scalar(glob) for glob in globs) + "]"
-    if globs and _last(head, "paths"):
-        return _put(_with_inner_paths(head, None), "paths", value)
+    value = "[" + ", ".join(yaml_scalar(glob) for glob in globs) + "]"
+    if globs and _last_entry(head, "paths"):
+        return _with_key(_with_inner_paths(head, None), "paths", value)
     if globs:
         return _with_inner_paths(head, value)
-    return _with_inner_paths(_without(head, "paths"), None)
+    return _with_inner_paths(_without_key(head, "paths"), None)
 
 
 def _with_inner_paths(head: list[str], value: str | None) -> list[str]:
-    block = _last(head, "metadata")
+    block = _last_entry(head, "metadata")
     if not block:
         if not value:
             return head
@@ -170,19 +170,19 @@ def _with_inner_paths(head: list[str], value: str | None) -> list[str]:
         opening = f"{block.indent}metadata:"
         inner = _as_block(lines)
     if not value:
-        inner = _without(inner, "paths")
+        inner = _without_key(inner, "paths")
     elif frontmatter.entries(inner):
-        inner = _put(inner, "paths", value)
+        inner = _with_key(inner, "paths", value)
     else:
         inner.append(f"{block.indent}  paths: {value}")
     return [*head[: block.start], opening, *inner, *head[block.end :]]
 
 
-def _last(lines: list[str], key: str) -> frontmatter.Entry | None:
+def _last_entry(lines: list[str], key: str) -> frontmatter.Entry | None:
     return {entry.key: entry for entry in frontmatter.entries(lines)}.get(key)
 
 
-def _without(lines: list[str], key: str) -> list[str]:
+def _without_key(lines: list[str], key: str) -> list[str]:
     for entry in reversed(frontmatter.entries(lines)):
         if entry.key == key:
             lines = [*lines[: entry.start], *lines[entry.end :]]
@@ -207,21 +207,21 @@ def _as_block(lines: list[str]) -> list[str]:
     return [f"  {line}" for line in dumped.splitlines() if line != "{}"]
 
 
-def checked(project: Project, given: Sequence[str]) -> tuple[str, ...]:
+def normalize_globs(project: Project, given: Sequence[str]) -> tuple[str, ...]:
     """Each from the repository's root, once. Blank ones are dropped."""
-    found = [_from_root(project, glob.strip()) for glob in given if glob.strip()]
+    found = [_normalize_glob(project, glob.strip()) for glob in given if glob.strip()]
     globs = tuple(dict.fromkeys(found))
     if len(globs) > MAX_GLOBS:
         raise LoreError(f"a memory takes at most {MAX_GLOBS} paths. Use wider globs.")
     return globs
 
 
-def _from_root(project: Project, glob: str) -> str:
+def _normalize_glob(project: Project, glob: str) -> str:
     if not glob.isprintable():
         raise LoreError(f"{glob!r} is not a path")
     relative = system.with_slashes(os.path.normpath(glob))
     if relative.startswith("/") or os.path.splitdrive(glob)[0]:
-        relative = _relative(project, os.path.abspath(glob))
+        relative = _relative_to_checkout(project, os.path.abspath(glob))
     if relative.split("/")[0] == "..":
         raise LoreError(f"{glob} is outside the repository. Give a glob from its root.")
     if relative == ".":
@@ -233,7 +233,7 @@ def _from_root(project: Project, glob: str) -> str:
     return relative
 
 
-def _relative(project: Project, path: str) -> str:
+def _relative_to_checkout(project: Project, path: str) -> str:
     # The repository may have been reached through a link.
     for full in (path, os.path.realpath(path)):
         checkout = project.checkout_of(full)

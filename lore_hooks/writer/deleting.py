@@ -20,27 +20,29 @@ from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 from lore_hooks.writer.saving import Result
 
 
-def find(project: Project, names: Sequence[str], *, or_deleted: bool = False) -> list[Memory]:
+def find_deletable(
+    project: Project, names: Sequence[str], *, or_deleted: bool = False
+) -> list[Memory]:
     """Return the memories of these names, or raise if one cannot be deleted.
 
     `or_deleted` also accepts one that is gone already, so that a killed run can be repeated.
     """
     store = shared.writable_store(project)
     live = recall.memories(project, bodies=False)
-    deleted = _deleted(project, store) if or_deleted else []
+    deleted = _deleted_memories(project, store) if or_deleted else []
     found = {}
     for name in names:
         if not memory.matching(live, name) and memory.matching(deleted, name):
             one = memory.named(deleted, name)
         else:
-            existing = targets.target_among(live, store, name, must_exist=True).existing
+            existing = targets.find_target_among(live, store, name, must_exist=True).existing
             assert existing
             one = existing
         found[one.id] = one
     return list(found.values())
 
 
-def _deleted(project: Project, store: Store) -> list[Memory]:
+def _deleted_memories(project: Project, store: Store) -> list[Memory]:
     latest = []
     if database.exists(project):
         with suppress(OSError, LoreError), database.opened(project) as db:
@@ -63,7 +65,7 @@ def delete(
         changes.check_index(store)
         old = {name: files.read_if_present(store.folder / name) for name in by_file}
         planned = [FileChange(name, data, None) for name, data in old.items()]
-        outcome = writer.apply(planned, partial(_without_pointers, store, by_file))
+        outcome = writer.apply(planned, partial(_without_deleted_pointers, store, by_file))
         deleted = {name: one for name, one in by_file.items() if name not in outcome.failures}
         if by_user:
             undo.mark_forgotten(project, [one.id for one in deleted.values()])
@@ -75,18 +77,18 @@ def delete(
 
 
 def delete_one(project: Project, name: str, *, by_user: bool) -> Result:
-    results, outcome = delete(project, find(project, [name]), by_user=by_user)
+    results, outcome = delete(project, find_deletable(project, [name]), by_user=by_user)
     outcome.check()
     return results[0]
 
 
-def _without_pointers(
+def _without_deleted_pointers(
     store: Store, by_file: dict[str, Memory], indexes: Indexes, deleted: Collection[str]
 ) -> Indexes:
     names = {
         name
         for file_name in deleted
-        for name in targets.link_names(store, file_name[:-3], by_file[file_name].name)
+        for name in targets.pointer_names(store, file_name[:-3], by_file[file_name].name)
     }
     return without_pointers(store, indexes, names)
 
@@ -94,7 +96,7 @@ def _without_pointers(
 def without_pointers(store: Store, indexes: Indexes, names: Collection[str]) -> Indexes:
     return {
         file_name: index_edits.without_pointer(
-            lines, targets.names_in(store, file_name, names), pointers.folder_of(file_name)
+            lines, targets.keys_in_index(store, file_name, names), pointers.folder_of(file_name)
         )
         for file_name, lines in indexes.items()
     }

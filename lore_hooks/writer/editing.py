@@ -52,7 +52,7 @@ def begin(project: Project, name: str) -> Original:
             f"{found[0].id} is in another store, and lore changes only Claude Code's own. "
             f"Its file is {found[0].file_path}"
         )
-    target = targets.target(project, store, name, must_exist=True)
+    target = targets.find_target(project, store, name, must_exist=True)
     assert target.existing
     targets.check_contained(store, target.path)
     changes.check_index(store)
@@ -69,14 +69,14 @@ def save(project: Project, original: Original, typed: bytes) -> saving.Result:
     if len(new) > files.MAX_BYTES:
         raise BadText(f"the text is over {files.MAX_BYTES >> 20} MB, which lore would not read")
     old_source = encoding.readable(original.data)
-    _check(old_source, source)
+    _check_edit(old_source, source)
     store = shared.writable_store(project)
     with changes.writing(project, store) as writer:
         now = files.read_if_present(original.path, files.ANY_SIZE)
         if (now or b"") != original.data:
             raise ChangedMeanwhile(original, now)
         file_name = original.path.relative_to(store.folder).as_posix()
-        result = saving.put(writer, FileChange(file_name, now, new), every_byte=True)
+        result = saving.write_memory(writer, FileChange(file_name, now, new), every_byte=True)
     if _has_valid_yaml(old_source) and not _has_valid_yaml(source):
         project.warn(
             f"the frontmatter of {original.id} is no longer valid YAML. Lore reads it, but other "
@@ -94,9 +94,12 @@ def _warn_if_name_is_taken(project: Project, memory_id: str) -> None:
             project.warn(f"{other} is named {name!r} too")
 
 
-def _check(old: str, new: str) -> None:
-    head = _head(new)
-    if head is None and (_head(old) is not None or (_opens_head(new) and not _opens_head(old))):
+def _check_edit(old: str, new: str) -> None:
+    head = _frontmatter_lines(new)
+    if head is None and (
+        _frontmatter_lines(old) is not None
+        or (_opens_frontmatter(new) and not _opens_frontmatter(old))
+    ):
         raise BadText(
             "the frontmatter is broken: it needs a line `---` at the top, then `key: value` "
             f"lines, and another `---` within {frontmatter.MAX_LINES} lines"
@@ -109,11 +112,11 @@ def _check(old: str, new: str) -> None:
         raise BadText(f'the text holds "{masking.MASK_OPENING} …]" in place of a real value')
 
 
-def _opens_head(source: str) -> bool:
+def _opens_frontmatter(source: str) -> bool:
     return source.lstrip().startswith("---")
 
 
-def _head(source: str) -> list[str] | None:
+def _frontmatter_lines(source: str) -> list[str] | None:
     lines = source.split("\n")
     bounds = frontmatter.bounds(lines)
     if not bounds:
@@ -126,7 +129,7 @@ def _has_valid_yaml(source: str) -> bool:
     import yaml
 
     try:
-        yaml.load("\n".join(_head(source) or []), yaml.BaseLoader)
+        yaml.load("\n".join(_frontmatter_lines(source) or []), yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return False
     return True

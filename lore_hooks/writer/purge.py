@@ -22,23 +22,23 @@ from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import changes, deleting, restoring, targets, undo
 
 
-def to_purge(project: Project, name: str) -> Memory:
+def find_purgeable(project: Project, name: str) -> Memory:
     """The memory that `purge` would erase, or the error that it would raise."""
     live = recall.memories(project, bodies=False)
-    known = _known(project, live)
+    known = _known_memories(project, live)
     note = known[lookup.resolve_id(list(known.values()), name)]
     if note in live and not pointers.is_index(note.key):
-        deleting.find(project, [note.id])
+        deleting.find_deletable(project, [note.id])
     return note
 
 
 def is_known(project: Project, memory_id: str) -> bool:
-    return memory_id in _known(project, recall.memories(project, bodies=False))
+    return memory_id in _known_memories(project, recall.memories(project, bodies=False))
 
 
-def _known(project: Project, live: list[Memory]) -> dict[str, Memory]:
-    kept = map(lookup.as_memory, _kept(project))
-    return {one.id: one for one in [*_copied(project), *kept, *live]}
+def _known_memories(project: Project, live: list[Memory]) -> dict[str, Memory]:
+    kept = map(lookup.as_memory, _latest_versions(project))
+    return {one.id: one for one in [*_memories_with_copies(project), *kept, *live]}
 
 
 class _Name(NamedTuple):
@@ -60,9 +60,9 @@ class _Name(NamedTuple):
 def purge(project: Project, name: str) -> str:
     """Erase a memory and return what was erased, or raise an error that names what is left."""
     live = recall.memories(project, bodies=False)
-    known = _known(project, live)
+    known = _known_memories(project, live)
     note = known[lookup.resolve_id(list(known.values()), name)]
-    for path in [*database.damaged_copies(project), *cues.set_aside(project.id)]:
+    for path in [*database.damaged_copies(project), *cues.damaged_files(project.id)]:
         project.warn(f"{path} is a damaged file, which may still hold the memory. Delete it.")
     if last_sync.read(project.id):
         project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
@@ -83,7 +83,7 @@ def purge(project: Project, name: str) -> str:
     if problems and database.exists(project):
         problems.append(f"{database.path_for(project)}: kept, so that you can run this again")
     elif database.exists(project):
-        with _noting(problems):
+        with _collect_errors(problems):
             _erase_versions(project, names, indexes)
     _raise_if_any(note.id, problems + _erase_caches(project, names, indexes))
     for other in recall.memories(project, bodies=False):
@@ -93,7 +93,7 @@ def purge(project: Project, name: str) -> str:
 
 
 @contextmanager
-def _noting(problems: list[str]) -> Iterator[None]:
+def _collect_errors(problems: list[str]) -> Iterator[None]:
     """Go on after a failure, so that one place that cannot be cleaned does not hide the next."""
     try:
         yield
@@ -137,22 +137,22 @@ def _erase_records(
     if memory.id.startswith(shared.PREFIX):
         # This goes first, because it may save a copy of the index that it edits.
         if not name.is_taken:
-            with _noting(problems):
+            with _collect_errors(problems):
                 _drop_pointer(project, name.link_names)
-        for folder in undo.folders(project):
-            with _noting(problems):
+        for folder in undo.copy_folders(project):
+            with _collect_errors(problems):
                 _erase_copy(folder, name, indexes)
     if name.is_taken:
         written = cues.read(project.id).get(memory.id)
         if written and written.digest in {one.digest for one in name.rows}:
-            with _noting(problems):
+            with _collect_errors(problems):
                 cues.remove(project.id, memory.id)
         return
-    with _noting(problems):
-        undo.erase(project, memory.id)
+    with _collect_errors(problems):
+        undo.erase_drafts(project, memory.id)
     for project_id, memory_id in [(project.id, memory.id), *_linked_as(project, memory)]:
-        for erase in (cues.erase, reminder_log.erase, marks.erase):
-            with _noting(problems):
+        for erase in (cues.erase, reminder_log.erase, marks.erase_review):
+            with _collect_errors(problems):
                 erase(project_id, memory_id)
 
 
@@ -161,7 +161,7 @@ def _linked_as(project: Project, memory: Memory) -> list[tuple[str, str]]:
     prefix = memory.id.removesuffix(memory.key)
     folders = [store.folder for store in agents.find_stores(project) if store.prefix == prefix]
     found = []
-    for known in projects.read():
+    for known in projects.known_projects():
         with suppress(OSError, LoreError):
             for store in linked.stores(open_project(known.root, read_only=True)):
                 if store.folder in folders:
@@ -177,7 +177,7 @@ def _erase_caches(project: Project, names: Sequence[_Name], indexes: Sequence[st
     index_paths = [str(folder / one) for one in indexes]
     unwanted, problems = erasing.erase(project, file_names, digests, index_paths)
     for path in vectors.all_vector_files():
-        with _noting(problems):
+        with _collect_errors(problems):
             vectors.erase(path, unwanted)
     return problems
 
@@ -188,21 +188,21 @@ def _erase_old_indexes(project: Project, memory_id: str) -> None:
             versions.erase_old(db, memory_id)
             database.compact(db)
     if memory_id.startswith(shared.PREFIX):
-        for folder in undo.folders(project):
+        for folder in undo.copy_folders(project):
             (folder / pointers.INDEX_FILE).unlink(missing_ok=True)
 
 
-def _kept(project: Project) -> list[Version]:
+def _latest_versions(project: Project) -> list[Version]:
     if not database.exists(project):
         return []
     with database.opened(project) as db:
         return versions.latest_of_each(db)
 
 
-def _copied(project: Project) -> list[Memory]:
+def _memories_with_copies(project: Project) -> list[Memory]:
     """The memories that have saved copies, by file name alone."""
     found = []
-    for folder in undo.folders(project):
+    for folder in undo.copy_folders(project):
         for path in folder.rglob("*.[mM][dD]"):
             key = path.relative_to(folder).as_posix()[:-3]
             fields = dict.fromkeys(Memory._fields, "") | {"id": shared.PREFIX + key, "name": key}
@@ -244,10 +244,10 @@ def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index:
         for one in texts:
             if one.number > reuse.number or one.seen == reuse.seen or one.replaced is None:
                 by_digest.pop(one.digest, None)
-    link_names = targets.names_in(store, index, name.link_names)
+    link_names = targets.keys_in_index(store, index, name.link_names)
     for version in by_digest.values():
         data = versions.read_data(db, version)
-        rest = restoring.without(data, link_names, pointers.folder_of(index))
+        rest = restoring.strip_pointers(data, link_names, pointers.folder_of(index))
         if rest != data:
             versions.rewrite(db, version, rest)
 
@@ -269,6 +269,6 @@ def _erase_copy(folder: Path, name: _Name, indexes: Sequence[str]) -> None:
 def _drop_from_copied_index(path: Path, names: set[str], folder: str) -> None:
     if os.path.exists(path):
         data = files.read(path, files.ANY_SIZE)
-        rest = restoring.without(data, names, folder)
+        rest = restoring.strip_pointers(data, names, folder)
         if rest != data:
             files.replace(path, rest)

@@ -40,7 +40,7 @@ class _OldIndex:
         return pointers.listed(self.lines, self._folder)
 
 
-class OldIndexes:
+class _IndexHistory:
     """The kept versions of one index file."""
 
     def __init__(self, db: History, store: Store, file_name: str) -> None:
@@ -60,8 +60,8 @@ class OldIndexes:
         by_index: dict[_OldIndex, list[Collection[str]]] = {}
         lost = []
         for memory in memories:
-            link_names = targets.link_names(self._store, memory.key, memory.name)
-            names = targets.names_in(self._store, self._file_name, link_names)
+            link_names = targets.pointer_names(self._store, memory.key, memory.name)
+            names = targets.keys_in_index(self._store, self._file_name, link_names)
             if old := self._listing(memory, names):
                 by_index.setdefault(old, []).append(names)
                 target = posixpath.relpath(f"/{memory.key}.md", f"/{self._folder}")
@@ -80,7 +80,7 @@ class OldIndexes:
         return next(reversed(listing), None)
 
 
-def without(index: bytes, names: Collection[str], folder: str = "") -> bytes:
+def strip_pointers(index: bytes, names: Collection[str], folder: str = "") -> bytes:
     """The index without these memories' pointers, and else byte for byte."""
     try:
         document = Document.of(index)
@@ -92,7 +92,7 @@ def without(index: bytes, names: Collection[str], folder: str = "") -> bytes:
     return document.with_text("".join(line + "\n" for line in lines))
 
 
-class Return(NamedTuple):
+class _Restoration(NamedTuple):
     """A version, and the file in the shared store that it becomes."""
 
     version: Version
@@ -107,7 +107,7 @@ class Return(NamedTuple):
         """Return what an index may call it. A copy under a new name goes by that name alone."""
         if self.key != self.version.key:
             return (self.key,)
-        return targets.link_names(store, self.key, self.version.name)
+        return targets.pointer_names(store, self.key, self.version.name)
 
     def change_from(self, old: bytes | None) -> FileChange:
         # A deleted memory comes back as old as it was.
@@ -115,16 +115,16 @@ class Return(NamedTuple):
         return FileChange(self.file_name, old, self.data, self.version.mode, modified)
 
 
-def one(project: Project, name: str, at: str | None) -> Result:
+def restore_version(project: Project, name: str, at: str | None) -> Result:
     store = shared.writable_store(project)
     with recall.history(project) as db:
         rows = lookup.find_versions(db, name)
         if at is None:
-            version = _previous(store, rows)
+            version = _previous_version(store, rows)
         else:
             version = lookup.version_at(rows, at)
-        back = _return_of(db, store, version, set())
-        old_indexes = _old_indexes(db, store)
+        back = _plan_restoration(db, store, version, set())
+        old_indexes = _index_histories(db, store)
     path = store.folder / back.file_name
     with changes.writing(project, store) as writer:
         targets.check_contained(store, path)
@@ -141,17 +141,19 @@ def one(project: Project, name: str, at: str | None) -> Result:
     return Result("restored", store.prefix + back.key, path, _diff(old, back), command)
 
 
-def deleted(project: Project, since: float, *, dry_run: bool) -> tuple[list[Result], Outcome]:
+def restore_deleted(
+    project: Project, since: float, *, dry_run: bool
+) -> tuple[list[Result], Outcome]:
     """Bring back all that vanished. Return what came back, and an outcome that names the rest."""
     store = shared.writable_store(project)
     outcome = Outcome()
     with recall.history(project) as db:
         latest = versions.latest_of_each(db)
         gone = [one for one in losses.vanished(latest) if one.seen >= since]
-        returns = _returns(project, db, store, gone)
-        old_indexes = _old_indexes(db, store)
+        returns = _plan_restorations(project, db, store, gone)
+        old_indexes = _index_histories(db, store)
         for one in losses.overwritten(versions.all_versions(db), since):
-            command = undo.command(project, one.id)
+            command = undo.restore_command(project, one.id)
             project.warn(
                 f"{one.id} was deleted and then written anew, and is left as it is. "
                 f"To get the old text back: {command} --at {one.short}"
@@ -166,11 +168,11 @@ def deleted(project: Project, since: float, *, dry_run: bool) -> tuple[list[Resu
     return [_created(store, back) for back in returns], outcome
 
 
-def _old_indexes(db: History, store: Store) -> dict[str, OldIndexes]:
-    return {name: OldIndexes(db, store, name) for name in pointers.index_files(store)}
+def _index_histories(db: History, store: Store) -> dict[str, _IndexHistory]:
+    return {name: _IndexHistory(db, store, name) for name in pointers.index_files(store)}
 
 
-def _previous(store: Store, rows: Sequence[Version]) -> Version:
+def _previous_version(store: Store, rows: Sequence[Version]) -> Version:
     """The text before the latest change or deletion."""
     last = rows[-1]
     if last.change == DELETED:
@@ -186,7 +188,9 @@ def _previous(store: Store, rows: Sequence[Version]) -> Version:
     raise LoreError(f"no earlier text of {last.id} is kept. `lore forget` deletes a memory.")
 
 
-def _returns(project: Project, db: History, store: Store, gone: Sequence[Version]) -> list[Return]:
+def _plan_restorations(
+    project: Project, db: History, store: Store, gone: Sequence[Version]
+) -> list[_Restoration]:
     """The shared store's own memories go first, and so keep their names."""
     found = []
     taken: set[str] = set()
@@ -197,7 +201,7 @@ def _returns(project: Project, db: History, store: Store, gone: Sequence[Version
             project.warn(f"{version.prefix[:-1]}'s summaries of sessions come back only by name")
             continue
         try:
-            back = _return_of(db, store, version, taken)
+            back = _plan_restoration(db, store, version, taken)
         except LoreError as error:
             project.warn(str(error))
             continue
@@ -207,13 +211,13 @@ def _returns(project: Project, db: History, store: Store, gone: Sequence[Version
     return found
 
 
-def _return_of(db: History, store: Store, version: Version, taken: set[str]) -> Return:
+def _plan_restoration(db: History, store: Store, version: Version, taken: set[str]) -> _Restoration:
     data = versions.read_data(db, version)
     file_name = os.fsdecode(version.file_name)
     if os.path.isabs(file_name) or ".." in Path(file_name).parts:
         raise LoreError(f"the history gives {version.id} a file outside the store")
     if version.prefix == store.prefix:
-        return Return(version, data, file_name)
+        return _Restoration(version, data, file_name)
     # Another agent's memory gets a name that says so, and that no other memory has.
     source = lookup.as_memory(version).source_tool
     stem = f"{source}-{Path(file_name).stem}"
@@ -222,7 +226,7 @@ def _return_of(db: History, store: Store, version: Version, taken: set[str]) -> 
     while file_name in taken or _holds_another(store.folder / file_name, data):
         number += 1
         file_name = f"{stem}-{number}.md"
-    return Return(version, data, file_name)
+    return _Restoration(version, data, file_name)
 
 
 def _holds_another(path: Path, data: bytes) -> bool:
@@ -230,8 +234,8 @@ def _holds_another(path: Path, data: bytes) -> bool:
 
 
 def _without_forgotten_pointers(
-    store: Store, returns: Sequence[Return], latest: Sequence[Version]
-) -> list[Return]:
+    store: Store, returns: Sequence[_Restoration], latest: Sequence[Version]
+) -> list[_Restoration]:
     own = [one for one in latest if one.prefix == store.prefix]
     forgotten = [one.key for one in own if one.change == DELETED and one.is_forgotten]
     found = []
@@ -239,17 +243,17 @@ def _without_forgotten_pointers(
         if not _is_own_index(store, back):
             found.append(back)
             continue
-        data = without(back.data, forgotten)
+        data = strip_pointers(back.data, forgotten)
         if data:
             found.append(back._replace(data=data))
     return found
 
 
-def _is_own_index(store: Store, back: Return) -> bool:
+def _is_own_index(store: Store, back: _Restoration) -> bool:
     return back.version.is_index and back.version.prefix == store.prefix
 
 
-def _created(store: Store, back: Return) -> Result:
+def _created(store: Store, back: _Restoration) -> Result:
     memory_id = text.from_file_name(store.prefix + back.key)
     result = Result("restored", memory_id, store.folder / back.file_name)
     if back.version.prefix == store.prefix:
@@ -257,15 +261,15 @@ def _created(store: Store, back: Return) -> Result:
     return Result(f"copied {back.version.id} to", memory_id, result.path)
 
 
-def _diff(old: bytes, back: Return) -> str:
+def _diff(old: bytes, back: _Restoration) -> str:
     sides = [encoding.readable(data) for data in (old, back.data)]
     return "\n".join(diffs.unified(sides[0], sides[1], back.file_name))
 
 
 def _with_pointers(
     store: Store,
-    old_indexes: dict[str, OldIndexes],
-    returns: Sequence[Return],
+    old_indexes: dict[str, _IndexHistory],
+    returns: Sequence[_Restoration],
     indexes: Indexes,
     changed: Collection[str],
     *,
@@ -295,18 +299,20 @@ def _with_pointers(
     return indexes
 
 
-def _unlisted(store: Store, indexes: Indexes, returns: Sequence[Return]) -> list[Return]:
+def _unlisted(
+    store: Store, indexes: Indexes, returns: Sequence[_Restoration]
+) -> list[_Restoration]:
     listed = {name: pointers.listed(indexes[name], pointers.folder_of(name)) for name in indexes}
     return [
         back
         for back in returns
         if not any(
-            listed[name] & targets.names_in(store, name, back.names(store)) for name in listed
+            listed[name] & targets.keys_in_index(store, name, back.names(store)) for name in listed
         )
     ]
 
 
-def _mark_copied(project: Project, store: Store, returns: Sequence[Return]) -> None:
+def _mark_copied(project: Project, store: Store, returns: Sequence[_Restoration]) -> None:
     """Record that another agent's deleted memory is no loss, now that it has been copied."""
     copied = [back.version for back in returns if back.version.prefix != store.prefix]
     undo.mark_forgotten(project, [version.id for version in copied if version.change == DELETED])

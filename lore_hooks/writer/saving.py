@@ -48,17 +48,17 @@ def save(
     `path_globs` replace the memory's `paths:`, so blank ones remove it. `append` puts `body` after
     the one that is there.
     """
-    description, kind, body = _checked(description, kind, body)
+    description, kind, body = _clean_fields(description, kind, body)
     if append and not body:
         raise LoreError("there is nothing to append. Give a body.")
     if not (description or kind or body) and path_globs is None:
         raise LoreError("there is nothing to save. Give a description or a body.")
     if path_globs is not None:
-        path_globs = compose.checked(project, path_globs)
+        path_globs = compose.normalize_globs(project, path_globs)
     store = shared.writable_store(project)
-    targets.target(project, store, name)  # A refusal must not create the store.
+    targets.find_target(project, store, name)  # A refusal must not create the store.
     with changes.writing(project, store) as writer:
-        target = targets.target(project, store, name)
+        target = targets.find_target(project, store, name)
         if target.existing:
             old = files.read(target.path)
             title = target.existing.name
@@ -71,7 +71,7 @@ def save(
             key = name.strip().removeprefix(store.prefix).removesuffix(".md")
             title = key.rpartition("/")[2]
         new = compose.memory_file(old, title, description, kind, body, path_globs, append=append)
-        written = _note(target.key, target.path, new)
+        written = _parse_memory(target.key, target.path, new)
         if append:
             _check_size(written.content)
         if (
@@ -81,9 +81,11 @@ def save(
         ):
             raise LoreError(f"the frontmatter of {target.path} is too broken to edit. Mend it.")
         file_name = target.path.relative_to(store.folder).as_posix()
-        result = put(writer, FileChange(file_name, old if target.existing else None, new))
+        result = write_memory(writer, FileChange(file_name, old if target.existing else None, new))
         if not target.existing:
-            branches.add(project.layout, {branches.key_for(result.id, None): project.branch or ""})
+            branches.add_branches(
+                project.layout, {branches.key_for(result.id, None): project.branch or ""}
+            )
     if kind and kind not in TYPES:
         project.warn(f"the type {kind!r} is saved, but Claude Code knows only {', '.join(TYPES)}")
     return result
@@ -91,18 +93,18 @@ def save(
 
 def exists(project: Project, name: str) -> bool:
     """Whether `save` would update a memory. A name that it would refuse is refused here."""
-    return targets.target(project, shared.writable_store(project), name).existing is not None
+    return targets.find_target(project, shared.writable_store(project), name).existing is not None
 
 
-def restore(project: Project, path: Path) -> Result:
+def restore_copy(project: Project, path: Path) -> Result:
     store = shared.writable_store(project)
-    copy = undo.read(path)
+    copy = undo.read_copy(path)
     with changes.writing(project, store) as writer:
         old = files.read_if_present(store.folder / copy.file_name)
         change = FileChange(copy.file_name, old, copy.data, copy.mode)
         key = change.name[:-3]
         if pointers.is_index(key) or not pointers.is_index_of_any_folder(key):
-            return put(writer, change, copy.index)
+            return write_memory(writer, change, copy.index)
         # A subfolder's index is no memory, so it has no pointer to bring up to date.
         targets.check_contained(store, store.folder / change.name)
         outcome = writer.apply([change])
@@ -111,7 +113,7 @@ def restore(project: Project, path: Path) -> Result:
     return Result("restored", store.prefix + key, store.folder / change.name, undo=command)
 
 
-def _checked(
+def _clean_fields(
     description: str | None, kind: str | None, body: str | None
 ) -> tuple[str | None, str | None, str | None]:
     description = (description or "").strip()
@@ -140,7 +142,7 @@ def _check_size(body: str) -> None:
         )
 
 
-def _note(key: str, path: Path, data: bytes) -> ParsedMemory:
+def _parse_memory(key: str, path: Path, data: bytes) -> ParsedMemory:
     try:
         note = parser.parse(key, encoding.decode(data), guess=False)
     except ValueError as error:
@@ -150,7 +152,7 @@ def _note(key: str, path: Path, data: bytes) -> ParsedMemory:
     return note
 
 
-def put(
+def write_memory(
     writer: Writer,
     change: FileChange,
     earlier_index: list[str] | None = None,
@@ -167,8 +169,8 @@ def put(
     old, new = change.old or b"", change.new or b""
     targets.check_contained(store, path)
     changes.check_index(store)
-    before = _note(key, path, old)
-    after = _note(key, path, new)
+    before = _parse_memory(key, path, old)
+    after = _parse_memory(key, path, new)
     existed = change.old is not None
     if existed and before == after and not every_byte:
         change = replace(change, new=old)
@@ -176,13 +178,13 @@ def put(
     def update_pointer(indexes: Indexes, changed: Collection[str]) -> Indexes:
         if not changed:
             return indexes
-        names: Collection[str] = targets.link_names(store, key, after.name)
+        names: Collection[str] = targets.pointer_names(store, key, after.name)
         holder = targets.index_that_lists(store, indexes, names) or pointers.INDEX_FILE
-        names = targets.names_in(store, holder, names)
+        names = targets.keys_in_index(store, holder, names)
         lines, folder = indexes[holder], pointers.folder_of(holder)
         new_summary = None
         if existed and not earlier_index and after.name != before.name:
-            lines = _renamed(store, lines, folder, key, before.name, after.name)
+            lines = _with_renamed_pointer(store, lines, folder, key, before.name, after.name)
         if earlier_index and holder == pointers.INDEX_FILE:
             lines = index_edits.with_pointer_from(earlier_index, lines, names)
         elif after.description != before.description:
@@ -200,12 +202,12 @@ def put(
     return Result("updated", store.prefix + key, path, diff, outcome.undo_command(change.name))
 
 
-def _renamed(
+def _with_renamed_pointer(
     store: Store, lines: list[str], folder: str, key: str, old: str, new: str
 ) -> list[str]:
     """A pointer's title follows the name, unless somebody gave it a title of its own."""
-    by_key = targets.link_names(store, key, key)
-    by_old_name = set(targets.link_names(store, key, old)).difference(by_key)
+    by_key = targets.pointer_names(store, key, key)
+    by_old_name = set(targets.pointer_names(store, key, old)).difference(by_key)
     lines = index_edits.without_pointer(lines, by_old_name, folder)
     old_link, new_link = (
         index_edits.pointer_line(name, "", None).removeprefix("- ").removesuffix(")")

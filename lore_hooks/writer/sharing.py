@@ -32,7 +32,7 @@ def share(
     notes = dict.fromkeys(memory.named(memories, name) for name in names)
     with changes.writing(project, store) as writer:
         changes.check_index(store)
-        copies = [_plan(note, store, force) for note in notes]
+        copies = [_plan_copy(note, store, force) for note in notes]
         if len({copy.path for copy in copies}) < len(copies):
             raise LoreError("nothing was shared: two of these memories have the same file name.")
         planned = [FileChange(copy.path.name, copy.old, copy.new) for copy in copies]
@@ -40,7 +40,7 @@ def share(
     return [copy for copy in copies if copy.path.name not in outcome.failures], outcome
 
 
-def _plan(note: Memory, store: Store, force: bool) -> Copy:
+def _plan_copy(note: Memory, store: Store, force: bool) -> Copy:
     refusal = f"nothing was shared: {note.masked().id}"
     if pointers.is_index(note.key) or note.memory_type == HISTORY:
         raise LoreError(f"{refusal} is an index or a session's summary, not a memory.")
@@ -62,11 +62,11 @@ def _with_frontmatter(note: Memory, data: bytes) -> bytes:
     """Without any, its name would be guessed, and the copy not be known for the same memory."""
     if frontmatter.bounds(encoding.decode(data).split("\n")):
         return data
-    head = [f"name: {compose.scalar(note.name)}"]
+    head = [f"name: {compose.yaml_scalar(note.name)}"]
     if note.description:
-        head.append(f"description: {compose.scalar(note.description)}")
+        head.append(f"description: {compose.yaml_scalar(note.description)}")
     if note.memory_type:
-        head.append(f"type: {compose.scalar(note.memory_type)}")
+        head.append(f"type: {compose.yaml_scalar(note.memory_type)}")
     return "\n".join(["---", *head, "---", "", note.content, ""]).encode()
 
 
@@ -77,7 +77,7 @@ def _with_pointers(
     entries = []
     for note, path, old, new in copies:
         if path.name in changed:
-            names = targets.link_names(store, path.stem, note.name)
+            names = targets.pointer_names(store, path.stem, note.name)
             entries.append(index_edits.Entry(path.name, names, note.name, note.description))
             if old not in (None, new):
                 lines = index_edits.with_pointer(lines, names, entries[-1].line, note.description)

@@ -29,14 +29,14 @@ def check_contained(store: Store, path: str | Path) -> None:
         raise LoreError(f"{path} is a link out of a store in the working tree")
 
 
-def link_names(store: Store, key: str, name: str) -> tuple[str, ...]:
+def pointer_names(store: Store, key: str, name: str) -> tuple[str, ...]:
     """What the index may call a memory. A name does not count if that is another's file."""
     # Bytes of a file's name that are not UTF-8 read as Windows-1252 in the index.
     others = [name, encoding.readable(os.fsencode(spelling.to_path(key)))]
     return key, *(one for one in others if not os.path.lexists(f"{store.folder}/{one}.md"))
 
 
-def names_in(store: Store, index_file: str, names: Collection[str]) -> set[str]:
+def keys_in_index(store: Store, index_file: str, names: Collection[str]) -> set[str]:
     """Return the keys that a memory's links have in this index, which may lie in a subfolder."""
     folder = pointers.folder_of(index_file)
     # There, a `[[name]]` or a path from the top of the store gets the folder put before it.
@@ -49,19 +49,23 @@ def index_that_lists(
 ) -> str | None:
     """Return the file name of the first index that points to a memory of these names."""
     for file_name, lines in indexes.items():
-        if pointers.listed(lines, pointers.folder_of(file_name)) & names_in(
+        if pointers.listed(lines, pointers.folder_of(file_name)) & keys_in_index(
             store, file_name, names
         ):
             return file_name
     return None
 
 
-def target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:
+def find_target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:
     """The memory that has this name, or the file for a new one."""
-    return target_among(recall.memories(project, bodies=False), store, name, must_exist=must_exist)
+    return find_target_among(
+        recall.memories(project, bodies=False), store, name, must_exist=must_exist
+    )
 
 
-def target_among(memories: list[Memory], store: Store, name: str, *, must_exist: bool) -> Target:
+def find_target_among(
+    memories: list[Memory], store: Store, name: str, *, must_exist: bool
+) -> Target:
     own = [one for one in memories if one.id.startswith(store.prefix)]
     key = re.sub(r"(?i)\.md$", "", name.strip().removeprefix(store.prefix))
     _refuse_index(key)

@@ -86,23 +86,23 @@ class Keeper:
                     key = text.from_file_name(name[:-3])
                     last = versions.latest(db, prefix + key)
                     if last and last.replaced is None and versions.read_data(db, last) == data:
-                        found[name] = OldText(command(project, key, prefix), last.short)
+                        found[name] = OldText(restore_command(project, key, prefix), last.short)
         return found
 
     def _copy(self, name: str, data: bytes) -> OldText:
         path = self._store.folder / name
         if self._store.prefix != shared.PREFIX:
             # A linked folder has no history, and `lore restore` does not write to it.
-            copy = create(self._project, self._store.prefix + name[:-3], data, data)
+            copy = create_draft(self._project, self._store.prefix + name[:-3], data, data)
         else:
-            copy = add(self._copies_folder, path, name, data)
+            copy = _save_copy(self._copies_folder, path, name, data)
             if name != INDEX_FILE:
                 return OldText(shlex.join(["lore", "restore", str(copy)]), copy=copy)
         return OldText(shlex.join(["cp", str(copy), str(path)]), copy=copy)
 
     @cached_property
     def _copies_folder(self) -> Path:
-        return new_folder(self._project, self._store)
+        return _new_copies_folder(self._project, self._store)
 
 
 def mark_forgotten(project: Project, memory_ids: Iterable[str]) -> None:
@@ -115,7 +115,7 @@ def mark_forgotten(project: Project, memory_ids: Iterable[str]) -> None:
                 versions.mark_forgotten(db, last)
 
 
-def command(project: Project, key: str, prefix: str = "") -> str:
+def restore_command(project: Project, key: str, prefix: str = "") -> str:
     name = key
     # Otherwise it would be taken for an option, or for a copy.
     if key.startswith("-") or key.lower().endswith(".md"):
@@ -125,12 +125,12 @@ def command(project: Project, key: str, prefix: str = "") -> str:
 
 def project_option(project: Project) -> list[str]:
     """What a command needs to reach this project from the working folder."""
-    if _is_here(project):
+    if _is_current_project(project):
         return []
     return ["--project", project.layout.top]
 
 
-def _is_here(project: Project) -> bool:
+def _is_current_project(project: Project) -> bool:
     try:
         return find_layout(os.getcwd()).root == project.layout.root
     except OSError:
@@ -138,27 +138,27 @@ def _is_here(project: Project) -> bool:
 
 
 @dataclass(frozen=True)
-class Copy:
+class SavedCopy:
     file_name: str
     data: bytes
     mode: int
     index: list[str]
 
 
-def _folder() -> Path:
+def _copies_root() -> Path:
     return dirs.state() / "saved"
 
 
-def new_folder(project: Project, store: Store) -> Path:
+def _new_copies_folder(project: Project, store: Store) -> Path:
     """Return a new folder for the copies of one change, with the index as it is now."""
     moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()) + "-" + os.urandom(3).hex()
-    folder = _folder() / project.id / moment
+    folder = _copies_root() / project.id / moment
     files.make_folder(folder, 0o700)
     files.replace(folder / INDEX_FILE, files.read_if_present(store.folder / INDEX_FILE) or b"")
     return folder
 
 
-def add(folder: Path, original: Path, file_name: str, data: bytes) -> Path:
+def _save_copy(folder: Path, original: Path, file_name: str, data: bytes) -> Path:
     """Save a copy, with the original's mode, and return its path."""
     files.replace(folder / file_name, data, _mode(original) if original.exists() else 0o600)
     return folder / file_name
@@ -166,22 +166,24 @@ def add(folder: Path, original: Path, file_name: str, data: bytes) -> Path:
 
 def is_copy(path: Path) -> bool:
     """Whether it is meant as the path of a copy, and not as a memory's name."""
-    return path.is_absolute() or dirs.inside(os.path.realpath(path), os.path.realpath(_folder()))
+    return path.is_absolute() or dirs.inside(
+        os.path.realpath(path), os.path.realpath(_copies_root())
+    )
 
 
-def folders(project: Project) -> list[Path]:
+def copy_folders(project: Project) -> list[Path]:
     """The folder of each saving from this project."""
     owners = [project.id]
     for checkout in project.checkouts:
         if not os.path.exists(checkout) or project.owns(checkout):
             owners.append(_format_1_name(checkout))
-    return [folder for owner in owners for folder in dirs.subfolders(_folder() / owner)]
+    return [folder for owner in owners for folder in dirs.subfolders(_copies_root() / owner)]
 
 
-def _split(path: Path) -> tuple[Path, str]:
+def _split_copy_path(path: Path) -> tuple[Path, str]:
     """The folder of one saving, and the memory's path in its store."""
     path = path.resolve()
-    saved = _folder().resolve()
+    saved = _copies_root().resolve()
     parts: tuple[str, ...] = ()
     if path.is_relative_to(saved):
         parts = path.relative_to(saved).parts
@@ -190,15 +192,15 @@ def _split(path: Path) -> tuple[Path, str]:
     return saved.joinpath(*parts[:2]), "/".join(parts[2:])
 
 
-def read(path: Path) -> Copy:
-    folder, file_name = _split(path)
+def read_copy(path: Path) -> SavedCopy:
+    folder, file_name = _split_copy_path(path)
     index = files.read_if_present(folder / INDEX_FILE) or b""
-    return Copy(file_name, files.read(path), _mode(path), Document.of(index).lines)
+    return SavedCopy(file_name, files.read(path), _mode(path), Document.of(index).lines)
 
 
-def project_of(path: Path) -> str:
+def project_of_copy(path: Path) -> str:
     """A folder in the project that the copy is from."""
-    folder, _ = _split(path)
+    folder, _ = _split_copy_path(path)
     owner = folder.parent.name
     here = open_project()
     if here.id == owner:
@@ -206,7 +208,7 @@ def project_of(path: Path) -> str:
     for checkout in here.checkouts:
         if _format_1_name(checkout) == owner and here.owns(checkout):
             return here.layout.top
-    for known in projects.read():
+    for known in projects.known_projects():
         is_named = owner in (known.id, _format_1_name(known.root))
         if is_named and os.path.isdir(known.root) and open_project(known.root).id == known.id:
             return known.root
@@ -224,35 +226,35 @@ def _mode(path: Path) -> int:
     return stat.S_IMODE(path.stat().st_mode)
 
 
-def _folder_drafts(project: Project, memory_id: str) -> Path:
+def _drafts_folder(project: Project, memory_id: str) -> Path:
     return dirs.state() / "drafts" / project.id / text.digest(memory_id)
 
 
-def create(project: Project, memory_id: str, data: bytes, base: bytes) -> Path:
+def create_draft(project: Project, memory_id: str, data: bytes, base: bytes) -> Path:
     """`base` is the memory's file as it is now."""
-    folder = _folder_drafts(project, memory_id)
+    folder = _drafts_folder(project, memory_id)
     files.make_folder(dirs.state(), 0o700)
     files.make_folder(folder, 0o700)
     title = re.sub(r"[^A-Za-z0-9]+", "-", memory_id.partition(":")[2])[-60:].strip("-")
-    path = folder / f"{title or 'note'}-{os.urandom(3).hex()}{_ending(base)}"
+    path = folder / f"{title or 'note'}-{os.urandom(3).hex()}{_draft_suffix(base)}"
     files.replace(path, data, 0o600)
     return path
 
 
-def _ending(base: bytes) -> str:
+def _draft_suffix(base: bytes) -> str:
     return f"-{text.digest(base)[:8]}.md"
 
 
 def is_based_on(draft: Path, base: bytes) -> bool:
-    return draft.name.endswith(_ending(base))
+    return draft.name.endswith(_draft_suffix(base))
 
 
-def of(project: Project, memory_id: str) -> list[Path]:
-    return sorted(_folder_drafts(project, memory_id).glob("*.md"))
+def list_drafts(project: Project, memory_id: str) -> list[Path]:
+    return sorted(_drafts_folder(project, memory_id).glob("*.md"))
 
 
-def erase(project: Project, memory_id: str) -> None:
+def erase_drafts(project: Project, memory_id: str) -> None:
     """With the swap files and backups that an editor left."""
-    folder = _folder_drafts(project, memory_id)
+    folder = _drafts_folder(project, memory_id)
     if folder.exists():
         shutil.rmtree(folder)

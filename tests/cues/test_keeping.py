@@ -24,24 +24,24 @@ def test_cues_are_private_and_outlive_the_cache_and_a_move(home, repo, store, mo
 
 
 def test_cues_wait_90_days_for_a_deleted_memory(home, monkeypatch):
-    cues.follow(ID, ["a"], [])
+    cues.track_deletions(ID, ["a"], [])
     assert not (home / ".local").exists()
     cues.put(ID, {"a": SOME, "b": SOME, "unseen": SOME})
-    cues.follow(ID, ["a", "b"], [])
+    cues.track_deletions(ID, ["a", "b"], [])
     assert list(cues.read(ID)) == ["unseen"]
     later = time.time() + cues.KEEP_SECONDS + 5
     for moment in (later, later + 86_400):
         monkeypatch.setattr(time, "time", lambda moment=moment: moment)
-        cues.follow(ID, [], ["a"])
-    cues.follow(ID, [], ["b"])
+        cues.track_deletions(ID, [], ["a"])
+    cues.track_deletions(ID, [], ["b"])
     assert cues.read(ID) == {"a": SOME, "unseen": SOME}
 
 
 def test_erasing_takes_the_mute_too():
     cues.put(ID, {"a": SOME, "b": SOME})
-    marks.add(ID, "a")
+    marks.mute(ID, "a")
     cues.erase(ID, "a")
-    assert (list(cues.read(ID)), marks.read_mutes(ID)) == (["b"], set())
+    assert (list(cues.read(ID)), marks.muted_ids(ID)) == (["b"], set())
 
 
 def test_a_file_that_is_not_understood_is_never_written_over(home, store):

@@ -78,7 +78,7 @@ def test_a_wrong_clock_keeps_the_reminder_log(read_on):
     project_id = open_project().id
     for days in (0, 365, 1):
         read_on(days)
-        reminder_log.add(project_id, [reminder_log.Showing(time.time(), A, str(days), *"abc")])
+        reminder_log.add(project_id, [reminder_log.Entry(time.time(), A, str(days), *"abc")])
     assert "0" in [one.name for one in reminder_log.read(project_id)]
 
 

@@ -20,7 +20,7 @@ def visit(folder):
 
 
 def listed():
-    return {known.root: known.id for known in projects.read()}
+    return {known.root: known.id for known in projects.known_projects()}
 
 
 def test_the_list_is_toml_with_a_version(repo, home):

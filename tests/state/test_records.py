@@ -30,22 +30,22 @@ def save(name, entries):
 def test_the_encoding_makes_no_difference(codec):
     muted = '{\r\n "version": 1,\r\n "notes": {"café": {}}\r\n}'
     write(storage.path_for(ID, "mutes"), muted.encode(codec))
-    assert marks.read_mutes(ID) == {"café"}
+    assert marks.muted_ids(ID) == {"café"}
     listed = f'[projects.{ID}]\r\nroot = "/café"\r\n'
     for ending in ("", "junk ["):
         write(projects.list_file(), (listed + ending).encode(codec))
-        assert projects.read() == [(ID, "/café")]
+        assert projects.known_projects() == [(ID, "/café")]
     write(projects.list_file(), f"# Mine.\r\n{listed}".encode(codec))
-    projects.put(projects.Known("a" * 16, "/a"))
-    assert projects.read() == [(ID, "/café"), ("a" * 16, "/a")]
+    projects.add_to_list(projects.KnownProject("a" * 16, "/a"))
+    assert projects.known_projects() == [(ID, "/café"), ("a" * 16, "/a")]
     assert not list(projects.list_file().parent.glob("*.damaged-*"))
 
 
 def test_a_list_of_projects_in_windows_1252_loses_no_project():
     write(projects.list_file(), f'[projects.{ID}]\r\nroot = "/café"\r\n'.encode("cp1252"))
-    assert projects.read() == [(ID, "/café")]
-    projects.put(projects.Known("a" * 16, "/a"))
-    assert projects.read() == [(ID, "/café"), ("a" * 16, "/a")]
+    assert projects.known_projects() == [(ID, "/café")]
+    projects.add_to_list(projects.KnownProject("a" * 16, "/a"))
+    assert projects.known_projects() == [(ID, "/café"), ("a" * 16, "/a")]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_a_list_of_projects_in_windows_1252_loses_no_project():
 )
 def test_the_warning_about_a_damaged_record_names_the_cause(content, cause):
     write(storage.path_for(ID, "mutes"), content)
-    assert cause in marks.problem_mutes(ID)
+    assert cause in marks.mutes_problem(ID)
 
 
 @pytest.mark.parametrize("slip", [{"scope": "General"}, {"words": "a"}, {"digest": None}])
@@ -89,13 +89,13 @@ def test_a_number_that_is_no_time():
     save("reminders", {"a": [[moment, *"abcde"] for moment in (now, 1e300)]})
     assert [one.time for one in reminder_log.read(ID)] == [now]
     save("cues", {"a": CUES, "b": CUES | {"gone_since": 10**400}})
-    cues.follow(ID, ["a"], [])
+    cues.track_deletions(ID, ["a"], [])
     assert cues.read(ID) == {}
 
 
 def test_a_path_with_a_nul_is_not_used():
     write(projects.list_file(), f'[projects.{ID}]\nroot = "/a\\u0000"')
-    assert projects.read() == []
+    assert projects.known_projects() == []
     write(footprint._path(), json.dumps({"folders": ["/a\0"], "edited": {}}))
     assert footprint.read().folders == set()
     write(settings.user_file(), 'claude.config_dir = "/a\\u0000"')

@@ -99,11 +99,11 @@ def test_on_macos_a_named_path_takes_the_stored_spelling(cafe, macos):
 
 def test_a_project_listed_in_another_spelling_keeps_its_id(cafe, folding):
     layout = open_project(cafe).layout
-    listed_id = projects.find(layout).id[::-1]
-    projects.put(projects.Known(listed_id, str(cafe.parent / OTHERS[0])))
-    assert projects.find(layout).id == listed_id
-    projects.record(layout, projects.find(layout), has_memories=True)
-    assert projects.find(layout) == (listed_id, True, True, False)
+    listed_id = projects.identify(layout).id[::-1]
+    projects.add_to_list(projects.KnownProject(listed_id, str(cafe.parent / OTHERS[0])))
+    assert projects.identify(layout).id == listed_id
+    projects.record_identity(layout, projects.identify(layout), has_memories=True)
+    assert projects.identify(layout) == (listed_id, True, True, False)
 
 
 def test_a_link_to_the_project_itself_adds_nothing(cafe, folding, home):
@@ -126,7 +126,7 @@ def test_a_worktree_may_be_recorded_in_another_spelling(cafe, tmp_path, request)
 
 def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
     project = open_project(cafe)
-    projects.put(projects.Known(project.id, str(cafe.parent / OTHERS[2])))
+    projects.add_to_list(projects.KnownProject(project.id, str(cafe.parent / OTHERS[2])))
     assert [one.root for one in Machine(project).projects] == [cafe]
     assert all_projects.roots(project) == [str(cafe)]
     assert len(uninstall._repositories(uninstall.Removal(), project.layout)) == 1
@@ -170,7 +170,7 @@ def test_a_store_to_adopt_takes_the_stored_spelling(cafe, request):
 
 
 def test_a_glob_takes_the_stored_spelling(cafe, macos):
-    assert compose.checked(open_project(cafe), [f"{cafe}/SRC/*.py"]) == ("src/*.py",)
+    assert compose.normalize_globs(open_project(cafe), [f"{cafe}/SRC/*.py"]) == ("src/*.py",)
 
 
 def test_the_usual_comparison_asks_the_system_nothing(cafe, monkeypatch):

@@ -48,7 +48,7 @@ def prepare_restore(store, tmp_path):
     for name in "abc":
         (store / f"{name}.md").unlink()
     write(store / "MEMORY.md", "- [z](z.md) — the hook\n")
-    return lambda: restoring.deleted(open_project(), 0, dry_run=False)[1].check()
+    return lambda: restoring.restore_deleted(open_project(), 0, dry_run=False)[1].check()
 
 
 def prepare_adopt(store, tmp_path):
@@ -159,7 +159,7 @@ def test_the_index_is_parsed_no_more_often_for_more_memories(store, monkeypatch)
         write(store / "MEMORY.md", "".join(kept) + f"A later line, {len(gone)}.\n")
         lore("list")
         parses.clear()
-        restoring.deleted(open_project(), 0, dry_run=False)
+        restoring.restore_deleted(open_project(), 0, dry_run=False)
         counts.append(sum(parses))
         assert (store / "MEMORY.md").read_text() == whole + f"A later line, {len(gone)}.\n"
     # Only the kept versions of the index add to the count, not the 18 further memories.

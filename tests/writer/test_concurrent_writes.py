@@ -74,7 +74,7 @@ def fix_index():
 
 
 def restore_index():
-    restoring.one(open_project(), "MEMORY", None)
+    restoring.restore_version(open_project(), "MEMORY", None)
 
 
 def sync_index():

@@ -34,4 +34,4 @@ def test_they_go_under_metadata(head):
 @pytest.mark.parametrize("given", [["/x"], ["../x"], ["a\nb"], ["x" * 257], map(str, range(51))])
 def test_refusals(repo, given):
     with pytest.raises(LoreError):
-        compose.checked(open_project(), list(given))
+        compose.normalize_globs(open_project(), list(given))

@@ -131,7 +131,9 @@ def branches_origins(project: Project, origins: Iterable[Origin]) -> Branches:
 
 def find(project: Project) -> list[Sighting]:
     base = own_store.folder_for(project, os.sep).parent.parent
-    on_record = _by_slug([*worked_in(project), *(known.root for known in projects.read())])
+    on_record = _by_slug(
+        [*worked_in(project), *(known.root for known in projects.known_projects())]
+    )
     listed: slug.Listed = {}
     found = []
     for folder in dirs.subfolders(base):

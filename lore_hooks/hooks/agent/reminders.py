@@ -16,7 +16,7 @@ from lore_hooks.recall import Relevant
 from lore_hooks.search.change import Change, Edit
 from lore_hooks.state import conversations, reminder_log
 from lore_hooks.state.conversations import Conversation
-from lore_hooks.state.reminder_log import Showing
+from lore_hooks.state.reminder_log import Entry
 from lore_hooks.util import spelling
 
 
@@ -27,7 +27,7 @@ class Reminder(NamedTuple):
 
 def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     if kind == events.PROMPT:
-        conversations.sweep()
+        conversations.delete_expired()
     projects = [one for one in _projects(agent, folder) if one.settings.agents_remind]
     if not projects:
         return
@@ -80,7 +80,9 @@ def choose(
     if len(projects) > 1:
         ranked.sort(key=lambda one: (not one.relevant.is_pinned, -one.relevant.score))
     by_key = {_key(one.project, one.relevant.memory.id): one for one in ranked}
-    given = conversations.claim(conversation, list(by_key), formatting.MAX_MEMORIES, opened)
+    given = conversations.claim_reminders(
+        conversation, list(by_key), formatting.MAX_MEMORIES, opened
+    )
     return [by_key[key] for key in given]
 
 
@@ -100,7 +102,7 @@ def _for_prompt(
     terms = evidence.prompt_terms(said)
     # After a mere "yes", the task is still the one before.
     if found is not None and len(terms) > 1:
-        conversations.keep_terms(conversation, terms)
+        conversations.save_prompt_terms(conversation, terms)
     return found or []
 
 
@@ -117,7 +119,7 @@ def _for_tool(
         edits.append(Edit("", touch.command))
     if not paths and not edits:
         return []
-    about = " ".join(conversations.terms(conversation))
+    about = " ".join(conversations.prompt_terms(conversation))
     change = Change(paths, edits, about=about, is_command=bool(touch.command))
     return recall.in_conversation(project, change) or []
 
@@ -160,9 +162,9 @@ def _answer(agent: str, event: dict[str, Any], notice: str) -> None:
 
 def _log(agent: str, kind: str, chosen: Sequence[Reminder]) -> None:
     now = time.time()
-    by_project: dict[str, list[Showing]] = {}
+    by_project: dict[str, list[Entry]] = {}
     for project, one in chosen:
-        showing = Showing(now, one.memory.id, one.memory.name, agent, kind, one.reason)
+        showing = Entry(now, one.memory.id, one.memory.name, agent, kind, one.reason)
         by_project.setdefault(project.id, []).append(showing)
     for project_id, showings in by_project.items():
         reminder_log.add(project_id, showings)

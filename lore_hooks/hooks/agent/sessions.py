@@ -19,10 +19,10 @@ _FOLDER_VARIABLES = {
 
 
 def handle_start(agent: str, event: dict[str, Any]) -> None:
-    conversations.sweep()
+    conversations.delete_expired()
     if event.get("source") in _CONTEXT_RESETS:
         with suppress(OSError):
-            conversations.restart(conversation_of(agent, event))
+            conversations.forget_shown(conversation_of(agent, event))
 
 
 def start_folder(agent: str) -> str | None:
