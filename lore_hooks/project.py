@@ -40,7 +40,7 @@ class Project:
         distinct = []
         for checkout in current + projects.checkouts(layout):
             if not self.is_checkout(checkout):
-                self._by_folded.setdefault(spelling.folded(checkout), []).append(checkout)
+                self._by_folded.setdefault(spelling.comparison_key(checkout), []).append(checkout)
                 distinct.append(checkout)
         self.checkouts = dict.fromkeys(distinct).keys()
         self.masked: bool = outbound and self.settings.secrets_mask
@@ -89,21 +89,21 @@ class Project:
         """Whether work done in `folder`, which may be gone by now, was work on this repository."""
         if not os.path.isabs(folder) or "\0" in folder or len(folder) > MAX_PATH_LENGTH:
             return False
-        folder = spelling.real(folder)
+        folder = spelling.realpath(folder)
         checkout = self.checkout_of(folder)
         if not checkout:
             return False
         now = find_layout(folder)
-        if spelling.same(now.root, self.layout.root):
+        if spelling.is_same_path(now.root, self.layout.root):
             return True
         if not self.layout.common_dir:
             return False
         # It counts only if the checkout was removed and no other repository took its place.
-        return not (now.has_git and dirs.inside(now.top, checkout))
+        return not (now.has_git and dirs.is_inside(now.top, checkout))
 
     def is_checkout(self, folder: str) -> bool:
-        alike = self._by_folded.get(spelling.folded(folder), [])
-        return any(spelling.same(folder, checkout) for checkout in alike)
+        alike = self._by_folded.get(spelling.comparison_key(folder), [])
+        return any(spelling.is_same_path(folder, checkout) for checkout in alike)
 
     def checkout_of(self, path: str) -> str | None:
         """The innermost checkout that holds `path`, as `path` spells it. It follows no link."""
@@ -116,7 +116,7 @@ class Project:
 
     def path_in_checkout(self, full: str) -> str | None:
         """An absolute path as git names it, or None if it lies outside the repository."""
-        full = os.path.join(spelling.real(os.path.dirname(full)), os.path.basename(full))
+        full = os.path.join(spelling.realpath(os.path.dirname(full)), os.path.basename(full))
         checkout = self.checkout_of(full)
         if not checkout:
             return None
@@ -138,7 +138,7 @@ def locate(path: str | os.PathLike[str] | None) -> Layout:
     if not os.path.isdir(folder):
         raise LoreError(f"{folder} is not a folder. Name a folder inside the project.")
     # Ids and the names of stores are made from the spelling.
-    return find_layout(spelling.as_stored(spelling.real(folder)))
+    return find_layout(spelling.as_stored(spelling.realpath(folder)))
 
 
 def open_project(

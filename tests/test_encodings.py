@@ -33,13 +33,13 @@ STRAY = b"Caf\xe9\n"
 def test_a_byte_order_mark_names_the_encoding(codec):
     data = f"\ufeff{TEXT}".encode(codec)
     assert encoding.decode(data) == encoding.decode_config(data) == TEXT
-    assert Document.of(data).with_text(f"{TEXT}日本") == data + "日本\n".encode(codec)
+    assert Document.from_bytes(data).with_text(f"{TEXT}日本") == data + "日本\n".encode(codec)
 
 
 @pytest.mark.parametrize("data", [b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF32_BE])
 def test_an_empty_file_is_read_in_silence(data, caplog):
     assert encoding.decode(data) == ""
-    assert encoding.decode(Document.of(data).with_text(TEXT)) == TEXT
+    assert encoding.decode(Document.from_bytes(data).with_text(TEXT)) == TEXT
     assert not caplog.records
 
 
@@ -55,9 +55,9 @@ def test_damaged_utf16_gets_a_warning_with_the_cause(store, data):
     said = lore("memories").stderr
     assert str(path) in said
     assert "UTF-16 that is cut short or has no byte-order mark" in said
-    assert TOKEN in encoding.readable(data)  # In one piece, so that it can be masked.
+    assert TOKEN in encoding.decode_lossy(data)  # In one piece, so that it can be masked.
     with pytest.raises(ValueError, match="cut short"):
-        Document.of(data)
+        Document.from_bytes(data)
 
 
 def test_the_doctor_names_what_is_not_utf8(store):
@@ -94,7 +94,7 @@ def test_windows_1252_becomes_utf8_only_when_it_must(store):
 @pytest.mark.parametrize("data", ["Thé —\n".encode() + STRAY, TEXT.encode() + STRAY, b"\x97\x81\n"])
 @pytest.mark.parametrize("added", ["é\n", "日本\n"])
 def test_a_file_of_unclear_encoding_keeps_its_bytes(data, added):
-    document = Document.of(data)
+    document = Document.from_bytes(data)
     assert document.with_text(document.text + added) == data + added.encode()
 
 

@@ -81,7 +81,7 @@ READERS = {
     "remote": (lambda source: remotes.address(source) or "", str),
     "memory name": (remote.is_portable_name, bool),
     "remote json": (lambda source: remote.from_json(source.encode(), "x"), dict, LoreError),
-    "time": (times.start, int | float, LoreError),
+    "time": (times.parse_start, int | float, LoreError),
     "frontmatter fix": (
         lambda source: fixes.with_readable_frontmatter(source.encode()),
         bytes,

@@ -55,7 +55,7 @@ PARSERS = {
     "terms": (terms_of, WORDS),
     "query": (query.parse, WORDS),
     "snippet": (lambda source: snippets.snippet(one(source), ["a", "项"]).highlights, WORDS),
-    "row": (lambda source: text.fit(text.one_line(source), 80), WORDS),
+    "row": (lambda source: text.clip_to_columns(text.one_line(source), 80), WORDS),
     "wrapping": (lambda source: text.wrap(source, 80, 2), [*WORDS, "`"]),
     "diff": (lambda source: diffs.unified(f"x\n{source}", f"{source[::-1]}\nx", "a"), WORDS),
 }

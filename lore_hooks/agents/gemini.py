@@ -49,11 +49,11 @@ def stores(project: Project) -> list[Store]:
         for folder, started_in in _project_folders(project, base):
             qualifier = folder.name + ending
             # Gemini may have several folders for the root. Only the first gets plain ids.
-            if spelling.same(started_in, project.layout.root) and not has_main:
+            if spelling.is_same_path(started_in, project.layout.root) and not has_main:
                 qualifier = ""
                 has_main = True
             store = Store(SOURCE, folder / "memory", chosen_by, qualifier, skip=NOT_MEMORIES)
-            if base == in_use and spelling.same(started_in, project.layout.start):
+            if base == in_use and spelling.is_same_path(started_in, project.layout.start):
                 store = store._replace(in_prompt=True)
             found.append(store)
     return found
@@ -63,7 +63,7 @@ def _project_folders(project: Project, base: Path) -> Iterator[tuple[Path, str]]
     """Each of Gemini's folders that has this project's memories, and where it was started."""
     for folder, started_in in _folders(base):
         if project.owns(started_in):
-            yield folder, spelling.real(started_in)
+            yield folder, spelling.realpath(started_in)
 
 
 def _sightings(project: Project) -> Iterator[Sighting]:

@@ -53,7 +53,7 @@ def stores_of(project: Project, link: Link) -> list[Store]:
 
 def folder_store(link: Link, path: str) -> Store:
     tree = _working_tree_around(path)
-    if tree and not dirs.inside(os.path.realpath(path), os.path.realpath(tree)):
+    if tree and not dirs.is_inside(os.path.realpath(path), os.path.realpath(tree)):
         raise LoreError(f"{path} is a symbolic link that leaves the working tree.")
     store = Store(LINKED, Path(path), "`lore link`", link.label, parser=_without_origin(None))
     return store._replace(confined=bool(tree), is_admitted=True)
@@ -63,7 +63,7 @@ def _working_tree_around(path: str) -> str | None:
     """By its spelling: a pull can turn any folder of a working tree into a link."""
     for folder in (Path(path), *Path(path).parents):
         # A dotfiles repository is the user's own.
-        if dirs.inside(dirs.home(), folder):
+        if dirs.is_inside(dirs.home(), folder):
             return None
         if os.path.lexists(folder / ".git"):
             return str(folder)
@@ -72,7 +72,7 @@ def _working_tree_around(path: str) -> str | None:
 
 def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
     other = without_links(path)
-    if spelling.same(other.layout.root, project.layout.root):
+    if spelling.is_same_path(other.layout.root, project.layout.root):
         return []
     found = []
     for store in agents.find_stores(other):

@@ -108,7 +108,7 @@ def _project_patterns(project: Project, tree: str, store: Store) -> list[str]:
     # The local file's value replaces the shared one's.
     for name in ("project.local.yml", "project.yml"):
         config = store.folder.parent / name
-        if store.confined and not dirs.inside(os.path.realpath(config), tree):
+        if store.confined and not dirs.is_inside(os.path.realpath(config), tree):
             project.warn(f"skipped {config}: a link that leaves the working tree")
         elif (patterns := _patterns_in(project, config)) is not None:
             return patterns

@@ -59,7 +59,7 @@ def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
     """
     if listed is None:
         listed = {}
-    top = spelling.top_of_slug(name)
+    top = spelling.slug_root(name)
     if not top:
         return []
     name = spelling.lower_on_windows(name)
@@ -82,6 +82,6 @@ def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
 def other_spellings(root: str) -> list[str]:
     """The other folders that exist and have this one's slug."""
     found = existing_folders(dashed(root))
-    others = [other for other in found if not spelling.same(other, root)]
+    others = [other for other in found if not spelling.is_same_path(other, root)]
     wanted = spelling.lower_on_windows(capped(root))
     return [other for other in others if spelling.lower_on_windows(capped(other)) == wanted]

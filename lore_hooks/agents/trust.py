@@ -39,7 +39,7 @@ def _claude_code_trusts(project: Project) -> bool:
     for key, entry in entries.items():
         if isinstance(entry, dict) and entry.get("hasTrustDialogAccepted") is True:
             trusted = spelling.to_path(key)
-            if any(spelling.same(trusted, folder) for folder in folders):
+            if any(spelling.is_same_path(trusted, folder) for folder in folders):
                 return True
     return False
 
@@ -50,7 +50,7 @@ def _folders_that_count(project: Project) -> list[str]:
     if not project.layout.has_git:
         folders += [str(parent) for parent in project.top.parents]
     if sys.platform == "darwin":
-        folders += [spelling.composed(folder) for folder in folders]
+        folders += [spelling.to_nfc(folder) for folder in folders]
     return folders
 
 
@@ -68,7 +68,7 @@ def warn(project: Project, left_out: str) -> None:
 
 def _is_here(project: Project) -> bool:
     try:
-        return dirs.inside(os.getcwd(), project.layout.top)
+        return dirs.is_inside(os.getcwd(), project.layout.top)
     except OSError:
         return False
 
@@ -91,7 +91,7 @@ def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
     for path in {str(folder), os.path.realpath(folder)}:
         for tree in (path, *map(str, Path(path).parents)):
             # A dotfiles repository holds the whole home folder, and the agents' folders with it.
-            if project.is_checkout(tree) and not dirs.inside(home, tree) and project.owns(tree):
+            if project.is_checkout(tree) and not dirs.is_inside(home, tree) and project.owns(tree):
                 return True
     return False
 
@@ -100,8 +100,8 @@ def find(project: Project, tree: str, store: Store) -> list[Store]:
     """The store as it is read for the working tree `tree`, if it is there."""
     if not os.path.isdir(store.folder) or not project.owns(tree):
         return []
-    if dirs.inside(store.folder, tree):
-        if not dirs.inside(os.path.realpath(store.folder), tree):
+    if dirs.is_inside(store.folder, tree):
+        if not dirs.is_inside(os.path.realpath(store.folder), tree):
             project.warn(f"skipped {store.folder}: a link that leaves the working tree")
             return []
         # Agents make the folder before they have a memory, which is no reason to ask for trust.

@@ -65,7 +65,9 @@ def stores(project: Project) -> list[Store]:
             continue
         # The root may have several workspaces. Only the first gets plain ids.
         qualifier = ""
-        if qualifier in taken or not spelling.same(spelling.real(opened), project.layout.root):
+        if qualifier in taken or not spelling.is_same_path(
+            spelling.realpath(opened), project.layout.root
+        ):
             qualifier = workspace.name[:8]
         # Two installations give one folder the same name.
         while qualifier in taken:

@@ -91,7 +91,7 @@ def is_hook_invocation(arguments: list[str]) -> bool:
 
 def _run_session_hook(agent: str, path: str | None, *, writable: bool) -> None:
     """Answer the SessionStart event on standard input, within the time limit."""
-    with _reporting_errors(), deadline.Watchdog(MAX_SECONDS), deadline.armed(MAX_SECONDS):
+    with _reporting_errors(), deadline.Watchdog(MAX_SECONDS), deadline.hard_limit(MAX_SECONDS):
         event = _read_event()
         with _reporting_errors():
             sessions.handle_start(agent, event)

@@ -220,7 +220,7 @@ def _masked_diff(change: FileUpdate) -> list[str]:
     # Masked before it is cut into hunks: part of a private key is not recognisable.
     before, after = (masking.mask(encoding.decode(data)) for data in (old, change.new))
     lines = diffs.unified(before, after, str(change.path))
-    if Document.of(old).codec != Document.of(change.new).codec:
+    if Document.from_bytes(old).codec != Document.from_bytes(change.new).codec:
         lines.append(f"{change.path} is converted to UTF-8")
     return lines or [f"{change.path} changes in a part that is masked"]
 
@@ -246,7 +246,7 @@ class _HookRepair(NamedTuple):
         lines = []
         for name, new in sorted(self.after.items()):
             old = self.before.get(name, _HookFile())
-            sides = [masking.mask(encoding.readable(hook.data)) for hook in (old, new)]
+            sides = [masking.mask(encoding.decode_lossy(hook.data)) for hook in (old, new)]
             lines += diffs.unified(sides[0], sides[1], str(self.folder / name))
             if new.is_executable and not old.is_executable:
                 lines.append(f"{self.folder / name} becomes executable")

@@ -51,7 +51,7 @@ def log_command(
     """
     start = float("-inf")
     if since is not None:
-        start = times.start(since)
+        start = times.parse_start(since)
     with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
             entries = lookup.project_log(versions.all_versions(db))
@@ -77,8 +77,8 @@ def _log_line(entry: Entry) -> str:
     description = text.clip(text.one_line(entry.description or ""), MAX_DESCRIPTION)
     if output.is_terminal():
         # One line for each change.
-        room = output.columns() - text.width_wrapping("  ".join(pieces)) - 2
-        description = text.fit(description, room)
+        room = output.columns() - text.visible_width("  ".join(pieces)) - 2
+        description = text.clip_to_columns(description, room)
         if room < MIN_DESCRIPTION:
             description = ""
     if description:
@@ -99,7 +99,7 @@ def diff_command(name: str | None, since: str | None, path: str | None) -> None:
     """
     start = None
     if since is not None:
-        start = times.start(since)
+        start = times.parse_start(since)
     with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
             rows = versions.all_versions(db)
@@ -117,7 +117,7 @@ def _diff_lines(difference: Difference) -> Iterator[str]:
     if old is None:
         yield "The text before that is no longer kept."
         return
-    lines = diffs.unified(encoding.readable(old), encoding.readable(new), last.id)
+    lines = diffs.unified(encoding.decode_lossy(old), encoding.decode_lossy(new), last.id)
     if old == new:
         yield "It is as it was before."
     elif not lines:
@@ -176,7 +176,7 @@ def restore_command(
 def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None:
     start = 0.0
     if since is not None:
-        start = times.start(since)
+        start = times.parse_start(since)
     results, outcome = restoring.restore_deleted(options.load_project(path), start, dry_run=dry_run)
     if not results and not outcome.failures:
         output.say("Nothing has vanished. `lore log` lists the changes.")

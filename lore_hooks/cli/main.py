@@ -89,7 +89,7 @@ def _command_for(arguments: list[str]) -> click.Command:
 
 
 def main() -> None:
-    system.prepare()
+    system.prepare_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -293,7 +293,7 @@ def _read_diff(file: BinaryIO) -> Change:
         if len(data) > MAX_DIFF_BYTES:
             raise LoreError(f"it is larger than {MAX_DIFF_BYTES >> 20} MB. Use --range instead")
         # A return by itself belongs to a line of the diff, so only CRLF counts as a line end.
-        return change.from_text(Document.of(data).original.replace("\r\n", "\n"))
+        return change.from_text(Document.from_bytes(data).original.replace("\r\n", "\n"))
     except (LoreError, ValueError) as error:
         raise LoreError(f"{file.name} cannot be used: {error}.") from None
 

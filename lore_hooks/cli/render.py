@@ -69,7 +69,7 @@ def _brief_lines(memories: Sequence[Memory]) -> Iterator[str]:
 
 
 def _cell(value: str, width: int) -> str:
-    value = text.fit(text.one_line(value), width)
+    value = text.clip_to_columns(text.one_line(value), width)
     return value + " " * (width - text.width(value))
 
 
@@ -89,11 +89,15 @@ def _table_rows(memories: Sequence[Memory]) -> Iterator[str]:
         age = times.short_age(memory.modified).rjust(4)
         cells.append(style(age, dim=True))
         used += len(age) + 2
-        origin = text.fit(_origin(memory), room // 4)
+        origin = text.clip_to_columns(_origin(memory), room // 4)
         if origin:
             cells.append(style(origin, fg="magenta"))
             used += text.width(origin) + 2
-        cells.append(style(text.fit(text.one_line(memory.description or memory.name), room - used)))
+        cells.append(
+            style(
+                text.clip_to_columns(text.one_line(memory.description or memory.name), room - used)
+            )
+        )
         yield "  ".join(cells).rstrip()
 
 

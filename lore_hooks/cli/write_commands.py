@@ -155,7 +155,7 @@ def _prepare_draft(project: Project, original: editing.Original, start: Path | N
 
 
 def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
-    sides = [encoding.readable(data) for data in (original.data, files.read(draft))]
+    sides = [encoding.decode_lossy(data) for data in (original.data, files.read(draft))]
     output.notice(*diffs.unified(sides[0], sides[1], original.path.name))
     problem = f"{original.id} has changed since that draft, which would undo the lines with a minus"
     _choose_or_raise(LoreError(problem), ["edit the draft anyway"])
@@ -195,7 +195,7 @@ def _choose_or_raise(error: LoreError, choices: list[str]) -> str:
 
 
 def _is_blank(data: bytes) -> bool:
-    return not encoding.readable(data).strip()
+    return not encoding.decode_lossy(data).strip()
 
 
 def _not_saved_error(
@@ -235,7 +235,7 @@ def _run_editor(editor: str, path: Path) -> None:
     # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        status = subprocess.run(shells.with_file(editor, str(path)), check=False).returncode
+        status = subprocess.run(shells.command_for_file(editor, str(path)), check=False).returncode
     except (OSError, ValueError) as error:
         raise LoreError(f"the editor `{editor}` could not be started: {error}") from None
     finally:

@@ -51,8 +51,8 @@ class ModelCommand(NamedTuple):
             )
             output.seek(0)
             errors.seek(0)
-            answer = encoding.readable(output.read(MAX_BYTES))
-            complaint = encoding.readable(errors.read(MAX_BYTES))
+            answer = encoding.decode_lossy(output.read(MAX_BYTES))
+            complaint = encoding.decode_lossy(errors.read(MAX_BYTES))
         if done.returncode:
             name = os.path.basename(self.words[0])
             said = quote_output(f"{answer}\n{complaint}")

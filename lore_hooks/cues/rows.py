@@ -63,7 +63,7 @@ def _rejection_reason(field: str, item: object) -> str | None:
         return f"an item of over {MAX_LENGTH[field]} characters"
     if "\n" in item or "\t" in item or text.encodable(text.printable(item)) != item:
         return "an item with a control character"
-    if "lore masked" in item.lower() or masking.find(item):
+    if "lore masked" in item.lower() or masking.find_secrets(item):
         return "an item that holds a secret, or the mask of one"
     if not item.strip():
         return "an empty item"

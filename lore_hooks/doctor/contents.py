@@ -72,7 +72,7 @@ def find_stale_paths(project: Project, memories: Sequence[Memory]) -> Iterator[F
     # A file that is still on disk is not stale, even if git no longer tracks it.
     absent = {path for path in mentioned if not os.path.lexists(project.top / path)}
     try:
-        removed, cuts = history.removals(project.layout, absent)
+        removed, cuts = history.find_removals(project.layout, absent)
     except LoreError as error:
         yield _incomplete_check_finding(project, str(error))
         return
@@ -173,7 +173,7 @@ def find_secrets(paths: Iterable[str]) -> Iterator[Finding]:
             continue  # The refresh has reported it.
         line = 1
         counted_to = 0
-        for secret in masking.find(source):
+        for secret in masking.find_secrets(source):
             line += source.count("\n", counted_to, secret.start)
             counted_to = secret.start
             yield Finding(
@@ -280,7 +280,7 @@ def find_non_utf8_files(paths: Iterable[str]) -> Iterator[Finding]:
     """Yield a finding for each of the files that is text, but not UTF-8."""
     for path in paths:
         try:
-            codec = encoding.codec_of(files.read(path))
+            codec = encoding.detect_codec(files.read(path))
         except (OSError, ValueError):
             continue  # The refresh has reported it.
         if codec != encoding.UTF_8:

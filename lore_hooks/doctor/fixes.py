@@ -67,7 +67,7 @@ def plan(
             continue
         with suppress(OSError, ValueError):
             index = files.read_if_present(path)
-            document = Document.of(_fixed_bytes(project, index or b"", by_file.get(path, [])))
+            document = Document.from_bytes(_fixed_bytes(project, index or b"", by_file.get(path, [])))
             lines = document.lines
             if not has_losses:
                 lines = _without_dangling(project, store, name, lines, own, unlisted)
@@ -81,7 +81,7 @@ def plan(
 
 
 def _is_inside(store: Store, path: Path) -> bool:
-    return dirs.inside(os.path.realpath(path), os.path.realpath(store.folder))
+    return dirs.is_inside(os.path.realpath(path), os.path.realpath(store.folder))
 
 
 def _fixed_bytes(project: Project, data: bytes, findings: list[Finding]) -> bytes:
@@ -149,10 +149,10 @@ def _file_name(folder: Path, one: Memory) -> str:
 
 
 def with_readable_frontmatter(data: bytes) -> bytes:
-    document = Document.of(data)
+    document = Document.from_bytes(data)
     # Windows-1252 stays, because it is only a guess.
     if document.is_wide:
-        document = Document.of(document.original.encode())
+        document = Document.from_bytes(document.original.encode())
     # With their ends, so that each line keeps its own.
     lines = encoding.split_lines(document.original)
     opening = next((at for at, line in enumerate(lines) if line.strip()), 0)
@@ -195,7 +195,7 @@ def _with_lowercase_keys(head: list[str]) -> list[str]:
 
 def _with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
     """Only whole paths change, so `old.py.bak` and a URL that ends in `old.py` stay."""
-    document = Document.of(data)
+    document = Document.from_bytes(data)
     # A name with a space or a quote in it could break a command, or the frontmatter.
     moves = {old: new for old, new in moves.items() if re.fullmatch(_PATH, new)}
 

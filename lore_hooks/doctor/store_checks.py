@@ -118,7 +118,7 @@ def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterato
 
 def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
     """The paths in these memories that have both a folder and an extension."""
-    notes = "\n".join(encoding.readable(data) for _, data in missing)
+    notes = "\n".join(encoding.decode_lossy(data) for _, data in missing)
     named = []
     for path in terms.paths(notes):
         _, slash, name = path.rpartition("/")
@@ -130,7 +130,7 @@ def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
 def _could_be_renamed(
     project: Project, gone: str, current: Store, missing: list[tuple[File, bytes]]
 ) -> bool:
-    is_beside = spelling.same(os.path.dirname(gone), str(project.root.parent))
+    is_beside = spelling.is_same_path(os.path.dirname(gone), str(project.root.parent))
     if not is_beside or any(current.folder.glob("*.md")):
         return False
     # A repository that was made after the memories cannot be the one that they are about.

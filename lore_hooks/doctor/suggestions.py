@@ -114,7 +114,7 @@ def _repository_folders(project: Project) -> Iterator[_Suggestion]:
     top = project.top
     folders = [top / name for name in _USUAL_FOLDERS] + list(_indexed_folders(top))
     for folder in dict.fromkeys(folders):
-        if os.path.isdir(folder) and dirs.inside(os.path.realpath(folder), top):
+        if os.path.isdir(folder) and dirs.is_inside(os.path.realpath(folder), top):
             path = str(folder)
             if os.path.realpath(os.curdir) == str(top):
                 path = system.relative(folder, top)
@@ -168,7 +168,7 @@ def _parent_folders(project: Project) -> Iterator[_Suggestion]:
                 "a parent folder in which an agent was started",
                 root,
                 _count_only_in(root, project),
-                is_related=not dirs.inside(os.path.realpath(dirs.home()), root),
+                is_related=not dirs.is_inside(os.path.realpath(dirs.home()), root),
             )
 
 
@@ -185,13 +185,13 @@ def _first_workspace(project: Project) -> Iterator[_Suggestion]:
 
 
 def _clones(project: Project) -> Iterator[_Suggestion]:
-    own = remotes.of(project.layout)
+    own = remotes.normalized_urls(project.layout)
     for root in all_projects.roots(project):
         layout = find_layout(spelling.canonical(root))
         if not os.path.isdir(root) or not layout.common_dir or layout.root == project.layout.root:
             continue
         # One may have been cloned from the other.
-        if (own | {project.layout.root}) & (remotes.of(layout) | {layout.root}):
+        if (own | {project.layout.root}) & (remotes.normalized_urls(layout) | {layout.root}):
             yield _Suggestion("another clone of this repository", root, _count_in_project(root))
 
 

@@ -103,7 +103,7 @@ def _frontmatter_fault(one: Memory) -> str | None:
     except (OSError, ValueError):
         return None  # It changed a moment ago.
     bounds = frontmatter.bounds(lines, limit=len(lines))
-    if encoding.Document.of(data).is_wide:
+    if encoding.Document.from_bytes(data).is_wide:
         return NOT_UTF_8
     if not bounds:
         unclosed = lines[0].rstrip() == "---" and frontmatter.entries(lines[1:2])

@@ -116,7 +116,7 @@ def get_patch(layout: Layout, comparison: Comparison, max_files: int) -> Patch:
 def get_changed_paths(layout: Layout, comparison: Comparison) -> list[str]:
     """Return the changed paths without reading any file. On disk, a touched file counts."""
     output = _diff(layout, comparison, ["--name-only", "--no-renames", "-z"])
-    return _split(b"".join(output))
+    return _split_fields(b"".join(output))
 
 
 def _diff(
@@ -134,7 +134,7 @@ def _disable_drivers(layout: Layout) -> list[str]:
     pattern = r"^(filter\.|diff\..*\.binary$)"
     keys = _run(layout, "config", "-z", "--name-only", "--get-regexp", pattern, may_fail=True)
     settings = []
-    for driver in sorted({key.rpartition(".")[0] for key in _split(keys)}):
+    for driver in sorted({key.rpartition(".")[0] for key in _split_fields(keys)}):
         if "=" in driver:
             raise GitError(f"git's {driver} cannot be turned off, because of the = in its name")
         settings += [f"{driver}.{value}" for value in _DRIVER_OFF[driver.partition(".")[0]]]
@@ -143,12 +143,12 @@ def _disable_drivers(layout: Layout) -> list[str]:
 
 def resolve(layout: Layout, name: str) -> str | None:
     """Return the object id that a ref or revision names, or None if there is none."""
-    return _line(_run(layout, "rev-parse", "--quiet", "--verify", name, may_fail=True))
+    return _single_line(_run(layout, "rev-parse", "--quiet", "--verify", name, may_fail=True))
 
 
 def get_symbolic_ref(layout: Layout, name: str) -> str | None:
     """Return the ref that `name` points to, or None if it is not a symbolic ref."""
-    return _line(_run(layout, "symbolic-ref", "--quiet", name, may_fail=True))
+    return _single_line(_run(layout, "symbolic-ref", "--quiet", name, may_fail=True))
 
 
 def expand_revisions(layout: Layout, revisions: Sequence[str]) -> list[str]:
@@ -168,7 +168,7 @@ def select_commits(layout: Layout, names: Sequence[str]) -> list[str]:
 
 
 def is_shallow(layout: Layout) -> bool:
-    return _line(_run(layout, "rev-parse", "--is-shallow-repository")) == "true"
+    return _single_line(_run(layout, "rev-parse", "--is-shallow-repository")) == "true"
 
 
 def get_empty_tree(layout: Layout) -> str:
@@ -177,7 +177,7 @@ def get_empty_tree(layout: Layout) -> str:
 
 def get_merge_base(layout: Layout, commit: str, others: Sequence[str]) -> str | None:
     """Return the best ancestor that `commit` shares with any of `others`."""
-    return _line(_run(layout, "merge-base", commit, *others, may_fail=True))
+    return _single_line(_run(layout, "merge-base", commit, *others, may_fail=True))
 
 
 def get_subjects(layout: Layout, commit: str, excluded: Sequence[str], limit: int) -> str:
@@ -206,7 +206,7 @@ def get_tree_changes(
     pairs = "".join(f"{commit} {parent}\n" for commit, parent in pairwise(commits))
     options = ["--stdin", "-r", "--raw", "-z", "--diff-filter=ADR", "--ignore-submodules=none"]
     options += _RENAME_OPTIONS if find_renames else ["--no-renames"]
-    fields = iter(_split(_run(layout, "diff-tree", *options, stdin=pairs.encode())))
+    fields = iter(_split_fields(_run(layout, "diff-tree", *options, stdin=pairs.encode())))
     by_commit: dict[str, list[TreeChange]] = {}
     changes: list[TreeChange] = []
     for field in fields:
@@ -221,11 +221,11 @@ def get_tree_changes(
 
 
 def get_committed_files(layout: Layout, commit: str) -> list[str]:
-    return _split(_run(layout, "ls-tree", "-r", "--name-only", "-z", commit))
+    return _split_fields(_run(layout, "ls-tree", "-r", "--name-only", "-z", commit))
 
 
 def get_tracked_files(layout: Layout, *pathspecs: str) -> list[str]:
-    return _split(_run(layout, "ls-files", "-z", "--", *pathspecs))
+    return _split_fields(_run(layout, "ls-files", "-z", "--", *pathspecs))
 
 
 def select_ignored(layout: Layout, paths: Collection[str]) -> set[str]:
@@ -236,14 +236,14 @@ def select_ignored(layout: Layout, paths: Collection[str]) -> set[str]:
     # Without "./", a leading colon would be pathspec magic.
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
     output = _run(layout, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked, may_fail=True)
-    return {path.removeprefix("./") for path in _split(output)}
+    return {path.removeprefix("./") for path in _split_fields(output)}
 
 
-def _split(output: bytes) -> list[str]:
+def _split_fields(output: bytes) -> list[str]:
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
-def _line(output: bytes) -> str | None:
+def _single_line(output: bytes) -> str | None:
     return os.fsdecode(output).strip() or None
 
 

@@ -37,7 +37,9 @@ def _ways_to_mention(path: str) -> list[str]:
     return suffixes(path)[:-1] or [path]
 
 
-def removals(layout: Layout, mentions: Collection[str]) -> tuple[dict[str, Removal], list[str]]:
+def find_removals(
+    layout: Layout, mentions: Collection[str]
+) -> tuple[dict[str, Removal], list[str]]:
     """Return the mentions that fit a removed file and no present one, and what was not checked.
 
     A file that git now ignores is left out, because it may be in use though untracked.
@@ -106,12 +108,12 @@ def _removals_in(commit: str, changes: Sequence[TreeChange], *, has_renames: boo
         copies[change.new_blob].append(change.new_path)
     for change in changes:
         if change.status == "R":
-            target = _clear_target(change, copies[change.new_blob])
+            target = _unambiguous_target(change, copies[change.new_blob])
             found.append(Removal(change.old_path, commit[:7], target, may_have_moved=not target))
     return sorted(found, key=lambda removal: removal.path)
 
 
-def _clear_target(rename: TreeChange, copies: Sequence[str]) -> str | None:
+def _unambiguous_target(rename: TreeChange, copies: Sequence[str]) -> str | None:
     """Return the new path, or None if git had to guess. `lore doctor --fix` writes it down.
 
     Among new files with the same contents, the one whose path ends most alike is the target.

@@ -139,4 +139,6 @@ def _is_linked_worktree(repo: Repo, top: str) -> bool:
     named = os.path.realpath(os.path.join(git_dir, os.fsdecode(link_back.read())))
     worktrees = os.path.join(os.path.realpath(repo.commondir()), "worktrees")
     # On macOS, git records a path in the letter case in which it was typed.
-    return spelling.same(named, entry) and spelling.same(os.path.dirname(git_dir), worktrees)
+    return spelling.is_same_path(named, entry) and spelling.is_same_path(
+        os.path.dirname(git_dir), worktrees
+    )

@@ -19,7 +19,7 @@ from lore_hooks.util import dirs
 # dulwich parses all of `packed-refs` to find one ref, which takes 50 ms for a file of this size.
 MAX_PACKED_REFS_BYTES = 1024 * 1024
 
-_DAMAGED = (OSError, StopIteration, ValueError, PackedRefsException, SymrefLoop)
+_DAMAGED_REF_ERRORS = (OSError, StopIteration, ValueError, PackedRefsException, SymrefLoop)
 
 
 class DefaultBranch(NamedTuple):
@@ -60,7 +60,7 @@ class _Refs:
             return self._files[ref].decode()
         except KeyError:
             return None
-        except _DAMAGED:
+        except _DAMAGED_REF_ERRORS:
             return commands.resolve(self._layout, name)
 
     def resolve_existing(self, names: list[str]) -> list[str]:

@@ -38,12 +38,12 @@ def address(url: str) -> str | None:
     return f"{match['host'].lower()}/{path}"
 
 
-def spelled_alike(url: str, base: str) -> str:
+def normalize_url(url: str, base: str) -> str:
     """Its address, or else its real path. A relative path starts at `base`."""
     path = os.path.expanduser(re.sub(r"(?i)^file://(localhost)?", "", url))
     local = os.path.realpath(os.path.join(base, path))
     return address(url) or local.removesuffix(".git").rstrip(os.sep)
 
 
-def of(layout: Layout) -> set[str]:
-    return {spelled_alike(url, layout.root) for url in urls(layout)}
+def normalized_urls(layout: Layout) -> set[str]:
+    return {normalize_url(url, layout.root) for url in urls(layout)}

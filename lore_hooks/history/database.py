@@ -141,7 +141,7 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
 def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     """It changes no file."""
     path = path_for(project)
-    address = sqlite.of(path, "ro")
+    address = sqlite.file_uri(path, "ro")
     try:
         with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
             _check_schema(db, path)

@@ -40,7 +40,7 @@ def as_memory(version: Version) -> Memory:
 
 
 def load_memory(project: Project, db: sqlite3.Connection, version: Version) -> Memory:
-    source = encoding.readable(versions.read_data(db, version))
+    source = encoding.decode_lossy(versions.read_data(db, version))
     found = as_memory(version)._replace(project_path=project.layout.root, content=source)
     for store in agents.find_stores(project):
         if store.prefix == version.prefix:
@@ -75,7 +75,7 @@ def version_at(rows: Sequence[Version], wanted: str) -> Version:
     memory_id = rows[0].id
     advice = f"`lore log {memory_id}` lists the versions."
     try:
-        moment = times.end(wanted)
+        moment = times.parse_end(wanted)
     except LoreError:
         problem = f"{wanted!r} is neither a version of {memory_id} nor a time ({times.EXAMPLES})"
         raise LoreError(f"{problem}. {advice}") from None

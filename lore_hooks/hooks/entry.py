@@ -60,7 +60,7 @@ def _post_checkout(argv: list[str]) -> None:
 
     from lore_hooks.util import deadline
 
-    with deadline.armed():
+    with deadline.hard_limit():
         from lore_hooks.hooks.git import checkout
 
         checkout.run()
@@ -88,7 +88,7 @@ def _prepare_commit_msg(argv: list[str]) -> None:
 
     from lore_hooks.util import deadline
 
-    with deadline.armed():
+    with deadline.hard_limit():
         from lore_hooks.hooks.git import commit
 
         commit.run(

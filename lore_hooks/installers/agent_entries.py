@@ -21,7 +21,7 @@ INDEX = "the start-up index"
 REMINDERS = "the reminders"
 
 
-_OUR_HOOK = shells.pattern(
+_OUR_HOOK = shells.command_pattern(
     ("lore", r"context --for [\w-]+( --allow-write)? --format hook"),
     ("lore-agent-hook", r"--for [\w-]+"),
 )
@@ -197,7 +197,7 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
 
     def add(text: str, commands: Commands) -> str:
         text = _editable_json(text, part.allows_comments)
-        entry = {"command": shells.quiet(_hook_command(part, commands), commands.shell)}
+        entry = {"command": shells.ignore_failure(_hook_command(part, commands), commands.shell)}
         if commands.names_shell:
             entry["shell"] = commands.shell
         groups = _hook_groups(text, keys)
@@ -237,7 +237,7 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
         if command in found:
             return True
         # Where the entry must name its shell, the right command is not enough.
-        return not commands.names_shell and shells.quiet(command, commands.shell) in found
+        return not commands.names_shell and shells.ignore_failure(command, commands.shell) in found
 
     return EntryEdit(
         part.path,

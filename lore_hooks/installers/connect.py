@@ -165,7 +165,7 @@ def _read_files(edits: list[EntryEdit]) -> dict[Path, FilePlan]:
     for path in dict.fromkeys(edit.path for edit in edits):
         old = files.read_if_present(path, files.ANY_SIZE)
         with _reporting_edit_errors(path):
-            document = Document.of_config(old or b"")
+            document = Document.from_config(old or b"")
             abridged = _abridge_for(document.text, [edit for edit in edits if edit.path == path])
         plans[path] = FilePlan(path, old, document, abridged, abridged.text)
     return plans

@@ -124,7 +124,7 @@ def hooks_folder(layout: Layout) -> Path:
 
 def is_shared(layout: Layout, folder: Path) -> bool:
     """Whether the folder is tracked or serves other repositories, and so is not ours to edit."""
-    return not dirs.inside(os.path.realpath(folder), layout.common_dir or "")
+    return not dirs.is_inside(os.path.realpath(folder), layout.common_dir or "")
 
 
 def hook_files(folder: Path, stage: str) -> list[Path]:
@@ -268,7 +268,7 @@ def _wrap(path: Path, source: bytes) -> str:
     aside = _aside_path(path)
     wrapper = Path(f"{path}.lore-new")
     if not os.path.lexists(aside):
-        files.link(path, aside)  # A hook stays in place at every moment.
+        files.hard_link(path, aside)  # A hook stays in place at every moment.
     elif not os.path.samestat(os.lstat(path), os.lstat(aside)):
         raise LoreError(f"{aside} is in the way of {path.name}. Move or delete it first.")
     if _CHAIN == _LINK_CHAIN:

@@ -76,15 +76,17 @@ def _config_links_outside(layout: Layout) -> bool:
     top = os.path.realpath(layout.top)
     path = os.path.join(top, CONFIG_FILE)
     target = os.path.realpath(path)
-    if dirs.inside(target, top):
+    if dirs.is_inside(target, top):
         # Git's own files are not the repository's content, and may hold credentials.
         in_git_folder = ".git" in os.path.relpath(target, top).lower().split(os.sep)
         git_folder = os.path.realpath(layout.common_dir or os.path.join(top, ".git"))
-        return in_git_folder or (dirs.inside(target, git_folder) and dirs.inside(git_folder, top))
+        return in_git_folder or (
+            dirs.is_inside(target, git_folder) and dirs.is_inside(git_folder, top)
+        )
     # The user's own link may lead out, but not by way of a link that came with the clone.
     first_step = Path(top, os.readlink(path))
     for step in (first_step, *first_step.parents):
-        if step.is_symlink() and dirs.inside(os.path.realpath(step.parent), top):
+        if step.is_symlink() and dirs.is_inside(os.path.realpath(step.parent), top):
             return True
     try:
         return bool(commands.get_tracked_files(layout, f":(icase){CONFIG_FILE}"))
@@ -106,7 +108,7 @@ def read_config(layout: Layout) -> str:
 
 def _decode_config(path: Path, data: bytes | None) -> Document:
     try:
-        return Document.of_config(data or b"")
+        return Document.from_config(data or b"")
     except ValueError as error:
         raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
 

@@ -41,7 +41,7 @@ def write_setting(path: Path, key: str, value: object) -> None:
     files.make_folder(path.parent)
     with locking.locked(path.parent):
         try:
-            file = Document.of_config(files.read_if_present(path) or b"")
+            file = Document.from_config(files.read_if_present(path) or b"")
         except ValueError as error:
             raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
         try:
@@ -77,7 +77,9 @@ def find_links(project: Project, named: str) -> list[Link]:
 
 def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
     file = _settings_file(project, everywhere)
-    path = spelling.as_stored(spelling.plain(os.path.abspath(os.path.expanduser(named))))
+    path = spelling.as_stored(
+        spelling.normalize_windows(os.path.abspath(os.path.expanduser(named)))
+    )
     if not os.path.isdir(path):
         raise LoreError(
             f"{path} is not a folder. Name a project, or a folder of Markdown memories."
@@ -141,18 +143,18 @@ def _has_index(path: str) -> bool:
 
 
 def _check_link_target(project: Project, path: str, kind: str, everywhere: bool) -> None:
-    if kind == settings.FOLDER and dirs.inside(
+    if kind == settings.FOLDER and dirs.is_inside(
         os.path.realpath(dirs.home()), os.path.realpath(path)
     ):
         raise LoreError(f"{path} holds all your files. Name the folder that has the memories.")
-    is_own = spelling.same(linked.without_links(path).layout.root, project.layout.root)
+    is_own = spelling.is_same_path(linked.without_links(path).layout.root, project.layout.root)
     if kind == settings.PROJECT and is_own and not everywhere:
         raise LoreError(f"{path} is this project. Name another, or a folder of memories.")
 
 
 def _path_to_store(project: Project, path: str, kind: str, everywhere: bool) -> str:
     # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
-    if kind == settings.FOLDER and not everywhere and dirs.inside(path, project.layout.top):
+    if kind == settings.FOLDER and not everywhere and dirs.is_inside(path, project.layout.top):
         return system.relative(path, project.layout.top)
     return path
 

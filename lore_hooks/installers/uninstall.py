@@ -150,7 +150,7 @@ def _remove_hook(layout: Layout, path: Path) -> list[str]:
 
 
 def _plan_pre_commit(removal: Removal, checkout: Layout, layout: Layout) -> None:
-    if not spelling.same(checkout.common_dir or "", layout.common_dir or ""):
+    if not spelling.is_same_path(checkout.common_dir or "", layout.common_dir or ""):
         return
     path = Path(checkout.top, pre_commit.CONFIG_FILE)
     text = files.read_line(path)

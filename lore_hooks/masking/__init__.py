@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from lore_hooks.masking import logins, private_keys, provider_keys
-from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_words
+from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, looks_like_words
 from lore_hooks.util import encoding
 
 MASK_OPENING = "[lore masked:"
@@ -42,7 +42,7 @@ def _keys_with_prefix(text: str, prefix: str, shape: provider_keys.Shape) -> Ite
             if rest:
                 # Move past a match of plain words too, so that no text is read twice.
                 position = rest.end()
-                if not is_words(rest[0]):
+                if not looks_like_words(rest[0]):
                     yield Secret(start, position, shape.kind)
         start = text.find(prefix, position)
 
@@ -64,14 +64,14 @@ def _other_keys(text: str) -> Iterator[Secret]:
         for fragment in shape.fragments:
             if fragment in text:
                 for match in compiled(shape.pattern).finditer(text):
-                    if match[1] and not is_words(match[1]):
+                    if match[1] and not looks_like_words(match[1]):
                         yield Secret(*match.span(1), shape.kind)
                 break
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
     if "PRIVATE" in text or "Private-Lines" in text:
-        yield from private_keys.find(text)
+        yield from private_keys.find_keys(text)
 
 
 def _logins(text: str) -> Iterator[Secret]:
@@ -100,7 +100,7 @@ def _matches(text: str) -> Iterator[Secret]:
     yield from _logins(text)
 
 
-def find(text: str) -> list[Secret]:
+def find_secrets(text: str) -> list[Secret]:
     """The secrets in order, with overlapping ones merged."""
     found: list[Secret] = []
     for secret in sorted(_matches(text), key=lambda secret: secret.start):
@@ -119,8 +119,8 @@ def find_in_file(name: str, data: bytes) -> Secret | None:
     """
     raw = data.decode("ascii", "replace")
     # Without its zeros, UTF-16 or UTF-32 is readable at any offset and in either byte order.
-    for text in dict.fromkeys([name, encoding.readable(data), raw, raw.replace("\0", "")]):
-        if secrets := find(text):
+    for text in dict.fromkeys([name, encoding.decode_lossy(data), raw, raw.replace("\0", "")]):
+        if secrets := find_secrets(text):
             return secrets[0]
     return None
 
@@ -128,7 +128,7 @@ def find_in_file(name: str, data: bytes) -> Secret | None:
 def mask(text: str) -> str:
     pieces = []
     position = 0
-    for secret in find(text):
+    for secret in find_secrets(text):
         pieces += [text[position : secret.start], f"{MASK_OPENING} {secret.kind}]"]
         position = secret.end
     return "".join(pieces) + text[position:]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_placeholder, is_words
+from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_placeholder, looks_like_words
 
 _URL_LOGIN = r""":\\?/\\?/([^\s:/?#"`\[]{0,200}):((?:(?!://)[^\s"`])+)"""
 # Up to the @ before the host. A later @ belongs to the path, unless no host came before it.
@@ -50,7 +50,7 @@ def _is_address(scheme: str, user: str, password: str) -> bool:
     if not port:
         return False
     is_host = user == "localhost" or ("." in user and "@" not in user)
-    return is_host or is_words(password)
+    return is_host or looks_like_words(password)
 
 
 def url_passwords(text: str) -> Iterator[Secret]:
@@ -90,7 +90,7 @@ def _curl_passwords(text: str, start: int, end: int) -> Iterator[Secret]:
             is_user_id = login["user"].isdigit() and password[0].isdigit()
             if not is_user_id and not is_placeholder(password[0]):
                 yield Secret(*password.span(), "credentials")
-        elif not is_words(login["user"]):
+        elif not looks_like_words(login["user"]):
             # Some services take the key as the user's name, with no password.
             yield Secret(*login.span("user"), "credentials")
 
@@ -103,7 +103,7 @@ def curl_logins(text: str) -> Iterator[Secret]:
 def _is_credentials(value: str, scheme: str) -> bool:
     if len(value) < 6 or is_placeholder(value):
         return False
-    if not is_words(value):
+    if not looks_like_words(value):
         return True
     if scheme.startswith("basic") and ":" in value:
         return not is_placeholder(value.partition(":")[2])
@@ -118,7 +118,7 @@ def _parameters(text: str, position: int) -> Iterator[re.Match[str]]:
     while True:
         parameter = compiled(_PARAMETER).match(text, position)
         # Base64 can end in = too.
-        if not parameter or not is_words(parameter[1]):
+        if not parameter or not looks_like_words(parameter[1]):
             return
         yield parameter
         position = parameter.end()
@@ -134,7 +134,7 @@ def authorization_headers(text: str) -> Iterator[Secret]:
 
         scheme = ""
         first_word = compiled(_SCHEME).match(text, position)
-        if first_word and is_words(first_word[0].removesuffix("%20")):
+        if first_word and looks_like_words(first_word[0].removesuffix("%20")):
             scheme = first_word[0].lower()
             position = first_word.end()
         kind = "credentials"
@@ -160,5 +160,5 @@ def authorization_headers(text: str) -> Iterator[Secret]:
 def bearer_tokens(text: str) -> Iterator[Secret]:
     for match in compiled(_BEARER).finditer(text):
         is_cut = text.startswith(ELLIPSIS, match.end())
-        if (len(match[1]) >= 16 or is_cut) and not is_words(match[1]):
+        if (len(match[1]) >= 16 or is_cut) and not looks_like_words(match[1]):
             yield Secret(*match.span(1), "bearer token")

@@ -35,7 +35,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-def is_words(value: str) -> bool:
+def looks_like_words(value: str) -> bool:
     """Whether this reads as prose, a name or a path, which random characters hardly ever do."""
     word = compiled(_WORD)
     return all(word.fullmatch(piece) for piece in compiled("[A-Za-z0-9]+").findall(value))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, is_words
+from lore_hooks.masking.matches import ELLIPSIS, Secret, compiled, looks_like_words
 
 # The BEGIN line may be split over strings, or escaped for a URL.
 _KEY_BEGINS = (
@@ -43,7 +43,7 @@ def _private_key_end(text: str, start: int, limit: int) -> int:
             if last_line_end > start:
                 return part.end()
             break
-        if is_words(part[0]) or compiled("[0-9a-f]+").fullmatch(part[0]):
+        if looks_like_words(part[0]) or compiled("[0-9a-f]+").fullmatch(part[0]):
             continue
         before = text[last_line_end : part.start()]
         if end == last_line_end and (len(part[0]) >= _FULL_KEY_LINE or not _is_prose(before)):
@@ -54,17 +54,17 @@ def _private_key_end(text: str, start: int, limit: int) -> int:
     # The last line is short, but has the same prefix as the line before it.
     if gap and _without_numbers(text[end : end + len(gap)]) == _without_numbers(gap):
         last_line = compiled(r"[A-Za-z0-9+/]{2,15}=*").match(text, end + len(gap), limit)
-        if last_line and (last_line[0].endswith("=") or not is_words(last_line[0])):
+        if last_line and (last_line[0].endswith("=") or not looks_like_words(last_line[0])):
             return last_line.end()
     short_line = compiled(_KEY_LAST_LINE).match(text, end, limit)
-    if short_line and (short_line[1].endswith("=") or not is_words(short_line[1])):
+    if short_line and (short_line[1].endswith("=") or not looks_like_words(short_line[1])):
         is_cut = text.startswith(ELLIPSIS, short_line.end())
         if end > start or is_cut:
             return short_line.end()
     return end
 
 
-def find(text: str) -> Iterator[Secret]:
+def find_keys(text: str) -> Iterator[Secret]:
     limit = len(text)
     for header in reversed(list(compiled(_KEY_BEGINS).finditer(text))):
         end = _private_key_end(text, header.end(), limit)

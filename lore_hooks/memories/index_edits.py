@@ -46,7 +46,7 @@ def _shortened(description: str) -> str:
     if len(summary) <= MAX_SUMMARY:
         return summary
     # A secret that is cut short, or cut off from what follows it, could no longer be masked.
-    secrets = masking.find(summary)
+    secrets = masking.find_secrets(summary)
     if secrets:
         summary = summary[: secrets[0].start] + "…"
     return text.clip(summary, MAX_SUMMARY)

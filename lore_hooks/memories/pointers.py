@@ -104,7 +104,7 @@ def read_lines(path: str) -> list[str]:
     """An index's lines, or none if it cannot be read, which the scan has reported."""
     try:
         # As an edit opens it, so that both find the same pointers.
-        return encoding.split_lines(encoding.Document.of(files.read(path)).printable)
+        return encoding.split_lines(encoding.Document.from_bytes(files.read(path)).printable)
     except (OSError, ValueError):
         return []
 
@@ -311,7 +311,7 @@ def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
     while pending:
         name = pending.popleft()
         path = os.path.join(store.folder, name)
-        is_outside = store.confined and not dirs.inside(os.path.realpath(path), boundary)
+        is_outside = store.confined and not dirs.is_inside(os.path.realpath(path), boundary)
         if name != INDEX_FILE and is_outside:
             continue
         if not _is_named_like_an_index(name) and not _may_hold_pointers(path):

@@ -87,7 +87,7 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
                 if os.path.islink(path):
                     cause = "a broken link"
                 warn(f"skipped {path}: {cause}")
-            elif boundary and not dirs.inside(os.path.realpath(path), boundary):
+            elif boundary and not dirs.is_inside(os.path.realpath(path), boundary):
                 warn(f"skipped {path}: a link out of a store in the working tree")
             elif stamp:
                 # Of `a.md` and `a.MD` in one folder, the second keeps its extension.

@@ -178,7 +178,7 @@ def use_copy(path: Path, work: Work[T]) -> T:
 
 
 def _copy(path: Path, db: sqlite3.Connection) -> None:
-    address = sqlite.of(path, "ro")
+    address = sqlite.file_uri(path, "ro")
     with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as original:
         # Take the lock first, because a backup would wait for it without end.
         original.execute("BEGIN")

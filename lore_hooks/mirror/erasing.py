@@ -64,7 +64,7 @@ def erase(
 def _rows(path: Path, query: str) -> list[tuple[str, str]] | None:
     """Return the query's rows, or None if the file is locked or damaged."""
     try:
-        with closing(sqlite3.connect(sqlite.of(path, "ro"), timeout=0, uri=True)) as db:
+        with closing(sqlite3.connect(sqlite.file_uri(path, "ro"), timeout=0, uri=True)) as db:
             return db.execute(query).fetchall()
     except sqlite3.Error:
         return None
@@ -90,7 +90,7 @@ def erase_leftovers(survey: Survey, *, in_hook: bool) -> None:
         deadline = time.monotonic() + SECONDS_IN_HOOK
         lock_seconds = SECONDS_IN_HOOK
     try:
-        address = sqlite.of(path, "rw")
+        address = sqlite.file_uri(path, "rw")
         with closing(sqlite3.connect(address, timeout=lock_seconds, uri=True)) as db:
             if _outdated(db, survey) or db.execute("SELECT 1 FROM unscrubbed").fetchone():
                 _remove(db, survey, deadline)

@@ -66,7 +66,7 @@ def discard_outdated(db: sqlite3.Connection, project: Project) -> None:
 
 def _is_current(older: Path, db: sqlite3.Connection) -> bool:
     try:
-        with closing(sqlite3.connect(sqlite.of(older, "ro"), timeout=0, uri=True)) as old:
+        with closing(sqlite3.connect(sqlite.file_uri(older, "ro"), timeout=0, uri=True)) as old:
             held = set(old.execute(_LISTED))
             is_unscrubbed = old.execute("SELECT 1 FROM unscrubbed").fetchone()
     except sqlite3.Error as error:

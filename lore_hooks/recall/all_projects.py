@@ -91,7 +91,7 @@ class Machine:
         if os.path.isdir(folder):
             return layout
         # A dotfiles repository would take in every project that was deleted from the home folder.
-        if layout.has_git and not dirs.inside(os.path.realpath(dirs.home()), layout.top):
+        if layout.has_git and not dirs.is_inside(os.path.realpath(dirs.home()), layout.top):
             return layout
         for project in self.projects:
             if project.is_checkout(layout.start) and project.owns(folder):

@@ -29,7 +29,7 @@ def _starting_repository() -> Layout | None:
     except LoreError:
         return None
     # A dotfiles repository in the home folder is not what the user is working on.
-    if not layout.common_dir or spelling.same(layout.top, os.path.realpath(dirs.home())):
+    if not layout.common_dir or spelling.is_same_path(layout.top, os.path.realpath(dirs.home())):
         return None
     return layout
 
@@ -49,7 +49,7 @@ def _folder(root: object) -> str | None:
     for folder in _paths(root):
         is_topmost = folder == os.path.dirname(folder)
         if os.path.isabs(folder) and not is_topmost and os.path.isdir(folder):
-            return spelling.real(folder)
+            return spelling.realpath(folder)
     return None
 
 

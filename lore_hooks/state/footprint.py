@@ -133,7 +133,7 @@ def add_git_folder(common_dir: str, folder: Path) -> None:
 def remove_git_folders(common_dir: str) -> None:
     names = storage.read_table(common_dir, "made-folders")
     folders = [Path(os.path.abspath(Path(common_dir, name))) for name in names if "\0" not in name]
-    remove_empty_folders(folder for folder in folders if dirs.inside(folder, common_dir))
+    remove_empty_folders(folder for folder in folders if dirs.is_inside(folder, common_dir))
 
 
 def has_hooks(common_dir: str) -> bool:

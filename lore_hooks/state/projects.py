@@ -58,7 +58,7 @@ def _load_list() -> dict[str, Any]:
 def _salvage_list() -> dict[str, Any]:
     """The entries of a damaged list that are still whole."""
     entries: dict[str, Any] = {}
-    for block in encoding.readable(_list_bytes()).split("[projects.")[1:]:
+    for block in encoding.decode_lossy(_list_bytes()).split("[projects.")[1:]:
         entry = "[projects." + "".join(encoding.split_lines(block)[:2])
         with suppress(ValueError, RecursionError):
             entries |= storage.loads(entry)["projects"]
@@ -164,7 +164,7 @@ def _is_still_at(common_dir: str, project_id: str) -> bool:
     found = _read_identity(common_dir)
     if not found:
         return False
-    return found.id == project_id and spelling.same(found.common_dir, common_dir)
+    return found.id == project_id and spelling.is_same_path(found.common_dir, common_dir)
 
 
 def identify(layout: Layout) -> Identity:
@@ -174,17 +174,17 @@ def identify(layout: Layout) -> Identity:
         listed_root = listed_root_of(recorded.id, layout.root)
         # Where the id was last seen, if that is not here.
         elsewhere = {recorded.common_dir}
-        if listed_root and not spelling.same(listed_root, layout.root):
+        if listed_root and not spelling.is_same_path(listed_root, layout.root):
             elsewhere.add(find_layout(listed_root).common_dir or "")
         here = layout.common_dir or ""
-        elsewhere = {place for place in elsewhere if not spelling.same(place, here)}
+        elsewhere = {place for place in elsewhere if not spelling.is_same_path(place, here)}
         is_copy = any(_is_still_at(place, recorded.id) for place in elsewhere)
         if not is_copy:
-            is_recorded = spelling.same(recorded.common_dir, here)
+            is_recorded = spelling.is_same_path(recorded.common_dir, here)
             return Identity(recorded.id, is_recorded, bool(listed_root), bool(elsewhere))
     known = known_projects()
     for project in reversed(known):
-        if spelling.same(project.root, layout.root):
+        if spelling.is_same_path(project.root, layout.root):
             return Identity(project.id, is_listed=True)
     return Identity(_new_id(layout, known))
 

@@ -47,7 +47,9 @@ def _is_valid_row(row: object) -> bool:
 def _masked(showings: list[Entry]) -> list[Entry]:
     """Return the entries without secrets, which those of an older lore may hold too."""
     # One search of the whole log is much quicker than three for each entry.
-    if not masking.find("\n".join(f"{one.id}\n{one.name}\n{one.reason}" for one in showings)):
+    if not masking.find_secrets(
+        "\n".join(f"{one.id}\n{one.name}\n{one.reason}" for one in showings)
+    ):
         return showings
     return [
         one._replace(

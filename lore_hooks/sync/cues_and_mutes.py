@@ -48,7 +48,7 @@ def _read_remote(remote: Remote, tree: dict[str, Entry], path: str, table: Table
 
 
 def _is_key(key: str) -> bool:
-    return sync_remote.is_portable_name(f"{key}.md") and not masking.find(key)
+    return sync_remote.is_portable_name(f"{key}.md") and not masking.find_secrets(key)
 
 
 def _shared_entries(entries: Entries) -> Entries:

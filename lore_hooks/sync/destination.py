@@ -27,7 +27,7 @@ def normalize_url(url: str) -> str:
     """As it is kept in the settings."""
     if not url.strip() or not url.isprintable():
         raise LoreError("that is neither a URL nor a path")
-    if masking.find(url) or re.match(r"[\w+]+://[^/:]*:[^/]*@", url):
+    if masking.find_secrets(url) or re.match(r"[\w+]+://[^/:]*:[^/]*@", url):
         raise LoreError("the URL holds a password or token. Leave it to a git credential helper.")
     if "://" in url or remotes.address(url):
         return url
@@ -44,10 +44,12 @@ def refuse_own_address(project: Project, url: str) -> None:
     if not project.layout.common_dir:
         return
     root = project.layout.root
-    own = remotes.spelled_alike(root, root)
+    own = remotes.normalize_url(root, root)
     taken = {own}.union(*(_addresses(project, one) for one in remotes.urls(project.layout)))
     for address in _addresses(project, url):
-        if address in taken or (dirs.inside(address, own) and not dirs.inside(dirs.home(), own)):
+        if address in taken or (
+            dirs.is_inside(address, own) and not dirs.is_inside(dirs.home(), own)
+        ):
             raise LoreError(f"{url} {_IS_OWN_REPOSITORY}")
 
 
@@ -55,7 +57,7 @@ def _addresses(project: Project, url: str) -> set[str]:
     urls = {url}
     with suppress(git.GitError):
         urls.add(git.expand_url(project.top, url))
-    return {remotes.spelled_alike(one, project.layout.root) for one in urls}
+    return {remotes.normalize_url(one, project.layout.root) for one in urls}
 
 
 def refuse_own_commits(project: Project, remote: Remote) -> None:

@@ -28,13 +28,13 @@ class _Edit(NamedTuple):
 
 def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
     """None if both changed the same line."""
-    document = Document.of(ours)
-    their_lines = Document.of(theirs).lines
+    document = Document.from_bytes(ours)
+    their_lines = Document.from_bytes(theirs).lines
     if _without_bookkeeping(document.lines) == _without_bookkeeping(their_lines):
         return theirs
     if base is None:
         return None
-    merged = merge_lines(Document.of(base).lines, document.lines, their_lines)
+    merged = merge_lines(Document.from_bytes(base).lines, document.lines, their_lines)
     if merged is None:
         return None
     return document.with_text("".join(line + "\n" for line in merged))

@@ -67,7 +67,7 @@ def _merge_linked_index(base: bytes | None, ours: bytes, theirs: bytes) -> bytes
     heads, bodies = zip(*map(_split_frontmatter, (base, ours, theirs)), strict=True)
     head = heads[1] if heads[2] == heads[0] else heads[2]
     return _encode(
-        Document.of(theirs), head + index_merge.merge(bodies[0], bodies[1], bodies[2], {})
+        Document.from_bytes(theirs), head + index_merge.merge(bodies[0], bodies[1], bodies[2], {})
     )
 
 
@@ -104,7 +104,7 @@ def _merge_index(
     merged: Merged, base: Files, ours: Files, theirs: Files, restored: list[str]
 ) -> None:
     old, own, other = (side.get(INDEX_FILE) for side in (base, ours, theirs))
-    document = Document.of(merged.files.get(INDEX_FILE, b""))
+    document = Document.from_bytes(merged.files.get(INDEX_FILE, b""))
     result = document.lines
     if _all_differ(old, own, other):
         result = index_merge.merge(_lines(old), _lines(own), _lines(other), merged.copies)
@@ -123,7 +123,7 @@ def _merge_index(
 
 
 def _lines(data: bytes | None) -> list[str]:
-    return Document.of(data or b"").lines
+    return Document.from_bytes(data or b"").lines
 
 
 def _encode(document: Document, result: list[str]) -> bytes:

@@ -41,7 +41,7 @@ def _valid_branch(value: object) -> str | None:
     """Return the value if it can be a branch's name, and holds no secret."""
     if not isinstance(value, str) or not re.fullmatch(r"[^\s~^:?*\[\\]{1,255}", value):
         return None
-    return value if value.isprintable() and not masking.find(value) else None
+    return value if value.isprintable() and not masking.find_secrets(value) else None
 
 
 def local_stamps(project: Project, store: Store, names: Collection[str]) -> Stamps:

@@ -140,10 +140,10 @@ class Remote:
 
     def _clone(self) -> None:
         partial = self._folder.with_suffix(".partial")
-        dirs.delete(partial)
+        dirs.delete_tree(partial)
         options = ["-q", "--bare", "--no-local", "--template="]
         git.run(partial.parent, "clone", *options, "--", self.url, str(partial))
-        dirs.delete(self._folder)
+        dirs.delete_tree(self._folder)
         partial.rename(self._folder)
 
     def look(self) -> None:

@@ -35,7 +35,7 @@ _SIGEVENT_BYTES = 64
 Cancel = Callable[[], object]
 
 
-def seconds_deadline(default: float = MAX_SECONDS) -> float:
+def time_limit(default: float = MAX_SECONDS) -> float:
     try:
         chosen = float(os.environ[VARIABLE])
     except (KeyError, ValueError):
@@ -57,7 +57,7 @@ class Watchdog:
     """
 
     def __init__(self, default: float = MAX_SECONDS) -> None:
-        self._timer = threading.Timer(seconds_deadline(default), _end_process)
+        self._timer = threading.Timer(time_limit(default), _end_process)
 
     def __enter__(self) -> None:
         self._token = _ends_at.set(time.monotonic() + self._timer.interval)
@@ -78,9 +78,9 @@ def _end_process() -> None:
 
 
 @contextmanager
-def armed(default: float = MAX_SECONDS) -> Iterator[None]:
+def hard_limit(default: float = MAX_SECONDS) -> Iterator[None]:
     """End the process just after the watchdog should have, or after the limit if there is none."""
-    left = min(seconds_deadline(default), remaining())
+    left = min(time_limit(default), remaining())
     seconds = max(left, 0) + GRACE_SECONDS
     cancel = _start_kernel_timer(seconds) or _start_fault_timer(seconds)
     try:

@@ -12,8 +12,8 @@ def unified(old: str, new: str, name: str) -> list[str]:
     after = new.split("\n")
     if before == after:
         return []
-    same_start = _common_start(before, after)
-    same_end = _common_start(before[same_start:][::-1], after[same_start:][::-1])
+    same_start = _common_prefix_length(before, after)
+    same_end = _common_prefix_length(before[same_start:][::-1], after[same_start:][::-1])
     first = max(same_start - CONTEXT, 0)
     dropped = max(same_end - CONTEXT, 0)
     before = before[first : len(before) - dropped]
@@ -34,7 +34,7 @@ def unified(old: str, new: str, name: str) -> list[str]:
     return lines
 
 
-def _common_start(before: list[str], after: list[str]) -> int:
+def _common_prefix_length(before: list[str], after: list[str]) -> int:
     """How many lines the two begin with alike."""
     for position, (old, new) in enumerate(zip(before, after, strict=False)):
         if old != new:

@@ -52,13 +52,13 @@ def desktop_settings() -> Path:
     return xdg("XDG_CONFIG_HOME", ".config")
 
 
-def inside(path: Path | str, folder: Path | str) -> bool:
+def is_inside(path: Path | str, folder: Path | str) -> bool:
     """Whether `path` is `folder` or lies below it. No symbolic link is followed."""
-    path = spelling.plain(str(path))
-    folder = spelling.plain(str(folder)).rstrip(os.sep)
+    path = spelling.normalize_windows(str(path))
+    folder = spelling.normalize_windows(str(folder)).rstrip(os.sep)
     depth = folder.count(os.sep) + 1
     start = os.sep.join(path.split(os.sep)[:depth])
-    return spelling.same(start + os.sep, folder + os.sep)
+    return spelling.is_same_path(start + os.sep, folder + os.sep)
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -69,7 +69,7 @@ def subfolders(folder: Path) -> list[Path]:
         return []
 
 
-def delete(path: Path | str) -> None:
+def delete_tree(path: Path | str) -> None:
     """Delete as much of a folder as can be deleted."""
     shutil.rmtree(path, ignore_errors=True)
     if sys.platform == "win32" and not os.path.islink(path):

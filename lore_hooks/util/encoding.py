@@ -16,7 +16,7 @@ _EMPTY_FILES = (b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")
 
 
-def _read(data: bytes) -> "Document":
+def _detect(data: bytes) -> "Document":
     """Return the text, byte-order mark and codec that Beautiful Soup finds."""
     if data in _EMPTY_FILES:
         return Document("", b"", UTF_8)
@@ -31,8 +31,8 @@ def _read(data: bytes) -> "Document":
     return Document(found.unicode_markup, bom, found.original_encoding)
 
 
-def _read_text(data: bytes) -> "Document":
-    document = _read(data)
+def _detect_text(data: bytes) -> "Document":
+    document = _detect(data)
     if "\0" in document.original:
         raise ValueError("binary, not text, or UTF-16 that is cut short or has no byte-order mark")
     return document
@@ -40,18 +40,18 @@ def _read_text(data: bytes) -> "Document":
 
 def decode(data: bytes) -> str:
     """Return the text with `\\n` line ends. Raises ValueError for a binary file."""
-    return _tidied(_read_text(data).original)
+    return _normalize(_detect_text(data).original)
 
 
-def readable(data: bytes) -> str:
+def decode_lossy(data: bytes) -> str:
     """Return what `decode` does, but also for bytes that are not text."""
     # With zeros between its letters, a secret in damaged UTF-16 would not be masked.
-    return _tidied(_read(data).original.replace("\0", ""))
+    return _normalize(_detect(data).original.replace("\0", ""))
 
 
-def codec_of(data: bytes) -> str:
+def detect_codec(data: bytes) -> str:
     """Return the codec that `decode` reads the bytes with. Raises ValueError for a binary file."""
-    return _read_text(data).codec
+    return _detect_text(data).codec
 
 
 def decode_config(data: bytes) -> str:
@@ -60,15 +60,15 @@ def decode_config(data: bytes) -> str:
     These files are read on every run, so this uses the call that `json.loads` does and not
     Beautiful Soup. It reads UTF-8, UTF-16 and UTF-32, and any other byte becomes U+FFFD.
     """
-    return _tidied(data.decode(json.detect_encoding(data), "replace"))
+    return _normalize(data.decode(json.detect_encoding(data), "replace"))
 
 
-def _tidied(text: str) -> str:
+def _normalize(text: str) -> str:
     """Return the text with `\\n` line ends, and without a repeated mark or a closing Ctrl-Z."""
-    return with_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
+    return normalize_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
 
 
-def with_newlines(text: str) -> str:
+def normalize_newlines(text: str) -> str:
     # A CRLF file that was converted to CRLF again ends its lines in two returns.
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -86,18 +86,18 @@ class Document(NamedTuple):
     codec: str
 
     @classmethod
-    def of(cls, data: bytes) -> "Document":
+    def from_bytes(cls, data: bytes) -> "Document":
         """Open a memory or an index. Raises ValueError for a binary file."""
-        document = _read_text(data)
+        document = _detect_text(data)
         # An edit may convert Windows-1252 to UTF-8, which would garble any part that is already.
         if document.codec == WINDOWS_1252 and data.decode(errors="ignore").isascii():
             return document
         return document._in_unicode()
 
     @classmethod
-    def of_config(cls, data: bytes) -> "Document":
+    def from_config(cls, data: bytes) -> "Document":
         """Open a configuration file, whose reader would not understand new text in Windows-1252."""
-        return _read_text(data)._in_unicode()
+        return _detect_text(data)._in_unicode()
 
     def _in_unicode(self) -> "Document":
         """Return it so that new text is written as Unicode, and old bytes stay as they are."""
@@ -114,7 +114,7 @@ class Document(NamedTuple):
     @property
     def printable(self) -> str:
         """The text with `\\n` line ends, and with U+FFFD for each byte that is no character."""
-        return _tidied(self.original.encode(errors="surrogateescape").decode(errors="replace"))
+        return _normalize(self.original.encode(errors="surrogateescape").decode(errors="replace"))
 
     @property
     def lines(self) -> list[str]:
@@ -123,7 +123,7 @@ class Document(NamedTuple):
     @property
     def text(self) -> str:
         """With every line ending in `\\n`."""
-        text = with_newlines(self.original)
+        text = normalize_newlines(self.original)
         if text and not text.endswith("\n"):
             text += "\n"
         return text
@@ -161,8 +161,8 @@ class Document(NamedTuple):
         if lacks_last_end:
             old_ends.append(usual)
         # Only the lines between the first change and the last need looking up.
-        head = _count_same(old_lines, lines)
-        tail = _count_same(old_lines[head:][::-1], lines[head:][::-1])
+        head = _common_prefix_length(old_lines, lines)
+        tail = _common_prefix_length(old_lines[head:][::-1], lines[head:][::-1])
         own_ends: dict[str, list[str]] = {}
         for number in reversed(range(head, len(old_lines) - tail)):
             own_ends.setdefault(old_lines[number], []).append(old_ends[number])
@@ -179,7 +179,7 @@ class Document(NamedTuple):
         return "".join(map(str.__add__, lines, ends))
 
 
-def _count_same(first: list[str], second: list[str]) -> int:
+def _common_prefix_length(first: list[str], second: list[str]) -> int:
     """How many lines both begin with."""
     count = 0
     for one, other in zip(first, second, strict=False):

@@ -123,7 +123,7 @@ def replace(
             # Some file systems refuse this, and the text matters more than its date.
             with suppress(OSError):
                 os.utime(temporary, (modified, modified))
-        patience = _Patience(target)
+        patience = _RetryWhileInUse(target)
         while True:
             with patience:
                 if expected is not None:
@@ -139,7 +139,7 @@ def replace(
             delete(temporary)
 
 
-class _Patience:
+class _RetryWhileInUse:
     """Swallows a refusal that may pass on Windows, so that the loop around it tries again."""
 
     def __init__(self, path: AnyPath) -> None:
@@ -173,14 +173,14 @@ class _Patience:
 
 
 def delete(path: AnyPath) -> None:
-    patience = _Patience(path)
+    patience = _RetryWhileInUse(path)
     while True:
         with patience:
             os.unlink(path)
             return
 
 
-def link(path: AnyPath, new_path: AnyPath) -> None:
+def hard_link(path: AnyPath, new_path: AnyPath) -> None:
     """Give a file a second name."""
     if sys.platform == "win32":
         os.link(path, new_path)

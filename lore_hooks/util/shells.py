@@ -28,14 +28,14 @@ def _powershell_word(word: str) -> str:
     return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
-def quiet(command: str, shell: str) -> str:
+def ignore_failure(command: str, shell: str) -> str:
     """The command, made to succeed even if its program is gone."""
     if shell == SH:
         return command + _QUIET_SH
     return command.join(_QUIET_POWERSHELL)
 
 
-def pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
+def command_pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
     """For all that `join` and `quiet` make of a program's name and a pattern for its arguments."""
     choices = []
     for name, arguments in commands:
@@ -53,7 +53,7 @@ def split(line: str) -> list[str]:
     return shlex.split(line)
 
 
-def with_file(line: str, path: str) -> list[str]:
+def command_for_file(line: str, path: str) -> list[str]:
     """The command that runs a user's line on a file, whose name no shell gets to parse."""
     if not system.IS_WINDOWS:
         return ["/bin/sh", "-c", f'trap : INT; {line} "$@"', "sh", path]

@@ -30,14 +30,14 @@ def to_path(text: str) -> str:
     return os.fsdecode(data)
 
 
-def composed(path: str) -> str:
+def to_nfc(path: str) -> str:
     """The path with each accent joined to its letter (NFC)."""
     if path.isascii():
         return path
     return to_path(unicodedata.normalize("NFC", to_text(path)))
 
 
-def plain(path: str) -> str:
+def normalize_windows(path: str) -> str:
     """On Windows, the path with backslashes only and without the prefix for long paths."""
     if sys.platform != "win32":
         return path
@@ -49,24 +49,24 @@ def plain(path: str) -> str:
     return path
 
 
-def real(path: str) -> str:
+def realpath(path: str) -> str:
     """The path without symbolic links, spelled plainly."""
-    return plain(os.path.realpath(path))
+    return normalize_windows(os.path.realpath(path))
 
 
-def folded(path: str) -> str:
+def comparison_key(path: str) -> str:
     """What all spellings of a path have in common. Two paths may have it in common too."""
-    return composed(plain(path)).casefold()
+    return to_nfc(normalize_windows(path)).casefold()
 
 
-def same(one: str, other: str) -> bool:
+def is_same_path(one: str, other: str) -> bool:
     """Whether these are spellings of one path. A symbolic link and its target are not."""
     if one == other:
         return True
-    if folded(one) != folded(other):
+    if comparison_key(one) != comparison_key(other):
         return False
-    one = plain(one)
-    other = plain(other)
+    one = normalize_windows(one)
+    other = normalize_windows(other)
     # Each folder on the way has its own rule, since it may be on another file system.
     while one != other:
         one_parent, one_name = os.path.split(one)
@@ -105,7 +105,7 @@ def as_stored(path: str, below: str = "") -> str:
 
 def canonical(path: str | os.PathLike[str]) -> str:
     """The one spelling of a path that exists, without symbolic links."""
-    return as_stored(real(os.fspath(path)))
+    return as_stored(realpath(os.fspath(path)))
 
 
 def _stored_entry(folder: str, name: str) -> str:
@@ -117,7 +117,7 @@ def _stored_entry(folder: str, name: str) -> str:
     if name in listed:
         return path
     for entry in listed:
-        if same(os.path.join(folder, entry), path):
+        if is_same_path(os.path.join(folder, entry), path):
             return os.path.join(folder, entry)
     return path
 
@@ -125,7 +125,7 @@ def _stored_entry(folder: str, name: str) -> str:
 def for_git(path: str) -> str:
     """A relative path as git spells it: with slashes, and on macOS with composed accents."""
     if sys.platform == "darwin":
-        return composed(path)
+        return to_nfc(path)
     return path.replace(os.sep, "/")
 
 
@@ -139,11 +139,11 @@ def from_uri(path: str, host: str = "") -> str:
     if sys.platform != "win32":
         return path
     if path[:1] == "/" and path[2:3] == ":":
-        return plain(path[1:])
+        return normalize_windows(path[1:])
     if host[1:] == ":":
-        return plain(host + path)  # `file://C:/src` lacks a slash.
+        return normalize_windows(host + path)  # `file://C:/src` lacks a slash.
     if host.lower() not in ("", "localhost"):
-        return plain(f"//{host}{path}")
+        return normalize_windows(f"//{host}{path}")
     return path
 
 
@@ -153,7 +153,7 @@ def lower_on_windows(name: str) -> str:
     return name
 
 
-def top_of_slug(slug: str) -> str | None:
+def slug_root(slug: str) -> str | None:
     """The topmost folder of the paths that have this slug. `C--src` is `C:\\src` on Windows."""
     if sys.platform != "win32":
         return os.sep

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-BUSY = "database is locked"
-READ_ONLY = "attempt to write a readonly database"
+_BUSY = "database is locked"
+_READ_ONLY = "attempt to write a readonly database"
 _UNAVAILABLE = (
-    BUSY,
-    READ_ONLY,
+    _BUSY,
+    _READ_ONLY,
     "database table is locked",
     "database schema is locked",
     "database or disk is full",
@@ -18,11 +18,11 @@ _UNAVAILABLE = (
 
 
 def is_busy(error: Exception) -> bool:
-    return str(error).startswith(BUSY)
+    return str(error).startswith(_BUSY)
 
 
 def is_read_only(error: Exception) -> bool:
-    return str(error).startswith(READ_ONLY)
+    return str(error).startswith(_READ_ONLY)
 
 
 def is_unavailable(error: Exception) -> bool:
@@ -30,7 +30,7 @@ def is_unavailable(error: Exception) -> bool:
     return str(error).startswith(_UNAVAILABLE)
 
 
-def of(path: Path, mode: str) -> str:
+def file_uri(path: Path, mode: str) -> str:
     """The address at which SQLite opens a file that exists, with the mode "ro" or "rw"."""
     address = path.as_uri()
     # SQLite refuses a host, but takes a network share's as the start of the path.

@@ -41,7 +41,7 @@ def is_reserved(name: str) -> bool:
     return IS_WINDOWS and (name.endswith(".") or bool(re.fullmatch(_DEVICES, name)))
 
 
-def prepare() -> None:
+def prepare_process() -> None:
     """Make a command's streams, and its search for programs, behave as they do elsewhere."""
     if not IS_WINDOWS:
         return

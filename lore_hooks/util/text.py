@@ -70,7 +70,7 @@ def width(text: str) -> int:
     return columns
 
 
-def fit(text: str, columns: int) -> str:
+def clip_to_columns(text: str, columns: int) -> str:
     """Clip to a number of terminal columns."""
     length = max(columns, 1)
     while length > 1 and width(clip(text, length)) > columns:
@@ -102,7 +102,7 @@ def digest(data: str | bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def without_escapes(line: str) -> str:
+def _without_escapes(line: str) -> str:
     if "\x1b" not in line:
         return line
     return re.sub(_ESCAPE, "", line)
@@ -112,23 +112,23 @@ def without_links(line: str) -> str:
     return re.sub(_LINK, "", line)
 
 
-def width_wrapping(line: str) -> int:
-    return width(without_escapes(line))
+def visible_width(line: str) -> int:
+    return width(_without_escapes(line))
 
 
 def wrap(line: str, columns: int, indent: int) -> list[str]:
     """The lines after the first are indented. A long path or address is left whole."""
-    if width_wrapping(line) <= columns:
+    if visible_width(line) <= columns:
         return [line]
     lines = []
     current = ""
     used = 0
     for space, word in _words(line, columns - indent):
-        needed = len(space) + width_wrapping(word)
-        if used + needed > columns and used > indent and width_wrapping(word):
+        needed = len(space) + visible_width(word)
+        if used + needed > columns and used > indent and visible_width(word):
             lines.append(current)
             current = " " * indent + word
-            used = width_wrapping(current)
+            used = visible_width(current)
         else:
             current += space + word
             used += needed
@@ -138,7 +138,7 @@ def wrap(line: str, columns: int, indent: int) -> list[str]:
 def _words(line: str, room: int) -> Iterator[tuple[str, str]]:
     """Each word, with the spaces before it."""
     for space, word in re.findall(_WORD, line):
-        if width_wrapping(word) > room // 2 and width_wrapping(word) > len(without_escapes(word)):
+        if visible_width(word) > room // 2 and visible_width(word) > len(_without_escapes(word)):
             # Scripts with wide letters have no spaces, and may be broken anywhere.
             for letter in re.findall(f"{_ESCAPE}|.", word):
                 yield space, letter
@@ -149,7 +149,7 @@ def _words(line: str, room: int) -> Iterator[tuple[str, str]]:
 
 def hanging_indent(line: str, columns: int) -> int:
     """Where the line's text begins: after its indent, its bullet or its last aligned column."""
-    start = without_escapes(line)[: columns // 2]
+    start = _without_escapes(line)[: columns // 2]
     gap = start.rfind("  ")
     indent = 0
     if gap != -1:

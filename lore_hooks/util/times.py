@@ -14,20 +14,20 @@ MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
-UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+_AGE_UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
 _SHORT_UNITS = {"year": "y", "month": "mo", "day": "d", "hour": "h", "minute": "m"}
 
 
 EXAMPLES = "such as 2026-03-01, yesterday or '3 days'"
 
-_UNITS = {"second": 1, "week": 7 * DAY, **UNITS}
+_INPUT_UNITS = {"second": 1, "week": 7 * DAY, **_AGE_UNITS}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 def _age(moment: float) -> tuple[int, str] | None:
     """In the largest unit that fits. None under a minute."""
     seconds = time.time() - moment
-    for unit, length in UNITS.items():
+    for unit, length in _AGE_UNITS.items():
         if seconds >= length:
             return int(seconds // length), unit
     return None
@@ -49,23 +49,23 @@ def short_age(moment: float) -> str:
     return f"{number}{_SHORT_UNITS[unit]}"
 
 
-def start(words: str) -> float:
+def parse_start(words: str) -> float:
     """A day stands for its beginning."""
-    return _moment(words, datetime.min)
+    return _parse(words, datetime.min)
 
 
-def end(words: str) -> float:
+def parse_end(words: str) -> float:
     """A day stands for its end."""
-    return _moment(words, datetime.max)
+    return _parse(words, datetime.max)
 
 
-def _moment(words: str, time_of_day: datetime) -> float:
+def _parse(words: str, time_of_day: datetime) -> float:
     plain = " ".join(words.lower().split())
     span = re.fullmatch(r"([0-9]{1,6}) ?([a-z]+?)s?(?: ago)?", plain)
-    if span and span[2] in _UNITS:
-        return time.time() - int(span[1]) * _UNITS[span[2]]
+    if span and span[2] in _INPUT_UNITS:
+        return time.time() - int(span[1]) * _INPUT_UNITS[span[2]]
     try:
-        day = _day(plain)
+        day = _parse_day(plain)
         if day:
             return datetime.combine(day, time_of_day.time()).timestamp()
         moment = from_iso(plain.upper())
@@ -75,7 +75,7 @@ def _moment(words: str, time_of_day: datetime) -> float:
         raise LoreError(f"{words!r} is not a time. Give one {EXAMPLES}.") from None
 
 
-def _day(plain: str) -> date | None:
+def _parse_day(plain: str) -> date | None:
     if plain in _DAYS_AGO:
         return date.today() - timedelta(days=_DAYS_AGO[plain])
     if len(plain) <= len("2026-03-01"):

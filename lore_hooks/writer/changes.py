@@ -90,7 +90,7 @@ def check_index(store: Store) -> None:
     path = pointers.index_path(store)
     targets.check_contained(store, path)
     try:
-        Document.of(files.read_if_present(path) or b"")
+        Document.from_bytes(files.read_if_present(path) or b"")
     except ValueError as error:
         raise LoreError(f"{path} is {error}, so nothing was changed. Mend it first.") from None
 
@@ -199,7 +199,7 @@ class Writer:
         self, contents: dict[str, bytes | None], edit: IndexEdit, names: set[str]
     ) -> list[FileChange]:
         # A second index that is itself being changed is left to that change.
-        documents = {name: Document.of(contents[name] or b"") for name in contents.keys() - names}
+        documents = {name: Document.from_bytes(contents[name] or b"") for name in contents.keys() - names}
         old = {name: documents[name].lines for name in contents if name in documents}
         changes = []
         for name, lines in edit({name: list(lines) for name, lines in old.items()}, names).items():

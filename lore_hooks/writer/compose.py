@@ -38,7 +38,7 @@ def memory_file(
     append: bool = False,
 ) -> bytes:
     """`old` with the values that are not None put in. Every other line of it is kept."""
-    document = Document.of(old)
+    document = Document.from_bytes(old)
     lines = document.lines
     bounds = frontmatter.bounds(lines)
     if bounds:
@@ -66,7 +66,7 @@ def memory_file(
 
 def with_name_suffix(old: bytes, ending: str) -> bytes:
     """For a copy, which must not answer to the same name."""
-    document = Document.of(old)
+    document = Document.from_bytes(old)
     lines = document.lines
     opening, closing = frontmatter.bounds(lines) or (0, 0)
     head = lines[opening + 1 : closing]
@@ -82,7 +82,7 @@ def with_name_suffix(old: bytes, ending: str) -> bytes:
 
 def without_session(old: bytes) -> bytes:
     """Without the id of the session that wrote it, which means nothing to anyone else."""
-    document = Document.of(old)
+    document = Document.from_bytes(old)
     lines = document.lines
     bounds = frontmatter.bounds(lines)
     if not bounds:

@@ -24,7 +24,7 @@ class Original(NamedTuple):
     @property
     def plain(self) -> bytes:
         """In UTF-8 with `\\n` line ends and no byte-order mark, which every editor can show."""
-        return Document.of(self.data).text.encode(errors="surrogateescape")
+        return Document.from_bytes(self.data).text.encode(errors="surrogateescape")
 
 
 class BadText(LoreError):
@@ -39,7 +39,7 @@ class ChangedMeanwhile(LoreError):
             super().__init__(f"{before.id} was deleted while you were editing it")
             return
         super().__init__(f"{before.id} was changed while you were editing it")
-        sides = [encoding.readable(data) for data in (before.data, now)]
+        sides = [encoding.decode_lossy(data) for data in (before.data, now)]
         self.diff = diffs.unified(sides[0], sides[1], before.path.name)
 
 
@@ -63,12 +63,12 @@ def save(project: Project, original: Original, typed: bytes) -> saving.Result:
     """The file keeps its encoding and its line ends, whatever the editor made of them."""
     try:
         source = encoding.decode(typed)
-        new = Document.of(original.data).with_text(Document.of(typed).text)
+        new = Document.from_bytes(original.data).with_text(Document.from_bytes(typed).text)
     except ValueError:
         raise BadText("what the editor saved is not text") from None
     if len(new) > files.MAX_BYTES:
         raise BadText(f"the text is over {files.MAX_BYTES >> 20} MB, which lore would not read")
-    old_source = encoding.readable(original.data)
+    old_source = encoding.decode_lossy(original.data)
     _check_edit(old_source, source)
     store = shared.writable_store(project)
     with changes.writing(project, store) as writer:

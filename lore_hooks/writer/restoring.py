@@ -52,7 +52,7 @@ class _IndexHistory:
         for version in reversed(versions.for_memory(db, index_id)):
             with suppress(ValueError, LoreError):
                 if version.change != DELETED:
-                    lines = Document.of(versions.read_data(db, version)).lines
+                    lines = Document.from_bytes(versions.read_data(db, version)).lines
                     self._newest_first.append(_OldIndex(version.seen, lines, self._folder))
 
     def with_pointers(self, lines: list[str], memories: Sequence[Version]) -> list[str]:
@@ -83,7 +83,7 @@ class _IndexHistory:
 def strip_pointers(index: bytes, names: Collection[str], folder: str = "") -> bytes:
     """The index without these memories' pointers, and else byte for byte."""
     try:
-        document = Document.of(index)
+        document = Document.from_bytes(index)
     except ValueError:
         return index
     lines = index_edits.without_pointer(document.lines, names, folder)
@@ -262,7 +262,7 @@ def _created(store: Store, back: _Restoration) -> Result:
 
 
 def _diff(old: bytes, back: _Restoration) -> str:
-    sides = [encoding.readable(data) for data in (old, back.data)]
+    sides = [encoding.decode_lossy(data) for data in (old, back.data)]
     return "\n".join(diffs.unified(sides[0], sides[1], back.file_name))
 
 

@@ -118,7 +118,7 @@ def _clean_fields(
 ) -> tuple[str | None, str | None, str | None]:
     description = (description or "").strip()
     kind = (kind or "").strip()
-    body = parser.trim(encoding.with_newlines(body or ""))
+    body = parser.trim(encoding.normalize_newlines(body or ""))
     given = f"{description}\n{body}"
     if "\0" in given or text.encodable(given) != given:
         raise LoreError("a memory must be text, and this holds bytes that are not")

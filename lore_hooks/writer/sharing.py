@@ -49,7 +49,7 @@ def _plan_copy(note: Memory, store: Store, force: bool) -> Copy:
     if secret:
         raise LoreError(f"{refusal} holds a secret ({secret.kind}). Take it out first.")
     path = store.folder / os.path.basename(note.file_path)
-    if not dirs.inside(os.path.realpath(path), os.path.realpath(store.folder)):
+    if not dirs.is_inside(os.path.realpath(path), os.path.realpath(store.folder)):
         raise LoreError(f"nothing was shared: {path} is a link out of the folder.")
     old = files.read_if_present(path)
     new = compose.without_session(_with_frontmatter(note, data))

@@ -25,14 +25,16 @@ class Target:
 
 
 def check_contained(store: Store, path: str | Path) -> None:
-    if store.confined and not dirs.inside(os.path.realpath(path), os.path.realpath(store.folder)):
+    if store.confined and not dirs.is_inside(
+        os.path.realpath(path), os.path.realpath(store.folder)
+    ):
         raise LoreError(f"{path} is a link out of a store in the working tree")
 
 
 def pointer_names(store: Store, key: str, name: str) -> tuple[str, ...]:
     """What the index may call a memory. A name does not count if that is another's file."""
     # Bytes of a file's name that are not UTF-8 read as Windows-1252 in the index.
-    others = [name, encoding.readable(os.fsencode(spelling.to_path(key)))]
+    others = [name, encoding.decode_lossy(os.fsencode(spelling.to_path(key)))]
     return key, *(one for one in others if not os.path.lexists(f"{store.folder}/{one}.md"))
 
 
@@ -96,7 +98,7 @@ def find_target_among(
     if any(map(system.is_reserved, f"{key}.md".split("/"))):
         raise LoreError(f"Windows allows no file named {key}.md. Choose another name.")
     path = store.folder / f"{key}.md"
-    if not dirs.inside(os.path.realpath(path.parent), os.path.realpath(store.folder)):
+    if not dirs.is_inside(os.path.realpath(path.parent), os.path.realpath(store.folder)):
         raise LoreError(f"{name!r} leaves the store through a link. Choose another name.")
     if os.path.lexists(path):
         raise LoreError(f"{path} exists, but is not the memory {name!r}. Choose another name.")

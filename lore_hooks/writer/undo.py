@@ -166,7 +166,7 @@ def _save_copy(folder: Path, original: Path, file_name: str, data: bytes) -> Pat
 
 def is_copy(path: Path) -> bool:
     """Whether it is meant as the path of a copy, and not as a memory's name."""
-    return path.is_absolute() or dirs.inside(
+    return path.is_absolute() or dirs.is_inside(
         os.path.realpath(path), os.path.realpath(_copies_root())
     )
 
@@ -195,7 +195,7 @@ def _split_copy_path(path: Path) -> tuple[Path, str]:
 def read_copy(path: Path) -> SavedCopy:
     folder, file_name = _split_copy_path(path)
     index = files.read_if_present(folder / INDEX_FILE) or b""
-    return SavedCopy(file_name, files.read(path), _mode(path), Document.of(index).lines)
+    return SavedCopy(file_name, files.read(path), _mode(path), Document.from_bytes(index).lines)
 
 
 def project_of_copy(path: Path) -> str:

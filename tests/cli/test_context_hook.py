@@ -150,6 +150,6 @@ def test_busy_c_code_is_ended(monkeypatch):
 def test_both_limits_are_nine_seconds():
     patch = (
         "from lore_hooks.util import deadline\n"
-        "deadline.seconds = lambda default: os.write(2, b'%d;' % default) + 600"
+        "deadline.time_limit = lambda default: os.write(2, b'%d;' % default) + 600"
     )
     assert patched(patch).stderr == "9;9;"

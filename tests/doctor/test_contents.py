@@ -45,7 +45,7 @@ def test_secrets_are_located_but_never_shown(store):
 
 def test_the_lines_of_many_secrets_are_counted_in_linear_time(tmp_path, monkeypatch):
     line = TOKEN + " " * 100 + "\n"
-    (secret,) = masking.find(line)
+    (secret,) = masking.find_secrets(line)
 
     def one_a_line(source):
         """Cheap, so that the cost of finding secrets does not hide the cost of counting."""
@@ -54,6 +54,6 @@ def test_the_lines_of_many_secrets_are_counted_in_linear_time(tmp_path, monkeypa
     def details(source):
         return [one.detail for one in contents.find_secrets([write(tmp_path / "note.md", source)])]
 
-    monkeypatch.setattr(masking, "find", one_a_line)
+    monkeypatch.setattr(masking, "find_secrets", one_a_line)
     assert [detail.split(":")[0] for detail in details(line * 3)] == ["line 1", "line 2", "line 3"]
     growth.assert_linear(details, "", line, size=60_000)

@@ -8,7 +8,7 @@ TEXT = "".join(f"line {number}\n" for number in range(50))
 
 
 def removals(*mentions):
-    return history.removals(find_layout("."), mentions)
+    return history.find_removals(find_layout("."), mentions)
 
 
 @pytest.mark.parametrize("offsets", ["true", "false"])

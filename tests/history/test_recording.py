@@ -64,12 +64,12 @@ def test_diff_and_old_versions(store, notes):
 
 
 def test_times():
-    assert times.start("2026-03-01T10:00:00Z") == 1772359200
-    assert 86_399 < times.end("2026-03-01") - times.start("2026-03-01") < 86_400
-    assert times.start("Yesterday") < times.start("today") <= time.time()
+    assert times.parse_start("2026-03-01T10:00:00Z") == 1772359200
+    assert 86_399 < times.parse_end("2026-03-01") - times.parse_start("2026-03-01") < 86_400
+    assert times.parse_start("Yesterday") < times.parse_start("today") <= time.time()
     for words in ("", "soon", "3", "3 cats", "2026-13-01", "9" * 50 + " days"):
         with pytest.raises(LoreError, match="is not a time"):
-            times.start(words)
+            times.parse_start(words)
 
 
 def test_a_store_that_is_not_looked_at_is_not_deleted(home, store, notes, tmp_path):

@@ -64,11 +64,11 @@ def test_the_limit_covers_the_last_step(store):
 
 @pytest.mark.parametrize("value", ["", "soon", "0", "-1", "nan", "inf"])
 def test_the_limit_is_two_seconds_unless_another_is_chosen(monkeypatch, value):
-    assert deadline.seconds_deadline() == 600
+    assert deadline.time_limit() == 600
     monkeypatch.setenv("LORE_HOOK_SECONDS", value)
-    assert 1 < deadline.seconds_deadline() < 2
+    assert 1 < deadline.time_limit() < 2
     monkeypatch.delenv("LORE_HOOK_SECONDS")
-    assert 1 < deadline.seconds_deadline() < 2
+    assert 1 < deadline.time_limit() < 2
 
 
 def test_a_held_lock_costs_neither_the_commit_nor_the_reminder(repo, store):

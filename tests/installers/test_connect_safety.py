@@ -256,6 +256,6 @@ def test_the_diff_of_a_long_file_shows_only_the_changes(home):
 
 
 def test_mixed_line_ends_stay_with_their_lines():
-    document = Document.of(b"a\r\nb\na\rb\r\r\nc")
+    document = Document.from_bytes(b"a\r\nb\na\rb\r\r\nc")
     assert document.with_text(document.text) == b"a\r\nb\na\rb\r\r\nc"
     assert document.with_text("n\na\nb\na\nb\nc\nd\n") == b"n\r\na\r\nb\na\rb\r\r\nc\r\nd"

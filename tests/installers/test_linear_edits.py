@@ -40,7 +40,7 @@ def hook_file(text):
 
 
 def document(text):
-    opened = Document.of(text.encode())
+    opened = Document.from_bytes(text.encode())
     opened.with_text(f"first\n{opened.text}last\n")
 
 

@@ -62,10 +62,10 @@ def assert_masks_the_marked(marked):
     """Exactly what stands between « and » is found, and masking again changes nothing."""
     text = marked.replace("«", "").replace("»", "")
     shown = text
-    for secret in reversed(masking.find(text)):
+    for secret in reversed(masking.find_secrets(text)):
         shown = f"{shown[: secret.start]}«{shown[secret.start : secret.end]}»{shown[secret.end :]}"
     assert shown == marked
-    assert masking.find(masking.mask(text)) == []
+    assert masking.find_secrets(masking.mask(text)) == []
 
 
 def examples():
@@ -218,7 +218,7 @@ def test_random_keys_are_not_taken_for_words():
     chosen = random.Random(0)
     for _ in range(2000):
         key = "".join(chosen.choices(string.ascii_letters + string.digits + "-_", k=20))
-        assert masking.find(f"glpat-{key}")
+        assert masking.find_secrets(f"glpat-{key}")
 
 
 def test_plain_text_compiles_nothing():
@@ -233,12 +233,12 @@ def test_each_shape_is_linear():
         pieces = [prefix, prefix + "-", shape.example[:9], "a", ".", "…"]
         for opening, unit in near_matches(pieces, 2):
             if prefix in opening + unit:
-                assert_linear(masking.find, opening, unit, size=1000)
+                assert_linear(masking.find_secrets, opening, unit, size=1000)
     for shape in OTHERS:
         example = shape.example.replace("^", "").replace("«", "").replace("»", "")
         pieces = [shape.fragments[0], example[:-25], example[:12], "a", ".", "-", "1"]
         for opening, unit in near_matches(pieces, 8):
-            assert_linear(masking.find, opening, unit, shape.fragments[0], size=1000)
+            assert_linear(masking.find_secrets, opening, unit, shape.fragments[0], size=1000)
 
 
 @pytest.mark.parametrize(
@@ -254,8 +254,8 @@ def test_each_shape_is_linear():
 )
 def test_near_matches_are_linear(pieces):
     for opening, unit in near_matches(pieces, 60):
-        assert_linear(masking.find, opening, unit, size=2000)
-        assert_linear(masking.find, pieces[0] + opening, unit, " @", size=2000)
+        assert_linear(masking.find_secrets, opening, unit, size=2000)
+        assert_linear(masking.find_secrets, pieces[0] + opening, unit, " @", size=2000)
 
 
 @pytest.mark.parametrize(
@@ -284,7 +284,7 @@ def test_near_matches_are_linear(pieces):
     ],
 )
 def test_shapes_that_are_masked(before, secret):
-    (found,) = masking.find(text := f"Use {before}{secret} here")
+    (found,) = masking.find_secrets(text := f"Use {before}{secret} here")
     assert text[found.start : found.end] == secret
 
 

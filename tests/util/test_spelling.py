@@ -68,7 +68,7 @@ def test_another_spelling_is_the_same_project(cafe, folding, home, name):
     write(home / ".gemini/tmp/cafe/memory/a.md", "A fact.")
     assert project.owns(str(other / "gone"))
     assert project.path_in_checkout(str(other / "src/new.py")) == "src/new.py"
-    assert dirs.inside(other / "src", cafe)
+    assert dirs.is_inside(other / "src", cafe)
     assert trust.is_trusted(project)
     assert [(one.qualifier, one.in_prompt) for one in gemini.stores(project)] == [("", True)]
 
@@ -83,11 +83,11 @@ def test_they_stay_two_where_the_file_system_has_two(cafe, home, name):
         project = open_project(cafe)
         assert not project.owns(str(other))
         assert project.path_in_checkout(str(other / "a.py")) is None
-        assert not dirs.inside(other / "src", cafe)
+        assert not dirs.is_inside(other / "src", cafe)
         assert not trust.is_trusted(project)
     other.rmdir()
     other.symlink_to(cafe)
-    assert not dirs.inside(other / "src", cafe)
+    assert not dirs.is_inside(other / "src", cafe)
 
 
 def test_on_macos_a_named_path_takes_the_stored_spelling(cafe, macos):
@@ -180,8 +180,8 @@ def test_the_usual_comparison_asks_the_system_nothing(cafe, monkeypatch):
             patch.delattr(os, name)
         assert project.checkout_of(f"{cafe}/a/b") == str(cafe)
         assert project.checkout_of("/elsewhere/a") is None
-        assert not dirs.inside(f"{cafe}s", cafe)
-        assert dirs.inside(cafe, "/")
+        assert not dirs.is_inside(f"{cafe}s", cafe)
+        assert dirs.is_inside(cafe, "/")
         assert spelling.as_stored(str(cafe)) == str(cafe)
 
 

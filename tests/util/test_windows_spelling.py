@@ -22,9 +22,9 @@ def windows(monkeypatch):
 
 @pytest.mark.parametrize("other", ["C:/src/Widget", r"c:\src\widget", r"\\?\C:\src\Widget"])
 def test_spellings_of_one_folder(other):
-    assert spelling.same(other, r"C:\src\Widget")
-    assert dirs.inside(other + "/a.py", r"C:\src\Widget")
-    assert not dirs.inside(other, r"D:\src\Widget")
+    assert spelling.is_same_path(other, r"C:\src\Widget")
+    assert dirs.is_inside(other + "/a.py", r"C:\src\Widget")
+    assert not dirs.is_inside(other, r"D:\src\Widget")
 
 
 def test_paths_for_git_and_from_uris():

@@ -147,7 +147,7 @@ def test_the_index_is_for_the_folder_in_the_event(wine, repo, retries):
 def test_a_hook_that_is_stuck_in_c_code_ends_well(wine, repo):
     code = (
         "import re; from lore_hooks.util import deadline\n"
-        "with deadline.armed(): re.match('(a+)+b', 'a' * 99)"
+        "with deadline.hard_limit(): re.match('(a+)+b', 'a' * 99)"
     )
     assert wine.python(code, env={"LORE_HOOK_SECONDS": "0.1"}, status=None).returncode == 0
 

@@ -27,7 +27,7 @@ def folder(settings: Settings) -> Path:
     if moved:
         path = moved[0]
     # Claude Code composes the accents of this path on every system.
-    return Path(spelling.composed(str(path)))
+    return Path(spelling.to_nfc(str(path)))
 
 
 def state_file(settings: Settings) -> Path:

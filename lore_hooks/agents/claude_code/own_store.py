@@ -66,7 +66,7 @@ def folder_for(project: Project, root: str) -> Path:
     if root.isascii():
         return as_it_is
     # macOS builds compose accents first, and Linux builds do not.
-    composed = projects / slug.capped(spelling.composed(root)) / "memory"
+    composed = projects / slug.capped(spelling.to_nfc(root)) / "memory"
     for folder in (as_it_is, composed):
         if os.path.isdir(folder):
             return folder
@@ -78,7 +78,7 @@ def folder_for(project: Project, root: str) -> Path:
 def _named_folder(project: Project, choice: Choice) -> tuple[Path, str]:
     # Claude Code does not expand `~` here.
     folder = os.path.normpath(os.path.join(project.layout.start, choice.value))
-    return Path(spelling.composed(folder)), choice.chosen_by
+    return Path(spelling.to_nfc(folder)), choice.chosen_by
 
 
 def _config_folder(project: Project) -> tuple[Path, str]:
@@ -148,7 +148,7 @@ def _valid_folder(value: str) -> Path | None:
     path = os.path.normpath(value)
     if path.startswith("//"):
         path = path[1:]  # Python keeps two leading slashes, and Claude Code does not.
-    folder = Path(spelling.composed(path))
+    folder = Path(spelling.to_nfc(path))
     if not folder.is_absolute() or folder == folder.parent or "\0" in path:
         return None
     if len(spelling.to_text(path)) < 3:
@@ -191,7 +191,7 @@ def stores(project: Project) -> list[Store]:
             continue
         for name, ending in _QUALIFIER_ENDINGS.items():
             for folder in dirs.subfolders(base / name):
-                if not dirs.inside(os.path.realpath(folder), tree):
+                if not dirs.is_inside(os.path.realpath(folder), tree):
                     project.warn(f"skipped {folder}: a link that leaves the working tree")
                     continue
                 agent = folder.name + ending

@@ -119,7 +119,7 @@ def _load(project: Project) -> Choices:
     # A relative folder lies in the repository, where a clone may have put a settings.json.
     if moved and os.path.isabs(moved.value):
         # Claude Code reads its settings again from there, and keeps only the variables.
-        user_file = Path(spelling.composed(moved.value), "settings.json")
+        user_file = Path(spelling.to_nfc(moved.value), "settings.json")
         user = {name: choice for name, choice in user.items() if name in VARIABLES}
         user |= _read(project, user_file)
 
@@ -136,7 +136,7 @@ def settings_files(project: Project) -> list[Path]:
     found = [config.folder(project.settings) / "settings.json"]
     moved = load(project).get(CONFIG_DIR)
     if moved and os.path.isabs(moved.value):
-        found.append(Path(spelling.composed(moved.value), "settings.json"))
+        found.append(Path(spelling.to_nfc(moved.value), "settings.json"))
     return list(dict.fromkeys([*found, *_repository_files(project), *_managed_files()]))
 
 

@@ -90,7 +90,7 @@ def branches(transcript: Path, paths: Collection[str], store: Path) -> dict[str,
 def _same_file(written: str, path: str) -> bool:
     if os.path.basename(written) != os.path.basename(path) or "\0" in written:
         return False
-    return spelling.same(spelling.real(written), spelling.real(path))
+    return spelling.is_same_path(spelling.realpath(written), spelling.realpath(path))
 
 
 def starting_folders(folder: Path) -> set[str]:
@@ -151,13 +151,13 @@ def worked_in(project: Project) -> list[str]:
     entries = state.get("projects")
     if not isinstance(entries, dict):
         return []
-    return [spelling.plain(spelling.to_path(written)) for written in entries]
+    return [spelling.normalize_windows(spelling.to_path(written)) for written in entries]
 
 
 def _by_slug(folders: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for folder in folders:
-        for name in {slug.capped(folder), slug.capped(spelling.composed(folder))}:
+        for name in {slug.capped(folder), slug.capped(spelling.to_nfc(folder))}:
             if name not in found or os.path.isdir(folder):
                 found[name] = folder
     return found

@@ -48,7 +48,7 @@ def _run(argv: list[str]) -> None:
     from lore_hooks.util import deadline
 
     # An error holds on to the event, and freeing a huge one takes time too, so it ends in here.
-    with deadline.armed(), _silent():
+    with deadline.hard_limit(), _silent():
         _handle(_agent_name(argv), _parse(data))
 
 

@@ -32,7 +32,7 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     if not projects:
         return
     conversation = sessions.conversation_of(agent, event)
-    chosen = choose(projects, spelling.real(folder), conversation, kind, event)
+    chosen = choose(projects, spelling.realpath(folder), conversation, kind, event)
     if chosen:
         found = [one.relevant for one in chosen]
         _answer(agent, event, formatting.compose(found, chosen[0].project.branch))

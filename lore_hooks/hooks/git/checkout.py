@@ -77,7 +77,7 @@ def _summary(project: Project, branch: str) -> list[str]:
     entries: dict[str, _Entry] = {}
     noted = [memory for memory in memories if memory.branch == branch]
     if noted and not _is_default(project, branch):
-        label = text.fit(f"noted on {text.one_line(branch)}", MAX_LABEL)
+        label = text.clip_to_columns(f"noted on {text.one_line(branch)}", MAX_LABEL)
         entries = {memory.id: _Entry(label, memory) for memory in noted}
     for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
         entry = _Entry("about this branch", found.memory, found.evidence)
@@ -138,8 +138,11 @@ def _lay_out(heading: str, entries: list[_Entry]) -> list[str]:
     if sum(sizes) > room:
         room -= 1  # For the count of the rest.
         fitting = _fair_share(entries, sizes, room)
-    lines = [text.fit(heading, columns), *display.lay_out(_rows(fitting), columns, room)]
+    lines = [
+        text.clip_to_columns(heading, columns),
+        *display.lay_out(_rows(fitting), columns, room),
+    ]
     left = len(entries) - len(fitting)
     if left:
-        lines.append(text.fit(f"  and {left} more: lore memories --brief", columns))
+        lines.append(text.clip_to_columns(f"  and {left} more: lore memories --brief", columns))
     return lines

@@ -73,7 +73,10 @@ def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
 
 def _format_reminder(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
     every = [display.Row("  ", one.memory, one.evidence) for one in found]
-    return [text.fit(heading, columns), *display.lay_out(every, columns, display.MAX_LINES - 1)]
+    return [
+        text.clip_to_columns(heading, columns),
+        *display.lay_out(every, columns, display.MAX_LINES - 1),
+    ]
 
 
 def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:

@@ -78,7 +78,7 @@ class Row(NamedTuple):
         if len(lines) > most:
             last = f"{lines[most - 1]} {lines[most].lstrip()}"
             lines[most - 1 :] = [last]
-        return [text.fit(line, columns) for line in lines]
+        return [text.clip_to_columns(line, columns) for line in lines]
 
     def lines_needed(self, columns: int) -> int:
         """It is better to list fewer memories than to give a long description only one line."""
@@ -100,7 +100,7 @@ class Row(NamedTuple):
             ending = ending.rpartition("/")[2]
         if not ending:
             return ""
-        return f" ({text.fit(ending, columns // 3)})"
+        return f" ({text.clip_to_columns(ending, columns // 3)})"
 
 
 def _wrapped(line: str, columns: int) -> list[str]:

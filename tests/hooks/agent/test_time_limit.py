@@ -44,7 +44,7 @@ def test_the_backstop_gets_only_the_time_that_is_left(monkeypatch, left, expecte
     delays = []
     monkeypatch.setattr(deadline, "remaining", lambda: left)
     monkeypatch.setattr(deadline, "_start_kernel_timer", lambda delay: delays.append(delay) or list)
-    with deadline.armed():
+    with deadline.hard_limit():
         assert delays == [expected + deadline.GRACE_SECONDS]
 
 

@@ -141,7 +141,7 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
         "refresh.BATCH_SECONDS, numbers, add = 0.01, itertools.count(), indexer.add\n"
         "def late(*arguments):\n"
         "    if next(numbers) == 1000:\n"
-        "        deadline.seconds = lambda *_: 0\n"
+        "        deadline.time_limit = lambda *_: 0\n"
         "        with deadline.Watchdog(): time.sleep(600)\n"
         "    return add(*arguments)\n"
         "indexer.add = late\n"
