@@ -75,7 +75,7 @@ READERS = {
         lambda source: evidence.parse_tool_call("shell", {"command": source}, "/nowhere"),
         tuple,
     ),
-    "paths": (lambda source: frontmatter.read(source.split("\n")), tuple),
+    "paths": (lambda source: frontmatter.path_globs(source.split("\n")), tuple),
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
     "remote": (lambda source: remotes.address(source) or "", str),
@@ -262,13 +262,13 @@ FILES = {
     "qwen transcript": (
         lambda: Path("-nowhere/chats/a.jsonl"),
         {"cwd": "/nowhere"},
-        lambda path: qwen.worked_in(path.parent.parent),
+        lambda path: qwen.working_folder(path.parent.parent),
         "/nowhere",
     ),
     "claude transcript": (
         lambda: Path("a.jsonl"),
         {"type": "assistant", "gitBranch": "b", "message": {"content": [WRITE]}},
-        lambda path: transcripts.branches(path, ["/m/a.md"], Path("/m")),
+        lambda path: transcripts.branches_of_writes(path, ["/m/a.md"], Path("/m")),
         {"/m/a.md": "b"},
     ),
     "gemini projects": (

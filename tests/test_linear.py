@@ -45,7 +45,7 @@ PARSERS = {
     "index": (lambda source: parser.parse("MEMORY", source), MARKDOWN),
     "wordings": (lambda source: pointers.wordings(lines(source)), MARKDOWN),
     "limit": (lambda source: pointers.loaded_lines(lines(source)), MARKDOWN),
-    "links": (lambda source: memory.links(one(source), [one("")]), MARKDOWN),
+    "links": (lambda source: memory.references(one(source), [one("")]), MARKDOWN),
     "names": (lambda source: memory.matching([one("")], source), MARKDOWN),
     "forgetting": (lambda source: index_edits.without_pointer(lines(source), ["a"]), MARKDOWN),
     "pointer": (lambda source: index_edits.pointer_line(source, source, source), MARKDOWN),

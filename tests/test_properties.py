@@ -110,6 +110,6 @@ def test_long_runs_of_one_thing_are_no_trap():
     ):
         source = "- " + piece * (200_000 // len(piece))
         assert masking.mask(source) == source
-        assert pointers.find(source.split("\n")) == []
+        assert pointers.find_pointers(source.split("\n")) == []
         assert parser.parse("stem", f"---\nname: a\ndescription: '{source}\n---\n{source}").name
         assert parser.parse("stem", f"# {source}\n{source}").name

@@ -41,7 +41,7 @@ def _additional_context(event: str, text: str) -> dict[str, Any]:
 COMMON_DIALECT = HookDialect("SessionStart", "cwd", _additional_context)
 
 
-class Sighting(NamedTuple):
+class StoreLocation(NamedTuple):
     """A store that exists on this machine, for whichever project."""
 
     store: Path
@@ -49,7 +49,7 @@ class Sighting(NamedTuple):
     folder: str | None
 
 
-def _no_sightings(project: Project) -> list[Sighting]:
+def _no_locations(project: Project) -> list[StoreLocation]:
     return []
 
 
@@ -75,7 +75,7 @@ class Agent(NamedTuple):
     variables: Sequence[str] = ()
     dialect: HookDialect = COMMON_DIALECT
     # All its stores outside working trees. The project only gives the settings.
-    sightings: Callable[[Project], Iterable[Sighting]] = _no_sightings
+    all_stores: Callable[[Project], Iterable[StoreLocation]] = _no_locations
     # Where it keeps memories that are about no one project. Lore reads them only if they are linked.
     user_folders: Callable[[], list[Path]] = _no_folders
     # What runs its hooks on Windows, "sh" or "powershell", and whether a hook has to name it.
@@ -211,15 +211,15 @@ def allow_tools_step(title: str, path: Path) -> str:
     )
 
 
-def text_in_file(path: Path, key: str) -> str:
+def read_json_string(path: Path, key: str) -> str:
     """The text under `key` in a file's JSON object, or "" if there is none."""
     try:
-        return text_in(files.read(path), key)
+        return json_string(files.read(path), key)
     except OSError:
         return ""
 
 
-def text_in(data: bytes, key: str) -> str:
+def json_string(data: bytes, key: str) -> str:
     try:
         value = json.loads(data)[key]
     except (ValueError, LookupError, TypeError, RecursionError):

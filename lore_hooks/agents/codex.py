@@ -11,8 +11,8 @@ from lore_hooks.agents.agent import (
     JsonHook,
     Setup,
     SharedLimit,
-    Sighting,
     StartLimit,
+    StoreLocation,
     TomlServer,
     reminder_hooks,
 )
@@ -53,7 +53,7 @@ def _user_folders() -> list[Path]:
     return [home / name for name in _VERSIONS if os.path.isdir(home / name)]
 
 
-def _sightings(project: Project) -> list[Sighting]:
+def _all_stores(project: Project) -> list[StoreLocation]:
     """One for each folder that a store's summaries name."""
     found = []
     for store in stores(project):
@@ -63,7 +63,7 @@ def _sightings(project: Project) -> list[Sighting]:
             except (OSError, ValueError):
                 continue  # The mirror warns of it.
             if fields.get("cwd"):
-                found.append(Sighting(store.folder, spelling.to_path(fields["cwd"])))
+                found.append(StoreLocation(store.folder, spelling.to_path(fields["cwd"])))
     return list(dict.fromkeys(found))
 
 
@@ -125,6 +125,6 @@ AGENT = Agent(
     stores=stores,
     variables=VARIABLES,
     dialect=COMMON_DIALECT,
-    sightings=_sightings,
+    all_stores=_all_stores,
     user_folders=_user_folders,
 )

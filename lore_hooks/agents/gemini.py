@@ -12,7 +12,7 @@ from lore_hooks.agents.agent import (
     JsonHook,
     JsonServer,
     Setup,
-    Sighting,
+    StoreLocation,
     allow_tools_step,
     reminder_hooks,
 )
@@ -66,11 +66,11 @@ def _project_folders(project: Project, base: Path) -> Iterator[tuple[Path, str]]
             yield folder, spelling.realpath(started_in)
 
 
-def _sightings(project: Project) -> Iterator[Sighting]:
+def _all_stores(project: Project) -> Iterator[StoreLocation]:
     usual, _ = _home()
     for base in (usual, usual.parent / _SANDBOX):
         for folder, started_in in _folders(base):
-            yield Sighting(folder / "memory", started_in or None)
+            yield StoreLocation(folder / "memory", started_in or None)
 
 
 def _folders(base: Path) -> Iterator[tuple[Path, str]]:
@@ -125,5 +125,5 @@ AGENT: Agent = Agent(
     stores=stores,
     variables=VARIABLES,
     dialect=COMMON_DIALECT,
-    sightings=_sightings,
+    all_stores=_all_stores,
 )

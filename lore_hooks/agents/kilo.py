@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lore_hooks import masking
 from lore_hooks.agents import agent, slug
-from lore_hooks.agents.agent import Agent, Sighting
+from lore_hooks.agents.agent import Agent, StoreLocation
 from lore_hooks.memories import parser
 from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
@@ -59,14 +59,14 @@ def parse(key: str, source: str) -> ParsedMemory | None:
     return parser.from_prose(key, source)._replace(description=description)
 
 
-def _sightings(project: Project) -> list[Sighting]:
+def _all_stores(project: Project) -> list[StoreLocation]:
     found = []
     for folder in _folders():
-        written = agent.text_in_file(folder / "manifest.json", "canonical")
+        written = agent.read_json_string(folder / "manifest.json", "canonical")
         if os.path.isabs(written):
-            found.append(Sighting(folder, spelling.to_path(written)))
+            found.append(StoreLocation(folder, spelling.to_path(written)))
         else:
-            found.append(Sighting(folder, None))
+            found.append(StoreLocation(folder, None))
     return found
 
 
@@ -77,5 +77,5 @@ AGENT = Agent(
     source=SOURCE,
     stores=stores,
     variables=[_DATA_HOME],
-    sightings=_sightings,
+    all_stores=_all_stores,
 )

@@ -16,7 +16,7 @@ from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 
-def places(project: Project, link: Link) -> list[str]:
+def candidate_paths(project: Project, link: Link) -> list[str]:
     """Where it may lead. A folder of the repository is in the main checkout and in a worktree."""
     bases = [project.layout.root, project.layout.top]
     if link.file.parent == dirs.config():
@@ -26,7 +26,7 @@ def places(project: Project, link: Link) -> list[str]:
 
 def target(project: Project, link: Link) -> str:
     """The main checkout's goes first, because all worktrees share one mirror."""
-    found = places(project, link)
+    found = candidate_paths(project, link)
     return next(filter(os.path.isdir, found), found[0])
 
 
@@ -71,7 +71,7 @@ def _working_tree_around(path: str) -> str | None:
 
 
 def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
-    other = without_links(path)
+    other = open_without_links(path)
     if spelling.is_same_path(other.layout.root, project.layout.root):
         return []
     found = []
@@ -89,7 +89,7 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
     return found
 
 
-def without_links(path: str) -> Project:
+def open_without_links(path: str) -> Project:
     """Another project, to be read as it is. Its own links are not followed."""
     return Project(locate(path), read_only=True, follows_links=False)
 

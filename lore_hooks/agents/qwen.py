@@ -21,7 +21,7 @@ from lore_hooks.agents.agent import (
     JsonHook,
     JsonServer,
     Setup,
-    Sighting,
+    StoreLocation,
     allow_tools_step,
     reminder_hooks,
 )
@@ -30,9 +30,9 @@ from lore_hooks.project import Project
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, encoding, files, spelling
 
-KEY = "advanced.runtimeOutputDir"
-SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
-SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
+_KEY = "advanced.runtimeOutputDir"
+_SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
+_SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 
 _SYSTEM_FOLDERS = {
     "darwin": "/Library/Application Support/QwenCode",
@@ -49,24 +49,24 @@ _OVERRIDING_VARIABLES = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
 VARIABLES = [
     *_OVERRIDING_VARIABLES,
     "QWEN_HOME",
-    SYSTEM_SETTINGS,
-    SYSTEM_DEFAULTS,
+    _SYSTEM_SETTINGS,
+    _SYSTEM_DEFAULTS,
 ]
 # The folders in `.qwen/`: each one's qualifier, and the variable that makes Qwen Code load it.
 _LOCAL = "QWEN_CODE_MEMORY_LOCAL"
 _IN_TREE = {"memory": ("local", _LOCAL), "team-memory": ("team", "QWEN_CODE_MEMORY_TEAM")}
 
 
-def system_file() -> Path:
+def _system_file() -> Path:
     folder = Path(_SYSTEM_FOLDERS.get(sys.platform, "/etc/qwen-code"))
     moved = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
     if moved:
         folder = moved / "qwen-code"
-    return dirs.from_environment(SYSTEM_SETTINGS) or folder / "settings.json"
+    return dirs.from_environment(_SYSTEM_SETTINGS) or folder / "settings.json"
 
 
-def defaults_file() -> Path:
-    return dirs.from_environment(SYSTEM_DEFAULTS) or system_file().parent / "system-defaults.json"
+def _defaults_file() -> Path:
+    return dirs.from_environment(_SYSTEM_DEFAULTS) or _system_file().parent / "system-defaults.json"
 
 
 def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
@@ -101,10 +101,10 @@ def with_variables(value: str) -> str:
     return re.sub(_VARIABLE, lambda match: os.environ.get(match[1] or match[2], match[0]), value)
 
 
-def worked_in(project_folder: Path) -> str | None:
+def working_folder(project_folder: Path) -> str | None:
     for path in sorted(project_folder.glob("chats/*.jsonl")):
-        folder = spelling.to_path(agent.text_in(_first_line(path), "cwd"))
-        if os.path.isabs(folder) and slug.caseless(folder) == project_folder.name:
+        folder = spelling.to_path(agent.json_string(_first_line(path), "cwd"))
+        if os.path.isabs(folder) and slug.qwen_slug(folder) == project_folder.name:
             return folder
     # Folders with the same slug share the store, so any of them will do.
     for existing in slug.existing_folders(project_folder.name):
@@ -135,26 +135,26 @@ def _stores_in_trees(project: Project) -> list[Store]:
         for name, (qualifier, switch) in _IN_TREE.items():
             in_prompt = tree == project.layout.top and os.environ.get(switch) == "1"
             store = Store(SOURCE, Path(tree, ".qwen", name), "the default", qualifier, in_prompt)
-            found += trust.find(project, tree, store)
+            found += trust.stores_in_tree(project, tree, store)
     return found
 
 
 def _private_stores(project: Project) -> list[Store]:
     own = _home()
     user_file = os.path.join(project.layout.top, own.folder, "settings.json")
-    forced = _from_environment() or _from_file(project.warn, system_file())
+    forced = _from_environment() or _from_file(project.warn, _system_file())
     usual = None
     # A relative QWEN_HOME lies in the repository, where a clone may have put a settings.json.
     if not forced and (os.path.isabs(own.folder) or trust.is_trusted(project)):
         usual = _from_file(project.warn, user_file)
-    usual = usual or _from_file(project.warn, defaults_file())
+    usual = usual or _from_file(project.warn, _defaults_file())
 
     found = []
     for checkout in project.checkouts:
         base = forced or _from_checkout(project, checkout, user_file) or usual
         if not base or not base.folder:
             base = own
-        folder = os.path.join(checkout, base.folder, "projects", slug.caseless(checkout), "memory")
+        folder = os.path.join(checkout, base.folder, "projects", slug.qwen_slug(checkout), "memory")
         folder = os.path.normpath(folder)
         if os.path.isdir(folder) and project.owns(checkout):
             found.append(_store(project, checkout, Path(folder), base.chosen_by))
@@ -194,7 +194,7 @@ def _from_file(warn: Callable[[str], None], path: str | Path) -> _Base | None:
     value = runtime_folder(warn, path)
     if value is None:
         return None
-    return _Base(_expanded(value), f"{KEY} in {path}")
+    return _Base(_expanded(value), f"{_KEY} in {path}")
 
 
 def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | None:
@@ -205,7 +205,7 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
     if not base or not project.owns(checkout):
         return None
     if not trust.is_trusted(project):
-        trust.warn(project, base.chosen_by)
+        trust.warn_untrusted(project, base.chosen_by)
         return None
     return base
 
@@ -213,10 +213,10 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
 def _shared_base(warn: Callable[[str], None]) -> Path | None:
     """The folder for all the projects that choose none. None if each has its own."""
     own = _home()
-    base = _from_environment() or _from_file(warn, system_file())
+    base = _from_environment() or _from_file(warn, _system_file())
     if not base and os.path.isabs(own.folder):
         base = _from_file(warn, os.path.join(own.folder, "settings.json"))
-    base = base or _from_file(warn, defaults_file())
+    base = base or _from_file(warn, _defaults_file())
     if not base or not base.folder:
         base = own
     if not os.path.isabs(base.folder):
@@ -224,14 +224,14 @@ def _shared_base(warn: Callable[[str], None]) -> Path | None:
     return Path(os.path.normpath(base.folder))
 
 
-def _sightings(project: Project) -> list[Sighting]:
+def _all_stores(project: Project) -> list[StoreLocation]:
     base = _shared_base(project.warn)
     if not base:
         return []
     found = []
     for folder in dirs.subfolders(base / "projects"):
         if os.path.isdir(folder / "memory"):
-            found.append(Sighting(folder / "memory", worked_in(folder)))
+            found.append(StoreLocation(folder / "memory", working_folder(folder)))
     return found
 
 
@@ -264,6 +264,6 @@ AGENT: Agent = Agent(
     stores=stores,
     variables=VARIABLES,
     dialect=COMMON_DIALECT,
-    sightings=_sightings,
+    all_stores=_all_stores,
     user_folders=_user_folders,
 )

@@ -128,7 +128,7 @@ def stores(project: Project) -> list[Store]:
             chosen_by = f"{_KEY} in {config}"
         # Names below `global/` are the user's own, which matters if the home folder is the tree.
         store = Store(SOURCE, Path(folder, "memories"), chosen_by, skip=("global",))
-        for one in trust.find(project, tree, store):
+        for one in trust.stores_in_tree(project, tree, store):
             patterns = (_patterns_in(project, config) or []) + _project_patterns(project, tree, one)
             found.append(one._replace(ignored=tuple(dict.fromkeys(patterns))))
     return found

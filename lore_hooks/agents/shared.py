@@ -21,7 +21,7 @@ MIXED_SOURCE = codex.SOURCE
 
 def store(project: Project) -> Store:
     """It may not exist yet, and may lie in a folder that is not trusted."""
-    return own_store.find(project)
+    return own_store.main_store(project)
 
 
 def writable_store(project: Project) -> Store:
@@ -36,12 +36,12 @@ def writable_store(project: Project) -> Store:
 
 def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bool]]:
     """Yield each file whose `autoMemoryDirectory` is ignored, why, and whether by mistake."""
-    return own_store.find_ignored_directory(project)
+    return own_store.ignored_directory_settings(project)
 
 
 def default_folder(project: Project, root: str) -> Path:
     """Where the store of a repository at `root` is, unless a setting moves it."""
-    return own_store.folder_for(project, root)
+    return own_store.default_folder(project, root)
 
 
 def store_beside_transcripts(project: Project, folder: Path) -> Path | None:
@@ -58,12 +58,12 @@ def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]
             continue
         for written in sorted(transcripts.starting_folders(folder)):
             started_in = spelling.to_path(written)
-            if slug.capped(started_in) == folder.name:
+            if slug.claude_code_slug(started_in) == folder.name:
                 yield folder / "memory", started_in
 
 
 def folders_worked_in(project: Project) -> list[str]:
-    return transcripts.worked_in(project)
+    return transcripts.folders_worked_in(project)
 
 
 def mixed_stores(project: Project) -> list[Store]:
@@ -71,7 +71,7 @@ def mixed_stores(project: Project) -> list[Store]:
     return [found for found in admitted if found]
 
 
-def sighted(project: Project, source: str, folder: Path) -> list[Store]:
+def stores_at(project: Project, source: str, folder: Path) -> list[Store]:
     """A store that a read of the project alone does not find, if it may be read."""
     found = Store(source, folder, "its agent", slug.worktree_label(str(folder.parent)))
     if folder == project.root:
@@ -87,8 +87,8 @@ def sighted(project: Project, source: str, folder: Path) -> list[Store]:
 
 
 def folders_with_the_same_store(root: str) -> list[str]:
-    return slug.other_spellings(root)
+    return slug.folders_with_same_slug(root)
 
 
 def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
-    return transcripts.branches_origins(project, origins)
+    return transcripts.look_up_branches(project, origins)

@@ -10,7 +10,7 @@ MAX_LENGTH = 200
 MAX_FOLDERS_OPENED = 500
 
 # The subfolders of each folder, with their `caseless` paths.
-Listed = dict[Path, list[tuple[Path, str]]]
+SubfolderCache = dict[Path, list[tuple[Path, str]]]
 
 
 def _units(path: str) -> list[int]:
@@ -26,7 +26,7 @@ def dashed(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", path)
 
 
-def caseless(path: str) -> str:
+def qwen_slug(path: str) -> str:
     """Qwen Code's slug, which is in lower case on Windows."""
     return dashed(spelling.lower_on_windows(path))
 
@@ -36,7 +36,7 @@ def worktree_label(path: str) -> str:
     return f"{os.path.basename(path)}-{text.digest(spelling.to_text(path))[:4]}"
 
 
-def capped(path: str) -> str:
+def claude_code_slug(path: str) -> str:
     """Claude Code's slug: a long one is cut, and ends in a hash of the whole path."""
     slug = dashed(path)
     if len(slug) <= MAX_LENGTH:
@@ -52,7 +52,7 @@ def capped(path: str) -> str:
     return f"{slug[:MAX_LENGTH]}-{digits or 0}"
 
 
-def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
+def existing_folders(name: str, listed: SubfolderCache | None = None) -> list[str]:
     """The folders that exist and whose `dashed` path is `name`.
 
     Calls that share one `listed` open each folder only once.
@@ -70,7 +70,7 @@ def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
             break
         parent = pending.pop()
         if parent not in listed:
-            listed[parent] = [(one, caseless(str(one))) for one in dirs.subfolders(parent)]
+            listed[parent] = [(one, qwen_slug(str(one))) for one in dirs.subfolders(parent)]
         for folder, spelled in listed[parent]:
             if spelled == name:
                 found.append(str(folder))
@@ -79,9 +79,11 @@ def existing_folders(name: str, listed: Listed | None = None) -> list[str]:
     return sorted(found)
 
 
-def other_spellings(root: str) -> list[str]:
+def folders_with_same_slug(root: str) -> list[str]:
     """The other folders that exist and have this one's slug."""
     found = existing_folders(dashed(root))
     others = [other for other in found if not spelling.is_same_path(other, root)]
-    wanted = spelling.lower_on_windows(capped(root))
-    return [other for other in others if spelling.lower_on_windows(capped(other)) == wanted]
+    wanted = spelling.lower_on_windows(claude_code_slug(root))
+    return [
+        other for other in others if spelling.lower_on_windows(claude_code_slug(other)) == wanted
+    ]

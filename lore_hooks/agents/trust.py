@@ -54,7 +54,7 @@ def _folders_that_count(project: Project) -> list[str]:
     return folders
 
 
-def warn(project: Project, left_out: str) -> None:
+def warn_untrusted(project: Project, left_out: str) -> None:
     scope = ""
     if not project.layout.common_dir:
         scope = " --global"
@@ -80,7 +80,7 @@ def admit(project: Project, store: Store) -> Store | None:
     if not store.confined and not _is_in_a_working_tree(project, store.folder):
         return store
     if not is_trusted(project):
-        warn(project, f"the memories in {store.folder}")
+        warn_untrusted(project, f"the memories in {store.folder}")
         return None
     return store._replace(confined=True)
 
@@ -96,7 +96,7 @@ def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
     return False
 
 
-def find(project: Project, tree: str, store: Store) -> list[Store]:
+def stores_in_tree(project: Project, tree: str, store: Store) -> list[Store]:
     """The store as it is read for the working tree `tree`, if it is there."""
     if not os.path.isdir(store.folder) or not project.owns(tree):
         return []

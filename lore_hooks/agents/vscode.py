@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from lore_hooks.agents import agent
-from lore_hooks.agents.agent import STDIO, Agent, Sighting, Snippet
+from lore_hooks.agents.agent import STDIO, Agent, Snippet, StoreLocation
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state.settings import Settings
@@ -51,7 +51,7 @@ def _workspaces() -> Iterator[tuple[Path, str | None]]:
 
 
 def _opened_folder(workspace: Path, pattern: str) -> str | None:
-    match = re.fullmatch(pattern, agent.text_in_file(workspace / "workspace.json", "folder"))
+    match = re.fullmatch(pattern, agent.read_json_string(workspace / "workspace.json", "folder"))
     if not match or "%00" in match[1]:
         return None
     return spelling.from_uri(spelling.to_path(unquote(match[1])))
@@ -77,8 +77,8 @@ def stores(project: Project) -> list[Store]:
     return found
 
 
-def _sightings(project: Project) -> list[Sighting]:
-    return [Sighting(workspace / _STORE, opened) for workspace, opened in _workspaces()]
+def _all_stores(project: Project) -> list[StoreLocation]:
+    return [StoreLocation(workspace / _STORE, opened) for workspace, opened in _workspaces()]
 
 
 def _setup(settings: Settings) -> "Snippet":
@@ -91,5 +91,5 @@ AGENT = Agent(
     setup=_setup,
     source=SOURCE,
     stores=stores,
-    sightings=_sightings,
+    all_stores=_all_stores,
 )

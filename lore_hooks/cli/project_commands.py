@@ -148,7 +148,7 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
         raise LoreError(f"{folder} is linked as a project, whose memories lore only reads.")
     (store,) = linked.stores_of(project, found[0])
     # In a worktree, the copies belong in that worktree's next commit.
-    here = linked.places(project, found[0])[-1]
+    here = linked.candidate_paths(project, found[0])[-1]
     if os.path.isdir(here):
         store = linked.folder_store(found[0], here)
     copies, outcome = sharing.share(project, names, store, force=force)

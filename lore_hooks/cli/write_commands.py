@@ -297,7 +297,7 @@ def _referring_ids(project: Project, notes: dict[str, Memory]) -> dict[str, list
     """For each memory, the ids of those that link to it and stay."""
     # A memory that is purged may be deleted already.
     everything = notes | {one.id: one for one in recall.memories(project)}
-    backlinks = memory.backlinks(list(everything.values()))
+    backlinks = memory.referrers_by_id(list(everything.values()))
     found = {}
     for memory_id in notes:
         staying = [one for one in backlinks.get(memory_id, []) if one.id not in notes]

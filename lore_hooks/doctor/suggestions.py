@@ -86,7 +86,7 @@ def _unlinked(project: Project, candidates: Iterable[_Suggestion]) -> list[_Sugg
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
     for link in settings.read_links(project.layout.common_dir):
-        known += linked.places(project, link)
+        known += linked.candidate_paths(project, link)
     taken = {spelling.canonical(path) for path in known}
     found = []
     for one in candidates:
@@ -106,7 +106,7 @@ def _count_in_folder(folder: Path) -> int:
 
 def _count_in_project(root: str) -> int:
     with suppress(OSError, LoreError):
-        return len(recall.memories(linked.without_links(root), bodies=False))
+        return len(recall.memories(linked.open_without_links(root), bodies=False))
     return 0
 
 
@@ -144,7 +144,7 @@ def _superproject(project: Project) -> Iterator[_Suggestion]:
 def _count_only_in(root: str, project: Project) -> int:
     """Count the memories of `root`, without those of user-wide stores, which both projects read."""
     with suppress(OSError, LoreError):
-        other = linked.without_links(root)
+        other = linked.open_without_links(root)
         common = {store.folder for store in agents.find_stores(project)}
         folders = tuple(
             f"{store.folder}{os.sep}"

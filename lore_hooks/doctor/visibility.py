@@ -90,9 +90,9 @@ def dangling_pointers(
     """Return the links in the index `name` that lead to no file."""
     return [
         link
-        for link in pointers.links(lines, pointers.folder_of(name))
+        for link in pointers.find_links(lines, pointers.folder_of(name))
         if not pointers.linked_file(store, name, link.key)
-        and not (link.is_wiki and memory.matching(memories, link.title))
+        and not (link.is_reference and memory.matching(memories, link.title))
     ]
 
 

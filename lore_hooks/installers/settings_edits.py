@@ -72,7 +72,11 @@ def find_links(project: Project, named: str) -> list[Link]:
     if labelled:
         return labelled
     path = spelling.canonical(os.path.expanduser(named))
-    return [one for one in every if path in map(spelling.canonical, linked.places(project, one))]
+    return [
+        one
+        for one in every
+        if path in map(spelling.canonical, linked.candidate_paths(project, one))
+    ]
 
 
 def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
@@ -129,7 +133,7 @@ def _settings_file(project: Project, everywhere: bool) -> Path:
 
 
 def _is_project(path: str) -> bool:
-    other = linked.without_links(path)
+    other = linked.open_without_links(path)
     if other.layout.top != spelling.canonical(path):
         return False
     if recall.memories(other, bodies=False):
@@ -147,7 +151,7 @@ def _check_link_target(project: Project, path: str, kind: str, everywhere: bool)
         os.path.realpath(dirs.home()), os.path.realpath(path)
     ):
         raise LoreError(f"{path} holds all your files. Name the folder that has the memories.")
-    is_own = spelling.is_same_path(linked.without_links(path).layout.root, project.layout.root)
+    is_own = spelling.is_same_path(linked.open_without_links(path).layout.root, project.layout.root)
     if kind == settings.PROJECT and is_own and not everywhere:
         raise LoreError(f"{path} is this project. Name another, or a folder of memories.")
 

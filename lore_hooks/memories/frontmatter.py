@@ -26,15 +26,15 @@ _BLOCK_HEADER = r"[|>][-+\d]*(\s+#.*)?"
 
 
 MAX_GLOBS = 50
-MAX_LENGTH = 256
+MAX_GLOB_LENGTH = 256
 
 _DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
 _SINGLE_QUOTED = r"'(?:[^']|'')*'"
 _QUOTED = re.compile(f"{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}")
 _FLOW_KEY = re.compile(r"""["']?paths["']?\s*:(.*)""", re.IGNORECASE)
-_NOTE_PATHS_BLOCK_HEADER = re.compile(r"[|>][-+\d]*")
+_BARE_BLOCK_HEADER = re.compile(r"[|>][-+\d]*")
 # More text than this cannot hold a further glob within the limits.
-_MAX_TEXT = 4 * MAX_GLOBS * MAX_LENGTH
+_MAX_TEXT = 4 * MAX_GLOBS * MAX_GLOB_LENGTH
 
 
 class Entry(NamedTuple):
@@ -80,7 +80,7 @@ def entries(lines: Sequence[str]) -> list[Entry]:
 def fields(lines: Sequence[str]) -> dict[str, str]:
     """The values that are not empty. Those under `metadata` have keys like `metadata.type`."""
     found = {}
-    for key, first, rest in values(lines):
+    for key, first, rest in _raw_values(lines):
         if key == "paths":
             continue  # `note_paths` reads these, without PyYAML.
         if key != "metadata":
@@ -89,13 +89,13 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
             for inner_key, value in _flow(first, rest).items():
                 found[f"metadata.{inner_key}"] = value
         else:
-            for inner_key, inner_first, inner_rest in values(rest):
+            for inner_key, inner_first, inner_rest in _raw_values(rest):
                 if inner_key != "paths":
                     found[f"metadata.{inner_key}"] = _scalar(inner_first, inner_rest)
     return {key: value for key, value in found.items() if value}
 
 
-def values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
+def _raw_values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
     """Each key, the rest of its line, and the lines that continue it."""
     found = []
     for entry in entries(lines):
@@ -114,7 +114,7 @@ def _scalar(first: str, rest: Sequence[str]) -> str:
         return plain
     value = _load(first, rest)
     if isinstance(value, str):
-        return tidy(value)
+        return _repair_surrogates(value)
     if first.startswith(("|", ">")):
         return plain.removeprefix(first).strip()
     return _without_outer_quotes(plain)
@@ -138,7 +138,9 @@ def _flow(first: str, rest: Sequence[str]) -> dict[str, str]:
     if not isinstance(mapping, dict):
         return {}
     items = mapping.items()
-    return {key.lower(): tidy(value) for key, value in items if isinstance(value, str)}
+    return {
+        key.lower(): _repair_surrogates(value) for key, value in items if isinstance(value, str)
+    }
 
 
 def _load(first: str, rest: Sequence[str]) -> object:
@@ -156,7 +158,7 @@ def _load(first: str, rest: Sequence[str]) -> object:
     return document.get("value")
 
 
-def tidy(value: str) -> str:
+def _repair_surrogates(value: str) -> str:
     # Escapes can spell an emoji as two surrogates, or leave half of one.
     return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
 
@@ -175,15 +177,15 @@ def _refuse_deep_nesting(value: str) -> None:
                 raise ValueError("frontmatter is nested too deeply")
 
 
-def read(lines: Sequence[str]) -> tuple[str, ...]:
+def path_globs(lines: Sequence[str]) -> tuple[str, ...]:
     """Those at the top level and those under `metadata`, in the file's order."""
     found = []
-    for key, first, rest in values(lines):
+    for key, first, rest in _raw_values(lines):
         if key == "paths":
             found += _globs([first, *rest])
         elif key == "metadata":
             found += _under_metadata(first, rest)
-    usable = [glob for glob in found if 0 < len(glob) <= MAX_LENGTH]
+    usable = [glob for glob in found if 0 < len(glob) <= MAX_GLOB_LENGTH]
     return tuple(dict.fromkeys(usable))[:MAX_GLOBS]
 
 
@@ -196,7 +198,7 @@ def _under_metadata(first: str, rest: Sequence[str]) -> list[str]:
             if match:
                 found += _globs([match[1]])
         return found
-    for key, inner_first, inner_rest in values(rest):
+    for key, inner_first, inner_rest in _raw_values(rest):
         if key == "paths":
             found += _globs([inner_first, *inner_rest])
     return found
@@ -204,7 +206,7 @@ def _under_metadata(first: str, rest: Sequence[str]) -> list[str]:
 
 def _globs(lines: Sequence[str]) -> list[str]:
     lines = _without_comments(lines)
-    if lines and _NOTE_PATHS_BLOCK_HEADER.fullmatch(lines[0]):
+    if lines and _BARE_BLOCK_HEADER.fullmatch(lines[0]):
         lines = lines[1:]
     joined = ",".join(lines)
     if joined in ("~", "null"):
@@ -293,6 +295,6 @@ def _unquoted(item: str) -> str:
     if item.startswith("'"):
         return item[1:-1].replace("''", "'")
     try:
-        return tidy(json.loads(item))
+        return _repair_surrogates(json.loads(item))
     except ValueError:
         return item[1:-1]

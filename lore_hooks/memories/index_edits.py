@@ -54,10 +54,10 @@ def _shortened(description: str) -> str:
 
 def _own_pointers(lines: list[str], names: Names, folder: str) -> list[Pointer]:
     """The memory's pointers, but for those that share their lines with another's link."""
-    shared = {link.line for link in pointers.links(lines, folder) if link.key not in names}
+    shared = {link.line for link in pointers.find_links(lines, folder) if link.key not in names}
     return [
         pointer
-        for pointer in pointers.find(lines, folder)
+        for pointer in pointers.find_pointers(lines, folder)
         if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
     ]
 
@@ -66,7 +66,7 @@ def with_missing_pointers(
     lines: list[str], entries: Sequence[Entry], folder: str = ""
 ) -> list[str]:
     """Return the lines, with a new one for each entry that they do not list."""
-    listed = pointers.listed(lines, folder)
+    listed = pointers.listed_keys(lines, folder)
     return [*lines, *(entry.line for entry in entries if listed.isdisjoint(entry.names))]
 
 
@@ -74,7 +74,7 @@ def with_pointer(
     lines: list[str], names: Names, line: str, summary: str | None, folder: str = ""
 ) -> list[str]:
     """Add `line`, or give a plain pointer that is there the new summary under its own title."""
-    if pointers.listed(lines, folder).isdisjoint(names):
+    if pointers.listed_keys(lines, folder).isdisjoint(names):
         return [*lines, line]
     for pointer in _own_pointers(lines, names, folder):
         # Further lines or columns hold more than a summary.
@@ -92,7 +92,7 @@ def without_pointer(lines: list[str], names: Names, folder: str = "") -> list[st
     for pointer in _own_pointers(lines, names, folder):
         gone.update(range(pointer.start, pointer.end))
     by_line: dict[int, list[Link]] = {}
-    for link in pointers.links(lines, folder):
+    for link in pointers.find_links(lines, folder):
         if link.key in names:
             by_line.setdefault(link.line, []).append(link)
     edited = list(lines)
@@ -124,7 +124,7 @@ def _unlinked(line: str, links: list[Link]) -> str:
     for link in links:
         # The title as the line spells it, which may be in another encoding.
         at = link.start + len("[")
-        if link.is_wiki:
+        if link.is_reference:
             at = link.start + len("[[")
         pieces += [line[done : link.start], line[at : at + len(link.title)]]
         done = link.end
@@ -149,7 +149,7 @@ def with_pointers_from(
             replaced[current[memory].start] = current[memory].end, earlier[old.start : old.end]
         else:
             missing[old.start] = earlier[old.start : old.end]
-    inserted = _places(earlier, lines, missing)
+    inserted = _insertion_points(earlier, lines, missing)
     result = []
     skip_to = 0
     for at in range(len(lines) + 1):
@@ -166,10 +166,10 @@ def _first_pointers(lines: list[str], memories: Sequence[Names], folder: str) ->
     """Return each memory's first pointer that has its lines to itself, by the memory's position."""
     owners = {name: position for position, names in enumerate(memories) for name in names}
     linked: dict[int, set[int | None]] = {}
-    for link in pointers.links(lines, folder):
+    for link in pointers.find_links(lines, folder):
         linked.setdefault(link.line, set()).add(owners.get(link.key))
     found: dict[int, Pointer] = {}
-    for pointer in pointers.find(lines, folder):
+    for pointer in pointers.find_pointers(lines, folder):
         owner = owners.get(pointer.key)
         own_lines = range(pointer.start, pointer.end)
         if owner is not None and all(linked.get(at, set()) <= {owner} for at in own_lines):
@@ -177,7 +177,7 @@ def _first_pointers(lines: list[str], memories: Sequence[Names], folder: str) ->
     return found
 
 
-def _places(
+def _insertion_points(
     earlier: list[str], lines: list[str], blocks: dict[int, list[str]]
 ) -> dict[int, list[str]]:
     """Return the blocks of `earlier` by the position in `lines` before which they go.

@@ -171,17 +171,17 @@ def _nearest_ids(memories: Sequence[Memory], name: str) -> list[str]:
     return list(dict.fromkeys(ids_by_name[word] for word in near))[:3]
 
 
-def links(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
+def references(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
     """The memories that this one's `[[links]]` resolve to, in its own store first."""
-    return _resolve_links(memory, _by_loose_name(memories))
+    return _resolve_references(memory, _by_loose_name(memories))
 
 
-def backlinks(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+def referrers_by_id(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
     """By a memory's id, the memories whose `[[links]]` resolve to it."""
     candidates = _by_loose_name(memories)
     found: dict[str, list[Memory]] = {}
     for memory in memories:
-        for linked in _resolve_links(memory, candidates):
+        for linked in _resolve_references(memory, candidates):
             found.setdefault(linked.id, []).append(memory)
     return found
 
@@ -195,10 +195,10 @@ def _by_loose_name(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
     return candidates
 
 
-def _resolve_links(memory: Memory, candidates: dict[str, list[Memory]]) -> list[Memory]:
+def _resolve_references(memory: Memory, candidates: dict[str, list[Memory]]) -> list[Memory]:
     prefix = memory.id.partition(":")[0] + ":"
     resolved = {}
-    for name in _linked_names(memory.content):
+    for name in _referenced_names(memory.content):
         alike = candidates.get(_loose(name), [])
         siblings = [other for other in alike if other.id.startswith(prefix)]
         found = matching(siblings, name) or matching(alike, name)
@@ -210,7 +210,7 @@ def _resolve_links(memory: Memory, candidates: dict[str, list[Memory]]) -> list[
     return list(resolved.values())
 
 
-def _linked_names(content: str) -> list[str]:
+def _referenced_names(content: str) -> list[str]:
     """The names in `[[name]]`, `[[name|title]]` and `[[name#part]]`."""
     insides = re.findall(r"\[\[([^\[\]\n]+)\]\]", content)
     names = [re.split("[|#]", inside)[0] for inside in insides]

@@ -23,7 +23,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
     if bounds:
         opening, closing = bounds
         fields = frontmatter.fields(lines[opening + 1 : closing])
-        paths = frontmatter.read(lines[opening + 1 : closing])
+        paths = frontmatter.path_globs(lines[opening + 1 : closing])
         body = lines[closing + 1 :]
     kind = fields.get("metadata.type") or fields.get("type")
     if pointers.is_index_of_any_folder(key):

@@ -24,7 +24,7 @@ _CODE_OR_COMMENT = (
 )
 _COMMENT_MARK = "\0"
 # A `[[link]]` with no word before it on its line, or two on one line.
-_WIKI_POINTERS = rb"(?m)^[^a-z\n\[]*\[\[|\]\][^\]\n]*\[\["
+_REFERENCE_POINTERS = rb"(?m)^[^a-z\n\[]*\[\[|\]\][^\]\n]*\[\["
 _INDEX_NAME = r"(?i:(?<![a-z])(?:index|hub|toc)(?![a-z]))|^MEMORY"
 
 _BULLET = r"\s*(?:[-*+|]|\d+[.)])"
@@ -33,8 +33,8 @@ _TITLE = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]"
 _NOT_OUTSIDE = r"(?!\w+://|[/~])"
 _TARGET = r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))"
 _FRAGMENT = r"(?:#[^()]*)?"
-_WIKI_LINK = r"\[\[(?P<wiki>[^\[\]|]+)\]\]"
-_LINK = rf"{_TITLE}\(<?{_NOT_OUTSIDE}{_TARGET}{_FRAGMENT}>?\)|{_WIKI_LINK}"
+_REFERENCE = r"\[\[(?P<wiki>[^\[\]|]+)\]\]"
+_LINK = rf"{_TITLE}\(<?{_NOT_OUTSIDE}{_TARGET}{_FRAGMENT}>?\)|{_REFERENCE}"
 # Without a link, `docs/a.md` and `README.md` are far more likely the repository's files.
 _BARE = r"`?(?P<bare>[a-z0-9][\w.-]*\.md)`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
 _LINE_START = rf"(?:{_BULLET}\s+|\s*(?=\[))"
@@ -65,7 +65,7 @@ class Link(NamedTuple):
     line: int
     start: int
     end: int
-    is_wiki: bool
+    is_reference: bool
 
 
 class Item(NamedTuple):
@@ -121,7 +121,7 @@ def _as_spaces(match: re.Match[str]) -> str:
     return re.sub(".", " ", match[0])
 
 
-def links(lines: Sequence[str], folder: str = "") -> list[Link]:
+def find_links(lines: Sequence[str], folder: str = "") -> list[Link]:
     """Return the links that stay in the store. `folder` is where in it the index lies."""
     found = []
     for at, line in enumerate(_without_comments(lines)):
@@ -129,18 +129,20 @@ def links(lines: Sequence[str], folder: str = "") -> list[Link]:
             continue
         for match in re.finditer(_LINK, line):
             title = match["title"] or match["wiki"] or ""
-            is_wiki = bool(match["wiki"])
+            is_reference = bool(match["wiki"])
             if key := _key(match, folder):
-                found.append(Link(key, title, at, match.start(), match.end(), is_wiki))
+                found.append(Link(key, title, at, match.start(), match.end(), is_reference))
     return found
 
 
-def listed(lines: Sequence[str], folder: str = "") -> set[str]:
+def listed_keys(lines: Sequence[str], folder: str = "") -> set[str]:
     """What the index tells Claude Code of: paths without `.md`, and names in `[[links]]`."""
-    return {link.key for link in links(lines, folder)} | {one.key for one in find(lines, folder)}
+    return {link.key for link in find_links(lines, folder)} | {
+        one.key for one in find_pointers(lines, folder)
+    }
 
 
-def find(lines: Sequence[str], folder: str = "") -> list[Pointer]:
+def find_pointers(lines: Sequence[str], folder: str = "") -> list[Pointer]:
     visible = _without_comments(lines)
     found = []
     for start, line in enumerate(visible):
@@ -173,7 +175,7 @@ def wordings(lines: Sequence[str], folder: str = "") -> dict[str, Wording]:
     """What the index says of each memory. Its first mention counts."""
     found: dict[str, Wording] = {}
     shared_lines = listings(lines, folder)
-    for pointer in find(lines, folder):
+    for pointer in find_pointers(lines, folder):
         if pointer.start not in shared_lines:
             found.setdefault(pointer.key, Wording(pointer.title, pointer.summary))
     for items in shared_lines.values():
@@ -186,7 +188,7 @@ def listings(lines: Sequence[str], folder: str = "") -> dict[int, list[Item]]:
     """The lines that list several memories, with the words that belong to each."""
     visible = _without_comments(lines)
     by_line: dict[int, list[Link]] = {}
-    for link in links(lines, folder):
+    for link in find_links(lines, folder):
         by_line.setdefault(link.line, []).append(link)
     found = {}
     for at, group in by_line.items():
@@ -229,7 +231,7 @@ def own_facts(lines: Sequence[str]) -> dict[int, str]:
     visible = _without_comments(lines)
     pointer_starts = set()
     pointer_lines: set[int] = set()
-    for pointer in find(lines):
+    for pointer in find_pointers(lines):
         pointer_starts.add(pointer.start)
         pointer_lines.update(range(pointer.start, pointer.end))
     for at in listings(lines):
@@ -324,7 +326,7 @@ def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
         if not _is_an_index(store, name, lines):
             continue
         found[name] = lines
-        for key in sorted(listed(lines, folder_of(name))):
+        for key in sorted(listed_keys(lines, folder_of(name))):
             if linked := linked_file(store, name, key):
                 pending.append(linked)
     return found
@@ -356,8 +358,8 @@ def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
     """Return the keys and `[[names]]` that any of the result of `index_files` lists."""
     found = set()
     for name, lines in indexes.items():
-        found |= {key_in_store(store, name, key) for key in listed(lines, folder_of(name))}
-        found |= {link.title.strip() for link in links(lines) if link.is_wiki}
+        found |= {key_in_store(store, name, key) for key in listed_keys(lines, folder_of(name))}
+        found |= {link.title.strip() for link in find_links(lines) if link.is_reference}
     return found
 
 
@@ -371,7 +373,7 @@ def _may_hold_pointers(path: str) -> bool:
         data = files.read(path).replace(b"\0", b"").lower()
     except (OSError, ValueError):
         return False
-    return b".md" in data or (b"[[" in data and bool(re.search(_WIKI_POINTERS, data)))
+    return b".md" in data or (b"[[" in data and bool(re.search(_REFERENCE_POINTERS, data)))
 
 
 def _is_an_index(store: Store, name: str, lines: list[str]) -> bool:
@@ -382,7 +384,7 @@ def _is_an_index(store: Store, name: str, lines: list[str]) -> bool:
         return True
     folder = folder_of(name)
     body = lines[_body_start(lines) :]
-    entries = {pointer.start: pointer.key for pointer in find(body, folder)}
+    entries = {pointer.start: pointer.key for pointer in find_pointers(body, folder)}
     entries |= {at: items[0].link.key for at, items in listings(body, folder).items()}
     is_named_so = _is_named_like_an_index(name)
     if not entries:

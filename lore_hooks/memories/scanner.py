@@ -116,7 +116,7 @@ def _entries(
     folder: str, visited: set[object], room: int
 ) -> dict[str, Stamp | OSError | None] | None:
     """A subfolder has no stamp. None if there are more entries than `room`."""
-    with opened_listing(folder) as opened:
+    with _open_folder(folder) as opened:
         if opened.identity in visited:
             raise OSError(None, "a link to a folder that is already listed")
         visited.add(opened.identity)
@@ -138,7 +138,7 @@ def _entries(
         return entries
 
 
-class Folder(NamedTuple):
+class _OpenFolder(NamedTuple):
     # The same by whichever link it was reached.
     identity: object
     # A file in it is `prefix + name`, from `descriptor`.
@@ -152,16 +152,16 @@ class Folder(NamedTuple):
 
 
 @contextmanager
-def opened_listing(path: str) -> Iterator[Folder]:
+def _open_folder(path: str) -> Iterator[_OpenFolder]:
     if system.IS_WINDOWS:
         # It cannot open a folder, and on some drives every inode is 0.
-        yield Folder(os.path.realpath(path), path + os.sep, None)
+        yield _OpenFolder(os.path.realpath(path), path + os.sep, None)
         return
     # Through a descriptor, the kernel need not walk the whole path again for each file.
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     try:
         status = os.fstat(descriptor)
-        yield Folder((status.st_dev, status.st_ino), "", descriptor)
+        yield _OpenFolder((status.st_dev, status.st_ino), "", descriptor)
     finally:
         os.close(descriptor)
 

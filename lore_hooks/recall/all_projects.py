@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from lore_hooks import agents
 from lore_hooks.agents import shared
-from lore_hooks.agents.agent import Sighting
+from lore_hooks.agents.agent import StoreLocation
 from lore_hooks.git.layout import Layout, find_layout
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.memories.scanner import Survey, survey
@@ -36,7 +36,7 @@ def _is_path(folder: str) -> bool:
     return os.path.isabs(folder) and "\0" not in folder and len(folder) <= MAX_PATH_LENGTH
 
 
-def sightings(project: Project, *, read_notes: bool) -> Iterator[tuple[str, Sighting]]:
+def store_locations(project: Project, *, read_notes: bool) -> Iterator[tuple[str, StoreLocation]]:
     """Each with its source."""
     # What this repository turns off says nothing about the others.
     off = [*settings.load(None).sources_off, LEFT_OUT]
@@ -44,10 +44,10 @@ def sightings(project: Project, *, read_notes: bool) -> Iterator[tuple[str, Sigh
         off.append(shared.MIXED_SOURCE)
     for agent in agents.ALL:
         if agent.source and agent.source not in off:
-            for sighting in agent.sightings(project):
-                if sighting.folder and not _is_path(sighting.folder):
-                    sighting = sighting._replace(folder=None)
-                yield agent.source, sighting
+            for location in agent.all_stores(project):
+                if location.folder and not _is_path(location.folder):
+                    location = location._replace(folder=None)
+                yield agent.source, location
 
 
 def on_record(project: Project) -> list[str]:
@@ -71,8 +71,8 @@ class Machine:
         # None for a project whose settings cannot be read, and which is left out.
         self._by_root: dict[str, Project | None] = {}
         self._by_folder: dict[str, Project | None] = {}
-        self._sightings = list(sightings(asking, read_notes=True))
-        folders = [one.folder for _, one in self._sightings if one.folder] + on_record(asking)
+        self._locations = list(store_locations(asking, read_notes=True))
+        folders = [one.folder for _, one in self._locations if one.folder] + on_record(asking)
         # Those that exist go first, because a folder that is gone may have been their worktree.
         for folder in sorted(set(folders), key=lambda one: (not os.path.isdir(one), one)):
             self.project_at(folder)
@@ -114,30 +114,30 @@ class Machine:
         """The files of each project, but for those in the store that all projects share."""
         stores = {project: self._own_stores(project) for project in self.projects}
         read = {store.folder for found in stores.values() for store in found}
-        for source, sighting in self._sightings:
-            if source == shared.MIXED_SOURCE or sighting.store in read:
+        for source, location in self._locations:
+            if source == shared.MIXED_SOURCE or location.store in read:
                 continue
-            read.add(sighting.store)
-            project = self._project_of(sighting)
+            read.add(location.store)
+            project = self._project_of(location)
             if project and source not in project.settings.sources_off:
                 found = stores.setdefault(project, [])
-                found += shared.sighted(project, source, sighting.store)
+                found += shared.stores_at(project, source, location.store)
         for project, found in stores.items():
             yield project, survey(found, [], project.warn, "")
             for warning in project.warnings:
                 self._asking.warn(f"{project.root}: {warning}")
 
-    def _project_of(self, sighting: Sighting) -> Project | None:
-        if sighting.folder:
-            return self.project_at(sighting.folder)
-        return self._open(_alone(str(sighting.store)))
+    def _project_of(self, location: StoreLocation) -> Project | None:
+        if location.folder:
+            return self.project_at(location.folder)
+        return self._open(_alone(str(location.store)))
 
     def _own_stores(self, project: Project) -> list[Store]:
         return agents.find_stores(project, skip=[LEFT_OUT, shared.MIXED_SOURCE])
 
     def mixed_survey(self) -> Survey:
         stores = []
-        if any(source == shared.MIXED_SOURCE for source, _ in self._sightings):
+        if any(source == shared.MIXED_SOURCE for source, _ in self._locations):
             stores = shared.mixed_stores(self._asking)
         return survey(stores, [], self._asking.warn, "")
 
@@ -167,9 +167,9 @@ def roots(project: Project) -> list[str]:
     It reads no memory, so it misses a project that only Codex's summaries name.
     """
     folders = set(on_record(project))
-    for _, sighting in sightings(project, read_notes=False):
-        if sighting.folder and os.path.isdir(sighting.folder):
-            folders.add(sighting.folder)
+    for _, location in store_locations(project, read_notes=False):
+        if location.folder and os.path.isdir(location.folder):
+            folders.add(location.folder)
     return sorted({find_layout(spelling.canonical(folder)).root for folder in folders})
 
 

@@ -109,7 +109,7 @@ def memory_read(
     project = project_for(project_path, roots)
     memories = recall.memories(project)
     found = memory.named(memories, name)
-    links = [link.id for link in memory.links(found, memories)]
+    links = [link.id for link in memory.references(found, memories)]
     extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
     room = paging.max_bytes(project) // 5
     kept: list[str] = []

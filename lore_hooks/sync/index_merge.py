@@ -73,7 +73,7 @@ def merge(
 
 
 def _parse(index: list[str]) -> _Blocks:
-    by_start = {pointer.start: pointer for pointer in pointers.find(index)}
+    by_start = {pointer.start: pointer for pointer in pointers.find_pointers(index)}
     blocks = []
     at = 0
     while at < len(index):

@@ -112,7 +112,7 @@ def _merge_index(
         holder = own
         if name not in ours:
             holder = other
-        if name[:-3] not in pointers.listed(result):
+        if name[:-3] not in pointers.listed_keys(result):
             result = index_edits.with_pointer_from(_lines(holder), result, [name[:-3]])
     for name in merged.copies.values():
         result = _with_pointer(result, name, merged.files[name])

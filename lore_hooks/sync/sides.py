@@ -152,7 +152,9 @@ def _lost_index(base: Files, ours: Files) -> bool:
     old, new = (encoding.decode(side.get(INDEX_FILE, b"")).split("\n") for side in (base, ours))
     if not ours:
         return any(map(str.strip, old))
-    if not any(map(str.strip, new)) and any(f"{key}.md" in ours for key in pointers.listed(old)):
+    if not any(map(str.strip, new)) and any(
+        f"{key}.md" in ours for key in pointers.listed_keys(old)
+    ):
         return True
     facts = len(pointers.own_facts(old))
     if not facts or set(map(str.strip, old)) & set(map(str.strip, new)) - {""}:

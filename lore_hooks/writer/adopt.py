@@ -130,13 +130,13 @@ def _index_lines(
     Facts never come without their headings, which can reverse what they mean.
     """
     old = pointers.read_lines(pointers.index_path(source))
-    listed = pointers.listed(current)
+    listed = pointers.listed_keys(current)
     unlisted = {copy.key: copy for copy in copies if copy.new_key not in listed}
     lines = {at: line.rstrip("\n") for at, line in enumerate(old)}
     kept = {}
     if has_facts or (copies and not current):
         kept = dict(lines)
-    for pointer in pointers.find(old):
+    for pointer in pointers.find_pointers(old):
         copy = unlisted.pop(pointer.key, None)
         for at in range(pointer.start, pointer.end):
             kept.pop(at, None)
@@ -147,7 +147,7 @@ def _index_lines(
             kept[pointer.start] = index_edits.pointer_line(title, copy.name, pointer.summary)
     gained = [kept[at] for at in sorted(kept)]
     # Files that the old index omitted would stay invisible without a pointer.
-    linked = pointers.listed(gained)
+    linked = pointers.listed_keys(gained)
     return gained + [_pointer(copy) for copy in unlisted.values() if copy.new_key not in linked]
 
 

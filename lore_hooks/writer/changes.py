@@ -113,7 +113,7 @@ class Writer:
             one.name: one.old for one in changes if one.old is not None and one.old != one.new
         }
         outcome.old_texts, outcome.failures = keeper.keep(replaced)
-        listed_before = pointers.listed(pointers.read_lines(pointers.index_path(self.store)))
+        listed_before = pointers.listed_keys(pointers.read_lines(pointers.index_path(self.store)))
         others = [change for change in changes if change.name != INDEX_FILE]
         self._write_all([change for change in changes if change.name == INDEX_FILE], outcome)
 
@@ -199,7 +199,9 @@ class Writer:
         self, contents: dict[str, bytes | None], edit: IndexEdit, names: set[str]
     ) -> list[FileChange]:
         # A second index that is itself being changed is left to that change.
-        documents = {name: Document.from_bytes(contents[name] or b"") for name in contents.keys() - names}
+        documents = {
+            name: Document.from_bytes(contents[name] or b"") for name in contents.keys() - names
+        }
         old = {name: documents[name].lines for name in contents if name in documents}
         changes = []
         for name, lines in edit({name: list(lines) for name, lines in old.items()}, names).items():
@@ -232,7 +234,9 @@ class Writer:
             return
         path = pointers.index_path(self.store)
         lines = pointers.read_lines(path)
-        cut_off = pointers.listed(lines) - pointers.listed(lines[: pointers.loaded_lines(lines)])
+        cut_off = pointers.listed_keys(lines) - pointers.listed_keys(
+            lines[: pointers.loaded_lines(lines)]
+        )
         if late := sorted((cut_off & keys) | (cut_off - listed_before)):
             self.project.warn(
                 f"the pointer to {late[0]} is past the {pointers.LIMITS} of {path} that Claude "

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 
 from lore_hooks.memories import frontmatter
-from lore_hooks.memories.frontmatter import MAX_GLOBS, MAX_LENGTH
+from lore_hooks.memories.frontmatter import MAX_GLOB_LENGTH, MAX_GLOBS
 from lore_hooks.project import Project
 from lore_hooks.util import spelling, system, text
 from lore_hooks.util.encoding import Document
@@ -162,7 +162,7 @@ def _with_inner_paths(head: list[str], value: str | None) -> list[str]:
         indent = "".join(entry.indent for entry in frontmatter.entries(head)[:1])
         return [*head, f"{indent}metadata:", f"{indent}  paths: {value}"]
     lines = head[block.start : block.end]
-    if not value and not frontmatter.read(lines):
+    if not value and not frontmatter.path_globs(lines):
         return head
     opening = lines[0]
     inner = lines[1:]
@@ -228,8 +228,8 @@ def _normalize_glob(project: Project, glob: str) -> str:
         return "**"
     if glob.endswith(("/", os.sep)):
         relative += "/"
-    if len(relative) > MAX_LENGTH:
-        raise LoreError(f"a path is over {MAX_LENGTH} characters. Use a shorter glob.")
+    if len(relative) > MAX_GLOB_LENGTH:
+        raise LoreError(f"a path is over {MAX_GLOB_LENGTH} characters. Use a shorter glob.")
     return relative
 
 

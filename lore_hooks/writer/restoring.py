@@ -37,7 +37,7 @@ class _OldIndex:
 
     @cached_property
     def listed(self) -> set[str]:
-        return pointers.listed(self.lines, self._folder)
+        return pointers.listed_keys(self.lines, self._folder)
 
 
 class _IndexHistory:
@@ -302,7 +302,9 @@ def _with_pointers(
 def _unlisted(
     store: Store, indexes: Indexes, returns: Sequence[_Restoration]
 ) -> list[_Restoration]:
-    listed = {name: pointers.listed(indexes[name], pointers.folder_of(name)) for name in indexes}
+    listed = {
+        name: pointers.listed_keys(indexes[name], pointers.folder_of(name)) for name in indexes
+    }
     return [
         back
         for back in returns

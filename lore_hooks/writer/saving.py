@@ -213,7 +213,7 @@ def _with_renamed_pointer(
         index_edits.pointer_line(name, "", None).removeprefix("- ").removesuffix(")")
         for name in (old, new)
     )
-    for pointer in pointers.find(lines, folder):
+    for pointer in pointers.find_pointers(lines, folder):
         if pointer.key in by_key:
             lines[pointer.start] = lines[pointer.start].replace(old_link, new_link, 1)
     return lines

@@ -51,7 +51,7 @@ def index_that_lists(
 ) -> str | None:
     """Return the file name of the first index that points to a memory of these names."""
     for file_name, lines in indexes.items():
-        if pointers.listed(lines, pointers.folder_of(file_name)) & keys_in_index(
+        if pointers.listed_keys(lines, pointers.folder_of(file_name)) & keys_in_index(
             store, file_name, names
         ):
             return file_name

@@ -42,11 +42,11 @@ def test_only_this_repositorys_store_is_read(repo, home, tmp_path):
 
 
 @pytest.mark.parametrize("manifest", ["{", "[]", '{"canonical": 1}', '{"canonical": "a"}'])
-def test_sightings(manifest, repo, home):
+def test_all_stores(manifest, repo, home):
     folder = kilo_store(home / ".local/share", repo)
-    assert kilo.AGENT.sightings(open_project()) == [(folder, str(repo))]
+    assert kilo.AGENT.all_stores(open_project()) == [(folder, str(repo))]
     write(folder / "manifest.json", manifest)
-    assert kilo.AGENT.sightings(open_project()) == [(folder, None)]
+    assert kilo.AGENT.all_stores(open_project()) == [(folder, None)]
 
 
 def test_a_pasted_line_with_other_spaces():

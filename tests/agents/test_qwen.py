@@ -69,7 +69,7 @@ def test_a_store_that_qwen_does_not_load_is_in_its_index(repo, home):
         assert [name for name in ("usual", "near", "ours") if f"[{name}]" in index] == expected
 
 
-def test_sightings_and_the_users_folder(repo, home, tmp_path):
+def test_all_stores_and_the_users_folder(repo, home, tmp_path):
     base = home / "moved"
     move_qwen(home / ".qwen/settings.json", base)
     gone = tmp_path / "gone.app"
@@ -80,7 +80,7 @@ def test_sightings_and_the_users_folder(repo, home, tmp_path):
     write(chats / "b.jsonl", json.dumps({"cwd": "/another/slug"}))
     write(chats / "c.jsonl", json.dumps({"cwd": str(gone)}) + "\n{}\n")
     write(base / "projects/-no-store/chats/a.jsonl", "{}")
-    found = qwen.AGENT.sightings(open_project())
+    found = qwen.AGENT.all_stores(open_project())
     assert [one.folder for one in found] == [str(gone), None, str(repo)]
     assert found[2].store == base / "projects" / slug(repo) / "memory"
     assert qwen.AGENT.user_folders() == [base / "memories"]

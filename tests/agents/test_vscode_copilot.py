@@ -32,15 +32,17 @@ def test_each_workspace_in_the_repository_is_read(home, tmp_path):
     assert ids(cwd=repo) == [f"vscode-copilot{ending}" for ending in endings]
 
 
-def test_sightings_read_only_the_workspaces_with_a_store(repo, home, monkeypatch):
+def test_all_stores_reads_only_the_workspaces_with_a_store(repo, home, monkeypatch):
     first = workspace(home, "a", repo.as_uri())
     workspace(home, "b", "file:///a.code-workspace", key="workspace")
     workspace(home, "c", "file:///a%00b")
     write(first.parent / "no-store/workspace.json", "{}")
     read = []
-    real = agent.text_in_file
-    monkeypatch.setattr(agent, "text_in_file", lambda *given: read.append(given) or real(*given))
-    found = vscode.AGENT.sightings(open_project())
+    real = agent.read_json_string
+    monkeypatch.setattr(
+        agent, "read_json_string", lambda *given: read.append(given) or real(*given)
+    )
+    found = vscode.AGENT.all_stores(open_project())
     assert [one.folder for one in found] == [str(repo), None, None]
     assert found[0].store == first / MEMORIES / "repo"
     assert len(read) == 3

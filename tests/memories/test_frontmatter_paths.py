@@ -44,4 +44,4 @@ def test_limits():
 
 @pytest.mark.parametrize("unit", ["'", '"\\', "[", "{a,", " "])
 def test_it_is_linear(unit):
-    assert_linear(lambda value: frontmatter.read([value]), "paths: '", unit, "x", size=1000)
+    assert_linear(lambda value: frontmatter.path_globs([value]), "paths: '", unit, "x", size=1000)

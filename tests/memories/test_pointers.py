@@ -32,7 +32,7 @@ over two lines -->
 
 
 def test_pointer_forms():
-    assert [(p.key, p.title, p.summary) for p in pointers.find(POINTERS.split("\n"))] == [
+    assert [(p.key, p.title, p.summary) for p in pointers.find_pointers(POINTERS.split("\n"))] == [
         ("a", "A", "dash"),
         ("sub/b c", "B [1]", "colon and wrapped"),
         ("c", "C", "hyphen"),

@@ -48,7 +48,7 @@ def test_kilo_writes_in_a_worktree_and_lore_reads(moved, home, tmp_path, monkeyp
         "kilo:project": "Staging is on port 5544",
         "kilo:corrections": "Never use npm",
     }
-    assert [one.folder for one in kilo.AGENT.sightings(open_project(repo))] == [str(repo)]
+    assert [one.folder for one in kilo.AGENT.all_stores(open_project(repo))] == [str(repo)]
 
 
 def test_qwen_code_uses_the_same_folders_in_the_repository(home, repo):
@@ -66,4 +66,4 @@ def test_qwen_codes_transcript_names_a_folder_that_is_gone(home, tmp_path):
     repo = new_repository(tmp_path / "my.app")
     drivers.qwen(home, repo)
     shutil.rmtree(repo)
-    assert [one.folder for one in qwen.AGENT.sightings(open_project(home))] == [str(repo)]
+    assert [one.folder for one in qwen.AGENT.all_stores(open_project(home))] == [str(repo)]

@@ -41,11 +41,11 @@ def test_slugs(monkeypatch):
     folder = PureWindowsPath(r"C:\src\Widget")
     tree = {"C:\\": [folder.parent], r"C:\src": [folder]}
     monkeypatch.setattr(dirs, "subfolders", lambda parent: tree[str(parent)])
-    assert slug.capped(str(folder)) == "C--src-Widget"
-    assert slug.caseless(str(folder)) == "c--src-widget"
+    assert slug.claude_code_slug(str(folder)) == "C--src-Widget"
+    assert slug.qwen_slug(str(folder)) == "c--src-widget"
     assert slug.existing_folders("C--src-Widget") == [str(folder)]
     assert slug.existing_folders("c--src-widget") == [str(folder)]
-    assert slug.other_spellings(r"c:\src\widget") == []
+    assert slug.folders_with_same_slug(r"c:\src\widget") == []
 
 
 def test_desktop_settings_are_in_appdata(monkeypatch):

@@ -34,7 +34,7 @@ def obstruct(monkeypatch, path, error=None):
 
 
 def listed(store):
-    return sorted(pointers.listed(pointers.read_lines(store / "MEMORY.md")))
+    return sorted(pointers.listed_keys(pointers.read_lines(store / "MEMORY.md")))
 
 
 def present(store):
@@ -142,9 +142,11 @@ def test_a_failed_change_keeps_the_line_that_an_agent_appended(store, monkeypatc
 
 def test_the_index_is_parsed_no_more_often_for_more_memories(store, monkeypatch):
     parses = []
-    find = pointers.find
+    find = pointers.find_pointers
     monkeypatch.setattr(
-        pointers, "find", lambda lines, *rest: parses.append(len(lines) > 9) or find(lines, *rest)
+        pointers,
+        "find_pointers",
+        lambda lines, *rest: parses.append(len(lines) > 9) or find(lines, *rest),
     )
     names = [f"n{number}" for number in range(40)]
     for name in names:

@@ -7,7 +7,7 @@ from lore_hooks.agents.agent import (
     JsonHook,
     JsonServer,
     Setup,
-    Sighting,
+    StoreLocation,
     reminder_hooks,
 )
 from lore_hooks.agents.claude_code import config, own_store, transcripts
@@ -17,11 +17,11 @@ from lore_hooks.state.settings import Settings
 
 
 def stores(project: Project) -> list[Store]:
-    return [own_store.find(project), *own_store.stores(project)]
+    return [own_store.main_store(project), *own_store.subagent_stores(project)]
 
 
-def _sightings(project: Project) -> list[Sighting]:
-    return transcripts.find(project)
+def _all_stores(project: Project) -> list[StoreLocation]:
+    return transcripts.all_stores(project)
 
 
 def _setup(settings: Settings) -> "Setup":
@@ -42,5 +42,5 @@ AGENT = Agent(
     stores=stores,
     variables=own_store.VARIABLES,
     dialect=COMMON_DIALECT,
-    sightings=_sightings,
+    all_stores=_all_stores,
 )

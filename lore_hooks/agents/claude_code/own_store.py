@@ -39,7 +39,7 @@ _QUALIFIER_ENDINGS = {"agent-memory": "", "agent-memory-local": ".local"}
 _MAX_BYTES = 64 * 1024 * 1024
 
 
-def find(project: Project) -> Store:
+def main_store(project: Project) -> Store:
     choices = settings_files.load(project)
     folder, chosen_by = _configured(choices) or _default(project)
     store = Store(
@@ -59,14 +59,14 @@ def projects_folder(project: Project) -> Path:
     return _config_folder(project)[0] / "projects"
 
 
-def folder_for(project: Project, root: str) -> Path:
+def default_folder(project: Project, root: str) -> Path:
     """Where Claude Code keeps the memories of `root` unless told otherwise."""
     projects = _base_folder(project)[0] / "projects"
-    as_it_is = projects / slug.capped(root) / "memory"
+    as_it_is = projects / slug.claude_code_slug(root) / "memory"
     if root.isascii():
         return as_it_is
     # macOS builds compose accents first, and Linux builds do not.
-    composed = projects / slug.capped(spelling.to_nfc(root)) / "memory"
+    composed = projects / slug.claude_code_slug(spelling.to_nfc(root)) / "memory"
     for folder in (as_it_is, composed):
         if os.path.isdir(folder):
             return folder
@@ -105,7 +105,7 @@ def _default(project: Project) -> tuple[Path, str]:
     name = os.environ.get(_DIR_NAME, "")
     if moved_by != "the default" and base == config_folder and _is_valid_name(name):
         return base / "projects" / name / "memory", _DIR_NAME
-    return folder_for(project, project.layout.root), chosen_by
+    return default_folder(project, project.layout.root), chosen_by
 
 
 def _is_valid_name(name: str) -> bool:
@@ -123,13 +123,13 @@ def _configured(choices: Choices) -> tuple[Path, str] | None:
             return folder, choice.chosen_by
     choice = choices.get(settings_files.DIRECTORY)
     if choice:
-        folder = directory_for(choice.value)
+        folder = _directory_for(choice.value)
         if folder:
             return folder, choice.chosen_by
     return None
 
 
-def directory_for(value: str) -> Path | None:
+def _directory_for(value: str) -> Path | None:
     """Return the folder that a value of `autoMemoryDirectory` names, or None if it is invalid."""
     return _valid_folder(_below_home(spelling.to_path(value)))
 
@@ -180,7 +180,7 @@ def _switched_off_by(choices: Choices) -> str | None:
     return None
 
 
-def stores(project: Project) -> list[Store]:
+def subagent_stores(project: Project) -> list[Store]:
     found = []
     config_folder = config.folder(project.settings)
     for tree in project.checkouts:
@@ -200,10 +200,10 @@ def stores(project: Project) -> list[Store]:
     return found
 
 
-def find_ignored_directory(project: Project) -> Iterator[tuple[Path, str, bool]]:
+def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bool]]:
     """Yield each file whose setting has no effect, the reason, and whether that is a mistake."""
-    chosen_by = find(project).chosen_by
-    for path in settings_files.settings_files(project):
+    chosen_by = main_store(project).chosen_by
+    for path in settings_files.all_paths(project):
         # A file that was left out as a whole, or is not trusted, has a warning that says so.
         if any(f"in {path}: " in warning for warning in project.warnings):
             continue
@@ -228,7 +228,7 @@ def _mistake(values: dict[str, Any]) -> str | None:
     if DIRECTORY in values:
         if not isinstance(values[DIRECTORY], str):
             return "its value is not a string"
-        if not directory_for(values[DIRECTORY]):
+        if not _directory_for(values[DIRECTORY]):
             return "its value is not an absolute path below the root, or a path below ~/"
         return None
     for key, value in values.items():

@@ -65,7 +65,7 @@ _MANAGED_FOLDERS = {
 }
 
 
-def invalid_keys(values: dict[str, Any]) -> list[str]:
+def _invalid_keys(values: dict[str, Any]) -> list[str]:
     return [key for key in _TYPES if key in values and not _is_valid(key, values[key])]
 
 
@@ -131,7 +131,7 @@ def _load(project: Project) -> Choices:
     return started_with | user | repository | managed
 
 
-def settings_files(project: Project) -> list[Path]:
+def all_paths(project: Project) -> list[Path]:
     """Return every file that Claude Code may read its settings from."""
     found = [config.folder(project.settings) / "settings.json"]
     moved = load(project).get(CONFIG_DIR)
@@ -169,7 +169,7 @@ def _read_from_repository(project: Project, path: Path) -> Choices:
     for name in (CONFIG_DIR, REMOTE_DIR, COWORK_PATH, SIMPLE):
         choices.pop(name, None)
     if choices and not trust.is_trusted(project):
-        trust.warn(project, f"{' and '.join(choices)} in {path}")
+        trust.warn_untrusted(project, f"{' and '.join(choices)} in {path}")
         return {}
     return choices
 
@@ -183,7 +183,7 @@ def _read(project: Project, path: Path, *, is_managed: bool = False) -> Choices:
     except ValueError:
         project.warn(f"left out the settings in {path}: it is not a valid JSON object")
         return {}
-    invalid = invalid_keys(values)
+    invalid = _invalid_keys(values)
     choices = _choices({key: values[key] for key in values if key not in invalid}, path)
     # A managed file loses only the invalid key.
     if invalid and choices and not is_managed:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from lore_hooks.agents import slug
-from lore_hooks.agents.agent import Sighting
+from lore_hooks.agents.agent import StoreLocation
 from lore_hooks.agents.claude_code import config, own_store
 from lore_hooks.project import Project
 from lore_hooks.state import projects
@@ -31,7 +31,7 @@ MAX_SECONDS = 0.3
 GRACE_SECONDS = 60
 
 
-def locate(project: Project, sessions: Collection[str]) -> dict[str, Path]:
+def _find_transcripts(project: Project, sessions: Collection[str]) -> dict[str, Path]:
     """The transcripts that still exist. Each lies under its starting folder's slug."""
     wanted = {f"{session}.jsonl": session for session in sessions}
     found: dict[str, Path] = {}
@@ -67,7 +67,7 @@ def _written_paths(record: dict[str, Any]) -> list[str]:
     return []
 
 
-def branches(transcript: Path, paths: Collection[str], store: Path) -> dict[str, str]:
+def branches_of_writes(transcript: Path, paths: Collection[str], store: Path) -> dict[str, str]:
     """The branch on which each of these files was first written."""
     # A store may have been moved or adopted since, so the path within it is what counts.
     tails = {path: os.sep + os.path.relpath(path, store) for path in paths}
@@ -105,20 +105,20 @@ def starting_folders(folder: Path) -> set[str]:
     return found
 
 
-def branches_origins(project: Project, origins: Iterable[Origin]) -> Branches:
+def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
     """Read transcripts until the time is up. The rest wait for the next refresh."""
     deadline = time.monotonic() + MAX_SECONDS
     by_session: dict[str, list[Origin]] = {}
     for origin in origins:
         by_session.setdefault(origin.session, []).append(origin)
-    located = locate(project, by_session)
-    store = own_store.find(project).folder
+    located = _find_transcripts(project, by_session)
+    store = own_store.main_store(project).folder
     found = {}
     for session, group in by_session.items():
         written = {}
         if session in located:
             paths = [origin.path for origin in group]
-            written = branches(located[session], paths, store)
+            written = branches_of_writes(located[session], paths, store)
         for origin in group:
             if origin.path in written:
                 found[origin.key] = written[origin.path]
@@ -129,20 +129,20 @@ def branches_origins(project: Project, origins: Iterable[Origin]) -> Branches:
     return found
 
 
-def find(project: Project) -> list[Sighting]:
-    base = own_store.folder_for(project, os.sep).parent.parent
+def all_stores(project: Project) -> list[StoreLocation]:
+    base = own_store.default_folder(project, os.sep).parent.parent
     on_record = _by_slug(
-        [*worked_in(project), *(known.root for known in projects.known_projects())]
+        [*folders_worked_in(project), *(known.root for known in projects.known_projects())]
     )
-    listed: slug.Listed = {}
+    listed: slug.SubfolderCache = {}
     found = []
     for folder in dirs.subfolders(base):
         if os.path.isdir(folder / "memory"):
-            found.append(Sighting(folder / "memory", _folder_of(folder, on_record, listed)))
+            found.append(StoreLocation(folder / "memory", _folder_of(folder, on_record, listed)))
     return found
 
 
-def worked_in(project: Project) -> list[str]:
+def folders_worked_in(project: Project) -> list[str]:
     """The folders in Claude Code's own list, which outlasts its transcripts."""
     try:
         state = config.read_json(config.state_file(project.settings), files.ANY_SIZE)
@@ -157,13 +157,13 @@ def worked_in(project: Project) -> list[str]:
 def _by_slug(folders: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for folder in folders:
-        for name in {slug.capped(folder), slug.capped(spelling.to_nfc(folder))}:
+        for name in {slug.claude_code_slug(folder), slug.claude_code_slug(spelling.to_nfc(folder))}:
             if name not in found or os.path.isdir(folder):
                 found[name] = folder
     return found
 
 
-def _folder_of(folder: Path, on_record: dict[str, str], listed: slug.Listed) -> str | None:
+def _folder_of(folder: Path, on_record: dict[str, str], listed: slug.SubfolderCache) -> str | None:
     started_in = map(spelling.to_path, sorted(starting_folders(folder)))
     named = _by_slug(started_in).get(folder.name) or on_record.get(folder.name)
     if named:
