@@ -37,7 +37,7 @@ def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
         project = open_project(repository)
         hits = {}
         for method, words_only in (("lore, by words", True), ("lore, with the model", False)):
-            hits[method], _ = recall.search(project, label["query"], 10, words_only=words_only)
+            hits[method] = recall.search(project, label["query"], 10, words_only=words_only).hits
         memories = recall.memories(project)
         results = {}
         for method, find in baselines.SEARCH.items():

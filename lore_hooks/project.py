@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lore_hooks import masking
 from lore_hooks.git import refs
@@ -18,6 +18,22 @@ from lore_hooks.util.errors import LoreError
 MAX_PATH_LENGTH = 4096
 
 
+class Limits(NamedTuple):
+    """How long a request may wait for other processes, and how much text it may index."""
+
+    # How long to wait for the mirror while the process that has locked it writes nothing.
+    mirror_lock_seconds: float
+    history_lock_seconds: float
+    # The most text to index of one memory, or None for all of it.
+    max_characters: int | None
+
+
+# Indexing one long memory can hold the mirror's lock for seconds.
+DEFAULT_LIMITS = Limits(mirror_lock_seconds=3.0, history_lock_seconds=5.0, max_characters=None)
+# A hook has a time limit, and one memory cannot be indexed in batches, so it takes only the start.
+HOOK_LIMITS = Limits(mirror_lock_seconds=0.5, history_lock_seconds=0.3, max_characters=100_000)
+
+
 class Project:
     """It lives for one request, so nothing that it holds goes stale."""
 
@@ -26,7 +42,7 @@ class Project:
         layout: Layout,
         *,
         outbound: bool = False,
-        in_hook: bool = False,
+        limits: Limits = DEFAULT_LIMITS,
         read_only: bool = False,
         follows_links: bool = True,
     ) -> None:
@@ -44,13 +60,11 @@ class Project:
                 distinct.append(checkout)
         self.checkouts = dict.fromkeys(distinct).keys()
         self.masked: bool = outbound and self.settings.secrets_mask
-        self.in_hook = in_hook
+        self.limits = limits
         self.read_only = read_only
         # False for a linked project, whose own links do not count.
         self.follows_links = follows_links
         self.warnings: list[str] = []
-        # Set by a search that had no time to embed all the memories.
-        self.lacks_vectors = False
         # For answers that cost much to work out, such as an agent's settings.
         self.cache: dict[str, Any] = {}
         self._identity: Identity | None = None
@@ -154,4 +168,5 @@ def open_project(
     in_hook: there is a time limit, so it waits less and reads only the start of a long memory.
     read_only: reading through it leaves every file as it is, lore's own included.
     """
-    return Project(locate(path), outbound=outbound, in_hook=in_hook, read_only=read_only)
+    limits = HOOK_LIMITS if in_hook else DEFAULT_LIMITS
+    return Project(locate(path), outbound=outbound, limits=limits, read_only=read_only)

@@ -52,7 +52,7 @@ def test_what_is_written_reads_back_the_same(value, body):
 def test_any_query_is_safe(store, query):
     if not store.exists():
         write_memory(store, "a", "a name 项目")
-    hits, total = recall.search(open_project(), query, 10)
+    hits, total, _ = recall.search(open_project(), query, 10)
     assert len(hits) == total <= 1
 
 
@@ -73,7 +73,7 @@ def test_the_mirror_equals_a_fresh_scan(store, series):
                 os.replace(store / f"{name}.md", store / f"{other}.md")
         files = {path.stem: path.read_text() for path in store.glob("*.md")}
         assert {one.name: one.content for one in recall.memories(open_project())} == files
-        hits, _ = recall.search(open_project(), f'"word{other}"', scanner.MAX_FILES)
+        hits = recall.search(open_project(), f'"word{other}"', scanner.MAX_FILES).hits
         assert {hit.memory.name for hit in hits} == {n for n in files if files[n][-1] == other}
 
 

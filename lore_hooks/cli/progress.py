@@ -16,7 +16,6 @@ from lore_hooks import recall
 from lore_hooks.project import Project
 from lore_hooks.semantic import vectors
 from lore_hooks.semantic.similarity import Embeddings
-from lore_hooks.util import activity
 from lore_hooks.util.errors import LoreError
 
 DELAY_SECONDS = 1.0
@@ -47,8 +46,6 @@ def _spin(label: str, done: threading.Event) -> None:
         return
     frame = 0
     while True:
-        if activity.is_indexing:
-            label = "Indexing the memories"
         line = f"{_FRAMES[frame % len(_FRAMES)]} {label} ({time.monotonic() - started:.0f} s)"
         _draw(line.ljust(WIDTH))
         frame += 1

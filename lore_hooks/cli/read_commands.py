@@ -156,7 +156,9 @@ def search_command(
     project = options.load_project(path)
     find = recall_all_projects.search if all_projects else recall.search
     with progress.spinner("Searching"):
-        hits, total = find(project, words, limit, kind=kind, source=source, words_only=words_only)
+        hits, total, lacks_vectors = find(
+            project, words, limit, kind=kind, source=source, words_only=words_only
+        )
     if form == "json":
         output.json([hit.memory.record() | hit.extras() for hit in hits])
     else:
@@ -164,13 +166,14 @@ def search_command(
     if not hits:
         output.no_results(form, "No memories match.")
     output.report_truncation(len(hits), total)
-    _catch_up(project)
+    if lacks_vectors:
+        _catch_up(project)
 
 
 def _catch_up(project: Project) -> None:
     """Embed the memories that lack vectors, on a terminal only: a pipe would have to wait."""
     folder = vectors.model_folder(project)
-    if not folder or not project.lacks_vectors or not output.is_terminal():
+    if not folder or not output.is_terminal():
         return
     # The warnings bear on the answer, so they come before the wait, and only then.
     told = list(project.warnings)

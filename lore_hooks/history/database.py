@@ -22,8 +22,6 @@ _DAMAGED_SUFFIX = ".damaged-"
 
 
 VERSION = 1
-LOCK_SECONDS = 5.0
-LOCK_SECONDS_IN_HOOK = 0.3
 
 # docs/history.md says what the columns mean.
 _TABLES = [
@@ -115,9 +113,7 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
     path = path_for(project)
     for folder in (dirs.state(), path.parent.parent, path.parent):
         files.make_folder(folder, 0o700)
-    patience = LOCK_SECONDS
-    if project.in_hook:
-        patience = LOCK_SECONDS_IN_HOOK
+    patience = project.limits.history_lock_seconds
     with locking.locked(path.parent, patience):
         try:
             if not path.exists():
@@ -143,7 +139,9 @@ def read_only(project: Project) -> Iterator[sqlite3.Connection]:
     path = path_for(project)
     address = sqlite.file_uri(path, "ro")
     try:
-        with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as db:
+        with closing(
+            sqlite3.connect(address, timeout=project.limits.history_lock_seconds, uri=True)
+        ) as db:
             _check_schema(db, path)
             yield db
     except sqlite3.Error as error:

@@ -42,15 +42,15 @@ def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View],
 
     def work(db: sqlite3.Connection) -> T:
         def update() -> "Update":
-            return Update(db, survey, owns, False, cues_of, root_of)
+            return Update(db, survey, owns, None, cues_of, root_of)
 
         for warning in refresh.unless_unchanged(db, fingerprint, owns, update).warnings:
             asking.warn(warning)
         return reader(_View(db, asking, owner))
 
     if asking.read_only:
-        return database.use_copy(database.combined_path(), work)
-    return database.use(database.combined_path(), work, in_hook=False)
+        return database.use_copy(database.combined_path(), work, asking.limits.mirror_lock_seconds)
+    return database.use(database.combined_path(), work, asking.limits.mirror_lock_seconds)
 
 
 class _View(View):

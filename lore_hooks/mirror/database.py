@@ -24,11 +24,6 @@ SCHEMA_VERSION = 4
 MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
 
 
-# How long to wait for a lock while the process that has it writes nothing. Indexing one long
-# memory can take seconds.
-LOCK_SECONDS = 3.0
-LOCK_SECONDS_IN_HOOK = 0.5
-
 _TABLES = [
     """CREATE TABLE files (
         path BLOB PRIMARY KEY, id TEXT, store_folder BLOB, stamp TEXT, digest TEXT,
@@ -143,15 +138,12 @@ class DamagedError(Exception):
     """The file is not a whole mirror of this version."""
 
 
-def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
+def use(path: Path, work: Work[T], lock_seconds: float) -> T:
     """Run `work` on the mirror.
 
     A damaged mirror is rebuilt once. If the file still cannot be used, `work` runs on a
     database in memory.
     """
-    lock_seconds = LOCK_SECONDS
-    if in_hook:
-        lock_seconds = LOCK_SECONDS_IN_HOOK
     for _ in range(2):
         if not _make_file(path):
             break
@@ -166,20 +158,20 @@ def use(path: Path, work: Work[T], *, in_hook: bool) -> T:
     return _run(":memory:", work, lock_seconds)
 
 
-def use_copy(path: Path, work: Work[T]) -> T:
+def use_copy(path: Path, work: Work[T], lock_seconds: float) -> T:
     """Run `work` on a copy of the mirror in memory, which leaves the disk as it is."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         try:
-            _copy(path, db)
+            _copy(path, db, lock_seconds)
             return _run_on(db, work)
         except (sqlite3.Error, DamagedError):
             pass  # There is no mirror, or none that can be used.
     return _run(":memory:", work, 0)
 
 
-def _copy(path: Path, db: sqlite3.Connection) -> None:
+def _copy(path: Path, db: sqlite3.Connection, lock_seconds: float) -> None:
     address = sqlite.file_uri(path, "ro")
-    with closing(sqlite3.connect(address, timeout=LOCK_SECONDS, uri=True)) as original:
+    with closing(sqlite3.connect(address, timeout=lock_seconds, uri=True)) as original:
         # Take the lock first, because a backup would wait for it without end.
         original.execute("BEGIN")
         _version(original)

@@ -81,14 +81,11 @@ def _delete(path: Path) -> list[str]:
     return problems
 
 
-def erase_leftovers(survey: Survey, *, in_hook: bool) -> None:
+def erase_leftovers(survey: Survey) -> None:
     """Where that cannot be done, or not in a hook's time, the whole file goes."""
     path = database.combined_path()
     deadline = float("inf")
     lock_seconds = LOCK_SECONDS
-    if in_hook:
-        deadline = time.monotonic() + SECONDS_IN_HOOK
-        lock_seconds = SECONDS_IN_HOOK
     try:
         address = sqlite.file_uri(path, "rw")
         with closing(sqlite3.connect(address, timeout=lock_seconds, uri=True)) as db:

@@ -31,7 +31,7 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
         return project.owns(spelling.to_path(written))
 
     def work(db: Connection) -> tuple[T, Report]:
-        report = refresh(db, survey, owns, project.id, in_hook=project.in_hook)
+        report = refresh(db, survey, owns, project.id, project.limits.max_characters)
         for warning in report.warnings:
             project.warn(warning)
         if not project.read_only:
@@ -40,8 +40,8 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
 
     path = database.path_for(project)
     if project.read_only:
-        return database.use_copy(path, work)
-    return database.use(path, work, in_hook=project.in_hook)
+        return database.use_copy(path, work, project.limits.mirror_lock_seconds)
+    return database.use(path, work, project.limits.mirror_lock_seconds)
 
 
 def _branches(db: Connection, project: Project) -> branches.Branches:

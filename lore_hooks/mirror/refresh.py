@@ -22,11 +22,7 @@ from lore_hooks.memories.scanner import File, Place, Survey
 from lore_hooks.memories.store import ParsedMemory
 from lore_hooks.mirror import indexer
 from lore_hooks.state import cues
-from lore_hooks.util import activity, encoding, files, text
-
-# One memory cannot be indexed in batches, so a hook takes only its start. Other reads take it all.
-MAX_CHARACTERS_IN_HOOK = 100_000
-
+from lore_hooks.util import encoding, files, text
 
 SOURCE = "linked"
 
@@ -75,11 +71,13 @@ class Row(NamedTuple):
     memory: int | None = None
 
 
-def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, ParsedMemory | None]:
+def examine(
+    file: File, before: Row | None, max_characters: int | None
+) -> tuple[Row, ParsedMemory | None]:
     """The file's row, and its memory if it had to be parsed."""
     # The prefix and the key's length stand for the id, which can change while the file does not.
     stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
-    if before and before.shortened and not in_hook:
+    if before and before.shortened and max_characters is None:
         before = None
     if before and before.stamp == stamp and before.settled:
         return before, None
@@ -94,14 +92,16 @@ def examine(file: File, before: Row | None, *, in_hook: bool) -> tuple[Row, Pars
         return before._replace(settled=settled), None
     row = row._replace(digest=digest, settled=settled)
     try:
-        return _parse(file, row, encoding.decode(data), in_hook)
+        return _parse(file, row, encoding.decode(data), max_characters)
     except ValueError as error:
         return row._replace(problem=str(error)), None
 
 
-def _parse(file: File, row: Row, source: str, in_hook: bool) -> tuple[Row, ParsedMemory | None]:
-    if in_hook and len(source) > MAX_CHARACTERS_IN_HOOK:
-        source = _start(source)
+def _parse(
+    file: File, row: Row, source: str, max_characters: int | None
+) -> tuple[Row, ParsedMemory | None]:
+    if max_characters is not None and len(source) > max_characters:
+        source = _start(source, max_characters)
         row = row._replace(shortened=True)
     parse = file.store.parser or parser.parse
     note = parse(file.key, source)
@@ -113,9 +113,9 @@ def _parse(file: File, row: Row, source: str, in_hook: bool) -> tuple[Row, Parse
     return row._replace(folder=note.folder, duplicate_key=duplicate_key), note
 
 
-def _start(source: str) -> str:
+def _start(source: str, max_characters: int) -> str:
     """Whole words only, since half of a secret could not be masked."""
-    start = source[:MAX_CHARACTERS_IN_HOOK]
+    start = source[:max_characters]
     last_gap = max(start.rfind(" "), start.rfind("\n"), 0)
     return start[:last_gap]
 
@@ -157,7 +157,7 @@ class Update:
         db: sqlite3.Connection,
         survey: Survey,
         owns: Callable[[str], bool],
-        in_hook: bool,
+        max_characters: int | None,
         cues_of: indexer.CuesOf,
         root_of: Callable[[str, str | None], str] = lambda path, folder: "",
     ) -> None:
@@ -167,7 +167,7 @@ class Update:
         self._db = db
         self._survey = survey
         self._owns = owns
-        self._in_hook = in_hook
+        self._max_characters = max_characters
         self._cues_of = cues_of
         self._root_of = root_of
         self._listed_keys: set[tuple[str, str | None]] = set()
@@ -218,10 +218,10 @@ class Update:
         return not row.folder or self._owns(row.folder)
 
     def _take(self, file: File, before: Row | None) -> None:
-        row, note = examine(file, before, in_hook=self._in_hook)
+        row, note = examine(file, before, self._max_characters)
         if row.memory is None and not note and self._is_wanted(file, row):
             # Unchanged, but its duplicate is gone or its folder has turned out to be ours.
-            row, note = examine(file, None, in_hook=self._in_hook)
+            row, note = examine(file, None, self._max_characters)
         is_wanted = self._is_wanted(file, row)
         if is_wanted and file.store.source == SOURCE:
             is_wanted = not self._texts.has(note, row.memory)
@@ -263,12 +263,13 @@ def refresh(
     survey: Survey,
     owns: Callable[[str], bool],
     project_id: str,
-    *,
-    in_hook: bool,
+    max_characters: int | None,
 ) -> Report:
     def update() -> "Update":
         written = cues.read(project_id)
-        return Update(db, survey, owns, in_hook, lambda memory_id, *_: written.get(memory_id))
+        return Update(
+            db, survey, owns, max_characters, lambda memory_id, *_: written.get(memory_id)
+        )
 
     return unless_unchanged(db, survey.fingerprint + fingerprint_of_cues(project_id), owns, update)
 
@@ -289,8 +290,7 @@ def unless_unchanged(
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.execute("DELETE FROM last_survey WHERE true")  # Without WHERE, an empty table costs a write.
     update = make_update()
-    with activity.Indexing():
-        update.run()
+    update.run()
     if all(row.settled and not row.shortened for row in update.rows):
         folders = {row.folder: owns(row.folder) for row in update.rows if row.folder}
         values = [fingerprint, json.dumps(folders), json.dumps(update.report.warnings)]

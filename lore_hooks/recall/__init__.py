@@ -13,7 +13,6 @@ from lore_hooks.mirror.refresh import Report
 from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
 from lore_hooks.recall import hits, refreshing
-from lore_hooks.recall.hits import Hit
 from lore_hooks.recall.refreshing import look as look
 from lore_hooks.search import agent_thresholds, relevance
 from lore_hooks.search.change import Change
@@ -63,12 +62,12 @@ def search(
     source: str | None = None,
     *,
     words_only: bool = False,
-) -> "tuple[list[Hit], int]":
+) -> hits.SearchResult:
     """One page of hits, best first, and how many there are in all."""
     request = hits.Request(query, slice(offset, offset + limit), kind, source, words_only)
     found = refreshing.read(project, lambda view: hits.by_words(project, view, request))
     if not found:
-        return [], 0
+        return hits.SearchResult([], 0)
     return hits.finish(project, found, request)
 
 

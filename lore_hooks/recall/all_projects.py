@@ -19,7 +19,6 @@ from lore_hooks.mirror import combined, database
 from lore_hooks.mirror.view import View
 from lore_hooks.project import MAX_PATH_LENGTH, Project
 from lore_hooks.recall import hits
-from lore_hooks.recall.hits import Hit
 from lore_hooks.state import projects as state_projects
 from lore_hooks.state import settings
 from lore_hooks.util import dirs, spelling
@@ -105,7 +104,7 @@ class Machine:
             if layout.start != root:
                 layout = find_layout(root)
             try:
-                self._by_root[root] = Project(layout, outbound=False, in_hook=False, read_only=True)
+                self._by_root[root] = Project(layout, read_only=True)
             except (LoreError, OSError) as error:
                 self._asking.warn(f"left out {root}: {explain(error)}")
         return self._by_root[root]
@@ -207,12 +206,12 @@ def search(
     source: str | None = None,
     *,
     words_only: bool = False,
-) -> tuple[list[Hit], int]:
+) -> hits.SearchResult:
     """The best hits of one ranking, and how many there are in all."""
     request = hits.Request(query, slice(limit), kind, source, words_only, everywhere=True)
     found = _read(project, lambda view: hits.by_words(project, view, request))
     if not found:
-        return [], 0
+        return hits.SearchResult([], 0)
     return hits.finish(project, found, request)
 
 

@@ -36,6 +36,16 @@ class Hit(NamedTuple):
         return extras
 
 
+class SearchResult(NamedTuple):
+    """One page of hits, best first."""
+
+    hits: list[Hit]
+    # The number of hits on all pages.
+    total: int
+    # Whether the search had no time to embed all the memories, so the caller may embed the rest.
+    lacks_vectors: bool = False
+
+
 class Request(NamedTuple):
     query: str
     page: slice
@@ -67,11 +77,12 @@ def by_words(project: Project, view: "View", request: Request) -> Found:
     return Found(words, allowed, False, view.load(words.rowids[request.page]))
 
 
-def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit], int]:
+def finish(project: Project, found: Found, request: Request) -> SearchResult:
     ranked: Results | Fused = found.words
+    lacks_vectors = False
     folder = vectors.model_folder(project)
     if folder and found.needs_meaning:
-        ranked = _with_meaning(project, folder, found, request)
+        ranked, lacks_vectors = _with_meaning(project, folder, found, request)
     for word, guesses in found.words.guesses.items():
         # Completing an unfinished word is no surprise, but correcting one is.
         if not guesses[0].startswith(word):
@@ -88,22 +99,24 @@ def finish(project: Project, found: Found, request: Request) -> tuple[list[Hit],
             is_by_meaning=rowid not in with_words,
         )
         hits.append(hit)
-    return hits, len(ranked.rowids)
+    return SearchResult(hits, len(ranked.rowids), lacks_vectors)
 
 
 def _with_meaning(
     project: Project, folder: Path, found: Found, request: Request
-) -> "Results | Fused":
-    compare = similarity.cosines
-    if request.everywhere:
-        compare = similarity.cosines_across_projects
+) -> tuple[Results | Fused, bool]:
+    memories = list(found.loaded.values())
+    lacks_vectors = False
     try:
-        by_digest = compare(project, folder, list(found.loaded.values()), request.query)
+        if request.everywhere:
+            by_digest = similarity.cosines_across_projects(project, folder, memories, request.query)
+        else:
+            by_digest, lacks_vectors = similarity.cosines(project, folder, memories, request.query)
     except LoreError as error:
         project.warn(f"only words were searched: {error}")
-        return found.words
+        return found.words, False
     cosines = {}
     for rowid, memory in found.loaded.items():
         if memory.digest in by_digest:
             cosines[rowid] = by_digest[memory.digest]
-    return matching.fuse(found.words, cosines, found.allowed)
+    return matching.fuse(found.words, cosines, found.allowed), lacks_vectors

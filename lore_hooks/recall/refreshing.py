@@ -19,7 +19,6 @@ from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
 from lore_hooks.semantic import vectors
 from lore_hooks.state import cues, projects
-from lore_hooks.util import activity
 
 T = TypeVar("T")
 
@@ -58,16 +57,12 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
 
 def _record_history(project: Project, found: Survey) -> None:
     if project.settings.history_days and not database.is_up_to_date(project, found):
-        with activity.Indexing():
-            recorder.record(project, found)
+        recorder.record(project, found)
 
 
 def _erase_from_combined_mirror(project: Project, found: Survey, report: Report) -> None:
-    # A hook that has seen no memory at all must not load SQLite.
-    if project.in_hook and not found.files and not report.deleted:
-        return
     if os.path.exists(mirror_database.combined_path()):
-        erasing.erase_leftovers(found, in_hook=project.in_hook)
+        erasing.erase_leftovers(found)
 
 
 def _follow_with_cues(project: Project, report: Report) -> None:

@@ -68,8 +68,11 @@ class Embeddings:
 
 def cosines(
     project: Project, folder: Path, memories: Sequence[Memory], query: str
-) -> dict[str, float]:
-    """It first embeds one batch of memories, and warns of those that are left."""
+) -> tuple[dict[str, float], bool]:
+    """Return the query's cosine with each memory by digest, and whether more can be embedded.
+
+    It first embeds one batch of memories, and warns of those that are left.
+    """
     embedded = Embeddings(project, folder, memories)
     embedded.drop_old()
     next(embedded.catch_up(), None)
@@ -79,8 +82,7 @@ def cosines(
         if not embedded.is_kept:
             reason = f"{vectors.path_for(project)} cannot be written"
         project.warn(f"{left} of {embedded.total} could be searched only by words: {reason}")
-        project.lacks_vectors = embedded.is_kept
-    return embedded.cosines(query)
+    return embedded.cosines(query), bool(embedded.waiting) and embedded.is_kept
 
 
 def cosines_across_projects(

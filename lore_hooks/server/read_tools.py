@@ -70,8 +70,9 @@ def lore_search_memories(
     if not query.strip():
         raise LoreError("the query is empty. Give some words, or use memory_list to see all.")
     project = project_for(project_path, roots)
-    hits, total = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
-    catch_up(project)
+    hits, total, lacks_vectors = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
+    if lacks_vectors:
+        catch_up(project)
     rows = [paging.Row(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 
@@ -128,7 +129,7 @@ TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory
 
 def catch_up(project: Project) -> None:
     folder = vectors.model_folder(project)
-    if folder and project.lacks_vectors and _BUSY.acquire(blocking=False):
+    if folder and _BUSY.acquire(blocking=False):
         arguments = [project.layout.start, folder]
         threading.Thread(target=_embed_all, args=arguments, daemon=True).start()
 

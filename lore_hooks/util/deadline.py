@@ -13,13 +13,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
-from lore_hooks.util import activity
-
 # With Python's start-up, this makes two seconds.
 MAX_SECONDS = 1.8
 VARIABLE = "LORE_HOOK_SECONDS"
-LATE = b"lore: out of time; the next run carries on from here\n"
-INDEXING = b"lore: still indexing the memories; the next run carries on, and `lore list` finishes\n"
+LATE = b"lore: out of time; the next run carries on, and `lore list` finishes a first index\n"
 
 _ONE_DAY = 86_400
 _ends_at = ContextVar("ends_at", default=float("inf"))
@@ -72,7 +69,7 @@ class Watchdog:
 
 def _end_process() -> None:
     try:
-        os.write(2, INDEXING if activity.is_indexing else LATE)
+        os.write(2, LATE)
     finally:
         os._exit(0)
 

@@ -11,7 +11,7 @@ from helpers import lore, mirrors, names, run, snapshot, write, write_memory
 from lore_hooks import agents, recall
 from lore_hooks.memories import parser, scanner
 from lore_hooks.mirror import database, indexer, refresh
-from lore_hooks.project import open_project
+from lore_hooks.project import DEFAULT_LIMITS, open_project
 from lore_hooks.search import relevance
 from lore_hooks.search.change import Change
 
@@ -191,7 +191,8 @@ def test_readers_wait_for_one_that_is_at_work(store, monkeypatch):
 
 
 def test_four_readers_of_a_cold_mirror_index_it_once(store, monkeypatch, indexed):
-    monkeypatch.setattr(database, "LOCK_SECONDS", 600)
+    patient = DEFAULT_LIMITS._replace(mirror_lock_seconds=600)
+    monkeypatch.setattr("lore_hooks.project.DEFAULT_LIMITS", patient)
     for number in range(40):
         write_memory(store, f"n{number}")
     readers = [threading.Thread(target=contents) for _ in range(4)]

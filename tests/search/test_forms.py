@@ -21,6 +21,6 @@ from lore_hooks.project import open_project
 )
 def test_the_form_that_is_found_is_highlighted(store, typed, written):
     write_memory(store, "one", f"About {written} here.")
-    (hit,), _ = recall.search(open_project(), typed, 10)
+    (hit,) = recall.search(open_project(), typed, 10).hits
     snippet = hit.snippet
     assert [snippet.text[start:end] for start, end in snippet.highlights] == [written]

@@ -150,7 +150,7 @@ def test_a_first_index_too_large_for_one_run_completes_over_later_ones(store):
     said = []
     while len(said) < 200 and "lore: 3000 memories for widget\n" not in said:
         said.append(run(os.fspath(BIN / "python"), "-c", program).stderr)
-    assert set(said[:-1]) == {deadline.INDEXING.decode()}
+    assert set(said[:-1]) == {deadline.LATE.decode()}
     assert said[-1] == "lore: 3000 memories for widget\n"
 
 
