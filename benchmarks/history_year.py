@@ -48,7 +48,7 @@ def record(repo: Path, moment: float) -> None:
     with clock_at(moment):
         project = open_project(repo)
         project.record_identity(has_memories=True)
-        recorder.record(project, recall.look(project))
+        recorder.record(project, recall.survey_stores(project))
     if project.warnings:
         raise SystemExit("\n".join(project.warnings))
 

@@ -21,7 +21,7 @@ from lore_hooks.cli.output import style
 from lore_hooks.installers import settings_edits
 from lore_hooks.project import Project
 from lore_hooks.recall import all_projects
-from lore_hooks.recall.all_projects import Summary
+from lore_hooks.recall.all_projects import ProjectSummary
 from lore_hooks.state import last_sync, settings
 from lore_hooks.state.settings import Link
 from lore_hooks.sync import destination, exchange, git
@@ -54,7 +54,7 @@ def projects_command(form: str) -> None:
         output.no_results(form, "No project has memories.")
 
 
-def _project_lines(found: Sequence[Summary]) -> Iterator[str]:
+def _project_lines(found: Sequence[ProjectSummary]) -> Iterator[str]:
     """The path comes last, so that it is never cut."""
     count_width = max(len(str(one.memories)) for one in found)
     sources_width = max(len(",".join(one.sources)) for one in found)

@@ -172,7 +172,7 @@ def find_history_problems(project: Project) -> list[Finding]:
     if not database.exists(project):
         return findings
     try:
-        found = losses.find_losses(project, recall.look(project))
+        found = losses.find_losses(project, recall.survey_stores(project))
     except database.InterruptedWriteError:
         return findings
     except database.DamagedError as error:

@@ -23,7 +23,7 @@ LOCK_SECONDS = 0.5
 SECONDS_IN_HOOK = 0.2
 
 
-def erase(
+def delete_mirrors_holding(
     project: Project,
     file_names: Collection[str],
     digests: Collection[str],

@@ -13,7 +13,7 @@ from lore_hooks.mirror.refresh import Report
 from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
 from lore_hooks.recall import hits, refreshing
-from lore_hooks.recall.refreshing import look as look
+from lore_hooks.recall.refreshing import survey_stores as survey_stores
 from lore_hooks.search import agent_thresholds, relevance
 from lore_hooks.search.change import Change
 from lore_hooks.search.relevance import Ranked
@@ -73,7 +73,7 @@ def search(
 
 def drop_old_vectors(project: Project) -> None:
     """For the end of a long spell of embedding, during which a memory may have gone."""
-    refreshing.keep_vectors_of(project, look(project))
+    refreshing.prune_vectors(project, survey_stores(project))
 
 
 def relevant(

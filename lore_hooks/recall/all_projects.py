@@ -49,7 +49,7 @@ def store_locations(project: Project, *, read_notes: bool) -> Iterator[tuple[str
                 yield agent.source, location
 
 
-def on_record(project: Project) -> list[str]:
+def known_project_roots(project: Project) -> list[str]:
     """Folders whose stores no agent may name: in the working tree, or moved by a setting."""
     folders = [known.root for known in state_projects.known_projects()] + shared.folders_worked_in(
         project
@@ -62,7 +62,7 @@ def _alone(folder: str) -> Layout:
     return Layout(folder, folder, folder, "a folder that is gone or not known")
 
 
-class Machine:
+class AllProjects:
     """The projects by root, and the project that each folder counts towards."""
 
     def __init__(self, asking: Project) -> None:
@@ -71,7 +71,9 @@ class Machine:
         self._by_root: dict[str, Project | None] = {}
         self._by_folder: dict[str, Project | None] = {}
         self._locations = list(store_locations(asking, read_notes=True))
-        folders = [one.folder for _, one in self._locations if one.folder] + on_record(asking)
+        folders = [one.folder for _, one in self._locations if one.folder] + known_project_roots(
+            asking
+        )
         # Those that exist go first, because a folder that is gone may have been their worktree.
         for folder in sorted(set(folders), key=lambda one: (not os.path.isdir(one), one)):
             self.project_at(folder)
@@ -141,7 +143,7 @@ class Machine:
         return survey(stores, [], self._asking.warn, "")
 
 
-class Summary(NamedTuple):
+class ProjectSummary(NamedTuple):
     # The store's own path, if its folder cannot be worked out.
     root: str
     memories: int
@@ -165,14 +167,14 @@ def roots(project: Project) -> list[str]:
 
     It reads no memory, so it misses a project that only Codex's summaries name.
     """
-    folders = set(on_record(project))
+    folders = set(known_project_roots(project))
     for _, location in store_locations(project, read_notes=False):
         if location.folder and os.path.isdir(location.folder):
             folders.add(location.folder)
     return sorted({find_layout(spelling.canonical(folder)).root for folder in folders})
 
 
-def projects(project: Project) -> list[Summary]:
+def projects(project: Project) -> list[ProjectSummary]:
     """Those that have memories, the latest changed first."""
     by_root: dict[str, list[Memory]] = {}
     for memory in memories(project, bodies=False):
@@ -181,7 +183,7 @@ def projects(project: Project) -> list[Summary]:
     for root, own in by_root.items():
         modified = max(memory.modified for memory in own)
         sources = list(dict.fromkeys(memory.source_tool for memory in own))
-        found.append(Summary(root, len(own), modified, sources, os.path.isdir(root)))
+        found.append(ProjectSummary(root, len(own), modified, sources, os.path.isdir(root)))
     return sorted(found, key=lambda one: -one.modified)
 
 
@@ -216,7 +218,7 @@ def search(
 
 
 def _read(asking: Project, reader: Callable[["View"], T]) -> T | None:
-    known = Machine(asking)
+    known = AllProjects(asking)
     by_path: dict[str, Project] = {}
     files = []
     fingerprints = []

@@ -23,7 +23,7 @@ from lore_hooks.state import cues, projects
 T = TypeVar("T")
 
 
-def look(project: Project) -> Survey:
+def survey_stores(project: Project) -> Survey:
     """The files of all the stores, unread."""
     stores = agents.find_stores(project)
     return survey(stores, project.settings.sources_off, project.warn, shared.PREFIX)
@@ -36,7 +36,7 @@ def read(project: Project, reader: Callable[["View"], T]) -> T | None:
 
 
 def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T | None, Report]:
-    found = look(project)
+    found = survey_stores(project)
     if not project.read_only:
         _record_visit(project, found)
         # Before the mirror, on which a hook may run out of time.
@@ -51,7 +51,7 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
         _follow_with_cues(project, report)
         # To a rebuilt mirror every file is added, and what has gone is not known.
         if report.added or report.changed or report.deleted or report.not_looked_at:
-            keep_vectors_of(project, found)
+            prune_vectors(project, found)
     return result, report
 
 
@@ -71,7 +71,7 @@ def _follow_with_cues(project: Project, report: Report) -> None:
         cues.track_deletions(project.id, [place.id for place in report.deleted], present)
 
 
-def keep_vectors_of(project: Project, found: Survey) -> None:
+def prune_vectors(project: Project, found: Survey) -> None:
     path = vectors.path_for(project)
     if not os.path.exists(path):
         return

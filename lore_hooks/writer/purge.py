@@ -175,7 +175,7 @@ def _erase_caches(project: Project, names: Sequence[_Name], indexes: Sequence[st
     digests.update(one.memory.digest for one in names if one.memory.digest)
     folder = shared.store(project).folder
     index_paths = [str(folder / one) for one in indexes]
-    unwanted, problems = erasing.erase(project, file_names, digests, index_paths)
+    unwanted, problems = erasing.delete_mirrors_holding(project, file_names, digests, index_paths)
     for path in vectors.all_vector_files():
         with _collect_errors(problems):
             vectors.erase(path, unwanted)

@@ -175,7 +175,7 @@ def test_a_refresh_that_was_overtaken_undoes_nothing(notes):
     notes.write("edited")
     recall.refresh(open_project())
     slow = open_project()
-    outdated = recall.look(slow)
+    outdated = recall.survey_stores(slow)
     notes.write("edited", "new")
     notes.delete("removed")
     recall.refresh(open_project())

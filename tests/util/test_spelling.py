@@ -17,7 +17,7 @@ from lore_hooks.git.layout import find_layout
 from lore_hooks.installers import settings_edits, uninstall
 from lore_hooks.project import open_project
 from lore_hooks.recall import all_projects
-from lore_hooks.recall.all_projects import Machine
+from lore_hooks.recall.all_projects import AllProjects
 from lore_hooks.state import projects, settings
 from lore_hooks.util import dirs, spelling
 from lore_hooks.writer import adopt, compose
@@ -127,7 +127,7 @@ def test_a_worktree_may_be_recorded_in_another_spelling(cafe, tmp_path, request)
 def test_a_project_in_two_spellings_is_counted_once(cafe, macos):
     project = open_project(cafe)
     projects.add_to_list(projects.KnownProject(project.id, str(cafe.parent / OTHERS[2])))
-    assert [one.root for one in Machine(project).projects] == [cafe]
+    assert [one.root for one in AllProjects(project).projects] == [cafe]
     assert all_projects.roots(project) == [str(cafe)]
     assert len(uninstall._repositories(uninstall.Removal(), project.layout)) == 1
 
