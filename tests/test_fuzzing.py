@@ -244,7 +244,7 @@ FILES = {
     "links": (
         lore_settings.user_file,
         {"links": {"a": {"folder": "~/a"}}},
-        lambda _: [link.path for link in lore_settings.read_links(None)],
+        lambda _: [link.path for link in lore_settings.load(None).links()],
         ["~/a"],
     ),
     "settings": (

@@ -34,7 +34,7 @@ def stores(project: Project) -> list[Store]:
     if not project.follows_links:
         return []
     found = []
-    for link in settings.read_links(project.layout.common_dir):
+    for link in project.settings.links():
         try:
             found += stores_of(project, link)
         except (OSError, LoreError) as error:

@@ -111,9 +111,9 @@ def link_command(
 
 
 def _print_links(project: Project, everywhere: bool) -> None:
-    found = settings.read_links(project.layout.common_dir)
+    found = project.settings.links()
     if everywhere:
-        found = settings.read_links(None)
+        found = project.settings.global_links()
     output.say(*[_describe_link(project, one) for one in found] or ["Nothing is linked."])
     linked.stores(project)  # It warns of those that have gone.
 

@@ -19,7 +19,6 @@ from lore_hooks.memories.memory import LINKED
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.recall import all_projects
-from lore_hooks.state import settings
 from lore_hooks.util import dirs, spelling, system, text
 from lore_hooks.util.errors import LoreError
 
@@ -85,7 +84,7 @@ def _unlinked(project: Project, candidates: Iterable[_Suggestion]) -> list[_Sugg
     if LINKED in project.settings.sources_off:
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
-    for link in settings.read_links(project.layout.common_dir):
+    for link in project.settings.links():
         known += linked.candidate_paths(project, link)
     taken = {spelling.canonical(path) for path in known}
     found = []

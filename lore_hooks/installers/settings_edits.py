@@ -67,7 +67,7 @@ def write_setting(path: Path, key: str, value: object) -> None:
 
 def find_links(project: Project, named: str) -> list[Link]:
     """The links that have this label, or else those that lead to this path."""
-    every = settings.read_links(project.layout.common_dir)
+    every = project.settings.links()
     labelled = [link for link in every if link.label == named]
     if labelled:
         return labelled
@@ -100,13 +100,14 @@ def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool)
     if not as_folder and _is_project(path):
         kind = settings.PROJECT
     _check_link_target(project, path, kind, everywhere)
-    label = _free_label(path, settings.read_links(project.layout.common_dir))
+    label = _free_label(path, project.settings.links())
     link = Link(
         label, kind, _path_to_store(project, path, kind, everywhere), file, f"links.{label}"
     )
     for store in linked.stores_of(project, link):
         scanner.scan(store, lambda warning: None)  # It refuses a folder of too many files.
     write_setting(file, f"{link.key}.{kind}", spelling.to_text(link.path))
+    project.settings = settings.load(project.layout.common_dir)
     return link
 
 
@@ -121,6 +122,7 @@ def remove_links(project: Project, named: str, *, everywhere: bool) -> list[Link
         raise LoreError(f"{named} is linked only to this project. Leave out --global.")
     for link in chosen:
         write_setting(file, link.key, None)
+    project.settings = settings.load(project.layout.common_dir)
     return chosen
 
 

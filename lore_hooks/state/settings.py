@@ -1,6 +1,6 @@
-"""Lore's settings: the user's file, then the repository's. Neither is ever a tracked file.
+"""Read lore's settings and links from the user's file and the repository's.
 
-The links that the user has made: the table `links` in the two settings files.
+The repository's file is in its git directory, so that no tracked file is ever a setting.
 """
 
 import os
@@ -17,9 +17,29 @@ from lore_hooks.util.errors import LoreError
 MIN_RESULT_BYTES = 2000
 MAX_DAYS = 100_000
 
-
+# The kinds of link.
 FOLDER = "folder"
 PROJECT = "project"
+
+
+class Link(NamedTuple):
+    """A folder or another project whose memories the user has added with `lore link`."""
+
+    # The label is part of the ids of the link's memories, so it never changes.
+    label: str
+    kind: str
+    # A folder in the repository is relative to its root, so that the link moves with it.
+    path: str
+    # The settings file that holds the link, and the link's key in that file.
+    file: Path
+    key: str
+
+
+class _LinkTable(NamedTuple):
+    """The value of `links` in one settings file, not yet validated."""
+
+    file: Path
+    value: object
 
 
 @dataclass(frozen=True)
@@ -37,10 +57,29 @@ class Settings:
     sources_off: Sequence[str] = ()
     sync_url: str = ""
     trusted: bool = False
+    user_links: _LinkTable | None = None
+    repository_links: _LinkTable | None = None
 
     def get(self, key: str) -> object:
         """Return a value by its key, for the commands that take or print one."""
         return getattr(self, _field(key))
+
+    def links(self) -> list[Link]:
+        """Return the repository's links, and then the global ones.
+
+        A faulty link raises LoreError here and not in `load`, so that it stops only the commands
+        that use links.
+        """
+        found = _parse_links(self.repository_links)
+        taken = {link.label for link in found}
+        return found + [
+            link._replace(label=f"{link.label}-global") if link.label in taken else link
+            for link in self.global_links()
+        ]
+
+    def global_links(self) -> list[Link]:
+        """Return the links in the user's file, under the labels that they have there."""
+        return _parse_links(self.user_links)
 
 
 class Rule(NamedTuple):
@@ -48,10 +87,6 @@ class Rule(NamedTuple):
 
     expected: str
     accepts: Callable[[Any], bool]
-
-
-def _field(key: str) -> str:
-    return key.replace(".", "_")
 
 
 def _choice(*options: str) -> Rule:
@@ -93,6 +128,17 @@ SETTINGS = {
 }
 
 
+def load(common_dir: str | None) -> Settings:
+    """Return the user's settings, overridden by the repository's. Each file is parsed once."""
+    values, user_links = _load_file(user_file())
+    repository_links = None
+    if common_dir:
+        overrides, repository_links = _load_file(repository_file(common_dir))
+        values |= overrides
+    fields = {_field(key): value for key, value in values.items()}
+    return Settings(**fields, user_links=user_links, repository_links=repository_links)
+
+
 def user_file() -> Path:
     return dirs.config() / "config.toml"
 
@@ -101,7 +147,13 @@ def repository_file(common_dir: str) -> Path:
     return Path(common_dir, "lore", "config.toml")
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_values(path: Path) -> dict[str, Any]:
+    """Return the known settings in one file, by key. Raise LoreError if one is invalid."""
+    return _values(path, _read_toml(path))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    """Return a settings file's contents, or an empty table if there is no such file."""
     try:
         data = files.read_if_present(path)
     except PermissionError:
@@ -116,22 +168,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise LoreError(f"{path} is not valid TOML ({error}). Mend or delete it.") from None
 
 
-def read_values(path: Path) -> dict[str, Any]:
-    """The known settings that one file holds."""
-    held = read_toml(path)
+def _values(path: Path, document: dict[str, Any]) -> dict[str, Any]:
     values = {}
-    for key, setting in SETTINGS.items():
-        value = _look_up(held, key)
+    for key, rule in SETTINGS.items():
+        value = _look_up(document, key)
         if value is None:
             continue
-        if not setting.accepts(value):
-            raise LoreError(f"{path}: {key} must be {setting.expected}, not {value!r}.")
+        if not rule.accepts(value):
+            raise LoreError(f"{path}: {key} must be {rule.expected}, not {value!r}.")
         values[key] = value
     return values
 
 
 def _look_up(document: dict[str, Any], dotted_key: str) -> Any:
-    """The value of a key such as `commit.show`, or None."""
+    """Return the value of a key such as `commit.show`, or None if it is not set."""
     value: Any = document
     for part in dotted_key.split("."):
         if not isinstance(value, dict):
@@ -140,40 +190,15 @@ def _look_up(document: dict[str, Any], dotted_key: str) -> Any:
     return value
 
 
-def load(common_dir: str | None) -> Settings:
-    """Return the user's settings, overridden by the repository's."""
-    values = read_values(user_file())
-    if common_dir:
-        values |= read_values(repository_file(common_dir))
-    return Settings(**{_field(key): value for key, value in values.items()})
+def _load_file(path: Path) -> tuple[dict[str, Any], _LinkTable]:
+    document = _read_toml(path)
+    return _values(path, document), _LinkTable(path, document.get("links", {}))
 
 
-class Link(NamedTuple):
-    # It is in the ids of the link's memories, so it never changes.
-    label: str
-    kind: str
-    # A folder in the repository is given from its root, so that the link moves with it.
-    path: str
-    file: Path
-    # Its key in that file.
-    key: str
-
-
-def read_links(common_dir: str | None) -> list[Link]:
-    """The repository's links, and then the global ones."""
-    found = []
-    if common_dir:
-        found = _parse_links(repository_file(common_dir))
-    taken = {link.label for link in found}
-    for link in _parse_links(user_file()):
-        if link.label in taken:
-            link = link._replace(label=f"{link.label}-global")
-        found.append(link)
-    return found
-
-
-def _parse_links(file: Path) -> list[Link]:
-    table = read_toml(file).get("links", {})
+def _parse_links(links: _LinkTable | None) -> list[Link]:
+    if links is None:
+        return []
+    file, table = links
     if not isinstance(table, dict):
         raise LoreError(f"{file}: links must be a table. Mend it, or delete that line.")
     found = []
@@ -192,3 +217,7 @@ def _is_path(entry: object, kind: str) -> bool:
     if not isinstance(entry, dict) or not isinstance(entry.get(kind), str):
         return False
     return entry[kind] != "" and "\0" not in entry[kind]
+
+
+def _field(key: str) -> str:
+    return key.replace(".", "_")

@@ -101,3 +101,25 @@ def test_a_path_with_a_nul_is_not_used():
     write(settings.user_file(), 'claude.config_dir = "/a\\u0000"')
     with pytest.raises(LoreError, match="must be an absolute path"):
         settings.load(None)
+
+
+def test_links_are_read_with_the_settings(tmp_path):
+    own = settings.repository_file(str(tmp_path))
+    write(settings.user_file(), 'links.team.folder = "/global"')
+    write(own, 'links.team.folder = "own"')
+    loaded = settings.load(str(tmp_path))
+    own.unlink()
+    settings.user_file().unlink()
+    assert [(link.label, link.path) for link in loaded.links()] == [
+        ("team", "own"),
+        ("team-global", "/global"),
+    ]
+    assert [link.label for link in loaded.global_links()] == ["team"]
+
+
+def test_a_faulty_link_is_reported_only_when_links_are_used():
+    write(settings.user_file(), "links = 1\ntrusted = true")
+    loaded = settings.load(None)
+    assert loaded.trusted
+    with pytest.raises(LoreError, match="links must be a table"):
+        loaded.links()
