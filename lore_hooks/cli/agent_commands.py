@@ -1,11 +1,8 @@
-"""lore context.
+"""The commands that agents run: `lore context` and `lore mcp`.
 
-`lore context --format hook`, which always exits 0.
-
-An agent's settings may have been written by another version of lore, and status 2 can block the
-agent. So `main` gives such a line to a lenient click command, for which no usage is wrong.
-
-lore mcp.
+`lore context --format hook` always exits 0. An agent's settings may have been written by another
+version of lore, and status 2 can block the agent. So `main` gives such a command line to a lenient
+click command, which accepts any arguments.
 """
 
 import json
@@ -70,7 +67,7 @@ def context_command(path: str | None, agent: str | None, form: str, allow_write:
 @_lenient_option("-f", "--format", "forms", multiple=True)
 @_lenient_option("-p", "--project", "path")
 @_lenient_option("--for", "agent")
-# Flags are left among these, because click refuses a declared flag that is given a value.
+# Flags end up in `others`, because click refuses a declared flag that is given a value.
 @click.argument("others", nargs=-1, type=click.UNPROCESSED)
 def lenient_hook_command(
     forms: tuple[str, ...], path: str | None, agent: str | None, others: tuple[str, ...]
@@ -89,6 +86,23 @@ def is_hook_invocation(arguments: list[str]) -> bool:
     return command == "context" and "hook" in given["forms"]
 
 
+@click.group()
+def mcp_command() -> None:
+    """The MCP server."""
+
+
+@mcp_command.command()
+@click.option("--allow-write", is_flag=True, help="Add the tool memory_write.")
+def serve(allow_write: bool) -> None:
+    """Serve the memories over standard input and output.
+
+    Agents start this themselves: see `lore connect`.
+    """
+    from lore_hooks.server.app import build  # The mcp library is slow to import.
+
+    build(allow_write=allow_write).run()
+
+
 def _run_session_hook(agent: str, path: str | None, *, writable: bool) -> None:
     """Answer the SessionStart event on standard input, within the time limit."""
     with _reporting_errors(), deadline.Watchdog(MAX_SECONDS), deadline.hard_limit(MAX_SECONDS):
@@ -100,6 +114,7 @@ def _run_session_hook(agent: str, path: str | None, *, writable: bool) -> None:
 
 @contextmanager
 def _reporting_errors() -> Iterator[None]:
+    """Print an exception instead of raising it, and exit 0 on Ctrl-C."""
     try:
         yield
     except Exception as error:
@@ -109,17 +124,16 @@ def _reporting_errors() -> Iterator[None]:
 
 
 def _read_event() -> dict[str, Any]:
-    """The hook's input. It is empty unless that is a JSON object."""
+    """Return the JSON object on standard input, or an empty dict if there is none."""
     try:
         event = json.loads(_read_input())
     except (OSError, ValueError, RecursionError):
         return {}
-    if isinstance(event, dict):
-        return event
-    return {}
+    return event if isinstance(event, dict) else {}
 
 
 def _read_input() -> bytes:
+    """Return standard input, giving up when it stalls or reaches the size limit."""
     if not sys.stdin or sys.stdin.isatty():
         return b""
     data = b""
@@ -134,9 +148,8 @@ def _read_input() -> bytes:
 
 
 def _print_hook_answer(agent: str, event: dict[str, Any], path: str | None, writable: bool) -> None:
-    dialect = COMMON_DIALECT
-    if agent in agents.BY_NAME:
-        dialect = agents.BY_NAME[agent].dialect
+    """Print the start-up index as the JSON that this agent expects from a hook."""
+    dialect = agents.BY_NAME[agent].dialect if agent in agents.BY_NAME else COMMON_DIALECT
     folder = path or sessions.start_folder(agent) or event.get(dialect.folder_key)
     if not isinstance(folder, str):
         folder = ""
@@ -147,20 +160,3 @@ def _print_hook_answer(agent: str, event: dict[str, Any], path: str | None, writ
             output.json(dialect.answer(dialect.start_event, index), indent=None)
     finally:
         output.warn(project.warnings)
-
-
-@click.group()
-def mcp_command() -> None:
-    """The MCP server."""
-
-
-@mcp_command.command()
-@click.option("--allow-write", is_flag=True, help="Add the tool memory_write.")
-def serve(allow_write: bool) -> None:
-    """Serve the memories over standard input and output.
-
-    Agents start this themselves: see `lore connect`.
-    """
-    from lore_hooks.server.app import build
-
-    build(allow_write=allow_write).run()

@@ -1,13 +1,4 @@
-"""lore hooks.
-
-lore connect.
-
-lore semantic.
-
-lore config.
-
-lore completion.
-"""
+"""The commands that configure lore: `hooks`, `connect`, `semantic`, `config` and `completion`."""
 
 import os
 from pathlib import Path
@@ -18,7 +9,6 @@ from click.shell_completion import get_completion_class
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import Snippet
 from lore_hooks.cli import options, output, progress
-from lore_hooks.cli.progress import embed_all
 from lore_hooks.installers import connect as connection
 from lore_hooks.installers import git_hooks, hook_status, other_tools, pre_commit, settings_edits
 from lore_hooks.project import Project, locate
@@ -39,7 +29,6 @@ Without one, it shows which are installed and connected.
 lore connect codex --dry-run
 lore connect gemini --allow-write
 """
-
 
 _key_argument = click.argument("key", type=click.Choice(list(settings.SETTINGS)), metavar="KEY")
 _global_option = click.option("--global", "everywhere", is_flag=True, help="For all repositories.")
@@ -74,7 +63,7 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
         raise click.UsageError("--repo and --rev go with --via pre-commit")
     else:
         output.verbatim(*git_hooks.install(locate(path)))
-    # The first hook has a time limit, which a large store would use up.
+    # Index now, because a large store would use up the time limit of the first hook.
     try:
         with progress.spinner("Indexing the memories"):
             recall.refresh(options.load_project(path))
@@ -93,8 +82,7 @@ def uninstall(via: str | None, path: str | None) -> None:
         if via in (None, route):
             lines = installer.uninstall(layout)
             output.say(*lines)
-            if lines:
-                found_any = True
+            found_any |= bool(lines)
     if not found_any:
         output.say("lore's hooks are not installed here.")
 
@@ -136,10 +124,7 @@ def connect_command(
     setup = make_setup(configured)
     if isinstance(setup, Snippet):
         commands = connection.commands_for(agent, allow_write=allow_write, reminders=False)
-        if remove:
-            output.notice(f"Delete this from {setup.file}:")
-        else:
-            output.notice(f"Add this to {setup.file}:")
+        output.notice(f"Delete this from {setup.file}:" if remove else f"Add this to {setup.file}:")
         output.verbatim(connection.snippet_text(setup, commands))
         return
     wanted = None
@@ -148,9 +133,7 @@ def connect_command(
     plans = connection.plan(setup, wanted)
     if not dry_run:
         connection.apply(plans)
-    set_up, removed = "Set up", "Removed"
-    if dry_run:
-        set_up, removed = "Would set up", "Would remove"
+    set_up, removed = ("Would set up", "Would remove") if dry_run else ("Set up", "Removed")
     for plan in plans:
         if plan.added:
             output.say(f"{set_up} {_join_with_and(plan.added)} in {plan.path}")
@@ -167,12 +150,11 @@ def connect_command(
 
 def _join_with_and(things: list[str]) -> str:
     *others, last = things
-    if not others:
-        return last
-    return f"{', '.join(others)} and {last}"
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _print_next_steps(title: str, steps: list[str], changed: bool, allow_write: bool) -> None:
+    """Say what the connected agent may do, and which steps the user still has to take."""
     if changed:
         steps.insert(0, f"Start {title} anew.")
     else:
@@ -213,15 +195,14 @@ def enable(model: Path | None, path: str | None) -> None:
     Model(Path(folder)).check()
     _unset_repository_model(project)
     settings_edits.write_setting(settings.user_file(), vectors.SETTING, folder)
-    count = text.count(embed_all(project, Path(folder)), "memory", "memories")
+    count = text.count(progress.embed_all(project, Path(folder)), "memory", "memories")
     output.say(f"Search by meaning is on, with {count} of {project.layout.root} embedded.")
 
 
 def _model_in_use(project: Project) -> Path | None:
+    """Return the configured model's folder, or None if there is no usable one."""
     folder = vectors.model_folder(project)
-    if folder and _is_usable_model(folder):
-        return folder
-    return None
+    return folder if folder and _is_usable_model(folder) else None
 
 
 def _is_usable_model(folder: Path) -> bool:
@@ -233,6 +214,7 @@ def _is_usable_model(folder: Path) -> bool:
 
 
 def _find_or_download_model() -> Path:
+    """Return the folder of a downloaded model, downloading one first if necessary."""
     for model in semantic_model.MODELS:
         if _is_usable_model(model.folder):
             return model.folder
@@ -254,7 +236,7 @@ def _download_model(model: semantic_model.PublishedModel) -> Path:
 
 
 def _unset_repository_model(project: Project) -> None:
-    """The repository's own setting would override the user's."""
+    """Remove the repository's model setting, which would override the user's."""
     if project.layout.common_dir:
         file = settings.repository_file(project.layout.common_dir)
         if vectors.SETTING in settings.read_values(file):
@@ -275,9 +257,9 @@ def disable(path: str | None) -> None:
         output.say(f"The model stays in {vectors.downloads_folder()}, which you can delete.")
 
 
-@semantic_command.command()
+@semantic_command.command("status")
 @options.project
-def status(path: str | None) -> None:
+def semantic_status(path: str | None) -> None:
     """Say whether it is on, with which model, and how many memories are embedded."""
     project = options.load_project(path)
     folder = vectors.model_folder(project)
@@ -305,6 +287,7 @@ def config_command() -> None:
 
 
 def _settings_file(path: str | None, everywhere: bool) -> Path:
+    """Return the settings file to change: the user's with --global, else the repository's."""
     if everywhere:
         return settings.user_file()
     layout = locate(path)
@@ -314,9 +297,7 @@ def _settings_file(path: str | None, everywhere: bool) -> Path:
 
 
 def _load_settings(path: str | None, everywhere: bool) -> settings.Settings:
-    if everywhere:
-        return settings.load(None)
-    return settings.load(locate(path).common_dir)
+    return settings.load(None if everywhere else locate(path).common_dir)
 
 
 def _format_value(value: object) -> str:
@@ -328,15 +309,14 @@ def _format_value(value: object) -> str:
 
 
 def _parse_value(key: str, word: str) -> object:
+    """Convert a command-line word to the setting's type, or raise a usage error."""
     setting = settings.SETTINGS[key]
     default = settings.Settings().get(key)
     value: object = word
     if isinstance(default, bool):
         value = {"true": True, "false": False}.get(word.lower())
     elif isinstance(default, int):
-        value = None
-        if word.isdecimal():
-            value = int(word)
+        value = int(word) if word.isdecimal() else None
     elif isinstance(default, tuple):
         names = word.replace(",", " ").split()
         value = names

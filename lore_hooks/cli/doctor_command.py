@@ -1,9 +1,4 @@
-"""lore doctor.
-
-lore doctor --fix.
-
-What installing the git hooks again would change, learnt by doing it to a copy.
-"""
+"""`lore doctor`, which prints the report, and `lore doctor --fix`, which previews and mends."""
 
 import os
 import shlex
@@ -18,7 +13,7 @@ import click
 
 from lore_hooks import masking, recall
 from lore_hooks.agents import shared
-from lore_hooks.cli import options, output, progress, prompts
+from lore_hooks.cli import options, output, progress, prompts, render
 from lore_hooks.cli.output import style
 from lore_hooks.doctor import fixes
 from lore_hooks.doctor.finding import Finding
@@ -35,7 +30,36 @@ from lore_hooks.writer.changes import FileChange, Outcome, writing
 MAX_PER_GROUP = 10
 
 
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+class _HookFile(NamedTuple):
+    data: bytes = b""
+    is_executable: bool = False
+
+
+class _HookRepair(NamedTuple):
+    """The git hooks in a folder, before and after a reinstall."""
+
+    folder: Path
+    before: dict[str, _HookFile]
+    after: dict[str, _HookFile]
+
+    def diff(self) -> list[str]:
+        """Return the changes as a unified diff, with secrets masked."""
+        lines = []
+        for name, new in sorted(self.after.items()):
+            old = self.before.get(name, _HookFile())
+            sides = [masking.mask(encoding.decode_lossy(hook.data)) for hook in (old, new)]
+            lines += diffs.unified(sides[0], sides[1], str(self.folder / name))
+            if new.is_executable and not old.is_executable:
+                lines.append(f"{self.folder / name} becomes executable")
+        return lines
+
+    def check(self) -> None:
+        """Raise LoreError if the hooks have changed since the repair was planned."""
+        if _read_hooks(self.folder) != self.before:
+            raise LoreError(
+                f"nothing was changed: a hook in {self.folder} changed after it was shown. "
+                "Run this again."
+            )
 
 
 @click.command()
@@ -59,8 +83,8 @@ def doctor_command(
     if fix:
         if form == "json" or show_all:
             raise click.UsageError("--fix takes neither --format json nor --all.")
-        is_left = _fix(path, yes=yes, dry_run=dry_run)
-        click.get_current_context().exit(int(is_left))
+        has_findings_left = _fix(path, yes=yes, dry_run=dry_run)
+        click.get_current_context().exit(int(has_findings_left))
     if yes or dry_run:
         raise click.UsageError("--yes and --dry-run go with --fix.")
     with progress.spinner("Checking the memories"):
@@ -88,10 +112,9 @@ def _overview_lines(report: Report) -> Iterator[str]:
     yield f"Mirror  {mirror}"
     hooks = [f"{stage}: {summary}" for stage, summary in report.hooks.items()]
     yield "Hooks   " + "; ".join(hooks or ["no git repository"])
-    agents = []
-    for name, state in report.agents.items():
-        if state != "not installed":
-            agents.append(f"{name}: {state}")
+    agents = [
+        f"{name}: {state}" for name, state in report.agents.items() if state != "not installed"
+    ]
     yield "Agents  " + "; ".join(agents or ["none found"])
     if report.last_synced:
         yield f"Sync    last synced {times.ago(report.last_synced)}"
@@ -109,25 +132,20 @@ def _cue_summary(cues: CueReport) -> str:
 
 
 def _finding_lines(report: Report, show_all: bool) -> Iterator[str]:
+    """Yield the findings, grouped by kind, problem and remedy."""
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in report.findings:
         groups.setdefault((finding.kind, finding.problem, finding.remedy), []).append(finding)
     # The first store's folder is shown above, so it is left out of the file names.
-    folder = ""
-    if report.stores:
-        folder = f"{report.stores[0].folder}/"
+    folder = f"{report.stores[0].folder}/" if report.stores else ""
     for (kind, problem, remedy), group in groups.items():
         label = kind.capitalize()
         if len(group) > 1:
             label += f" ({len(group)})"
-        colour = None
-        if group[0].needs_action:
-            colour = "yellow"
+        colour = "yellow" if group[0].needs_action else None
         yield ""
         yield f"{style(label + ':', fg=colour, bold=True)} {problem}"
-        shown = group
-        if not show_all:
-            shown = group[:MAX_PER_GROUP]
+        shown = group if show_all else group[:MAX_PER_GROUP]
         for finding in shown:
             parts = [finding.file.removeprefix(folder), finding.detail]
             yield style("  " + text.one_line(": ".join(filter(None, parts))))
@@ -138,7 +156,7 @@ def _finding_lines(report: Report, show_all: bool) -> Iterator[str]:
 
 
 def _fix(path: str | None, *, yes: bool, dry_run: bool) -> bool:
-    """Returns whether something still needs action."""
+    """Show the fixes and apply them if the user agrees. Return whether anything needs action."""
     project = open_project(path, read_only=True)
     changes = []
     repair = None
@@ -178,6 +196,7 @@ def _fix(path: str | None, *, yes: bool, dry_run: bool) -> bool:
 
 
 def _require_history(project: Project) -> None:
+    """Raise LoreError if the history is off, because the fixes could not be undone."""
     if not project.settings.history_days:
         raise LoreError(
             "nothing was changed: the history is off, so the changes could not be undone. "
@@ -202,10 +221,11 @@ def _apply_fixes(project: Project, changes: Sequence[FileUpdate]) -> None:
 
 
 def _undo_command(outcome: Outcome, folder: Path, name: str) -> str:
+    """Return the shell command that undoes the change to one file."""
     old_text = outcome.old_texts.get(name)
     if not old_text:
         return shlex.join(["rm", str(folder / name)])
-    # It names the version, because restoring a memory may also change the index.
+    # The command names the version, because restoring a memory may also change the index.
     return f"{old_text.command} --at {old_text.version}" if old_text.version else old_text.command
 
 
@@ -217,7 +237,7 @@ def _remaining_message(count: int) -> str:
 
 def _masked_diff(change: FileUpdate) -> list[str]:
     old = change.old or b""
-    # Masked before it is cut into hunks: part of a private key is not recognisable.
+    # Mask before cutting into hunks, because part of a private key is not recognisable.
     before, after = (masking.mask(encoding.decode(data)) for data in (old, change.new))
     lines = diffs.unified(before, after, str(change.path))
     if Document.from_bytes(old).codec != Document.from_bytes(change.new).codec:
@@ -227,40 +247,12 @@ def _masked_diff(change: FileUpdate) -> list[str]:
 
 def _coloured_diffs(shown: list[list[str]]) -> Iterator[str]:
     for diff in shown:
-        for line in diff:
-            yield output.style(line, fg=_COLOURS.get(line[:1]))
+        yield from map(render.diff_line, diff)
         yield ""
 
 
-class _HookFile(NamedTuple):
-    data: bytes = b""
-    is_executable: bool = False
-
-
-class _HookRepair(NamedTuple):
-    folder: Path
-    before: dict[str, _HookFile]
-    after: dict[str, _HookFile]
-
-    def diff(self) -> list[str]:
-        lines = []
-        for name, new in sorted(self.after.items()):
-            old = self.before.get(name, _HookFile())
-            sides = [masking.mask(encoding.decode_lossy(hook.data)) for hook in (old, new)]
-            lines += diffs.unified(sides[0], sides[1], str(self.folder / name))
-            if new.is_executable and not old.is_executable:
-                lines.append(f"{self.folder / name} becomes executable")
-        return lines
-
-    def check(self) -> None:
-        if _read_hooks(self.folder) != self.before:
-            raise LoreError(
-                f"nothing was changed: a hook in {self.folder} changed after it was shown. "
-                "Run this again."
-            )
-
-
 def _plan_hook_repair(layout: Layout) -> _HookRepair:
+    """Return what reinstalling the git hooks would change, by reinstalling a copy of them."""
     folder = git_hooks.own_folder(layout)
     before = _read_hooks(folder)
     with tempfile.TemporaryDirectory(prefix="lore-") as name:

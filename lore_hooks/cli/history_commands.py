@@ -1,11 +1,4 @@
-"""lore log.
-
-lore diff.
-
-lore restore.
-
-lore adopt.
-"""
+"""The commands that look back and recover memories: `log`, `diff`, `restore` and `adopt`."""
 
 import time
 from collections.abc import Iterator
@@ -18,6 +11,7 @@ from lore_hooks import recall
 from lore_hooks.cli import options, output, progress, render
 from lore_hooks.cli.options import complete_name
 from lore_hooks.cli.output import style
+from lore_hooks.cli.write_commands import print_result
 from lore_hooks.history import lookup, versions
 from lore_hooks.history.lookup import Difference, Entry
 from lore_hooks.memories.memory import rfc3339
@@ -26,12 +20,9 @@ from lore_hooks.writer import adopt as adoption
 from lore_hooks.writer import restoring, saving, undo
 from lore_hooks.writer.changes import Outcome
 
-MIN_DESCRIPTION = 10
-MAX_DESCRIPTION = 80
+MIN_DESCRIPTION_WIDTH = 10
+MAX_DESCRIPTION_WIDTH = 80
 _CHANGE_COLOURS = {versions.ADDED: "green", versions.CHANGED: "yellow", versions.DELETED: "red"}
-
-
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command()
@@ -49,9 +40,7 @@ def log_command(
     lore log --since yesterday
     lore log staging-db
     """
-    start = float("-inf")
-    if since is not None:
-        start = times.parse_start(since)
+    start = times.parse_start(since) if since is not None else float("-inf")
     with progress.spinner(), recall.history(options.load_project(path)) as db:
         if name is None:
             entries = lookup.project_log(versions.all_versions(db))
@@ -74,13 +63,13 @@ def _log_line(entry: Entry) -> str:
         style((entry.version or "").ljust(versions.SHORT_DIGEST), dim=True),
         style(text.one_line(entry.id), bold=True),
     ]
-    description = text.clip(text.one_line(entry.description or ""), MAX_DESCRIPTION)
+    description = text.clip(text.one_line(entry.description or ""), MAX_DESCRIPTION_WIDTH)
     if output.is_terminal():
-        # One line for each change.
+        # Shorten or drop the description, so that each change takes one line.
         room = output.columns() - text.visible_width("  ".join(pieces)) - 2
-        description = text.clip_to_columns(description, room)
-        if room < MIN_DESCRIPTION:
-            description = ""
+        description = (
+            text.clip_to_columns(description, room) if room >= MIN_DESCRIPTION_WIDTH else ""
+        )
     if description:
         pieces.append(style(description))
     return "  ".join(pieces)
@@ -97,14 +86,9 @@ def diff_command(name: str | None, since: str | None, path: str | None) -> None:
     lore diff staging-db
     lore diff --since '3 days'
     """
-    start = None
-    if since is not None:
-        start = times.parse_start(since)
+    start = times.parse_start(since) if since is not None else None
     with progress.spinner(), recall.history(options.load_project(path)) as db:
-        if name is None:
-            rows = versions.all_versions(db)
-        else:
-            rows = lookup.find_versions(db, name)
+        rows = versions.all_versions(db) if name is None else lookup.find_versions(db, name)
         found = lookup.differences(db, rows, start)
     if not found:
         output.say("No change is recorded.")
@@ -123,11 +107,7 @@ def _diff_lines(difference: Difference) -> Iterator[str]:
     elif not lines:
         yield "Only its line ends or its encoding differ."
     # The first two lines would name the memory again.
-    for line in lines[2:]:
-        if line[0] in _DIFF_COLOURS:
-            yield style(line, fg=_DIFF_COLOURS[line[0]])
-        else:
-            yield style(line)
+    yield from map(render.diff_line, lines[2:])
 
 
 @click.command()
@@ -166,17 +146,15 @@ def restore_command(
         raise click.UsageError("--since and --dry-run go with --deleted.")
     elif at is None and undo.is_copy(Path(name)):
         copy = Path(name)
-        render.print_result(
+        print_result(
             saving.restore_copy(options.load_project(path or undo.project_of_copy(copy)), copy)
         )
     else:
-        render.print_result(restoring.restore_version(options.load_project(path), name, at))
+        print_result(restoring.restore_version(options.load_project(path), name, at))
 
 
 def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None:
-    start = 0.0
-    if since is not None:
-        start = times.parse_start(since)
+    start = times.parse_start(since) if since is not None else 0.0
     results, outcome = restoring.restore_deleted(options.load_project(path), start, dry_run=dry_run)
     if not results and not outcome.failures:
         output.say("Nothing has vanished. `lore log` lists the changes.")
@@ -184,7 +162,7 @@ def _restore_deleted(path: str | None, since: str | None, dry_run: bool) -> None
         if dry_run:
             output.say(f"Would restore {result.id} ({result.path})")
         else:
-            render.print_result(result)
+            print_result(result)
     outcome.check()
 
 
@@ -206,12 +184,9 @@ def adopt_command(store: str, dry_run: bool, path: str | None) -> None:
     outcome = Outcome()
     if dry_run:
         plan = adoption.plan(project, source)
-        copied = "Would copy"
-        gained = "would gain"
     else:
         plan, outcome = adoption.adopt(project, source)
-        copied = "Copied"
-        gained = "gained"
+    copied, gained = ("Would copy", "would gain") if dry_run else ("Copied", "gained")
     number = text.count(len(plan.copies), "memory", "memories")
     output.say(f"{copied} {number} from {plan.source.folder} to {plan.store.folder}")
     for copy in plan.copies:

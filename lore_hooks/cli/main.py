@@ -1,5 +1,6 @@
 """The `lore` command: its list of subcommands, its entry point and its error boundary."""
 
+import difflib
 import io
 import os
 import sys
@@ -12,46 +13,101 @@ from lore_hooks.cli import output
 from lore_hooks.util import system
 from lore_hooks.util.errors import explain
 
+# The sections of `lore --help`, each with its commands and the modules that define them.
+# The command NAME is the function `NAME_command` of its module.
 SECTIONS = {
-    "Get started": ["setup", "doctor", "uninstall"],
-    "Find and read memories": ["list", "search", "show", "relevant", "memories"],
-    "Write and correct memories": ["remember", "edit", "forget", "review"],
-    "Look back, and get memories back": ["log", "diff", "restore", "adopt"],
-    "Go beyond one repository": ["projects", "link", "share", "sync"],
-    "Tune the reminders": ["reminders", "cues", "mute"],
-    "Set up one thing at a time": ["hooks", "connect", "semantic", "config", "completion"],
-    "For agents": ["context", "mcp"],
+    "Get started": {
+        "setup": "setup_commands",
+        "doctor": "doctor_command",
+        "uninstall": "setup_commands",
+    },
+    "Find and read memories": {
+        "list": "read_commands",
+        "search": "read_commands",
+        "show": "read_commands",
+        "relevant": "read_commands",
+        "memories": "read_commands",
+    },
+    "Write and correct memories": {
+        "remember": "write_commands",
+        "edit": "write_commands",
+        "forget": "write_commands",
+        "review": "review_command",
+    },
+    "Look back, and get memories back": {
+        "log": "history_commands",
+        "diff": "history_commands",
+        "restore": "history_commands",
+        "adopt": "history_commands",
+    },
+    "Go beyond one repository": {
+        "projects": "project_commands",
+        "link": "project_commands",
+        "share": "project_commands",
+        "sync": "project_commands",
+    },
+    "Tune the reminders": {
+        "reminders": "reminder_commands",
+        "cues": "reminder_commands",
+        "mute": "reminder_commands",
+    },
+    "Set up one thing at a time": {
+        "hooks": "config_commands",
+        "connect": "config_commands",
+        "semantic": "config_commands",
+        "config": "config_commands",
+        "completion": "config_commands",
+    },
+    "For agents": {
+        "context": "agent_commands",
+        "mcp": "agent_commands",
+    },
 }
-COMMANDS = [name for names in SECTIONS.values() for name in names]
-# The command NAME is the function `NAME_command` in one of these, imported only when it is used.
-MODULES = {
-    "setup_commands": ["setup", "uninstall"],
-    "doctor_command": ["doctor"],
-    "read_commands": ["list", "memories", "search", "show", "relevant"],
-    "write_commands": ["remember", "edit", "forget"],
-    "review_command": ["review"],
-    "history_commands": ["log", "diff", "restore", "adopt"],
-    "project_commands": ["projects", "link", "share", "sync"],
-    "reminder_commands": ["reminders", "cues", "mute"],
-    "config_commands": ["hooks", "connect", "semantic", "config", "completion"],
-    "agent_commands": ["context", "mcp"],
+COMMAND_MODULES = {name: module for names in SECTIONS.values() for name, module in names.items()}
+
+# Commands that people expect from other tools, and the arguments that do that job in lore.
+GUESSES = {
+    "add": "remember NAME",
+    "delete": "forget NAME",
+    "disconnect": "connect AGENT --remove",
+    "help": "--help",
+    "history": "log",
+    "init": "setup",
+    "install": "setup",
+    "ls": "list",
+    "remove": "forget NAME",
+    "rm": "forget NAME",
+    "status": "doctor",
+    "unlink": "link PATH --remove",
+    "unmute": "mute NAME --undo",
 }
 
 
 class LazyGroup(click.Group):
+    """A group that imports a command's module only when the command is used."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(COMMAND_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module_name, names in MODULES.items():
-            if cmd_name in names:
-                module = import_module(f"lore_hooks.cli.{module_name}")
-                command: click.Command = getattr(module, f"{cmd_name}_command")
-                return command
-        return None
+        if cmd_name not in COMMAND_MODULES:
+            return None
+        module = import_module(f"lore_hooks.cli.{COMMAND_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        # Shell completion parses resiliently, and must not fail on an unknown command.
+        is_error = name not in COMMAND_MODULES and not ctx.resilient_parsing
+        if is_error and (suggestion := _suggest_command(name)):
+            ctx.fail(f"No such command {name!r}. Did you mean `lore {suggestion}`?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(len(name) for name in COMMANDS)
+        width = max(len(name) for name in COMMAND_MODULES)
         for title, names in SECTIONS.items():
             rows = []
             for name in names:
@@ -71,11 +127,29 @@ def lore(no_pager: bool) -> None:
 
     \b
     lore setup                  install the hooks and connect your agents
-    lore list                   what has been noted?
+    lore list                   what do the agents remember?
     lore search why pin rust    find one memory
     """
-    if no_pager:
-        os.environ["LORE_PAGER"] = ""
+    # `output.pager_command` reads --no-pager from click's context.
+
+
+def main() -> None:
+    """Run `lore`. An error becomes one line and exit status 1, unless LORE_DEBUG is set."""
+    system.prepare_process()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        arguments = sys.argv[1:]
+        _command_for(arguments).main(arguments, prog_name="lore")
+    except KeyboardInterrupt:
+        output.notice("", "Aborted!")  # This is click's own message for Ctrl-C.
+        sys.exit(1)
+    except Exception as error:
+        if os.environ.get("LORE_DEBUG"):
+            raise
+        output.notice(f"lore: {explain(error)}")
+        sys.exit(1)
 
 
 def _command_for(arguments: list[str]) -> click.Command:
@@ -88,19 +162,7 @@ def _command_for(arguments: list[str]) -> click.Command:
     return lore
 
 
-def main() -> None:
-    system.prepare_process()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        arguments = sys.argv[1:]
-        _command_for(arguments).main(arguments, prog_name="lore")
-    except KeyboardInterrupt:
-        output.notice("", "Aborted!")  # As click says it.
-        sys.exit(1)
-    except Exception as error:
-        if os.environ.get("LORE_DEBUG"):
-            raise
-        output.notice(f"lore: {explain(error)}")
-        sys.exit(1)
+def _suggest_command(name: str) -> str | None:
+    """Return the arguments that a mistyped or guessed command probably stands for, if any."""
+    matches = difflib.get_close_matches(name.lower(), [*COMMAND_MODULES, *GUESSES], n=1)
+    return GUESSES.get(matches[0], matches[0]) if matches else None

@@ -1,7 +1,4 @@
-"""Options that several commands share, and the project that `--project` names.
-
-Shell completion for the NAME of a memory.
-"""
+"""Options that several commands share, the project that they name, and completion of names."""
 
 import os
 from functools import partial
@@ -47,39 +44,40 @@ dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, a
 
 def load_project(path: str | None, *, outbound: bool = False) -> Project:
     """Open the project. Its warnings are printed when the command ends, however it ends."""
-    found = open_project(path, outbound=outbound)
+    loaded = open_project(path, outbound=outbound)
 
     @click.get_current_context().call_on_close
-    def report() -> None:
+    def print_warnings() -> None:
         if not outbound:
-            _announce_history_once(found)
-        output.warn(found.warnings)
+            _announce_history_once(loaded)
+        output.warn(loaded.warnings)
 
-    return found
-
-
-def _announce_history_once(project: Project) -> None:
-    """Tell the user, once, that lore keeps old versions of their memories."""
-    days = project.settings.history_days
-    told = dirs.state() / "history-notice"
-    if not days or os.path.exists(told) or not database.exists(project):
-        return
-    try:
-        told.touch(0o600, exist_ok=False)
-    except OSError:
-        return
-    files.give_to_folder_owner(told)
-    output.notice(
-        f"lore: memories that are replaced or deleted are kept for {days} days in "
-        f"{database.folder(project).parent} (see `lore log`).",
-        "To turn that off: lore config set --global history.days 0",
-    )
+    return loaded
 
 
 def complete_name(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    """Return the memory names that start with `incomplete`, for shell completion."""
     try:
         found = recall.memories(open_project(ctx.params.get("path")))
     except (LoreError, OSError):
         return []
     stems = [memory.stem for memory in found]
     return [stem for stem in stems if stem.startswith(incomplete) and stem.isprintable()]
+
+
+def _announce_history_once(project: Project) -> None:
+    """Tell the user, once, that lore keeps old versions of their memories."""
+    days = project.settings.history_days
+    marker = dirs.state() / "history-notice"
+    if not days or os.path.exists(marker) or not database.exists(project):
+        return
+    try:
+        marker.touch(0o600, exist_ok=False)
+    except OSError:
+        return
+    files.give_to_folder_owner(marker)
+    output.notice(
+        f"lore: memories that are replaced or deleted are kept for {days} days in "
+        f"{database.folder(project).parent} (see `lore log`).",
+        "To turn that off: lore config set --global history.days 0",
+    )

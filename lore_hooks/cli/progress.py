@@ -1,7 +1,4 @@
-"""Show on a terminal that work is going on, once it has taken a second.
-
-Embed a project's memories, with a progress bar.
-"""
+"""Show progress on a terminal: a spinner for slow work, and a bar while memories are embedded."""
 
 import sys
 import threading
@@ -26,7 +23,10 @@ _FRAMES = "|/-\\"
 
 @contextmanager
 def spinner(label: str = "Reading the memories") -> Iterator[None]:
-    """Nothing may be printed inside the `with` block."""
+    """Show a spinner on standard error once the block has run for a second.
+
+    The block must not print anything, because the spinner would overwrite it.
+    """
     if not sys.stderr or not sys.stderr.isatty():
         yield
         return
@@ -38,6 +38,24 @@ def spinner(label: str = "Reading the memories") -> Iterator[None]:
     finally:
         done.set()
         spinner.join()
+
+
+def embed_all(project: Project, folder: Path) -> int:
+    """Embed the memories that lack vectors, and return how many memories the project has."""
+    embedded = Embeddings(project, folder, recall.memories(project))
+    if embedded.waiting:
+        length = len(embedded.waiting)
+        with click.progressbar(
+            length=length, label="Embedding memories", show_pos=True, file=sys.stderr
+        ) as bar:
+            for count in embedded.catch_up():
+                bar.update(count)
+        recall.drop_old_vectors(project)
+    if not embedded.is_kept:
+        raise LoreError(
+            f"the memories are not embedded: {vectors.path_for(project)} cannot be written"
+        )
+    return embedded.total
 
 
 def _spin(label: str, done: threading.Event) -> None:
@@ -57,21 +75,3 @@ def _spin(label: str, done: threading.Event) -> None:
 def _draw(line: str) -> None:
     sys.stderr.write(f"\r{line}")
     sys.stderr.flush()
-
-
-def embed_all(project: Project, folder: Path) -> int:
-    """Returns how many memories the project has."""
-    embedded = Embeddings(project, folder, recall.memories(project))
-    if embedded.waiting:
-        length = len(embedded.waiting)
-        with click.progressbar(
-            length=length, label="Embedding memories", show_pos=True, file=sys.stderr
-        ) as bar:
-            for count in embedded.catch_up():
-                bar.update(count)
-        recall.drop_old_vectors(project)
-    if not embedded.is_kept:
-        raise LoreError(
-            f"the memories are not embedded: {vectors.path_for(project)} cannot be written"
-        )
-    return embedded.total

@@ -1,11 +1,4 @@
-"""lore projects.
-
-lore link.
-
-lore share.
-
-lore sync.
-"""
+"""The commands that reach beyond one repository: `projects`, `link`, `share` and `sync`."""
 
 import os
 import shlex
@@ -55,17 +48,17 @@ def projects_command(form: str) -> None:
 
 
 def _project_lines(found: Sequence[ProjectSummary]) -> Iterator[str]:
-    """The path comes last, so that it is never cut."""
-    count_width = max(len(str(one.memories)) for one in found)
-    sources_width = max(len(",".join(one.sources)) for one in found)
-    for one in found:
+    """Yield one row for each project. The path comes last, so that it is never truncated."""
+    count_width = max(len(str(summary.memories)) for summary in found)
+    sources_width = max(len(",".join(summary.sources)) for summary in found)
+    for summary in found:
         cells = [
-            str(one.memories).rjust(count_width),
-            style(times.short_age(one.modified).rjust(4), dim=True),
-            style(",".join(one.sources).ljust(sources_width), fg="cyan"),
-            style(text.one_line(one.root), bold=True),
+            str(summary.memories).rjust(count_width),
+            style(times.short_age(summary.modified).rjust(4), dim=True),
+            style(",".join(summary.sources).ljust(sources_width), fg="cyan"),
+            style(text.one_line(summary.root), bold=True),
         ]
-        if not one.exists:
+        if not summary.exists:
             cells.append(style("(gone)", fg="yellow"))
         yield "  ".join(cells)
 
@@ -111,18 +104,14 @@ def link_command(
 
 
 def _print_links(project: Project, everywhere: bool) -> None:
-    found = project.settings.links()
-    if everywhere:
-        found = project.settings.global_links()
+    found = project.settings.global_links() if everywhere else project.settings.links()
     output.say(*[_describe_link(project, one) for one in found] or ["Nothing is linked."])
-    linked.stores(project)  # It warns of those that have gone.
+    linked.stores(project)  # This warns about links whose target is gone.
 
 
-def _describe_link(project: Project, one: Link) -> str:
-    scope = "this project"
-    if one.file == settings.user_file():
-        scope = "all projects"
-    return f"{one.label}: the {one.kind} {linked.target(project, one)}, for {scope}"
+def _describe_link(project: Project, link: Link) -> str:
+    scope = "all projects" if link.file == settings.user_file() else "this project"
+    return f"{link.label}: the {link.kind} {linked.target(project, link)}, for {scope}"
 
 
 @click.command()
@@ -148,9 +137,9 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
         raise LoreError(f"{folder} is linked as a project, whose memories lore only reads.")
     (store,) = linked.stores_of(project, found[0])
     # In a worktree, the copies belong in that worktree's next commit.
-    here = linked.candidate_paths(project, found[0])[-1]
-    if os.path.isdir(here):
-        store = linked.folder_store(found[0], here)
+    checkout_folder = linked.candidate_paths(project, found[0])[-1]
+    if os.path.isdir(checkout_folder):
+        store = linked.folder_store(found[0], checkout_folder)
     copies, outcome = sharing.share(project, names, store, force=force)
     for copy in copies:
         if copy.new == copy.old:
@@ -210,58 +199,6 @@ def sync_command(
     ctx.exit(int(not is_complete))
 
 
-def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
-    outcome = exchange.sync(project, remote, choices)
-    output.say(*_sync_lines(outcome, is_done=not choices.dry_run))
-    for name, kind in sorted(outcome.refused.items()):
-        project.warn(f"{masking.mask(name)} holds a secret ({kind}), so it is not sent")
-    for name, cause in sorted(outcome.blocked.items()):
-        project.warn(f"{name} was not received: {cause}")
-    return not (outcome.refused or outcome.blocked)
-
-
-def _sync_all(here: Project, remote: Remote, choices: Choices) -> bool:
-    with progress.spinner("Looking for the projects"):
-        roots, unmatched = destination.project_roots(here, remote)
-    is_complete = True
-    for root in roots:
-        output.print_styled([output.style(root, bold=True)])
-        try:
-            project = options.load_project(root)
-            destination.refuse_own_address(project, remote.url)
-            is_complete &= _sync_one(project, remote, choices)
-        except (OSError, LoreError) as error:
-            output.notice(f"lore: {root}: {explain(error)}")
-            is_complete = False
-    if unmatched:
-        output.say(f"Not found on this machine: {', '.join(unmatched)}.")
-        output.say("Run `lore sync` once in each of those that you have here.")
-    elif not roots:
-        output.say("No project has been synced yet. Run `lore sync` in one.")
-    return is_complete
-
-
-def _sync_lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
-    titles = ("To receive", "To send")
-    if is_done:
-        titles = ("Received", "Sent")
-    for title, changes in zip(titles, (outcome.received, outcome.sent), strict=True):
-        if changes:
-            yield f"{title}: {text.count(len(changes), 'file')}"
-        # Deletions come first, so that a long list hides none of them behind additions.
-        names = sorted(changes, key=lambda name: (changes[name] != "deleted", name))
-        for name in names[:MAX_LISTED]:
-            yield f"  {changes[name]:8}{name}"
-        if len(names) > MAX_LISTED:
-            yield f"  and {len(names) - MAX_LISTED} more"
-    for name, copy in outcome.copies.items():
-        yield f"Conflict: {name} was changed on both sides. This machine's text goes to {copy}."
-    for name in outcome.revived:
-        yield f"{name} was deleted on one side and edited on the other, so it stays."
-    if not outcome.received and not outcome.sent:
-        yield "Nothing to exchange."
-
-
 @sync_command.command()
 @click.argument("url")
 @options.project
@@ -280,16 +217,14 @@ def init(url: str, path: str | None) -> None:
     )
 
 
-@sync_command.command()
+@sync_command.command("status")
 @options.project
-def status(path: str | None) -> None:
+def sync_status(path: str | None) -> None:
     """Say when this project was last synced, and what is waiting."""
     project = options.load_project(path)
     remote = destination.configured_remote(project)
     last = last_sync.read(project.id)
-    when = "never"
-    if last and last.time:
-        when = times.ago(last.time)
+    when = times.ago(last.time) if last and last.time else "never"
     output.say(f"Remote:      {remote.url}", f"Last synced: {when}")
     destination.refuse_own_address(project, remote.url)
     with remote.locked():
@@ -299,3 +234,56 @@ def status(path: str | None) -> None:
             project.warn(f"this is against what was last fetched, because {error}")
             remote.look()
         _sync_one(project, remote, Choices(dry_run=True))
+
+
+def _sync_one(project: Project, remote: Remote, choices: Choices) -> bool:
+    """Sync one project and print the outcome. Return whether no file was held back."""
+    outcome = exchange.sync(project, remote, choices)
+    output.say(*_sync_lines(outcome, is_done=not choices.dry_run))
+    for name, kind in sorted(outcome.refused.items()):
+        project.warn(f"{masking.mask(name)} holds a secret ({kind}), so it is not sent")
+    for name, cause in sorted(outcome.blocked.items()):
+        project.warn(f"{name} was not received: {cause}")
+    return not (outcome.refused or outcome.blocked)
+
+
+def _sync_all(current: Project, remote: Remote, choices: Choices) -> bool:
+    """Sync every project that the remote or this machine knows. Return whether all succeeded."""
+    with progress.spinner("Looking for the projects"):
+        roots, unmatched = destination.project_roots(current, remote)
+    is_complete = True
+    for root in roots:
+        output.print_styled([output.style(root, bold=True)])
+        try:
+            project = options.load_project(root)
+            destination.refuse_own_address(project, remote.url)
+            is_complete &= _sync_one(project, remote, choices)
+        except (OSError, LoreError) as error:
+            output.notice(f"lore: {root}: {explain(error)}")
+            is_complete = False
+    if unmatched:
+        output.say(f"Not found on this machine: {', '.join(unmatched)}.")
+        output.say("Run `lore sync` once in each of those that you have current.")
+    elif not roots:
+        output.say("No project has been synced yet. Run `lore sync` in one.")
+    return is_complete
+
+
+def _sync_lines(outcome: Outcome, *, is_done: bool) -> Iterator[str]:
+    """Yield a summary of what was exchanged, or of what would be unless `is_done`."""
+    titles = ("Received", "Sent") if is_done else ("To receive", "To send")
+    for title, changes in zip(titles, (outcome.received, outcome.sent), strict=True):
+        if changes:
+            yield f"{title}: {text.count(len(changes), 'file')}"
+        # Deletions come first, so that a long list hides none of them behind additions.
+        names = sorted(changes, key=lambda name: (changes[name] != "deleted", name))
+        for name in names[:MAX_LISTED]:
+            yield f"  {changes[name]:8}{name}"
+        if len(names) > MAX_LISTED:
+            yield f"  and {len(names) - MAX_LISTED} more"
+    for name, copy in outcome.copies.items():
+        yield f"Conflict: {name} was changed on both sides. This machine's text goes to {copy}."
+    for name in outcome.revived:
+        yield f"{name} was deleted on one side and edited on the other, so it stays."
+    if not outcome.received and not outcome.sent:
+        yield "Nothing to exchange."

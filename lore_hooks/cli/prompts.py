@@ -1,7 +1,4 @@
-"""Ask a person at a terminal to choose.
-
-Ask once before a command changes things.
-"""
+"""Ask the user at a terminal to choose an action or to confirm a change."""
 
 import sys
 from collections.abc import Sequence
@@ -12,16 +9,19 @@ from lore_hooks.cli import output
 
 QUIT = "quit"
 
-
 yes = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
 
 
 def is_interactive() -> bool:
+    """Return whether both standard input and standard output are terminals."""
     return bool(sys.stdin and sys.stdin.isatty()) and output.is_terminal()
 
 
 def choose(choices: Sequence[str]) -> str:
-    """One of `choices`, typed whole or in part. QUIT is always offered, and is Ctrl-D."""
+    """Ask until the user types one of the choices or its beginning, and return that choice.
+
+    QUIT is always offered, and Ctrl-D also chooses it.
+    """
     choices = [*choices, QUIT]
     prompt = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices) + "? "
     while True:
@@ -38,6 +38,7 @@ def choose(choices: Sequence[str]) -> str:
 
 
 def require_terminal() -> None:
+    """Raise a usage error if there is no terminal in which to ask for confirmation."""
     if not is_interactive():
         raise click.UsageError(
             "there is no terminal to ask in, so nothing was changed. "
@@ -46,7 +47,7 @@ def require_terminal() -> None:
 
 
 def confirm_or_exit(*, default: bool) -> None:
-    """Ends the command unless the user agrees."""
+    """Ask whether to go ahead, and exit with status 1 unless the user agrees."""
     if not click.confirm("Go ahead?", default=default):
         output.say("Nothing was changed.")
         raise click.exceptions.Exit(1)

@@ -1,13 +1,4 @@
-"""lore list.
-
-lore memories.
-
-lore search.
-
-lore show.
-
-lore relevant.
-"""
+"""The commands that read memories: `list`, `memories`, `search`, `show` and `relevant`."""
 
 from typing import Any, BinaryIO
 
@@ -17,7 +8,6 @@ from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cli import options, output, progress, render
 from lore_hooks.cli.options import complete_name
-from lore_hooks.cli.progress import embed_all
 from lore_hooks.doctor import store_checks, suggestions
 from lore_hooks.history import lookup
 from lore_hooks.memories import memory
@@ -31,8 +21,6 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 DEFAULT_LIMIT = 10
-
-
 MAX_DIFF_BYTES = 16 * 1024 * 1024
 
 
@@ -105,6 +93,7 @@ def _print_memories(found: list[Memory], form: str, sort: str, brief: bool) -> N
 
 
 def _no_memories_message(project: Project, kind: str | None, source: str | None) -> str:
+    """Return the message for an empty list, with where lore looked and what to try."""
     if kind or source not in (None, shared.SOURCE):
         wanted = ""
         if kind:
@@ -167,21 +156,21 @@ def search_command(
         output.no_results(form, "No memories match.")
     output.report_truncation(len(hits), total)
     if lacks_vectors:
-        _catch_up(project)
+        _embed_missing(project)
 
 
-def _catch_up(project: Project) -> None:
+def _embed_missing(project: Project) -> None:
     """Embed the memories that lack vectors, on a terminal only: a pipe would have to wait."""
     folder = vectors.model_folder(project)
     if not folder or not output.is_terminal():
         return
-    # The warnings bear on the answer, so they come before the wait, and only then.
-    told = list(project.warnings)
-    output.warn(told)
+    # The warnings concern the results, so print them before the wait, and not again after it.
+    printed = list(project.warnings)
+    output.warn(printed)
     try:
-        embed_all(project, folder)
+        progress.embed_all(project, folder)
     finally:
-        project.warnings = [warning for warning in project.warnings if warning not in told]
+        project.warnings = [warning for warning in project.warnings if warning not in printed]
 
 
 @click.command()
@@ -291,17 +280,19 @@ def relevant_command(
 
 
 def _read_diff(file: BinaryIO) -> Change:
+    """Parse a unified diff from the file. Raise LoreError if it is too large or malformed."""
     data = file.read(MAX_DIFF_BYTES + 1)
     try:
         if len(data) > MAX_DIFF_BYTES:
             raise LoreError(f"it is larger than {MAX_DIFF_BYTES >> 20} MB. Use --range instead")
-        # A return by itself belongs to a line of the diff, so only CRLF counts as a line end.
+        # A lone carriage return is part of a line of the diff, so only CRLF is converted.
         return change.from_text(Document.from_bytes(data).original.replace("\r\n", "\n"))
     except (LoreError, ValueError) as error:
         raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
 def _report_change_used(used: list[str], *, could_look: bool) -> None:
+    """Say which change `lore relevant` picked, when the user named none."""
     if used:
         output.notice("lore: using " + " and ".join(git_changes.TITLES[kind] for kind in used))
     elif could_look:

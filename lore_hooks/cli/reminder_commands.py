@@ -1,9 +1,4 @@
-"""lore reminders.
-
-lore cues.
-
-lore mute.
-"""
+"""The commands that tune the reminders: `reminders`, `cues` and `mute`."""
 
 import shlex
 import sys
@@ -27,8 +22,6 @@ from lore_hooks.util import encoding, text, times
 from lore_hooks.util.errors import LoreError
 
 _TRIGGER_NAMES = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
-
-
 _ALL_CUES_CURRENT = "No memory lacks current cues."
 
 _batch_option = click.option(
@@ -69,17 +62,18 @@ def reminders_command(limit: int, form: str, path: str | None) -> None:
     output.report_truncation(limit, len(found))
 
 
-def _reminder_record(one: Entry, is_muted: bool) -> dict[str, object]:
-    return {**one._asdict(), "time": rfc3339(one.time), "muted": is_muted}
+def _reminder_record(entry: Entry, is_muted: bool) -> dict[str, object]:
+    return {**entry._asdict(), "time": rfc3339(entry.time), "muted": is_muted}
 
 
-def _reminder_lines(one: Entry, is_muted: bool) -> list[str]:
-    agent = one.agent or "an agent"
-    facts = f"to {agent}, {times.ago(one.time)}, after {_TRIGGER_NAMES.get(one.after, one.after)}"
+def _reminder_lines(entry: Entry, is_muted: bool) -> list[str]:
+    agent = entry.agent or "an agent"
+    trigger = _TRIGGER_NAMES.get(entry.after, entry.after)
+    facts = f"to {agent}, {times.ago(entry.time)}, after {trigger}"
     if is_muted:
         facts += " (now muted)"
-    heading = style(text.one_line(one.id), bold=True) + "  " + style(text.one_line(facts))
-    return [heading, style(f"  {text.one_line(one.reason)}", dim=True)]
+    heading = style(text.one_line(entry.id), bold=True) + "  " + style(text.one_line(facts))
+    return [heading, style(f"  {text.one_line(entry.reason)}", dim=True)]
 
 
 @click.group(invoke_without_command=True)
@@ -98,39 +92,39 @@ def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str)
         return
     everything = coverage.load(options.load_project(path))
     if missing:
-        found = [note for note in everything if note.status != coverage.CURRENT]
+        found = [entry for entry in everything if entry.status != coverage.CURRENT]
         nothing = _ALL_CUES_CURRENT
     else:
-        found = [note for note in everything if note.cues]
+        found = [entry for entry in everything if entry.cues]
         nothing = "No memory has cues. Write them with: lore cues write -- claude -p"
     if not found:
         output.no_results(form, nothing)
     if form == "json":
-        output.json([note.record() for note in found])
+        output.json([entry.record() for entry in found])
     else:
         output.page(_cue_lines(found))
 
 
 def _cue_lines(found: Sequence[coverage.MemoryCues]) -> Iterator[str]:
-    for note in found:
-        heading = style(text.one_line(note.memory.id), bold=True)
-        if not note.cues:
+    for entry in found:
+        heading = style(text.one_line(entry.memory.id), bold=True)
+        if not entry.cues:
             yield f"{heading} (no cues)"
             continue
-        heading += f" [{note.cues.scope}]"
-        if note.status == coverage.OUTDATED:
+        heading += f" [{entry.cues.scope}]"
+        if entry.status == coverage.OUTDATED:
             heading += style(" (outdated)", fg="yellow")
         yield heading
-        if note.cues.paths:
-            yield style("  paths: " + ", ".join(note.cues.paths))
-        if note.cues.words:
-            yield style("  words: " + ", ".join(note.cues.words))
-        if note.cues.tasks:
-            yield style("  tasks: " + "; ".join(note.cues.tasks))
+        if entry.cues.paths:
+            yield style("  paths: " + ", ".join(entry.cues.paths))
+        if entry.cues.words:
+            yield style("  words: " + ", ".join(entry.cues.words))
+        if entry.cues.tasks:
+            yield style("  tasks: " + "; ".join(entry.cues.tasks))
 
 
 def _load_cues_project(path: str | None) -> Project:
-    """`--project` may also stand before the subcommand."""
+    """Open the project that `--project` names, either before or after the subcommand."""
     group = click.get_current_context().parent
     assert group
     return options.load_project(path or group.params["path"])
@@ -197,7 +191,7 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
     if not lacking:
         output.say(_ALL_CUES_CURRENT)
         return
-    # Found out now, and not after a model has been paid for its answer.
+    # Check this first, so that nobody pays a model for an answer that cannot be stored.
     stored.check_writable(project.id)
     batches = [lacking[start : start + size] for start in range(0, len(lacking), size)]
     written = 0
@@ -216,23 +210,23 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
 def _write_batches(
     project: Project, words: Sequence[str], batches: list[list[Memory]]
 ) -> Iterator[int]:
-    """Store each batch's cues as they come, and yield for how many memories."""
-    located = command.with_absolute_paths(words)
+    """Send each batch to the model, store its cues, and yield how many memories got some."""
+    arguments = command.with_absolute_paths(words)
     total = text.count(sum(len(batch) for batch in batches), "memory", "memories")
     shown = masking.mask(shlex.join(words))
     in_batches = text.count(len(batches), "batch", "batches")
     output.notice(f"Sending {total} to `{shown}` in {in_batches}, with secrets masked.")
-    folder_list = prompt.repository_outline(project)
-    with command.in_empty_repository(project, located) as model:
+    outline = prompt.repository_outline(project)
+    with command.in_empty_repository(project, arguments) as model:
         for position, batch in enumerate(batches, start=1):
-            answer = model.ask(prompt.for_batch(folder_list, batch))
+            answer = model.ask(prompt.for_batch(outline, batch))
             number = importing.import_cues(project, answer, batch)
             output.warn(project.warnings)
             project.warnings.clear()
             if not number:
                 raise LoreError(f"`{shown}` gave no usable cues.{command.quote_output(answer)}")
-            of_notes = text.count(len(batch), "memory", "memories")
-            output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {of_notes}")
+            in_batch = text.count(len(batch), "memory", "memories")
+            output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {in_batch}")
             yield number
 
 

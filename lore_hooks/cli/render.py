@@ -1,107 +1,26 @@
-"""Memories as text.
-
-What remember, forget and restore print about their change.
-"""
+"""Format memories, search results and diffs as styled lines for `output` to print."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from lore_hooks.agents import shared
-from lore_hooks.cli import output
 from lore_hooks.cli.output import columns, hyperlink, is_terminal, style
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.recall import Relevant
 from lore_hooks.recall.hits import Hit
 from lore_hooks.util import text, times
-from lore_hooks.writer import saving
 
 # A narrower terminal has no room for the type of each memory.
 COLUMNS_FOR_TYPES = 100
 MAX_TYPE_WIDTH = 10
-
-
-def _origin(memory: Memory) -> str:
-    """Where a linked memory comes from. Empty for any other."""
-    source, _, label = memory.id.partition(":")[0].partition("@")
-    if source != "linked" or not label:
-        return ""
-    return f"from {text.one_line(label)}"
-
-
-def _title(memory: Memory) -> str:
-    title = hyperlink(style(text.one_line(memory.name), bold=True), memory.file_path)
-    if memory.memory_type:
-        title += " " + style(f"[{text.one_line(memory.memory_type)}]", fg="cyan")
-    if _origin(memory):
-        title += " " + style(_origin(memory), fg="magenta")
-    return title
-
-
-def _title_with_id(memory: Memory) -> str:
-    """The title, with the id if the memory is not from the shared store."""
-    if memory.id.startswith(shared.PREFIX):
-        return _title(memory)
-    return f"{_title(memory)} {style(text.one_line(memory.id), dim=True)}"
-
-
-def _indented(block: str | None) -> list[str]:
-    if not block:
-        return []
-    return [f"  {line}".rstrip() for line in style(block).split("\n")]
-
-
-def _body(memory: Memory, indent: int) -> Iterable[str]:
-    if is_terminal():
-        from lore_hooks.cli import markdown
-
-        return markdown.render_lines(memory.content, indent)
-    if indent:
-        return _indented(memory.content)
-    return [style(memory.content)]
-
-
-def _brief_lines(memories: Sequence[Memory]) -> Iterator[str]:
-    if is_terminal():
-        yield from _table_rows(memories)
-        return
-    for memory in memories:
-        yield f"{_title(memory)}  {style(text.one_line(memory.description or ''))}".rstrip()
-
-
-def _cell(value: str, width: int) -> str:
-    value = text.clip_to_columns(text.one_line(value), width)
-    return value + " " * (width - text.width(value))
-
-
-def _table_rows(memories: Sequence[Memory]) -> Iterator[str]:
-    room = columns()
-    # A name can be a whole title, or be shared. A file's name can always be typed.
-    name_width = min(max(text.width(one.key) for one in memories), room * 2 // 5)
-    type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE_WIDTH)
-    if room < COLUMNS_FOR_TYPES:
-        type_width = 0
-    for memory in memories:
-        cells = [hyperlink(style(_cell(memory.key, name_width), bold=True), memory.file_path)]
-        used = name_width + 2
-        if type_width:
-            cells.append(style(_cell(memory.memory_type or "", type_width), fg="cyan"))
-            used += type_width + 2
-        age = times.short_age(memory.modified).rjust(4)
-        cells.append(style(age, dim=True))
-        used += len(age) + 2
-        origin = text.clip_to_columns(_origin(memory), room // 4)
-        if origin:
-            cells.append(style(origin, fg="magenta"))
-            used += text.width(origin) + 2
-        cells.append(
-            style(
-                text.clip_to_columns(text.one_line(memory.description or memory.name), room - used)
-            )
-        )
-        yield "  ".join(cells).rstrip()
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def memory_list(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
+    """Yield the lines of `lore list` or `lore memories`.
+
+    Consecutive memories of the same project and source share a heading.
+    """
     sections = groupby(memories, lambda one: (one.project_path, one.source_tool))
     for position, ((root, source), group) in enumerate(sections):
         if position:
@@ -121,6 +40,7 @@ def memory_list(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
 
 
 def memory_details(memory: Memory) -> Iterator[str]:
+    """Yield the lines of `lore show`: the title, description, metadata and text."""
     yield _title(memory)
     yield from _indented(memory.description)
     facts = {
@@ -142,6 +62,7 @@ def memory_details(memory: Memory) -> Iterator[str]:
 
 
 def search_results(found: Sequence[Hit], *, with_projects: bool = False) -> Iterator[str]:
+    """Yield the lines of `lore search`, with the matching words highlighted."""
     if found and is_terminal() and all(hit.weak for hit in found):
         yield "Nothing clearly matches. The closest:"
         yield ""
@@ -174,18 +95,99 @@ def search_results(found: Sequence[Hit], *, with_projects: bool = False) -> Iter
 
 
 def relevant_memories(found: Sequence[Relevant]) -> Iterator[str]:
-    for position, one in enumerate(found):
+    """Yield the lines of `lore relevant`: each memory and the reason that it was chosen."""
+    for position, match in enumerate(found):
         if position:
             yield ""
-        yield _title_with_id(one.memory)
-        yield from _indented(one.memory.description)
-        yield style(f"  {text.one_line(one.reason)}", dim=True)
+        yield _title_with_id(match.memory)
+        yield from _indented(match.memory.description)
+        yield style(f"  {text.one_line(match.reason)}", dim=True)
 
 
-def print_result(result: saving.Result) -> None:
-    action = result.action[:1].upper() + result.action[1:]
-    output.say(f"{action} {result.id} ({result.path})")
-    if result.shown:
-        output.verbatim("", result.shown)
-    if result.undo:
-        output.verbatim("", f"To get the old text back: {result.undo}")
+def diff_line(line: str) -> str:
+    """Return a line of a unified diff, coloured by its first character."""
+    colour = _DIFF_COLOURS.get(line[:1])
+    return style(line, fg=colour) if colour else style(line)
+
+
+def _title(memory: Memory) -> str:
+    """Return the memory's name, type and origin as one line."""
+    title = hyperlink(style(text.one_line(memory.name), bold=True), memory.file_path)
+    if memory.memory_type:
+        title += " " + style(f"[{text.one_line(memory.memory_type)}]", fg="cyan")
+    if origin := _origin(memory):
+        title += " " + style(origin, fg="magenta")
+    return title
+
+
+def _title_with_id(memory: Memory) -> str:
+    """Return the title, followed by the id unless the memory is in the shared store."""
+    if memory.id.startswith(shared.PREFIX):
+        return _title(memory)
+    return f"{_title(memory)} {style(text.one_line(memory.id), dim=True)}"
+
+
+def _origin(memory: Memory) -> str:
+    """Return "from LABEL" for a linked memory, and an empty string for any other."""
+    source, _, label = memory.id.partition(":")[0].partition("@")
+    if source != "linked" or not label:
+        return ""
+    return f"from {text.one_line(label)}"
+
+
+def _indented(block: str | None) -> list[str]:
+    if not block:
+        return []
+    return [f"  {line}".rstrip() for line in style(block).split("\n")]
+
+
+def _body(memory: Memory, indent: int) -> Iterable[str]:
+    """Return the memory's text: rendered as Markdown on a terminal, and as written for a pipe."""
+    if is_terminal():
+        from lore_hooks.cli import markdown  # It loads rich, which is slow to import.
+
+        return markdown.render_lines(memory.content, indent)
+    return _indented(memory.content) if indent else [style(memory.content)]
+
+
+def _brief_lines(memories: Sequence[Memory]) -> Iterator[str]:
+    if is_terminal():
+        yield from _table_rows(memories)
+        return
+    for memory in memories:
+        yield f"{_title(memory)}  {style(text.one_line(memory.description or ''))}".rstrip()
+
+
+def _table_rows(memories: Sequence[Memory]) -> Iterator[str]:
+    """Yield one aligned row for each memory, fitted to the terminal's width."""
+    room = columns()
+    # The file name is shown, because a frontmatter name can be a long title or ambiguous.
+    name_width = min(max(text.width(one.key) for one in memories), room * 2 // 5)
+    type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE_WIDTH)
+    if room < COLUMNS_FOR_TYPES:
+        type_width = 0
+    for memory in memories:
+        cells = [hyperlink(style(_cell(memory.key, name_width), bold=True), memory.file_path)]
+        used = name_width + 2
+        if type_width:
+            cells.append(style(_cell(memory.memory_type or "", type_width), fg="cyan"))
+            used += type_width + 2
+        age = times.short_age(memory.modified).rjust(4)
+        cells.append(style(age, dim=True))
+        used += len(age) + 2
+        origin = text.clip_to_columns(_origin(memory), room // 4)
+        if origin:
+            cells.append(style(origin, fg="magenta"))
+            used += text.width(origin) + 2
+        cells.append(
+            style(
+                text.clip_to_columns(text.one_line(memory.description or memory.name), room - used)
+            )
+        )
+        yield "  ".join(cells).rstrip()
+
+
+def _cell(value: str, width: int) -> str:
+    """Return the value on one line, truncated or padded to exactly `width` columns."""
+    value = text.clip_to_columns(text.one_line(value), width)
+    return value + " " * (width - text.width(value))

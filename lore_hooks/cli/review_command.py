@@ -1,4 +1,4 @@
-"""lore review."""
+"""`lore review`, which asks what to do with each memory that needs attention."""
 
 from collections import Counter
 from itertools import chain
@@ -18,8 +18,8 @@ from lore_hooks.state import marks
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 
-INTERRUPTED = 130
-# For the question, and for what the last answer did.
+EXIT_INTERRUPTED = 130
+# These rows stay free for the question and for the result of the previous answer.
 SPARE_LINES = 8
 OUTCOMES = {
     "keep": "kept",
@@ -57,7 +57,7 @@ def review_command(limit: int, path: str | None) -> None:
             _print_items(items[:limit])
     except KeyboardInterrupt:
         output.say("")
-        click.get_current_context().exit(INTERRUPTED)
+        click.get_current_context().exit(EXIT_INTERRUPTED)
     finally:
         _print_summary(answers)
     if not prompts.is_interactive() or answers.total() == limit:
@@ -72,10 +72,11 @@ def _print_items(items: list[Item]) -> None:
 
 
 def _review_items(project: Project, waiting: list[Item], answers: Counter[str]) -> None:
+    """Show each memory and ask what to do with it, counting the choices in `answers`."""
     while waiting:
         item = waiting.pop(0)
-        note = _reload_memory(project, item.memory.id)
-        if not note:
+        memory = _reload_memory(project, item.memory.id)
+        if not memory:
             continue
         position = answers.total() + 1
         heading = ["", style(f"Memory {position} of {position + len(waiting)}", bold=True)]
@@ -84,9 +85,9 @@ def _review_items(project: Project, waiting: list[Item], answers: Counter[str]) 
             heading.append(f"{label} {style(text.one_line(reason.detail))}")
         # The reason must still be on the screen when the question comes.
         output.print_one_screen(
-            chain(heading, [""], render.memory_details(note)), spare=SPARE_LINES
+            chain(heading, [""], render.memory_details(memory)), spare=SPARE_LINES
         )
-        choice = _ask_and_apply(project, note)
+        choice = _ask_and_apply(project, memory)
         if choice == prompts.QUIT:
             return
         answers[choice] += 1
@@ -96,41 +97,39 @@ def _review_items(project: Project, waiting: list[Item], answers: Counter[str]) 
 
 
 def _reload_memory(project: Project, memory_id: str) -> Memory | None:
-    """An agent may have changed or deleted it since the review began."""
-    for one in recall.memories(project):
-        if one.id == memory_id:
-            return one
-    return None
+    """Return the memory as it is now, or None if it was deleted since the review began."""
+    return next((one for one in recall.memories(project) if one.id == memory_id), None)
 
 
-def _ask_and_apply(project: Project, note: Memory) -> str:
-    """Ask until an answer has been carried out."""
+def _ask_and_apply(project: Project, memory: Memory) -> str:
+    """Ask until a choice has been carried out, and return that choice."""
     choices = list(OUTCOMES)
-    if not note.id.startswith(shared.PREFIX) or pointers.is_index(note.key):
+    if not memory.id.startswith(shared.PREFIX) or pointers.is_index(memory.key):
         choices = ["keep", "mute", "skip"]
         output.say("", "Lore cannot edit or forget this one. To correct it, open its file.")
     while True:
         output.say("")
         choice = prompts.choose([*choices, "view"])
         try:
-            if _apply_choice(project, note, choice):
+            if _apply_choice(project, memory, choice):
                 return choice
         except (OSError, LoreError) as error:
             output.notice(f"lore: {explain(error)}")
 
 
-def _apply_choice(project: Project, note: Memory, choice: str) -> bool:
+def _apply_choice(project: Project, memory: Memory, choice: str) -> bool:
+    """Carry out the choice, and return whether the review can move on from this memory."""
     if choice == "view":
-        output.page(render.memory_details(note))
+        output.page(render.memory_details(memory))
         return False
     if choice == "edit":
-        return write_commands.edit_in_editor(project, note.id)
+        return write_commands.edit_in_editor(project, memory.id)
     if choice == "keep":
-        marks.record_review(project.id, note.id, note.digest)
+        marks.record_review(project.id, memory.id, memory.digest)
     elif choice == "mute":
-        marks.mute(project.id, note.id)
+        marks.mute(project.id, memory.id)
     elif choice == "forget":
-        write_commands.forget_memories(project, [note.id])
+        write_commands.forget_memories(project, [memory.id])
     return True
 
 

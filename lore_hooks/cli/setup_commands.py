@@ -1,9 +1,4 @@
-"""lore setup.
-
-Find a command that gives a reminder in this repository, by trying it.
-
-lore uninstall.
-"""
+"""`lore setup` and `lore uninstall`, which show a plan, ask once and carry it out."""
 
 import os
 import re
@@ -28,6 +23,7 @@ from lore_hooks.project import Project, locate, open_project
 from lore_hooks.search import git_changes
 from lore_hooks.util.errors import LoreError, explain
 
+# These limit the search for an example command to suggest after setup.
 _MAX_TRIES = 10
 _MAX_WORDS = 8
 
@@ -73,7 +69,8 @@ def setup_command(yes: bool, dry_run: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _run_steps(plan: "Plan") -> None:
+def _run_steps(plan: Plan) -> None:
+    """Run the plan's steps. A step that fails is added to `plan.problems`, and the rest go on."""
     if plan.layout.common_dir:
         git_hooks.register_repository(plan.layout)
     left = list(plan.left_to_user)
@@ -90,7 +87,7 @@ def _run_steps(plan: "Plan") -> None:
     if left:
         output.say("", "Left for you:")
         for line in left:
-            # An indented line is there to be pasted.
+            # An indented line is meant to be pasted, so it must not be wrapped.
             if line.startswith(" "):
                 output.verbatim(f"  {line}")
             else:
@@ -99,15 +96,16 @@ def _run_steps(plan: "Plan") -> None:
 
 
 def _index_and_suggest(project: Project) -> None:
+    """Index the project's memories, and suggest commands to try."""
     with progress.spinner("Indexing the memories"):
-        notes = [note for note in recall.memories(project) if note.memory_type != INDEX]
-        reminder = _example_command(project, notes)
-    if not notes:
+        memories = [memory for memory in recall.memories(project) if memory.memory_type != INDEX]
+        reminder = _example_command(project, memories)
+    if not memories:
         output.say("This repository has no memories yet. They appear as your agents save them.")
         output.say("To write one yourself, see `lore remember --help`.")
         output.verbatim(*suggestions.link_hints(project))
         return
-    counts = Counter(note.source_tool for note in notes)
+    counts = Counter(memory.source_tool for memory in memories)
     sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]
     output.say(f"Memories indexed: {', '.join(sources)}.", "", "Try:")
     if reminder:
@@ -115,19 +113,20 @@ def _index_and_suggest(project: Project) -> None:
     output.say("  lore list")
 
 
-def _print_problems(plan: "Plan") -> None:
+def _print_problems(plan: Plan) -> None:
     if plan.problems:
         output.notice("", "Not set up. Mend this, and run `lore setup` again:")
         output.notice(*(f"  {problem}" for problem in plan.problems))
 
 
-def _example_command(project: Project, notes: list[Memory]) -> str | None:
-    newest = sorted(notes, key=lambda note: note.modified, reverse=True)
+def _example_command(project: Project, memories: list[Memory]) -> str | None:
+    """Return a `lore relevant` command that finds a memory here, or None if none tried does."""
+    newest = sorted(memories, key=lambda memory: memory.modified, reverse=True)
     for path in islice(_named_files(project, newest), _MAX_TRIES):
         if _has_reminders(project, (path,), ""):
             return shlex.join(["lore", "relevant", path])
-    for note in newest[:_MAX_TRIES]:
-        masked = note.masked()
+    for memory in newest[:_MAX_TRIES]:
+        masked = memory.masked()
         words = re.findall(r"\w[\w-]+", masked.description or masked.name)
         about = " ".join(words[:_MAX_WORDS])
         if about and _has_reminders(project, (), about):
@@ -135,8 +134,8 @@ def _example_command(project: Project, notes: list[Memory]) -> str | None:
     return None
 
 
-def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
-    """The tracked files that the memories name, as seen from the working folder."""
+def _named_files(project: Project, memories: list[Memory]) -> Iterator[str]:
+    """Yield the first tracked file that each memory names, relative to the working folder."""
     try:
         tracked = [
             path for path in commands.get_tracked_files(project.layout) if path.isprintable()
@@ -145,8 +144,8 @@ def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
         return
     by_name = {os.path.basename(path): path for path in tracked if "." in path}
     by_name.update({path: path for path in tracked})
-    for note in notes:
-        for word in re.findall(r"[\w./-]+", f"{note.description} {note.content}"):
+    for memory in memories:
+        for word in re.findall(r"[\w./-]+", f"{memory.description} {memory.content}"):
             path = by_name.get(word.rstrip("."))
             if not path:
                 continue
@@ -157,6 +156,7 @@ def _named_files(project: Project, notes: list[Memory]) -> Iterator[str]:
 
 
 def _has_reminders(project: Project, paths: tuple[str, ...], about: str) -> bool:
+    """Return whether `lore relevant` finds a memory for these paths or this description."""
     change, _ = git_changes.choose(
         project, paths, staged=False, unstaged=False, branch=False, about=about
     )
@@ -201,7 +201,7 @@ def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
         output.say("  pipx uninstall lore-hooks")
 
 
-def _print_removal_plan(planned: "Removal", purge: bool) -> None:
+def _print_removal_plan(planned: Removal, purge: bool) -> None:
     if planned.steps:
         output.say("Lore will:", *(f"  {step.title}" for step in planned.steps))
     else:

@@ -1,15 +1,4 @@
-"""lore remember.
-
-lore edit.
-
-Run the user's editor.
-
-`click.edit` stops waiting at a Ctrl-C that was meant for the editor, and does not report the exit
-status. Its use of a shell also depends on the version: click 8.2 lets the shell expand `$` in the
-file's path, and 8.5 uses no shell, so `EDITOR="~/bin/edit"` fails.
-
-lore forget.
-"""
+"""The commands that change memories: `remember`, `edit` and `forget`."""
 
 import os
 import shlex
@@ -24,7 +13,7 @@ from pathlib import Path
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output, prompts, render
+from lore_hooks.cli import options, output, prompts
 from lore_hooks.cli.options import complete_name
 from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
@@ -33,7 +22,7 @@ from lore_hooks.util import diffs, encoding, files, shells, system, text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import deleting, editing, purge, saving, undo
 
-# An editor that is back this soon has probably only opened a window.
+# An editor that exits this soon has probably only opened a window.
 QUICK_SECONDS = 1.0
 
 
@@ -81,20 +70,7 @@ def remember_command(
     result = saving.save(
         project, name, description, kind, body, path_globs=globs or None, append=append
     )
-    render.print_result(result)
-
-
-def _read_body(*, may_ask: bool) -> str:
-    if not sys.stdin:
-        return ""
-    if sys.stdin.isatty():
-        if not may_ask:
-            return ""
-        output.notice("Type the body, then Ctrl-D.")
-    try:
-        return encoding.decode(sys.stdin.buffer.read(files.MAX_BYTES))
-    except ValueError as error:
-        raise LoreError(f"standard input is {error}") from None
+    print_result(result)
 
 
 @click.command()
@@ -120,8 +96,27 @@ def edit_command(name: str, start: Path | None, path: str | None) -> None:
     edit_in_editor(options.load_project(path), name, start)
 
 
+@click.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=complete_name)
+@click.option("--purge", "erases", is_flag=True, help="Also erase all that lore keeps of them.")
+@options.project
+def forget_command(names: tuple[str, ...], erases: bool, path: str | None) -> None:
+    """Delete memories. `lore restore` brings one back, unless you purge it.
+
+    If one of the names is wrong, nothing is deleted.
+
+    \b
+    lore forget staging-db old-release-steps
+    lore forget leaked-key --purge
+    """
+    forget_memories(options.load_project(path), names, erases=erases)
+
+
 def edit_in_editor(project: Project, name: str, start: Path | None = None) -> bool:
-    """Whether the memory has changed."""
+    """Let the user edit a memory, starting from the file `start` if given.
+
+    Return whether the memory changed.
+    """
     original = editing.begin(project, name)
     command = _editor_command()
     draft = _prepare_draft(project, original, start)
@@ -134,7 +129,7 @@ def edit_in_editor(project: Project, name: str, start: Path | None = None) -> bo
         raise _not_saved_error(project, original, draft, error) from None
     draft.unlink(missing_ok=True)
     if result:
-        render.print_result(result)
+        print_result(result)
         return result.action != "unchanged"
     output.say(f"Unchanged {original.id} ({original.path})")
     if time.monotonic() - began < QUICK_SECONDS:
@@ -142,7 +137,54 @@ def edit_in_editor(project: Project, name: str, start: Path | None = None) -> bo
     return False
 
 
+def forget_memories(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
+    """Delete the memories, or with `erases` purge them, and name those that refer to them."""
+    if erases:
+        memories = [purge.find_purgeable(project, name) for name in names]
+    else:
+        memories = deleting.find_deletable(project, names, or_deleted=True)
+    forgotten = {one.id: one for one in memories}
+    referrers = _referring_ids(project, forgotten)
+    if erases:
+        for memory_id in forgotten:
+            _purge(project, memory_id)
+            _report_references(memory_id, referrers[memory_id])
+        return
+    results, outcome = deleting.delete(project, memories, by_user=True)
+    for position, result in enumerate(results):
+        if position:
+            output.say("")
+        print_result(result)
+        _report_references(result.id, referrers[result.id])
+    outcome.check()
+
+
+def print_result(result: saving.Result) -> None:
+    """Print what a write did, and the command that undoes it."""
+    action = result.action[:1].upper() + result.action[1:]
+    output.say(f"{action} {result.id} ({result.path})")
+    if result.shown:
+        output.verbatim("", result.shown)
+    if result.undo:
+        output.verbatim("", f"To get the old text back: {result.undo}")
+
+
+def _read_body(*, may_ask: bool) -> str:
+    """Return standard input as text. A terminal is read only if `may_ask` is true."""
+    if not sys.stdin:
+        return ""
+    if sys.stdin.isatty():
+        if not may_ask:
+            return ""
+        output.notice("Type the body, then Ctrl-D.")
+    try:
+        return encoding.decode(sys.stdin.buffer.read(files.MAX_BYTES))
+    except ValueError as error:
+        raise LoreError(f"standard input is {error}") from None
+
+
 def _prepare_draft(project: Project, original: editing.Original, start: Path | None) -> Path:
+    """Return the draft to edit: `start` if it is an earlier draft, and otherwise a new one."""
     earlier = undo.list_drafts(project, original.id)
     for path in earlier:
         if start and path.samefile(start):
@@ -155,6 +197,7 @@ def _prepare_draft(project: Project, original: editing.Original, start: Path | N
 
 
 def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
+    """Show what an outdated draft would undo, and raise LoreError unless the user goes on."""
     sides = [encoding.decode_lossy(data) for data in (original.data, files.read(draft))]
     output.notice(*diffs.unified(sides[0], sides[1], original.path.name))
     problem = f"{original.id} has changed since that draft, which would undo the lines with a minus"
@@ -164,7 +207,7 @@ def _confirm_older_draft(original: editing.Original, draft: Path) -> None:
 def _edit_until_saved(
     project: Project, original: editing.Original, command: str, draft: Path
 ) -> saving.Result | None:
-    """None if the text is the memory's own."""
+    """Run the editor until its text is saved. Return None if the text was left unchanged."""
     choice = "edit again"
     while True:
         if choice == "edit again":
@@ -185,6 +228,7 @@ def _edit_until_saved(
 
 
 def _choose_or_raise(error: LoreError, choices: list[str]) -> str:
+    """Print the error and return the user's choice. Without a terminal, raise the error."""
     if not prompts.is_interactive():
         raise error
     output.notice(f"lore: {error}")
@@ -201,10 +245,8 @@ def _is_blank(data: bytes) -> bool:
 def _not_saved_error(
     project: Project, original: editing.Original, draft: Path, error: BaseException
 ) -> LoreError:
-    """Says where the text is. A draft into which nothing was typed is deleted."""
-    reason = "interrupted"
-    if isinstance(error, Exception):
-        reason = explain(error).rstrip(".")
+    """Return an error that says how to resume the edit. Delete the draft if it has no new text."""
+    reason = explain(error).rstrip(".") if isinstance(error, Exception) else "interrupted"
     message = f"the edit was not saved: {reason}."
     typed = files.read_if_present(draft, files.ANY_SIZE) or b""
     if typed == original.plain or _is_blank(typed):
@@ -218,6 +260,7 @@ def _not_saved_error(
 
 
 def _editor_command() -> str:
+    """Return the shell command of the user's editor, or else of an installed default."""
     for variable in ("VISUAL", "EDITOR"):
         value = os.environ.get(variable, "").strip()
         if value:
@@ -231,7 +274,12 @@ def _editor_command() -> str:
 
 
 def _run_editor(editor: str, path: Path) -> None:
-    """Run `editor`, a line for the shell as in git, with the path as an argument."""
+    """Run `editor`, a shell command as in git, with the path as its argument.
+
+    `click.edit` is not used because it stops waiting at a Ctrl-C that was meant for the editor, and
+    does not report the exit status. Its use of a shell also depends on the version: click 8.2 lets
+    the shell expand `$` in the file's path, and 8.5 uses no shell, so `EDITOR="~/bin/edit"` fails.
+    """
     # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
@@ -244,48 +292,6 @@ def _run_editor(editor: str, path: Path) -> None:
         raise LoreError(f"the editor `{editor}` failed with status {status}")
 
 
-@click.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=complete_name)
-@click.option("--purge", "erases", is_flag=True, help="Also erase all that lore keeps of them.")
-@options.project
-def forget_command(names: tuple[str, ...], erases: bool, path: str | None) -> None:
-    """Delete memories. `lore restore` brings one back, unless you purge it.
-
-    If one of the names is wrong, nothing is deleted.
-
-    \b
-    lore forget staging-db old-release-steps
-    lore forget leaked-key --purge
-    """
-    forget_memories(options.load_project(path), names, erases=erases)
-
-
-def forget_memories(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
-    if erases:
-        memories = [purge.find_purgeable(project, name) for name in names]
-    else:
-        memories = deleting.find_deletable(project, names, or_deleted=True)
-    notes = {one.id: one for one in memories}
-    linking = _referring_ids(project, notes)
-    if erases:
-        for memory_id in notes:
-            _purge(project, memory_id)
-            _report_references(memory_id, linking[memory_id])
-        return
-    results, outcome = deleting.delete(project, memories, by_user=True)
-    for position, result in enumerate(results):
-        if position:
-            output.say("")
-        render.print_result(result)
-        _report_references(result.id, linking[result.id])
-    outcome.check()
-
-
-def _report_references(memory_id: str, others: list[str]) -> None:
-    if others:
-        output.notice(text.one_line(f"lore: {memory_id} is still linked from {', '.join(others)}"))
-
-
 def _purge(project: Project, memory_id: str) -> None:
     if purge.is_known(project, memory_id):
         output.say(f"Erased {purge.purge(project, memory_id)}.")
@@ -293,13 +299,20 @@ def _purge(project: Project, memory_id: str) -> None:
         output.say(f"Erased {memory_id}, as an earlier name of another memory.")
 
 
-def _referring_ids(project: Project, notes: dict[str, Memory]) -> dict[str, list[str]]:
-    """For each memory, the ids of those that link to it and stay."""
+def _referring_ids(project: Project, forgotten: dict[str, Memory]) -> dict[str, list[str]]:
+    """Map each forgotten memory's id to the ids of the remaining memories that refer to it."""
     # A memory that is purged may be deleted already.
-    everything = notes | {one.id: one for one in recall.memories(project)}
-    backlinks = memory.referrers_by_id(list(everything.values()))
+    everything = forgotten | {one.id: one for one in recall.memories(project)}
+    references = memory.referrers_by_id(list(everything.values()))
     found = {}
-    for memory_id in notes:
-        staying = [one for one in backlinks.get(memory_id, []) if one.id not in notes]
+    for memory_id in forgotten:
+        staying = [one for one in references.get(memory_id, []) if one.id not in forgotten]
         found[memory_id] = [one.id for one in staying if not pointers.is_index(one.key)]
     return found
+
+
+def _report_references(memory_id: str, others: list[str]) -> None:
+    if others:
+        output.notice(
+            text.one_line(f"lore: {memory_id} is still referenced by {', '.join(others)}")
+        )

@@ -1,4 +1,4 @@
-"""Run the user's command for a model, where it has no repository to act on."""
+"""Run the user's model command in a temporary folder, away from the project's repository."""
 
 import os
 import shutil
@@ -32,13 +32,15 @@ _LOCATION_VARIABLES = (
 
 
 class ModelCommand(NamedTuple):
+    """A command that answers prompts, with the folder and environment in which it runs."""
+
     words: list[str]
     folder: str
     environment: dict[str, str]
 
     def ask(self, prompt: str) -> str:
-        """What it prints. Raises LoreError if it fails."""
-        # Files and not pipes, which a helper that the command leaves running would hold open.
+        """Send the prompt on standard input and return the output. Raise LoreError on failure."""
+        # Use files, because a child process that outlives the command would hold a pipe open.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             done = subprocess.run(
                 self.words,
@@ -61,7 +63,7 @@ class ModelCommand(NamedTuple):
 
 
 def quote_output(printed: str) -> str:
-    """The end of an error message, which quotes the command."""
+    """Return the last lines of a command's output, masked, for the end of an error message."""
     lines = [line for line in masking.mask(printed).splitlines() if line.strip()]
     if not lines:
         return " It printed nothing."
@@ -70,7 +72,7 @@ def quote_output(printed: str) -> str:
 
 
 def with_absolute_paths(words: Sequence[str]) -> list[str]:
-    """With the program and any script named by full paths, since it runs in another folder."""
+    """Return the command with absolute paths for its program and files, to run in any folder."""
     program = shutil.which(words[0])
     if not program:
         raise LoreError(f"{words[0]} is not a program that can be run. Check its name and PATH.")
@@ -83,24 +85,9 @@ def with_absolute_paths(words: Sequence[str]) -> list[str]:
     return found
 
 
-def _is_in_project(project: Project, path: str) -> bool:
-    return project.checkout_of(os.path.realpath(path)) is not None
-
-
-def _environment(project: Project, folder: str) -> dict[str, str]:
-    kept = {}
-    for name, value in os.environ.items():
-        leads_back = (
-            name.startswith("GIT_") and os.path.isabs(value) and _is_in_project(project, value)
-        )
-        if name not in _LOCATION_VARIABLES and not leads_back:
-            kept[name] = value
-    # Claude Code would otherwise start a store of memories for the temporary folder.
-    return kept | {"PWD": folder, "LORE_HOOKS": "0", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
-
-
 @contextmanager
 def in_empty_repository(project: Project, words: list[str]) -> Iterator[ModelCommand]:
+    """Yield the command, set to run in an empty temporary repository outside the project."""
     parent = tempfile.gettempdir()
     if _is_in_project(project, parent):
         parent = system.TEMPORARY_FOLDER
@@ -113,3 +100,20 @@ def in_empty_repository(project: Project, words: list[str]) -> Iterator[ModelCom
         (git_dir / "refs").mkdir()
         (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
         yield ModelCommand(words, folder, _environment(project, folder))
+
+
+def _environment(project: Project, folder: str) -> dict[str, str]:
+    """Return the command's environment, without the variables that point to the project."""
+    kept = {}
+    for name, value in os.environ.items():
+        leads_back = (
+            name.startswith("GIT_") and os.path.isabs(value) and _is_in_project(project, value)
+        )
+        if name not in _LOCATION_VARIABLES and not leads_back:
+            kept[name] = value
+    # Claude Code would otherwise start a store of memories for the temporary folder.
+    return kept | {"PWD": folder, "LORE_HOOKS": "0", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
+
+
+def _is_in_project(project: Project, path: str) -> bool:
+    return project.checkout_of(os.path.realpath(path)) is not None

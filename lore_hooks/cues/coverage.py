@@ -1,4 +1,4 @@
-"""The memories that can have cues, and whether theirs are current."""
+"""Find which memories can have cues, and whether their cues are current."""
 
 import re
 from collections.abc import Sequence
@@ -16,11 +16,14 @@ MISSING = "missing"
 
 
 class MemoryCues(NamedTuple):
+    """A memory and its stored cues, if it has any."""
+
     memory: Memory
     cues: Cues | None
 
     @property
     def status(self) -> str:
+        """Return CURRENT, MISSING, or OUTDATED if the memory is newer than its cues."""
         if not self.cues:
             return MISSING
         if self.cues.digest != self.memory.digest:
@@ -28,7 +31,7 @@ class MemoryCues(NamedTuple):
         return CURRENT
 
     def record(self) -> dict[str, object]:
-        """The public JSON form, which can be imported again."""
+        """Return the public JSON form, which can be imported again."""
         found = self.cues or Cues("", [], [], [], "")
         return {
             "name": self.memory.key,
@@ -41,41 +44,10 @@ class MemoryCues(NamedTuple):
         }
 
 
-def can_have_cues(memory: Memory) -> bool:
-    return memory.memory_type not in (INDEX, HISTORY)
-
-
-def pair_with_cues(project: Project, memories: Sequence[Memory]) -> list[MemoryCues]:
-    """The memories must be unmasked, because cues are kept by the real id."""
-    problem = cues.problem(project.id)
-    if problem:
-        project.warn(problem)
-    if not project.read_only:
-        # A refresh may have missed a memory's return, if the lock was taken just then.
-        cues.track_deletions(project.id, [], [memory.id for memory in memories])
-    known = cues.read(project.id)
-    return [
-        MemoryCues(memory, known.get(memory.id)) for memory in memories if can_have_cues(memory)
-    ]
-
-
-def load(project: Project) -> list[MemoryCues]:
-    return pair_with_cues(project, recall.memories(project))
-
-
-def without_current_cues(project: Project) -> list[Memory]:
-    """Those without current cues."""
-    return [note.memory for note in load(project) if note.status != CURRENT]
-
-
-def _normalize_name(name: str) -> str:
-    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
-
-
 class NameIndex:
-    """Finds a memory as `lore show` does, but fast enough for thousands of rows.
+    """An index that resolves names as `lore show` does, but fast enough for thousands of rows.
 
-    A file's name wins over a frontmatter name, which several memories may share.
+    A file name wins over a frontmatter name, which several memories may share.
     """
 
     def __init__(self, memories: Sequence[Memory]) -> None:
@@ -94,7 +66,43 @@ class NameIndex:
                     table.setdefault(name, {})[memory.id] = memory
 
     def find(self, name: str) -> list[Memory]:
+        """Return the memories that match the name most exactly. There may be none, or several."""
         for table in self._ranks[:-1]:
             if name in table:
                 return list(table[name].values())
         return list(self._ranks[-1].get(_normalize_name(name), {}).values())
+
+
+def can_have_cues(memory: Memory) -> bool:
+    return memory.memory_type not in (INDEX, HISTORY)
+
+
+def pair_with_cues(project: Project, memories: Sequence[Memory]) -> list[MemoryCues]:
+    """Return each memory that can have cues, paired with its stored cues.
+
+    The memories must be unmasked, because cues are stored under the real id.
+    """
+    problem = cues.problem(project.id)
+    if problem:
+        project.warn(problem)
+    if not project.read_only:
+        # A refresh may have missed a memory's return, if the lock was taken just then.
+        cues.track_deletions(project.id, [], [memory.id for memory in memories])
+    known = cues.read(project.id)
+    return [
+        MemoryCues(memory, known.get(memory.id)) for memory in memories if can_have_cues(memory)
+    ]
+
+
+def load(project: Project) -> list[MemoryCues]:
+    """Return the project's memories that can have cues, each paired with its stored cues."""
+    return pair_with_cues(project, recall.memories(project))
+
+
+def without_current_cues(project: Project) -> list[Memory]:
+    """Return the memories whose cues are missing or outdated."""
+    return [entry.memory for entry in load(project) if entry.status != CURRENT]
+
+
+def _normalize_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")

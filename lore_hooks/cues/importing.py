@@ -1,4 +1,4 @@
-"""Turn rows into stored cues."""
+"""Validate the cues that a model or a person wrote, and store them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +16,11 @@ MAX_NAME_SHOWN = 80
 
 
 def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> int:
-    """Store the rows that are about `memories`, tied to their digests. Returns how many memories."""
+    """Store the JSON rows in `content` that are about `memories`, and return how many got cues.
+
+    Cues are stored with their memory's digest, so that they become outdated when it changes.
+    Invalid rows are skipped with a warning.
+    """
     names = coverage.NameIndex(memories)
     warnings: list[str] = []
     written = {}
@@ -40,8 +44,17 @@ def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> i
     return len(written)
 
 
+def amend(project: Project, memory: Memory, paths: Sequence[str], words: Sequence[str]) -> None:
+    """Set the paths and words of a memory's cues. An empty list keeps the existing values."""
+    before = cues.read(project.id).get(memory.id) or Cues("specific", [], [], [], "")
+    after = before._replace(
+        paths=paths or before.paths, words=words or before.words, digest=memory.digest
+    )
+    cues.put(project.id, {memory.id: after})
+
+
 def _is_placeholder(values: dict[str, Any]) -> bool:
-    """A row of `lore cues --missing` that nobody has filled in."""
+    """Return whether this is a row of `lore cues --missing` that nobody has filled in."""
     is_empty = not any(values.get(field) for field in rows.FIELDS)
     return is_empty and values.get("status") == coverage.MISSING
 
@@ -51,6 +64,7 @@ def _quoted(name: str) -> str:
 
 
 def _find_memory(names: coverage.NameIndex, values: dict[str, Any]) -> Memory:
+    """Return the one memory that a row names, or raise ValueError with the reason."""
     given = [values[key] for key in ("id", "name") if isinstance(values.get(key), str)]
     if not given:
         raise ValueError("it has no name")
@@ -65,14 +79,14 @@ def _find_memory(names: coverage.NameIndex, values: dict[str, Any]) -> Memory:
 
 
 def _parse_cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
+    """Return a row's cues, or raise ValueError. Add a warning to `dropped` for each bad item."""
     if all(values.get(field) is None for field in rows.FIELDS):
         raise ValueError("it has no scope, paths, words or tasks")
     scope = str(values.get("scope") or "specific").strip().lower()
     if scope not in cues.SCOPES:
         raise ValueError(f"its scope is not one of {', '.join(cues.SCOPES)}")
-    digest = memory.digest
-    if values.get("status") == coverage.OUTDATED:
-        digest = ""  # Exporting and importing does not make old cues current.
+    # Exporting and importing does not make old cues current.
+    digest = "" if values.get("status") == coverage.OUTDATED else memory.digest
     return Cues(
         scope,
         rows.clean_items("paths", values.get("paths"), dropped.append),
@@ -80,12 +94,3 @@ def _parse_cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> C
         rows.clean_items("tasks", values.get("tasks"), dropped.append),
         digest,
     )
-
-
-def amend(project: Project, memory: Memory, paths: Sequence[str], words: Sequence[str]) -> None:
-    """Give a memory these paths and words. An empty list leaves what the memory has."""
-    before = cues.read(project.id).get(memory.id) or Cues("specific", [], [], [], "")
-    after = before._replace(
-        paths=paths or before.paths, words=words or before.words, digest=memory.digest
-    )
-    cues.put(project.id, {memory.id: after})

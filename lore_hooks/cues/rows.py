@@ -1,6 +1,6 @@
-"""What may be stored as a cue. A model wrote it, so nothing about it is taken on trust.
+"""Extract rows of cues from free text, and validate their items.
 
-Find the JSON rows in what a model or a person wrote, whatever stands around them.
+A model usually wrote the text, so the rows may be surrounded by anything, and no item is trusted.
 """
 
 import json
@@ -16,7 +16,6 @@ MAX_LENGTH = {"paths": 200, "words": 80, "tasks": 200}
 # Nearly every change holds these somewhere in its lines.
 _COMMON_WORDS = frozenset(["the", "and", "for", "not", "this", "that", "with", "from", "return"])
 
-
 # Each attempt reads at most one row's length, which keeps the search linear.
 MAX_ROW_LENGTH = 32_000
 MAX_OBJECTS = 50_000
@@ -25,90 +24,20 @@ FIELDS = ("scope", "paths", "words", "tasks")
 
 _OPENING = re.compile(r"""\{\s*["'“]""")
 _WRAPPER = re.compile(r'\{\s*"\w+"\s*:\s*\[\s*\{')
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
-
-
-def clean_items(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
-    """The usable items of a row's `paths`, `words` or `tasks`. Raises ValueError for no list."""
-    if value is None:
-        return []
-    if isinstance(value, str):
-        value = [value]
-    if not isinstance(value, list):
-        raise ValueError(f"{field} must be a list of strings")
-    kept: list[str] = []
-    for item in value:
-        if isinstance(item, str) and field == "paths":
-            item = _normalize_glob(item)
-        fault = _rejection_reason(field, item)
-        if fault:
-            warn(f"dropped from {field}: {fault}")
-        elif item not in kept:
-            if len(kept) == MAX_COUNT[field]:
-                warn(f"only the first {MAX_COUNT[field]} {field} are kept")
-                break
-            kept.append(item)
-    return kept
-
-
-def _normalize_glob(glob: str) -> str:
-    return glob.strip().replace("\\", "/").removeprefix("./").removeprefix("/") or glob
-
-
-def _rejection_reason(field: str, item: object) -> str | None:
-    """An item is quoted only once it is known to be short, printable and no secret."""
-    if not isinstance(item, str):
-        return "an item that is not a string"
-    if len(item) > MAX_LENGTH[field]:
-        return f"an item of over {MAX_LENGTH[field]} characters"
-    if "\n" in item or "\t" in item or text.encodable(text.printable(item)) != item:
-        return "an item with a control character"
-    if "lore masked" in item.lower() or masking.find_secrets(item):
-        return "an item that holds a secret, or the mask of one"
-    if not item.strip():
-        return "an empty item"
-    if field == "paths" and _is_wide_glob(item):
-        return f'"{item}" would match nearly every file'
-    if field == "words" and _is_common_word(item):
-        return f'"{item}" would match nearly every change'
-    return None
-
-
-def _is_wide_glob(glob: str) -> bool:
-    # A choice is as wide as its widest alternative.
-    widest = re.sub(
-        r"\{([^{}]*)\}", lambda match: min(match[1].split(","), key=_count_alphanumeric), glob
-    )
-    # `*.[ch]` names a kind of file, but `[a-z]*` names nothing.
-    widest = re.sub(r"\.\[\w{1,3}\]", ".x", widest)
-    letters = _count_alphanumeric(re.sub(r"\[[^\[\]]*\]", "", widest))
-    if widest.startswith("*") and widest.endswith("*"):
-        return letters < 2
-    return letters == 0
-
-
-def _count_alphanumeric(glob: str) -> int:
-    return sum(character.isalnum() for character in glob)
-
-
-def _is_common_word(word: str) -> bool:
-    word = word.strip().lower()
-    if not word.isascii():
-        # A sign such as an em dash can be just what a rule is about.
-        return len(word) == 1 and word.isalpha()
-    if len(word) == 2:
-        return not any(character.isdigit() for character in word)
-    return len(word) == 1 or word in _COMMON_WORDS
+_ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 
 
 class Row(NamedTuple):
+    """A JSON object, and the number of the line on which it starts."""
+
     line: int
     values: dict[str, Any]
 
 
 def find_rows(content: str, warn: Callable[[str], None]) -> Iterator[Row]:
-    content = _COLOUR.sub("", content)
-    # Not strict, so that a control character costs one cue and not its whole row.
+    """Yield the JSON objects in the text that look like rows of cues. Warn about broken ones."""
+    content = _ANSI_ESCAPE.sub("", content)
+    # The decoder is not strict, so that a control character costs one cue and not its whole row.
     decoder = json.JSONDecoder(strict=False)
     line = 1
     start = 0
@@ -133,3 +62,85 @@ def find_rows(content: str, warn: Callable[[str], None]) -> Iterator[Row]:
             yield Row(line, values)
     if _OPENING.search(content, position):
         warn(f"only the first {MAX_OBJECTS:,} rows were read")
+
+
+def clean_items(field: str, value: object, warn: Callable[[str], None]) -> list[str]:
+    """Return the usable items of a row's `paths`, `words` or `tasks`, and warn about the rest.
+
+    Raise ValueError if the value is not a list, a string or None.
+    """
+    if value is None:
+        return []
+    if isinstance(value, str):
+        value = [value]
+    if not isinstance(value, list):
+        raise ValueError(f"{field} must be a list of strings")
+    kept: list[str] = []
+    for item in value:
+        if isinstance(item, str) and field == "paths":
+            item = _normalize_glob(item)
+        fault = _rejection_reason(field, item)
+        if fault:
+            warn(f"dropped from {field}: {fault}")
+        elif item not in kept:
+            if len(kept) == MAX_COUNT[field]:
+                warn(f"only the first {MAX_COUNT[field]} {field} are kept")
+                break
+            kept.append(item)
+    return kept
+
+
+def _normalize_glob(glob: str) -> str:
+    """Return the glob relative to the repository's root, with forward slashes."""
+    return glob.strip().replace("\\", "/").removeprefix("./").removeprefix("/") or glob
+
+
+def _rejection_reason(field: str, item: object) -> str | None:
+    """Return why an item cannot be stored as a cue, or None if it can.
+
+    The reason quotes the item only once that is known to be short, printable and no secret.
+    """
+    if not isinstance(item, str):
+        return "an item that is not a string"
+    if len(item) > MAX_LENGTH[field]:
+        return f"an item of over {MAX_LENGTH[field]} characters"
+    if "\n" in item or "\t" in item or text.encodable(text.printable(item)) != item:
+        return "an item with a control character"
+    if "lore masked" in item.lower() or masking.find_secrets(item):
+        return "an item that holds a secret, or the mask of one"
+    if not item.strip():
+        return "an empty item"
+    if field == "paths" and _is_wide_glob(item):
+        return f'"{item}" would match nearly every file'
+    if field == "words" and _is_common_word(item):
+        return f'"{item}" would match nearly every change'
+    return None
+
+
+def _is_wide_glob(glob: str) -> bool:
+    """Return whether the glob would match nearly every file."""
+    # `{a,b}` matches as much as its least specific alternative does.
+    widest = re.sub(
+        r"\{([^{}]*)\}", lambda match: min(match[1].split(","), key=_count_alphanumeric), glob
+    )
+    # `*.[ch]` names a kind of file, but `[a-z]*` names nothing.
+    widest = re.sub(r"\.\[\w{1,3}\]", ".x", widest)
+    letters = _count_alphanumeric(re.sub(r"\[[^\[\]]*\]", "", widest))
+    if widest.startswith("*") and widest.endswith("*"):
+        return letters < 2
+    return letters == 0
+
+
+def _count_alphanumeric(glob: str) -> int:
+    return sum(character.isalnum() for character in glob)
+
+
+def _is_common_word(word: str) -> bool:
+    """Return whether the word would match nearly every change."""
+    word = word.strip().lower()
+    if not word.isascii():
+        # A sign such as an em dash can be just what a rule is about.
+        return len(word) == 1 and word.isalpha()
+    if len(word) == 2:
+        return not any(character.isdigit() for character in word)
+    return len(word) == 1 or word in _COMMON_WORDS

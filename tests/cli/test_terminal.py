@@ -48,6 +48,13 @@ def test_the_pager_can_be_turned_off_or_be_missing(store, pager):
         assert lore_in_terminal(*flags, "show", "long", env=env).text.count("a line") == 50
 
 
+def test_no_pager_does_not_reach_the_programs_that_lore_runs(store, tmp_path):
+    write_memory(store, "short")
+    editor = script(tmp_path / "editor", '#!/bin/sh\necho "pager: $LORE_PAGER"\n')
+    done = lore("--no-pager", "edit", "short", env={"VISUAL": editor, "LORE_PAGER": "mine"})
+    assert "pager: mine\n" in done.stdout
+
+
 @pytest.mark.parametrize("columns", [80, 120])
 @pytest.mark.parametrize("command", ["memories", "search upload"])
 @pytest.mark.parametrize("words", [PROSE, "upload " + "データベースを毎晩保存する。" * 9])
@@ -100,7 +107,7 @@ def test_the_list_is_aligned_with_ages_and_links(store):
 
 
 def test_slow_work_shows_progress_and_clears_it():
-    work = "from lore_hooks.cli import progress\nwith progress.shown('Waiting'): input()"
+    work = "from lore_hooks.cli import progress\nwith progress.spinner('Waiting'): input()"
     screen = in_terminal(sys.executable, "-c", work, answers=[("Waiting (", "\n")])
     assert screen.raw.endswith(" \r")
 

@@ -65,7 +65,7 @@ def test_forgetting_several(repo, store, told, flags):
     assert "another store" in lore("forget", "a", "foreign", *flags, status=1).stderr
     assert snapshot(store) == before
     done = lore("forget", "a", "b", "a.md", *flags)
-    assert "lore: claude-code:b is still linked from claude-code:c\n" in done.stderr
+    assert "lore: claude-code:b is still referenced by claude-code:c\n" in done.stderr
     assert done.stdout.count("claude-code:a") == 1
     assert names() == ["c", "foreign"]
 
