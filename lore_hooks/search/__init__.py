@@ -1,0 +1,1 @@
+"""Rank memories against a typed query (`matching`) or a code change (`relevance`)."""

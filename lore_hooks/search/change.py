@@ -1,4 +1,7 @@
-"""Turn a unified diff into a `Change`, sharing a fixed amount of text among its files."""
+"""Define `Change`, the ranker's input, and build one from a unified diff.
+
+The files of a diff share a fixed amount of text, so that a huge change is still ranked quickly.
+"""
 
 import codecs
 import os
@@ -14,11 +17,9 @@ from lore_hooks.git.commands import PATCH_HEADER
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
-# The most characters of `Change.about`.
+# The maximum length of `Change.about`.
 MAX_ABOUT = 2000
-
-
-# The ranker weighs the paths of so many files. The rest only match a memory's own `paths`.
+# The ranker weighs the paths of this many files. The rest only match a memory's own `paths`.
 MAX_RANKED_PATHS = 500
 MAX_FILES = 5500
 MAX_TEXT = 96 * 1024
@@ -31,10 +32,11 @@ _GIT_HEADER = re.compile(
     r"(?P<details>(?:(?:old|new|deleted|copy|rename|(?:dis)?similarity|index|Binary) .*\n)*)"
     r"(?P<plain>--- .*\n\+\+\+ .*\n)?"
 )
-# unidiff's time to read such a line grows with the square of its length.
+# unidiff takes quadratic time to read such a line.
 _LONG_BINARY_LINE = re.compile(r"(?m)^Binary file.{500,}\n")
 # The usual prefixes, and those of `diff.mnemonicPrefix`.
 _PREFIX = re.compile(r"^[abciow12]/")
+# The line that `_plain_header` leaves in the diff to mark a rename.
 _RENAMED = "renamed\n"
 _SUBMODULE_LINE = re.compile(r"Subproject commit [0-9a-f]+")
 
@@ -54,9 +56,11 @@ class Edit(NamedTuple):
 
 
 class Change(NamedTuple):
+    """What memories are ranked against: paths, changed lines and a description."""
+
     # Relative to the top of the working tree.
     paths: Sequence[str] = ()
-    # For the files whose lines were read.
+    # One for each file whose lines were read.
     edits: Sequence[Edit] = ()
     # What a limit left out, for the front end to report.
     cuts: Sequence[str] = ()
@@ -73,6 +77,7 @@ class Change(NamedTuple):
 
     @property
     def lines(self) -> str:
+        """Return the added and removed lines of all files as one text."""
         return "\n".join(f"{edit.added}\n{edit.removed}" for edit in self.edits).strip()
 
 
@@ -104,7 +109,7 @@ def from_text(source: str) -> Change:
 
 
 def _fair_share(sizes: Sequence[int]) -> int:
-    """Return the most that one file may take. Small files leave what they do not need."""
+    """Return the most text that one file may keep. Small files pass on their unused share."""
     room = max(MAX_TEXT, MIN_TEXT_PER_FILE * len(sizes))
     share = MAX_TEXT_PER_FILE
     for served, size in enumerate(sorted(min(size, share) for size in sizes)):
@@ -176,6 +181,7 @@ def _unquote(name: str) -> str:
 
 
 def _to_change(files: Sequence[PatchedFile], other_paths: Sequence[str] = ()) -> Change:
+    """Build a `Change` within the size limits, and list in `cuts` what they left out."""
     named = [(names, file) for file in files if (names := _file_paths(file))]
     paths = list(dict.fromkeys([*(name for names, _ in named for name in names), *other_paths]))
     named = named[:MAX_FILES]
@@ -223,7 +229,7 @@ def _make_edit(path: str, added: NumberedLines, removed: NumberedLines, room: in
 
 
 def _take_lines(lines: NumberedLines, room: int) -> tuple[str, tuple[int, ...]]:
-    """Return as much of the lines as fits, and the numbers of those that are in it."""
+    """Return the lines cut to `room` characters, and the numbers of those that were kept."""
     if room <= 0:
         return "", ()
     kept = "\n".join(line for _, line in lines)[:room]

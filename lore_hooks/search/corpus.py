@@ -1,13 +1,7 @@
-"""What ranking needs to know about a project's memories. The mirror provides it.
+"""Define `Corpus`, the ranker's view of a project's memories, and the word statistics built on it.
 
-Texts as vectors of words, in which a rare word counts for more.
-
-The rule for which words are forms of one word, such as "pinned" and "pinning".
-
-English endings are known only to SQLite's Porter stemmer, which the full-text index matches with.
-Everything else goes by a word's prefix: the part that the stemmer keeps, and never the last few
-letters of a long word, because other languages have their endings there. A search counts words
-with the same prefix as related, and a snippet highlights them.
+The mirror implements `Corpus`. Texts are compared as TF-IDF vectors of words, in which a rare word
+counts for more than a common one.
 """
 
 import math
@@ -19,16 +13,31 @@ from lore_hooks.search import terms
 
 MAX_VECTOR_WORDS = 1500
 
-# By word. Each weight has its rarity in it.
-Vector = dict[str, float]
-
-
+# The tokenizer of the FTS5 index.
 TOKENIZER = "porter ascii"
-# How many letters of a long word are taken for its ending, whatever its language.
+# How many letters of a long word are treated as its ending, whatever its language.
 ENDING_LENGTH = 3
 # Unrelated words often share a shorter prefix than this, unless the stemmer chose it.
 SAFE_PREFIX_LENGTH = 5
 MIN_PREFIX_LENGTH = 3
+
+# The weight of each word, already multiplied by its rarity.
+Vector = dict[str, float]
+
+
+class MemoryVector(NamedTuple):
+    """A memory's word weights as the mirror stores them.
+
+    They leave out rarity, because that changes whenever the store does.
+    """
+
+    # The weights are in tenths, and are left as text because only a few are ever used.
+    weights: dict[str, str]
+    # The words of its name and description, with their repeats.
+    headline: list[str]
+    # The lengths of the whole vector and of the headline's, with rarity included.
+    length: float
+    headline_length: float
 
 
 class Corpus(Protocol):
@@ -37,93 +46,69 @@ class Corpus(Protocol):
     size: int
 
     def select(self, kind: str | None, source: str | None = None) -> set[int]:
-        """The memories of one type and one source. None means any type or any source."""
+        """Return the memories of one type and one source. None matches any."""
 
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
-        """How many memories contain each of these words. Words that none has are left out."""
+        """Return how many memories contain each word, leaving out words that none contains."""
 
     def beginning_with(self, prefix: str) -> dict[str, int]:
-        """The words that begin with `prefix`, and how many memories contain each."""
+        """Return the words that begin with `prefix`, and how many memories contain each."""
 
     def spelled(self, keys: Collection[str], *, english: bool = False) -> list[str]:
-        """The words with one of these `languages.key`s.
+        """Return the words of non-English memories whose `spelling_key` is among `keys`.
 
-        `english` asks for those of English memories instead, of which only the long ones and
-        those with "ae", "oe" or "ue" are known.
+        With `english`, look in the English memories instead. Only their long words, and those with
+        "ae", "oe" or "ue", are indexed for this.
         """
 
     def containing(self, part: str, *, english: bool = False) -> list[str]:
-        """Like `spelled`, but the words whose key has `part` in it."""
+        """Return the words whose `spelling_key` contains `part`. See `spelled` for `english`."""
 
     def not_english(self) -> set[int]:
-        """The memories that do not seem to be written in English."""
+        """Return the memories that do not seem to be written in English."""
 
     def stems(self, words: Sequence[str]) -> dict[str, str]:
-        """The stem that the full-text index reduces each of these words to."""
+        """Return the stem that the full-text index reduces each of these words to."""
 
     def bm25(
         self, phrase: str, field_weights: tuple[int, int, int], *, prefix: bool = False
     ) -> list[tuple[int, float]]:
-        """The rowid and FTS5's score of each memory that matches. A lower score is better."""
+        """Return the rowid and FTS5 score of each matching memory. A lower score is better."""
 
     def with_exact_phrase(self, phrase: str) -> set[int]:
-        """The memories that have these words in a row, spelled exactly like this."""
+        """Return the memories that contain these words in a row, spelled exactly like this."""
 
     def holders(self, word: str) -> list[int]:
-        """The memories that contain this word, spelled exactly like this."""
+        """Return the memories that contain this word, spelled exactly like this."""
 
-    def memory_vector(self, rowid: int) -> "MemoryVector":
-        """A memory's words and their weights."""
+    def memory_vector(self, rowid: int) -> MemoryVector:
+        """Return a memory's words and their weights."""
 
     def listed_paths(self) -> list[tuple[int, str]]:
-        """The rowid and the glob for each entry under `paths` in a memory's frontmatter."""
+        """Return the rowid and glob of each entry under `paths` in a memory's frontmatter."""
 
     def mentions_of(self, file_name: str) -> list[tuple[int, str]]:
-        """The rowid and the path for each mention of a path that ends in this name."""
+        """Return the rowid and path of each mention of a path that ends in this name."""
 
     def mentions_below(self, folder: str) -> list[tuple[int, str]]:
-        """The rowid and the path for each mention of a path inside this folder."""
-
-
-class MemoryVector(NamedTuple):
-    """A memory's words as the mirror keeps them: without rarity, which changes as the store does."""
-
-    # In tenths, and still text, because only a few of them are ever looked at.
-    weights: dict[str, str]
-    # The words of its name and description, with their repeats.
-    headline: list[str]
-    # The lengths that the two have with rarity.
-    length: float
-    headline_length: float
-
-
-def rarity(size: int, holders: int) -> float:
-    """1 for a word in one memory of `size`, and next to 0 for a word in all."""
-    return math.log((size + 1) / holders) / math.log(size + 1)
-
-
-def vector_length(
-    words: Iterable[str], weights: Iterable[float], rarities: Mapping[str, float]
-) -> float:
-    """A word that `rarities` lacks counts as one that a single memory has."""
-    pairs = zip(words, weights, strict=True)
-    return math.hypot(*[weight * rarities.get(word, 1.0) for word, weight in pairs])
+        """Return the rowid and path of each mention of a path inside this folder."""
 
 
 class Vocabulary:
-    """The rarity of words in one store, each looked up once."""
+    """Builds and compares vectors, looking up each word's rarity in the corpus only once."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self.rarities: dict[str, float] = {}
-        # For the words that some memory has.
+        # How many memories contain each word. Words that none contains are left out.
         self.frequencies: dict[str, int] = {}
 
     def vector(self, counted: Counter[str], padding: float) -> Vector:
-        """A vector of at most length 1, from a count of chunks.
+        """Return a vector of at most length 1, made from a count of chunks.
 
-        The padding adds to the length first, or two words would resemble anything that has one.
-        Words that no memory has count towards it too: they are what the text is about.
+        `padding` is added to the length before normalising. Without it, a text of two words would
+        resemble anything that contains one of them. Words that no memory contains count towards the
+        length too, because they are what the text is about.
         """
         common = Counter(dict(terms.count_words(counted).most_common(MAX_VECTOR_WORDS)))
         weights = terms.word_weights(common)
@@ -133,36 +118,59 @@ class Vocabulary:
         for word in unknown:
             self.rarities[word] = rarity(self._corpus.size, self.frequencies.get(word, 1))
         weighted = {word: weight * self.rarities[word] for word, weight in weights.items()}
-        whole = math.hypot(padding, *weighted.values())
-        return {word: weight / whole for word, weight in weighted.items()}
+        norm = math.hypot(padding, *weighted.values())
+        return {word: weight / norm for word, weight in weighted.items()}
 
-    def of_text(self, text: str, padding: float) -> Vector:
+    def text_vector(self, text: str, padding: float) -> Vector:
+        """Return the vector of a text. See `vector` for `padding`."""
         return self.vector(Counter(terms.chunks(text)), padding)
 
-    def shares(self, vector: Vector, note: MemoryVector) -> Vector:
-        """What each word adds to the cosine between a vector and a whole memory."""
+    def shares(self, vector: Vector, memory: MemoryVector) -> Vector:
+        """Return what each word adds to the cosine between a vector and a whole memory."""
         found = {}
-        for word in vector.keys() & note.weights.keys():
-            weight = int(note.weights[word]) / 10 * self.rarities[word]
-            found[word] = vector[word] * weight / note.length
+        for word in vector.keys() & memory.weights.keys():
+            weight = int(memory.weights[word]) / 10 * self.rarities[word]
+            found[word] = vector[word] * weight / memory.length
         return found
 
-    def headline_cosine(self, vector: Vector, note: MemoryVector) -> float:
+    def headline_cosine(self, vector: Vector, memory: MemoryVector) -> float:
+        """Return the cosine between a vector and a memory's name and description."""
         total = 0.0
-        shared = Counter(word for word in note.headline if word in vector)
+        shared = Counter(word for word in memory.headline if word in vector)
         for word, weight in terms.word_weights(shared).items():
             total += vector[word] * weight * self.rarities[word]
-        if not total:
-            return 0.0
-        return total / note.headline_length
+        return total / memory.headline_length if total else 0.0
+
+
+def rarity(size: int, frequency: int) -> float:
+    """Return 1 for a word that is in one of `size` memories, and nearly 0 for one in all."""
+    return math.log((size + 1) / frequency) / math.log(size + 1)
+
+
+def vector_length(
+    words: Iterable[str], weights: Iterable[float], rarities: Mapping[str, float]
+) -> float:
+    """Return the length of a vector once each weight is multiplied by its word's rarity.
+
+    A word that is missing from `rarities` counts as one that a single memory contains.
+    """
+    pairs = zip(words, weights, strict=True)
+    return math.hypot(*[weight * rarities.get(word, 1.0) for word, weight in pairs])
 
 
 def cosine(one: Vector, other: Vector) -> float:
+    """Return the dot product of two vectors, which are already normalised."""
     return sum(one[word] * other[word] for word in one.keys() & other.keys())
 
 
 def word_prefixes(corpus: Corpus, words: Sequence[str]) -> dict[str, str]:
-    """For each word, the beginning that its other forms share."""
+    """Return, for each word, the prefix that its other forms share: "pin" for "pinned".
+
+    Only SQLite's Porter stemmer knows English endings. The prefix is the part of the word that the
+    stemmer keeps, and never includes the last few letters of a long word, where other languages
+    have their endings. A search treats words with the same prefix as related, and a snippet
+    highlights them.
+    """
     stems = corpus.stems(words)
     return {word: _prefix(word, stems.get(word, word)) for word in words}
 

@@ -1,6 +1,7 @@
-"""The staged, the unstaged, a branch's and a range's change. A LoreError says why there is none.
+"""Choose the change that a request for relevant memories is about, and read it from git.
 
-Which change a request for relevant memories is about.
+It can be the staged or the unstaged change, a branch's, a range's, or paths that the user names.
+The functions that read one raise `LoreError` with the reason if they cannot.
 """
 
 import os
@@ -19,6 +20,67 @@ from lore_hooks.util import spelling
 from lore_hooks.util.errors import LoreError
 
 MAX_SUBJECTS = 500
+
+# What messages call each kind of change.
+TITLES = {
+    "paths": "the named paths",
+    "staged": "the staged change",
+    "unstaged": "the unstaged change",
+    "branch": "the branch's change",
+    "range": "the range",
+    "diff": "the diff",
+    "about": "the description",
+}
+# `main...HEAD`, `HEAD~2` or `stash@{1}`, but not `../a`, `pkg/...` or `[...slug].tsx`.
+_RANGE = re.compile(r"(?<![\[./\\])\.\.\.?(?![./\\\]])|[~^][\d!]+$|@\{")
+
+
+class Subject(NamedTuple):
+    """The change to rank memories against, and what it was made from."""
+
+    change: Change
+    # The keys in `TITLES` of the change's parts.
+    used: list[str]
+
+
+def choose(
+    project: Project,
+    paths: Sequence[str],
+    *,
+    staged: bool = False,
+    unstaged: bool = False,
+    branch: bool = False,
+    revisions: str | None = None,
+    diff: Change | None = None,
+    about: str = "",
+) -> Subject:
+    """Combine all the changes that were asked for.
+
+    If none was, use the first that is not empty of the staged, the unstaged and the branch's
+    change.
+    """
+    about = about.strip()
+    if len(about) > MAX_ABOUT:
+        project.warn(f"only the first {MAX_ABOUT:,} characters of the description count")
+    named = [_repository_path(project, path) for path in paths]
+    _refuse_revisions(project, paths)
+    parts = {}
+    if named:
+        parts["paths"] = Change(named, named=named)
+    for kind, is_wanted in (("staged", staged), ("unstaged", unstaged), ("branch", branch)):
+        if is_wanted:
+            parts[kind] = _read_or_warn(project, kind)
+    if revisions is not None:
+        parts["range"] = _from_range(project, revisions)
+    if diff is not None:
+        parts["diff"] = diff
+    # Outside a repository there is no change to read, so a description is enough.
+    if not parts and (project.layout.git_dir or not about):
+        parts = _first_change(project)
+    change = _combine(list(parts.values()), about)
+    for cut in change.cuts:
+        project.warn(cut)
+    return Subject(change, [*parts, "about"] if about else list(parts))
 
 
 def staged(layout: Layout, index_file: str | None = None) -> Change:
@@ -73,103 +135,8 @@ def in_range(layout: Layout, revisions: str) -> Change:
     raise LoreError("give one commit, or two revisions as in `main...HEAD`")
 
 
-def _commit_change(layout: Layout, commit: str) -> Change:
-    if parent := commands.resolve(layout, f"{commit}^"):
-        return _between(layout, parent, commit, [parent])
-    if commands.is_shallow(layout):
-        raise LoreError("this shallow clone lacks its parent. Run `git fetch --deepen 1`")
-    return _between(layout, commands.get_empty_tree(layout), commit, [])
-
-
-def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
-    """Return the change, described by the subjects of the commits that `upstream` lacks."""
-    change = _read_change(layout, commands.compare_trees(old, new))
-    try:
-        subjects = commands.get_subjects(layout, new, upstream, MAX_SUBJECTS)
-    except GitError as error:
-        return change._replace(cuts=[*change.cuts, f"the commits' subjects were not read: {error}"])
-    return change._replace(about=subjects[:MAX_ABOUT])
-
-
-def _read_change(layout: Layout, comparison: Comparison) -> Change:
-    patch = commands.get_patch(layout, comparison, search_change.MAX_FILES)
-    paths = []
-    cuts = []
-    if patch.problem:
-        # Git can list the paths without the files' contents, which a partial clone may lack.
-        paths = commands.get_changed_paths(layout, comparison)
-        cuts.append(f"some changed lines were not read: {patch.problem}")
-    change = search_change.from_git(patch.data, is_complete=not patch.problem, other_paths=paths)
-    for edit in change.edits:
-        if not (edit.added or edit.removed) and _is_too_large(layout, edit.path):
-            limit = commands.MAX_DIFFED_FILE_BYTES >> 20
-            cuts.insert(0, f"the lines of files over {limit} MB were not read, as in {edit.path}")
-            break
-    return change._replace(cuts=[*change.cuts, *cuts])
-
-
-def _is_too_large(layout: Layout, path: str) -> bool:
-    # Git's diff calls such a file binary, so only its size tells the two apart.
-    try:
-        return os.lstat(os.path.join(layout.top, path)).st_size > commands.MAX_DIFFED_FILE_BYTES
-    except OSError:
-        return False
-
-
-TITLES = {
-    "paths": "the named paths",
-    "staged": "the staged change",
-    "unstaged": "the unstaged change",
-    "branch": "the branch's change",
-    "range": "the range",
-    "diff": "the diff",
-    "about": "the description",
-}
+# In the order in which they are tried when no change was asked for.
 _READERS = {"staged": staged, "unstaged": unstaged, "branch": on_branch}
-# `main...HEAD`, `HEAD~2` or `stash@{1}`, but not `../a`, `pkg/...` or `[...slug].tsx`.
-_RANGE = re.compile(r"(?<![\[./\\])\.\.\.?(?![./\\\]])|[~^][\d!]+$|@\{")
-
-
-class Subject(NamedTuple):
-    change: Change
-    # Keys of `TITLES`: what the change was made from.
-    used: list[str]
-
-
-def choose(
-    project: Project,
-    paths: Sequence[str],
-    *,
-    staged: bool = False,
-    unstaged: bool = False,
-    branch: bool = False,
-    revisions: str | None = None,
-    diff: Change | None = None,
-    about: str = "",
-) -> Subject:
-    """Return all that was asked for, or else the first of git's changes that is not empty."""
-    about = about.strip()
-    if len(about) > MAX_ABOUT:
-        project.warn(f"only the first {MAX_ABOUT:,} characters of the description count")
-    named = [_repository_path(project, path) for path in paths]
-    _refuse_revisions(project, paths)
-    parts = {}
-    if named:
-        parts["paths"] = Change(named, named=named)
-    for kind, is_wanted in (("staged", staged), ("unstaged", unstaged), ("branch", branch)):
-        if is_wanted:
-            parts[kind] = _read_or_warn(project, kind)
-    if revisions is not None:
-        parts["range"] = _from_range(project, revisions)
-    if diff is not None:
-        parts["diff"] = diff
-    # Outside a repository, a description is all that there can be.
-    if not parts and (project.layout.git_dir or not about):
-        parts = _first_change(project)
-    change = _combine(list(parts.values()), about)
-    for cut in change.cuts:
-        project.warn(cut)
-    return Subject(change, [*parts, "about"] if about else list(parts))
 
 
 def _combine(parts: Sequence[Change], about: str) -> Change:
@@ -185,6 +152,7 @@ def _combine(parts: Sequence[Change], about: str) -> Change:
 
 
 def _first_change(project: Project) -> dict[str, Change]:
+    """Return the first of git's changes that is not empty, under its key in `TITLES`."""
     for kind, read in _READERS.items():
         try:
             change = read(project.layout)
@@ -197,6 +165,7 @@ def _first_change(project: Project) -> dict[str, Change]:
 
 
 def _read_or_warn(project: Project, kind: str) -> Change:
+    """Return one of git's changes, or warn and return an empty one if it cannot be read."""
     try:
         return _READERS[kind](project.layout)
     except LoreError as error:
@@ -241,7 +210,7 @@ def _refuse_revisions(project: Project, paths: Sequence[str]) -> None:
 
 
 def _repository_path(project: Project, path: str) -> str:
-    """Return a path as git names it. One given from the top of the working tree will do too."""
+    """Return a path as git names it. It may be relative to the current folder or to the top."""
     if "\0" in path:
         raise LoreError(f"{path!r} is not a path")
     layout = project.layout
@@ -250,3 +219,48 @@ def _repository_path(project: Project, path: str) -> str:
         full = os.path.normpath(os.path.join(layout.top, path))
     outside = os.path.splitdrive(full)[1].lstrip(os.sep)
     return project.path_in_checkout(full) or spelling.for_git(outside)
+
+
+def _commit_change(layout: Layout, commit: str) -> Change:
+    """Return the change that one commit made."""
+    if parent := commands.resolve(layout, f"{commit}^"):
+        return _between(layout, parent, commit, [parent])
+    if commands.is_shallow(layout):
+        raise LoreError("this shallow clone lacks its parent. Run `git fetch --deepen 1`")
+    return _between(layout, commands.get_empty_tree(layout), commit, [])
+
+
+def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
+    """Return the change, described by the subjects of the commits that `upstream` lacks."""
+    change = _read_change(layout, commands.compare_trees(old, new))
+    try:
+        subjects = commands.get_subjects(layout, new, upstream, MAX_SUBJECTS)
+    except GitError as error:
+        return change._replace(cuts=[*change.cuts, f"the commits' subjects were not read: {error}"])
+    return change._replace(about=subjects[:MAX_ABOUT])
+
+
+def _read_change(layout: Layout, comparison: Comparison) -> Change:
+    """Return the change in a comparison, with anything that git left out listed in `cuts`."""
+    patch = commands.get_patch(layout, comparison, search_change.MAX_FILES)
+    paths = []
+    cuts = []
+    if patch.problem:
+        # Git can list the paths without the files' contents, which a partial clone may lack.
+        paths = commands.get_changed_paths(layout, comparison)
+        cuts.append(f"some changed lines were not read: {patch.problem}")
+    change = search_change.from_git(patch.data, is_complete=not patch.problem, other_paths=paths)
+    for edit in change.edits:
+        if not (edit.added or edit.removed) and _is_too_large(layout, edit.path):
+            limit = commands.MAX_DIFFED_FILE_BYTES >> 20
+            cuts.insert(0, f"the lines of files over {limit} MB were not read, as in {edit.path}")
+            break
+    return change._replace(cuts=[*change.cuts, *cuts])
+
+
+def _is_too_large(layout: Layout, path: str) -> bool:
+    # Git's diff calls such a file binary, so only its size tells the two apart.
+    try:
+        return os.lstat(os.path.join(layout.top, path)).st_size > commands.MAX_DIFFED_FILE_BYTES
+    except OSError:
+        return False

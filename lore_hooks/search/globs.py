@@ -11,6 +11,7 @@ MAX_ALTERNATIVES = 32
 
 
 def matching(glob: str, paths: Sequence[str]) -> list[str]:
+    """Return the paths that match the glob."""
     if "{" not in glob:
         # A store has thousands of globs, and most fail at their first folder.
         start = _from_root(glob).partition("*")[0].rstrip("/")
@@ -21,7 +22,7 @@ def matching(glob: str, paths: Sequence[str]) -> list[str]:
 
 
 def is_inside(glob: str, folder: str) -> bool:
-    """Whether the glob is for files in that folder alone."""
+    """Return whether the glob, or one of its alternatives, matches only inside the folder."""
     return any(pieces[0].startswith(f"{folder}/") for pieces in _patterns(glob))
 
 
@@ -31,7 +32,7 @@ def _from_root(glob: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _patterns(glob: str) -> list[list[str]]:
-    """The texts between the stars, for each plain glob that this one stands for."""
+    """Expand a glob into plain alternatives, and return each one split at its stars."""
     spellings = []
     for plain in _expand_braces(_from_root(glob)):
         # `**/` also stands for no folder at all.
@@ -42,6 +43,7 @@ def _patterns(glob: str) -> list[list[str]]:
 
 
 def _expand_braces(glob: str) -> list[str]:
+    """Return the globs that `{a,b}` groups expand to, up to `MAX_ALTERNATIVES`."""
     found = [""]
     rest = glob
     while True:
@@ -60,6 +62,7 @@ def _expand_braces(glob: str) -> list[str]:
 
 
 def _matches_pieces(pieces: list[str], path: str) -> bool:
+    """Return whether the path consists of these pieces, with any text between them."""
     if len(pieces) == 1:
         return path == pieces[0]
     if not path.startswith(pieces[0]) or not path.endswith(pieces[-1]):

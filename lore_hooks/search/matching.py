@@ -1,9 +1,11 @@
-"""Rank memories against a query: BM25 over any of its words, and how much of it each covers.
+"""Rank memories against a typed query.
 
-Rank by words and by meaning together.
+`search` ranks by words: BM25 over any of the query's words, and how much of the query each memory
+covers. `fuse` combines that result with the cosines from search by meaning.
 
-A cosine says little by itself: it depends on the model, the language and the store. What counts
-is a memory's lead, which is how many standard deviations closer it is than the average memory.
+A cosine says little by itself, because it depends on the model, the language and the store. `fuse`
+therefore uses a memory's lead: its z-score, or how many standard deviations closer to the query it
+is than the average memory.
 """
 
 import math
@@ -13,9 +15,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from lore_hooks.memories.memory import INDEX
-from lore_hooks.search import corpus as search_corpus
 from lore_hooks.search import terms, variants
-from lore_hooks.search.corpus import Corpus
+from lore_hooks.search.corpus import SAFE_PREFIX_LENGTH, Corpus, word_prefixes
 from lore_hooks.search.query import Phrase, Query, one_edit_away
 from lore_hooks.search.terms import STOP_WORDS
 
@@ -31,38 +32,39 @@ INEXACT_WEIGHT = 0.7
 NEIGHBOUR_WEIGHT = 0.5
 # The weight of a match in MEMORY.md.
 INDEX_WEIGHT = 0.5
-# A word that no memory has may be unfinished or mistyped, if it has at least so many letters.
+# A word that no memory has may be unfinished or mistyped, if it has at least this many letters.
 MIN_UNFINISHED_LENGTH = 3
 MIN_TYPO_LENGTH = 4
 # How many completions, corrections or related words are tried for one word.
 MAX_ALTERNATIVES = 4
 # Related words are not looked up for a word that has this many matches of its own.
 ENOUGH_MATCHES = 50
-# The number of memories up to which it means little that none of them has a word.
+# In a store of up to this many memories, a word's absence says little.
 TINY_STORE = 10
 
-# The strength of a match, by rowid.
-Matches = dict[int, float]
-
-
-# A match that covers so much of the query needs no second opinion.
+# A match that covers this much of the query needs no confirmation by meaning.
 SURE_COVERAGE = 0.8
 # What one standard deviation is worth. The best match of all the words is worth 1.
 MEANING_WEIGHT = 0.2
-# A match of only some of the words is weak, unless its meaning leads by so much.
+# A match of only some of the words is weak, unless its meaning leads by this much.
 AGREEING_LEAD = 1
-# Meaning alone makes an answer only with both of these.
+# A memory found by meaning alone is a strong result only if it reaches both of these.
 CLEAR_LEAD = 3
 CLEAR_COSINE = 0.65
 # A doubtful match of a word covers nothing, yet counts for more than no match.
 DOUBTFUL_COVERAGE = 0.3
 MAX_WEAK_FUSED = 5
 
+# The strength of a match, by rowid.
+Matches = dict[int, float]
+
 
 class Results(NamedTuple):
+    """The result of a search by words."""
+
     # The best result comes first.
     rowids: list[int]
-    # These two also cover the weak matches that were left out. Coverage runs from 0 to 1.
+    # These two also include the weak matches that were left out. Coverage runs from 0 to 1.
     scores: Matches
     coverage: Matches
     weak: set[int]
@@ -70,6 +72,15 @@ class Results(NamedTuple):
     guesses: dict[str, list[str]]
     # The prefixes of all the words that were searched for, and the variants that were found.
     prefixes: list[str]
+
+
+class Fused(NamedTuple):
+    """The result of a search by words and by meaning together."""
+
+    # The best result comes first.
+    rowids: list[int]
+    scores: Matches
+    weak: set[int]
 
 
 class _WordMatches(NamedTuple):
@@ -86,7 +97,7 @@ class _WordMatches(NamedTuple):
 
 def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     """Search the `allowed` memories, or all of them if that is None."""
-    prefixes = search_corpus.word_prefixes(corpus, query.words)
+    prefixes = word_prefixes(corpus, query.words)
     scores: Matches = defaultdict(float)
     rarities = {}
     rowids_by_word = {}
@@ -97,7 +108,7 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     for word in query.words:
         found = _find_word(corpus, word, prefixes[word])
         if not found.direct and terms.find_emoji(word):
-            continue  # It is more likely an ornament than a part of the question.
+            continue  # An emoji that no memory has is probably just decoration.
         found_variants += found.variants
         rowids_by_word[word] = found.holders
         rarities[word] = _rarity(corpus.size, len(rowids_by_word[word]))
@@ -135,9 +146,43 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     rowids, weak = _rank(candidates, scores, coverage)
 
     if guesses:
-        prefixes |= search_corpus.word_prefixes(corpus, list(chain.from_iterable(guesses.values())))
+        prefixes |= word_prefixes(corpus, list(chain.from_iterable(guesses.values())))
     highlighted = list(dict.fromkeys([*prefixes.values(), *found_variants]))
     return Results(rowids, scores, coverage, weak, guesses, highlighted)
+
+
+def is_settled(words: Results) -> bool:
+    """Return whether the words found a clear answer, so that search by meaning is not needed."""
+    if not words.rowids or words.guesses:
+        return False
+    return words.coverage.get(words.rowids[0], 0) >= SURE_COVERAGE
+
+
+def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None) -> Fused:
+    """Rank the `allowed` memories by words and by meaning together.
+
+    `cosines` must cover the whole store, so that a filter changes no memory's lead.
+    """
+    leads = _leads(cosines)
+    candidates = words.scores.keys() | {rowid for rowid, lead in leads.items() if lead >= 0}
+    if allowed is not None:
+        candidates &= allowed
+
+    best = max(words.scores.values(), default=0) or 1
+    scores = {}
+    for rowid in candidates:
+        coverage = words.coverage.get(rowid) or DOUBTFUL_COVERAGE
+        by_words = words.scores.get(rowid, 0) / best * coverage
+        scores[rowid] = by_words + MEANING_WEIGHT * leads.get(rowid, 0)
+
+    strong = _clear_by_meaning(cosines, leads)
+    for rowid in set(words.rowids) - words.weak:
+        if words.coverage.get(rowid, 0) >= SURE_COVERAGE or _meaning_agrees(leads, rowid):
+            strong.add(rowid)
+
+    ranked = _best_first(candidates, scores)
+    weak = set([rowid for rowid in ranked if rowid not in strong][:MAX_WEAK_FUSED])
+    return Fused([rowid for rowid in ranked if rowid in strong or rowid in weak], scores, weak)
 
 
 def _add_scores(scores: Matches, matches: Matches, weight: float) -> None:
@@ -146,18 +191,19 @@ def _add_scores(scores: Matches, matches: Matches, weight: float) -> None:
 
 
 def _rank(candidates: set[int], scores: Matches, coverage: Matches) -> tuple[list[int], set[int]]:
-    """The results with the best first, and those of them that are weak."""
+    """Return the results with the best first, and those of them that are weak."""
     strong = {rowid for rowid in candidates if coverage.get(rowid, 0) >= MIN_COVERAGE}
     weak = set(_best_first(candidates - strong, scores)[:MAX_WEAK])
     return _best_first(strong | weak, scores), weak
 
 
 def _best_first(rowids: set[int], scores: Matches) -> list[int]:
-    """Equal scores are in the order of their rowids."""
+    """Sort by descending score, and by rowid where scores are equal."""
     return sorted(sorted(rowids), key=scores.__getitem__, reverse=True)
 
 
 def _rarity(total: int, frequency: float) -> float:
+    """Return BM25's inverse document frequency for a word in `frequency` of `total` memories."""
     if not frequency:
         # A tiny store lacks most words, so there an absent word counts like one in one memory.
         frequency = min(1, total, TINY_STORE / max(total, 1))
@@ -165,6 +211,7 @@ def _rarity(total: int, frequency: float) -> float:
 
 
 def _find_phrase(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matches:
+    """Return the BM25 strength of each match, without the factor for rarity."""
     rows = corpus.bm25(phrase, FIELD_WEIGHTS, prefix=prefix)
     # FTS5 multiplies each score by its own measure of rarity, which is next to zero for a word in
     # half of the memories. That is common in a small store, so the factor is divided out again.
@@ -176,6 +223,7 @@ def _find_phrase(corpus: Corpus, phrase: str, *, prefix: bool = False) -> Matche
 
 
 def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
+    """Return the matches of a word, of its variants and related words, or of guesses at it."""
     if terms.is_unspaced(word):
         # These scripts are indexed in pairs of letters, so one letter is the start of a pair.
         direct = _find_phrase(corpus, word, prefix=len(word) == 1)
@@ -187,9 +235,7 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
     others = variants.find_variants(corpus, word)
     by_variant = _find_variants(corpus, word, others)
     holders = set(direct).union(*by_variant.values())
-    guesses = []
-    if not holders:
-        guesses = _guesses(corpus, word)
+    guesses = [] if holders else _guesses(corpus, word)
     # The best guess goes last, so that its score is the one that stays.
     for guess in reversed(guesses):
         matches = _find_phrase(corpus, guess)
@@ -198,11 +244,7 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
             holders.update(matches)
 
     related: Matches = {}
-    if (
-        len(prefix) >= search_corpus.SAFE_PREFIX_LENGTH
-        and word.isalpha()
-        and len(direct) < ENOUGH_MATCHES
-    ):
+    if len(prefix) >= SAFE_PREFIX_LENGTH and word.isalpha() and len(direct) < ENOUGH_MATCHES:
         for other in _most_frequent(corpus.beginning_with(prefix)):
             if other != word and other not in guesses:
                 related |= _find_phrase(corpus, other)
@@ -220,7 +262,7 @@ def _find_word(corpus: Corpus, word: str, prefix: str) -> _WordMatches:
 
 
 def _find_variants(corpus: Corpus, word: str, others: variants.Variants) -> dict[str, Matches]:
-    """The matches of each variant that stands for the word in some memory."""
+    """Return the matches of each variant that stands for the word in some memory."""
     found = {}
     for other in others.outside_english:
         found[other] = _restrict(_find_phrase(corpus, other), corpus.not_english())
@@ -240,7 +282,7 @@ def _restrict(matches: Matches, rowids: set[int]) -> Matches:
 
 
 def _guesses(corpus: Corpus, word: str) -> list[str]:
-    """What may have been meant by a word that no memory has: completions, then corrections."""
+    """Return completions, then corrections, for a word that no memory contains."""
     guesses = []
     if len(word) >= MIN_UNFINISHED_LENGTH and not word.isdigit():
         guesses += _most_frequent(corpus.beginning_with(word))
@@ -251,6 +293,7 @@ def _guesses(corpus: Corpus, word: str) -> list[str]:
 
 
 def _corrections(corpus: Corpus, word: str) -> dict[str, int]:
+    """Return the indexed words that are one edit away, with how many memories contain each."""
     edits = one_edit_away(word) - STOP_WORDS
     # Most edits keep the word's start, and one look at that range is quicker than one for each.
     start = word[:MIN_UNFINISHED_LENGTH]
@@ -264,7 +307,7 @@ def _most_frequent(frequencies: dict[str, int]) -> list[str]:
 
 
 def _with_exact_phrase(corpus: Corpus, phrase: Phrase) -> set[int]:
-    """The memories with exactly these words in a row, and not just other forms of them."""
+    """Return the memories with exactly these words in a row, not just other forms of them."""
     words = " ".join(phrase)
     if len(words) == 1 and terms.is_unspaced(words):
         return set(_find_phrase(corpus, words, prefix=True))
@@ -272,7 +315,7 @@ def _with_exact_phrase(corpus: Corpus, phrase: Phrase) -> set[int]:
 
 
 def _coverage(rarities: dict[str, float], rowids_by_word: dict[str, set[int]]) -> Matches:
-    """The share of the query that each memory matches, with rare words counting for more."""
+    """Return the share of the query that each memory matches. Rare words count for more."""
     # An unspaced script is searched in overlapping pairs of letters. A pair that no memory has,
     # next to one that some memory has, probably spans two words, so it does not count as missing.
     found_pairs = [word for word in rarities if rowids_by_word[word] and terms.is_unspaced(word)]
@@ -292,45 +335,8 @@ def _coverage(rarities: dict[str, float], rowids_by_word: dict[str, set[int]]) -
     return coverage
 
 
-class Fused(NamedTuple):
-    # The best result comes first.
-    rowids: list[int]
-    scores: Matches
-    weak: set[int]
-
-
-def is_settled(words: Results) -> bool:
-    """Whether the words have found the answer by themselves."""
-    if not words.rowids or words.guesses:
-        return False
-    return words.coverage.get(words.rowids[0], 0) >= SURE_COVERAGE
-
-
-def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None) -> Fused:
-    """`cosines` covers the whole store, so that a filter changes no memory's lead."""
-    leads = _leads(cosines)
-    candidates = words.scores.keys() | {rowid for rowid, lead in leads.items() if lead >= 0}
-    if allowed is not None:
-        candidates &= allowed
-
-    best = max(words.scores.values(), default=0) or 1
-    scores = {}
-    for rowid in candidates:
-        coverage = words.coverage.get(rowid) or DOUBTFUL_COVERAGE
-        by_words = words.scores.get(rowid, 0) / best * coverage
-        scores[rowid] = by_words + MEANING_WEIGHT * leads.get(rowid, 0)
-
-    strong = _clear_by_meaning(cosines, leads)
-    for rowid in set(words.rowids) - words.weak:
-        if words.coverage.get(rowid, 0) >= SURE_COVERAGE or _meaning_agrees(leads, rowid):
-            strong.add(rowid)
-
-    ranked = sorted(sorted(candidates), key=scores.__getitem__, reverse=True)
-    weak = set([rowid for rowid in ranked if rowid not in strong][:MAX_WEAK_FUSED])
-    return Fused([rowid for rowid in ranked if rowid in strong or rowid in weak], scores, weak)
-
-
 def _leads(cosines: Mapping[int, float]) -> Matches:
+    """Return each cosine's z-score."""
     if not cosines:
         return {}
     mean = sum(cosines.values()) / len(cosines)
@@ -339,13 +345,14 @@ def _leads(cosines: Mapping[int, float]) -> Matches:
 
 
 def _meaning_agrees(leads: Matches, rowid: int) -> bool:
-    """Meaning has no say about a memory without a vector, and always agrees with the closest."""
+    """Return whether a memory leads by enough, is the closest of all, or has no vector."""
     if rowid not in leads:
         return True
     return leads[rowid] >= AGREEING_LEAD or leads[rowid] == max(leads.values())
 
 
 def _clear_by_meaning(cosines: Mapping[int, float], leads: Matches) -> set[int]:
+    """Return the memories that are close enough to be an answer without any matching word."""
     # The more memories there are, the further the closest one leads by chance.
     by_chance = math.sqrt(2 * math.log(len(leads) or 1))
     needed = max(CLEAR_LEAD, by_chance)

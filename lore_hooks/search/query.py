@@ -1,4 +1,4 @@
-"""Turn what someone typed into the things to look for. None of it is ever FTS syntax."""
+"""Parse a typed query into words and phrases. None of it is ever treated as FTS syntax."""
 
 import re
 from itertools import pairwise
@@ -29,17 +29,32 @@ class Query(NamedTuple):
 
 
 def parse(text: str) -> Query:
+    """Return the words and phrases to search for, within `MAX_LENGTH` and `MAX_WORDS`."""
     text = re.sub("[“”„]", '"', text[:MAX_LENGTH])
     # Stop words are left out, unless the query has no other words.
     prose = terms.remove_emoji(text)
-    ordered = _words(_without_unspaced_stop_words(prose))
-    if not ordered:
-        ordered = _words(prose)
+    ordered = _words(_without_unspaced_stop_words(prose)) or _words(prose)
     words = [word for word in ordered if word not in STOP_WORDS] + terms.find_emoji(text)
-    if not words:
-        words = list(ordered)
-    words = list(dict.fromkeys(words))[:MAX_WORDS]
+    words = list(dict.fromkeys(words or ordered))[:MAX_WORDS]
     return Query(words, _compounds(text, set(words)), _pairs(ordered, set(words)), _quoted(text))
+
+
+def one_edit_away(word: str) -> set[str]:
+    """Return every word with one letter dropped, added, changed or swapped with its neighbour."""
+    letters = _alphabet_of(word)
+    edits = set()
+    for at in range(len(word) + 1):
+        head = word[:at]
+        tail = word[at:]
+        swapped = head + tail[1:2] + tail[:1] + tail[2:]
+        edits.add(swapped)
+        edits.update([head + letter + tail for letter in letters])
+        if _may_change_letter(word, at):
+            rest = tail[1:]
+            edits.add(head + rest)
+            edits.update([head + letter + rest for letter in letters])
+    edits.discard(word)
+    return edits
 
 
 def _words(text: str) -> Phrase:
@@ -48,9 +63,7 @@ def _words(text: str) -> Phrase:
 
 
 def _without_unspaced_stop_words(text: str) -> str:
-    if text.isascii():
-        return text
-    return re.sub(UNSPACED_STOP_WORDS, " ", text)
+    return text if text.isascii() else re.sub(UNSPACED_STOP_WORDS, " ", text)
 
 
 def _compounds(text: str, wanted: set[str]) -> list[Phrase]:
@@ -79,24 +92,6 @@ def _quoted(text: str) -> list[Phrase]:
     return phrases
 
 
-def one_edit_away(word: str) -> set[str]:
-    """Every word with one letter dropped, added, changed or swapped with its neighbour."""
-    letters = _alphabet_of(word)
-    edits = set()
-    for at in range(len(word) + 1):
-        head = word[:at]
-        tail = word[at:]
-        swapped = head + tail[1:2] + tail[:1] + tail[2:]
-        edits.add(swapped)
-        edits.update([head + letter + tail for letter in letters])
-        if _may_change_letter(word, at):
-            rest = tail[1:]
-            edits.add(head + rest)
-            edits.update([head + letter + rest for letter in letters])
-    edits.discard(word)
-    return edits
-
-
 def _may_change_letter(word: str, at: int) -> bool:
     if at == 0:
         return len(word) >= MIN_LENGTH_TO_CHANGE_FIRST_LETTER
@@ -104,7 +99,7 @@ def _may_change_letter(word: str, at: int) -> bool:
 
 
 def _alphabet_of(word: str) -> list[str]:
-    """The lower-case letters near the word's own in Unicode, which keeps an alphabet together."""
+    """Return the lower-case letters in the word's block of Unicode, which hold its alphabet."""
     code = ord(max(word))
     first = code - code % _UNICODE_BLOCK_SIZE
     characters = map(chr, range(first, first + _UNICODE_BLOCK_SIZE))

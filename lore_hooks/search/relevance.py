@@ -1,8 +1,7 @@
-"""Say why a memory came up, in a way that a person can check against the memory and the change.
+"""Rank memories against a change, and say why each one came up.
 
-Rank memories against a change. No signal is enough alone, so they are weighed and added up.
-
-`benchmarks/fitting.py` finds the weights and the bars, and `make quality` prints them.
+No signal is enough alone, so a linear model weighs them and adds them up. `benchmarks/fitting.py`
+finds its weights and bars, and `make quality` prints them.
 """
 
 from collections.abc import Collection, Mapping
@@ -10,109 +9,48 @@ from typing import NamedTuple
 
 from lore_hooks.memories.memory import HISTORY, INDEX
 from lore_hooks.search import globs, terms
-from lore_hooks.search import signals as search_signals
 from lore_hooks.search.change import Change
 from lore_hooks.search.corpus import Corpus, MemoryVector
-from lore_hooks.search.signals import NO_MATCH, Comparison, Signals, WordMatch
+from lore_hooks.search.signals import (
+    NO_MATCH,
+    Comparison,
+    Signals,
+    WordMatch,
+    cue_words_in,
+    strongest_mentions,
+)
 from lore_hooks.state.cues import Cues
 from lore_hooks.util import text
 
 MAX_REASON_WORDS = 3
-# An identifier is rare in so many memories, or in a tenth of them.
+# An identifier is rare if at most this many memories, or a tenth of them, contain it.
 RARE_FREQUENCY = 2
-# A weaker mention gives way to identifiers.
+# Shared identifiers make a better reason than a mention that is weaker than this.
 STRONG_MENTION = 0.5
 
 
 class Reason(NamedTuple):
+    """Why a memory came up, in words that a person can check against it and the change."""
+
     text: str
     # The path or the words that it names.
     evidence: str
 
 
-def _listed_path_reason(glob: str, path: str) -> Reason:
-    if glob == path:
-        return Reason(f"lists {path} in its paths", path)
-    return Reason(f"lists {glob} in its paths, which matches {path}", path)
-
-
-def requested_word_reason(word: str) -> Reason:
-    return Reason(f"the request names {word}, which it warns about", word)
-
-
-def _best_reason(comparison: Comparison, rowid: int, note: MemoryVector, size: int) -> Reason:
-    """The most concrete of the things that tie the memory to the change."""
-    match = comparison.cue_matches.get(rowid, NO_MATCH)
-    if match.words:
-        best = max(match.words, key=lambda one: (one.is_in_its_file, one.is_added, len(one.word)))
-        return Reason(
-            f"{_verb(best, comparison.change)} {best.word}, which it warns about", best.word
-        )
-    mention = comparison.mentions.get(rowid)
-    identifiers = _rare_identifiers(comparison, note, size)
-    if mention and (mention.strength >= STRONG_MENTION or not identifiers):
-        return Reason(f"mentions {mention.spelling}", mention.spelling)
-    if match.path:
-        return Reason(f"applies to {match.path}", match.path)
-    if identifiers:
-        place = "the changed lines do"
-        if comparison.change.is_command:
-            place = "the command does"
-        return Reason(f"names {', '.join(identifiers)}, as {place}", identifiers[0])
-    return _shared_words_reason(comparison, rowid, note)
-
-
-def _verb(match: WordMatch, change: Change) -> str:
-    if change.is_command:
-        return "runs"
-    if not match.is_added:
-        return "removes"
-    if match.is_removed:
-        return "changes"
-    return "adds"
-
-
-def _rare_identifiers(comparison: Comparison, note: MemoryVector, size: int) -> list[str]:
-    frequencies = comparison.vocabulary.frequencies
-    spellings = terms.identifiers(comparison.line_chunks)
-    shared = spellings.keys() & note.weights.keys() & frequencies.keys()
-    rare = [word for word in shared if frequencies[word] <= max(RARE_FREQUENCY, size / 10)]
-    rare.sort(key=lambda word: (frequencies[word], word))
-    return [spellings[word] for word in rare[:MAX_REASON_WORDS]]
-
-
-def _shared_words_reason(comparison: Comparison, rowid: int, note: MemoryVector) -> Reason:
-    shares = comparison.vocabulary.shares(comparison.whole, note)
-    about_shares = comparison.vocabulary.shares(comparison.about, note)
-    if sum(about_shares.values()) > sum(shares.values()):
-        shares = about_shares
-        place = "the change's description does"
-    elif comparison.change.is_command:
-        place = "the command does"
-    elif comparison.line_chunks and not shares.keys() <= comparison.paths.keys():
-        place = "the change does"
-    else:
-        place = "the changed paths do"
-    best = sorted(shares, key=lambda word: (-shares[word], word))[:MAX_REASON_WORDS]
-    if not best:
-        task = "; ".join(comparison.cues[rowid].tasks)
-        return Reason(f"is for requests like this one: {task}", "")
-    words = ", ".join(best)
-    return Reason(f"names {words}, as {place}", words)
-
-
 class Model(NamedTuple):
+    """A linear model that scores a memory's signals."""
+
     weights: Signals
     # What the weighted signals must add up to.
     bar: float
 
     def score(self, signals: Signals) -> float:
-        """Above zero, the memory is shown."""
+        """Return the weighted sum minus the bar. A memory is shown from zero upwards."""
         pairs = zip(self.weights, signals, strict=True)
         return sum(weight * signal for weight, signal in pairs) - self.bar
 
 
-# Each kind of memory has a model of its own, so that both kinds compete fairly.
+# Memories with and without cues have separate models, so that they compete fairly.
 WITHOUT_CUES = Model(
     Signals(
         text=24.9,
@@ -145,6 +83,8 @@ WITH_CUES = Model(
 
 
 class Ranked(NamedTuple):
+    """A memory to show, with its score and the reason for it."""
+
     rowid: int
     score: float
     reason: Reason
@@ -155,7 +95,7 @@ class Ranked(NamedTuple):
 
     @property
     def score_without_purpose(self) -> float:
-        """As if nothing were known of what the change is for."""
+        """Return the score as if the change had no description or prompt."""
         alone = self.signals._replace(about_length=0, about_text=0, about_headline=0, cue_tasks=0)
         return self.model.score(alone)
 
@@ -167,18 +107,16 @@ def rank(
     muted: Collection[int],
     max_candidates: int | None = None,
 ) -> list[Ranked]:
-    """The memories to show: first those whose `paths` match, then the best."""
+    """Return the memories to show: first those whose `paths` match, then the rest by score."""
     excluded = never_shown(corpus).union(muted)
     comparison = Comparison(corpus, change, cues)
     pinned = _pinned(corpus, change)
     asked_for = _asked_for(change, cues)
-    naming = search_signals.strongest_mentions(corpus, change.named, folders=True)
+    naming = strongest_mentions(corpus, change.named, folders=True)
     required = (pinned.keys() | asked_for.keys() | naming.keys()) - excluded
     ranked = []
     for rowid in required.union(comparison.candidates(excluded, max_candidates)):
-        model = WITHOUT_CUES
-        if rowid in cues:
-            model = WITH_CUES
+        model = WITH_CUES if rowid in cues else WITHOUT_CUES
         signals = comparison.measure(rowid)
         score = model.score(signals)
         if score < 0 and rowid not in required:
@@ -193,10 +131,17 @@ def rank(
 
 
 def never_shown(corpus: Corpus) -> set[int]:
+    """Return the indexes and session summaries, which are never reminders."""
     return corpus.select(HISTORY) | corpus.select(INDEX)
 
 
+def requested_word_reason(word: str) -> Reason:
+    """Return the reason for a memory whose cue word is in the user's request."""
+    return Reason(f"the request names {word}, which it warns about", word)
+
+
 def _pinned(corpus: Corpus, change: Change) -> dict[int, Reason]:
+    """Return a reason for each memory whose own `paths` match the change."""
     paths = [*change.paths, *change.further_paths]
     found: dict[int, Reason] = {}
     for rowid, glob in corpus.listed_paths():
@@ -209,13 +154,16 @@ def _pinned(corpus: Corpus, change: Change) -> dict[int, Reason]:
 
 
 def _asked_for(change: Change, cues: Mapping[int, Cues]) -> dict[int, Reason]:
-    """The memories whose cues hold a named path, a command's word or a bare request's."""
+    """Return a reason for each memory whose cues match what was explicitly asked about.
+
+    That is a named path, a word of a command, or a word of a request that has no change.
+    """
     found = {}
     if change.is_command:
-        for rowid, word in search_signals.cue_words_in(change.lines, cues).items():
+        for rowid, word in cue_words_in(change.lines, cues).items():
             found[rowid] = Reason(f"runs {word}, which it warns about", word)
     elif not change.paths and not change.edits:
-        for rowid, word in search_signals.cue_words_in(change.about, cues).items():
+        for rowid, word in cue_words_in(change.about, cues).items():
             found[rowid] = requested_word_reason(word)
     for path in change.named:
         for rowid, one in cues.items():
@@ -223,3 +171,69 @@ def _asked_for(change: Change, cues: Mapping[int, Cues]) -> dict[int, Reason]:
                 if globs.matching(glob, [path]) or globs.is_inside(glob, path):
                     found.setdefault(rowid, Reason(f"applies to {glob}", glob))
     return found
+
+
+def _listed_path_reason(glob: str, path: str) -> Reason:
+    if glob == path:
+        return Reason(f"lists {path} in its paths", path)
+    return Reason(f"lists {glob} in its paths, which matches {path}", path)
+
+
+def _best_reason(comparison: Comparison, rowid: int, memory: MemoryVector, size: int) -> Reason:
+    """Return the most concrete of the things that tie the memory to the change."""
+    match = comparison.cue_matches.get(rowid, NO_MATCH)
+    if match.words:
+        best = max(match.words, key=lambda one: (one.is_in_its_file, one.is_added, len(one.word)))
+        return Reason(
+            f"{_verb(best, comparison.change)} {best.word}, which it warns about", best.word
+        )
+    mention = comparison.mentions.get(rowid)
+    identifiers = _rare_identifiers(comparison, memory, size)
+    if mention and (mention.strength >= STRONG_MENTION or not identifiers):
+        return Reason(f"mentions {mention.spelling}", mention.spelling)
+    if match.path:
+        return Reason(f"applies to {match.path}", match.path)
+    if identifiers:
+        place = "the command does" if comparison.change.is_command else "the changed lines do"
+        return Reason(f"names {', '.join(identifiers)}, as {place}", identifiers[0])
+    return _shared_words_reason(comparison, rowid, memory)
+
+
+def _verb(match: WordMatch, change: Change) -> str:
+    """Return what the change does with a cue word."""
+    if change.is_command:
+        return "runs"
+    if not match.is_added:
+        return "removes"
+    return "changes" if match.is_removed else "adds"
+
+
+def _rare_identifiers(comparison: Comparison, memory: MemoryVector, size: int) -> list[str]:
+    """Return the rarest identifiers that are in both the changed lines and the memory."""
+    frequencies = comparison.vocabulary.frequencies
+    spellings = terms.identifiers(comparison.line_chunks)
+    shared = spellings.keys() & memory.weights.keys() & frequencies.keys()
+    rare = [word for word in shared if frequencies[word] <= max(RARE_FREQUENCY, size / 10)]
+    rare.sort(key=lambda word: (frequencies[word], word))
+    return [spellings[word] for word in rare[:MAX_REASON_WORDS]]
+
+
+def _shared_words_reason(comparison: Comparison, rowid: int, memory: MemoryVector) -> Reason:
+    """Return a reason that names the words which add most to the similarity."""
+    shares = comparison.vocabulary.shares(comparison.whole, memory)
+    about_shares = comparison.vocabulary.shares(comparison.about, memory)
+    if sum(about_shares.values()) > sum(shares.values()):
+        shares = about_shares
+        place = "the change's description does"
+    elif comparison.change.is_command:
+        place = "the command does"
+    elif comparison.line_chunks and not shares.keys() <= comparison.paths.keys():
+        place = "the change does"
+    else:
+        place = "the changed paths do"
+    best = sorted(shares, key=lambda word: (-shares[word], word))[:MAX_REASON_WORDS]
+    if not best:
+        task = "; ".join(comparison.cues[rowid].tasks)
+        return Reason(f"is for requests like this one: {task}", "")
+    words = ", ".join(best)
+    return Reason(f"names {words}, as {place}", words)

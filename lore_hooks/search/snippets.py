@@ -24,6 +24,8 @@ class Span(NamedTuple):
 
 
 class Snippet(NamedTuple):
+    """One line from a memory, and the words to highlight in it."""
+
     text: str
     # The beginnings of the words to highlight.
     prefixes: Sequence[str]
@@ -33,12 +35,12 @@ class Snippet(NamedTuple):
         return _highlights(self.text, self.prefixes)
 
 
-# A position in a text, the prefix that is there, and its end. A plain tuple is quicker to make.
+# A match's start, its prefix and its end. A plain tuple is quicker to make.
 _Match = tuple[int, str, int]
 
 
 def snippet(memory: Memory, prefixes: Sequence[str]) -> Snippet:
-    """The passage with the most of these prefixes, or else the beginning of the memory."""
+    """Return the passage with the most of these prefixes, or else the start of the memory."""
     text = memory.content or memory.description or memory.name
     position = 0
     most = 0
@@ -57,7 +59,7 @@ def snippet(memory: Memory, prefixes: Sequence[str]) -> Snippet:
 
 
 def _best_passage(matches: list[_Match]) -> tuple[int, int]:
-    """The most different prefixes that fit in one snippet, and where the first of them is."""
+    """Return the most distinct prefixes that fit in one snippet, and where the first one is."""
     positions = [position for position, _, _ in matches]
     prefixes = [prefix for _, prefix, _ in matches]
     possible = len(set(prefixes))
@@ -79,7 +81,7 @@ def _best_passage(matches: list[_Match]) -> tuple[int, int]:
 
 
 def _cut(text: str, position: int) -> str:
-    """One line of text that begins shortly before `position`, cut at spaces where possible."""
+    """Return one line that begins shortly before `position`, cut at spaces where possible."""
     start = 0
     if position > LEAD:
         start = position
@@ -101,7 +103,7 @@ def _cut(text: str, position: int) -> str:
 
 
 def _fold(text: str) -> tuple[str, Sequence[int]]:
-    """The text as it is indexed, and for each position in that the position in the original."""
+    """Return the text as it is indexed, and a map from its positions to the original's."""
     same_positions = range(len(text) + 1)
     if text.isascii():
         return text.lower(), same_positions
@@ -118,6 +120,7 @@ def _fold(text: str) -> tuple[str, Sequence[int]]:
 
 
 def _needs_no_table(character: str) -> bool:
+    """Return whether `str.lower` is enough to fold the character."""
     return character.isascii() or character == character.lower() == _fold_character(character)
 
 
@@ -130,7 +133,7 @@ def _fold_character(character: str) -> str:
 
 
 def _matches(text: str, prefixes: Sequence[str]) -> list[_Match]:
-    """Where words begin with these prefixes, in order. A capital letter also begins a word."""
+    """Return where words begin with these prefixes, in order. A capital also begins a word."""
     folded, positions = _fold(text)
     found = []
     for prefix in prefixes:
@@ -149,12 +152,12 @@ def _matches(text: str, prefixes: Sequence[str]) -> list[_Match]:
 
 
 def _stands_alone(prefix: str) -> bool:
-    """Whether it is a word whatever letters are next to it."""
+    """Return whether the prefix is a word whatever letters are next to it, as an emoji is."""
     return terms.is_unspaced(prefix) or bool(terms.find_emoji(prefix))
 
 
 def _highlights(text: str, prefixes: Sequence[str]) -> list[Span]:
-    """The whole words that match. Spans that touch are joined."""
+    """Return the spans of the whole words that match, joining spans that touch."""
     spans: list[Span] = []
     for start, prefix, end in _matches(text, prefixes):
         while end < len(text) and text[end] in terms.EMOJI_MODIFIERS:

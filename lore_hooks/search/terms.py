@@ -1,11 +1,7 @@
-"""Common words that say nothing about the subject of a query. They are listed without accents.
+"""Split text into the words, identifiers, emoji and paths that the mirror indexes.
 
-Emoji, which a search takes for words. Reminders do not.
-
-Split text into the words, identifiers and paths that the mirror indexes.
-
-SQLite's tokenizers know neither identifiers nor scripts without spaces, so text is split here
-and FTS5 only stems it. Wide character classes are slow to compile, so ASCII text never uses them.
+SQLite's tokenizers know neither identifiers nor scripts without spaces, so text is split here and
+FTS5 only stems it. Wide character classes are slow to compile, so ASCII text never uses them.
 """
 
 import math
@@ -14,6 +10,7 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
+# Stop words are common words that say nothing about a subject. They are listed without accents.
 _ENGLISH = """a about after again all also am an and any anyone anything are as at be because been
 before being but by can cannot could d did didn do does doesn doing don during each even ever for
 from get gets got had has have here how i if in instead into is isn it its just ll m may me might
@@ -42,8 +39,7 @@ UNSPACED_STOP_WORDS = (
     "|[吗呢吧的了]|なぜ|どうして|どうやって|どこ|ですか|ますか|について"
 )
 
-
-# A flag is two letters of a kind of its own. Skin tones, joiners and variation selectors are
+# A flag is a pair of regional indicators. Skin tones, joiners and variation selectors are
 # not in the pattern, so an emoji is the same with or without them.
 _EMOJI = (
     "[\U0001f1e6-\U0001f1ff]{2}"
@@ -53,7 +49,6 @@ _EMOJI = (
 )
 # What may follow an emoji as a part of it.
 EMOJI_MODIFIERS = "\ufe0e\ufe0f\u200d\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
-
 
 MAX_WORD_LENGTH = 64
 MAX_PATH_LENGTH = 256
@@ -74,76 +69,8 @@ _LANGUAGES = {"++": "plusplus", "#": "sharp"}
 _WORD_BOUNDARY = r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 
 
-def find_emoji(text: str) -> list[str]:
-    if text.isascii():
-        return []
-    return re.findall(_EMOJI, text)
-
-
-def remove_emoji(text: str) -> str:
-    if text.isascii():
-        return text
-    return re.sub(_EMOJI, " ", text)
-
-
-def unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    pieces = []
-    for piece in re.findall(_PIECE, text):
-        bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", piece))
-        pieces.append(unicodedata.normalize("NFC", bare))
-    return "".join(pieces).translate(_PLAIN_LETTERS)
-
-
-def is_unspaced(word: str) -> bool:
-    return word[0] >= "\u0e00" and bool(re.match(f"[{_UNSPACED}]", word))
-
-
-def chunks(text: str) -> list[str]:
-    """Words, whole identifiers such as `cookie-flags`, and runs of an unspaced script."""
-    text = unaccented(text)
-    if "++" in text or "C#" in text or "c#" in text:
-        text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", _spell_out_language, text)
-    word = r"[^\W_]+"
-    if not text.isascii() and max(text) >= "\u0900":
-        text = re.sub(f"[{_UNSPACED}]+", r" \g<0> ", text)
-        if re.search("[\u0900-\u0e4e]", text):
-            word = _WITH_VOWEL_SIGNS
-    return re.findall(f"{word}(?:[_-]{{1,2}}{word})*", text)
-
-
-def _spell_out_language(match: re.Match[str]) -> str:
-    letter, symbol = match.groups()
-    return letter + _LANGUAGES[symbol]
-
-
-@lru_cache(maxsize=20_000)
-def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
-    """A chunk's words in order, and one extra word to index if there is one.
-
-    `maxRetries` gives "max" and "retries", and the extra word "maxretries". The result is a plain
-    tuple because that is the quickest to unpack, and this runs for many words of every memory.
-    """
-    if is_unspaced(chunk):
-        return _split_unspaced(chunk)
-    spaced = re.sub(_WORD_BOUNDARY, " ", chunk)
-    parts = tuple(part[:MAX_WORD_LENGTH] for part in spaced.casefold().split())
-    if len(parts) < 2:
-        return parts, None
-    return parts, "".join(parts)[:MAX_WORD_LENGTH]
-
-
-def _split_unspaced(chunk: str) -> tuple[tuple[str, ...], str | None]:
-    """Overlapping pairs of letters, and the last letter, so that each letter begins a word."""
-    if len(chunk) == 1:
-        return (chunk,), None
-    pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
-    return pairs, chunk[-1]
-
-
 def words(text: str) -> tuple[list[str], list[str]]:
-    """The words in order, and the extra words. Mixing the two would break up phrases."""
+    """Return the words in order, and the extra words. Mixing the two would break up phrases."""
     ordered: list[str] = []
     joined = []
     for run in text.split():
@@ -158,8 +85,37 @@ def words(text: str) -> tuple[list[str], list[str]]:
     return ordered, joined
 
 
+def chunks(text: str) -> list[str]:
+    """Return the words, whole identifiers such as `cookie-flags`, and runs of unspaced script."""
+    text = unaccented(text)
+    if "++" in text or "C#" in text or "c#" in text:
+        text = re.sub(r"\b([Cc])(\+\+|#)(?![\w+#])", _spell_out_language, text)
+    word = r"[^\W_]+"
+    if not text.isascii() and max(text) >= "\u0900":
+        text = re.sub(f"[{_UNSPACED}]+", r" \g<0> ", text)
+        if re.search("[\u0900-\u0e4e]", text):
+            word = _WITH_VOWEL_SIGNS
+    return re.findall(f"{word}(?:[_-]{{1,2}}{word})*", text)
+
+
+@lru_cache(maxsize=20_000)
+def split(chunk: str) -> tuple[tuple[str, ...], str | None]:
+    """Return a chunk's words in order, and one extra word to index if there is one.
+
+    `maxRetries` gives "max" and "retries", and the extra word "maxretries". The result is a plain
+    tuple because that is the quickest to unpack, and this runs for many words of every memory.
+    """
+    if is_unspaced(chunk):
+        return _split_unspaced(chunk)
+    spaced = re.sub(_WORD_BOUNDARY, " ", chunk)
+    parts = tuple(part[:MAX_WORD_LENGTH] for part in spaced.casefold().split())
+    if len(parts) < 2:
+        return parts, None
+    return parts, "".join(parts)[:MAX_WORD_LENGTH]
+
+
 def count_words(counted: Counter[str]) -> Counter[str]:
-    """From a count of chunks, how often each word and each joined form occurs."""
+    """Turn a count of chunks into a count of their words and joined forms."""
     found: Counter[str] = Counter()
     for chunk, times in counted.items():
         parts, whole = split(chunk)
@@ -171,7 +127,7 @@ def count_words(counted: Counter[str]) -> Counter[str]:
 
 
 def word_weights(counted: Counter[str]) -> dict[str, float]:
-    """The words that say what a text is about. Each repeat adds less than the last."""
+    """Return the weights of the words that carry meaning. Each repeat adds less than the last."""
     return {
         word: 1 + math.log(times)
         for word, times in counted.items()
@@ -180,7 +136,7 @@ def word_weights(counted: Counter[str]) -> dict[str, float]:
 
 
 def identifiers(counted: Counter[str]) -> dict[str, str]:
-    """The chunks that are names in code, by their joined form: `max_retries`, `TokenStore`."""
+    """Return the chunks that look like code, such as `max_retries`, keyed by their joined form."""
     found = {}
     for chunk in counted:
         _, whole = split(chunk)
@@ -193,7 +149,7 @@ def identifiers(counted: Counter[str]) -> dict[str, str]:
 
 
 def paths(text: str) -> set[str]:
-    """Whatever could be a file's name or path: `src/auth.py`, `.env`, `Dockerfile`."""
+    """Return whatever could be a file's name or path: `src/auth.py`, `.env`, `Dockerfile`."""
     runs = text.replace("\\", "/").split()
     # The patterns are slow, and few words can pass them.
     text = " ".join([run for run in runs if "." in run or "/" in run or "file" in run])
@@ -207,3 +163,42 @@ def paths(text: str) -> set[str]:
         if re.search(r"/|\.[A-Za-z]|\wfile$", token) and len(token) <= MAX_PATH_LENGTH:
             found.add(token)
     return found
+
+
+def find_emoji(text: str) -> list[str]:
+    """Return the emoji in the text. A search treats them as words, but reminders do not."""
+    return [] if text.isascii() else re.findall(_EMOJI, text)
+
+
+def remove_emoji(text: str) -> str:
+    """Return the text with a space in place of each emoji."""
+    return text if text.isascii() else re.sub(_EMOJI, " ", text)
+
+
+def unaccented(text: str) -> str:
+    """Return the text without accents, and with letters such as "ø" in their plain form."""
+    if text.isascii():
+        return text
+    pieces = []
+    for piece in re.findall(_PIECE, text):
+        bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", piece))
+        pieces.append(unicodedata.normalize("NFC", bare))
+    return "".join(pieces).translate(_PLAIN_LETTERS)
+
+
+def is_unspaced(word: str) -> bool:
+    """Return whether the word is in a script in which a run of letters is several words."""
+    return word[0] >= "\u0e00" and bool(re.match(f"[{_UNSPACED}]", word))
+
+
+def _spell_out_language(match: re.Match[str]) -> str:
+    letter, symbol = match.groups()
+    return letter + _LANGUAGES[symbol]
+
+
+def _split_unspaced(chunk: str) -> tuple[tuple[str, ...], str | None]:
+    """Return overlapping pairs of letters and the last letter, so each letter begins a word."""
+    if len(chunk) == 1:
+        return (chunk,), None
+    pairs = tuple(chunk[at : at + 2] for at in range(len(chunk) - 1))
+    return pairs, chunk[-1]

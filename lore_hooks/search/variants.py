@@ -1,13 +1,7 @@
-"""What other languages than English do to a word: endings, joined articles, other spellings.
+"""Find the other forms of a word: inflected, respelled, inside a compound, or mistyped.
 
-All of it is written as `key` spells it: in lower case, without accents and final forms.
-
-Find a word in other guises: inflected, spelled otherwise, or as a part of a compound.
-
-In English these rules would take "plane" for "plan" and "transaction" for "action", so most of
-them hold only for the memories in other languages.
-
-Tell a slip of the fingers or of spelling from a different word that is one letter away.
+In English these rules would confuse "plane" with "plan" and "transaction" with "action", so most of
+them apply only to memories in other languages.
 """
 
 import re
@@ -17,7 +11,7 @@ from typing import NamedTuple
 from lore_hooks.search.corpus import Corpus
 
 MIN_STEM_LENGTH = 3
-# A text is taken for English if this share of its words are among `_ENGLISH`.
+# A text counts as English if this share of its words are among `_ENGLISH_MARKERS`.
 MIN_ENGLISH_SHARE = 0.06
 
 # Common in English, and rare in other languages.
@@ -69,7 +63,9 @@ _ALSO_FOREIGN = [
 ]
 _FINAL_LETTERS = str.maketrans("ךםןףץىة", "כמנפציه")
 
-# One line a language or a family. Two forms of a word take their endings from the same line.
+# Word endings, with one line for each language or family. Two forms of a word take their endings
+# from the same line. They are written as `spelling_key` spells them: in lower case, without
+# accents or final letter forms.
 _LATIN = [
     "a e i o u y em ou am ach ami ech um ich im emu eho ych ym ymi ovi ove om ov och",  # Czech
     "a e i o u y em ie om ow ach ami owi ego emu ej ych ym ymi iem ia iu",  # Polish
@@ -92,23 +88,22 @@ _DEVANAGARI = ["ा े ी ो ों ें ियों ियाँ िय�
 
 _HEBREW_CLITICS = "ה ב ל מ כ ש מה שה שב של שמ כש כשה"
 _ARABIC_CLITICS = "ال ب ل ك بال كال لل"
-# A vowel before the last consonant of a stem may go when an ending comes: "ошибок", "ошибка".
+# A vowel before the last consonant of a stem may drop out before an ending: "ошибок", "ошибка".
 _FLEETING_LATIN = "e"
 _FLEETING_CYRILLIC = "ео"
 
-
 MAX_VARIANTS = 24
-# From this length on, two spellings are one word even in English: not "poet" and "pot".
+# From this length on, two spellings with one key are the same word even in English. Shorter
+# ones may not be: "poet" and "pot".
 MIN_RESPELLED_LENGTH = 5
 MIN_PART_LENGTH = 4
-# What is left of a compound without the word has at least so many letters.
+# What is left of a compound without the word has at least this many letters.
 MIN_REST_LENGTH = 3
 MIN_REST_LENGTH_IN_ENGLISH = 5
 # A stem that is shorter than this is inside too many words.
 MIN_STEM_PART_LENGTH = 6
 # What may stand between the parts of a compound.
 _LINKING_LETTERS = ("", "s", "n", "e", "en", "es")
-
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, at) for row, keys in enumerate(_KEY_ROWS) for at, key in enumerate(keys)}
@@ -118,95 +113,19 @@ _VOWELS = "aeiouy"
 _SOUND_ALIKE = (_VOWELS, "ckq", "csz", "gj", "dt", "bp", "fvw")
 
 
-def is_english(words: Sequence[str]) -> bool:
-    found = [word for word in words if word in _ENGLISH_MARKERS]
-    if any(shared.issuperset(found) for shared in _ALSO_FOREIGN):
-        return False
-    return len(found) >= MIN_ENGLISH_SHARE * len(words)
-
-
-def spelling_key(word: str) -> str:
-    """What a word's spellings share. The index has "ö" as "o", so "oe" becomes "o" too."""
-    if word.isascii():
-        return re.sub("(?<=[aou])e|(?<=a)a", "", word)
-    return word.translate(_FINAL_LETTERS)
-
-
-def _possible_stems(word: str) -> set[str]:
-    """Whatever the word could be without an ending."""
-    return {stem for line in _endings(word) for stem in _stems(word, line.split())}
-
-
-def _inflected_keys(word: str) -> set[str]:
-    """The keys of all that could be a form of this word. Few of them are real words."""
-    found = set()
-    for bare in _without_clitics(spelling_key(word)):
-        found.add(bare)
-        for line in _endings(word):
-            endings = line.split()
-            for stem in _stems(bare, endings):
-                found.add(stem)
-                found.update(stem + ending for ending in endings)
-                found.update(_with_fleeting_vowel(stem, endings))
-    return found | {joined + form for joined in _clitics(word) for form in found}
-
-
-def _stems(word: str, endings: list[str]) -> set[str]:
-    found = {word.removesuffix(ending) for ending in endings}
-    return {stem for stem in found if len(stem) >= MIN_STEM_LENGTH}
-
-
-def _with_fleeting_vowel(stem: str, endings: list[str]) -> set[str]:
-    vowels = _FLEETING_CYRILLIC
-    if stem.isascii():
-        vowels = _FLEETING_LATIN
-    found = {stem[:-1] + vowel + stem[-1] for vowel in vowels}
-    if stem[-2] in vowels and len(stem) > MIN_STEM_LENGTH:
-        found.update(stem[:-2] + stem[-1] + ending for ending in endings)
-    return found
-
-
-def _endings(word: str) -> list[str]:
-    letter = word[-1]
-    if letter < "\u0370":
-        return _LATIN
-    if letter < "\u0400":
-        return _GREEK
-    if letter < "\u0530":
-        return _CYRILLIC
-    if "\u05d0" <= letter < "\u0600":
-        return _HEBREW
-    if "\u0600" <= letter < "\u0700":
-        return _ARABIC
-    if "\u0900" <= letter < "\u0980":
-        return _DEVANAGARI
-    return []
-
-
-def _clitics(word: str) -> list[str]:
-    """The articles and prepositions that the word's script joins on, with and without "and"."""
-    if "\u05d0" <= word[0] < "\u0600":
-        return [first + rest for first in ("", "ו") for rest in ["", *_HEBREW_CLITICS.split()]]
-    if "\u0600" <= word[0] < "\u0700":
-        return [first + rest for first in ("", "و", "ف") for rest in ["", *_ARABIC_CLITICS.split()]]
-    return []
-
-
-def _without_clitics(word: str) -> set[str]:
-    found = {word.removeprefix(joined) for joined in _clitics(word)}
-    return {word} | {bare for bare in found if len(bare) >= MIN_STEM_LENGTH}
-
-
 class Variants(NamedTuple):
-    # These stand for the word in any memory,
+    """The indexed words that may stand for a word of the query."""
+
+    # These stand for the word in any memory.
     anywhere: list[str]
-    # and these in a memory that is not in English.
+    # These stand for it only in a memory that is not in English.
     outside_english: list[str]
-    # Words that may have it inside by chance: English ones, or "Transport" for "Sport".
+    # Words that may contain it by chance: English ones, or "Transport" for "Sport".
     doubtful: list[str]
 
 
 def find_variants(corpus: Corpus, word: str) -> Variants:
+    """Return the word's inflections, respellings and compounds that are in the corpus."""
     if any(character.isdigit() for character in word):
         return Variants([], [], [])
     key = spelling_key(word)
@@ -225,41 +144,22 @@ def find_variants(corpus: Corpus, word: str) -> Variants:
 
 
 def split_compound(corpus: Corpus, word: str) -> list[tuple[str, str]]:
-    """The pairs of words, from memories not in English, that this word could be made of."""
+    """Return the pairs of words, from non-English memories, that this word could be made of."""
     key = spelling_key(word)
     found = []
     for at in range(MIN_PART_LENGTH, len(key) - MIN_PART_LENGTH + 1):
         for last in corpus.spelled([key[at:]]):
-            heads = {key[:at].removesuffix(link) for link in _LINKING_LETTERS}
+            heads = {key[:at].removesuffix(letters) for letters in _LINKING_LETTERS}
             heads = {head for head in heads if len(head) >= MIN_PART_LENGTH}
             found += [(first, last) for first in corpus.spelled(heads)]
     return found[:MAX_VARIANTS]
 
 
-def _compounds(corpus: Corpus, key: str, *, english: bool) -> list[str]:
-    if len(key) < MIN_PART_LENGTH:
-        return []
-    if english:
-        found = corpus.containing(key, english=True)
-        return [word for word in found if word.find(key) >= MIN_REST_LENGTH_IN_ENGLISH]
-    stems = [stem for stem in _possible_stems(key) if len(stem) >= MIN_STEM_PART_LENGTH]
-    part = min([key, *sorted(stems)], key=len)
-    return [word for word in corpus.containing(part) if _is_part(part, spelling_key(word))]
-
-
-def _is_part(part: str, whole: str) -> bool:
-    before = whole.rfind(part)
-    if before == 0:
-        return len(whole) - len(part) >= MIN_REST_LENGTH
-    return before >= MIN_REST_LENGTH
-
-
-def _shortest_others(word: str, others: Iterable[str]) -> list[str]:
-    return sorted(sorted(set(others) - {word}), key=len)[:MAX_VARIANTS]
-
-
 def is_typo(typed: str, meant: str) -> bool:
-    """`meant` is one edit away from `typed`, or completes it."""
+    """Return whether `typed` is likely a mistake for `meant`, rather than a different word.
+
+    `meant` must be one edit away from `typed`, or complete it.
+    """
     if len(typed) < len(meant) or sorted(typed) == sorted(meant):
         return True  # Letters were left out or swapped.
     at = 0
@@ -279,8 +179,115 @@ def is_typo(typed: str, meant: str) -> bool:
     return letter in _VOWELS or any(_are_near(letter, other) for other in beside)
 
 
+def is_english(words: Sequence[str]) -> bool:
+    """Return whether a text with these words seems to be in English."""
+    found = [word for word in words if word in _ENGLISH_MARKERS]
+    if any(shared.issuperset(found) for shared in _ALSO_FOREIGN):
+        return False
+    return len(found) >= MIN_ENGLISH_SHARE * len(words)
+
+
+def spelling_key(word: str) -> str:
+    """Return a form of the word that its alternative spellings share.
+
+    The index stores "ö" as "o", so "oe" becomes "o" too.
+    """
+    if word.isascii():
+        return re.sub("(?<=[aou])e|(?<=a)a", "", word)
+    return word.translate(_FINAL_LETTERS)
+
+
+def _possible_stems(word: str) -> set[str]:
+    """Return everything that the word could be without an ending."""
+    return {stem for line in _endings(word) for stem in _stems(word, line.split())}
+
+
+def _inflected_keys(word: str) -> set[str]:
+    """Return the keys of all possible forms of the word. Few of them are real words."""
+    found = set()
+    for bare in _without_clitics(spelling_key(word)):
+        found.add(bare)
+        for line in _endings(word):
+            endings = line.split()
+            for stem in _stems(bare, endings):
+                found.add(stem)
+                found.update(stem + ending for ending in endings)
+                found.update(_with_fleeting_vowel(stem, endings))
+    return found | {clitic + form for clitic in _clitics(word) for form in found}
+
+
+def _stems(word: str, endings: list[str]) -> set[str]:
+    found = {word.removesuffix(ending) for ending in endings}
+    return {stem for stem in found if len(stem) >= MIN_STEM_LENGTH}
+
+
+def _with_fleeting_vowel(stem: str, endings: list[str]) -> set[str]:
+    """Return the stem's forms with a vowel added or dropped before its last consonant."""
+    vowels = _FLEETING_LATIN if stem.isascii() else _FLEETING_CYRILLIC
+    found = {stem[:-1] + vowel + stem[-1] for vowel in vowels}
+    if stem[-2] in vowels and len(stem) > MIN_STEM_LENGTH:
+        found.update(stem[:-2] + stem[-1] + ending for ending in endings)
+    return found
+
+
+def _endings(word: str) -> list[str]:
+    """Return the lines of endings for the word's script."""
+    letter = word[-1]
+    if letter < "\u0370":
+        return _LATIN
+    if letter < "\u0400":
+        return _GREEK
+    if letter < "\u0530":
+        return _CYRILLIC
+    if "\u05d0" <= letter < "\u0600":
+        return _HEBREW
+    if "\u0600" <= letter < "\u0700":
+        return _ARABIC
+    if "\u0900" <= letter < "\u0980":
+        return _DEVANAGARI
+    return []
+
+
+def _clitics(word: str) -> list[str]:
+    """Return the articles and prepositions that the script prefixes, with and without "and"."""
+    if "\u05d0" <= word[0] < "\u0600":
+        return [first + rest for first in ("", "ו") for rest in ["", *_HEBREW_CLITICS.split()]]
+    if "\u0600" <= word[0] < "\u0700":
+        return [first + rest for first in ("", "و", "ف") for rest in ["", *_ARABIC_CLITICS.split()]]
+    return []
+
+
+def _without_clitics(word: str) -> set[str]:
+    found = {word.removeprefix(clitic) for clitic in _clitics(word)}
+    return {word} | {bare for bare in found if len(bare) >= MIN_STEM_LENGTH}
+
+
+def _compounds(corpus: Corpus, key: str, *, english: bool) -> list[str]:
+    """Return the indexed words that contain this key as one of their parts."""
+    if len(key) < MIN_PART_LENGTH:
+        return []
+    if english:
+        found = corpus.containing(key, english=True)
+        return [word for word in found if word.find(key) >= MIN_REST_LENGTH_IN_ENGLISH]
+    stems = [stem for stem in _possible_stems(key) if len(stem) >= MIN_STEM_PART_LENGTH]
+    part = min([key, *sorted(stems)], key=len)
+    return [word for word in corpus.containing(part) if _is_part(part, spelling_key(word))]
+
+
+def _is_part(part: str, whole: str) -> bool:
+    before = whole.rfind(part)
+    if before == 0:
+        return len(whole) - len(part) >= MIN_REST_LENGTH
+    return before >= MIN_REST_LENGTH
+
+
+def _shortest_others(word: str, others: Iterable[str]) -> list[str]:
+    """Return the shortest `MAX_VARIANTS` of `others`, leaving out the word itself."""
+    return sorted(sorted(set(others) - {word}), key=len)[:MAX_VARIANTS]
+
+
 def _are_near(one: str, other: str) -> bool:
-    """Whether they are the same key or neighbours."""
+    """Return whether two letters are on the same key or on neighbouring keys."""
     if one not in _KEYS or other not in _KEYS:
         return False
     row, at = _KEYS[one]
