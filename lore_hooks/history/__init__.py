@@ -1,1 +1,1 @@
-"""Every version of every memory that a read has seen."""
+"""Keep every version of every memory that a read has seen."""

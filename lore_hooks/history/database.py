@@ -1,6 +1,6 @@
-"""Where a project's history is, and whether it is up to date. Asking does not load SQLite.
+"""Locate and open a project's history database, and track whether it is up to date.
 
-Open a project's history. It cannot be rebuilt, so a damaged one is set aside, never deleted.
+The history cannot be rebuilt, so a damaged one is set aside and never deleted.
 """
 
 import errno
@@ -20,7 +20,6 @@ from lore_hooks.util.errors import LoreError
 
 _DAMAGED_SUFFIX = ".damaged-"
 
-
 VERSION = 1
 
 # docs/history.md says what the columns mean.
@@ -34,12 +33,22 @@ _TABLES = [
     "CREATE INDEX versions_replaced ON versions (replaced)",
     # The files as they were last seen. A stamp is empty while it cannot be relied on.
     "CREATE TABLE files (id TEXT PRIMARY KEY, path BLOB, stamp TEXT) WITHOUT ROWID",
-    # The stores whose first sight is complete.
+    # The stores whose first scan has been recorded in full.
     "CREATE TABLE stores (prefix TEXT PRIMARY KEY) WITHOUT ROWID",
 ]
 
-# What the other parts call an open history.
+# An open history, for annotations in modules that do not import sqlite3.
 History = sqlite3.Connection
+
+
+class DamagedError(LoreError):
+    """The history file is corrupt, or is not a history."""
+
+    pass
+
+
+class InterruptedWriteError(LoreError):
+    """A killed process left a write unfinished. The next ordinary read rolls it back."""
 
 
 def folder(project: Project) -> Path:
@@ -50,36 +59,27 @@ def path_for(project: Project) -> Path:
     return folder(project) / "versions.sqlite3"
 
 
-def damaged_copies(project: Project) -> list[Path]:
-    return sorted(folder(project).glob(f"*{_DAMAGED_SUFFIX}*[0-9]"))
-
-
 def exists(project: Project) -> bool:
     return os.path.lexists(path_for(project))
 
 
+def damaged_copies(project: Project) -> list[Path]:
+    """Return the damaged histories that were set aside."""
+    return sorted(folder(project).glob(f"*{_DAMAGED_SUFFIX}*[0-9]"))
+
+
 def deletion_flag(project: Project) -> Path:
-    """It is there from a deletion until a git hook has looked at it."""
+    """Return the path of a file that exists from a deletion until a git hook has checked it."""
     return folder(project) / "deleted"
 
 
-def _marker_path(project: Project) -> Path:
-    return folder(project) / "seen"
-
-
 def now(project: Project) -> clock.TimeBounds:
+    """Return bounds on the current time that hold even if the system clock is wrong."""
     return clock.read(project.id, path_for(project))
 
 
-def _state(project: Project, survey: Survey) -> str:
-    """Return a text that changes with any memory, the history, a setting or the confirmed time."""
-    status = os.stat(path_for(project))
-    sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
-    chosen = f"{project.settings.history_days} {survey.sources_off!a}"
-    return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen} {now(project).earliest}"
-
-
 def is_up_to_date(project: Project, survey: Survey) -> bool:
+    """Return whether there is nothing new to record, without opening the database."""
     if not survey.files and not exists(project):
         return True
     until, _, state = files.read_line(_marker_path(project)).partition(" ")
@@ -90,35 +90,33 @@ def is_up_to_date(project: Project, survey: Survey) -> bool:
 
 
 def mark_up_to_date(project: Project, survey: Survey, until: float) -> None:
+    """Record that the history matches this survey, and stays valid up to the time `until`."""
     mark = f"{until} {_state(project, survey)}"
     files.replace(_marker_path(project), mark.encode(), 0o600, durable=False)
 
 
 def mark_out_of_date(project: Project) -> None:
+    """Make the next read compare the history with the files again."""
     with suppress(OSError):
         os.unlink(_marker_path(project))
 
 
-class DamagedError(LoreError):
-    pass
-
-
-class InterruptedWriteError(LoreError):
-    """The next ordinary read mends it."""
-
-
 @contextmanager
 def opened(project: Project) -> Iterator[sqlite3.Connection]:
-    """One process at a time, in a transaction that is committed if the block ends well."""
+    """Lock and open the history for writing, creating it if needed.
+
+    The block runs in a transaction that is committed unless it raises. A damaged history is set
+    aside, and `DamagedError` is raised.
+    """
     path = path_for(project)
-    for folder in (dirs.state(), path.parent.parent, path.parent):
-        files.make_folder(folder, 0o700)
-    patience = project.limits.history_lock_seconds
-    with locking.locked(path.parent, patience):
+    for parent in (dirs.state(), path.parent.parent, path.parent):
+        files.make_folder(parent, 0o700)
+    timeout = project.limits.history_lock_seconds
+    with locking.locked(path.parent, timeout):
         try:
             if not path.exists():
                 _create_file(path)
-            with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as db:
+            with closing(sqlite3.connect(path, timeout=timeout, isolation_level=None)) as db:
                 _check_schema(db, path)
                 db.execute("PRAGMA secure_delete = ON")
                 db.execute("BEGIN")
@@ -135,13 +133,12 @@ def opened(project: Project) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def read_only(project: Project) -> Iterator[sqlite3.Connection]:
-    """It changes no file."""
+    """Open the history without changing any file."""
     path = path_for(project)
-    address = sqlite.file_uri(path, "ro")
+    uri = sqlite.file_uri(path, "ro")
+    timeout = project.limits.history_lock_seconds
     try:
-        with closing(
-            sqlite3.connect(address, timeout=project.limits.history_lock_seconds, uri=True)
-        ) as db:
+        with closing(sqlite3.connect(uri, timeout=timeout, uri=True)) as db:
             _check_schema(db, path)
             yield db
     except sqlite3.Error as error:
@@ -155,10 +152,29 @@ def read_only(project: Project) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def empty() -> Iterator[sqlite3.Connection]:
-    """For a project that has no history yet."""
+    """Open an empty history in memory, for a project that has none yet."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         _create_tables(db)
         yield db
+
+
+def compact(db: sqlite3.Connection) -> None:
+    """Commit and vacuum, because rows that SQLite moved may have left old text in its pages."""
+    db.execute("COMMIT")
+    db.execute("VACUUM")
+    db.execute("BEGIN")
+
+
+def _marker_path(project: Project) -> Path:
+    return folder(project) / "seen"
+
+
+def _state(project: Project, survey: Survey) -> str:
+    """Return a text that changes with any memory, the history, a setting or the confirmed time."""
+    status = os.stat(path_for(project))
+    sums = f"{zlib.crc32(survey.fingerprint)} {zlib.adler32(survey.fingerprint)}"
+    chosen = f"{project.settings.history_days} {survey.sources_off!a}"
+    return f"{sums} {status.st_mtime_ns} {status.st_size} {chosen} {now(project).earliest}"
 
 
 def _check_schema(db: sqlite3.Connection, path: Path) -> None:
@@ -193,15 +209,9 @@ def _create_tables(db: sqlite3.Connection) -> None:
 
 
 def _set_aside(path: Path) -> str:
+    """Rename a damaged history and its journal, and return the new path."""
     aside = f"{path}{_DAMAGED_SUFFIX}{time.time_ns()}"
     os.replace(path, aside)
     with suppress(FileNotFoundError):
         os.replace(f"{path}-journal", f"{aside}-journal")
     return aside
-
-
-def compact(db: sqlite3.Connection) -> None:
-    """Rows that SQLite has moved may have left bytes in the gaps of its pages."""
-    db.execute("COMMIT")
-    db.execute("VACUUM")
-    db.execute("BEGIN")

@@ -1,4 +1,4 @@
-"""Which memories have vanished, and whether so many did that a person should be told."""
+"""Find the memories that have vanished, and the losses large enough to warn a person about."""
 
 import os
 import sqlite3
@@ -15,14 +15,17 @@ from lore_hooks.memories.scanner import Survey
 from lore_hooks.project import Project
 from lore_hooks.util import files, text, times
 
+# This many deletions within this time are a loss. They need not be seen in one read, because an
+# agent's hooks may see a clean-up one deletion at a time.
 MASS_DELETION_COUNT = 5
-# An agent's hooks may see a clean-up one deletion at a time.
 MASS_DELETION_SECONDS = times.HOUR
-# After so long a loss counts as accepted.
+# After this long, a loss counts as accepted and is no longer reported.
 REPORTED_SECONDS = 7 * times.DAY
 
 
 class Loss(NamedTuple):
+    """A mass deletion in one store, or the deletions that emptied it."""
+
     prefix: str
     memories: int
     is_emptied: bool
@@ -43,16 +46,17 @@ class Loss(NamedTuple):
 
     @property
     def command(self) -> str:
+        """Return the command that restores the lost memories."""
         return f"lore restore --deleted --since {rfc3339(self.since)}"
 
 
 def vanished(latest: Sequence[Version]) -> list[Version]:
-    """The deletions among each memory's latest rows, but for those that were meant or renames."""
+    """Return the deletions among each memory's latest rows, except deliberate ones and renames."""
     return [one for one in latest if one.change == DELETED and not one.is_forgotten]
 
 
 def overwritten(rows: Sequence[Version], since: float) -> list[Version]:
-    """The deletions of files that are there again, but have not had their old text since."""
+    """Return the deletions of files that exist again, but have not had their old text since."""
     waiting: dict[str, Version] = {}
     latest: dict[str, Version] = {}
     for one in rows:
@@ -65,47 +69,50 @@ def overwritten(rows: Sequence[Version], since: float) -> list[Version]:
 
 
 def deleted_ids(project: Project) -> list[str]:
+    """Return the ids of the memories whose latest row is a deletion."""
     with database.read_only(project) as db:
         return [one.id for one in versions.latest_of_each(db) if one.change == DELETED]
 
 
 def find_losses(project: Project, survey: Survey | None = None) -> list[Loss]:
-    """It changes nothing. With a survey, deletions that are not yet recorded count too."""
+    """Return the losses of the past week, without changing any file.
+
+    With a survey, deletions that are not yet recorded count too.
+    """
     with database.read_only(project) as db:
         return _losses(_latest_versions(db, survey), time.time())
-
-
-def _losses(latest: Sequence[Version], now: float) -> list[Loss]:
-    # An agent is meant to clear out its summaries of old sessions.
-    notes = [one for one in latest if one.kind not in (POINTERS, HISTORY)]
-    recent = [one for one in vanished(notes) if _deleted_at(one) > now - REPORTED_SECONDS]
-    left = {one.prefix for one in notes if one.change != DELETED}
-    found = []
-    for prefix in sorted({one.prefix for one in recent}):
-        moments = sorted(one.seen for one in recent if one.prefix == prefix)
-        is_emptied = prefix not in left
-        since = _mass_deletion_start(moments)
-        if is_emptied:
-            since = moments[0]
-        if since:
-            count = sum(moment >= since for moment in moments)
-            found.append(Loss(prefix, count, is_emptied, since))
-    return found
 
 
 def for_alarm(project: Project) -> list[Loss]:
     """Return the losses of the week up to the last deletion."""
     with database.read_only(project) as db:
         latest = versions.latest_of_each(db)
-    # An alarm comes only once, so the clock, which may be wrong, has no say.
+    # An alarm is raised only once, so it must not depend on a clock that may be wrong.
     return _losses(latest, max(map(_deleted_at, vanished(latest)), default=0))
 
 
 def take_unreported(project: Project) -> list[Loss]:
-    """The losses, once after each deletion."""
+    """Return the losses and clear the deletion flag, so that they are reported only once."""
     found = for_alarm(project)
     with suppress(OSError):
         os.unlink(database.deletion_flag(project))
+    return found
+
+
+def _losses(latest: Sequence[Version], now: float) -> list[Loss]:
+    """Return each store's loss, if it has one, in the week before `now`."""
+    # An agent is meant to clear out its summaries of old sessions.
+    memories = [one for one in latest if one.kind not in (POINTERS, HISTORY)]
+    recent = [one for one in vanished(memories) if _deleted_at(one) > now - REPORTED_SECONDS]
+    left = {one.prefix for one in memories if one.change != DELETED}
+    found = []
+    for prefix in sorted({one.prefix for one in recent}):
+        seen_times = sorted(one.seen for one in recent if one.prefix == prefix)
+        is_emptied = prefix not in left
+        since = seen_times[0] if is_emptied else _mass_deletion_start(seen_times)
+        if since:
+            count = sum(seen >= since for seen in seen_times)
+            found.append(Loss(prefix, count, is_emptied, since))
     return found
 
 
@@ -115,12 +122,13 @@ def _deleted_at(deletion: Version) -> float:
 
 
 def _latest_versions(db: sqlite3.Connection, survey: Survey | None) -> list[Version]:
+    """Return each memory's latest row, as a deletion if the survey shows that its file is gone."""
     latest = {one.id: one for one in versions.latest_of_each(db)}
     if survey:
         gone = latest.keys() & recorder.missing_ids(db, survey)
         new = {_digest(file.path) for file in survey.files if gone and file.id not in latest}
         for memory_id in gone:
-            # One whose text is in a new file was only renamed.
+            # A memory whose text is in a new file was only renamed.
             if latest[memory_id].digest not in new:
                 latest[memory_id] = latest[memory_id]._replace(change=DELETED, seen=time.time())
     return list(latest.values())
@@ -133,8 +141,9 @@ def _digest(path: str) -> str | None:
         return None
 
 
-def _mass_deletion_start(moments: Sequence[float]) -> float | None:
-    for first, last in zip(moments, moments[MASS_DELETION_COUNT - 1 :], strict=False):
+def _mass_deletion_start(seen_times: Sequence[float]) -> float | None:
+    """Return when the first mass deletion began among these sorted times, or None."""
+    for first, last in zip(seen_times, seen_times[MASS_DELETION_COUNT - 1 :], strict=False):
         if last - first <= MASS_DELETION_SECONDS:
             return first
     return None

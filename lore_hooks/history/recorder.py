@@ -1,6 +1,6 @@
-"""Add to the history what has changed since it last saw the files.
+"""Record what has changed in the memory files since the last read, and prune old versions.
 
-Drop old versions, by age and then by size. A memory's current version always stays.
+Versions are pruned by age and then by size. A memory's current version always stays.
 """
 
 import errno
@@ -24,15 +24,14 @@ from lore_hooks.util.errors import LoreError, explain
 
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
 BATCH_SECONDS = 0.2
-# Enough of a memory to find its name and description in.
+# This much of a memory is enough to find its name and description.
 MAX_PARSED_LENGTH = 100_000
 MAX_FIELD_LENGTH = 300
 # How often to check on files that no survey covers, such as those that a move left behind.
 UNSURVEYED_SECONDS = 3600
 
-
 MAX_BYTES = 50_000_000
-# A store that nearly fills the limit by itself may take so many times its own size.
+# A store that nearly fills the limit by itself may take this many times its own size.
 ROOM_FACTOR = 3
 DROPPED_AT_ONCE = 20
 
@@ -45,7 +44,10 @@ _LAST_TEXT = """EXISTS (
 
 
 def record(project: Project, survey: Survey) -> None:
-    """It never raises: no read may fail for the history's sake."""
+    """Bring the history up to date with a survey of the files.
+
+    It never raises, because a problem with the history must not make a read fail.
+    """
     try:
         try:
             _record(project, survey)
@@ -56,21 +58,12 @@ def record(project: Project, survey: Survey) -> None:
         return  # Another process is recording these same files.
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-            return  # That is usual in an agent's sandbox, so only the doctor tells of it.
+            return  # That is usual in an agent's sandbox, so only the doctor reports it.
         project.warn(f"the history was not brought up to date: {explain(error)}")
 
 
-def _record(project: Project, survey: Survey) -> None:
-    with database.opened(project) as db:
-        recorder = _Recorder(db, project, survey)
-        recorder.run()
-        prune(db, project.settings.history_days, recorder.clock)
-    if recorder.is_complete:
-        database.mark_up_to_date(project, survey, recorder.next_look)
-
-
 def missing_ids(db: sqlite3.Connection, survey: Survey) -> list[str]:
-    """The ids whose files were there when last seen, and are known not to be now."""
+    """Return the ids whose files existed when last seen, and are known to be gone now."""
     present = {file.id for file in survey.files}
     found = []
     for memory_id, path in db.execute("SELECT id, path FROM files"):
@@ -79,11 +72,32 @@ def missing_ids(db: sqlite3.Connection, survey: Survey) -> list[str]:
     return found
 
 
+def prune(db: sqlite3.Connection, days: int, now: clock.TimeBounds) -> None:
+    """Delete the versions that have expired, or for which there is no room."""
+    if not now.is_behind:
+        # A date in the future is from a clock that was ahead, and would keep its text too long.
+        db.execute("UPDATE versions SET replaced = ?1 WHERE replaced > ?1", [now.latest])
+    db.execute("DELETE FROM versions WHERE replaced < ?", [now.earliest - days * times.DAY])
+    if _size(db) > MAX_BYTES:
+        _shrink(db)
+
+
+def _record(project: Project, survey: Survey) -> None:
+    with database.opened(project) as db:
+        recorder = _Recorder(db, project, survey)
+        recorder.run()
+        prune(db, project.settings.history_days, recorder.clock)
+    if recorder.is_complete:
+        database.mark_up_to_date(project, survey, recorder.next_check)
+
+
 class _Recorder:
+    """One pass that compares the surveyed files with the history, and adds the differences."""
+
     def __init__(self, db: sqlite3.Connection, project: Project, survey: Survey) -> None:
         # False if some file must be read again next time, even if it looks the same.
         self.is_complete = True
-        self.next_look = math.inf
+        self.next_check = math.inf
         self._db = db
         self._project = project
         self._survey = survey
@@ -97,44 +111,43 @@ class _Recorder:
     def run(self) -> None:
         deleted = missing_ids(self._db, self._survey)
         for memory_id in deleted:
-            self._delete(memory_id)
+            self._record_deletion(memory_id)
         rows = self._db.execute("SELECT id, path, stamp FROM files")
         known = {memory_id: (os.fsdecode(path), stamp) for memory_id, path, stamp in rows}
         # Of two files with one id, the first store's is the memory.
         by_id = {file.id: file for file in reversed(_own_files(self._survey))}
         if known.keys() - by_id.keys():
-            self.next_look = self._now + UNSURVEYED_SECONDS
+            self.next_check = self._now + UNSURVEYED_SECONDS
         for memory_id, file in by_id.items():
             if known.get(memory_id) != (file.path, str(file.stamp)):
-                self._take(file)
-                self._pause()
+                self._record_file(file)
+                self._commit_if_due()
         if deleted:
             versions.mark_renames(self._db, self._now)
         for prefix in {file.store.prefix for file in by_id.values()}:
             self._db.execute("INSERT OR IGNORE INTO stores VALUES (?)", [_storable(prefix)])
 
-    def _pause(self) -> None:
+    def _commit_if_due(self) -> None:
         if time.monotonic() - self._batch_started > BATCH_SECONDS:
             self._db.execute("COMMIT")
             self._db.execute("BEGIN")
             self._batch_started = time.monotonic()
 
-    def _delete(self, memory_id: str) -> None:
+    def _record_deletion(self, memory_id: str) -> None:
         self._db.execute("DELETE FROM files WHERE id = ?", [memory_id])
         last = versions.latest(self._db, memory_id)
         if not last or last.change == DELETED:
             return
         now = self._now
         deletion = last._replace(change=DELETED, time=now, seen=now, is_first_sight=False)
-        # It expires together with the text that it ends.
+        # The deletion's row expires together with the text that was deleted.
         versions.add(self._db, deletion._replace(replaced=self._replaced), None, self._replaced)
         files.replace(database.deletion_flag(self._project), b"", 0o600, durable=False)
 
-    def _take(self, file: File) -> None:
-        stamp = ""
-        if file.is_settled:
-            stamp = str(file.stamp)
-        else:
+    def _record_file(self, file: File) -> None:
+        """Add a version for the file if its text has changed."""
+        stamp = str(file.stamp) if file.is_settled else ""
+        if not file.is_settled:
             self.is_complete = False
         try:
             data = files.read(file.path)
@@ -148,25 +161,22 @@ class _Recorder:
         is_current = last is not None and last.change != DELETED
         if last and is_current and last.digest == text.digest(data):
             return
-        note = _parse_for_log(self._project, file, data, is_known=last is not None)
-        if not note:
+        parsed = _parse_for_log(self._project, file, data, is_known=last is not None)
+        if not parsed:
             return
-        change = ADDED
-        if is_current:
-            change = CHANGED
         version = Version(
             number=0,
             id=file.id,
-            change=change,
+            change=CHANGED if is_current else ADDED,
             time=self._time_of(file, last),
             seen=self._now,
             replaced=None,
             is_first_sight=not last and _storable(file.store.prefix) not in self._known_stores,
             is_forgotten=False,
             digest=text.digest(data),
-            name=_storable(note.name),
-            description=_storable(note.description or "") or None,
-            kind=_storable(note.type or "") or None,
+            name=_storable(parsed.name),
+            description=_storable(parsed.description or "") or None,
+            kind=_storable(parsed.type or "") or None,
             file_name=os.fsencode(system.relative(file.path, file.store.folder)),
             mode=mode,
             modified=file.modified,
@@ -174,48 +184,43 @@ class _Recorder:
         versions.add(self._db, version, data, self._replaced)
 
     def _time_of(self, file: File, last: Version | None) -> float:
-        """The file's own time, unless that would put the versions out of order."""
+        """Return the file's modification time, or now if that would put versions out of order."""
         if last and file.modified < last.time:
             return self._now
         return min(file.modified, self._now)
 
 
 def _own_files(survey: Survey) -> list[File]:
-    """A linked memory is left to its own project, whose purge could not reach a copy here."""
+    """Return the surveyed files, except linked memories.
+
+    Those are left to their own project, whose purge could not reach a copy here.
+    """
     return [file for file in survey.files if file.store.source != LINKED]
 
 
 def _storable(field: str) -> str:
+    """Return the field cut to its maximum length, as text that SQLite accepts."""
     return text.from_file_name(field[:MAX_FIELD_LENGTH])
 
 
 def _parse_for_log(
     project: Project, file: File, data: bytes, *, is_known: bool
 ) -> ParsedMemory | None:
-    """What the log calls the file. None if it is no memory of this project."""
+    """Return the name, description and type to log, or None if this is no memory of the project."""
     parse = file.store.parser or parser.parse
-    note = None
+    parsed = None
     with suppress(ValueError, LoreError):
-        note = parse(file.key, encoding.decode(data)[:MAX_PARSED_LENGTH])
+        parsed = parse(file.key, encoding.decode(data)[:MAX_PARSED_LENGTH])
     stem = file.key.rpartition("/")[2]
     if pointers.is_index(file.key):
-        # Without a description, which could quote a memory that is later purged.
-        return (note or ParsedMemory(stem, None, POINTERS, ""))._replace(description=None)
-    if not note and is_known:
-        return ParsedMemory(stem, None, None, "")  # What an agent has garbled is a version too.
-    if note and note.folder and not project.owns(spelling.to_path(note.folder)):
+        # Leave out the description, which could quote a memory that is later purged.
+        return (parsed or ParsedMemory(stem, None, POINTERS, ""))._replace(description=None)
+    if not parsed and is_known:
+        # A known memory that no longer parses is still recorded as a version.
+        return ParsedMemory(stem, None, None, "")
+    if parsed and parsed.folder and not project.owns(spelling.to_path(parsed.folder)):
         return None
-    return note
-
-
-def prune(db: sqlite3.Connection, days: int, now: clock.TimeBounds) -> None:
-    """Delete the versions that have expired, or for which there is no room."""
-    if not now.is_behind:
-        # A date in the future is from a clock that was ahead, and would keep its text too long.
-        db.execute("UPDATE versions SET replaced = ?1 WHERE replaced > ?1", [now.latest])
-    db.execute("DELETE FROM versions WHERE replaced < ?", [now.earliest - days * times.DAY])
-    if _size(db) > MAX_BYTES:
-        _shrink(db)
+    return parsed
 
 
 def _size(db: sqlite3.Connection) -> int:
@@ -225,6 +230,7 @@ def _size(db: sqlite3.Connection) -> int:
 
 
 def _shrink(db: sqlite3.Connection) -> None:
+    """Delete the oldest replaced versions until the history fits in its limit."""
     total = "SELECT total(length(data)) FROM versions"
     current = db.execute(f"{total} WHERE replaced IS NULL").fetchall()
     # A store that was wiped keeps the room that it had.

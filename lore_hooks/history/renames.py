@@ -1,8 +1,8 @@
 """Follow a memory back through its renames, without straying into another memory.
 
-A rename is a file that went and one that got its text between two reads, or a copy whose
-original was deleted before either changed. Any other copy is a memory of its own, and so is a file
-that takes a name which a rename has freed.
+A rename is either a file that disappeared and another that got its text between two reads, or a
+copy whose original was deleted before either changed. Any other copy is a memory of its own, and so
+is a file that takes a name which a rename has freed.
 """
 
 import sqlite3
@@ -18,6 +18,8 @@ from lore_hooks.util.errors import LoreError
 
 
 class Lineage(NamedTuple):
+    """A memory's history across its renames."""
+
     # The memory's rows under all its names, oldest first.
     rows: list[Version]
     # The ids of other memories that have or had one of its texts, and may be earlier names.
@@ -53,7 +55,7 @@ def _under_own_name(rows: Sequence[Version], renamed: set[Version]) -> list[Vers
 
 
 def _leading_to(deletion: Version, rows: Sequence[Version], renamed: set[Version]) -> list[Version]:
-    """Return the rows from the making of a file to this deletion. A restore is no new file."""
+    """Return the rows from a file's creation to this deletion. A restore is not a creation."""
     end = rows.index(deletion)
     start = end
     while start:
@@ -126,6 +128,7 @@ def _moves_by_copy(rows: Sequence[Version], renamed: set[Version]) -> dict[Versi
 
 
 def _body(db: sqlite3.Connection, version: Version) -> str:
+    """Return a version's text without its frontmatter, or "" if it cannot be read."""
     try:
         parsed = parser.parse(version.key, encoding.decode(versions.read_data(db, version)))
     except (ValueError, LoreError):

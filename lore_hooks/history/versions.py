@@ -1,4 +1,4 @@
-"""The rows of a history."""
+"""Read and write the rows of a history database."""
 
 import sqlite3
 import zlib
@@ -12,13 +12,16 @@ from lore_hooks.util.errors import LoreError
 ADDED = "added"
 CHANGED = "changed"
 DELETED = "deleted"
-# The kind of an index that holds only pointers, and so is no memory.
+# The kind of an index that holds only pointers, and so is not a memory.
 POINTERS = "pointers only"
 SHORT_DIGEST = 7
 
 
 class Version(NamedTuple):
-    """A deletion has the fields of the text that was deleted, but no data."""
+    """One row of the `versions` table. docs/history.md explains the columns.
+
+    A deletion has the fields of the text that was deleted, but no data.
+    """
 
     number: int
     id: str
@@ -38,14 +41,17 @@ class Version(NamedTuple):
 
     @property
     def short(self) -> str:
+        """Return the abbreviated digest by which users name a version."""
         return self.digest[:SHORT_DIGEST]
 
     @property
     def prefix(self) -> str:
+        """Return the store's part of the id, with its colon."""
         return self.id.partition(":")[0] + ":"
 
     @property
     def key(self) -> str:
+        """Return the part of the id that names the memory within its store."""
         return self.id.partition(":")[2]
 
     @property
@@ -56,31 +62,29 @@ class Version(NamedTuple):
 _SELECT = f"SELECT {', '.join(Version._fields)} FROM versions"
 
 
-def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Version]:
-    return [Version._make(row) for row in db.execute(f"{_SELECT} {condition}", values)]
-
-
 def all_versions(db: sqlite3.Connection) -> list[Version]:
-    """Oldest first."""
+    """Return every row, oldest first."""
     return _select(db, "ORDER BY number")
 
 
 def for_memory(db: sqlite3.Connection, memory_id: str) -> list[Version]:
-    """Oldest first."""
+    """Return one memory's rows, oldest first."""
     return _select(db, "WHERE id = ? ORDER BY number", memory_id)
 
 
 def latest(db: sqlite3.Connection, memory_id: str) -> Version | None:
+    """Return a memory's newest row, or None if it has none."""
     found = _select(db, "WHERE id = ? ORDER BY number DESC LIMIT 1", memory_id)
-    return next(iter(found), None)
+    return found[0] if found else None
 
 
 def latest_of_each(db: sqlite3.Connection) -> list[Version]:
+    """Return the newest row of every memory, including deleted memories."""
     return _select(db, "WHERE number IN (SELECT max(number) FROM versions GROUP BY id)")
 
 
 def read_data(db: sqlite3.Connection, version: Version) -> bytes:
-    """The file's exact bytes."""
+    """Return the exact bytes that the file had in this version."""
     query = "SELECT data FROM versions WHERE id = ? AND digest = ? AND data IS NOT NULL"
     for (packed,) in db.execute(query, [version.id, version.digest]):
         try:
@@ -94,15 +98,13 @@ def add(db: sqlite3.Connection, version: Version, content: bytes | None, now: fl
     """Add a row under the next number, and mark the one before it as replaced `now`."""
     query = "UPDATE versions SET replaced = ? WHERE id = ? AND replaced IS NULL"
     db.execute(query, [now, version.id])
-    packed = None
-    if content is not None:
-        packed = zlib.compress(content)
+    packed = None if content is None else zlib.compress(content)
     marks = ", ?" * len(version)
     db.execute(f"INSERT INTO versions VALUES (NULL{marks})", [*version[1:], packed])
 
 
 def rewrite(db: sqlite3.Connection, version: Version, content: bytes) -> None:
-    """Give other bytes to every row that stands for this text."""
+    """Replace the text, and the digest, in every row of the memory that has this version's text."""
     where = "WHERE id = ? AND digest = ?"
     same = [version.id, version.digest]
     packed = zlib.compress(content)
@@ -111,23 +113,25 @@ def rewrite(db: sqlite3.Connection, version: Version, content: bytes) -> None:
 
 
 def mark_forgotten(db: sqlite3.Connection, version: Version) -> None:
-    """Its deletion, past or coming, is no loss."""
+    """Mark a version so that its deletion, past or future, is not reported as a loss."""
     db.execute("UPDATE versions SET is_forgotten = 1 WHERE number = ?", [version.number])
 
 
 def mark_renames(db: sqlite3.Connection, seen: float) -> None:
-    """A deletion is no loss if its text was added under another name at the same time."""
+    """Mark as forgotten each deletion whose text was added under another name in the same read."""
     added = "SELECT digest FROM versions WHERE seen = ?1 AND change = 'added'"
     deletions = f"seen = ?1 AND change = 'deleted' AND digest IN ({added})"
     db.execute(f"UPDATE versions SET is_forgotten = 1 WHERE {deletions}", [seen])
 
 
 def last_path(db: sqlite3.Connection, memory_id: str) -> bytes | None:
+    """Return the path at which the memory's file was last seen, or None."""
     row = db.execute("SELECT path FROM files WHERE id = ?", [memory_id]).fetchone()
-    return next(iter(row or []), None)
+    return row[0] if row else None
 
 
 def erase_old(db: sqlite3.Connection, memory_id: str) -> None:
+    """Delete all of a memory's rows except its current version."""
     db.execute("DELETE FROM versions WHERE id = ? AND replaced IS NOT NULL", [memory_id])
 
 
@@ -138,3 +142,7 @@ def erase(db: sqlite3.Connection, rows: Iterable[Version]) -> None:
 def erase_file(db: sqlite3.Connection, memory_id: str) -> None:
     """Forget that the memory's file was ever seen."""
     db.execute("DELETE FROM files WHERE id = ?", [memory_id])
+
+
+def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Version]:
+    return [Version._make(row) for row in db.execute(f"{_SELECT} {condition}", values)]

@@ -1,11 +1,8 @@
 """Turn a text into a vector, with a BERT or XLM-RoBERTa model in sentence-transformers' layout.
 
-The arithmetic is here because no runtime reads these files without PyTorch or a conversion.
-
-Read a safetensors file in place.
-
-The safetensors library takes a second to hand over one row of the word table, which is most of
-the file. Mapped into memory, only the rows of the words that occur are read.
+The model is run here with NumPy, because no runtime reads these files without PyTorch or a
+conversion. The weights are read here too: the safetensors library's NumPy loader rejects the
+default model's BF16 weights, and takes a second to return one row of the word table.
 """
 
 import json
@@ -20,15 +17,17 @@ from lore_hooks.semantic.tokenizer import Tokenizer
 # The time that a text takes grows with its length, and a memory's start says what it is about.
 MAX_TOKENS = 128
 
-
 Floats = NDArray[np.float32]
 
+# A safetensors file begins with the length of its JSON header.
 _LENGTH_BYTES = 8
 # NumPy has no bfloat16, which is the upper half of a float32.
 _TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
 class Encoder:
+    """The forward pass of a transformer encoder."""
+
     def __init__(self, folder: Path, sorted_vocabulary: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         pooling = json.loads((folder / "1_Pooling/config.json").read_bytes())
@@ -37,30 +36,28 @@ class Encoder:
         self._layers = config["num_hidden_layers"]
         self._heads = config["num_attention_heads"]
         self._epsilon = config["layer_norm_eps"]
-        self._first_position = 0
-        if config["model_type"] == "xlm-roberta":
-            self._first_position = config["pad_token_id"] + 1
+        is_roberta = config["model_type"] == "xlm-roberta"
+        self._first_position = config["pad_token_id"] + 1 if is_roberta else 0
         # The key has an older and a newer spelling.
         self._pools_first_token = (
             pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
         )
-        self._weights = Weights(folder / "model.safetensors")
+        self._weights = _Weights(folder / "model.safetensors")
         self._tokenizer = Tokenizer(folder / "tokenizer.json", sorted_vocabulary)
 
     @np.errstate(all="ignore")
     def embed(self, text: str) -> Floats:
-        """A vector of length 1."""
+        """Return the text's vector, normalised to length 1."""
         states = self._first_states(self._tokenizer.tokens(text, MAX_TOKENS))
         for number in range(self._layers):
             states = self._layer(states, f"encoder.layer.{number}")
-        vector: Floats = states.mean(axis=0)
-        if self._pools_first_token:
-            vector = states[0]
+        vector: Floats = states[0] if self._pools_first_token else states.mean(axis=0)
         if not np.isfinite(vector).all() or not vector.any():
             raise ValueError("its weights are damaged")
         return vector / np.linalg.norm(vector)
 
     def _first_states(self, tokens: list[int]) -> Floats:
+        """Return the input of the first layer: word, position and type embeddings, summed."""
         positions = [self._first_position + number for number in range(len(tokens))]
         states = self._weights.rows("embeddings.word_embeddings.weight", tokens)
         states += self._weights.rows("embeddings.position_embeddings.weight", positions)
@@ -76,6 +73,8 @@ class Encoder:
         return self._normalise(states, f"{name}.output.LayerNorm")
 
     def _attend(self, states: Floats, name: str) -> Floats:
+        """Apply multi-head self-attention."""
+
         def by_head(part: str) -> Floats:
             projected = self._linear(states, f"{name}.{part}")
             return projected.reshape(len(states), self._heads, -1).swapaxes(0, 1)
@@ -92,19 +91,18 @@ class Encoder:
         return states @ weight.T + self._weights.whole(f"{name}.bias")
 
     def _normalise(self, states: Floats, name: str) -> Floats:
+        """Apply layer normalisation."""
         centred = states - states.mean(axis=-1, keepdims=True)
         scaled: Floats = centred / np.sqrt(centred.var(axis=-1, keepdims=True) + self._epsilon)
         return scaled * self._weights.whole(f"{name}.weight") + self._weights.whole(f"{name}.bias")
 
 
-def _gelu(values: Floats) -> Floats:
-    """The usual approximation, because NumPy has no error function."""
-    inner = math.sqrt(2 / math.pi) * (values + 0.044715 * values * values * values)
-    result: Floats = 0.5 * values * (1 + np.tanh(inner))
-    return result
+class _Weights:
+    """The tensors of a safetensors file, mapped into memory.
 
+    The word table is most of the file, and only the rows of the words that occur are read.
+    """
 
-class Weights:
     def __init__(self, path: Path) -> None:
         data = np.asarray(np.memmap(path, mode="r"))
         start = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES].tobytes(), "little")
@@ -122,12 +120,21 @@ class Weights:
         self._whole: dict[str, Floats] = {}
 
     def whole(self, name: str) -> Floats:
+        """Return a whole tensor as float32, converting it only once."""
         if name not in self._whole:
             self._whole[name] = _as_floats(self._tensors[name])
         return self._whole[name]
 
     def rows(self, name: str, numbers: list[int]) -> Floats:
+        """Return only these rows of a tensor, as float32."""
         return _as_floats(self._tensors[name][numbers])
+
+
+def _gelu(values: Floats) -> Floats:
+    """Apply GELU in its tanh approximation, because NumPy has no error function."""
+    inner = math.sqrt(2 / math.pi) * (values + 0.044715 * values * values * values)
+    result: Floats = 0.5 * values * (1 + np.tanh(inner))
+    return result
 
 
 def _as_floats(stored: NDArray[np.generic]) -> Floats:

@@ -1,6 +1,6 @@
-"""Embed a project's memories, and say how close each is to a query.
+"""Embed memories, and measure how close each one is to a query.
 
-Compare a query with the memories of all projects, by the vectors that each already has.
+NumPy is optional, so it is imported only in the functions that use it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,9 @@ from lore_hooks.semantic import vectors
 from lore_hooks.semantic.model import Model
 from lore_hooks.util import text
 
-# How many characters are read of a query, and of each of a memory's two parts.
+# How many characters are read of a query, and of a memory's headline and of its body.
 MAX_LENGTH = 600
-# So many memories take about a second.
+# Embedding this many memories takes about a second.
 BATCH_SIZE = 10
 
 
@@ -25,15 +25,16 @@ class Embeddings:
         self._path = vectors.path_for(project)
         self._model = Model(folder)
         self._vectors = vectors.read(self._path, self._model.id)
-        notes = {one.digest: one for one in memories if one.memory_type != INDEX}
-        self._digests = notes.keys()
+        by_digest = {one.digest: one for one in memories if one.memory_type != INDEX}
+        self._digests = by_digest.keys()
+        # False once the vectors could not be saved.
         self.is_kept = True
-        self.total = len(notes)
-        waiting = [one for one in notes.values() if one.digest not in self._vectors]
+        self.total = len(by_digest)
+        waiting = [one for one in by_digest.values() if one.digest not in self._vectors]
         self.waiting = sorted(waiting, key=lambda one: -one.modified)
 
     def catch_up(self) -> Iterator[int]:
-        """Embed the waiting memories, the newest first, and yield how many after each batch."""
+        """Embed and save the waiting memories, newest first, yielding the size of each batch."""
         while self.waiting and self.is_kept:
             added = {one.digest: self._vector(one) for one in self.waiting[:BATCH_SIZE]}
             self.waiting = self.waiting[BATCH_SIZE:]
@@ -42,21 +43,29 @@ class Embeddings:
             yield len(added)
 
     def drop_old(self) -> None:
-        """A refresh does this too, but a hook can run out of time before it."""
+        """Erase the vectors of texts that no memory has any more.
+
+        A refresh of the mirror does this too, but a hook can run out of time before that step.
+        """
         if self._vectors.keys() - self._digests:
             vectors.keep_only(self._path, self._digests)
 
     def cosines(self, query: str) -> dict[str, float]:
-        """By the digest of each memory that has a vector."""
+        """Return the query's cosine with each memory that has a vector, by digest."""
         import numpy as np
 
-        asked = self._model.embed(query[:MAX_LENGTH])
-        whole = {key: data for key, data in self._vectors.items() if len(data) == asked.nbytes}
-        matrix = np.frombuffer(b"".join(whole.values()), np.float32).reshape(-1, len(asked))
-        return dict(zip(whole, (matrix @ asked).tolist(), strict=True))
+        query_vector = self._model.embed(query[:MAX_LENGTH])
+        intact = {
+            key: data for key, data in self._vectors.items() if len(data) == query_vector.nbytes
+        }
+        matrix = np.frombuffer(b"".join(intact.values()), np.float32).reshape(-1, len(query_vector))
+        return dict(zip(intact, (matrix @ query_vector).tolist(), strict=True))
 
     def _vector(self, memory: Memory) -> bytes:
-        """The mean of two, so that a product with it is the mean of two cosines."""
+        """Return the mean of the headline's vector and the body's.
+
+        A dot product with it is then the mean of the two cosines.
+        """
         memory = memory.masked()
         name = memory.name.replace("_", " ").replace("-", " ")
         headline = f"{name}. {memory.description or ''}"
@@ -78,9 +87,11 @@ def cosines(
     next(embedded.catch_up(), None)
     if embedded.waiting:
         left = text.count(len(embedded.waiting), "memory", "memories")
-        reason = "they are not embedded yet, and lore is catching up"
-        if not embedded.is_kept:
-            reason = f"{vectors.path_for(project)} cannot be written"
+        reason = (
+            "they are not embedded yet, and lore is catching up"
+            if embedded.is_kept
+            else f"{vectors.path_for(project)} cannot be written"
+        )
         project.warn(f"{left} of {embedded.total} could be searched only by words: {reason}")
     return embedded.cosines(query), bool(embedded.waiting) and embedded.is_kept
 
@@ -88,19 +99,22 @@ def cosines(
 def cosines_across_projects(
     project: Project, folder: Path, memories: Sequence[Memory], query: str
 ) -> dict[str, float]:
-    """By digest. It embeds no memory, so it leaves no vector that a project could not erase."""
+    """Return the query's cosine with each memory that some project has embedded, by digest.
+
+    No memory is embedded here, because its own project could not erase such a vector.
+    """
     import numpy as np
 
     model = Model(folder)
-    asked = model.embed(query[:MAX_LENGTH])
+    query_vector = model.embed(query[:MAX_LENGTH])
     digests = {one.digest for one in memories if one.memory_type != INDEX}
     found = {}
     for path in vectors.all_derived_files():
         if path.suffix != ".sqlite3":
             continue
         for digest, data in vectors.read(path, model.id).items():
-            if digest in digests and len(data) == asked.nbytes:
-                found[digest] = float(np.frombuffer(data, np.float32) @ asked)
+            if digest in digests and len(data) == query_vector.nbytes:
+                found[digest] = float(np.frombuffer(data, np.float32) @ query_vector)
     if len(found) < len(digests):
         left = text.count(len(digests) - len(found), "memory", "memories")
         project.warn(

@@ -1,7 +1,8 @@
 """Split a text into the pieces of a Unigram vocabulary, as multilingual models expect.
 
-The libraries for this build a tree of all 250,000 pieces, which takes them 0.6 to 1.3 seconds at
-every start. Here the pieces are sorted once and kept in a file, where they are looked up.
+The tokenizers and sentencepiece libraries build a tree of all 250,000 pieces at every start, which
+takes 0.5 to 0.9 seconds. Here the pieces are sorted once and saved to a file, which loads in 3 ms
+and is searched by bisection.
 """
 
 import io
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 
 from lore_hooks.util import files
 
-# The numbers that XLM-RoBERTa's vocabulary gives to its own marks.
+# The ids of XLM-RoBERTa's special tokens.
 START = 0
 END = 2
 UNKNOWN = 3
@@ -38,6 +39,8 @@ class _Split(NamedTuple):
 
 
 class Tokenizer:
+    """A tokenizer for the vocabulary in `source`, which it caches in `sorted_copy`."""
+
     def __init__(self, source: Path, sorted_copy: Path) -> None:
         with suppress(OSError, ValueError, EOFError, LookupError):
             self._table = np.load(sorted_copy, mmap_mode="r")
@@ -48,7 +51,7 @@ class Tokenizer:
         _save_table(self._table, sorted_copy)
 
     def tokens(self, text: str, limit: int) -> list[int]:
-        """At most `limit` numbers, with the marks of the start and the end."""
+        """Return at most `limit` token ids, including the start and end tokens."""
         text = re.sub(_SPACES, " ", re.sub(_DROPPED, "", text))
         numbers = [START]
         for word in unicodedata.normalize("NFKC", text).split():
@@ -58,7 +61,7 @@ class Tokenizer:
         return [*numbers[: limit - 1], END]
 
     def _split(self, word: str) -> tuple[int, ...]:
-        """The pieces that spell the word and have the best score in sum."""
+        """Return the ids of the pieces that spell the word with the best total score (Viterbi)."""
         spans = []
         for end in range(1, len(word) + 1):
             spans += [(start, end) for start in range(max(end - MAX_PIECE_LENGTH, 0), end)]
@@ -78,7 +81,10 @@ class Tokenizer:
         return best[-1].numbers
 
     def _look_up(self, pieces: list[str]) -> dict[str, tuple[int, float]]:
-        """The numbers and scores of those that exist, and of some that sort next to the others."""
+        """Return the id and score of each piece that exists.
+
+        In place of a piece that does not exist, the result has its neighbour in the table.
+        """
         column = self._table["piece"]
         places = column.searchsorted(np.array(pieces, column.dtype))
         rows = self._table[np.minimum(places, len(column) - 1)]
@@ -86,12 +92,13 @@ class Tokenizer:
 
 
 def _sorted_table(source: Path) -> NDArray[Any]:
+    """Read the vocabulary from a `tokenizer.json`, and return it sorted by piece."""
     model = json.loads(source.read_bytes())["model"]
     if model.get("type", "Unigram") != "Unigram" or model.get("unk_id") != UNKNOWN:
         raise ValueError("lore reads only the vocabulary of multilingual XLM-RoBERTa")
     rows = []
     for number, (piece, score) in enumerate(model["vocab"]):
-        # A text that spells one of the marks, as "<s>" does, is only text.
+        # A text that spells a special token, as "<s>" does, is only text.
         if number > UNKNOWN and score < 0:
             rows.append((piece, number, score))
     return np.array(sorted(rows), _ROW)

@@ -1,6 +1,7 @@
-"""Where the model and the vectors are. Asking loads neither SQLite nor NumPy.
+"""Locate the files of search by meaning, and store each project's vectors in SQLite.
 
-A project's vectors, by model and by the digest of the memory. They are only a cache.
+A vector is stored under its model and the digest of its memory. The vectors are only a cache, so a
+damaged file is deleted.
 """
 
 import json
@@ -17,7 +18,6 @@ SETTING = "semantic.model"
 _VOCABULARY = ".vocabulary.v1.npy"
 _VECTORS = ".vectors.v1.sqlite3"
 
-
 LOCK_SECONDS = 0.5
 _TABLE = """CREATE TABLE IF NOT EXISTS vectors (
     digest TEXT PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL
@@ -25,7 +25,7 @@ _TABLE = """CREATE TABLE IF NOT EXISTS vectors (
 
 
 def model_folder(project: Project) -> Path | None:
-    """None while search by meaning is off."""
+    """Return the configured model's folder, or None if search by meaning is off."""
     if not project.settings.semantic_model:
         return None
     return Path(os.path.expanduser(project.settings.semantic_model))
@@ -36,10 +36,12 @@ def downloads_folder() -> Path:
 
 
 def path_for(project: Project) -> Path:
+    """Return the path of the project's vector database."""
     return dirs.cache() / f"{project.id}{_VECTORS}"
 
 
 def vocabulary_path(model_id: str) -> Path:
+    """Return where the tokenizer caches a model's sorted vocabulary."""
     return downloads_folder() / f"{model_id}{_VOCABULARY}"
 
 
@@ -48,11 +50,12 @@ def all_vector_files() -> list[Path]:
 
 
 def all_derived_files() -> list[Path]:
-    """The files that were made with a model, for all projects."""
+    """Return the vector databases of all projects, and the cached vocabularies."""
     return [*all_vector_files(), *downloads_folder().glob(f"*{_VOCABULARY}")]
 
 
 def read(path: Path, model: str) -> dict[str, bytes]:
+    """Return a model's vectors by digest, or none if the file cannot be read."""
     if not path.exists():
         return {}
     with suppress(OSError, sqlite3.Error), _opened(path) as db:
@@ -61,7 +64,7 @@ def read(path: Path, model: str) -> dict[str, bytes]:
 
 
 def add(path: Path, model: str, vectors: Mapping[str, bytes]) -> bool:
-    """Whether they could be kept."""
+    """Save vectors by digest, and return whether that worked."""
     rows = [(digest, model, vector) for digest, vector in vectors.items()]
     with suppress(OSError, sqlite3.Error):
         with _opened(path) as db:
@@ -71,7 +74,10 @@ def add(path: Path, model: str, vectors: Mapping[str, bytes]) -> bool:
 
 
 def keep_only(path: Path, digests: Collection[str]) -> bool:
-    """Erase the vectors of texts that have gone, or else all of them. False if neither works."""
+    """Erase all vectors but those of these digests, and return whether that worked.
+
+    If the rows cannot be deleted, the whole file is.
+    """
     query = "DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?))"
     if digests:
         with suppress(OSError, sqlite3.Error):
@@ -95,6 +101,7 @@ def erase(path: Path, digests: Collection[str]) -> None:
 
 
 def discard(path: Path) -> None:
+    """Delete a vector database and its journal."""
     # On a read-only file system, deleting fails even for a journal that is not there.
     for file in (Path(f"{path}-journal"), path):
         if file.exists():
@@ -103,13 +110,14 @@ def discard(path: Path) -> None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open the database in a transaction, creating it if needed and deleting it if damaged."""
     if not path.exists():
         files.make_folder(path.parent, 0o700)
         path.touch(0o600)
         files.give_to_folder_owner(path)
     try:
         with closing(sqlite3.connect(path, timeout=LOCK_SECONDS)) as db, db:
-            # A vector gives away much of its text.
+            # Much of a text can be recovered from its vector.
             db.execute("PRAGMA secure_delete = ON")
             db.execute(_TABLE)
             yield db
