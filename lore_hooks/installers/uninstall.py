@@ -17,7 +17,7 @@ from lore_hooks import agents
 from lore_hooks.agents.agent import Setup
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.installers import connect, git_hooks, pre_commit, pre_commit_config
-from lore_hooks.mirror.database import MIRROR_NAME
+from lore_hooks.mirror.database import FLAG_NAME, MIRROR_NAME
 from lore_hooks.state import footprint, projects, settings
 from lore_hooks.util import dirs, files, spelling
 from lore_hooks.util.errors import LoreError, explain
@@ -36,6 +36,7 @@ _TEMPORARY = re.escape(files.TEMPORARY_PREFIX) + ".*"
 # Each pattern has a regular expression for each part of a path. `**` is any run of folders.
 _CACHE_FILES = [
     MIRROR_NAME.pattern + _JOURNAL,
+    FLAG_NAME.pattern,
     rf"{_ID}\.vectors\.v\d+\.sqlite3{_JOURNAL}",
     r"idle/\d+",
     rf"models/{_ID}\.vocabulary\.v\d+\.npy",

@@ -1,8 +1,15 @@
-"""One further mirror that holds every project, so that they share their word statistics."""
+"""The mirror of all projects, in which they share their word statistics.
+
+Only `--all` builds and refreshes it. So that deleted text does not stay in it, a project's own
+refresh discards it on finding a changed or deleted memory. That refresh cannot notice the loss of
+text that it never saw, so `--all` flags each project whose own mirror lacks a text that this one
+holds. The next read of a flagged project discards this mirror too.
+"""
 
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,6 +20,7 @@ from lore_hooks.mirror.refresh import Update
 from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
 from lore_hooks.state import branches, cues, projects
+from lore_hooks.util import sqlite
 
 T = TypeVar("T")
 # Given a file's path and the folder that it names, if any: the project that lists it.
@@ -41,16 +49,61 @@ def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View],
         return cues_of_project(project_id).get(memory_id)
 
     def work(db: sqlite3.Connection) -> T:
-        def update() -> "Update":
-            return Update(db, survey, owns, None, cues_of, root_of)
-
-        for warning in refresh.unless_unchanged(db, fingerprint, owns, update).warnings:
+        report = refresh.report_if_unchanged(db, fingerprint, owns)
+        if not report:
+            report = Update(db, survey, owns, cues_of, root_of=root_of).run(fingerprint)
+            if not asking.read_only:
+                _flag_projects(db, ids, root_of)
+        for warning in report.warnings:
             asking.warn(warning)
         return reader(_View(db, asking, owner))
 
     if asking.read_only:
         return database.use_copy(database.combined_path(), work, asking.limits.mirror_lock_seconds)
     return database.use(database.combined_path(), work, asking.limits.mirror_lock_seconds)
+
+
+def discard(project: Project) -> None:
+    """Delete the combined mirror, because it may hold text that the project has lost."""
+    path = database.combined_path()
+    database.discard(path)
+    # Windows cannot delete a file that is open, so the project's next read must try again.
+    _set_flag(project.layout.root, os.path.exists(path))
+
+
+def discard_if_flagged(project: Project) -> None:
+    """Delete the combined mirror if it holds text that the project's own mirror never saw."""
+    if os.path.exists(database.flag_path(project.layout.root)):
+        discard(project)
+
+
+def _flag_projects(
+    db: sqlite3.Connection, ids: Mapping[str, str], root_of: Callable[[str, str | None], str]
+) -> None:
+    """Flag exactly those projects whose own mirror lacks a text that the combined one holds."""
+    held: dict[str, set[tuple[bytes, str]]] = {}
+    query = "SELECT path, digest, folder FROM files WHERE memory IS NOT NULL"
+    for path, digest, folder in db.execute(query):
+        held.setdefault(root_of(os.fsdecode(path), folder), set()).add((path, digest))
+    for root, texts in held.items():
+        _set_flag(root, root not in ids or not texts <= _listed_by_own_mirror(ids[root]))
+
+
+def _listed_by_own_mirror(project_id: str) -> set[tuple[bytes, str]]:
+    """Return the path and digest of each memory in a project's mirror, if it can be read."""
+    address = sqlite.file_uri(database.path_for_id(project_id), "ro")
+    try:
+        with closing(sqlite3.connect(address, timeout=0, uri=True)) as db:
+            return set(db.execute(database.LISTED_FILES))
+    except sqlite3.Error:
+        return set()
+
+
+def _set_flag(root: str, is_set: bool) -> None:
+    if is_set:
+        database.make_file(database.flag_path(root))
+    else:
+        database.discard(database.flag_path(root))
 
 
 class _View(View):

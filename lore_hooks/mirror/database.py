@@ -23,6 +23,10 @@ SCHEMA_VERSION = 4
 # The file name of any mirror, of any project and version.
 MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
 
+# The name of a file that flags a project as having text that only the combined mirror has seen.
+FLAG_NAME = re.compile(r"all-projects\.[0-9a-f]{8}\.flag")
+# Selects each file that a mirror holds as a memory. Every version of the schema can answer it.
+LISTED_FILES = "SELECT path, digest FROM files WHERE memory IS NOT NULL"
 
 _TABLES = [
     """CREATE TABLE files (
@@ -98,12 +102,21 @@ _TABLES_OF_TEXT = ("files", "memories", "mentions", "terms", "spellings")
 
 
 def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
-    return dirs.cache() / f"{project.id}.v{version}.sqlite3"
+    return path_for_id(project.id, version)
+
+
+def path_for_id(project_id: str, version: int = SCHEMA_VERSION) -> Path:
+    return dirs.cache() / f"{project_id}.v{version}.sqlite3"
 
 
 def combined_path(version: int = SCHEMA_VERSION) -> Path:
     """The mirror of all projects."""
     return dirs.cache() / f"all-projects.v{version}.sqlite3"
+
+
+def flag_path(root: str) -> Path:
+    """Return the path of the empty file that flags a project. `combined` explains the flag."""
+    return dirs.cache() / f"all-projects.{zlib.crc32(os.fsencode(root)):08x}.flag"
 
 
 def first_version_path(root: str) -> Path:
@@ -145,7 +158,7 @@ def use(path: Path, work: Work[T], lock_seconds: float) -> T:
     database in memory.
     """
     for _ in range(2):
-        if not _make_file(path):
+        if not make_file(path):
             break
         try:
             return _run_in_turn(path, work, lock_seconds)
@@ -178,7 +191,7 @@ def _copy(path: Path, db: sqlite3.Connection, lock_seconds: float) -> None:
         original.backup(db)
 
 
-def _make_file(path: Path) -> bool:
+def make_file(path: Path) -> bool:
     try:
         files.make_folder(path.parent, 0o700)
         if not path.exists():

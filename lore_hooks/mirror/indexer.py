@@ -172,13 +172,18 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
     db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
 
 
+def needs_scrub(db: sqlite3.Connection) -> bool:
+    """Return whether the full-text indexes may still hold the words of removed text."""
+    return db.execute("SELECT 1 FROM unscrubbed").fetchone() is not None
+
+
 def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
     """Erase the words of removed memories from the full-text indexes.
 
     FTS5 keeps a deleted row's words in the file until its segments are merged. This merges them
     in steps and calls `pause` between the steps, so that a hook need not do it all.
     """
-    if not db.execute("SELECT 1 FROM unscrubbed").fetchone():
+    if not needs_scrub(db):
         return
     # A savepoint makes FTS5 write out the deletions that it holds in memory. A merge does not.
     db.execute("SAVEPOINT flush")
@@ -231,7 +236,7 @@ def _is_listed_in_english(word: str) -> bool:
     return len(word) >= MIN_ENGLISH_LENGTH or "ae" in word or "oe" in word or "ue" in word
 
 
-def update(db: sqlite3.Connection, cues_of: CuesOf, pause: Callable[[], None]) -> None:
+def update_tasks(db: sqlite3.Connection, cues_of: CuesOf, pause: Callable[[], None]) -> None:
     for memory_id, path, folder, rowid, before in db.execute(_LISTED).fetchall():
         tasks = []
         written = cues_of(memory_id, os.fsdecode(path), folder)

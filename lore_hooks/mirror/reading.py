@@ -13,16 +13,13 @@ from typing import TypeVar
 
 from lore_hooks.agents import shared
 from lore_hooks.memories.scanner import Survey
-from lore_hooks.mirror import database, view
-from lore_hooks.mirror.refresh import Report, refresh
+from lore_hooks.mirror import combined, database, refresh, view
+from lore_hooks.mirror.refresh import Report
 from lore_hooks.project import Project
-from lore_hooks.state import branches
+from lore_hooks.state import branches, cues
 from lore_hooks.util import spelling, sqlite
 
 T = TypeVar("T")
-
-
-_LISTED = "SELECT path, digest FROM files WHERE memory IS NOT NULL"
 
 
 def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> tuple[T, Report]:
@@ -30,8 +27,25 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
     def owns(written: str) -> bool:
         return project.owns(spelling.to_path(written))
 
+    fingerprint = survey.fingerprint + refresh.fingerprint_of_cues(project.id)
+
+    def discard_combined() -> None:
+        if not project.read_only:
+            combined.discard(project)
+
+    def update(db: Connection) -> Report:
+        written = cues.read(project.id)
+        return refresh.Update(
+            db,
+            survey,
+            owns,
+            lambda memory_id, *_: written.get(memory_id),
+            max_characters=project.limits.max_characters,
+            on_text_lost=discard_combined,
+        ).run(fingerprint)
+
     def work(db: Connection) -> tuple[T, Report]:
-        report = refresh(db, survey, owns, project.id, project.limits.max_characters)
+        report = refresh.report_if_unchanged(db, fingerprint, owns) or update(db)
         for warning in report.warnings:
             project.warn(warning)
         if not project.read_only:
@@ -67,9 +81,9 @@ def discard_outdated(db: sqlite3.Connection, project: Project) -> None:
 def _is_current(older: Path, db: sqlite3.Connection) -> bool:
     try:
         with closing(sqlite3.connect(sqlite.file_uri(older, "ro"), timeout=0, uri=True)) as old:
-            held = set(old.execute(_LISTED))
+            held = set(old.execute(database.LISTED_FILES))
             is_unscrubbed = old.execute("SELECT 1 FROM unscrubbed").fetchone()
     except sqlite3.Error as error:
         # Its owner is refreshing it this moment.
         return sqlite.is_busy(error)
-    return not is_unscrubbed and held <= set(db.execute(_LISTED))
+    return not is_unscrubbed and held <= set(db.execute(database.LISTED_FILES))

@@ -50,7 +50,7 @@ class Report(NamedTuple):
         return cls([], [], [], [], [])
 
 
-class Row(NamedTuple):
+class _Row(NamedTuple):
     """A row of the table `files`, without the path."""
 
     id: str
@@ -72,8 +72,8 @@ class Row(NamedTuple):
 
 
 def examine(
-    file: File, before: Row | None, max_characters: int | None
-) -> tuple[Row, ParsedMemory | None]:
+    file: File, before: _Row | None, max_characters: int | None
+) -> tuple[_Row, ParsedMemory | None]:
     """The file's row, and its memory if it had to be parsed."""
     # The prefix and the key's length stand for the id, which can change while the file does not.
     stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
@@ -81,7 +81,7 @@ def examine(
         before = None
     if before and before.stamp == stamp and before.settled:
         return before, None
-    row = Row(file.id, bytes(file.store.folder), stamp)
+    row = _Row(file.id, bytes(file.store.folder), stamp)
     settled = file.is_settled
     try:
         data = files.read(file.path)
@@ -98,8 +98,8 @@ def examine(
 
 
 def _parse(
-    file: File, row: Row, source: str, max_characters: int | None
-) -> tuple[Row, ParsedMemory | None]:
+    file: File, row: _Row, source: str, max_characters: int | None
+) -> tuple[_Row, ParsedMemory | None]:
     if max_characters is not None and len(source) > max_characters:
         source = _start(source, max_characters)
         row = row._replace(shortened=True)
@@ -148,46 +148,65 @@ class ListedTexts:
 # Work is committed this often, so a hook that runs out of time leaves progress behind.
 BATCH_SECONDS = 0.2
 
-_SAVE_ROW = f"REPLACE INTO files VALUES (?{', ?' * len(Row._fields)})"
+_SAVE_ROW = f"REPLACE INTO files VALUES (?{', ?' * len(_Row._fields)})"
 
 
 class Update:
+    """One pass over the files, which changes the mirror where it differs from them."""
+
     def __init__(
         self,
         db: sqlite3.Connection,
         survey: Survey,
         owns: Callable[[str], bool],
-        max_characters: int | None,
         cues_of: indexer.CuesOf,
+        *,
+        max_characters: int | None = None,
         root_of: Callable[[str, str | None], str] = lambda path, folder: "",
+        on_text_lost: Callable[[], None] = lambda: None,
     ) -> None:
-        """`root_of` tells the projects apart, in a mirror that holds several."""
-        self.report = Report.empty()
-        self.rows: list[Row] = []
+        """Prepare the pass.
+
+        owns: whether work done in a folder belongs in this mirror.
+        root_of: the root of a file's project, for a mirror that holds several projects.
+        on_text_lost: called when text has been changed or deleted, or when the mirror is new
+            and so cannot tell.
+        """
+        self._report = Report.empty()
+        self._rows: list[_Row] = []
         self._db = db
         self._survey = survey
         self._owns = owns
-        self._max_characters = max_characters
         self._cues_of = cues_of
+        self._max_characters = max_characters
         self._root_of = root_of
+        self._on_text_lost = on_text_lost
         self._listed_keys: set[tuple[str, str | None]] = set()
         self._texts = ListedTexts(db)
         self._batch_started = time.monotonic()
 
-    def run(self) -> None:
-        known = {}
-        for path, *values in self._db.execute("SELECT * FROM files"):
-            known[os.fsdecode(path)] = Row._make(values)
-        present = {file.path for file in self._survey.files}
-        for path in sorted(known.keys() - present):
-            self._drop(path, known[path])
-            self.pause()
-        for file in self._survey.files:
-            self._take(file, known.get(file.path))
-            self.pause()
-        indexer.update(self._db, self._cues_of, self.pause)
+    def run(self, fingerprint: bytes) -> Report:
+        """Update the mirror, and return what differed.
+
+        The connection keeps its lock afterwards, so the caller reads what this pass saw.
+        """
+        self._db.execute("BEGIN IMMEDIATE")
+        self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        # Without WHERE, deleting from an empty table costs a write.
+        self._db.execute("DELETE FROM last_survey WHERE true")
+        self._update_files()
+        indexer.update_tasks(self._db, self._cues_of, self.pause)
+        # Unlike the report, this also knows what an interrupted pass removed.
+        if indexer.needs_scrub(self._db):
+            self._on_text_lost()
         indexer.measure_outdated(self._db, self.pause)
         indexer.scrub(self._db, self.pause)
+        if all(row.settled and not row.shortened for row in self._rows):
+            folders = {row.folder: self._owns(row.folder) for row in self._rows if row.folder}
+            values = [fingerprint, json.dumps(folders), json.dumps(self._report.warnings)]
+            self._db.execute("INSERT INTO last_survey VALUES (?, ?, ?)", values)
+        self._db.execute("COMMIT")
+        return self._report
 
     def pause(self) -> None:
         """Commit, if a batch is due."""
@@ -196,7 +215,20 @@ class Update:
             self._db.execute("BEGIN")
             self._batch_started = time.monotonic()
 
-    def _drop(self, path: str, before: Row) -> None:
+    def _update_files(self) -> None:
+        rows = self._db.execute("SELECT * FROM files")
+        known = {os.fsdecode(path): _Row._make(values) for path, *values in rows}
+        if not known:
+            self._on_text_lost()
+        present = {file.path for file in self._survey.files}
+        for path in sorted(known.keys() - present):
+            self._drop(path, known[path])
+            self.pause()
+        for file in self._survey.files:
+            self._update_file(file, known.get(file.path))
+            self.pause()
+
+    def _drop(self, path: str, before: _Row) -> None:
         self._db.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
         indexer.remove(self._db, before.memory)
         if _is_reported(before):
@@ -204,20 +236,20 @@ class Update:
 
     def _report_missing(self, place: Place) -> None:
         if self._survey.was_deleted(place):
-            self.report.deleted.append(place)
+            self._report.deleted.append(place)
         else:
-            self.report.not_looked_at.append(place)
+            self._report.not_looked_at.append(place)
 
-    def _key(self, file: File, row: Row) -> tuple[str, str | None]:
+    def _key(self, file: File, row: _Row) -> tuple[str, str | None]:
         return self._root_of(file.path, row.folder), row.duplicate_key
 
-    def _is_wanted(self, file: File, row: Row) -> bool:
+    def _is_wanted(self, file: File, row: _Row) -> bool:
         """Whether the file is a memory of this project, and the first of its duplicates."""
         if not row.duplicate_key or self._key(file, row) in self._listed_keys:
             return False
         return not row.folder or self._owns(row.folder)
 
-    def _take(self, file: File, before: Row | None) -> None:
+    def _update_file(self, file: File, before: _Row | None) -> None:
         row, note = examine(file, before, self._max_characters)
         if row.memory is None and not note and self._is_wanted(file, row):
             # Unchanged, but its duplicate is gone or its folder has turned out to be ours.
@@ -239,64 +271,23 @@ class Update:
             self._db.execute(_SAVE_ROW, [os.fsencode(file.path), *row])
             self._report_difference(Place.of(file), before, row)
         if row.problem:
-            self.report.warnings.append(f"skipped {file.path}: {row.problem}")
-        self.rows.append(row)
+            self._report.warnings.append(f"skipped {file.path}: {row.problem}")
+        self._rows.append(row)
 
-    def _report_difference(self, place: Place, before: Row | None, row: Row) -> None:
+    def _report_difference(self, place: Place, before: _Row | None, row: _Row) -> None:
         if not before or not _is_reported(before):
             if _is_reported(row):
-                self.report.added.append(place)
+                self._report.added.append(place)
         elif not _is_reported(row):
             self._report_missing(place)
         elif row.digest != before.digest:
-            self.report.changed.append(place)
+            self._report.changed.append(place)
 
 
-def _is_reported(row: Row) -> bool:
+def _is_reported(row: _Row) -> bool:
     """An index that holds only pointers is no memory, but a change to it matters all the same."""
     is_index = pointers.is_index(row.id.partition(":")[2])
     return row.memory is not None or (is_index and not row.problem and not row.duplicate_key)
-
-
-def refresh(
-    db: sqlite3.Connection,
-    survey: Survey,
-    owns: Callable[[str], bool],
-    project_id: str,
-    max_characters: int | None,
-) -> Report:
-    def update() -> "Update":
-        written = cues.read(project_id)
-        return Update(
-            db, survey, owns, max_characters, lambda memory_id, *_: written.get(memory_id)
-        )
-
-    return unless_unchanged(db, survey.fingerprint + fingerprint_of_cues(project_id), owns, update)
-
-
-def unless_unchanged(
-    db: sqlite3.Connection,
-    fingerprint: bytes,
-    owns: Callable[[str], bool],
-    make_update: Callable[[], "Update"],
-) -> Report:
-    """The connection is left holding a lock, so what is read next is what this refresh saw."""
-    db.execute("BEGIN")
-    report = _report_if_unchanged(db, fingerprint, owns)
-    if report:
-        return report
-    db.execute("ROLLBACK")
-    db.execute("BEGIN IMMEDIATE")
-    db.execute("PRAGMA locking_mode = EXCLUSIVE")
-    db.execute("DELETE FROM last_survey WHERE true")  # Without WHERE, an empty table costs a write.
-    update = make_update()
-    update.run()
-    if all(row.settled and not row.shortened for row in update.rows):
-        folders = {row.folder: owns(row.folder) for row in update.rows if row.folder}
-        values = [fingerprint, json.dumps(folders), json.dumps(update.report.warnings)]
-        db.execute("INSERT INTO last_survey VALUES (?, ?, ?)", values)
-    db.execute("COMMIT")
-    return update.report
 
 
 def fingerprint_of_cues(project_id: str) -> bytes:
@@ -310,15 +301,18 @@ def fingerprint_of_cues(project_id: str) -> bytes:
     return b" %d %d" % (len(data), zlib.crc32(data))
 
 
-def _report_if_unchanged(
+def report_if_unchanged(
     db: sqlite3.Connection, fingerprint: bytes, owns: Callable[[str], bool]
 ) -> Report | None:
+    """Return the last refresh's warnings as a report, or None if the mirror needs an `Update`.
+
+    After a report, the connection keeps its read lock, so the caller reads what was checked.
+    """
+    db.execute("BEGIN")
     query = "SELECT folders, warnings FROM last_survey WHERE fingerprint = ?"
-    last = db.execute(query, [fingerprint]).fetchone()
-    if not last:
-        return None
-    folders, warnings = last
-    for folder, was_ours in json.loads(folders).items():
-        if owns(folder) != was_ours:
-            return None
-    return Report.empty()._replace(warnings=json.loads(warnings))
+    if last := db.execute(query, [fingerprint]).fetchone():
+        folders, warnings = map(json.loads, last)
+        if all(owns(folder) == was_ours for folder, was_ours in folders.items()):
+            return Report.empty()._replace(warnings=warnings)
+    db.execute("ROLLBACK")
+    return None

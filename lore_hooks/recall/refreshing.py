@@ -12,8 +12,8 @@ from lore_hooks import agents
 from lore_hooks.agents import shared
 from lore_hooks.history import database, recorder
 from lore_hooks.memories.scanner import Survey, survey
+from lore_hooks.mirror import combined, reading
 from lore_hooks.mirror import database as mirror_database
-from lore_hooks.mirror import erasing, reading
 from lore_hooks.mirror.refresh import Report
 from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
@@ -39,6 +39,7 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
     found = survey_stores(project)
     if not project.read_only:
         _record_visit(project, found)
+        combined.discard_if_flagged(project)
         # Before the mirror, on which a hook may run out of time.
         _record_history(project, found)
     result = None
@@ -47,7 +48,6 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
     else:
         report = _drop_mirror(project, found)
     if not project.read_only:
-        _erase_from_combined_mirror(project, found, report)
         _follow_with_cues(project, report)
         # To a rebuilt mirror every file is added, and what has gone is not known.
         if report.added or report.changed or report.deleted or report.not_looked_at:
@@ -58,11 +58,6 @@ def refresh_and_read(project: Project, reader: Callable[["View"], T]) -> tuple[T
 def _record_history(project: Project, found: Survey) -> None:
     if project.settings.history_days and not database.is_up_to_date(project, found):
         recorder.record(project, found)
-
-
-def _erase_from_combined_mirror(project: Project, found: Survey, report: Report) -> None:
-    if os.path.exists(mirror_database.combined_path()):
-        erasing.erase_leftovers(found)
 
 
 def _follow_with_cues(project: Project, report: Report) -> None:

@@ -18,6 +18,8 @@ from helpers import (
     write_memory,
 )
 
+from lore_hooks import recall
+from lore_hooks.mirror import database
 from lore_hooks.project import open_project
 from lore_hooks.recall import all_projects
 
@@ -98,7 +100,48 @@ def test_a_read_of_one_project_erases_what_it_lost(repo, store, home, other, how
     if how == "store deleted":
         shutil.rmtree(path.parent)
     lore("list")
-    assert (is_cached("quagga"), is_cached("stays")) == (False, True)
+    assert not is_cached("quagga")
+    assert "stays" in names("memories", "--all")
+
+
+@pytest.mark.parametrize("how", ["deleted", "rewritten", "own mirror lost", "never read alone"])
+def test_a_project_that_was_read_before_discards_what_it_lost(store, how):
+    write_memory(store, "stays")
+    path = write_memory(store, "a", "Mind the quagga.")
+    lore("list")
+    if how == "never read alone":
+        path = write_memory(store, "b", "Mind the okapi.")
+    lore("list", "--all")
+    word = "okapi" if how == "never read alone" else "quagga"
+    assert word.encode() in database.combined_path().read_bytes()
+    path.unlink()
+    if how == "rewritten":
+        write_memory(store, "a", "None.")
+    if how == "own mirror lost":
+        database.path_for(open_project()).unlink()
+    lore("list")
+    assert not is_cached(word)
+
+
+@pytest.mark.parametrize("has_memories", [True, False])
+def test_a_read_that_finds_nothing_lost_leaves_the_mirror_alone(store, other, has_memories):
+    write_memory(store_of(other), "stays")
+    if has_memories:
+        write_memory(store, "a")
+    lore("list")
+    lore("list", "--all")
+    before = database.combined_path().read_bytes()
+    lore("list")
+    assert database.combined_path().read_bytes() == before
+
+
+def test_a_read_only_project_discards_nothing(store):
+    path = write_memory(store, "a")
+    write_memory(store, "b")
+    lore("list", "--all")
+    path.unlink()
+    recall.refresh(open_project(read_only=True))
+    assert database.combined_path().exists()
 
 
 def test_purging(repo, store, other):
