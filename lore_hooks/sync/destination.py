@@ -1,7 +1,4 @@
-"""Which repositories may hold the memories.
-
-The projects that `lore sync --all` covers.
-"""
+"""Check which repository may hold the memories, and find the projects that sync with it."""
 
 import os
 import re
@@ -24,7 +21,7 @@ _IS_OWN_REPOSITORY = (
 
 
 def normalize_url(url: str) -> str:
-    """As it is kept in the settings."""
+    """Return the URL or absolute path to keep in the settings. Refuse one with a password."""
     if not url.strip() or not url.isprintable():
         raise LoreError("that is neither a URL nor a path")
     if masking.find_secrets(url) or re.match(r"[\w+]+://[^/:]*:[^/]*@", url):
@@ -35,12 +32,14 @@ def normalize_url(url: str) -> str:
 
 
 def configured_remote(project: Project) -> Remote:
+    """Return the remote that `lore sync init` set, or raise LoreError if there is none."""
     if not project.settings.sync_url:
         raise LoreError("there is no repository to sync with. Run `lore sync init URL` first.")
     return Remote(project.settings.sync_url)
 
 
 def refuse_own_address(project: Project, url: str) -> None:
+    """Raise LoreError if `url` is the project's repository, inside it, or one of its remotes."""
     if not project.layout.common_dir:
         return
     root = project.layout.root
@@ -53,25 +52,21 @@ def refuse_own_address(project: Project, url: str) -> None:
             raise LoreError(f"{url} {_IS_OWN_REPOSITORY}")
 
 
-def _addresses(project: Project, url: str) -> set[str]:
-    urls = {url}
-    with suppress(git.GitError):
-        urls.add(git.expand_url(project.top, url))
-    return {remotes.normalize_url(one, project.layout.root) for one in urls}
-
-
 def refuse_own_commits(project: Project, remote: Remote) -> None:
-    """Refuse the project's repository under another address, or a fork of it."""
+    """Raise LoreError if the remote is the project's repository at another address, or a fork."""
     # In a shallow clone, this is the oldest commit that the clone has.
     commit = identity.oldest_commit(project)
     if commit and remote.has(commit):
         raise LoreError(f"{remote.url} {_IS_OWN_REPOSITORY}")
 
 
-def project_roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
-    """Those synced before or held by the remote, and the remote's folders that none of them has."""
+def project_roots(current: Project, remote: Remote) -> tuple[list[str], list[str]]:
+    """Return the projects that `lore sync --all` covers, and the remote's unmatched folders.
+
+    A project is covered if it has been synced before, or if the remote has a folder for it.
+    """
     known = identity.remote_projects(remote)
-    candidates = [here.layout.root, *all_projects.roots(here)]
+    candidates = [current.layout.root, *all_projects.roots(current)]
     candidates += [project.root for project in projects.known_projects()]
     folders = {}
     for root in filter(os.path.isdir, dict.fromkeys(candidates)):
@@ -85,3 +80,11 @@ def project_roots(here: Project, remote: Remote) -> tuple[list[str], list[str]]:
             if folder:
                 folders[project.layout.root] = folder
     return list(folders), sorted(known.keys() - folders.values())
+
+
+def _addresses(project: Project, url: str) -> set[str]:
+    """Return the URL in comparable form, both before and after the user's `insteadOf` rules."""
+    urls = {url}
+    with suppress(git.GitError):
+        urls.add(git.expand_url(project.top, url))
+    return {remotes.normalize_url(one, project.layout.root) for one in urls}

@@ -1,8 +1,7 @@
-"""One project's sync: merge the remote into the store, record that, and then send the result.
+"""Sync one project: merge the remote into the store, record that, and then push the result.
 
-In that order, a sync that stops at any point leaves a state from which the next one goes on.
-
-Put a merge into the store.
+Because of that order, a sync that stops at any point leaves a state from which the next one can
+continue.
 """
 
 import time
@@ -25,9 +24,10 @@ from lore_hooks.sync import (
     identity,
     merging,
     metadata,
-    remote,
     sides,
 )
+from lore_hooks.sync import remote as sync_remote
+from lore_hooks.sync.identity import Folder
 from lore_hooks.sync.merging import Files, Merged
 from lore_hooks.sync.remote import Entry, Remote
 from lore_hooks.util.errors import LoreError, explain
@@ -38,6 +38,8 @@ MAX_ATTEMPTS = 8
 
 
 class Choices(NamedTuple):
+    """The options of `lore sync`."""
+
     name: str | None = None
     dry_run: bool = False
     # For a store that has lost most of its memories: delete them everywhere, or fetch them back.
@@ -47,19 +49,22 @@ class Choices(NamedTuple):
 
 @dataclass
 class Outcome:
-    # By the file's name: "added", "changed" or "deleted".
+    """What a sync did, or would do in a dry run."""
+
+    # These two map a file's name to "added", "changed" or "deleted".
     received: dict[str, str] = field(default_factory=dict)
     sent: dict[str, str] = field(default_factory=dict)
+    # These two are as in `Merged`.
     copies: dict[str, str] = field(default_factory=dict)
     revived: list[str] = field(default_factory=list)
-    # By the file's name, the kind of secret that kept it here.
+    # The files that were not sent, each with the kind of secret that it holds.
     refused: dict[str, str] = field(default_factory=dict)
-    # By the file's name, why it could not be written here. The next attempt leaves it out.
+    # The files that could not be written here, each with the reason. The next attempt skips them.
     blocked: dict[str, str] = field(default_factory=dict)
 
 
 def sync(project: Project, remote: Remote, choices: Choices) -> Outcome:
-    """The remote is locked and fetched."""
+    """Sync the project with `remote`, which the caller has locked and fetched."""
     outcome = Outcome()
     for _ in range(MAX_ATTEMPTS):
         tip = remote.tip
@@ -68,7 +73,7 @@ def sync(project: Project, remote: Remote, choices: Choices) -> Outcome:
                 return outcome
         except git.GitError:
             remote.fetch()
-            # Only a push that another machine got ahead of is worth trying again.
+            # Trying again only helps if another machine has pushed in the meantime.
             if remote.tip == tip:
                 raise
     raise LoreError(
@@ -76,217 +81,10 @@ def sync(project: Project, remote: Remote, choices: Choices) -> Outcome:
     )
 
 
-class _Attempt:
-    def __init__(self, project: Project, remote: Remote, choices: Choices, out: Outcome) -> None:
-        self._project = project
-        self._remote = remote
-        self._choices = choices
-        self._out = out
-        self._has_merged_tuning = False
-        self._store = shared.writable_store(project)
-        destination.refuse_own_commits(project, remote)
-        own = identity.identify(project)
-        known = identity.remote_projects(remote)
-        last = self._previous = last_sync.read(project.id)
-        if last and not choices.name:
-            identity.refuse_other_repository(project, self._store.folder, own, known, last)
-        folder = identity.choose_folder(own, known, last, choices.name)
-        self._folder, self._identity, self._held_as = folder
-        told = list(last.told) if last else []
-        # Whoever names a folder has already chosen between it and the others.
-        told = identity.warn_of_lookalikes(project, folder, known, told, quietly=bool(choices.name))
-        self._last = LastSync(
-            remote.url, folder.name, str(self._store.folder), folder.identity.name
-        )
-        if last and self._goes_on_from(last):
-            self._last = last._replace(name=folder.identity.name)
-        self._last = self._last._replace(repository=own.to_json(), told=told)
-
-    def _goes_on_from(self, last: LastSync) -> bool:
-        """Otherwise this is a first sync, which deletes nothing."""
-        if (last.url, last.folder, last.store) != self._last[:3] or not self._held_as:
-            return False
-        return bool(last.commit and self._remote.descends_from(last.commit))
-
-    def run(self) -> bool:
-        """Return False if a file could not be written, so that another attempt is needed."""
-        project = self._project
-        base_tree = self._base_tree()
-        ours, theirs, merged, skipped = self._merge(base_tree)
-        held = metadata.RemoteMetadata(project, self._remote, self._folder)
-        own_stamps = metadata.local_stamps(project, self._store, ours)
-        their_stamps = held.stamps(theirs)
-        stamps = metadata.merge_stamps(merged, ours, theirs, own_stamps, their_stamps)
-
-        left = set()
-        if not self._choices.dry_run:
-            metadata.record_branches(project, self._store, stamps, own_stamps)
-            failures = write_merged(project, self._store, ours, merged, metadata.file_times(stamps))
-            left = set(failures)
-            for name, error in failures.items():
-                if not isinstance(error, ChangedMeanwhile):
-                    self._out.blocked[name] = explain(error)
-        self._report(merged, ours, left)
-        if left:
-            self._record(base_tree, behind=skipped | left)
-            return False
-        outgoing = self._outgoing(theirs, merged.files) | self._exchange_tuning(base_tree)
-        if self._choices.dry_run:
-            return True
-        self._record(base_tree, behind=skipped)
-        # What is not sent stays on the remote as it is, and so does its stamp.
-        after = {name: theirs[name] for name in theirs.keys() - self._out.sent.keys()}
-        after |= {name: merged.files[name] for name in merged.files.keys() & self._out.sent.keys()}
-        stamps |= {
-            name: their_stamps[name] for name in after if after[name] != merged.files.get(name)
-        }
-        outgoing |= held.update(after, stamps, skipped) | self._bookkeeping()
-        if outgoing:
-            self._remote.push(outgoing, f"Sync {self._folder}", project.warn)
-        self._last = self._last._replace(time=time.time())
-        self._record(base_tree, behind=skipped)
-        return True
-
-    def _merge(self, base_tree: dict[str, Entry]) -> tuple[Files, Files, merging.Merged, set[str]]:
-        """Return our files, the remote's, their merge, and the names that are left out of all."""
-        warn = self._project.warn
-        base = sides.read_remote(self._remote, base_tree, self._folder, lambda warning: None).files
-        theirs, skipped = sides.read_remote(self._remote, self._remote.tree, self._folder, warn)
-        ours, unread = sides.read_local(self._store, base.keys() | theirs.keys(), warn)
-        skipped |= unread | self._out.blocked.keys()
-        for name, twin in sides.case_twins(self._store, ours, set(theirs)).items():
-            if {name, twin} <= merging.merge_dicts(base, ours, theirs).keys():
-                warn(f"did not sync {name!r}: this disk cannot hold it beside {twin!r}")
-                skipped.add(name)
-        for side in (base, ours, theirs):
-            for name in skipped:
-                side.pop(name, None)
-        restored = []
-        if self._choices.restore:
-            restored = sides.prepare_restore(base, ours, theirs)
-        elif not self._choices.force:
-            sides.refuse_mass_deletion(self._store.folder, base, ours, theirs)
-        merged = merging.merge_stores(
-            base, ours, theirs, restored, pointers.index_files(self._store)
-        )
-        if INDEX_FILE in skipped:
-            merged.files.pop(INDEX_FILE, None)
-        return ours, theirs, merged, skipped
-
-    def _path(self, name: str) -> str:
-        return remote.project_path(self._folder, remote.MEMORY_FOLDER, name)
-
-    def _base_tree(self) -> dict[str, Entry]:
-        tree = self._remote.tree_of(self._last.commit)
-        for path, older in self._last.behind.items():
-            tree.pop(path, None)
-            if older:
-                tree[path] = Entry(*older)
-        return tree
-
-    def _record(self, base_tree: dict[str, Entry], behind: set[str]) -> None:
-        """The store now builds on the remote's tip, but for the files that are `behind`."""
-        paths = [self._path(name) for name in behind]
-        if not self._has_merged_tuning:
-            paths += [
-                remote.project_path(self._folder, table.file) for table in cues_and_mutes.TABLES
-            ]
-        older = {path: base_tree.get(path) for path in paths}
-        last_sync.put(self._project.id, self._last._replace(commit=self._remote.tip, behind=older))
-        last_sync.mark_clone(self._project.layout, self._last)
-
-    def _report(self, merged: merging.Merged, ours: Files, left: set[str]) -> None:
-        changes = _changes(ours, merged.files)
-        self._out.received |= {name: changes[name] for name in changes.keys() - left}
-        self._out.copies |= {name: copy for name, copy in merged.copies.items() if copy not in left}
-        self._out.revived += [name for name in merged.revived if name not in self._out.revived]
-
-    def _outgoing(self, theirs: Files, merged: Files) -> dict[str, bytes | None]:
-        self._out.sent = _changes(theirs, merged)
-        self._out.refused = {}
-        for name in self._out.sent.keys() & merged.keys():
-            secret = masking.find_in_file(name, merged[name])
-            if secret:
-                self._out.refused[name] = secret.kind
-                del self._out.sent[name]
-        # If a refused memory was also renamed, the others must keep it under its old name.
-        for name in self._out.sent.keys() - merged.keys():
-            if any(_is_mostly_in(theirs[name], merged[new]) for new in self._out.refused):
-                del self._out.sent[name]
-        return {self._path(name): merged.get(name) for name in self._out.sent}
-
-    def _exchange_tuning(self, base_tree: dict[str, Entry]) -> dict[str, bytes | None]:
-        outgoing: dict[str, bytes | None] = {}
-        problems = [table.problem(self._project.id) for table in cues_and_mutes.TABLES]
-        if any(problems):
-            self._project.warn(f"cues and mutes were not synced: {next(filter(None, problems))}")
-            return outgoing
-        for table in cues_and_mutes.TABLES:
-            path = remote.project_path(self._folder, table.file)
-            theirs, skipped = cues_and_mutes._read_remote(
-                self._remote, self._remote.tree, path, table
-            )
-            base = cues_and_mutes._read_remote(self._remote, base_tree, path, table).entries
-            ours = table.read(self._project)
-            record = table.file.removesuffix(".json")
-            if self._previous and not last_sync.is_same_file(
-                self._project.id, record, self._previous
-            ):
-                # What was lost with a damaged file was not deleted.
-                base = {key: base[key] for key in base.keys() & ours.keys()}
-            for key in skipped:
-                self._project.warn(
-                    f"left {key!r} in {path} on the remote: it must be {table.expected}"
-                )
-                ours.pop(key, None)
-            merged = merging.merge_dicts(base, ours, theirs)
-            if merged != ours:
-                self._out.received[table.file] = "changed"
-            for key in _changes(ours, merged):
-                if not self._choices.dry_run:
-                    table.put(self._project, key, merged.get(key))
-            if merged and not self._choices.dry_run:
-                last_sync.mark_file(self._project.id, record)
-            if merged != theirs:
-                self._out.sent[table.file] = "added"
-                if path in self._remote.tree:
-                    self._out.sent[table.file] = "changed"
-                outgoing[path] = remote.to_json(merged | skipped)
-        self._has_merged_tuning = True
-        return outgoing
-
-    def _bookkeeping(self) -> dict[str, bytes | None]:
-        files: dict[str, bytes | None] = {}
-        if remote.MARKER not in self._remote.tree:
-            files[remote.MARKER] = remote.to_json({"version": remote.VERSION})
-        held = self._held_as
-        if not held or (self._identity.remote and not held.remote and not held.name):
-            path = remote.project_path(self._folder, remote.PROJECT_FILE)
-            files[path] = remote.to_json(self._identity.to_json())
-        return files
-
-
-def _is_mostly_in(old: bytes, new: bytes) -> bool:
-    kept = set(old.splitlines()) & set(new.splitlines())
-    return 2 * sum(map(len, kept)) > len(old)
-
-
-def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, str]:
-    found = {}
-    for name in sorted(old.keys() | new.keys()):
-        if name not in old:
-            found[name] = "added"
-        elif name not in new:
-            found[name] = "deleted"
-        elif old[name] != new[name]:
-            found[name] = "changed"
-    return found
-
-
 def write_merged(
     project: Project, store: Store, old: Files, merged: Merged, dates: Mapping[str, float]
 ) -> dict[str, Exception]:
-    """Return the files that are left unwritten, each with the reason."""
+    """Write the merged files to the store, and return the error of each that was not written."""
     new = merged.files
     names = [name for name in sorted(old.keys() | new.keys()) if old.get(name) != new.get(name)]
     if not names:
@@ -314,7 +112,225 @@ def write_merged(
     return outcome.failures
 
 
+class _Attempt:
+    """One attempt to sync with the remote's current tip. It adds what it does to `out`."""
+
+    def __init__(self, project: Project, remote: Remote, choices: Choices, out: Outcome) -> None:
+        self._project = project
+        self._remote = remote
+        self._choices = choices
+        self._out = out
+        self._store = shared.writable_store(project)
+        # The record as the last sync unwritten it, and the one that this attempt will save.
+        self._previous = last_sync.read(project.id)
+        self._folder, self._state = _prepare(
+            project, remote, self._store, self._previous, choices.name
+        )
+        self._has_merged_cues_and_mutes = False
+
+    def run(self) -> bool:
+        """Merge, write and push. Return False if a file was not written and a retry is needed."""
+        project = self._project
+        base_tree = self._base_tree()
+        ours, theirs, merged, skipped = self._merge(base_tree)
+        remote_metadata = metadata.RemoteMetadata(project, self._remote, self._folder.name)
+        own_stamps = metadata.local_stamps(project, self._store, ours)
+        their_stamps = remote_metadata.stamps(theirs)
+        stamps = metadata.merge_stamps(merged, ours, theirs, own_stamps, their_stamps)
+
+        unwritten = set()
+        if not self._choices.dry_run:
+            metadata.record_branches(project, self._store, stamps, own_stamps)
+            failures = write_merged(project, self._store, ours, merged, metadata.file_times(stamps))
+            unwritten = set(failures)
+            for name, error in failures.items():
+                if not isinstance(error, ChangedMeanwhile):
+                    self._out.blocked[name] = explain(error)
+        self._report(merged, ours, unwritten)
+        if unwritten:
+            self._record(base_tree, behind=skipped | unwritten)
+            return False
+        outgoing = self._outgoing(theirs, merged.files)
+        outgoing |= self._merge_cues_and_mutes(base_tree)
+        if self._choices.dry_run:
+            return True
+        self._record(base_tree, behind=skipped)
+        # What is not sent stays on the remote as it is, and so does its stamp.
+        after = {name: theirs[name] for name in theirs.keys() - self._out.sent.keys()}
+        after |= {name: merged.files[name] for name in merged.files.keys() & self._out.sent.keys()}
+        stamps |= {
+            name: their_stamps[name] for name in after if after[name] != merged.files.get(name)
+        }
+        outgoing |= remote_metadata.update(after, stamps, skipped) | self._bookkeeping()
+        if outgoing:
+            self._remote.push(outgoing, f"Sync {self._folder.name}", project.warn)
+        self._state = self._state._replace(time=time.time())
+        self._record(base_tree, behind=skipped)
+        return True
+
+    def _merge(self, base_tree: dict[str, Entry]) -> tuple[Files, Files, Merged, set[str]]:
+        """Return our files, the remote's, their merge, and the names that are left out of all."""
+        warn = self._project.warn
+        base = sides.read_remote(
+            self._remote, base_tree, self._folder.name, lambda warning: None
+        ).files
+        theirs, skipped = sides.read_remote(
+            self._remote, self._remote.tree, self._folder.name, warn
+        )
+        ours, unread = sides.read_local(self._store, base.keys() | theirs.keys(), warn)
+        skipped |= unread | self._out.blocked.keys()
+        for name, twin in sides.case_twins(self._store, ours, set(theirs)).items():
+            if {name, twin} <= merging.merge_dicts(base, ours, theirs).keys():
+                warn(f"did not sync {name!r}: this disk cannot hold it beside {twin!r}")
+                skipped.add(name)
+        for side in (base, ours, theirs):
+            for name in skipped:
+                side.pop(name, None)
+        restored = []
+        if self._choices.restore:
+            restored = sides.prepare_restore(base, ours, theirs)
+        elif not self._choices.force:
+            sides.refuse_mass_deletion(self._store.folder, base, ours, theirs)
+        merged = merging.merge_stores(
+            base, ours, theirs, restored, pointers.index_files(self._store)
+        )
+        if INDEX_FILE in skipped:
+            merged.files.pop(INDEX_FILE, None)
+        return ours, theirs, merged, skipped
+
+    def _path(self, name: str) -> str:
+        return sync_remote.project_path(self._folder.name, sync_remote.MEMORY_FOLDER, name)
+
+    def _base_tree(self) -> dict[str, Entry]:
+        """Return the remote's files as they were when each was last merged into the store."""
+        tree = self._remote.tree_of(self._state.commit)
+        for path, older in self._state.behind.items():
+            tree.pop(path, None)
+            if older:
+                tree[path] = Entry(*older)
+        return tree
+
+    def _record(self, base_tree: dict[str, Entry], behind: set[str]) -> None:
+        """Record that the store has merged the remote's tip, except for the files in `behind`."""
+        paths = [self._path(name) for name in behind]
+        if not self._has_merged_cues_and_mutes:
+            paths += cues_and_mutes.remote_paths(self._folder.name)
+        older = {path: base_tree.get(path) for path in paths}
+        last_sync.put(self._project.id, self._state._replace(commit=self._remote.tip, behind=older))
+        last_sync.mark_clone(self._project.layout, self._state)
+
+    def _report(self, merged: Merged, ours: Files, unwritten: set[str]) -> None:
+        """Add to the outcome what the merge changed in the store."""
+        actions = _changes(ours, merged.files)
+        self._out.received |= {name: actions[name] for name in actions.keys() - unwritten}
+        self._out.copies |= {
+            name: copy for name, copy in merged.copies.items() if copy not in unwritten
+        }
+        self._out.revived += [name for name in merged.revived if name not in self._out.revived]
+
+    def _outgoing(self, theirs: Files, merged: Files) -> dict[str, bytes | None]:
+        """Return the memories to push, with None for a deletion. Those with a secret stay here."""
+        self._out.sent = _changes(theirs, merged)
+        self._out.refused = {}
+        for name in self._out.sent.keys() & merged.keys():
+            secret = masking.find_in_file(name, merged[name])
+            if secret:
+                self._out.refused[name] = secret.kind
+                del self._out.sent[name]
+        # If a refused memory was also renamed, the others must keep it under its old name.
+        for name in self._out.sent.keys() - merged.keys():
+            if any(_is_mostly_in(theirs[name], merged[new]) for new in self._out.refused):
+                del self._out.sent[name]
+        return {self._path(name): merged.get(name) for name in self._out.sent}
+
+    def _merge_cues_and_mutes(self, base_tree: dict[str, Entry]) -> dict[str, bytes | None]:
+        """Merge the cues and mutes, report the changes, and return the files to push."""
+        result = cues_and_mutes.merge(
+            self._project,
+            self._remote,
+            self._folder.name,
+            base_tree,
+            self._previous,
+            dry_run=self._choices.dry_run,
+        )
+        if result is None:
+            return {}
+        self._has_merged_cues_and_mutes = True
+        self._out.received |= result.received
+        self._out.sent |= result.sent
+        return result.outgoing
+
+    def _bookkeeping(self) -> dict[str, bytes | None]:
+        """Return the marker and the project file, if the remote lacks them or needs an update."""
+        files: dict[str, bytes | None] = {}
+        if sync_remote.MARKER not in self._remote.tree:
+            files[sync_remote.MARKER] = sync_remote.to_json({"version": sync_remote.VERSION})
+        own, stored = self._folder.identity, self._folder.stored_identity
+        if not stored or (own.remote and not stored.remote and not stored.name):
+            path = sync_remote.project_path(self._folder.name, sync_remote.PROJECT_FILE)
+            files[path] = sync_remote.to_json(own.to_json())
+        return files
+
+
+def _prepare(
+    project: Project, remote: Remote, store: Store, previous: LastSync | None, name: str | None
+) -> tuple[Folder, LastSync]:
+    """Return the project's folder on the remote, and the record that the sync starts from.
+
+    Raise LoreError if this project must not sync with that remote or folder.
+    """
+    destination.refuse_own_commits(project, remote)
+    own = identity.identify(project)
+    known = identity.remote_projects(remote)
+    if previous and not name:
+        identity.refuse_other_repository(project, store.folder, own, known, previous)
+    folder = identity.choose_folder(own, known, previous, name)
+
+    told = list(previous.told) if previous else []
+    # A user who names a folder has already chosen between it and the others.
+    told = identity.warn_of_lookalikes(project, folder, known, told, quietly=bool(name))
+
+    if previous and _can_continue(previous, remote, folder, store):
+        state = previous
+    else:
+        # A first sync has no base commit, so it deletes nothing.
+        state = LastSync(remote.url, folder.name, str(store.folder), name=None)
+    return folder, state._replace(name=folder.identity.name, repository=own.to_json(), told=told)
+
+
+def _can_continue(previous: LastSync, remote: Remote, folder: Folder, store: Store) -> bool:
+    """Return whether the previous sync's commit can be the base of this merge."""
+    return bool(
+        previous.url == remote.url
+        and previous.folder == folder.name
+        and previous.store == str(store.folder)
+        and folder.stored_identity
+        and previous.commit
+        and remote.descends_from(previous.commit)
+    )
+
+
+def _is_mostly_in(old: bytes, new: bytes) -> bool:
+    """Return whether over half of the bytes of `old` are in lines that `new` has too."""
+    kept = set(old.splitlines()) & set(new.splitlines())
+    return 2 * sum(map(len, kept)) > len(old)
+
+
+def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, str]:
+    """Return "added", "changed" or "deleted" for each name whose value differs."""
+    found = {}
+    for name in sorted(old.keys() | new.keys()):
+        if name not in old:
+            found[name] = "added"
+        elif name not in new:
+            found[name] = "deleted"
+        elif old[name] != new[name]:
+            found[name] = "changed"
+    return found
+
+
 def _prerequisites(name: str, merged: Merged) -> list[str]:
+    """Return the files that must be written before this one."""
     # Once the memory is written, a later sync sees no conflict or revival. So our text must be in
     # its copy by then, and the index must have the pointer.
     if name in merged.copies:

@@ -20,12 +20,12 @@ _REPOSITORY_VARIABLES = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_NAMESPACE",
 }
-# No process stays behind.
+# Maintenance runs in the foreground, so that no git process outlives lore.
 _OPTIONS = ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"]
 
 
 class GitError(LoreError):
-    pass
+    """Git exited with an error."""
 
 
 def run(
@@ -47,12 +47,13 @@ def run(
     except FileNotFoundError:
         raise LoreError("git is not on PATH, and `lore sync` needs it") from None
     if done.returncode:
-        said = text.one_line(masking.mask(done.stderr.decode(errors="replace")))
-        raise GitError(f"git {arguments[0]} failed: {text.clip(said, MAX_MESSAGE)}")
+        stderr = text.one_line(masking.mask(done.stderr.decode(errors="replace")))
+        raise GitError(f"git {arguments[0]} failed: {text.clip(stderr, MAX_MESSAGE)}")
     return done.stdout
 
 
 def run_text(folder: Path, *arguments: str) -> str:
+    """Return git's output as text, without the whitespace around it."""
     return os.fsdecode(run(folder, *arguments)).strip()
 
 

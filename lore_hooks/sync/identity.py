@@ -1,6 +1,7 @@
-"""Recognise a project across machines: by its remote, its first commit or a name.
+"""Recognise a project across machines, and choose its folder on the sync remote.
 
-Choose the project's folder on the remote, and speak up when the choice is in doubt.
+A project is recognised by its own remote's address, its first commit, or a name that the user gave.
+When the choice of folder is in doubt, lore warns or refuses.
 """
 
 import re
@@ -25,6 +26,8 @@ MAX_TITLE = 40
 
 
 class Identity(NamedTuple):
+    """What a project is recognised by on every machine."""
+
     remote: str | None = None
     first_commit: str | None = None
     name: str | None = None
@@ -44,15 +47,13 @@ class Identity(NamedTuple):
         return values
 
     def shares_address(self, other: "Identity") -> bool:
-        own, others = (
-            {_normalize_address(one) for one in (x.remote, x.alias) if one} for x in (self, other)
-        )
-        return bool(own & others)
+        return bool(self._addresses() & other._addresses())
 
     def shares_first_commit(self, other: "Identity") -> bool:
         return bool(self.first_commit) and self.first_commit == other.first_commit
 
     def is_same_as(self, other: "Identity") -> bool:
+        """Return whether the two are certainly one project."""
         if self.name or other.name:
             return self.name == other.name
         # A fork has the same first commit, and is another project.
@@ -67,23 +68,22 @@ class Identity(NamedTuple):
         # A shallow clone has only the repository's name to go by.
         return bool(self.remote and other.remote and _title(self.remote) == _title(other.remote))
 
-
-def _has_full_host(address: str) -> bool:
-    return "." in address.partition("/")[0]
-
-
-def _normalize_address(address: str) -> str:
-    """Return the address without the differences in spelling that hosts ignore."""
-    host, *parts = unquote(address).lower().split("/")
-    host = re.sub(r"^(www|ssh|altssh)\.", "", host).removesuffix(".")
-    return "/".join([host, *(part for part in parts if part not in ("", ".", "~"))])
+    def _addresses(self) -> set[str]:
+        return {_normalize_address(one) for one in (self.remote, self.alias) if one}
 
 
-def _title(key: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", key.rpartition("/")[2].lower()).strip("-")
+class Folder(NamedTuple):
+    """A project's folder on the sync remote."""
+
+    name: str
+    # The name that the user gave, or else the repository's identity.
+    identity: Identity
+    # The identity in the folder's project file, or None if the remote has no such folder yet.
+    stored_identity: Identity | None
 
 
 def identify(project: Project) -> Identity:
+    """Return the identity of the project's repository, which is empty outside a repository."""
     if not project.layout.common_dir:
         return Identity()
     urls = remotes.urls(project.layout)[:1]
@@ -96,15 +96,8 @@ def identify(project: Project) -> Identity:
     return Identity(remote, _first_commit(project), alias=alias)
 
 
-def _first_commit(project: Project) -> str | None:
-    with suppress(git.GitError):
-        # A shallow clone does not have it.
-        if git.run_text(project.top, "rev-parse", "--is-shallow-repository") != "true":
-            return oldest_commit(project)
-    return None
-
-
 def oldest_commit(project: Project) -> str | None:
+    """Return the oldest first-parent ancestor of HEAD that this clone has, if any."""
     if project.layout.common_dir:
         with suppress(git.GitError):
             return git.run_text(
@@ -114,7 +107,7 @@ def oldest_commit(project: Project) -> str | None:
 
 
 def remote_projects(remote: Remote) -> dict[str, Identity]:
-    """The remote's projects, by their folders."""
+    """Return the identity of each project on the remote, by the name of its folder."""
     pattern = sync_remote.project_path(r"([a-z0-9-]+)", re.escape(sync_remote.PROJECT_FILE))
     blobs = {}
     for path, entry in remote.tree.items():
@@ -129,33 +122,16 @@ def remote_projects(remote: Remote) -> dict[str, Identity]:
 
 
 def find_folder(identity: Identity, known: dict[str, Identity]) -> str | None:
+    """Return the folder of the project with this identity, preferring an exact address match."""
     alike = [folder for folder in known if identity.is_same_as(known[folder])]
     exact = [folder for folder in alike if known[folder].remote == identity.remote]
     return next(iter(exact or alike), None)
 
 
-def _new_folder_name(identity: Identity) -> str:
-    key = identity.name or identity.remote or identity.first_commit
-    if not key:
-        raise LoreError(
-            "this project has neither a remote's URL nor a first commit to be recognised by. "
-            "Run `lore sync --name NAME` with the same name on each machine."
-        )
-    return f"{_title(key)[:MAX_TITLE] or 'project'}-{text.digest(key)[:8]}"
-
-
-class Folder(NamedTuple):
-    name: str
-    # The repository, or else the name that the user gave.
-    identity: Identity
-    # What the remote says of the folder. None if it is not there yet.
-    held_as: Identity | None
-
-
 def choose_folder(
     own: Identity, known: dict[str, Identity], last: LastSync | None, name: str | None
 ) -> Folder:
-    """Return the folder. `name` is a project's name or a folder's, as `--name` gave it."""
+    """Return the folder to sync with. `name` is the project or folder that `--name` gave."""
     if name and not find_folder(Identity(name=name), known):
         is_own = (own.remote or own.first_commit) and name == _new_folder_name(own)
         if name in known or is_own:
@@ -163,7 +139,7 @@ def choose_folder(
     if last and not name:
         name = last.name
     identity = Identity(name=name) if name else own
-    # It stays with its folder even if its remote is renamed.
+    # A project keeps its folder even if its own remote is renamed.
     if last and last.folder in known and last.name == name:
         folder = last.folder
     else:
@@ -174,9 +150,9 @@ def choose_folder(
 def refuse_other_repository(
     project: Project, store: Path, own: Identity, known: dict[str, Identity], last: LastSync
 ) -> None:
-    """Stop if the last sync at this path was another repository's."""
-    held = known.get(last.folder, Identity())
-    before = held if last.repository is None else Identity.from_json(last.repository)
+    """Raise LoreError if a different repository was last synced at this path."""
+    stored = known.get(last.folder, Identity())
+    before = stored if last.repository is None else Identity.from_json(last.repository)
     if not (before.remote or before.first_commit) or own.is_same_as(before):
         return
     if last.repository is None:
@@ -186,7 +162,7 @@ def refuse_other_repository(
         has_other_history = own.first_commit and before.first_commit not in (None, own.first_commit)
         is_same = own.remote == before.remote or not has_other_history
     else:
-        is_same = own.is_same_as(held)
+        is_same = own.is_same_as(stored)
     if is_same:
         return
     separate = "NAME"
@@ -203,16 +179,55 @@ def refuse_other_repository(
 def warn_of_lookalikes(
     project: Project, folder: Folder, known: dict[str, Identity], told: list[str], *, quietly: bool
 ) -> list[str]:
-    """Warn once of each other folder that may be this project. Return all that were told of."""
+    """Warn once about each other folder that may be this project.
+
+    Return `told`, the folders already warned about, with the new ones added.
+    """
     found = [
         name
         for name, other in known.items()
         if name != folder.name and name not in told and folder.identity.resembles(other)
     ]
-    for name in [] if quietly else found:
+    if quietly:
+        return told + found
+    for name in found:
         project.warn(
             f"this project syncs with the folder {folder.name}, but {name} "
             f"({known[name].remote or 'no URL'}) has the same first commit or repository name. "
             f"If that is this project and not a fork, join it with `lore sync --name {name}`."
         )
     return told + found
+
+
+def _has_full_host(address: str) -> bool:
+    return "." in address.partition("/")[0]
+
+
+def _normalize_address(address: str) -> str:
+    """Return the address without the differences in spelling that hosts ignore."""
+    host, *parts = unquote(address).lower().split("/")
+    host = re.sub(r"^(www|ssh|altssh)\.", "", host).removesuffix(".")
+    return "/".join([host, *(part for part in parts if part not in ("", ".", "~"))])
+
+
+def _title(key: str) -> str:
+    """Return the last part of an address or name, in a form that can be part of a folder's name."""
+    return re.sub(r"[^a-z0-9]+", "-", key.rpartition("/")[2].lower()).strip("-")
+
+
+def _first_commit(project: Project) -> str | None:
+    with suppress(git.GitError):
+        # A shallow clone does not have the first commit.
+        if git.run_text(project.top, "rev-parse", "--is-shallow-repository") != "true":
+            return oldest_commit(project)
+    return None
+
+
+def _new_folder_name(identity: Identity) -> str:
+    key = identity.name or identity.remote or identity.first_commit
+    if not key:
+        raise LoreError(
+            "this project has neither a remote's URL nor a first commit to be recognised by. "
+            "Run `lore sync --name NAME` with the same name on each machine."
+        )
+    return f"{_title(key)[:MAX_TITLE] or 'project'}-{text.digest(key)[:8]}"

@@ -56,6 +56,8 @@ class _Edit(NamedTuple):
 
 
 class _Section(NamedTuple):
+    """The blocks below the one that opens a part, and the blank lines above that one."""
+
     blanks_above: _Blocks
     body: _Blocks
 
@@ -73,6 +75,7 @@ def merge(
 
 
 def _parse(index: list[str]) -> _Blocks:
+    """Split the lines of an index into blocks."""
     by_start = {pointer.start: pointer for pointer in pointers.find_pointers(index)}
     blocks = []
     at = 0
@@ -102,6 +105,7 @@ def _as_lines(blocks: _Blocks) -> list[str]:
 
 
 def _merge_text(base: _Blocks, ours: _Blocks, theirs: _Blocks) -> _Blocks:
+    """Apply both sides' edits to the base, resolving each group of edits that overlap."""
     own, other = _edits(base, ours, is_ours=True), _edits(base, theirs, is_ours=False)
     edits = _not_made_by(other, own) + _not_made_by(own, other)
     pieces = [piece for edit in edits for piece in _pieces(base, edit)]
@@ -131,6 +135,7 @@ def _meet(base: _Blocks, above: _Edit, below: _Edit) -> bool:
 
 
 def _ends_section(base: _Blocks, end: int) -> bool:
+    """Return whether the next non-blank block from `end` is a heading, or there is none."""
     following = (base[at] for at in range(end, len(base)) if not base[at].is_blank)
     return all(block.is_heading for block in islice(following, 1))
 
@@ -189,8 +194,8 @@ def _diff(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[slice,
         )
     hunks = _HUNK.findall(done.stdout)
     if not hunks and old != new:
-        said = done.stderr.decode(errors="replace").strip()
-        raise LoreError(f"git could not compare two versions of {pointers.INDEX_FILE}: {said}")
+        stderr = done.stderr.decode(errors="replace").strip()
+        raise LoreError(f"git could not compare two versions of {pointers.INDEX_FILE}: {stderr}")
     return [(_hunk_range(*hunk[:2]), _hunk_range(*hunk[2:])) for hunk in hunks]
 
 
@@ -275,6 +280,7 @@ def _join_sections(
 
 
 def _append(theirs: _Blocks, ours: _Blocks) -> _Blocks:
+    """Return their blocks followed by ours, or just one side if it contains the other."""
     return list(line_merge.join_additions(theirs, ours))
 
 
@@ -312,7 +318,10 @@ def _join_parts(
 def _split(
     blocks: _Blocks, opens_part: Callable[[_Block], bool]
 ) -> tuple[_Blocks, dict[tuple[_Block, int], _Section]]:
-    """Return what precedes the first part, and each part by its opening and that one's count."""
+    """Return the blocks before the first part, and the parts.
+
+    A part's key is its opening block and how many times that block has occurred so far.
+    """
     lead: _Blocks = []
     parts = {}
     seen: Counter[_Block] = Counter()

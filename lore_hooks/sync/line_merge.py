@@ -15,6 +15,7 @@ from lore_hooks.util.encoding import Document
 T = TypeVar("T")
 # The time that comparing takes grows faster than the number of lines.
 MAX_LINES = 2000
+# The frontmatter keys that Claude Code sets on every edit.
 _BOOKKEEPING = r"(?i)\s*(modified|originSessionId):"
 
 
@@ -25,9 +26,13 @@ class _Edit(NamedTuple):
     end: int
     lines: tuple[str, ...]
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
 
 def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
-    """None if both changed the same line."""
+    """Return the file with both sides' edits, or None if the edits conflict."""
     document = Document.from_bytes(ours)
     their_lines = Document.from_bytes(theirs).lines
     if _without_bookkeeping(document.lines) == _without_bookkeeping(their_lines):
@@ -40,26 +45,16 @@ def merge(base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
     return document.with_text("".join(line + "\n" for line in merged))
 
 
-def _frontmatter_end(lines: list[str]) -> int:
-    _, closing = frontmatter.bounds(lines) or (0, -1)
-    return closing + 1
-
-
-def _without_bookkeeping(lines: list[str]) -> list[str]:
-    end = _frontmatter_end(lines)
-    return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
-
-
 def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
     """Return the lines with both sides' edits, or None if the edits conflict."""
     if max(map(len, (base, ours, theirs))) > MAX_LINES:
         return None
-    head_end = _frontmatter_end(base)
+    frontmatter_end = _frontmatter_end(base)
     edits: list[_Edit] = []
     # The sort keeps theirs before ours, where both are at one place.
-    for edit in sorted(_edits(base, theirs) + _edits(base, ours), key=lambda one: one[:2]):
-        if edits and (edit.start < edits[-1].end or edit[:2] == edits[-1][:2]):
-            joined = _join(edits.pop(), edit, in_head=edit.start < max(head_end, 1))
+    for edit in sorted(_edits(base, theirs) + _edits(base, ours), key=lambda one: one.span):
+        if edits and (edit.start < edits[-1].end or edit.span == edits[-1].span):
+            joined = _join(edits.pop(), edit, in_frontmatter=edit.start < max(frontmatter_end, 1))
             if joined is None:
                 return None
             edit = joined
@@ -72,7 +67,34 @@ def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[str
     return merged + base[done:]
 
 
+def join_additions(theirs: Sequence[T], ours: Sequence[T]) -> Sequence[T]:
+    """Return what both sides added at one place, theirs first."""
+    # After a sync that was cut short, one side already has the other's additions.
+    for longer, shorter in ((theirs, ours), (ours, theirs)):
+        if is_supersequence(longer, shorter):
+            return longer
+    return [*theirs, *ours]
+
+
+def is_supersequence(longer: Sequence[T], shorter: Sequence[T]) -> bool:
+    """Return whether all of `shorter` occurs in `longer`, in the same order."""
+    rest = iter(longer)
+    return all(item in rest for item in shorter)
+
+
+def _frontmatter_end(lines: list[str]) -> int:
+    """Return the number of lines that the frontmatter takes, which is 0 if there is none."""
+    _, closing = frontmatter.bounds(lines) or (0, -1)
+    return closing + 1
+
+
+def _without_bookkeeping(lines: list[str]) -> list[str]:
+    end = _frontmatter_end(lines)
+    return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
+
+
 def _edits(base: list[str], changed: list[str]) -> list[_Edit]:
+    """Return one side's edits. A replacement of equal length becomes one edit for each line."""
     found = []
     matcher = SequenceMatcher(None, base, changed)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
@@ -86,30 +108,16 @@ def _edits(base: list[str], changed: list[str]) -> list[_Edit]:
     return found
 
 
-def _join(theirs: _Edit, ours: _Edit, *, in_head: bool) -> _Edit | None:
+def _join(theirs: _Edit, ours: _Edit, *, in_frontmatter: bool) -> _Edit | None:
+    """Return one edit that stands for two overlapping ones, or None if they conflict."""
     if theirs == ours:
         return ours
-    if theirs[:2] != ours[:2]:
+    if theirs.span != ours.span:
         return None
-    if in_head:
+    if in_frontmatter:
         if all(re.match(_BOOKKEEPING, line) for line in theirs.lines + ours.lines):
             return max(theirs, ours)
         return None
     if ours.start != ours.end:
         return None
     return ours._replace(lines=tuple(join_additions(theirs.lines, ours.lines)))
-
-
-def join_additions(theirs: Sequence[T], ours: Sequence[T]) -> Sequence[T]:
-    """Return what both sides added at one place, theirs first."""
-    # After a sync that was cut short, one side holds the other's already.
-    for longer, shorter in ((theirs, ours), (ours, theirs)):
-        if is_supersequence(longer, shorter):
-            return longer
-    return [*theirs, *ours]
-
-
-def is_supersequence(longer: Sequence[T], shorter: Sequence[T]) -> bool:
-    """Return whether all of `shorter` occurs in `longer`, in the same order."""
-    rest = iter(longer)
-    return all(item in rest for item in shorter)

@@ -13,14 +13,16 @@ from lore_hooks.util.encoding import Document
 from lore_hooks.writer import compose
 
 T = TypeVar("T")
-# By the path in the store.
+# The contents of a store's files, by their relative paths.
 Files = dict[str, bytes]
 
 
 @dataclass
 class Merged:
+    """The result of merging two versions of a store."""
+
     files: Files = field(default_factory=dict)
-    # For each memory in conflict, the file that holds our text. The remote's keeps the name.
+    # For each memory in conflict, the file that holds our text. Their text keeps the name.
     copies: dict[str, str] = field(default_factory=dict)
     # The memories that one side deleted and the other edited.
     revived: list[str] = field(default_factory=list)
@@ -29,7 +31,10 @@ class Merged:
 def merge_dicts(
     base: Mapping[str, T], ours: Mapping[str, T], theirs: Mapping[str, T]
 ) -> dict[str, T]:
-    """Whichever side changed an entry wins. If both did, theirs does, unless it deleted it."""
+    """Return a three-way merge, in which each key has the value of the side that changed it.
+
+    If both sides changed a key, their value wins, unless they deleted it.
+    """
     merged = {}
     for key in sorted(ours.keys() | theirs.keys()):
         value = theirs.get(key)
@@ -58,11 +63,18 @@ def merge_stores(
     return merged
 
 
+def original_of(key: str) -> str | None:
+    """Return the key or id that a conflict copy was made from, or None for any other memory."""
+    match = re.fullmatch(r"(.+)-conflict-[0-9a-f]{6}(?:-2)*", key)
+    return match[1] if match else None
+
+
 def _all_differ(*sides: bytes | None) -> bool:
     return len(set(sides)) == len(sides)
 
 
 def _merge_linked_index(base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+    """Return the merge of an index other than MEMORY.md, with the edits of both sides."""
     # A conflict copy would give the store two live indexes.
     heads, bodies = zip(*map(_split_frontmatter, (base, ours, theirs)), strict=True)
     head = heads[1] if heads[2] == heads[0] else heads[2]
@@ -81,11 +93,12 @@ def _split_frontmatter(data: bytes | None) -> tuple[list[str], list[str]]:
 def _merge_memory(
     merged: Merged, name: str, base: bytes | None, ours: bytes, theirs: bytes
 ) -> None:
+    """Merge both edits of a memory into `merged`, or add a conflict copy with our text."""
     both = line_merge.merge(base, ours, theirs)
     if both is not None:
         merged.files[name] = both
         return
-    # Named after its text, so that a sync that is run again makes the same file.
+    # The copy is named after its text, so that a sync that is run again makes the same file.
     ending = f"-conflict-{text.digest(ours)[:6]}"
     copy = compose.with_name_suffix(ours, ending)
     while merged.files.get(f"{name[:-3]}{ending}.md", copy) != copy:
@@ -94,24 +107,17 @@ def _merge_memory(
     merged.files[merged.copies[name]] = copy
 
 
-def original_of(key: str) -> str | None:
-    """Return the key or id that a conflict copy was made from, or None for any other memory."""
-    match = re.fullmatch(r"(.+)-conflict-[0-9a-f]{6}(?:-2)*", key)
-    return match[1] if match else None
-
-
 def _merge_index(
     merged: Merged, base: Files, ours: Files, theirs: Files, restored: list[str]
 ) -> None:
+    """Merge MEMORY.md, and add pointers to revived and restored memories and conflict copies."""
     old, own, other = (side.get(INDEX_FILE) for side in (base, ours, theirs))
     document = Document.from_bytes(merged.files.get(INDEX_FILE, b""))
     result = document.lines
     if _all_differ(old, own, other):
         result = index_merge.merge(_lines(old), _lines(own), _lines(other), merged.copies)
     for name in merged.revived + restored:
-        holder = own
-        if name not in ours:
-            holder = other
+        holder = own if name in ours else other
         if name[:-3] not in pointers.listed_keys(result):
             result = index_edits.with_pointer_from(_lines(holder), result, [name[:-3]])
     for name in merged.copies.values():
@@ -127,15 +133,17 @@ def _lines(data: bytes | None) -> list[str]:
 
 
 def _encode(document: Document, result: list[str]) -> bytes:
+    """Return the lines as bytes, in the document's encoding and with its line endings."""
     return document.with_text("".join(line + "\n" for line in result))
 
 
 def _with_pointer(index: list[str], name: str, data: bytes) -> list[str]:
+    """Return the index with a pointer to this file, or unchanged if the file is not a memory."""
     try:
-        note = parser.parse(name[:-3], encoding.decode(data))
+        memory = parser.parse(name[:-3], encoding.decode(data))
     except ValueError:
-        note = None
-    if not note:
+        memory = None
+    if not memory:
         return index
-    line = index_edits.pointer_line(note.name, name, note.description)
+    line = index_edits.pointer_line(memory.name, name, memory.description)
     return index_edits.with_pointer(index, [name[:-3]], line, None)

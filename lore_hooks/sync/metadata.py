@@ -1,7 +1,7 @@
-"""Each memory's date and branch, which its bytes do not hold.
+"""Sync each memory's date and branch, which are not part of its file's contents.
 
-An earlier lore edits memories on the remote and leaves the metadata as it is. So an entry's date
-counts only for the text whose digest it has, and other text is dated by its last commit.
+An earlier version of lore edits memories on the remote without updating the metadata. So an entry's
+date counts only for the text whose digest it has, and other text is dated by its last commit.
 """
 
 import os
@@ -26,6 +26,8 @@ VERSION = 1
 
 
 class Stamp(NamedTuple):
+    """When a memory was last modified, and the branch that it was written on."""
+
     modified: int
     branch: str | None
 
@@ -33,15 +35,53 @@ class Stamp(NamedTuple):
 Stamps = dict[str, Stamp]
 
 
-def _memory_id(store: Store, name: str) -> str:
-    return store.prefix + text.from_file_name(name[:-3])
+class RemoteMetadata:
+    """The metadata file in one project's folder on the remote."""
 
+    def __init__(self, project: Project, remote: Remote, folder: str) -> None:
+        self._remote = remote
+        self._path = sync_remote.project_path(folder, sync_remote.METADATA_FILE)
+        self._prefix = sync_remote.project_path(folder, sync_remote.MEMORY_FOLDER, "")
+        try:
+            document = sync_remote.from_json(remote.small_file(remote.tree, self._path), self._path)
+        except LoreError:
+            project.warn(f"{self._path} on the remote is damaged, so it is written afresh")
+            document = {}
+        version = document.get("version")
+        self._is_later_version = isinstance(version, int) and version > VERSION
+        if self._is_later_version:
+            project.warn("a later version of lore wrote the dates and branches. Upgrade lore.")
+        entries = document.get("files")
+        self._entries: dict[str, Any] = {}
+        if isinstance(entries, dict) and not self._is_later_version:
+            self._entries = {name: one for name, one in entries.items() if isinstance(one, dict)}
 
-def _valid_branch(value: object) -> str | None:
-    """Return the value if it can be a branch's name, and holds no secret."""
-    if not isinstance(value, str) or not re.fullmatch(r"[^\s~^:?*\[\\]{1,255}", value):
-        return None
-    return value if value.isprintable() and not masking.find_secrets(value) else None
+    @cached_property
+    def _commit_times(self) -> dict[str, int]:
+        return self._remote.change_times(self._prefix)
+
+    def stamps(self, theirs: Files) -> Stamps:
+        """Return the stamp of each of the remote's files."""
+        # An earlier lore may also have renamed a file.
+        gone = {str(e.get("digest")): e for name, e in self._entries.items() if name not in theirs}
+        found = {}
+        for name, data in theirs.items():
+            digest = text.digest(data)
+            entry = self._entries.get(name) or gone.get(digest, {})
+            modified = entry.get("modified")
+            if entry.get("digest") != digest or not isinstance(modified, int) or modified < 0:
+                modified = self._commit_times.get(self._prefix + name, int(time.time()))
+            found[name] = Stamp(modified, _valid_branch(entry.get("branch")))
+        return found
+
+    def update(self, files: Files, stamps: Stamps, skipped: set[str]) -> dict[str, bytes | None]:
+        """Return the file to push, if any, for a folder that is to hold these memories."""
+        entries = {name: self._entries[name] for name in skipped & self._entries.keys()}
+        for name, data in files.items():
+            entries[name] = {"digest": text.digest(data)} | stamps[name]._asdict()
+        if entries == self._entries or self._is_later_version:
+            return {}
+        return {self._path: sync_remote.to_json({"version": VERSION, "files": entries})}
 
 
 def local_stamps(project: Project, store: Store, names: Collection[str]) -> Stamps:
@@ -64,7 +104,7 @@ def merge_stamps(merged: Merged, ours: Files, theirs: Files, own: Stamps, other:
     now = Stamp(int(time.time()), None)
     for name in merged.files.keys() - found.keys():
         data = merged.files[name]
-        # In a conflict, the name goes to the remote's memory.
+        # After a conflict, the file of this name holds the remote's text.
         sides = [other.get(name), None if name in merged.copies else own.get(name)]
         if data == ours.get(name) != theirs.get(name):
             sides.reverse()
@@ -88,7 +128,7 @@ def file_times(stamps: Stamps) -> dict[str, float]:
 
 
 def record_branches(project: Project, store: Store, stamps: Stamps, own: Stamps) -> None:
-    """Record the branches that have arrived."""
+    """Record the branch of each memory that is new here, or whose branch has changed."""
     found = {}
     for name, stamp in stamps.items():
         if name not in own or own[name].branch != stamp.branch:
@@ -96,49 +136,12 @@ def record_branches(project: Project, store: Store, stamps: Stamps, own: Stamps)
     branches.add_branches(project.layout, found)
 
 
-class RemoteMetadata:
-    """The metadata in one project's folder."""
+def _memory_id(store: Store, name: str) -> str:
+    return store.prefix + text.from_file_name(name[:-3])
 
-    def __init__(self, project: Project, remote: Remote, folder: str) -> None:
-        self._remote = remote
-        self._path = sync_remote.project_path(folder, sync_remote.METADATA_FILE)
-        self._prefix = sync_remote.project_path(folder, sync_remote.MEMORY_FOLDER, "")
-        try:
-            document = sync_remote.from_json(remote.small_file(remote.tree, self._path), self._path)
-        except LoreError:
-            project.warn(f"{self._path} on the remote is damaged, so it is written afresh")
-            document = {}
-        version = document.get("version")
-        self._is_later = isinstance(version, int) and version > VERSION
-        if self._is_later:
-            project.warn("a later version of lore wrote the dates and branches. Upgrade lore.")
-        entries = document.get("files")
-        self._entries: dict[str, Any] = {}
-        if isinstance(entries, dict) and not self._is_later:
-            self._entries = {name: one for name, one in entries.items() if isinstance(one, dict)}
 
-    @cached_property
-    def _commit_times(self) -> dict[str, int]:
-        return self._remote.change_times(self._prefix)
-
-    def stamps(self, theirs: Files) -> Stamps:
-        # An earlier lore may also have renamed a file.
-        gone = {str(e.get("digest")): e for name, e in self._entries.items() if name not in theirs}
-        found = {}
-        for name, data in theirs.items():
-            digest = text.digest(data)
-            entry = self._entries.get(name) or gone.get(digest, {})
-            modified = entry.get("modified")
-            if entry.get("digest") != digest or not isinstance(modified, int) or modified < 0:
-                modified = self._commit_times.get(self._prefix + name, int(time.time()))
-            found[name] = Stamp(modified, _valid_branch(entry.get("branch")))
-        return found
-
-    def update(self, held: Files, stamps: Stamps, skipped: set[str]) -> dict[str, bytes | None]:
-        """Return the file to push, if any, for a folder that is to hold these memories."""
-        entries = {name: self._entries[name] for name in skipped & self._entries.keys()}
-        for name, data in held.items():
-            entries[name] = {"digest": text.digest(data)} | stamps[name]._asdict()
-        if entries == self._entries or self._is_later:
-            return {}
-        return {self._path: sync_remote.to_json({"version": VERSION, "files": entries})}
+def _valid_branch(value: object) -> str | None:
+    """Return the value if it can be a branch's name, and holds no secret."""
+    if not isinstance(value, str) or not re.fullmatch(r"[^\s~^:?*\[\\]{1,255}", value):
+        return None
+    return value if value.isprintable() and not masking.find_secrets(value) else None

@@ -1,6 +1,6 @@
-"""What the remote holds, and which of it lore will take. docs/sync.md shows the format.
+"""Read and write the repository that the user syncs with. docs/sync.md shows its format.
 
-The user's repository, through a bare copy in the cache. No file of it is ever checked out.
+Lore works on a bare copy in the cache, and never checks out any of its files.
 """
 
 import json
@@ -27,82 +27,30 @@ MEMORY_FOLDER = "memory"
 MAX_JSON_BYTES = 16 * 1024 * 1024
 MAX_PART_BYTES = 240
 MAX_DEPTH = 10
-# What some machine cannot have in a file's name.
+# The characters and names that some operating system does not allow in a file's name.
 _UNPORTABLE = r'(?i)[\\:*?"<>|]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)'
-# What a host offers to put into a new repository.
+# The files that a git host offers to put into a new repository.
 _STARTER_FILE = (
     r"(?i)(readme|(un)?licen[sc]e|copying)(-[\w-]+)?(\.(md|markdown|txt|rst|adoc|org))?"
     r"|\.git(ignore|attributes)"
 )
-
 
 _OUTGOING = "refs/lore/outgoing"
 _REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FILE_MODES = ("100644", "100755")
 
 
-def project_path(folder: str, *names: str) -> str:
-    return "/".join([PROJECTS, folder, *names])
-
-
-def is_portable_name(name: str) -> bool:
-    """Whether it names a Markdown file inside a store, on every machine."""
-    *folders, file = name.split("/")
-    if not file.lower().endswith(".md") or not name.isprintable() or len(folders) > MAX_DEPTH:
-        return False
-    if any(folder.lower().endswith(".md") for folder in folders):
-        return False
-    return all(map(_is_portable_part, [*folders, file]))
-
-
-def _is_portable_part(part: str) -> bool:
-    if part[:1] in ("", ".") or len(part.encode()) > MAX_PART_BYTES:
-        return False
-    return not re.search(_UNPORTABLE, part)
-
-
-def to_json(value: object) -> bytes:
-    return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
-
-
-def from_json(data: bytes | None, where: str) -> dict[str, Any]:
-    if data is None:
-        return {}
-    try:
-        value = json.loads(encoding.decode(data))
-    except (ValueError, RecursionError) as error:
-        raise LoreError(f"{where} is not valid JSON ({error}). Mend it there.") from None
-    if not isinstance(value, dict):
-        raise LoreError(f"{where} is not a JSON object. Mend it there.")
-    return value
-
-
-def check_version(marker: bytes | None, url: str) -> None:
-    version = from_json(marker, f"{MARKER} in {url}").get("version", VERSION)
-    if not isinstance(version, int | float):
-        raise LoreError(f"the version in {MARKER} in {url} must be a number. Mend it there.")
-    if version != VERSION:
-        raise LoreError(f"{url} was written by a later version of lore. Upgrade lore to sync.")
-
-
-def _check_contents(paths: Collection[str], url: str) -> None:
-    """Refuse a repository with any other use, because other people may be able to read it."""
-    for one in paths:
-        is_lores = MARKER in paths and (one == MARKER or one.startswith(f"{PROJECTS}/"))
-        if not is_lores and not re.fullmatch(_STARTER_FILE, one):
-            raise LoreError(
-                f"{url} holds {one!r}, which is not lore's data, so nothing was synced. Use a "
-                "private repository that holds nothing else but a README or a licence."
-            )
-
-
 class Entry(NamedTuple):
+    """A file in a commit's tree."""
+
     blob: str
-    # None for a link or a submodule.
+    # The size is None for a symbolic link or a submodule.
     size: int | None
 
 
 class Remote:
+    """The sync repository, accessed through its bare copy."""
+
     def __init__(self, url: str) -> None:
         self.url = url
         self._folder = dirs.cache() / "sync" / f"{text.digest(url)}.git"
@@ -113,14 +61,16 @@ class Remote:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Keep other syncs out for the duration of the `with` block."""
         files.make_folder(dirs.cache(), 0o700)
         with locking.locked(self._folder.parent):
-            # No other sync is at work now, so these were left by one that was killed.
+            # No other sync is running now, so any of git's locks were left by a killed one.
             for leftover in self._folder.glob("**/*.lock"):
                 leftover.unlink()
             yield
 
     def fetch(self) -> None:
+        """Clone or update the bare copy, and then load it."""
         try:
             if not self._folder.exists():
                 self._clone()
@@ -130,29 +80,13 @@ class Remote:
             raise git.GitError(f"{self.url} cannot be reached: {error}") from None
         self.look()
 
-    def _update(self) -> None:
-        try:
-            self._run("fetch", "-q", "--prune", "--", self.url, *_REFS)
-        except git.GitError:
-            if self._succeeds("fsck", "--connectivity-only"):
-                raise
-            self._clone()
-
-    def _clone(self) -> None:
-        partial = self._folder.with_suffix(".partial")
-        dirs.delete_tree(partial)
-        options = ["-q", "--bare", "--no-local", "--template="]
-        git.run(partial.parent, "clone", *options, "--", self.url, str(partial))
-        dirs.delete_tree(self._folder)
-        partial.rename(self._folder)
-
     def look(self) -> None:
-        """Read what was fetched last."""
+        """Load the tip and its tree from the last fetch, and check that they are lore's data."""
         if not self._folder.exists():
             raise LoreError(f"{self.url} has not been fetched yet")
-        listing = self._line("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
+        listing = self._run_text("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
         tips = dict(row.split() for row in listing.splitlines())
-        self._branch = self._line("symbolic-ref", "HEAD")
+        self._branch = self._run_text("symbolic-ref", "HEAD")
         # Two machines may disagree about an empty repository's default branch.
         for branch in [self._branch, *tips]:
             if branch in tips and self.has(f"{tips[branch]}:{MARKER}"):
@@ -162,46 +96,33 @@ class Remote:
         self.tree = self.tree_of(self.tip)
         check_version(self.small_file(self.tree, MARKER), self.url)
         _check_contents(self.tree, self.url)
-        others = self._line("rev-list", "--no-walk", "--branches", "--tags").split()
+        others = self._run_text("rev-list", "--no-walk", "--branches", "--tags").split()
         for commit in sorted(set(others) - {self.tip}):
             _check_contents(self.tree_of(commit), self.url)
 
-    def _run(self, *arguments: str, stdin: bytes = b"", config: Sequence[str] = ()) -> bytes:
-        # Named outright: if the copy is damaged, git must not find a repository around it.
-        return git.run(self._folder, *arguments, stdin=stdin, is_git_dir=True, config=config)
-
-    def _line(self, *arguments: str, config: Sequence[str] = ()) -> str:
-        return os.fsdecode(self._run(*arguments, config=config)).strip()
-
-    def _succeeds(self, *arguments: str) -> bool:
-        try:
-            self._run(*arguments)
-        except git.GitError:
-            return False
-        return True
-
     def has(self, name: str) -> bool:
+        """Return whether the bare copy has the object with this id or name."""
         return self._succeeds("cat-file", "-e", name)
 
     def descends_from(self, commit: str) -> bool:
+        """Return whether `commit` is the tip or one of its ancestors."""
         if not self.tip:
             return False
         return self._succeeds("merge-base", "--is-ancestor", commit, self.tip)
 
     def tree_of(self, commit: str | None) -> dict[str, Entry]:
+        """Return a commit's files by their paths, or no files for None."""
         if not commit:
             return {}
         found = {}
         for row in self._run("ls-tree", "-rlz", commit).split(b"\0")[:-1]:
             facts, _, path = row.partition(b"\t")
             mode, _, blob, size = facts.decode().split()
-            entry = Entry(blob, None)
-            if mode in _FILE_MODES:
-                entry = Entry(blob, int(size))
-            found[os.fsdecode(path)] = entry
+            found[os.fsdecode(path)] = Entry(blob, int(size) if mode in _FILE_MODES else None)
         return found
 
     def read(self, blobs: Sequence[str]) -> list[bytes]:
+        """Return the contents of the blobs, in the same order."""
         if not blobs:
             return []
         asked = "".join(blob + "\n" for blob in blobs).encode()
@@ -219,6 +140,7 @@ class Remote:
         return found
 
     def small_file(self, tree: Mapping[str, Entry], path: str) -> bytes | None:
+        """Return the contents of one of lore's JSON files, or None if the tree lacks it."""
         entry = tree.get(path)
         if not entry:
             return None
@@ -245,7 +167,7 @@ class Remote:
     def push(
         self, changes: Mapping[str, bytes | None], message: str, warn: Callable[[str], None]
     ) -> None:
-        """Commit the changes on the tip, and send that. None deletes a file."""
+        """Commit the changes on top of the tip, and push that commit. None deletes a file."""
         commit = self._commit(changes, message)
         if self._is_on("commit.gpgSign"):
             try:
@@ -263,8 +185,39 @@ class Remote:
         self.tip = commit
         self.tree = self.tree_of(commit)
 
+    def _update(self) -> None:
+        """Fetch into the bare copy, or clone it again if it is damaged."""
+        try:
+            self._run("fetch", "-q", "--prune", "--", self.url, *_REFS)
+        except git.GitError:
+            if self._succeeds("fsck", "--connectivity-only"):
+                raise
+            self._clone()
+
+    def _clone(self) -> None:
+        partial = self._folder.with_suffix(".partial")
+        dirs.delete_tree(partial)
+        options = ["-q", "--bare", "--no-local", "--template="]
+        git.run(partial.parent, "clone", *options, "--", self.url, str(partial))
+        dirs.delete_tree(self._folder)
+        partial.rename(self._folder)
+
+    def _run(self, *arguments: str, stdin: bytes = b"", config: Sequence[str] = ()) -> bytes:
+        # GIT_DIR is set so that, if the copy is damaged, git does not find a repository above it.
+        return git.run(self._folder, *arguments, stdin=stdin, is_git_dir=True, config=config)
+
+    def _run_text(self, *arguments: str, config: Sequence[str] = ()) -> str:
+        return os.fsdecode(self._run(*arguments, config=config)).strip()
+
+    def _succeeds(self, *arguments: str) -> bool:
+        try:
+            self._run(*arguments)
+        except git.GitError:
+            return False
+        return True
+
     def _is_on(self, setting: str) -> bool:
-        return self._line("config", "--type=bool-or-str", "--default=false", setting) == "true"
+        return self._run_text("config", "--type=bool-or-str", "--default=false", setting) == "true"
 
     def _signed(self, commit: str, message: str) -> str:
         """Return the commit signed, and in the user's name, which hosts compare with the key."""
@@ -273,9 +226,10 @@ class Remote:
         if not self._succeeds("var", "GIT_COMMITTER_IDENT"):
             identity = ["user.name=lore", "user.email=lore@localhost"]
         tree = f"{commit}^{{tree}}"
-        return self._line("commit-tree", "-S", *parents, "-m", message, tree, config=identity)
+        return self._run_text("commit-tree", "-S", *parents, "-m", message, tree, config=identity)
 
     def _commit(self, changes: Mapping[str, bytes | None], message: str) -> str:
+        """Create a commit with the changes on top of the tip, and return its id."""
         stream = [b"reset %b\ncommit %b\n" % (_OUTGOING.encode(), _OUTGOING.encode())]
         stream.append(b"committer lore <lore@localhost> %d +0000\n" % time.time())
         stream.append(_data_command(message.encode()))
@@ -289,8 +243,67 @@ class Remote:
         # If it ignored case, git would take `Deploy.md` and `deploy.md` for one file.
         config = ["core.ignoreCase=false"]
         self._run("fast-import", "--quiet", "--force", stdin=b"".join(stream), config=config)
-        return self._line("rev-parse", _OUTGOING)
+        return self._run_text("rev-parse", _OUTGOING)
+
+
+def project_path(folder: str, *names: str) -> str:
+    """Return the path on the remote of a file in a project's folder."""
+    return "/".join([PROJECTS, folder, *names])
+
+
+def is_portable_name(name: str) -> bool:
+    """Return whether `name` is a Markdown file inside a store on every operating system."""
+    *folders, file = name.split("/")
+    if not file.lower().endswith(".md") or not name.isprintable() or len(folders) > MAX_DEPTH:
+        return False
+    if any(folder.lower().endswith(".md") for folder in folders):
+        return False
+    return all(map(_is_portable_part, [*folders, file]))
+
+
+def to_json(value: object) -> bytes:
+    return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def from_json(data: bytes | None, where: str) -> dict[str, Any]:
+    """Parse a JSON object, or return an empty one for None. Errors name the file as `where`."""
+    if data is None:
+        return {}
+    try:
+        value = json.loads(encoding.decode(data))
+    except (ValueError, RecursionError) as error:
+        raise LoreError(f"{where} is not valid JSON ({error}). Mend it there.") from None
+    if not isinstance(value, dict):
+        raise LoreError(f"{where} is not a JSON object. Mend it there.")
+    return value
+
+
+def check_version(marker: bytes | None, url: str) -> None:
+    """Raise LoreError unless the marker file has the version that this lore writes."""
+    version = from_json(marker, f"{MARKER} in {url}").get("version", VERSION)
+    if not isinstance(version, int | float):
+        raise LoreError(f"the version in {MARKER} in {url} must be a number. Mend it there.")
+    if version != VERSION:
+        raise LoreError(f"{url} was written by a later version of lore. Upgrade lore to sync.")
+
+
+def _is_portable_part(part: str) -> bool:
+    if part[:1] in ("", ".") or len(part.encode()) > MAX_PART_BYTES:
+        return False
+    return not re.search(_UNPORTABLE, part)
+
+
+def _check_contents(paths: Collection[str], url: str) -> None:
+    """Refuse a repository with any other use, because other people may be able to read it."""
+    for one in paths:
+        is_lores = MARKER in paths and (one == MARKER or one.startswith(f"{PROJECTS}/"))
+        if not is_lores and not re.fullmatch(_STARTER_FILE, one):
+            raise LoreError(
+                f"{url} holds {one!r}, which is not lore's data, so nothing was synced. Use a "
+                "private repository that holds nothing else but a README or a licence."
+            )
 
 
 def _data_command(data: bytes) -> bytes:
+    """Return the `data` command of `git fast-import` for these bytes."""
     return b"data %d\n%b\n" % (len(data), data)

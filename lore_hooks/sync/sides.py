@@ -1,6 +1,6 @@
-"""The memories on each side. What cannot be taken is left alone, and never counts as deleted.
+"""Read the local and the remote side of a sync, and guard against a store that was wiped.
 
-Tell a store that was wiped from one whose memories were deleted on purpose.
+A file that cannot be synced is skipped: it is left alone, and never counts as deleted.
 """
 
 import os
@@ -19,19 +19,21 @@ from lore_hooks.util import encoding, files, text
 from lore_hooks.util.errors import LoreError, explain
 
 MAX_TOTAL_BYTES = 200 * 1024 * 1024
-Warn = Callable[[str], None]
-
-
 # An index with no more facts than this may well have all of them reworded between two syncs.
 FEW_FACTS = 2
 
+Warn = Callable[[str], None]
+
 
 class Side(NamedTuple):
+    """One side's files, and the names of those that were skipped."""
+
     files: Files
     skipped: set[str]
 
 
 def read_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn) -> Side:
+    """Return the memories in a project's folder of `tree`."""
     prefix = sync_remote.project_path(folder, sync_remote.MEMORY_FOLDER, "")
     entries = {path[len(prefix) :]: tree[path] for path in tree if path.startswith(prefix)}
     wanted = {name: entry for name, entry in entries.items() if _may_arrive(name, entry)}
@@ -45,24 +47,8 @@ def read_remote(remote: Remote, tree: dict[str, Entry], folder: str, warn: Warn)
     return Side(taken, entries.keys() - taken.keys())
 
 
-def _may_arrive(name: str, entry: Entry) -> bool:
-    return (
-        entry.size is not None
-        and entry.size <= files.MAX_BYTES
-        and sync_remote.is_portable_name(name)
-    )
-
-
-def _is_text(data: bytes) -> bool:
-    try:
-        encoding.decode(data)
-    except ValueError:
-        return False
-    return True
-
-
 def read_local(store: Store, expected: set[str], warn: Warn) -> Side:
-    """`expected` are the names that the remote has, or had."""
+    """Return the store's files. `expected` are the names that the remote has, or had."""
     side = Side({}, set())
     listed = scanner.scan(store, warn)
     names = {os.path.relpath(file.path, store.folder).replace(os.sep, "/") for file in listed}
@@ -79,7 +65,7 @@ def read_local(store: Store, expected: set[str], warn: Warn) -> Side:
 
 
 def case_twins(store: Store, present: Collection[str], expected: set[str]) -> dict[str, str]:
-    """Return the expected names that this disk takes for another of its files, with that file."""
+    """Map each expected name to the present file that a case-insensitive disk takes it for."""
     by_folded = {name.casefold(): name for name in present}
     found = {}
     for name in expected.difference(present):
@@ -90,26 +76,8 @@ def case_twins(store: Store, present: Collection[str], expected: set[str]) -> di
     return found
 
 
-def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
-    if not sync_remote.is_portable_name(name):
-        raise LoreError("not every machine can have a file of that name")
-    path = os.path.join(os.path.realpath(store.folder), *name.split("/"))
-    if os.path.realpath(path) != path:
-        raise LoreError("it is a link, or lies behind one")
-    if not is_listed:
-        if not scanner.is_gone(str(store.folder / name)):
-            raise LoreError("its place is taken, or cannot be looked at")
-        return None
-    data = files.read(path)
-    try:
-        encoding.decode(data)
-    except ValueError as error:
-        raise LoreError(f"it is {error}") from None
-    return data
-
-
 def refuse_mass_deletion(store: Path, base: Files, ours: Files, theirs: Files) -> None:
-    """Stop if over half of the memories have gone or been emptied here, or the index has."""
+    """Raise LoreError if the index, or over half of the memories, were deleted or emptied here."""
     shared = _synced_names(base, theirs)
     # A memory that was renamed is not lost.
     texts = set(ours.values())
@@ -128,7 +96,7 @@ def refuse_mass_deletion(store: Path, base: Files, ours: Files, theirs: Files) -
 
 
 def prepare_restore(base: Files, ours: Files, theirs: Files) -> list[str]:
-    """Change `base` so that the merge fetches back the missing memories, and return them."""
+    """Change `base` so that the merge brings back the missing memories, and return their names."""
     missing = _missing(base, ours, theirs)
     emptied = {name for name in _synced_names(base, theirs) & ours.keys() if not ours[name].strip()}
     # Without a base, the index keeps the lines of both sides.
@@ -138,11 +106,48 @@ def prepare_restore(base: Files, ours: Files, theirs: Files) -> list[str]:
     return missing
 
 
+def _may_arrive(name: str, entry: Entry) -> bool:
+    return (
+        entry.size is not None
+        and entry.size <= files.MAX_BYTES
+        and sync_remote.is_portable_name(name)
+    )
+
+
+def _is_text(data: bytes) -> bool:
+    try:
+        encoding.decode(data)
+    except ValueError:
+        return False
+    return True
+
+
+def _read(store: Store, name: str, *, is_listed: bool) -> bytes | None:
+    """Return a file's contents, or None if it is gone. Raise an error if it cannot be synced."""
+    if not sync_remote.is_portable_name(name):
+        raise LoreError("not every machine can have a file of that name")
+    path = os.path.join(os.path.realpath(store.folder), *name.split("/"))
+    if os.path.realpath(path) != path:
+        raise LoreError("it is a link, or lies behind one")
+    if not is_listed:
+        if not scanner.is_gone(str(store.folder / name)):
+            raise LoreError("its place is taken, or cannot be looked at")
+        return None
+    data = files.read(path)
+    try:
+        encoding.decode(data)
+    except ValueError as error:
+        raise LoreError(f"it is {error}") from None
+    return data
+
+
 def _synced_names(base: Files, theirs: Files) -> set[str]:
+    """Return the memories that were synced before and are still on the remote."""
     return (base.keys() & theirs.keys()) - {INDEX_FILE}
 
 
 def _missing(base: Files, ours: Files, theirs: Files) -> list[str]:
+    """Return the synced memories that have since been deleted or emptied here."""
     had_text = (name for name in _synced_names(base, theirs) if base[name].strip())
     return sorted(name for name in had_text if not ours.get(name, b"").strip())
 
