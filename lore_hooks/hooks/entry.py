@@ -1,4 +1,7 @@
-"""The two git hooks. Most calls have nothing to do, and end here before anything is imported."""
+"""The entry points of the two git hooks, which always exit with status 0.
+
+Most calls have nothing to do, so the rest of lore is imported only after checking for that.
+"""
 
 import os
 import sys
@@ -8,19 +11,19 @@ from lore_hooks.util import deadline
 
 
 def post_checkout(argv: list[str] | None = None) -> int:
+    """Run `lore-post-checkout`, which shows a summary after a branch switch."""
     return _run("post-checkout", argv)
 
 
 def prepare_commit_msg(argv: list[str] | None = None) -> int:
+    """Run `lore-prepare-commit-msg`, which shows the memories about the staged change."""
     return _run("prepare-commit-msg", argv)
 
 
 def _run(stage: str, argv: list[str] | None) -> int:
-    if argv is None:
-        argv = sys.argv[1:]
     try:
         with deadline.Watchdog():
-            _dispatch(stage, argv)
+            _dispatch(stage, sys.argv[1:] if argv is None else argv)
     except Exception as error:
         from lore_hooks.hooks.git import display
 
@@ -41,7 +44,7 @@ def _dispatch(stage: str, argv: list[str]) -> None:
 
 
 def _left_to_plain_hook(stage: str) -> bool:
-    """With both routes installed, the copy that pre-commit runs does nothing."""
+    """Return whether pre-commit started this run although a plain git hook also runs lore."""
     if not os.environ.get("PRE_COMMIT") or os.environ.get(script.ROUTE_VARIABLE):
         return False
 
@@ -52,13 +55,9 @@ def _left_to_plain_hook(stage: str) -> bool:
 
 def _post_checkout(argv: list[str]) -> None:
     # Git passes "1" for a branch checkout. pre-commit passes git's arguments as variables.
-    checkout_type = os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
-    if len(argv) > 2:
-        checkout_type = argv[2]
+    checkout_type = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
     if checkout_type != "1" or script.is_silenced():
         return
-
-    from lore_hooks.util import deadline
 
     with deadline.hard_limit():
         from lore_hooks.hooks.git import checkout
@@ -66,17 +65,9 @@ def _post_checkout(argv: list[str]) -> None:
         checkout.run()
 
 
-def _is_rebase_step() -> bool:
-    """Tell a rebase without opening the repository, since it runs the hook for every commit."""
-    # Git starts a hook at the top of the working tree, and sets GIT_DIR in a linked worktree.
-    return os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
-
-
 def _prepare_commit_msg(argv: list[str]) -> None:
     # pre-commit passes no file if the user's `files:` filter excludes it.
-    path = None
-    if argv:
-        path = argv[0]
+    path = argv[0] if argv else None
     source = os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
     # Lefthook leaves its placeholder in the command when git passes no source.
     if len(argv) > 1 and argv[1] != "{2}":
@@ -85,8 +76,6 @@ def _prepare_commit_msg(argv: list[str]) -> None:
         message.remove_reminder(path)
     if source in ("merge", "squash") or script.is_silenced() or _is_rebase_step():
         return
-
-    from lore_hooks.util import deadline
 
     with deadline.hard_limit():
         from lore_hooks.hooks.git import commit
@@ -98,3 +87,12 @@ def _prepare_commit_msg(argv: list[str]) -> None:
             # Git says "message" for -m and -F, and "commit" for -c, -C and --amend.
             has_message=source in ("message", "commit"),
         )
+
+
+def _is_rebase_step() -> bool:
+    """Return whether a rebase is in progress.
+
+    A rebase runs the hook for every commit, so this avoids opening the repository.
+    """
+    # Git starts a hook at the top of the working tree, and sets GIT_DIR in a linked worktree.
+    return os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))

@@ -1,7 +1,4 @@
-"""Fit a result into a number of bytes, because clients cut longer ones in the middle.
-
-Pages of whole memories, for `lore_get_memories`.
-"""
+"""Fit a tool's result into a number of bytes, because clients cut longer ones in the middle."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -19,8 +16,6 @@ MAX_FOLDERS = 3
 _OMITTED_ADVICE = (
     "Where content is omitted, get it with memory_read. For more, pass next_offset as offset."
 )
-
-
 _MORE_ADVICE = (
     "For more, pass next_offset as offset. memory_list shows all the names in fewer calls."
 )
@@ -31,92 +26,14 @@ _CUT_ADVICE = (
 
 
 class Row(NamedTuple):
+    """A memory in a list of results."""
+
     memory: Memory
-    # Gives the keys that a search or a ranking adds. It is called only for rows that may be shown.
+    # Returns the keys that a search or a ranking adds. Only rows that may be shown call it.
     extras: Callable[[], Json] = dict
 
     def full_record(self) -> Json:
         return self.memory.record() | self.extras()
-
-
-def json_size(value: object) -> int:
-    return len(text.to_json(value).encode())
-
-
-def _clip(value: str, limit: int) -> str:
-    """Clip to a number of bytes of JSON."""
-    length = min(len(value), limit)
-    while json_size(text.clip(value, length)) > limit and length > 1:
-        length = length * 3 // 4
-    return text.clip(value, length)
-
-
-def max_bytes(project: Project) -> int:
-    return int(project.settings.mcp_max_bytes)
-
-
-def with_warnings(project: Project, result: Json) -> Json:
-    if not project.warnings:
-        return result
-    limit = max_bytes(project) // 20
-    number = min(MAX_WARNINGS, len(project.warnings))
-    shown = [_clip(one, limit) for one in project.warnings[:number]]
-    left = len(project.warnings) - number
-    if left:
-        shown.append(f"and {left} more, which `lore doctor` lists")
-    return result | {"warnings": shown}
-
-
-def _clip_fields(project: Project, record: Json) -> Json:
-    """One overlong name or description must not take the whole page."""
-    limit = max_bytes(project) // 10
-    clipped = dict(record)
-    for key in ("name", "description", "memory_type", "branch", "snippet", "reason"):
-        value = record.get(key)
-        if isinstance(value, str):
-            clipped[key] = _clip(value, limit)
-    return clipped
-
-
-def _record_without_body(project: Project, row: Row) -> Json:
-    record = row.memory.record()
-    keys = ("id", "name", "memory_type", "description", "branch")
-    return _clip_fields(project, {key: record[key] for key in keys} | row.extras())
-
-
-def _next_offset(end: int, total: int) -> Json:
-    if end < total:
-        return {"next_offset": end}
-    return {}
-
-
-def _heading(
-    project: Project,
-    total: int,
-    offset: int,
-    query: str | None = None,
-    used: Sequence[str] | None = None,
-) -> Json:
-    """The keys that come before a page's memories."""
-    if offset and offset >= total:
-        raise LoreError(f"offset {offset} is past the end: there are {total}. Start again at 0.")
-    head: Json = {"project_path": project.layout.root, "total": total}
-    if query is not None:
-        if project.masked:
-            query = masking.mask(query)
-        head["query"] = _clip(query, max_bytes(project) // 10)
-    if not total:
-        head["looked_in"] = _looked_in(project)
-    if used is not None:
-        head["used"] = used
-    return with_warnings(project, head)
-
-
-def _looked_in(project: Project) -> list[str]:
-    folders = [str(store.folder) for store in agents.find_stores(project)[:MAX_FOLDERS]]
-    if project.masked:
-        folders = [masking.mask(folder) for folder in folders]
-    return [_clip(folder, max_bytes(project) // 10) for folder in folders]
 
 
 def page(
@@ -130,9 +47,9 @@ def page(
     best: int = 0,
     used: Sequence[str] | None = None,
 ) -> str:
-    """As many of `rows`, which start at `offset`, as fit, and then as many bodies.
+    """Return a JSON page with as many rows as fit, and then as many of their bodies as fit.
 
-    The bodies of the first `best` rows come before any further row.
+    `rows` start at `offset`. The bodies of the first `best` rows take priority over further rows.
     """
     head = _heading(project, total, offset, query, used)
     if bodies and sum(len(row.memory.content) for row in rows) < max_bytes(project):
@@ -173,55 +90,26 @@ def page(
     return text.to_json(head | {"memories": records} | more)
 
 
-def longest_prefix(content: str, fits: Callable[[str], bool]) -> str:
-    """The longest start of `content` that fits."""
-    low = 1
-    high = len(content)
-    while low < high:
-        middle = (low + high + 1) // 2
-        if fits(content[:middle]):
-            low = middle
-        else:
-            high = middle - 1
-    return content[:low]
-
-
-def page_of_content(project: Project, memory: Memory, extras: Json, offset: int) -> str:
-    """A memory with as much of its content, from the character `offset`, as fits."""
-    length = len(memory.content)
-    if offset and offset >= length:
-        raise LoreError(f"offset {offset} is past the end: the content has {length} characters")
-    record = with_warnings(project, memory.record() | extras | {"content": memory.content[offset:]})
-    if json_size(record) <= max_bytes(project):
-        return text.to_json(record)
-    record = _clip_fields(project, record) | {"content_length": length, "next_offset": length}
-    part = longest_prefix(
-        memory.content[offset : offset + max_bytes(project)],
-        lambda part: json_size(record | {"content": part}) <= max_bytes(project),
-    )
-    record |= {"content": part, "next_offset": offset + len(part)}
-    if record["next_offset"] == length:
-        del record["next_offset"]
-    return text.to_json(record)
-
-
 def page_of_whole_memories(project: Project, memories: Sequence[Memory], offset: int) -> str:
-    """As many memories as fit, from `offset`. There is always at least one, so paging ends."""
+    """Return a JSON page with as many whole memories as fit, from `offset`.
+
+    A memory that is too large for a page of its own is cut, so that paging always advances.
+    """
     total = len(memories)
     head = _heading(project, total, offset)
 
-    def result(records: list[Json], note: str = "") -> Json:
+    def result(records: list[Json], advice: str = "") -> Json:
         more = _next_offset(offset + len(records), total)
         if more:
-            note = note or _MORE_ADVICE
-        if note:
-            return head | {"note": note, "memories": records} | more
+            advice = advice or _MORE_ADVICE
+        if advice:
+            return head | {"note": advice, "memories": records} | more
         return head | {"memories": records}
 
-    def fits(records: list[Json], note: str = "") -> bool:
-        return json_size(result(records, note)) <= max_bytes(project)
+    def fits(records: list[Json], advice: str = "") -> bool:
+        return json_size(result(records, advice)) <= max_bytes(project)
 
-    # A running sum, because measuring the whole page for each memory would take quadratic time.
+    # Keep a running sum: measuring the whole page for each memory would take quadratic time.
     frame = head | {"note": _MORE_ADVICE, "memories": [], "next_offset": total}
     room = max_bytes(project) - json_size(frame)
     remaining = sorted(memories, key=_order)[offset:]
@@ -252,9 +140,99 @@ def page_of_whole_memories(project: Project, memories: Sequence[Memory], offset:
     return text.to_json(result([_with_partial_content(record, memory, part)], _CUT_ADVICE))
 
 
-def _order(memory: Memory) -> tuple[bool, bool]:
-    """Corrections first and histories last. Not by age: an edit would then shift the pages."""
-    return memory.memory_type != "feedback", memory.memory_type == HISTORY
+def page_of_content(project: Project, memory: Memory, extras: Json, offset: int) -> str:
+    """Return a memory as JSON, with as much content as fits from the character `offset`."""
+    length = len(memory.content)
+    if offset and offset >= length:
+        raise LoreError(f"offset {offset} is past the end: the content has {length} characters")
+    record = with_warnings(project, memory.record() | extras | {"content": memory.content[offset:]})
+    if json_size(record) <= max_bytes(project):
+        return text.to_json(record)
+    record = _clip_fields(project, record) | {"content_length": length, "next_offset": length}
+    part = longest_prefix(
+        memory.content[offset : offset + max_bytes(project)],
+        lambda part: json_size(record | {"content": part}) <= max_bytes(project),
+    )
+    record |= {"content": part, "next_offset": offset + len(part)}
+    if record["next_offset"] == length:
+        del record["next_offset"]
+    return text.to_json(record)
+
+
+def with_warnings(project: Project, result: Json) -> Json:
+    """Return the result with the project's first few warnings added, if it has any."""
+    if not project.warnings:
+        return result
+    limit = max_bytes(project) // 20
+    number = min(MAX_WARNINGS, len(project.warnings))
+    shown = [_clip(one, limit) for one in project.warnings[:number]]
+    left = len(project.warnings) - number
+    if left:
+        shown.append(f"and {left} more, which `lore doctor` lists")
+    return result | {"warnings": shown}
+
+
+def longest_prefix(content: str, fits: Callable[[str], bool]) -> str:
+    """Return the longest prefix of `content` that fits, which is at least one character."""
+    low = 1
+    high = len(content)
+    while low < high:
+        middle = (low + high + 1) // 2
+        if fits(content[:middle]):
+            low = middle
+        else:
+            high = middle - 1
+    return content[:low]
+
+
+def max_bytes(project: Project) -> int:
+    """Return the most bytes that one result may have."""
+    return project.settings.mcp_max_bytes
+
+
+def json_size(value: object) -> int:
+    """Return the value's size in bytes as JSON."""
+    return len(text.to_json(value).encode())
+
+
+def _heading(
+    project: Project,
+    total: int,
+    offset: int,
+    query: str | None = None,
+    used: Sequence[str] | None = None,
+) -> Json:
+    """Return the keys that come before a page's memories."""
+    if offset and offset >= total:
+        raise LoreError(f"offset {offset} is past the end: there are {total}. Start again at 0.")
+    head: Json = {"project_path": project.layout.root, "total": total}
+    if query is not None:
+        if project.masked:
+            query = masking.mask(query)
+        head["query"] = _clip(query, max_bytes(project) // 10)
+    if not total:
+        head["looked_in"] = _looked_in(project)
+    if used is not None:
+        head["used"] = used
+    return with_warnings(project, head)
+
+
+def _looked_in(project: Project) -> list[str]:
+    """Return the first few folders that were searched, to explain an empty result."""
+    folders = [str(store.folder) for store in agents.find_stores(project)[:MAX_FOLDERS]]
+    if project.masked:
+        folders = [masking.mask(folder) for folder in folders]
+    return [_clip(folder, max_bytes(project) // 10) for folder in folders]
+
+
+def _next_offset(end: int, total: int) -> Json:
+    return {"next_offset": end} if end < total else {}
+
+
+def _record_without_body(project: Project, row: Row) -> Json:
+    record = row.memory.record()
+    keys = ("id", "name", "memory_type", "description", "branch")
+    return _clip_fields(project, {key: record[key] for key in keys} | row.extras())
 
 
 def _with_partial_content(record: Json, memory: Memory, part: str) -> Json:
@@ -263,3 +241,30 @@ def _with_partial_content(record: Json, memory: Memory, part: str) -> Json:
         "content_length": len(memory.content),
         "content_next_offset": len(part),
     }
+
+
+def _order(memory: Memory) -> tuple[bool, bool]:
+    """Return a sort key that puts corrections first and histories last.
+
+    The order ignores age, because an edit would then shift the pages.
+    """
+    return memory.memory_type != "feedback", memory.memory_type == HISTORY
+
+
+def _clip_fields(project: Project, record: Json) -> Json:
+    """Return the record with its text fields clipped, so that none can take the whole page."""
+    limit = max_bytes(project) // 10
+    clipped = dict(record)
+    for key in ("name", "description", "memory_type", "branch", "snippet", "reason"):
+        value = record.get(key)
+        if isinstance(value, str):
+            clipped[key] = _clip(value, limit)
+    return clipped
+
+
+def _clip(value: str, limit: int) -> str:
+    """Return the text clipped to `limit` bytes of JSON."""
+    length = min(len(value), limit)
+    while json_size(text.clip(value, length)) > limit and length > 1:
+        length = length * 3 // 4
+    return text.clip(value, length)

@@ -1,9 +1,4 @@
-"""The arguments that several tools share.
-
-The tools that read. A docstring here is what tells a model when to use the tool.
-
-Embed the memories that a search had no time for, while the server goes on answering.
-"""
+"""The MCP tools that read. A tool's docstring is what tells a model when to use it."""
 
 import threading
 import time
@@ -31,18 +26,18 @@ ProjectPath = Annotated[
 Offset = Annotated[int | None, Field(ge=0, description="The previous result's next_offset.")]
 Limit = Annotated[int | None, Field(ge=1, description="The most results to return.")]
 
-
 DEFAULT_HITS = 20
 # This many of a search's best hits get their bodies before further rows are listed.
 BEST_HITS = 3
 
-
-_BUSY = threading.Lock()
+# This is held while the background thread runs.
+_EMBEDDING_LOCK = threading.Lock()
 
 
 def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
     """Use when asked what has been noted about this repository, or to get an overview. Returns
-    the memories that coding agents have kept, in full and in pages, the user's corrections first."""
+    the memories that coding agents have kept, in full and in pages, the user's corrections first.
+    """
     project = project_for(project_path, roots)
     return paging.page_of_whole_memories(project, recall.memories(project), offset or 0)
 
@@ -72,7 +67,7 @@ def lore_search_memories(
     project = project_for(project_path, roots)
     hits, total, lacks_vectors = recall.search(project, query, limit or DEFAULT_HITS, offset or 0)
     if lacks_vectors:
-        catch_up(project)
+        _embed_in_background(project)
     rows = [paging.Row(hit.memory, cache(hit.extras)) for hit in hits]
     return paging.page(project, rows, total, offset or 0, query=query, best=BEST_HITS)
 
@@ -105,42 +100,43 @@ def memory_read(
     offset: Offset = 0,
 ) -> str:
     """Use when a memory in the index, a list or a search bears on your task. Returns its whole
-    text, its age, the branch it was written on and the memories it links to. A long one comes in
-    pages."""
+    text, its age, the branch it was written on and the memories it references. A long one comes
+    in pages."""
     project = project_for(project_path, roots)
     memories = recall.memories(project)
     found = memory.named(memories, name)
-    links = [link.id for link in memory.references(found, memories)]
+    references = [one.id for one in memory.references(found, memories)]
     extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
     room = paging.max_bytes(project) // 5
     kept: list[str] = []
-    for link in links:
-        if paging.json_size([*kept, link]) >= room:
+    for reference in references:
+        if paging.json_size([*kept, reference]) >= room:
             break
-        kept.append(link)
+        kept.append(reference)
     extras["links"] = kept
-    if len(kept) < len(links):
-        extras["links_omitted"] = len(links) - len(kept)
+    if len(kept) < len(references):
+        extras["links_omitted"] = len(references) - len(kept)
     return paging.page_of_content(project, found, extras, offset or 0)
 
 
 TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)
 
 
-def catch_up(project: Project) -> None:
+def _embed_in_background(project: Project) -> None:
+    """Start a thread that embeds the memories that a search had no time for."""
     folder = vectors.model_folder(project)
-    if folder and _BUSY.acquire(blocking=False):
+    if folder and _EMBEDDING_LOCK.acquire(blocking=False):
         arguments = [project.layout.start, folder]
         threading.Thread(target=_embed_all, args=arguments, daemon=True).start()
 
 
 def _embed_all(start: str, folder: Path) -> None:
     try:
-        # The next search meets the same fault, and reports it.
+        # The next search will meet the same error, and report it.
         with suppress(LoreError, OSError):
             project = open_project(start)
             for _ in Embeddings(project, folder, recall.memories(project)).catch_up():
                 pass
             recall.drop_old_vectors(project)
     finally:
-        _BUSY.release()
+        _EMBEDDING_LOCK.release()

@@ -1,4 +1,4 @@
-"""The one tool that writes. It is loaded only for `--allow-write`."""
+"""The MCP tool that writes, which the server offers only with `--allow-write`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,7 @@ from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import deleting, saving
 
-# Tells a body that was left out from one that was given as null.
+# This default distinguishes a body that was left out from one that was given as null.
 _NOT_GIVEN = "\0not given"
 
 
@@ -40,8 +40,8 @@ def memory_write(
 ) -> str:
     """Use when the user corrects you, decides something, or tells you a fact that the code does
     not show and that later sessions should know. Saves or updates a memory that other agents read
-    too; what you leave out stays as it is. To delete a memory, give only its name and an empty body.
-    """
+    too; what you leave out stays as it is. To delete a memory, give only its name and an empty
+    body."""
     project = project_for(None, roots)
     gives_cues = paths is not None or words is not None
     deletes = not (body or description or type or gives_cues)
@@ -58,6 +58,11 @@ def memory_write(
         result = saving.save(project, name, description, type, body)
         if paths or words:
             result = _add_cues(project, result, paths, words)
+    return _format_result(project, result)
+
+
+def _format_result(project: Project, result: saving.Result) -> str:
+    """Return the result as JSON, with as much of the new content or the diff as fits."""
     record: paging.Json = {"action": result.action, "id": result.id, "file_path": str(result.path)}
     if result.undo:
         record["undo"] = result.undo
@@ -67,12 +72,8 @@ def memory_write(
     record = paging.with_warnings(project, record)
     if not result.shown:
         return text.to_json(record)
-    key = "diff"
-    if result.action == "created":
-        key = "content"
-    shown = result.shown
-    if project.masked:
-        shown = masking.mask(shown)
+    key = "content" if result.action == "created" else "diff"
+    shown = masking.mask(result.shown) if project.masked else result.shown
     if paging.json_size(record | {key: shown}) > paging.max_bytes(project):
         record[f"{key}_cut"] = True
         shown = paging.longest_prefix(
@@ -82,9 +83,10 @@ def memory_write(
 
 
 def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) -> saving.Result:
+    """Save the cues of the memory with this name, preferring one in the shared store."""
     if not (paths or words):
         raise LoreError("; ".join(["there is nothing to save", *project.warnings]))
-    # Opened again without masking, because cues are kept by the real id.
+    # Cues are stored by the real id, so the project is opened again without masking.
     memories = recall.memories(open_project(project.top), bodies=False)
     own = [one for one in memories if one.id.startswith(shared.PREFIX)]
     if memory.matching(own, name):
@@ -99,12 +101,13 @@ def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) 
 def _add_cues(
     project: Project, saved: saving.Result, paths: list[str], words: list[str]
 ) -> saving.Result:
-    """A failure is only a warning: the memory itself is saved, and the result must say so."""
+    """Save the cues of a memory that was just saved, and return the combined result.
+
+    A failure is only a warning, because the result must still say that the memory was saved.
+    """
     try:
         with_cues = _save_cues(project, saved.id, paths, words)
     except (OSError, LoreError) as error:
         project.warn(f"the cues could not be saved: {explain(error)}")
         return saved
-    if saved.action == "unchanged":
-        return with_cues
-    return saved
+    return with_cues if saved.action == "unchanged" else saved

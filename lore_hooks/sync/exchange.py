@@ -121,7 +121,7 @@ class _Attempt:
         self._choices = choices
         self._out = out
         self._store = shared.writable_store(project)
-        # The record as the last sync unwritten it, and the one that this attempt will save.
+        # The record as the last sync left it, and the one that this attempt will save.
         self._previous = last_sync.read(project.id)
         self._folder, self._state = _prepare(
             project, remote, self._store, self._previous, choices.name

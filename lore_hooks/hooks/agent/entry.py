@@ -1,6 +1,7 @@
-"""`lore-agent-hook`. It runs on every file read, so it imports nothing before it has work.
+"""The entry point of `lore-agent-hook`, which an agent runs after each prompt and tool call.
 
-Whatever happens it exits 0 and complains to no one: an agent takes other codes as a refusal.
+It runs on every file read, so the rest of lore is imported only for an event of interest. It always
+exits with status 0 and prints no errors, because an agent takes another status as a refusal.
 """
 
 import json
@@ -14,12 +15,13 @@ from lore_hooks.util import deadline
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
 # The watchdog cannot interrupt the JSON parser. This much is parsed in milliseconds whatever it
-# holds, so an event of no interest need not pay for loading the backstop.
+# holds, so an event of no interest need not pay for setting up the hard limit.
 SMALL_INPUT_BYTES = 256 * 1024
 USAGE = "lore-agent-hook --for AGENT takes an agent's event as its input. See `lore connect`."
 
 
 def main() -> int:
+    """Handle the event on standard input."""
     with _silent(), deadline.Watchdog():
         _run(sys.argv[1:])
     return 0
@@ -27,6 +29,7 @@ def main() -> int:
 
 @contextmanager
 def _silent() -> Iterator[None]:
+    """Swallow any error, and print its traceback only if LORE_DEBUG is set."""
     try:
         yield
     except (Exception, KeyboardInterrupt):
@@ -45,9 +48,8 @@ def _run(argv: list[str]) -> None:
     if len(data) <= SMALL_INPUT_BYTES and not events.kind(_parse(data)):
         return
 
-    from lore_hooks.util import deadline
-
-    # An error holds on to the event, and freeing a huge one takes time too, so it ends in here.
+    # An exception keeps the event alive, and freeing a huge event takes time. So errors are caught
+    # inside the hard limit.
     with deadline.hard_limit(), _silent():
         _handle(_agent_name(argv), _parse(data))
 
@@ -70,7 +72,7 @@ def _handle(agent: str, event: dict[str, object]) -> None:
 
 
 def _agent_name(argv: list[str]) -> str:
-    """Any other flag is passed over, since a later lore may have installed it."""
+    """Return the value of `--for`. Ignore other flags, which a later lore may have installed."""
     for position, argument in enumerate(argv):
         if argument.startswith("--for="):
             return argument.removeprefix("--for=")

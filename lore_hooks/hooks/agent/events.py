@@ -1,4 +1,4 @@
-"""Tell what kind of event an agent sent. Most end here, so this imports nothing."""
+"""Classify an agent's event. This is the hook's idle check, so it imports nothing."""
 
 PROMPT = "prompt"
 START = "start"
@@ -9,7 +9,7 @@ MEMORY_READ = "memory read"
 
 _EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
 _AFTER_TOOL = ("PostToolUse", "AfterTool")
-# By name, in lower case. The agents' names differ, but none means two things.
+# The kind of each tool, by its name in lower case. No name means different things to two agents.
 _TOOLS = {
     "read": READ,
     "read_file": READ,
@@ -28,18 +28,9 @@ _TOOLS = {
 }
 
 
-def first_text(fields: dict[str, object], *keys: str) -> str:
-    """The first of these fields that holds any text."""
-    for key in keys:
-        value = fields.get(key)
-        if value and isinstance(value, str):
-            return value
-    return ""
-
-
 def kind(event: dict[str, object]) -> str | None:
-    """None for an event of no interest."""
-    # Without a session, a memory would come again and again.
+    """Return the kind of the event, or None if it is of no interest."""
+    # Without a session id, lore could not avoid showing the same memory again and again.
     if not first_text(event, "session_id"):
         return None
     name = first_text(event, "hook_event_name")
@@ -50,3 +41,12 @@ def kind(event: dict[str, object]) -> str | None:
     if tool.endswith("memory_read"):
         return MEMORY_READ
     return _TOOLS.get(tool)
+
+
+def first_text(fields: dict[str, object], *keys: str) -> str:
+    """Return the first non-empty string among the values of `keys`, or else an empty string."""
+    for key in keys:
+        value = fields.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""

@@ -1,10 +1,6 @@
-"""What a tool call touched. The agents name the same arguments differently.
+"""Extract what to search for from an agent's tool call or prompt: paths, edits and words.
 
-Read the patches that Codex and opencode edit files with.
-
-Find the files that a shell command or a prompt names. Nothing is run or expanded.
-
-What the user said, out of what an agent passes off as a prompt.
+Shell commands are only read. Nothing in them is run or expanded.
 """
 
 import os
@@ -21,28 +17,25 @@ from lore_hooks.util import system
 
 MAX_TEXT = 16 * 1024
 MAX_PATCH = 256 * 1024
+MAX_PROMPT = 20_000
 MAX_EDITS = 50
+MAX_WORDS = 300
+MAX_FILES = 50
 
 
+# The format of the patches that Codex and opencode edit files with.
 _PATCH_BEGIN = "*** Begin Patch"
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-MAX_WORDS = 300
-MAX_FILES = 50
-
 # Quoted text is one word. Brackets may be part of a path, as in `app/[id]/page.tsx`.
 _WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
 _BARE_WORD = r"""[^\s'"`;|&<>()=,]+"""
-_SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
-_PRINTS = r"\b(?:cat|bat|sed|head|tail|nl|less|more|Get-Content)\s"
-_COLON = re.compile(":")
-if system.IS_WINDOWS:
-    # A drive's is part of the path.
-    _COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])")
+_LORE_SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
+_PRINTING_COMMAND = r"\b(?:cat|bat|sed|head|tail|nl|less|more|Get-Content)\s"
+# On Windows, the colon after a drive letter is part of the path.
+_COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])" if system.IS_WINDOWS else ":")
 
-
-MAX_PROMPT = 20_000
 
 # Blocks that an agent adds to the prompt, or sends in place of one.
 _NOT_THE_USER = ("hook_context", "system-reminder")
@@ -50,17 +43,20 @@ _NOT_A_PROMPT = "<task-notification>"
 
 
 class ToolCall(NamedTuple):
-    # As the agent spelled them.
+    """What a tool call read, edited or ran."""
+
+    # The paths are as the agent spelled them.
     paths: Sequence[str] = ()
     edits: Sequence[Edit] = ()
     command: str = ""
     # Whether the model has seen, or written, the text of those files.
-    has_seen_them: bool = True
-    # The memories that it asked lore for.
+    has_seen_files: bool = True
+    # The names of the memories that the model asked lore for.
     names: Sequence[str] = ()
 
 
 def parse_tool_call(kind: str, arguments: Any, folder: str) -> ToolCall:
+    """Return what a tool call touched, whichever agent's names its arguments have."""
     if not isinstance(arguments, dict):
         return ToolCall()
     if kind == events.MEMORY_READ:
@@ -79,20 +75,60 @@ def parse_tool_call(kind: str, arguments: Any, folder: str) -> ToolCall:
     return ToolCall([path], [_truncate(_parse_edit(path, arguments))])
 
 
-def _patch_edits(command: str, folder: str) -> list[Edit]:
-    before, _, patch = command.partition(_PATCH_BEGIN)
-    folder = _folder_after_cd(before, folder)
-    edits = parse_patch(patch)[:MAX_EDITS]
-    return [_truncate(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
+def parse_patch(patch: str) -> list[Edit]:
+    """Return one edit for each file in a patch of Codex or opencode."""
+    lines_by_path: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in patch.splitlines():
+        if line.startswith(_PATCH_HEADINGS):
+            path = line.partition(": ")[2].strip()
+            lines = lines_by_path.setdefault(path, [])
+        else:
+            lines.append(line)
+    return [
+        Edit(path, _lines_with_sign(own, "+"), _lines_with_sign(own, "-"))
+        for path, own in lines_by_path.items()
+    ]
 
 
-def _parse_command(command: str, folder: str) -> ToolCall:
-    return ToolCall(
-        paths=_files_in_command(command, folder),
-        command=command,
-        has_seen_them=prints_files(command),
-        names=_lore_show_arguments(command),
-    )
+def user_text(prompt: str) -> str:
+    """Return the prompt without the blocks that the agent added, or "" if no user wrote it."""
+    for tag in _NOT_THE_USER:
+        first, *others = prompt.split(f"<{tag}>")
+        after_blocks = [other.partition(f"</{tag}>")[2] for other in others]
+        prompt = " ".join([first, *after_blocks]).strip()
+    if prompt.startswith(_NOT_A_PROMPT):
+        return ""
+    return prompt[:MAX_PROMPT]
+
+
+def paths_in_prose(prompt: str, folder: str) -> list[str]:
+    """Return the words that look like paths, and exist or have both a folder and an extension."""
+    found = []
+    masked = masking.mask(prompt)
+    for word in _words(prompt):
+        # Outside its URL, `password@host/a.json` looks like a path, and would not be masked.
+        if masked != prompt and masking.mask(word) not in masked:
+            continue
+        drive, rest = os.path.splitdrive(system.with_slashes(word.lstrip("@")))
+        path = drive + rest.rstrip(".!?").partition(":")[0].partition("#")[0]
+        has_folder = "/" in path.strip("/") or path.endswith("/")
+        has_extension = "." in path.rpartition("/")[2]
+        if not path.strip("./") or not (has_folder or has_extension):
+            continue
+        if os.path.exists(_resolve(path, folder)) or (has_folder and has_extension):
+            found.append(_resolve(path, folder))
+    return list(dict.fromkeys(found))[:MAX_FILES]
+
+
+def prompt_terms(prompt: str) -> list[str]:
+    """Return the prompt's search terms, in a form that is safe to store.
+
+    They are sorted, so that no sentence is kept, and have no secrets, whatever the settings say.
+    """
+    masked = masking.replace_masks(masking.mask(prompt), " ")
+    words = terms.chunks(masked[:MAX_ABOUT])
+    return sorted(word for word in words if word.lower() not in STOP_WORDS)
 
 
 def _command(arguments: dict[str, Any]) -> str:
@@ -102,7 +138,20 @@ def _command(arguments: dict[str, Any]) -> str:
     return events.first_text(arguments, "command", "patchText")
 
 
+def _patch_edits(command: str, folder: str) -> list[Edit]:
+    """Return the edits of the patch in a command, if it holds one, with full paths."""
+    before, _, patch = command.partition(_PATCH_BEGIN)
+    folder = _folder_after_cd(before, folder)
+    edits = parse_patch(patch)[:MAX_EDITS]
+    return [_truncate(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
+
+
+def _lines_with_sign(lines: list[str], sign: str) -> str:
+    return "\n".join(line[1:] for line in lines if line.startswith(sign))
+
+
 def _parse_edit(path: str, arguments: dict[str, Any]) -> Edit:
+    """Return the lines that a call of an editing tool adds and removes."""
     parts = [arguments]
     if isinstance(arguments.get("edits"), list):
         parts += [part for part in arguments["edits"] if isinstance(part, dict)]
@@ -124,31 +173,49 @@ def _parse_edit(path: str, arguments: dict[str, Any]) -> Edit:
 
 
 def _truncate(edit: Edit) -> Edit:
+    """Return the edit with at most MAX_TEXT characters, preferring the added text."""
     added = edit.added[:MAX_TEXT]
     return Edit(edit.path, added, edit.removed[: MAX_TEXT - len(added)])
 
 
-def parse_patch(patch: str) -> list[Edit]:
-    lines_by_path: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in patch.splitlines():
-        if line.startswith(_PATCH_HEADINGS):
-            path = line.partition(": ")[2].strip()
-            lines = lines_by_path.setdefault(path, [])
-        else:
-            lines.append(line)
-    return [
-        Edit(path, _lines_with_sign(own, "+"), _lines_with_sign(own, "-"))
-        for path, own in lines_by_path.items()
-    ]
+def _parse_command(command: str, folder: str) -> ToolCall:
+    return ToolCall(
+        paths=_files_in_command(command, folder),
+        command=command,
+        has_seen_files=bool(re.search(_PRINTING_COMMAND, command)),
+        names=_lore_show_arguments(command),
+    )
 
 
-def _lines_with_sign(lines: list[str], sign: str) -> str:
-    return "\n".join(line[1:] for line in lines if line.startswith(sign))
+def _files_in_command(command: str, folder: str) -> list[str]:
+    """Return the existing files that a command names, relative to `folder` or to its `cd`."""
+    folders = dict.fromkeys([folder, _folder_after_cd(command, folder)])
+    found = []
+    for word in _words(command):
+        for start in folders:
+            if os.path.isfile(_resolve(word, start)):
+                found.append(_resolve(word, start))
+    return list(dict.fromkeys(found))[:MAX_FILES]
+
+
+def _lore_show_arguments(command: str) -> list[str]:
+    """Return the words that a command passes to `lore show`."""
+    return _words(" ".join(re.findall(_LORE_SHOW, command)))
+
+
+def _folder_after_cd(command: str, folder: str) -> str:
+    """Return the folder that the command's first `cd` leads to, or else `folder`."""
+    match = re.search(r"""\bcd +('[^'\n]+'|"[^"\n]+"|[^\s;&|]+)""", command)
+    if not match:
+        return folder
+    return _resolve(match[1].strip("'\""), folder)
 
 
 def _words(text: str) -> list[str]:
-    """Quoted text may be a path with spaces, or a whole command, so it is read both ways."""
+    """Return the distinct words of a command or prompt.
+
+    Quoted text may be a path with spaces or a whole command, so it is read both ways.
+    """
     found = [word.strip("'\"").replace("\\ ", " ") for word in re.findall(_WORD, text)]
     found += re.findall(_BARE_WORD, _COLON.sub(" ", text))
     # Where there are too many, those that look like paths are kept.
@@ -160,68 +227,3 @@ def _resolve(word: str, folder: str) -> str:
     if word.startswith("~/"):
         return os.path.expanduser(word)
     return os.path.join(folder, system.from_shell(word))
-
-
-def _folder_after_cd(command: str, folder: str) -> str:
-    """Only the first `cd` is followed."""
-    match = re.search(r"""\bcd +('[^'\n]+'|"[^"\n]+"|[^\s;&|]+)""", command)
-    if not match:
-        return folder
-    return _resolve(match[1].strip("'\""), folder)
-
-
-def prints_files(command: str) -> bool:
-    return bool(re.search(_PRINTS, command))
-
-
-def _files_in_command(command: str, folder: str) -> list[str]:
-    """The files that exist, before or after a `cd`."""
-    folders = dict.fromkeys([folder, _folder_after_cd(command, folder)])
-    found = []
-    for word in _words(command):
-        for start in folders:
-            if os.path.isfile(_resolve(word, start)):
-                found.append(_resolve(word, start))
-    return list(dict.fromkeys(found))[:MAX_FILES]
-
-
-def paths_in_prose(prompt: str, folder: str) -> list[str]:
-    """The words that look like paths, and exist or have both a folder and an extension."""
-    found = []
-    masked = masking.mask(prompt)
-    for word in _words(prompt):
-        # Cut out of its URL, `password@host/a.json` looks like a path and could not be masked.
-        if masked != prompt and masking.mask(word) not in masked:
-            continue
-        drive, rest = os.path.splitdrive(system.with_slashes(word.lstrip("@")))
-        path = drive + rest.rstrip(".!?").partition(":")[0].partition("#")[0]
-        has_folder = "/" in path.strip("/") or path.endswith("/")
-        has_extension = "." in path.rpartition("/")[2]
-        if not path.strip("./") or not (has_folder or has_extension):
-            continue
-        if os.path.exists(_resolve(path, folder)) or (has_folder and has_extension):
-            found.append(_resolve(path, folder))
-    return list(dict.fromkeys(found))[:MAX_FILES]
-
-
-def _lore_show_arguments(command: str) -> list[str]:
-    """The words given to `lore show`."""
-    return _words(" ".join(re.findall(_SHOW, command)))
-
-
-def user_text(prompt: str) -> str:
-    """Empty for a false prompt."""
-    for tag in _NOT_THE_USER:
-        first, *others = prompt.split(f"<{tag}>")
-        after_blocks = [other.partition(f"</{tag}>")[2] for other in others]
-        prompt = " ".join([first, *after_blocks]).strip()
-    if prompt.startswith(_NOT_A_PROMPT):
-        return ""
-    return prompt[:MAX_PROMPT]
-
-
-def prompt_terms(prompt: str) -> list[str]:
-    """Sorted, so that no sentence is kept, and without secrets, whatever the settings say."""
-    masked = masking.replace_masks(masking.mask(prompt), " ")
-    words = terms.chunks(masked[:MAX_ABOUT])
-    return sorted(word for word in words if word.lower() not in STOP_WORDS)

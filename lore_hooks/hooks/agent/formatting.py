@@ -1,4 +1,7 @@
-"""The text that the model gets. Its frame has no angle brackets, which some agents escape."""
+"""Format the reminder that an agent's model gets.
+
+Lore's own text in it has no angle brackets, because some agents escape them.
+"""
 
 from collections.abc import Sequence
 
@@ -10,7 +13,7 @@ MAX_BYTES = 3000
 MAX_FIELD = 200
 # How many characters before the evidence a passage may begin.
 LEAD = 300
-# It starts each line of a body, so that none can pass for a line of the frame.
+# This starts each line of a memory's body, so that none can pass for one of lore's own lines.
 QUOTE = "| "
 
 _OPENING = (
@@ -21,6 +24,7 @@ _REST = "\n(This is a passage. For the whole memory, call memory_read or run `lo
 
 
 def compose(found: Sequence[Relevant], branch: str | None) -> str:
+    """Return the reminder of these memories, in at most MAX_BYTES."""
     room = MAX_BYTES - _size(_OPENING)
     pieces = {}
     # The shorter memory goes first, and leaves what it does not need to the other.
@@ -32,26 +36,8 @@ def compose(found: Sequence[Relevant], branch: str | None) -> str:
     return _OPENING + "".join(pieces[one.memory.id] for one in found)
 
 
-def _size(piece: str) -> int:
-    """Return its bytes once its lines are quoted, even where `<` becomes `&lt;`."""
-    brackets = piece.count("<") + piece.count(">")
-    return len(piece.encode()) + 3 * brackets + len(QUOTE) * piece.count("\n")
-
-
-def _truncate(piece: str, room: int) -> str:
-    """As much as fits."""
-    piece = piece[: max(room, 0)]
-    while piece and _size(piece) > room:
-        excess = _size(piece) - room
-        piece = piece[: -max(excess // 4, 1)]
-    return piece
-
-
-def _field(value: str) -> str:
-    return _truncate(markup.escape_tags(text.one_line(text.encodable(value))), MAX_FIELD)
-
-
 def _format_memory(one: Relevant, branch: str | None, room: int) -> str:
+    """Return a memory's heading and its quoted body, or a passage of it, in `room` bytes."""
     memory = one.memory
     facts = f"saved {times.ago(memory.modified)}"
     if memory.linked_from:
@@ -70,7 +56,7 @@ def _format_memory(one: Relevant, branch: str | None, room: int) -> str:
 
 
 def _passage(body: str, evidence: str, room: int) -> str:
-    """From the start if that reaches the evidence, and else from the evidence's paragraph."""
+    """Return the start of the body if that reaches the evidence, or else the part around it."""
     room -= _size("……")
     position = _evidence_position(body, evidence)
     start = 0
@@ -79,12 +65,11 @@ def _passage(body: str, evidence: str, room: int) -> str:
     passage = _truncate(body[start:], room)
     if start + len(passage) < len(body):
         passage = passage[: _break_before(passage, len(passage))].rstrip() + "…"
-    if start:
-        return "…" + passage
-    return passage
+    return "…" + passage if start else passage
 
 
 def _evidence_position(body: str, evidence: str) -> int:
+    """Return where the evidence, or a part of it, occurs in the body, or else 0."""
     lowered = body.lower()
     for piece in [*evidence.split(", "), evidence.rpartition("/")[2]]:
         position = lowered.find(piece.lower())
@@ -94,8 +79,29 @@ def _evidence_position(body: str, evidence: str) -> int:
 
 
 def _break_before(body: str, position: int) -> int:
+    """Return the start of the paragraph, line, sentence or word at `position`, within LEAD."""
     for separator in ("\n\n", "\n", ". ", " "):
         found = body.rfind(separator, max(position - LEAD, 0), position)
         if found != -1:
             return found + len(separator)
     return position
+
+
+def _field(value: str) -> str:
+    """Return the value as one short line, with its tags escaped."""
+    return _truncate(markup.escape_tags(text.one_line(text.encodable(value))), MAX_FIELD)
+
+
+def _size(piece: str) -> int:
+    """Return the text's size in bytes once its lines are quoted and `<` has become `&lt;`."""
+    brackets = piece.count("<") + piece.count(">")
+    return len(piece.encode()) + 3 * brackets + len(QUOTE) * piece.count("\n")
+
+
+def _truncate(piece: str, room: int) -> str:
+    """Return as much of the start of the text as fits in `room` bytes."""
+    piece = piece[: max(room, 0)]
+    while piece and _size(piece) > room:
+        excess = _size(piece) - room
+        piece = piece[: -max(excess // 4, 1)]
+    return piece

@@ -21,11 +21,14 @@ from lore_hooks.util import spelling
 
 
 class Reminder(NamedTuple):
+    """A memory to show, with the project that it belongs to."""
+
     project: Project
     relevant: Relevant
 
 
 def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
+    """Print the reminder for this event, if there is one, and log it."""
     if kind == events.PROMPT:
         conversations.delete_expired()
     projects = [one for one in _projects(agent, folder) if one.settings.agents_remind]
@@ -37,18 +40,6 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
         found = [one.relevant for one in chosen]
         _answer(agent, event, formatting.compose(found, chosen[0].project.branch))
         _log(agent, kind, chosen)
-
-
-def _projects(agent: str, folder: str) -> list[Project]:
-    """Return the project that the agent was started in, and the one that it is in now."""
-    start = sessions.start_folder(agent)
-    folders = [start] if start else []
-    # An agent may have deleted the folder that it is in.
-    if not start or os.path.isdir(folder):
-        folders.append(folder)
-    projects = [open_project(one, outbound=True, in_hook=True) for one in dict.fromkeys(folders)]
-    # Of two worktrees of one repository, the current one is kept.
-    return list({project.root: project for project in projects}.values())
 
 
 def choose(
@@ -68,9 +59,9 @@ def choose(
         if kind == events.PROMPT:
             found = _for_prompt(project, folder, conversation, events.first_text(event, "prompt"))
         else:
-            touch = evidence.parse_tool_call(kind, event.get("tool_input"), folder)
-            found = _for_tool(project, folder, conversation, touch)
-            opened += _opened_keys(project, folder, touch)
+            call = evidence.parse_tool_call(kind, event.get("tool_input"), folder)
+            found = _for_tool(project, folder, conversation, call)
+            opened += _opened_keys(project, folder, call)
         for one in found:
             # Both projects may read the same file through a link.
             by_file.setdefault((one.memory.file_path, one.memory.key), Reminder(project, one))
@@ -86,20 +77,33 @@ def choose(
     return [by_key[key] for key in given]
 
 
+def _projects(agent: str, folder: str) -> list[Project]:
+    """Return the project that the agent was started in, and the one that it is in now."""
+    start = sessions.start_folder(agent)
+    folders = [start] if start else []
+    # An agent may have deleted the folder that it is in.
+    if not start or os.path.isdir(folder):
+        folders.append(folder)
+    projects = [open_project(one, outbound=True, in_hook=True) for one in dict.fromkeys(folders)]
+    # Of two worktrees of one repository, the current one is kept.
+    return list({project.root: project for project in projects}.values())
+
+
 def _key(project: Project, memory_id: str) -> str:
-    """One conversation may visit several repositories."""
+    """Return a memory's key in the conversation's record, which may span several projects."""
     return f"{project.id} {memory_id}"
 
 
 def _for_prompt(
     project: Project, folder: str, conversation: Conversation, prompt: str
 ) -> list[Relevant]:
-    said = evidence.user_text(prompt)
-    if not said:
+    """Return the memories about a prompt, and save its terms for the tool calls that follow."""
+    user_text = evidence.user_text(prompt)
+    if not user_text:
         return []
-    paths = _checkout_paths(project, folder, evidence.paths_in_prose(said, folder))
-    found = recall.in_conversation(project, Change(paths, about=said), is_prompt=True)
-    terms = evidence.prompt_terms(said)
+    paths = _checkout_paths(project, folder, evidence.paths_in_prose(user_text, folder))
+    found = recall.in_conversation(project, Change(paths, about=user_text), is_prompt=True)
+    terms = evidence.prompt_terms(user_text)
     # After a mere "yes", the task is still the one before.
     if found is not None and len(terms) > 1:
         conversations.save_prompt_terms(conversation, terms)
@@ -107,25 +111,26 @@ def _for_prompt(
 
 
 def _for_tool(
-    project: Project, folder: str, conversation: Conversation, touch: ToolCall
+    project: Project, folder: str, conversation: Conversation, call: ToolCall
 ) -> list[Relevant]:
-    paths = _checkout_paths(project, folder, touch.paths)
+    """Return the memories about a tool call, given the terms of the last prompt."""
+    paths = _checkout_paths(project, folder, call.paths)
     edits = []
-    for edit in touch.edits:
+    for edit in call.edits:
         edits += [
             edit._replace(path=path) for path in _checkout_paths(project, folder, [edit.path])
         ]
-    if touch.command:
-        edits.append(Edit("", touch.command))
+    if call.command:
+        edits.append(Edit("", call.command))
     if not paths and not edits:
         return []
     about = " ".join(conversations.prompt_terms(conversation))
-    change = Change(paths, edits, about=about, is_command=bool(touch.command))
+    change = Change(paths, edits, about=about, is_command=bool(call.command))
     return recall.in_conversation(project, change) or []
 
 
 def _checkout_paths(project: Project, folder: str, paths: Sequence[str]) -> list[str]:
-    """Those that are in the repository, as git names them."""
+    """Return the paths that are inside the repository, as git names them."""
     found = [project.path_in_checkout(_resolve(folder, path)) for path in paths if "\0" not in path]
     return [path for path in dict.fromkeys(found) if path]
 
@@ -134,29 +139,28 @@ def _resolve(folder: str, path: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
-def _opened_keys(project: Project, folder: str, touch: ToolCall) -> list[str]:
-    """The memories that the agent has just read or written by itself."""
-    seen = [path for path in touch.paths if touch.has_seen_them and path.endswith(".md")]
+def _opened_keys(project: Project, folder: str, call: ToolCall) -> list[str]:
+    """Return the keys of the memories that the agent has just read or written by itself."""
+    seen = [path for path in call.paths if call.has_seen_files and path.endswith(".md")]
     paths = {os.path.realpath(_resolve(folder, path)) for path in seen}
-    if not paths and not touch.names:
+    if not paths and not call.names:
         return []
     memories = recall.memories(project, bodies=False)
-    file_names = {os.path.basename(path) for path in [*paths, *touch.paths]}
+    file_names = {os.path.basename(path) for path in [*paths, *call.paths]}
     alike = [one for one in memories if os.path.basename(one.file_path) in file_names]
     found = [one for one in alike if os.path.realpath(one.file_path) in paths]
-    for name in touch.names:
+    for name in call.names:
         named = memory.matching(memories, name)
         if len(named) == 1:
             found += named
     return [_key(project, one.id) for one in found]
 
 
-def _answer(agent: str, event: dict[str, Any], notice: str) -> None:
-    dialect = COMMON_DIALECT
-    if agent in agents.BY_NAME:
-        dialect = agents.BY_NAME[agent].dialect
-    answer = dialect.answer(event["hook_event_name"], notice)
-    # Unbuffered: with a closed pipe, a flush at exit would make the hook fail.
+def _answer(agent: str, event: dict[str, Any], reminder: str) -> None:
+    """Print the reminder as the JSON that this agent expects."""
+    dialect = agents.BY_NAME[agent].dialect if agent in agents.BY_NAME else COMMON_DIALECT
+    answer = dialect.answer(event["hook_event_name"], reminder)
+    # The write is unbuffered, because flushing to a closed pipe at exit would fail the hook.
     os.write(1, json.dumps(answer).encode() + b"\n")
 
 
@@ -164,7 +168,7 @@ def _log(agent: str, kind: str, chosen: Sequence[Reminder]) -> None:
     now = time.time()
     by_project: dict[str, list[Entry]] = {}
     for project, one in chosen:
-        showing = Entry(now, one.memory.id, one.memory.name, agent, kind, one.reason)
-        by_project.setdefault(project.id, []).append(showing)
-    for project_id, showings in by_project.items():
-        reminder_log.add(project_id, showings)
+        entry = Entry(now, one.memory.id, one.memory.name, agent, kind, one.reason)
+        by_project.setdefault(project.id, []).append(entry)
+    for project_id, entries in by_project.items():
+        reminder_log.add(project_id, entries)

@@ -1,4 +1,4 @@
-"""What the start of a conversation, or its compaction, means for the reminders."""
+"""Identify an agent's conversation and its folder, and handle the conversation's start."""
 
 import os
 from contextlib import suppress
@@ -8,7 +8,7 @@ from lore_hooks.hooks.agent import events
 from lore_hooks.state import conversations
 from lore_hooks.state.conversations import Conversation
 
-# After these the model has none of the text that was added.
+# After these kinds of start, the model no longer has the reminders that it was given.
 _CONTEXT_RESETS = ("compact", "clear")
 # An agent that was started by another inherits that one's variable, so only its own counts.
 _FOLDER_VARIABLES = {
@@ -19,6 +19,7 @@ _FOLDER_VARIABLES = {
 
 
 def handle_start(agent: str, event: dict[str, Any]) -> None:
+    """Delete expired conversations, and let memories be shown again if the context was reset."""
     conversations.delete_expired()
     if event.get("source") in _CONTEXT_RESETS:
         with suppress(OSError):
@@ -34,6 +35,7 @@ def start_folder(agent: str) -> str | None:
 
 
 def conversation_of(agent: str, event: dict[str, Any]) -> Conversation:
+    """Return the conversation that an event belongs to. A subagent has its own."""
     return Conversation(
         agent, events.first_text(event, "session_id"), events.first_text(event, "agent_id")
     )

@@ -1,4 +1,4 @@
-"""The summary on a branch switch."""
+"""The post-checkout hook, which shows a summary of the memories after a branch switch."""
 
 import os
 from collections import Counter
@@ -28,6 +28,7 @@ class _Entry(NamedTuple):
 
 
 def run() -> None:
+    """Print the summary and any deletion alarm, unless HEAD is detached."""
     branch = refs.current_branch(find_layout(os.getcwd()))
     if not branch:
         return
@@ -39,29 +40,8 @@ def run() -> None:
     display.print_lines(display.deletion_alarm(project))
 
 
-def _branch_change(project: Project) -> Change:
-    return display.change_or_empty(lambda: git_changes.on_branch(project.layout))
-
-
-def _is_default(project: Project, branch: str) -> bool:
-    default = refs.default_branch(project.layout)
-    return default is not None and default.name == branch
-
-
-def _count_deleted(project: Project, missing: Collection[str]) -> int:
-    """The history knows which of the missing memories were merely not looked at."""
-    if not missing or not database.exists(project):
-        return 0
-    try:
-        ids = losses.deleted_ids(project)
-    except LoreError:
-        return 0
-    if project.masked:
-        ids = [masked_id(memory_id) for memory_id in ids]
-    return sum(text.digest(memory_id) in missing for memory_id in ids)
-
-
 def _summary(project: Project, branch: str) -> list[str]:
+    """Return the summary's lines, and record which memories it has covered."""
     overview = recall.overview(project, lambda: _branch_change(project))
     memories = [memory for memory in overview.memories if memory.memory_type != HISTORY]
     memories.sort(key=lambda memory: -memory.modified)
@@ -75,10 +55,10 @@ def _summary(project: Project, branch: str) -> list[str]:
     shown.record_summary(project.layout, memories, at_terminal=at_terminal)
 
     entries: dict[str, _Entry] = {}
-    noted = [memory for memory in memories if memory.branch == branch]
-    if noted and not _is_default(project, branch):
+    written_here = [memory for memory in memories if memory.branch == branch]
+    if written_here and not _is_default(project, branch):
         label = text.clip_to_columns(f"noted on {text.one_line(branch)}", MAX_LABEL)
-        entries = {memory.id: _Entry(label, memory) for memory in noted}
+        entries = {memory.id: _Entry(label, memory) for memory in written_here}
     for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
         entry = _Entry("about this branch", found.memory, found.evidence)
         entries.setdefault(found.memory.id, entry)
@@ -105,8 +85,52 @@ def _summary(project: Project, branch: str) -> list[str]:
     return _lay_out(heading + display.warnings_suffix(project), unmuted)
 
 
+def _branch_change(project: Project) -> Change:
+    return display.change_or_empty(lambda: git_changes.on_branch(project.layout))
+
+
+def _is_default(project: Project, branch: str) -> bool:
+    default = refs.default_branch(project.layout)
+    return default is not None and default.name == branch
+
+
+def _count_deleted(project: Project, missing: Collection[str]) -> int:
+    """Return how many of the missing memories the history knows to be deleted.
+
+    `missing` holds digests of ids. A memory may also be missing because its store was not read.
+    """
+    if not missing or not database.exists(project):
+        return 0
+    try:
+        ids = losses.deleted_ids(project)
+    except LoreError:
+        return 0
+    if project.masked:
+        ids = [masked_id(memory_id) for memory_id in ids]
+    return sum(text.digest(memory_id) in missing for memory_id in ids)
+
+
+def _lay_out(heading: str, entries: list[_Entry]) -> list[str]:
+    """Return the heading and as many entries as fit, followed by a count of the others."""
+    columns = display.columns()
+    room = display.MAX_LINES - 1
+    sizes = [row.lines_needed(columns) for row in _rows(entries)]
+    fitting = entries
+    if sum(sizes) > room:
+        room -= 1  # The last line counts the entries that do not fit.
+        fitting = _fair_share(entries, sizes, room)
+    lines = [
+        text.clip_to_columns(heading, columns),
+        *display.lay_out(_rows(fitting), columns, room),
+    ]
+    left = len(entries) - len(fitting)
+    if left:
+        lines.append(text.clip_to_columns(f"  and {left} more: lore memories --brief", columns))
+    return lines
+
+
 def _fair_share(entries: list[_Entry], sizes: list[int], room: int) -> list[_Entry]:
-    """Take entries from each label in turn, so that one long group cannot hide the others."""
+    """Return the entries that fit, taken from each label in turn so that none hides the others."""
     seen: Counter[str] = Counter()
     turns = []
     for position, entry in enumerate(entries):
@@ -122,27 +146,10 @@ def _fair_share(entries: list[_Entry], sizes: list[int], room: int) -> list[_Ent
 
 
 def _rows(entries: list[_Entry]) -> list[display.Row]:
+    """Return a row for each entry, with the labels padded to one width."""
     width = max((text.width(entry.label) for entry in entries), default=0)
     found = []
     for label, memory, evidence in entries:
         padding = " " * (width - text.width(label))
         found.append(display.Row(f"  {label}{padding}  ", memory, evidence))
     return found
-
-
-def _lay_out(heading: str, entries: list[_Entry]) -> list[str]:
-    columns = display.columns()
-    room = display.MAX_LINES - 1
-    sizes = [row.lines_needed(columns) for row in _rows(entries)]
-    fitting = entries
-    if sum(sizes) > room:
-        room -= 1  # For the count of the rest.
-        fitting = _fair_share(entries, sizes, room)
-    lines = [
-        text.clip_to_columns(heading, columns),
-        *display.lay_out(_rows(fitting), columns, room),
-    ]
-    left = len(entries) - len(fitting)
-    if left:
-        lines.append(text.clip_to_columns(f"  and {left} more: lore memories --brief", columns))
-    return lines

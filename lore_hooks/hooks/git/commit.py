@@ -1,7 +1,4 @@
-"""The reminder at commit time.
-
-What a commit is for: the words of its message, without what git and tools add.
-"""
+"""The prepare-commit-msg hook, which reminds of the memories about the staged change."""
 
 import os
 import re
@@ -19,12 +16,10 @@ from lore_hooks.state import shown
 from lore_hooks.util import files, text
 
 COMMENT_COLUMNS = 100
-
-
 # With `commit -v` the file can hold the diff of a whole repository.
 MAX_BYTES = 16 * 1024
 
-# The prefixes that git chooses from. `#12 is fixed` is no comment: git keeps it with `-m`.
+# The comment prefixes that git chooses from. `#12 is fixed` is text, which git keeps with `-m`.
 _COMMENT = re.compile(rb"[#;@!$%^&|:](\s|$)")
 _TRAILER = re.compile(r"[A-Za-z][\w-]*: |\(cherry picked from ")
 
@@ -53,48 +48,11 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         )
 
 
-def _staged_change(project: Project, message_file: str | None) -> Change:
-    # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
-    index_file = os.environ.get("GIT_INDEX_FILE")
-    change = display.change_or_empty(lambda: git_changes.staged(project.layout, index_file))
-    if message_file and change.paths:
-        return change._replace(about=read_message(message_file))
-    return change
-
-
-def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
-    project = open_project(outbound=True, in_hook=True)
-    if project.settings.commit_show == "off":
-        recall.refresh(project)
-        return project, []
-    found = recall.relevant(project, lambda: _staged_change(project, message_file), bodies=False)
-    return project, found[: recall.reminder_count(found)]
-
-
-def _format_reminder(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
-    every = [display.Row("  ", one.memory, one.evidence) for one in found]
-    return [
-        text.clip_to_columns(heading, columns),
-        *display.lay_out(every, columns, display.MAX_LINES - 1),
-    ]
-
-
-def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
-    branch = project.branch
-    at_terminal = display.is_at_terminal()
-    fresh = [
-        one
-        for one in found
-        if not shown.was_reminded_today(project.layout, branch, one.memory, at_terminal=at_terminal)
-    ]
-    if fresh:
-        memories = [one.memory for one in fresh]
-        shown.record_reminders(project.layout, branch, memories, at_terminal=at_terminal)
-    return fresh
-
-
 def read_message(path: str) -> str:
-    """Lore's own lines have been deleted from the file by now."""
+    """Return the commit message without git's comments, the diff and the trailers.
+
+    The entry point has already removed lore's own lines from the file.
+    """
     try:
         with open(os.open(path, files.READ_FLAGS), "rb") as file:
             lines = (file.read(MAX_BYTES) or b"").splitlines()
@@ -111,7 +69,51 @@ def read_message(path: str) -> str:
     return _without_trailers("\n".join(kept).strip())[:MAX_ABOUT]
 
 
+def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
+    """Return the project, and the memories to remind of."""
+    project = open_project(outbound=True, in_hook=True)
+    if project.settings.commit_show == "off":
+        recall.refresh(project)
+        return project, []
+    found = recall.relevant(project, lambda: _staged_change(project, message_file), bodies=False)
+    return project, found[: recall.reminder_count(found)]
+
+
+def _staged_change(project: Project, message_file: str | None) -> Change:
+    """Return the staged change, described by the commit message if there is one."""
+    # `commit -a` and `commit PATH` stage into another file, which git names to its hooks.
+    index_file = os.environ.get("GIT_INDEX_FILE")
+    change = display.change_or_empty(lambda: git_changes.staged(project.layout, index_file))
+    if message_file and change.paths:
+        return change._replace(about=read_message(message_file))
+    return change
+
+
+def _format_reminder(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
+    rows = [display.Row("  ", one.memory, one.evidence) for one in found]
+    return [
+        text.clip_to_columns(heading, columns),
+        *display.lay_out(rows, columns, display.MAX_LINES - 1),
+    ]
+
+
+def _not_shown_today(project: Project, found: Sequence[Relevant]) -> list[Relevant]:
+    """Return the memories not yet shown on this branch today, and record them as shown."""
+    branch = project.branch
+    at_terminal = display.is_at_terminal()
+    fresh = [
+        one
+        for one in found
+        if not shown.was_reminded_today(project.layout, branch, one.memory, at_terminal=at_terminal)
+    ]
+    if fresh:
+        memories = [one.memory for one in fresh]
+        shown.record_reminders(project.layout, branch, memories, at_terminal=at_terminal)
+    return fresh
+
+
 def _without_trailers(words: str) -> str:
+    """Return the message without its last paragraph, if that holds only trailers."""
     before, _, last = words.rpartition("\n\n")
     # The first paragraph is the subject, even if it reads `fix: this`.
     if not before:

@@ -1,8 +1,6 @@
-"""A hook's output, which cannot fail.
+"""The output that both git hooks share: rows of memories, errors and the deletion alarm.
 
-What both hooks show of a memory: its name and description, never its body.
-
-Tell of a store that was emptied or lost many memories.
+A hook shows a memory's name and description, never its body.
 """
 
 import os
@@ -32,59 +30,33 @@ AGENT_VARIABLES = (
     "QWEN_CODE",
 )
 
-
 MAX_NAME = 40
-# The most that a hook prints, with its heading.
+# The most lines that a hook prints, including its heading.
 MAX_LINES = 8
 INDENT = 6
 
 
-def is_at_terminal() -> bool:
-    """Return whether the output goes to a person's terminal, and not to an agent or a pipe."""
-    return os.isatty(2) and not any(map(os.environ.get, AGENT_VARIABLES))
-
-
-def columns() -> int:
-    if os.environ.get("COLUMNS", "").isdecimal():
-        return int(os.environ["COLUMNS"]) or DEFAULT_COLUMNS
-    try:
-        return os.get_terminal_size(2).columns or DEFAULT_COLUMNS
-    except OSError:
-        return DEFAULT_COLUMNS
-
-
-def print_lines(lines: Sequence[str]) -> None:
-    if lines and sys.stderr:
-        output = "".join(line + "\n" for line in lines)
-        with suppress(OSError):
-            system.write_error(output)
-
-
-def print_error(error: Exception) -> None:
-    print_lines([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])
-
-
 class Row(NamedTuple):
+    """One memory in a hook's list. `lead` is the indentation and label before its name."""
+
     lead: str
     memory: Memory
     evidence: str
 
-    def lines(self, columns: int, most: int = MAX_LINES) -> list[str]:
-        """The description is the point, so the evidence goes before any of that does."""
+    def lines(self, columns: int, max_lines: int = MAX_LINES) -> list[str]:
+        """Return the wrapped row. If it is too long, drop the evidence before any description."""
         start = self._start(columns)
         lines = _wrapped(start + self._ending(columns), columns)
-        if len(lines) > most:
+        if len(lines) > max_lines:
             lines = _wrapped(start, columns)
-        if len(lines) > most:
-            last = f"{lines[most - 1]} {lines[most].lstrip()}"
-            lines[most - 1 :] = [last]
+        if len(lines) > max_lines:
+            last = f"{lines[max_lines - 1]} {lines[max_lines].lstrip()}"
+            lines[max_lines - 1 :] = [last]
         return [text.clip_to_columns(line, columns) for line in lines]
 
     def lines_needed(self, columns: int) -> int:
-        """It is better to list fewer memories than to give a long description only one line."""
-        if text.width(self._start(columns)) > columns:
-            return 2
-        return 1
+        """Return the lines to reserve: a long description gets two, even if fewer rows fit."""
+        return 2 if text.width(self._start(columns)) > columns else 1
 
     def _start(self, columns: int) -> str:
         start = self.lead + text.clip(text.one_line(self.memory.name), MAX_NAME)
@@ -103,14 +75,36 @@ class Row(NamedTuple):
         return f" ({text.clip_to_columns(ending, columns // 3)})"
 
 
-def _wrapped(line: str, columns: int) -> list[str]:
-    if text.width(line) <= columns:
-        return [line]
-    return text.wrap(line, columns, INDENT)
+def is_at_terminal() -> bool:
+    """Return whether the output goes to a person's terminal, and not to an agent or a pipe."""
+    return os.isatty(2) and not any(map(os.environ.get, AGENT_VARIABLES))
+
+
+def columns() -> int:
+    """Return the width of the terminal that standard error goes to."""
+    if os.environ.get("COLUMNS", "").isdecimal():
+        return int(os.environ["COLUMNS"]) or DEFAULT_COLUMNS
+    try:
+        return os.get_terminal_size(2).columns or DEFAULT_COLUMNS
+    except OSError:
+        return DEFAULT_COLUMNS
+
+
+def print_lines(lines: Sequence[str]) -> None:
+    """Print the lines to standard error, ignoring a failure to write."""
+    if lines and sys.stderr:
+        output = "".join(line + "\n" for line in lines)
+        with suppress(OSError):
+            system.write_error(output)
+
+
+def print_error(error: Exception) -> None:
+    """Print the error as one short line, with secrets masked."""
+    print_lines([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])
 
 
 def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
-    """Each row has a line, and those that need more take the rest of the room in turns."""
+    """Return the rows' lines. Each row gets one, and longer rows share the rest of `room`."""
     needed = [len(row.lines(columns)) for row in rows]
     given = [1] * len(rows)
     for turn in range(2, MAX_LINES):
@@ -118,8 +112,8 @@ def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
             if needed[position] >= turn and sum(given) < room:
                 given[position] = turn
     lines = []
-    for row, most in zip(rows, given, strict=True):
-        lines += row.lines(columns, most)
+    for row, max_lines in zip(rows, given, strict=True):
+        lines += row.lines(columns, max_lines)
     return lines
 
 
@@ -138,13 +132,17 @@ def change_or_empty(read: Callable[[], Change]) -> Change:
 
 
 def warnings_suffix(project: Project) -> str:
+    """Return the count of warnings to append to a heading, or "" if there are none."""
     if not project.warnings:
         return ""
     return f" ({text.count(len(project.warnings), 'warning')}: see lore doctor)"
 
 
 def deletion_alarm(project: Project) -> list[str]:
-    """Return the alarm, if it is due. It stays due at a terminal until one has shown it."""
+    """Return the lines that report a store that was emptied or lost many memories, if any.
+
+    The alarm is shown once to a pipe or an agent, and stays due until a terminal has shown it.
+    """
     try:
         deleted_at = os.stat(database.deletion_flag(project)).st_mtime_ns
     except OSError:
@@ -157,9 +155,15 @@ def deletion_alarm(project: Project) -> list[str]:
         found = losses.take_unreported(project) if at_terminal else losses.for_alarm(project)
     except LoreError:
         return []
-    said = []
+    lines = []
     for loss in found:
-        said += [f"lore: {text.one_line(loss.summary)}. To bring them back:", f"  {loss.command}"]
+        lines += [f"lore: {text.one_line(loss.summary)}. To bring them back:", f"  {loss.command}"]
         if loss.possible_cause:
-            said.append(f"  {loss.possible_cause}")
-    return said
+            lines.append(f"  {loss.possible_cause}")
+    return lines
+
+
+def _wrapped(line: str, columns: int) -> list[str]:
+    if text.width(line) <= columns:
+        return [line]
+    return text.wrap(line, columns, INDENT)

@@ -7,9 +7,9 @@ own hint, in a file that git has just written.
 from lore_hooks.util import files
 
 MARKER = b" |lore| "
+SCISSORS = b" ------------------------ >8 ------------------------"
 
 _HINT = b" Please enter the commit message for your changes. Lines starting"
-SCISSORS = b" ------------------------ >8 ------------------------"
 _SCISSORS_END = b" Everything below it will be ignored."
 # Git puts its hint at the top. What follows may be the diff of a whole repository.
 _MAX_LINES = 10_000
@@ -37,15 +37,11 @@ def remove_reminder(path: str) -> None:
         files.replace(path, b"".join(kept) + data[done:], durable=False)
 
 
-def _is_ours(line: bytes) -> bool:
-    # The comment prefix may have changed since lore wrote the line, so accept any but prose.
-    prefix, marker, _ = line.partition(MARKER)
-    is_prose = b" " in prefix.rstrip() or any(chr(byte).isalnum() for byte in prefix if byte < 128)
-    return bool(marker and prefix.strip()) and not is_prose
-
-
 def add_reminder(path: str, reminder: list[str]) -> bool:
-    """False if there is no safe place for it. Each entry of `reminder` must be a single line."""
+    """Add the lines as comments, or return False if the file has no safe place for them.
+
+    Each entry of `reminder` must be a single line.
+    """
     data = files.read_if_present(path, files.ANY_SIZE) or b""
     lines = data.split(b"\n", _MAX_LINES)
     place = safe_place(lines)
@@ -61,7 +57,10 @@ def add_reminder(path: str, reminder: list[str]) -> bool:
 
 
 def safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
-    """The position after git's hint or scissors, and the comment prefix."""
+    """Return the index of the line after git's hint or scissors, and the comment prefix.
+
+    Return None if the file has neither.
+    """
     for at, line in enumerate(lines[:-2]):
         prefix = line.removesuffix(_HINT)
         second_line = prefix + b" with '" + prefix + b"' will be ignored"
@@ -71,3 +70,10 @@ def safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:
         if prefix != line and lines[at + 2] == prefix + _SCISSORS_END:
             return at + 3, prefix
     return None
+
+
+def _is_ours(line: bytes) -> bool:
+    # The comment prefix may have changed since lore wrote the line, so accept any but prose.
+    prefix, marker, _ = line.partition(MARKER)
+    is_prose = b" " in prefix.rstrip() or any(chr(byte).isalnum() for byte in prefix if byte < 128)
+    return bool(marker and prefix.strip()) and not is_prose

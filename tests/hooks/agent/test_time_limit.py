@@ -48,7 +48,7 @@ def test_the_backstop_gets_only_the_time_that_is_left(monkeypatch, left, expecte
         assert delays == [expected + deadline.GRACE_SECONDS]
 
 
-def test_an_event_of_no_interest_does_not_load_the_backstop():
+def test_an_event_of_no_interest_does_not_set_up_the_hard_limit():
     done = run(BIN / "lore-agent-hook", stdin='{"session_id": "s"}', env={"PYTHONVERBOSE": 1})
     assert "import 'lore_hooks.hooks.agent.events'" in done.stderr
-    assert "backstop" not in done.stderr
+    assert "import 'ctypes'" not in done.stderr
