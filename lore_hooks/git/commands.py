@@ -27,7 +27,7 @@ from lore_hooks.util.errors import LoreError
 MAX_SECONDS = 30
 # The share of a hook's remaining time that one command may take.
 HOOK_TIME_SHARE = 0.75
-MAX_MESSAGE = 300
+_MAX_ERROR_LENGTH = 300
 MAX_PATCH_BYTES = 32 * 1024 * 1024
 MAX_DIFFED_FILE_BYTES = 2 * 1024 * 1024
 # Git looks for edited renames only while deleted times added files stay under this number squared.
@@ -36,7 +36,8 @@ PATCH_HEADER = b"diff --git "
 
 _CHUNK_BYTES = 64 * 1024
 _OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
-# GIT_DIR and its like would point git at the repository whose hook or alias started lore.
+# The only GIT_ variables that are passed on. Others, such as GIT_DIR, would point git at the
+# repository whose hook or alias started lore.
 _INHERITED_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
 # A partial clone fetches missing objects by itself. Older git knows only the second variable.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
@@ -63,12 +64,16 @@ class Comparison(NamedTuple):
 
 
 class Patch(NamedTuple):
+    """The output of a diff, which may be incomplete."""
+
     data: bytes
     # Why the data ends early, if it does.
     problem: str | None
 
 
 class TreeChange(NamedTuple):
+    """A file that a commit added, deleted or renamed."""
+
     # Git's letter: A, D or R.
     status: str
     old_path: str
@@ -77,22 +82,24 @@ class TreeChange(NamedTuple):
 
 
 def require_repository(layout: Layout) -> None:
+    """Raise GitError if the folder is not in a git repository."""
     if not layout.git_dir:
         raise GitError(f"{layout.start} is not a git repository, nor inside one")
 
 
 def compare_index(layout: Layout, index_file: str | None = None) -> Comparison:
-    """Compare HEAD with the staging area."""
+    """Return the comparison of HEAD with the staging area."""
     head = resolve(layout, "HEAD") or get_empty_tree(layout)
     return Comparison("diff-index", ["--cached", head, "--"], index_file)
 
 
 def compare_working_tree(*pathspecs: str) -> Comparison:
-    """Compare the staging area with the tracked files on disk."""
+    """Return the comparison of the staging area with the tracked files on disk."""
     return Comparison("diff-files", ["--ours", "--", *pathspecs])
 
 
 def compare_trees(old: str, new: str) -> Comparison:
+    """Return the comparison of two commits or trees."""
     return Comparison("diff-tree", ["-r", old, new, "--"])
 
 
@@ -114,31 +121,9 @@ def get_patch(layout: Layout, comparison: Comparison, max_files: int) -> Patch:
 
 
 def get_changed_paths(layout: Layout, comparison: Comparison) -> list[str]:
-    """Return the changed paths without reading any file. On disk, a touched file counts."""
+    """Return the changed paths without reading any file, so a file that was only touched counts."""
     output = _diff(layout, comparison, ["--name-only", "--no-renames", "-z"])
     return _split_fields(b"".join(output))
-
-
-def _diff(
-    layout: Layout, comparison: Comparison, options: list[str]
-) -> Generator[bytes, None, None]:
-    # The user's own attributes file could mark any file as binary.
-    settings = [f"core.bigFileThreshold={MAX_DIFFED_FILE_BYTES}", "core.attributesFile="]
-    settings += _disable_drivers(layout)
-    arguments = [comparison.command, *_DIFF_OPTIONS, *options, *comparison.arguments]
-    yield from _stream(layout, arguments, settings=settings, index_file=comparison.index_file)
-
-
-def _disable_drivers(layout: Layout) -> list[str]:
-    """Return settings that turn off the drivers which a tracked .gitattributes could pick."""
-    pattern = r"^(filter\.|diff\..*\.binary$)"
-    keys = _run(layout, "config", "-z", "--name-only", "--get-regexp", pattern, may_fail=True)
-    settings = []
-    for driver in sorted({key.rpartition(".")[0] for key in _split_fields(keys)}):
-        if "=" in driver:
-            raise GitError(f"git's {driver} cannot be turned off, because of the = in its name")
-        settings += [f"{driver}.{value}" for value in _DRIVER_OFF[driver.partition(".")[0]]]
-    return settings
 
 
 def resolve(layout: Layout, name: str) -> str | None:
@@ -162,8 +147,8 @@ def expand_revisions(layout: Layout, revisions: Sequence[str]) -> list[str]:
 def select_commits(layout: Layout, names: Sequence[str]) -> list[str]:
     """Return those of the names that git takes for a commit."""
     names = [name for name in names if name.isprintable()]
-    asked = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
-    answers = _run(layout, "cat-file", "--batch-check=%(objecttype)", stdin=asked).splitlines()
+    request = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
+    answers = _run(layout, "cat-file", "--batch-check=%(objecttype)", stdin=request).splitlines()
     return [name for name, answer in zip(names, answers, strict=False) if answer == b"commit"]
 
 
@@ -172,6 +157,7 @@ def is_shallow(layout: Layout) -> bool:
 
 
 def get_empty_tree(layout: Layout) -> str:
+    """Return the id of the empty tree, which depends on the repository's hash function."""
     return _run(layout, "hash-object", "-t", "tree", "--stdin").decode().strip()
 
 
@@ -181,7 +167,7 @@ def get_merge_base(layout: Layout, commit: str, others: Sequence[str]) -> str | 
 
 
 def get_subjects(layout: Layout, commit: str, excluded: Sequence[str], limit: int) -> str:
-    """Return a line for each commit that `excluded` do not reach, newest first, without merges."""
+    """Return the subjects of the commits that `excluded` do not reach, newest first, no merges."""
     options = ["--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%s"]
     output = _run(layout, "log", *options, f"-n{limit}", commit, "--not", *excluded, "--")
     return output.decode(errors="ignore").strip()
@@ -194,15 +180,18 @@ def get_first_parents(layout: Layout, commit: str, limit: int) -> list[str]:
 
 def get_commit_times(layout: Layout, commits: Collection[str]) -> dict[str, int]:
     """Return when each commit was committed, in seconds since 1970."""
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
-    output = _run(layout, "rev-list", "--no-walk", "--timestamp", "--stdin", stdin=asked)
+    request = "".join(f"{commit}\n" for commit in commits).encode()
+    output = _run(layout, "rev-list", "--no-walk", "--timestamp", "--stdin", stdin=request)
     return {commit: int(when) for when, commit in map(str.split, output.decode().splitlines())}
 
 
 def get_tree_changes(
     layout: Layout, commits: Sequence[str], *, find_renames: bool
 ) -> dict[str, list[TreeChange]]:
-    """Return the files that each commit added, deleted and renamed, compared with the next one."""
+    """Return the files that each commit added, deleted and renamed.
+
+    `commits` are newest first, and each is compared with the one after it in the list.
+    """
     pairs = "".join(f"{commit} {parent}\n" for commit, parent in pairwise(commits))
     options = ["--stdin", "-r", "--raw", "-z", "--diff-filter=ADR", "--ignore-submodules=none"]
     options += _RENAME_OPTIONS if find_renames else ["--no-renames"]
@@ -234,12 +223,37 @@ def select_ignored(layout: Layout, paths: Collection[str]) -> set[str]:
     folders = {path: Path(layout.top, path).parent for path in paths}
     paths = [path for path, folder in folders.items() if Path(os.path.realpath(folder)) == folder]
     # Without "./", a leading colon would be pathspec magic.
-    asked = os.fsencode("".join(f"./{path}\0" for path in paths))
-    output = _run(layout, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked, may_fail=True)
+    request = os.fsencode("".join(f"./{path}\0" for path in paths))
+    output = _run(
+        layout, "check-ignore", "--no-index", "-z", "--stdin", stdin=request, may_fail=True
+    )
     return {path.removeprefix("./") for path in _split_fields(output)}
 
 
+def _diff(
+    layout: Layout, comparison: Comparison, options: list[str]
+) -> Generator[bytes, None, None]:
+    # The user's own attributes file could mark any file as binary.
+    settings = [f"core.bigFileThreshold={MAX_DIFFED_FILE_BYTES}", "core.attributesFile="]
+    settings += _disable_drivers(layout)
+    arguments = [comparison.command, *_DIFF_OPTIONS, *options, *comparison.arguments]
+    yield from _stream(layout, arguments, settings=settings, index_file=comparison.index_file)
+
+
+def _disable_drivers(layout: Layout) -> list[str]:
+    """Return settings that turn off the drivers which a tracked .gitattributes could pick."""
+    pattern = r"^(filter\.|diff\..*\.binary$)"
+    keys = _run(layout, "config", "-z", "--name-only", "--get-regexp", pattern, may_fail=True)
+    settings = []
+    for driver in sorted({key.rpartition(".")[0] for key in _split_fields(keys)}):
+        if "=" in driver:
+            raise GitError(f"git's {driver} cannot be turned off, because of the = in its name")
+        settings += [f"{driver}.{value}" for value in _DRIVER_OFF[driver.partition(".")[0]]]
+    return settings
+
+
 def _split_fields(output: bytes) -> list[str]:
+    """Return the fields of NUL-separated output."""
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
@@ -248,7 +262,7 @@ def _single_line(output: bytes) -> str | None:
 
 
 def _run(layout: Layout, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
-    """Return git's output. With `may_fail`, a silent exit with status 1 means "none"."""
+    """Return git's output. With `may_fail`, a silent exit with status 1 is not an error."""
     return b"".join(_stream(layout, arguments, stdin=stdin, may_fail=may_fail))
 
 
@@ -261,7 +275,7 @@ def _stream(
     stdin: bytes = b"",
     may_fail: bool = False,
 ) -> Generator[bytes, None, None]:
-    """Yield git's output as it comes. Git is ended when time runs out or the reader stops."""
+    """Yield git's output as it comes. Git is killed when time runs out or the reader stops."""
     seconds = min(MAX_SECONDS, deadline.remaining() * HOOK_TIME_SHARE)
     with _start(layout, arguments, settings, index_file) as process, ThreadPoolExecutor() as pool:
         assert process.stdin and process.stdout and process.stderr
@@ -281,14 +295,17 @@ def _stream(
         raise GitError(f"git {arguments[0]} ran out of time")
     is_no_answer = may_fail and process.returncode == 1 and not errors.result()
     if process.returncode and not is_no_answer:
-        said = text.one_line(masking.mask(errors.result().decode(errors="replace")))
-        cause = text.clip(said, MAX_MESSAGE).rstrip(".") or f"exit status {process.returncode}"
+        message = text.one_line(masking.mask(errors.result().decode(errors="replace")))
+        cause = (
+            text.clip(message, _MAX_ERROR_LENGTH).rstrip(".") or f"exit status {process.returncode}"
+        )
         raise GitError(f"git {arguments[0]} failed: {cause}")
 
 
 def _start(
     layout: Layout, arguments: Sequence[str], settings: Sequence[str], index_file: str | None
-) -> "subprocess.Popen[bytes]":
+) -> subprocess.Popen[bytes]:
+    """Start git offline in the working tree, with `settings` passed as `-c` options."""
     require_repository(layout)
     environment = {
         name: value
@@ -332,8 +349,8 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
         pipe.write(data)
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    """End git, with its children in case `git` is a wrapper script."""
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """Kill git, with its children in case `git` is a wrapper script."""
     if process.returncode is not None:
         return
     with suppress(OSError):

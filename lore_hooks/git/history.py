@@ -1,4 +1,4 @@
-"""Which files the history of HEAD shows to be deleted or moved."""
+"""Find the files that the history of HEAD shows to be deleted or moved."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -18,9 +18,12 @@ _EMPTY_BLOBS = (
 
 @dataclass(frozen=True)
 class Removal:
+    """A path that a commit deleted or renamed."""
+
     path: str
     commit: str
     moved_to: str | None = None
+    # Whether the file may have been renamed, although no new path is known.
     may_have_moved: bool = False
     # When the commit was made, in seconds since 1970.
     time: int = 0
@@ -32,17 +35,13 @@ def suffixes(path: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
-def _ways_to_mention(path: str) -> list[str]:
-    # A file name without a folder is too vague, unless the file is in the top folder.
-    return suffixes(path)[:-1] or [path]
-
-
 def find_removals(
     layout: Layout, mentions: Collection[str]
 ) -> tuple[dict[str, Removal], list[str]]:
-    """Return the mentions that fit a removed file and no present one, and what was not checked.
+    """Return the removal for each mentioned path that is gone, and why the search was incomplete.
 
-    A file that git now ignores is left out, because it may be in use though untracked.
+    A mention counts if it fits a removed file and no file in HEAD. A file that git now ignores is
+    left out, because it may be in use though untracked.
     """
     head = refs.head(layout)
     if not head or not mentions:
@@ -51,25 +50,32 @@ def find_removals(
     missing = set(mentions).difference(*map(suffixes, present))
     if not missing:
         return {}, []
-    found, cuts = _search_history(layout, head, missing, present)
+    found, limitations = _search_history(layout, head, missing, present)
     if layout.has_git and found:
         ignored = commands.select_ignored(layout, {removal.path for removal in found.values()})
         found = {mention: one for mention, one in found.items() if one.path not in ignored}
-    return found, cuts
+    return found, limitations
+
+
+def _ways_to_mention(path: str) -> list[str]:
+    """Return the endings of the path that are specific enough to identify the file."""
+    # A file name without a folder is too vague, unless the file is in the top folder.
+    return suffixes(path)[:-1] or [path]
 
 
 def _search_history(
     layout: Layout, head: str, missing: set[str], present: set[str]
 ) -> tuple[dict[str, Removal], list[str]]:
+    """Return the newest removal of each missing path, and why the search was incomplete."""
     commits = commands.get_first_parents(layout, head, MAX_COMMITS + 2)
-    cuts = []
+    limitations = []
     has_renames = True
     try:
         changes = commands.get_tree_changes(layout, commits[: MAX_COMMITS + 1], find_renames=True)
     except GitError as error:
         # Deletions can be found without the files' contents, which a partial clone may lack.
         changes = commands.get_tree_changes(layout, commits[: MAX_COMMITS + 1], find_renames=False)
-        cuts.append(f"moves were not followed: {error}")
+        limitations.append(f"moves were not followed: {error}")
         has_renames = False
     found: dict[str, Removal] = {}
     # What became of each path after its oldest removal so far. Newer commits come first, so a
@@ -83,14 +89,14 @@ def _search_history(
             for mention in missing.intersection(_ways_to_mention(one.path)):
                 found.setdefault(mention, replace(fates[one.path], time=times[commit]))
     if len(commits) > MAX_COMMITS + 1 and missing - found.keys():
-        cuts.append(f"only the newest {MAX_COMMITS:,} commits were read")
+        limitations.append(f"only the newest {MAX_COMMITS:,} commits were read")
     elif missing - found.keys() and commands.is_shallow(layout):
-        cuts.append("this is a shallow clone")
-    return found, cuts
+        limitations.append("this is a shallow clone")
+    return found, limitations
 
 
 def _follow(removal: Removal, fates: dict[str, Removal], present: set[str]) -> Removal:
-    """Return the removal with its destination replaced by what later commits made of that."""
+    """Return the removal with its destination updated for later moves and deletions."""
     if not removal.moved_to or removal.moved_to in present:
         return removal
     later = fates.get(removal.moved_to, Removal("", ""))
@@ -98,6 +104,7 @@ def _follow(removal: Removal, fates: dict[str, Removal], present: set[str]) -> R
 
 
 def _removals_in(commit: str, changes: Sequence[TreeChange], *, has_renames: bool) -> list[Removal]:
+    """Return the paths that one commit deleted or renamed, sorted."""
     deleted = [change for change in changes if change.status == "D"]
     added_count = sum(change.status == "A" for change in changes)
     pairs = len(deleted) * added_count
@@ -114,9 +121,10 @@ def _removals_in(commit: str, changes: Sequence[TreeChange], *, has_renames: boo
 
 
 def _unambiguous_target(rename: TreeChange, copies: Sequence[str]) -> str | None:
-    """Return the new path, or None if git had to guess. `lore doctor --fix` writes it down.
+    """Return a rename's new path, or None if git had to guess.
 
-    Among new files with the same contents, the one whose path ends most alike is the target.
+    A guess is not enough, because `lore doctor --fix` writes the path into memories. Among new
+    files with the same contents, the target is the one whose path ends most like the old one.
     """
     if rename.new_blob in _EMPTY_BLOBS or len(copies) > commands.RENAME_LIMIT:
         return None

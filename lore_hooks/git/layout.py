@@ -18,12 +18,15 @@ from lore_hooks.util import files, spelling
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a folder's working tree, repository and project root are."""
+
     # The folder that the request came from.
     start: str
-    # The top of this working tree, and the folder that all its worktrees count as.
+    # The top folder of this working tree.
     top: str
+    # The folder that identifies the project. All worktrees of a repository share it.
     root: str
-    # Why that is the root, for the doctor.
+    # How the root was chosen, which `lore doctor` prints.
     how: str
     # Both are None if there is no usable repository.
     git_dir: str | None = None
@@ -31,28 +34,8 @@ class Layout:
 
     @property
     def has_git(self) -> bool:
+        """Whether the top folder has a `.git`. A bare repository does not."""
         return os.path.lexists(os.path.join(self.top, ".git"))
-
-
-class _FoldersOnlyRepo(Repo):
-    """A `Repo` that reads only the files that say where the repository's folders are.
-
-    A plain `Repo` refuses extensions that git accepts, such as `partialClone`, and cannot list the
-    worktrees when HEAD is unborn or in a reftable. The root must be right in those cases too.
-    """
-
-    def __init__(self, git_dir: str) -> None:
-        super().__init__(controldir=git_dir)
-        self.refs = DictRefsContainer({HEADREF: ZERO_SHA})
-
-    def get_config(self) -> ConfigFile:
-        return ConfigFile()
-
-    def get_named_file(self, path: str | bytes, basedir: str | None = None) -> BinaryIO | None:
-        if path not in ("commondir", "gitdir"):
-            return None
-        line = files.read_line(os.path.join(self.controldir(), os.fsdecode(path)))
-        return BytesIO(os.fsencode(line)) if line and "\0" not in line else None
 
 
 def find_layout(folder: str) -> Layout:
@@ -98,7 +81,29 @@ def read_config(layout: Layout) -> ConfigFile | None:
         return None
 
 
+class _FoldersOnlyRepo(Repo):
+    """A `Repo` that reads only the files that say where the repository's folders are.
+
+    A plain `Repo` refuses extensions that git accepts, such as `partialClone`, and cannot list the
+    worktrees when HEAD is unborn or in a reftable. The root must be right in those cases too.
+    """
+
+    def __init__(self, git_dir: str) -> None:
+        super().__init__(controldir=git_dir)
+        self.refs = DictRefsContainer({HEADREF: ZERO_SHA})
+
+    def get_config(self) -> ConfigFile:
+        return ConfigFile()
+
+    def get_named_file(self, path: str | bytes, basedir: str | None = None) -> BinaryIO | None:
+        if path not in ("commondir", "gitdir"):
+            return None
+        line = files.read_line(os.path.join(self.controldir(), os.fsdecode(path)))
+        return BytesIO(os.fsencode(line)) if line and "\0" not in line else None
+
+
 def _find_top(start: str) -> str | None:
+    """Return the nearest folder at or above `start` that has a `.git`, or None."""
     # `Repo.discover` would stop at any folder that holds `objects/` and `refs/`.
     folder = start
     while not os.path.exists(os.path.join(folder, ".git")):
@@ -109,6 +114,7 @@ def _find_top(start: str) -> str | None:
 
 
 def _as_bare_repository(folder: str) -> str | None:
+    """Return the folder if it looks like a bare repository, or else None."""
     return folder if os.path.isdir(os.path.join(folder, "objects")) else None
 
 
@@ -129,14 +135,14 @@ def _find_git_dir(top: str) -> str | None:
 def _is_linked_worktree(repo: Repo, top: str) -> bool:
     """Return whether `top` and its repository each name the other.
 
-    Without the link back, any folder could claim another repository's memories.
+    Without the pointer back, any folder could claim another repository's memories.
     """
     entry = os.path.join(top, ".git")
-    link_back = repo.get_named_file("gitdir")
-    if not link_back or not os.path.isfile(entry):
+    pointer_back = repo.get_named_file("gitdir")
+    if not pointer_back or not os.path.isfile(entry):
         return False
     git_dir = repo.controldir()
-    named = os.path.realpath(os.path.join(git_dir, os.fsdecode(link_back.read())))
+    named = os.path.realpath(os.path.join(git_dir, os.fsdecode(pointer_back.read())))
     worktrees = os.path.join(os.path.realpath(repo.commondir()), "worktrees")
     # On macOS, git records a path in the letter case in which it was typed.
     return spelling.is_same_path(named, entry) and spelling.is_same_path(

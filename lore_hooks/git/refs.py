@@ -1,4 +1,4 @@
-"""The current branch, the default branch and other refs.
+"""Read the current branch, the default branch and other refs.
 
 dulwich reads them where it is known to be right. Elsewhere git is asked, so any function here can
 raise a GitError.
@@ -24,60 +24,8 @@ _DAMAGED_REF_ERRORS = (OSError, StopIteration, ValueError, PackedRefsException, 
 
 class DefaultBranch(NamedTuple):
     name: str
-    # Its commits: the local branch's, and that of the remote which names it.
+    # The commits at the tips of the local branch and of its remote-tracking branch, if they exist.
     tips: list[str]
-
-
-class _Refs:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self.config = read_config(layout)
-        self._files = None
-        # dulwich misses refs in a large reftable, and knows no other storage.
-        if layout.common_dir and _has_ref_files(self.config):
-            self._files = DiskRefsContainer(layout.common_dir, layout.git_dir)
-
-    def target(self, name: str, prefix: str) -> str | None:
-        """Return what follows `prefix` in the ref that the symbolic ref `name` points to."""
-        if not self._layout.git_dir:
-            return None
-        ref = Ref(os.fsencode(name))
-        # dulwich follows a symbolic link, and so takes such a HEAD for a detached one.
-        if self._files is None or os.path.islink(self._files.refpath(ref)):
-            target = commands.get_symbolic_ref(self._layout, name) or ""
-        else:
-            value = self._files.read_loose_ref(ref) or b""
-            target = os.fsdecode(value.partition(SYMREF)[2].strip())
-        return target.removeprefix(prefix) if target.startswith(prefix) else None
-
-    def resolve(self, name: str) -> str | None:
-        if not self._layout.git_dir:
-            return None
-        ref = Ref(os.fsencode(name))
-        if self._files is None or os.path.islink(self._files.refpath(ref)) or self._is_large():
-            return commands.resolve(self._layout, name)
-        try:
-            return self._files[ref].decode()
-        except KeyError:
-            return None
-        except _DAMAGED_REF_ERRORS:
-            return commands.resolve(self._layout, name)
-
-    def resolve_existing(self, names: list[str]) -> list[str]:
-        return [commit for name in names if (commit := self.resolve(name))]
-
-    def _is_large(self) -> bool:
-        packed = Path(f"{self._layout.common_dir}/packed-refs")
-        return packed.is_file() and packed.stat().st_size > MAX_PACKED_REFS_BYTES
-
-
-def _has_ref_files(config: ConfigFile | None) -> bool:
-    if config is None:
-        return False
-    try:
-        return config.get(b"extensions", b"refStorage") == b"files"
-    except KeyError:
-        return True
 
 
 def head(layout: Layout) -> str | None:
@@ -86,7 +34,7 @@ def head(layout: Layout) -> str | None:
 
 
 def current_branch(layout: Layout) -> str | None:
-    """Return None on a detached HEAD, which includes the steps of a rebase or a bisect."""
+    """Return the branch's name, or None on a detached HEAD, as during a rebase or a bisect."""
     return _Refs(layout).target("HEAD", "refs/heads/")
 
 
@@ -119,3 +67,64 @@ def is_replaying(layout: Layout) -> bool:
     return not _has_ref_files(read_config(layout)) and bool(
         commands.resolve(layout, "CHERRY_PICK_HEAD")
     )
+
+
+class _Refs:
+    """Reads one repository's refs, through dulwich where possible and otherwise through git."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.config = read_config(layout)
+        self._files = None
+        # dulwich misses refs in a large reftable, and knows no other storage.
+        if layout.common_dir and _has_ref_files(self.config):
+            self._files = DiskRefsContainer(layout.common_dir, layout.git_dir)
+
+    def target(self, name: str, prefix: str) -> str | None:
+        """Return what follows `prefix` in the ref that the symbolic ref `name` points to."""
+        if not self._layout.git_dir:
+            return None
+        ref = Ref(os.fsencode(name))
+        # dulwich follows a symbolic link, and so takes such a HEAD for a detached one.
+        if self._files is None or os.path.islink(self._files.refpath(ref)):
+            target = commands.get_symbolic_ref(self._layout, name) or ""
+        else:
+            value = self._files.read_loose_ref(ref) or b""
+            target = os.fsdecode(value.partition(SYMREF)[2].strip())
+        return target.removeprefix(prefix) if target.startswith(prefix) else None
+
+    def resolve(self, name: str) -> str | None:
+        """Return the object id of the ref `name`, or None if it does not exist."""
+        if not self._layout.git_dir:
+            return None
+        ref = Ref(os.fsencode(name))
+        if (
+            self._files is None
+            or os.path.islink(self._files.refpath(ref))
+            or self._has_large_packed_refs()
+        ):
+            return commands.resolve(self._layout, name)
+        try:
+            return self._files[ref].decode()
+        except KeyError:
+            return None
+        except _DAMAGED_REF_ERRORS:
+            return commands.resolve(self._layout, name)
+
+    def resolve_existing(self, names: list[str]) -> list[str]:
+        """Return the object ids of those of the refs that exist."""
+        return [commit for name in names if (commit := self.resolve(name))]
+
+    def _has_large_packed_refs(self) -> bool:
+        packed = Path(f"{self._layout.common_dir}/packed-refs")
+        return packed.is_file() and packed.stat().st_size > MAX_PACKED_REFS_BYTES
+
+
+def _has_ref_files(config: ConfigFile | None) -> bool:
+    """Return whether the repository keeps its refs in files, rather than in a reftable."""
+    if config is None:
+        return False
+    try:
+        return config.get(b"extensions", b"refStorage") == b"files"
+    except KeyError:
+        return True

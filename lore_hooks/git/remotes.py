@@ -1,4 +1,4 @@
-"""A repository's remotes, and one spelling for each, whatever the protocol."""
+"""Read a repository's remotes, and normalize their URLs so that the protocol does not matter."""
 
 import os
 import re
@@ -30,7 +30,10 @@ def urls(layout: Layout) -> list[str]:
 
 
 def address(url: str) -> str | None:
-    """Such as `example.com/team/widget`, without user, port or query. None for a local path."""
+    """Return a URL's host and path, such as `example.com/team/widget`, or None for a local path.
+
+    The user, the port and the query are left out.
+    """
     match = re.fullmatch(_URL, url) or re.fullmatch(_SCP, url)
     if not match or not match["host"] or url.lower().startswith("file:"):
         return None
@@ -39,11 +42,12 @@ def address(url: str) -> str | None:
 
 
 def normalize_url(url: str, base: str) -> str:
-    """Its address, or else its real path. A relative path starts at `base`."""
+    """Return a remote's `address`, or a local one's real path, taken relative to `base`."""
     path = os.path.expanduser(re.sub(r"(?i)^file://(localhost)?", "", url))
     local = os.path.realpath(os.path.join(base, path))
     return address(url) or local.removesuffix(".git").rstrip(os.sep)
 
 
 def normalized_urls(layout: Layout) -> set[str]:
+    """Return the normalized URLs of all the repository's remotes."""
     return {normalize_url(url, layout.root) for url in urls(layout)}

@@ -9,7 +9,7 @@ _URL_LOGIN = r""":\\?/\\?/([^\s:/?#"`\[]{0,200}):((?:(?!://)[^\s"`])+)"""
 # Up to the @ before the host. A later @ belongs to the path, unless no host came before it.
 _URL_PASSWORD = r"[^@]*(?:@[^@/,]*(?=@))*(?:@[^@/,.:]*/[^@?=,]*[^@/](?=@))?(?=@)"
 
-# After these, a port and a path with an @ in it are common.
+# After these schemes, a port and a path with an @ in it are common.
 _WEB_SCHEME = r"(?i)(?:https?|wss?|ftps?|git|ssh|docker|file|oci)\Z"
 
 _CURL_COMMAND = r"\bcurl\b(?:\\\r?\n|\n(?=[ \t]*-)|.)*"
@@ -40,20 +40,8 @@ _SECRET_PARAMETER = r"(?i).*(?:response|signature|sig|token|key|secret|password|
 _BEARER = r"""(?i)bearer[`"'*:]{0,2}(?:\s{1,20}|%20)[\\`"']{0,2}([\w.~+/%|-]+(?<![.|])=*)"""
 
 
-def _is_address(scheme: str, user: str, password: str) -> bool:
-    """Whether what looks like `user:password` is a host, and then a port or a path."""
-    if user.startswith("git@"):
-        return True
-    if not compiled(_WEB_SCHEME).search(scheme) and "=" not in password:
-        return False
-    port = compiled(r"(?:\d{1,5}|port|PORT|\$\w+|\$?\{\w+\}|<\w+>)[/?#,;)']").match(password)
-    if not port:
-        return False
-    is_host = user == "localhost" or ("." in user and "@" not in user)
-    return is_host or looks_like_words(password)
-
-
 def url_passwords(text: str) -> Iterator[Secret]:
+    """Yield the password of each `scheme://user:password@host`."""
     if "@" not in text and ELLIPSIS not in text:
         return
     for login in compiled(_URL_LOGIN).finditer(text):
@@ -73,11 +61,64 @@ def url_passwords(text: str) -> Iterator[Secret]:
             yield Secret(login.start(2), login.start(2) + found.end(), "password in a URL")
 
 
+def curl_logins(text: str) -> Iterator[Secret]:
+    """Yield the credentials in the `--user` and `--proxy-user` options of curl commands."""
+    for command in compiled(_CURL_COMMAND).finditer(text):
+        yield from _curl_passwords(text, *command.span())
+
+
+def authorization_headers(text: str) -> Iterator[Secret]:
+    """Yield the credentials of `Authorization` headers, in HTTP, code or configuration."""
+    position = 0
+    while header := compiled(_AUTHORIZATION).search(text, position):
+        position = header.end()
+
+        scheme = ""
+        first_word = compiled(_SCHEME).match(text, position)
+        if first_word and looks_like_words(first_word[0].removesuffix("%20")):
+            scheme = first_word[0].lower()
+            position = first_word.end()
+        kind = "bearer token" if scheme.startswith("bearer") else "credentials"
+
+        parameters = list(_parameters(text, position))
+        for parameter in parameters:
+            group = parameter.lastindex or 0
+            is_secret = compiled(_SECRET_PARAMETER).fullmatch(parameter[1])
+            if is_secret and _is_credentials(parameter[group], scheme):
+                yield Secret(*parameter.span(group), kind)
+            position = parameter.end()
+
+        value = compiled(_CREDENTIALS).match(text, position)
+        if value and not parameters:
+            if _is_credentials(value[0], scheme):
+                yield Secret(*value.span(), kind)
+            # Skip the value, except for its last word, which may start the next header.
+            position = max(position, value.end() - len("authorization="))
+
+
+def bearer_tokens(text: str) -> Iterator[Secret]:
+    """Yield each token that follows the word "Bearer", with or without a header."""
+    for match in compiled(_BEARER).finditer(text):
+        is_cut = text.startswith(ELLIPSIS, match.end())
+        if (len(match[1]) >= 16 or is_cut) and not looks_like_words(match[1]):
+            yield Secret(*match.span(1), "bearer token")
+
+
+def _is_address(scheme: str, user: str, password: str) -> bool:
+    """Return whether what looks like `user:password` is really a host with a port or a path."""
+    if user.startswith("git@"):
+        return True
+    if not compiled(_WEB_SCHEME).search(scheme) and "=" not in password:
+        return False
+    port = compiled(r"(?:\d{1,5}|port|PORT|\$\w+|\$?\{\w+\}|<\w+>)[/?#,;)']").match(password)
+    if not port:
+        return False
+    is_host = user == "localhost" or ("." in user and "@" not in user)
+    return is_host or looks_like_words(password)
+
+
 def _curl_passwords(text: str, start: int, end: int) -> Iterator[Secret]:
-    while True:
-        login = compiled(_CURL_LOGIN).search(text, start, end)
-        if not login:
-            return
+    while login := compiled(_CURL_LOGIN).search(text, start, end):
         start = login.end()
         quote = login["inner"] or login["quote"]
         if quote:
@@ -95,12 +136,8 @@ def _curl_passwords(text: str, start: int, end: int) -> Iterator[Secret]:
             yield Secret(*login.span("user"), "credentials")
 
 
-def curl_logins(text: str) -> Iterator[Secret]:
-    for command in compiled(_CURL_COMMAND).finditer(text):
-        yield from _curl_passwords(text, *command.span())
-
-
 def _is_credentials(value: str, scheme: str) -> bool:
+    """Return whether a header's value is a secret, rather than prose or a placeholder."""
     if len(value) < 6 or is_placeholder(value):
         return False
     if not looks_like_words(value):
@@ -114,7 +151,7 @@ def _is_credentials(value: str, scheme: str) -> bool:
 
 
 def _parameters(text: str, position: int) -> Iterator[re.Match[str]]:
-    """The list of name=value that Digest, OAuth and AWS send."""
+    """Yield the `name=value` pairs at `position`, which Digest, OAuth and AWS headers hold."""
     while True:
         parameter = compiled(_PARAMETER).match(text, position)
         # Base64 can end in = too.
@@ -122,43 +159,3 @@ def _parameters(text: str, position: int) -> Iterator[re.Match[str]]:
             return
         yield parameter
         position = parameter.end()
-
-
-def authorization_headers(text: str) -> Iterator[Secret]:
-    position = 0
-    while True:
-        header = compiled(_AUTHORIZATION).search(text, position)
-        if not header:
-            return
-        position = header.end()
-
-        scheme = ""
-        first_word = compiled(_SCHEME).match(text, position)
-        if first_word and looks_like_words(first_word[0].removesuffix("%20")):
-            scheme = first_word[0].lower()
-            position = first_word.end()
-        kind = "credentials"
-        if scheme.startswith("bearer"):
-            kind = "bearer token"
-
-        parameters = list(_parameters(text, position))
-        for parameter in parameters:
-            group = parameter.lastindex or 0
-            is_secret = compiled(_SECRET_PARAMETER).fullmatch(parameter[1])
-            if is_secret and _is_credentials(parameter[group], scheme):
-                yield Secret(*parameter.span(group), kind)
-            position = parameter.end()
-
-        value = compiled(_CREDENTIALS).match(text, position)
-        if value and not parameters:
-            if _is_credentials(value[0], scheme):
-                yield Secret(*value.span(), kind)
-            # Do not read it again, except that its last word may start the next header.
-            position = max(position, value.end() - len("authorization="))
-
-
-def bearer_tokens(text: str) -> Iterator[Secret]:
-    for match in compiled(_BEARER).finditer(text):
-        is_cut = text.startswith(ELLIPSIS, match.end())
-        if (len(match[1]) >= 16 or is_cut) and not looks_like_words(match[1]):
-            yield Secret(*match.span(1), "bearer token")

@@ -1,4 +1,4 @@
-"""What all finders of secrets share: telling random characters from words and placeholders."""
+"""Define what all finders of secrets share, and tell random text from words and placeholders."""
 
 import re
 from functools import cache
@@ -24,6 +24,8 @@ _PLACEHOLDER = f"{_EXAMPLE_WORD}|{_VARIABLE}|{_BRACKETED}|{_BLANKED_OUT}|{_PERCE
 
 
 class Secret(NamedTuple):
+    """The position of a secret in a text, and the kind that its mask names."""
+
     start: int
     end: int
     kind: str
@@ -31,15 +33,16 @@ class Secret(NamedTuple):
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
-    """Compile once. The cache in `re` is limited in size, and may drop a pattern."""
+    """Return the pattern, compiled only once. The cache in `re` is limited and may drop it."""
     return re.compile(pattern, re.ASCII)
 
 
 def looks_like_words(value: str) -> bool:
-    """Whether this reads as prose, a name or a path, which random characters hardly ever do."""
+    """Return whether the value reads as prose, a name or a path, which random text rarely does."""
     word = compiled(_WORD)
     return all(word.fullmatch(piece) for piece in compiled("[A-Za-z0-9]+").findall(value))
 
 
 def is_placeholder(value: str) -> bool:
+    """Return whether the value stands in for a secret, as `$TOKEN`, `<key>` and `xxxx` do."""
     return compiled(_PLACEHOLDER).fullmatch(value) is not None

@@ -21,18 +21,18 @@ _FULL_KEY_LINE = 40
 _MAX_WORDS_IN_KEY_GAP = 2
 
 
-def _is_prose(gap: str) -> bool:
-    """Comment signs, quotes, line numbers and a word such as `echo` do not count as prose."""
-    rest = compiled(_KEY_FILLER).sub(" ", gap)
-    return len(compiled("[A-Za-z]{2,}").findall(rest)) > _MAX_WORDS_IN_KEY_GAP
-
-
-def _without_numbers(gap: str) -> str:
-    return compiled(r"\d").sub("0", gap)
+def find_keys(text: str) -> Iterator[Secret]:
+    """Yield the private keys in the text, last first."""
+    limit = len(text)
+    for header in reversed(list(compiled(_KEY_BEGINS).finditer(text))):
+        end = _private_key_end(text, header.end(), limit)
+        if end > header.end():
+            yield Secret(header.start(), end, "private key")
+        limit = header.start()
 
 
 def _private_key_end(text: str, start: int, limit: int) -> int:
-    """Where the key ends whose header ends at `start`. That is `start` if no key follows."""
+    """Return the end of the key whose header ends at `start`, or `start` if no key follows."""
     last_line_end = start
     end = start  # Without an END line, the key ends where prose begins.
     gap = ""
@@ -52,7 +52,7 @@ def _private_key_end(text: str, start: int, limit: int) -> int:
         last_line_end = part.end()
 
     # The last line is short, but has the same prefix as the line before it.
-    if gap and _without_numbers(text[end : end + len(gap)]) == _without_numbers(gap):
+    if gap and _with_digits_zeroed(text[end : end + len(gap)]) == _with_digits_zeroed(gap):
         last_line = compiled(r"[A-Za-z0-9+/]{2,15}=*").match(text, end + len(gap), limit)
         if last_line and (last_line[0].endswith("=") or not looks_like_words(last_line[0])):
             return last_line.end()
@@ -64,10 +64,14 @@ def _private_key_end(text: str, start: int, limit: int) -> int:
     return end
 
 
-def find_keys(text: str) -> Iterator[Secret]:
-    limit = len(text)
-    for header in reversed(list(compiled(_KEY_BEGINS).finditer(text))):
-        end = _private_key_end(text, header.end(), limit)
-        if end > header.end():
-            yield Secret(header.start(), end, "private key")
-        limit = header.start()
+def _is_prose(gap: str) -> bool:
+    """Return whether the text between two lines of a key is prose.
+
+    Comment signs, quotes, line numbers and a word such as `echo` do not count as prose.
+    """
+    rest = compiled(_KEY_FILLER).sub(" ", gap)
+    return len(compiled("[A-Za-z]{2,}").findall(rest)) > _MAX_WORDS_IN_KEY_GAP
+
+
+def _with_digits_zeroed(gap: str) -> str:
+    return compiled(r"\d").sub("0", gap)

@@ -1,13 +1,15 @@
-"""The shapes of the providers' keys, each with a made-up example.
+"""List the shapes of the providers' keys, each with a made-up example.
 
 An example is never written out whole, so that no scanner takes this file for a leak.
-
-To stay linear, a pattern may read without limit only once it is sure to match.
+To keep matching linear, a pattern may repeat without limit only once it is sure to match.
 """
 
 
 class Shape:
-    """A plain class, because defining a named tuple would double the time to import this."""
+    """One format of key. Its pattern is tried only on text that holds one of its fragments.
+
+    This is a plain class, because defining a named tuple would double the module's import time.
+    """
 
     def __init__(self, kind: str, fragments: str, pattern: str, example: str) -> None:
         self.kind = kind
@@ -16,7 +18,7 @@ class Shape:
         self.example = example
 
 
-# Each is a pattern, where N stands for the least length, and text to build an example from.
+# Character sets. Each has a pattern, in which N is the minimum length, and text for examples.
 _PLAIN = (r"[A-Za-z0-9]{N,}", "aB3dE5fG7h")
 _WORD = (r"\w{N,}", "aB3dE_5fG7h")
 _URL_SAFE = (r"[\w-]{N,}", "aB3d-E5f_G7h")
@@ -34,13 +36,15 @@ _HEX = "0a1b2c3d4e5f" * 8
 _JWT = f"{_MIXED[:17]}.eyJ{_MIXED[:30]}.{_MIXED[:20]}-_{_MIXED[:21]}"
 
 
-def _key(kind: str, prefixes: str, characters: tuple[str, str], least: int) -> Shape:
+def _key(kind: str, prefixes: str, characters: tuple[str, str], min_length: int) -> Shape:
+    """Return the shape of a key that has at least `min_length` characters after its prefix."""
     pattern, sample = characters
-    example = sample * (least // len(sample) + 1)
-    return Shape(kind, prefixes, pattern.replace("N", str(least)), example)
+    example = sample * (min_length // len(sample) + 1)
+    return Shape(kind, prefixes, pattern.replace("N", str(min_length)), example)
 
 
 def _hex_key(kind: str, prefixes: str, length: int) -> Shape:
+    """Return the shape of a key that has exactly `length` hexadecimal digits after its prefix."""
     return Shape(kind, prefixes, rf"[0-9a-fA-F]{{{length}}}(?![A-Za-z0-9])", _HEX[:length])
 
 

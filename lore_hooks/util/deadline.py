@@ -1,6 +1,7 @@
 """End a hook on time, whatever it is doing. SQLite and lore's own writes survive that.
 
-A second time limit, for when C code keeps the watchdog's thread from running.
+There are two limits. `Watchdog` is a Python thread, which prints why the process ends.
+`hard_limit` is a timer of the system's, for when C code keeps that thread from running.
 """
 
 import faulthandler
@@ -18,39 +19,24 @@ MAX_SECONDS = 1.8
 VARIABLE = "LORE_HOOK_SECONDS"
 LATE = b"lore: out of time; the next run carries on, and `lore list` finishes a first index\n"
 
-_ONE_DAY = 86_400
-_ends_at = ContextVar("ends_at", default=float("inf"))
-
-
-# The watchdog goes first if it can, because only it can say what happened.
+# The hard limit comes this much after the watchdog's, because only the watchdog prints a message.
 GRACE_SECONDS = 0.15
 
+_ONE_DAY = 86_400
+# These three are from Linux's C headers.
 _CLOCK_MONOTONIC = 1
 _SIGEV_THREAD = 2
 _SIGEVENT_BYTES = 64
 
-Cancel = Callable[[], object]
+_Cancel = Callable[[], object]
 
-
-def time_limit(default: float = MAX_SECONDS) -> float:
-    try:
-        chosen = float(os.environ[VARIABLE])
-    except (KeyError, ValueError):
-        return default
-    if 0 < chosen <= _ONE_DAY:
-        return chosen
-    return default
-
-
-def remaining() -> float:
-    """Return the seconds until the watchdog ends the process. Without one, that is infinite."""
-    return _ends_at.get() - time.monotonic()
+_ends_at = ContextVar("ends_at", default=float("inf"))
 
 
 class Watchdog:
-    """A thread that ends the process if the `with` block is late.
+    """A thread that ends the process if the `with` block runs past the time limit.
 
-    An alarm would not do: Python handles none while a read from a stalled mount blocks.
+    SIGALRM would not work: Python handles no signal while a read from a stalled mount blocks.
     """
 
     def __init__(self, default: float = MAX_SECONDS) -> None:
@@ -58,7 +44,7 @@ class Watchdog:
 
     def __enter__(self) -> None:
         self._token = _ends_at.set(time.monotonic() + self._timer.interval)
-        # Without a thread, run with no limit: the message file still has to be cleaned.
+        # If no thread can be started, run with no limit: the commit message still needs cleaning.
         with suppress(RuntimeError):
             self._timer.start()
 
@@ -67,11 +53,18 @@ class Watchdog:
         _ends_at.reset(self._token)
 
 
-def _end_process() -> None:
+def time_limit(default: float = MAX_SECONDS) -> float:
+    """Return the seconds that a hook may take: LORE_HOOK_SECONDS if valid, or else `default`."""
     try:
-        os.write(2, LATE)
-    finally:
-        os._exit(0)
+        chosen = float(os.environ[VARIABLE])
+    except (KeyError, ValueError):
+        return default
+    return chosen if 0 < chosen <= _ONE_DAY else default
+
+
+def remaining() -> float:
+    """Return the seconds until the watchdog ends the process, or infinity if none is running."""
+    return _ends_at.get() - time.monotonic()
 
 
 @contextmanager
@@ -86,8 +79,18 @@ def hard_limit(default: float = MAX_SECONDS) -> Iterator[None]:
         cancel()
 
 
-def _start_kernel_timer(seconds: float) -> Cancel | None:
-    """Have the system exit with status 0 from a new thread, which needs nothing from Python."""
+def _end_process() -> None:
+    try:
+        os.write(2, LATE)
+    finally:
+        os._exit(0)
+
+
+def _start_kernel_timer(seconds: float) -> _Cancel | None:
+    """Have the system exit with status 0 from a new thread, which needs nothing from Python.
+
+    Return a function that cancels the timer, or None if the system has no such timer.
+    """
     if sys.platform == "win32":
         from lore_hooks.util import windows
 
@@ -114,8 +117,8 @@ def _start_kernel_timer(seconds: float) -> Cancel | None:
     return lambda: libc.timer_delete(timer)
 
 
-def _start_fault_timer(seconds: float) -> Cancel:
-    """Python's own timer works on every system, but can only exit with status 1."""
+def _start_fault_timer(seconds: float) -> _Cancel:
+    """Start faulthandler's timer, which works on every system but can only exit with status 1."""
     nowhere = os.open(os.devnull, os.O_WRONLY)
     faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
     return faulthandler.cancel_dump_traceback_later

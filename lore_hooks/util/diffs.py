@@ -1,21 +1,25 @@
-"""The difference between two texts, at a cost that grows only with their length."""
+"""Make a unified diff of two texts, at a cost that grows only with their length."""
 
 import difflib
 
+from lore_hooks.util.text import common_prefix_length
+
 # difflib may compare every line of one side with every line of the other, many times over.
 MAX_LINES = 400
-CONTEXT = 3
+_CONTEXT_LINES = 3
 
 
 def unified(old: str, new: str, name: str) -> list[str]:
+    """Return the lines of a unified diff of the file `name`, or none if the texts are equal."""
     before = old.split("\n")
     after = new.split("\n")
     if before == after:
         return []
-    same_start = _common_prefix_length(before, after)
-    same_end = _common_prefix_length(before[same_start:][::-1], after[same_start:][::-1])
-    first = max(same_start - CONTEXT, 0)
-    dropped = max(same_end - CONTEXT, 0)
+    # Drop the lines that both begin and end with, so that difflib sees only the changed part.
+    same_start = common_prefix_length(before, after)
+    same_end = common_prefix_length(before[same_start:][::-1], after[same_start:][::-1])
+    first = max(same_start - _CONTEXT_LINES, 0)
+    dropped = max(same_end - _CONTEXT_LINES, 0)
     before = before[first : len(before) - dropped]
     after = after[first : len(after) - dropped]
     lines = [f"--- {name}", f"+++ {name}"]
@@ -34,16 +38,9 @@ def unified(old: str, new: str, name: str) -> list[str]:
     return lines
 
 
-def _common_prefix_length(before: list[str], after: list[str]) -> int:
-    """How many lines the two begin with alike."""
-    for position, (old, new) in enumerate(zip(before, after, strict=False)):
-        if old != new:
-            return position
-    return min(len(before), len(after))
-
-
 def _hunks(before: list[str], after: list[str]) -> list[list[tuple[str, int, int, int, int]]]:
+    """Return difflib's opcodes grouped by hunk, or one replacement if both sides are too long."""
     if min(len(before), len(after)) > MAX_LINES:
         return [[("replace", 0, len(before), 0, len(after))]]
     matcher = difflib.SequenceMatcher(None, before, after)
-    return [list(hunk) for hunk in matcher.get_grouped_opcodes(CONTEXT)]
+    return [list(hunk) for hunk in matcher.get_grouped_opcodes(_CONTEXT_LINES)]

@@ -1,4 +1,8 @@
-"""The folders that lore and the agents keep their files in."""
+"""Locate the folders that lore and the agents keep their files in, and list or delete folders.
+
+Lore's own folders follow the XDG rules on every system. platformdirs is not used, because it would
+move users' existing data on macOS.
+"""
 
 import os
 import shutil
@@ -15,36 +19,37 @@ def home() -> Path:
 
 
 def from_environment(*names: str) -> Path | None:
-    """The folder in the first of these variables that is set and not empty."""
+    """Return the folder in the first of these variables that is set and not empty."""
     for name in names:
-        value = os.environ.get(name)
-        if value:
+        if value := os.environ.get(name):
             return Path(os.path.abspath(value))
     return None
 
 
 def xdg(name: str, default: str) -> Path:
+    """Return the folder in the XDG variable `name`, or else `default` in the home folder."""
     value = os.environ.get(name, "")
     # A relative value would land in the repository, and the XDG rules say to ignore it.
-    if os.path.isabs(value):
-        return Path(value)
-    return home() / default
+    return Path(value) if os.path.isabs(value) else home() / default
 
 
 def cache() -> Path:
+    """Return lore's folder for data that can be rebuilt."""
     return xdg("XDG_CACHE_HOME", ".cache") / "lore"
 
 
 def config() -> Path:
+    """Return lore's folder for the user's settings."""
     return xdg("XDG_CONFIG_HOME", ".config") / "lore"
 
 
 def state() -> Path:
+    """Return lore's folder for data that must be kept."""
     return xdg("XDG_STATE_HOME", ".local/state") / "lore"
 
 
 def desktop_settings() -> Path:
-    """Where desktop programs keep the user's settings."""
+    """Return the folder in which desktop programs keep the user's settings."""
     if sys.platform == "darwin":
         return home() / "Library/Application Support"
     if sys.platform == "win32":
@@ -53,7 +58,7 @@ def desktop_settings() -> Path:
 
 
 def is_inside(path: Path | str, folder: Path | str) -> bool:
-    """Whether `path` is `folder` or lies below it. No symbolic link is followed."""
+    """Return whether `path` is `folder` or lies below it. No symbolic link is followed."""
     path = spelling.normalize_windows(str(path))
     folder = spelling.normalize_windows(str(folder)).rstrip(os.sep)
     depth = folder.count(os.sep) + 1
@@ -62,6 +67,7 @@ def is_inside(path: Path | str, folder: Path | str) -> bool:
 
 
 def subfolders(folder: Path) -> list[Path]:
+    """Return the folders in `folder`, sorted. The list is empty if it cannot be read."""
     try:
         with os.scandir(folder) as entries:
             return sorted(folder / entry.name for entry in entries if entry.is_dir())
@@ -70,10 +76,10 @@ def subfolders(folder: Path) -> list[Path]:
 
 
 def delete_tree(path: Path | str) -> None:
-    """Delete as much of a folder as can be deleted."""
+    """Delete a folder and its contents, leaving whatever cannot be deleted."""
     shutil.rmtree(path, ignore_errors=True)
     if sys.platform == "win32" and not os.path.islink(path):
-        # What is left is read-only, as git's objects are.
+        # Windows refuses to delete read-only files, such as git's objects.
         for folder, _, names in os.walk(path):
             for name in names:
                 with suppress(OSError):

@@ -1,4 +1,8 @@
-"""Take turns with other lore processes, without leaving a lock file."""
+"""Lock a folder against other lore processes, without leaving a lock file.
+
+The filelock library is not used, because its locks would not exclude an older lore that a
+repository pins through pre-commit.
+"""
 
 import os
 import time
@@ -6,22 +10,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lore_hooks.util import files, system
+from lore_hooks.util import files, system, text
 
 _RETRY_SECONDS = 0.01
 
 
 @contextmanager
-def locked(folder: Path, patience: float | None = None) -> Iterator[None]:
-    """Hold a lock on the folder itself. The kernel drops it if the process dies.
+def locked(folder: Path, timeout: float | None = None) -> Iterator[None]:
+    """Hold a lock on the folder itself. The kernel releases it if the process dies.
 
-    With `patience`, waiting for more than so many seconds is a BlockingIOError.
+    Raise BlockingIOError after waiting for `timeout` seconds. With None, wait without limit.
+    Where the file system has no locks, the block runs unlocked.
     """
     files.make_folder(folder)
-    hold = _descriptor_lock
-    if system.IS_WINDOWS:
-        hold = _named_lock
-    with hold(folder, patience) as is_held:
+    hold = _named_lock if system.IS_WINDOWS else _descriptor_lock
+    with hold(folder, timeout) as is_held:
         if is_held:
             # No other writer is at work now, so these were left by one that was killed.
             for leftover in folder.glob(files.TEMPORARY_PREFIX + "*"):
@@ -31,32 +34,30 @@ def locked(folder: Path, patience: float | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def _named_lock(folder: Path, patience: float | None) -> Iterator[bool]:
-    """Windows cannot lock a folder, so the lock is one of its own, named after the folder."""
-    from lore_hooks.util import text, windows
+def _named_lock(folder: Path, timeout: float | None) -> Iterator[bool]:
+    """Hold a mutex named after the folder, because Windows cannot lock a folder."""
+    from lore_hooks.util import windows
 
     name = text.digest(os.fsencode(os.path.normcase(os.path.realpath(folder))))
-    with windows.mutex(f"lore-{name}", patience) as is_held:
+    with windows.mutex(f"lore-{name}", timeout) as is_held:
         yield is_held
 
 
 @contextmanager
-def _descriptor_lock(folder: Path, patience: float | None) -> Iterator[bool]:
+def _descriptor_lock(folder: Path, timeout: float | None) -> Iterator[bool]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        yield _lock(descriptor, patience)
+        yield _lock(descriptor, timeout)
     finally:
         os.close(descriptor)
 
 
-def _lock(descriptor: int, patience: float | None) -> bool:
-    """False where a folder cannot be locked, as on some network file systems."""
-    import fcntl
+def _lock(descriptor: int, timeout: float | None) -> bool:
+    """Take the lock. Return False where folders cannot be locked, as on some network mounts."""
+    import fcntl  # Windows does not have it.
 
-    flags = fcntl.LOCK_EX
-    if patience is not None:
-        flags |= fcntl.LOCK_NB
-    deadline = time.monotonic() + (patience or 0)
+    flags = fcntl.LOCK_EX if timeout is None else fcntl.LOCK_EX | fcntl.LOCK_NB
+    deadline = time.monotonic() + (timeout or 0)
     while True:
         try:
             fcntl.flock(descriptor, flags)

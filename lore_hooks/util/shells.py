@@ -1,4 +1,4 @@
-"""Write commands for a shell, and know them again."""
+"""Build command lines for sh and PowerShell, and recognise the ones that lore wrote."""
 
 import re
 import shlex
@@ -10,33 +10,29 @@ from lore_hooks.util import system
 SH = "sh"
 POWERSHELL = "powershell"
 
-# With these the agent shows no error once lore is gone. Earlier versions did not write the first.
+# These keep an agent from showing an error once lore is uninstalled. `command_pattern` also
+# accepts a line without `_QUIET_SH`, because earlier versions did not write it.
 _QUIET_SH = " 2>/dev/null || true"
 _QUIET_POWERSHELL = ("try { ", " } catch {}; exit 0")
 
 
 def join(words: Sequence[str], shell: str) -> str:
+    """Return a command line with each word quoted for `shell`."""
     if shell == SH:
         return shlex.join(words)
     return " ".join(["&", *map(_powershell_word, words)])
 
 
-def _powershell_word(word: str) -> str:
-    if re.fullmatch(r"[\w-]+", word):
-        return word
-    # It takes curly quotes for straight ones.
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
-
-
 def ignore_failure(command: str, shell: str) -> str:
-    """The command, made to succeed even if its program is gone."""
-    if shell == SH:
-        return command + _QUIET_SH
-    return command.join(_QUIET_POWERSHELL)
+    """Return the command wrapped so that it succeeds silently even if its program is gone."""
+    return command + _QUIET_SH if shell == SH else command.join(_QUIET_POWERSHELL)
 
 
 def command_pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
-    """For all that `join` and `quiet` make of a program's name and a pattern for its arguments."""
+    """Return a pattern for every line that `join` and `ignore_failure` make of these commands.
+
+    Each command is a program's name and a regular expression for its arguments.
+    """
     choices = []
     for name, arguments in commands:
         program = rf"/{name}(\.exe)?"
@@ -47,16 +43,23 @@ def command_pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
 
 
 def split(line: str) -> list[str]:
-    """The words of a line for the system's own shell. A quote left open is a ValueError."""
+    """Split a command line as the system's shell would. Raise ValueError for an open quote."""
     if system.IS_WINDOWS:
         return [word.strip("\"'") for word in shlex.split(line, posix=False)]
     return shlex.split(line)
 
 
 def command_for_file(line: str, path: str) -> list[str]:
-    """The command that runs a user's line on a file, whose name no shell gets to parse."""
+    """Return the arguments that run a user's command on a file, whose name no shell parses."""
     if not system.IS_WINDOWS:
         return ["/bin/sh", "-c", f'trap : INT; {line} "$@"', "sh", path]
     # Not through cmd.exe, which takes `%` in a path for a variable.
     program, *arguments = split(line)
     return [shutil.which(program) or program, *arguments, path]
+
+
+def _powershell_word(word: str) -> str:
+    if re.fullmatch(r"[\w-]+", word):
+        return word
+    # PowerShell treats curly quotes as straight ones, so they are doubled too.
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"

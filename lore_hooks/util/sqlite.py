@@ -1,4 +1,7 @@
-"""Tell SQLite's errors apart by their words, because Python 3.10 does not give their codes."""
+"""Classify SQLite's errors, and build the URI of a database file.
+
+Errors are told apart by their messages, because Python 3.10 does not give their codes.
+"""
 
 from pathlib import Path
 
@@ -26,14 +29,14 @@ def is_read_only(error: Exception) -> bool:
 
 
 def is_unavailable(error: Exception) -> bool:
-    """Whether the file cannot be used just now, though it may be whole."""
+    """Return whether the error means that the database is unusable for now, rather than corrupt."""
     return str(error).startswith(_UNAVAILABLE)
 
 
 def file_uri(path: Path, mode: str) -> str:
-    """The address at which SQLite opens a file that exists, with the mode "ro" or "rw"."""
-    address = path.as_uri()
-    # SQLite refuses a host, but takes a network share's as the start of the path.
-    if not address.startswith("file:///"):
-        address = address.replace("file://", "file:////", 1)
-    return f"{address}?mode={mode}"
+    """Return the URI at which SQLite opens an existing file, with the mode "ro" or "rw"."""
+    uri = path.as_uri()
+    # SQLite refuses a URI with a host, but accepts a network share's server as part of the path.
+    if not uri.startswith("file:///"):
+        uri = uri.replace("file://", "file:////", 1)
+    return f"{uri}?mode={mode}"

@@ -1,6 +1,6 @@
-"""Times, as people say them.
+"""Format ages such as "3 days ago", and parse the times that people type.
 
-Read a time as a person gives it. One without a zone is local.
+A time without a zone is local.
 """
 
 import re
@@ -14,35 +14,23 @@ MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
-_AGE_UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
-_SHORT_UNITS = {"year": "y", "month": "mo", "day": "d", "hour": "h", "minute": "m"}
-
-
 EXAMPLES = "such as 2026-03-01, yesterday or '3 days'"
 
+_AGE_UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+_SHORT_UNITS = {"year": "y", "month": "mo", "day": "d", "hour": "h", "minute": "m"}
 _INPUT_UNITS = {"second": 1, "week": 7 * DAY, **_AGE_UNITS}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
-def _age(moment: float) -> tuple[int, str] | None:
-    """In the largest unit that fits. None under a minute."""
-    seconds = time.time() - moment
-    for unit, length in _AGE_UNITS.items():
-        if seconds >= length:
-            return int(seconds // length), unit
-    return None
+def ago(timestamp: float) -> str:
+    """Return a timestamp's age in words, such as "3 days ago" or "just now"."""
+    age = _age(timestamp)
+    return f"{text.count(*age)} ago" if age else "just now"
 
 
-def ago(moment: float) -> str:
-    age = _age(moment)
-    if not age:
-        return "just now"
-    return f"{text.count(*age)} ago"
-
-
-def short_age(moment: float) -> str:
-    """Such as "3d" or "11mo", for a column."""
-    age = _age(moment)
+def short_age(timestamp: float) -> str:
+    """Return a timestamp's age for a narrow column, such as "3d" or "11mo"."""
+    age = _age(timestamp)
     if not age:
         return "now"
     number, unit = age
@@ -50,13 +38,31 @@ def short_age(moment: float) -> str:
 
 
 def parse_start(words: str) -> float:
-    """A day stands for its beginning."""
+    """Return the timestamp for a typed time. A day without a time stands for its beginning."""
     return _parse(words, datetime.min)
 
 
 def parse_end(words: str) -> float:
-    """A day stands for its end."""
+    """Return the timestamp for a typed time. A day without a time stands for its end."""
     return _parse(words, datetime.max)
+
+
+def from_iso(written: str) -> datetime:
+    """Parse an ISO 8601 time.
+
+    Python 3.10 accepts no `Z`, and only three or six digits of a fraction, so both are rewritten.
+    """
+    written = re.sub(r"\.(\d+)", lambda match: "." + match[1][:6].ljust(6, "0"), written, count=1)
+    return datetime.fromisoformat(re.sub("Z$", "+00:00", written))
+
+
+def _age(timestamp: float) -> tuple[int, str] | None:
+    """Return the age as a number of the largest unit that fits, or None under a minute."""
+    seconds = time.time() - timestamp
+    for unit, length in _AGE_UNITS.items():
+        if seconds >= length:
+            return int(seconds // length), unit
+    return None
 
 
 def _parse(words: str, time_of_day: datetime) -> float:
@@ -76,14 +82,9 @@ def _parse(words: str, time_of_day: datetime) -> float:
 
 
 def _parse_day(plain: str) -> date | None:
+    """Return the date if the text names a whole day, or None if it includes a time of day."""
     if plain in _DAYS_AGO:
         return date.today() - timedelta(days=_DAYS_AGO[plain])
     if len(plain) <= len("2026-03-01"):
         return date.fromisoformat(plain)
     return None
-
-
-def from_iso(written: str) -> datetime:
-    """Python 3.10 takes no `Z`, and only three or six digits of a fraction."""
-    written = re.sub(r"\.(\d+)", lambda match: "." + match[1][:6].ljust(6, "0"), written, count=1)
-    return datetime.fromisoformat(re.sub("Z$", "+00:00", written))

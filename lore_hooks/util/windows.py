@@ -1,4 +1,4 @@
-"""Calls to Windows that Python does not offer. No other system loads this."""
+"""Call the parts of the Windows API that Python does not offer. Only Windows imports this."""
 
 import ctypes
 import errno
@@ -14,11 +14,64 @@ _STEP_MILLISECONDS = 10
 _WAIT_DONE = 0
 _WAIT_OWNER_DIED = 0x80
 _WAIT_TIMED_OUT = 0x102
-_ESCAPE_CODES = 4
+_ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
+
+
+@contextmanager
+def mutex(name: str, timeout: float | None) -> Iterator[bool]:
+    """Hold a system-wide mutex, and yield whether it is held.
+
+    It cannot be held if another user created it. Raise BlockingIOError after `timeout` seconds.
+    """
+    handle = c_void_p(_kernel32().CreateMutexW(None, False, f"Global\\{name}"))
+    if not handle:
+        yield False
+        return
+    try:
+        yield _acquire(handle, timeout)
+    finally:
+        _kernel32().ReleaseMutex(handle)
+        _kernel32().CloseHandle(handle)
+
+
+def exit_after(seconds: float) -> Callable[[], object] | None:
+    """Have Windows call `ExitProcess(0)` from a thread of its own after `seconds`.
+
+    Return a function that cancels the timer, or None if it could not be created.
+    """
+    kernel = _kernel32()
+    timer = c_void_p()
+    delay = int(seconds * 1000)
+    if not kernel.CreateTimerQueueTimer(byref(timer), None, kernel.ExitProcess, None, delay, 0, 0):
+        return None
+    return lambda: kernel.DeleteTimerQueueTimer(None, timer, None)
+
+
+def allow_escape_codes(descriptor: int) -> None:
+    """Make a console interpret ANSI escape codes."""
+    mode = c_ulong()
+    if _kernel32().GetConsoleMode(_handle(descriptor), byref(mode)):
+        _kernel32().SetConsoleMode(
+            _handle(descriptor), mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING
+        )
+
+
+def has_input(seconds: float) -> bool:
+    """Return whether standard input becomes readable, or ends, within `seconds`."""
+    end = time.monotonic() + seconds
+    waiting = c_ulong()
+    # The call fails for a file and for a closed pipe, and reading those does not block.
+    while _kernel32().PeekNamedPipe(_handle(0), None, 0, None, byref(waiting), None):
+        if waiting.value:
+            break
+        if time.monotonic() > end:
+            return False
+        time.sleep(_STEP_MILLISECONDS / 1000)
+    return True
 
 
 @cache
-def _kernel() -> Any:
+def _kernel32() -> Any:
     if sys.platform != "win32":
         raise OSError("this is not Windows")
     kernel = ctypes.WinDLL("kernel32")
@@ -34,55 +87,12 @@ def _handle(descriptor: int) -> c_void_p:
     return c_void_p(msvcrt.get_osfhandle(descriptor))
 
 
-@contextmanager
-def mutex(name: str, patience: float | None) -> Iterator[bool]:
-    """Gives False if it cannot be had, as when another user has made it."""
-    handle = c_void_p(_kernel().CreateMutexW(None, False, f"Global\\{name}"))
-    if not handle:
-        yield False
-        return
-    try:
-        yield _acquire(handle, patience)
-    finally:
-        _kernel().ReleaseMutex(handle)
-        _kernel().CloseHandle(handle)
-
-
-def _acquire(handle: c_void_p, patience: float | None) -> bool:
+def _acquire(handle: c_void_p, timeout: float | None) -> bool:
     start = time.monotonic()
     while True:
-        # In steps, because Ctrl-C does not end the wait.
-        outcome = _kernel().WaitForSingleObject(handle, _STEP_MILLISECONDS)
+        # Wait in short steps, because Ctrl-C does not interrupt a wait.
+        outcome = _kernel32().WaitForSingleObject(handle, _STEP_MILLISECONDS)
         if outcome != _WAIT_TIMED_OUT:
             return outcome in (_WAIT_DONE, _WAIT_OWNER_DIED)
-        if patience is not None and time.monotonic() - start > patience:
+        if timeout is not None and time.monotonic() - start > timeout:
             raise BlockingIOError(errno.EAGAIN, "another lore process has the lock")
-
-
-def exit_after(seconds: float) -> Callable[[], object] | None:
-    """Have Windows call `ExitProcess(0)` in a thread of its own. Returns what cancels that."""
-    kernel = _kernel()
-    timer = c_void_p()
-    delay = int(seconds * 1000)
-    if not kernel.CreateTimerQueueTimer(byref(timer), None, kernel.ExitProcess, None, delay, 0, 0):
-        return None
-    return lambda: kernel.DeleteTimerQueueTimer(None, timer, None)
-
-
-def allow_escape_codes(descriptor: int) -> None:
-    mode = c_ulong()
-    if _kernel().GetConsoleMode(_handle(descriptor), byref(mode)):
-        _kernel().SetConsoleMode(_handle(descriptor), mode.value | _ESCAPE_CODES)
-
-
-def has_input(seconds: float) -> bool:
-    end = time.monotonic() + seconds
-    waiting = c_ulong()
-    # It fails for a file and for a closed pipe, and reading those does not block.
-    while _kernel().PeekNamedPipe(_handle(0), None, 0, None, byref(waiting), None):
-        if waiting.value:
-            break
-        if time.monotonic() > end:
-            return False
-        time.sleep(_STEP_MILLISECONDS / 1000)
-    return True
