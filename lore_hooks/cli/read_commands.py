@@ -1,4 +1,8 @@
-"""The commands that read memories: `list`, `memories`, `search`, `show` and `relevant`."""
+"""The commands that read memories: `list`, `memories`, `search`, `show` and `relevant`.
+
+The doctor's modules load the writer and the installers, which would slow down every search. So
+they are imported only where a list needs their hints.
+"""
 
 from typing import Any, BinaryIO
 
@@ -8,7 +12,6 @@ from lore_hooks import agents, recall
 from lore_hooks.agents import shared
 from lore_hooks.cli import options, output, progress, render
 from lore_hooks.cli.options import complete_name
-from lore_hooks.doctor import store_checks, suggestions
 from lore_hooks.history import lookup
 from lore_hooks.memories import memory
 from lore_hooks.memories.memory import Memory
@@ -76,6 +79,8 @@ def memories_command(
     elif not found:
         output.no_results(form, _no_memories_message(project, kind, source))
     elif form != "json" and not (all_projects or kind or source):
+        from lore_hooks.doctor import suggestions
+
         output.notice(*suggestions.related_folder_hints(project))
 
 
@@ -94,6 +99,8 @@ def _print_memories(found: list[Memory], form: str, sort: str, brief: bool) -> N
 
 def _no_memories_message(project: Project, kind: str | None, source: str | None) -> str:
     """Return the message for an empty list, with where lore looked and what to try."""
+    from lore_hooks.doctor import store_checks, suggestions
+
     if kind or source not in (None, shared.SOURCE):
         wanted = ""
         if kind:
