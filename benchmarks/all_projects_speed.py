@@ -1,4 +1,4 @@
-"""How long a warm search of 100 projects of 50 memories takes."""
+"""Time a warm search of 100 projects with 50 memories each."""
 
 import os
 import sys
@@ -7,10 +7,10 @@ from pathlib import Path
 
 import samples
 from scratch import git, scratch, store_of
-from speed import QUERY, Case, process, time_in_turns
+from speed import QUERY, Case, command_runner, time_in_turns
 
 PROJECTS = 100
-NOTES = 50
+MEMORIES = 50
 RUNS = 11
 
 
@@ -20,9 +20,9 @@ def main() -> None:
         for number in range(PROJECTS):
             repo = folder / f"project{number}"
             git(folder, "init", repo)
-            samples._store(store_of(repo), NOTES, [])
+            samples.write_store(store_of(repo), MEMORIES, [])
         time.sleep(2)  # Until then, the files are too new for their times to be trusted.
-        search = process(folder, f"lore|search|--all|{QUERY}", "project")
+        search = command_runner(folder, f"lore|search|--all|{QUERY}", "project")
         started = time.perf_counter()
         search()
         print(f"the first search: {time.perf_counter() - started:.1f} s")

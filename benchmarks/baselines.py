@@ -1,4 +1,4 @@
-"""The plain methods that lore is measured against. Each returns file paths, best first."""
+"""Define the simple methods that lore is compared with. Each returns file paths, best first."""
 
 import math
 import re
@@ -19,6 +19,7 @@ def _text(memory: Memory) -> str:
 
 
 def _full_text(memories: Sequence[Memory], query: str, joiner: str, tokenizer: str) -> list[str]:
+    """Return the matches of a plain FTS5 search, with the query's words joined by `joiner`."""
     match = joiner.join(f'"{word}"' for word in re.findall(r"\w+", query)) or '""'
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"CREATE VIRTUAL TABLE t USING fts5(a, b, c, tokenize='{tokenizer}')")
@@ -42,14 +43,15 @@ def _rare_name(memories: Sequence[Memory], change: Change) -> list[str]:
 
 
 def _cosine(memories: Sequence[Memory], change: Change) -> list[str]:
+    """Return the three memories most like the change by tf-idf, if they score over 0.15."""
     texts = [*map(_text, memories), " ".join([*change.paths, change.lines])]
     counts = [Counter(re.findall(r"[^\W_]+", text.lower())) for text in texts]
-    holders = Counter(word for words in counts[:-1] for word in words)
+    document_counts = Counter(word for words in counts[:-1] for word in words)
     *vectors, wanted = (
         {
-            word: (1 + math.log(times)) * math.log(len(counts) / holders[word])
+            word: (1 + math.log(times)) * math.log(len(counts) / document_counts[word])
             for word, times in words.items()
-            if word in holders
+            if word in document_counts
         }
         for words in counts
     )

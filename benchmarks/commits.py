@@ -1,4 +1,4 @@
-"""Each labelled commit as a project, with its store and its change."""
+"""Set up each labelled commit as a project, with its store and its staged change."""
 
 import os
 from dataclasses import dataclass
@@ -18,11 +18,13 @@ from lore_hooks.state import cues
 
 @dataclass(frozen=True)
 class Commit:
+    """A labelled commit, staged in a repository of its own."""
+
     label: dict
     repository: Path
     store: Path
     change: Change
-    # As the commit hook would pass it on.
+    # The commit message, as the commit hook reads it.
     message: str
 
     def project(self) -> Project:
@@ -32,6 +34,7 @@ class Commit:
         return os.path.relpath(memory.file_path, self.store)
 
     def give_cues(self, rows: list[dict]) -> None:
+        """Store the labelled cues for this commit's memories."""
         by_name = {row["name"]: row for row in rows if row["repo"] == self.label["repo"]}
         written = {}
         for memory in recall.memories(self.project(), bodies=False):
@@ -43,6 +46,7 @@ class Commit:
 
 
 def prepare(name: str, clones: dict[str, Path], folder: Path) -> list[Commit]:
+    """Return the commits in the label file `name`, each set up under `folder`."""
     found = []
     for number, label in enumerate(data.labels(name)):
         clone = clones[label["repo"]]

@@ -1,4 +1,4 @@
-"""The labels, and the public repositories that they are about."""
+"""Load the labels, and clone the public repositories that they describe."""
 
 import io
 import json
@@ -12,12 +12,13 @@ LABELS = Path(__file__).resolve().parent / "labels"
 
 
 def labels(name: str) -> list[dict]:
+    """Return the rows of `labels/NAME.jsonl`."""
     lines = (LABELS / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     return [json.loads(line) for line in lines]
 
 
 def clone_all(folder: Path) -> dict[str, Path]:
-    """Each repository's clone, which is `OWNER+NAME` in the folder. Missing ones are made."""
+    """Return the path of each repository's clone, `OWNER+NAME` in `folder`. Clone missing ones."""
     clones = {}
     for name in ("stores", "questions", "changes", "commits"):
         for label in labels(name):
@@ -32,7 +33,7 @@ def clone_all(folder: Path) -> dict[str, Path]:
 
 
 def unpack_store(label: dict, clone: Path, repository: Path) -> Path:
-    """Make the label's store the store of `repository`."""
+    """Unpack the label's memories as the store of `repository`, and return its folder."""
     tree = f"{label['store_at']}:{label['store_path']}"
     archive = git(clone, "-c", "safe.directory=*", "archive", tree)
     store = store_of(repository)
@@ -42,7 +43,7 @@ def unpack_store(label: dict, clone: Path, repository: Path) -> Path:
 
 
 def stage(label: dict, clone: Path, repository: Path) -> None:
-    """A repository with the commit's parent at HEAD, and its change staged without the store."""
+    """Create a repository at the commit's parent, and stage the commit without the store."""
     repository.parent.mkdir(parents=True)
     options = ["--shared", "--no-checkout"]
     git(repository.parent, "-c", "safe.directory=*", "clone", *options, clone, repository)

@@ -11,7 +11,7 @@ import anyio
 from mcp import Client, StdioServerParameters
 from scratch import git, scratch, store_of
 
-NOTES = {
+MEMORIES = {
     "api-base-url": ("reference", "Where the API lives", "It is https://api.example.com."),
     "cookie-flags": (
         "feedback",
@@ -27,19 +27,21 @@ NOTES = {
 
 
 def show(command: str) -> None:
+    """Print a command, and run it."""
     print(f"\n$ {command}", flush=True)
     subprocess.run(shlex.split(command), check=True, stderr=subprocess.STDOUT)
 
 
 def save(store: Path, name: str, kind: str, description: str, body: str) -> None:
-    """As Claude Code would."""
+    """Write a memory and its line in the index, as Claude Code would."""
     head = f"name: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n"
     (store / f"{name}.md").write_text(f"---\n{head}  originSessionId: demo\n---\n\n{body}\n")
     with (store / "MEMORY.md").open("a", encoding="utf-8") as index:
         index.write(f"- [{name}]({name}.md) — {description}\n")
 
 
-def change(path: str) -> None:
+def stage_file(path: str) -> None:
+    """Create a file and stage it."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text("pass\n")
     git(Path.cwd(), "add", path)
@@ -75,25 +77,25 @@ def main() -> None:
         os.chdir(repo)
         git(repo, "commit", "--allow-empty", "-m", "Start")
         git(repo, "switch", "-c", "feat/login")
-        change("src/auth/cookies.py")
+        stage_file("src/auth/cookies.py")
         git(repo, "commit", "-m", "Set the cookies")
         (store := store_of(repo)).mkdir(parents=True)
-        for name, fields in NOTES.items():
+        for name, fields in MEMORIES.items():
             save(store, name, *fields)
         call = {"type": "tool_use", "name": "Write"}
         call["input"] = {"file_path": str(store / "token-refresh.md")}
         record = {"type": "assistant", "gitBranch": "feat/login", "message": {"content": [call]}}
         (store.parent / "demo.jsonl").write_text(json.dumps(record))
 
-        print(f"Claude Code has kept {len(NOTES)} memories about {repo}.")
+        print(f"Claude Code has kept {len(MEMORIES)} memories about {repo}.")
         show("lore list")
         show("lore search why is samesite not strict")
         show("lore hooks install")
         show("git switch main")
-        print("\nClaude Code memories one more thing.")
+        print("\nClaude Code saves one more memory.")
         save(store, "staging-db", "project", "staging moved to port 5544", "Since the 2.0 deploy.")
         show("git switch feat/login")
-        change("src/auth/token.py")
+        stage_file("src/auth/token.py")
         show("git commit -q -m 'Refresh tokens'")
         anyio.run(ask_over_mcp, "what happens on a 401?")
         read_as_an_agent("src/auth/cookies.py")

@@ -18,30 +18,34 @@ from scratch import git, scratch, store_of
 
 LORE = Path(sys.executable).with_name("lore")
 FILES = 2000
-NOTES = 200
+MEMORIES = 200
 
 
-def real(label: dict, clone: Path, repository: Path) -> None:
+def clone_public(label: dict, clone: Path, repository: Path) -> None:
+    """Clone a public repository, and give it the label's store."""
     options = ["--shared", "--no-checkout"]
     git(repository.parent, "-c", "safe.directory=*", "clone", *options, clone, repository)
     data.unpack_store(label, clone, repository)
 
 
-def made_up(repository: Path, commits: int) -> None:
-    """Each commit edits three files. Every tenth also moves five, and edits them too."""
-    chance = random.Random(0)
+def generate_history(repository: Path, commits: int) -> None:
+    """Create a repository with a long history, and a store that mentions its first paths.
+
+    Each commit edits three files. Every tenth also moves five files and edits them.
+    """
+    seeded = random.Random(0)
     paths = [f"src/part{n % 20}/unit{n % 97}/file{n}.py" for n in range(FILES)]
     first_paths = list(paths)
-    texts = ["".join(f"x = {chance.random()}\n" for _ in range(60)) for _ in paths]
+    texts = ["".join(f"x = {seeded.random()}\n" for _ in range(60)) for _ in paths]
     stream = []
     for number in range(commits):
         stream.append(f"commit refs/heads/main\ncommitter a <a@example.com> {number} +0000\n")
         stream.append("data 0\n")
-        edited = chance.sample(range(FILES), 3)
+        edited = seeded.sample(range(FILES), 3)
         if number == 0:
             edited = list(range(FILES))
         elif number % 10 == 0:
-            for n in chance.sample(range(FILES), 5):
+            for n in seeded.sample(range(FILES), 5):
                 stream.append(f"D {paths[n]}\n")
                 paths[n] = f"src/part{n % 20}/moved/file{n}_{number}.py"
                 edited.append(n)
@@ -53,14 +57,15 @@ def made_up(repository: Path, commits: int) -> None:
     git(repository, "repack", "-adf")
     store = store_of(repository)
     store.mkdir(parents=True)
-    for n in range(NOTES):
+    for n in range(MEMORIES):
         # A path that never existed makes the doctor read the whole history.
         body = f"See {first_paths[n]} and src/never/was{n}.py.\n"
-        (store / f"note{n}.md").write_text(body)
-    (store / "MEMORY.md").write_text("".join(f"- [{n}](memory{n}.md)\n" for n in range(NOTES)))
+        (store / f"memory{n}.md").write_text(body)
+    (store / "MEMORY.md").write_text("".join(f"- [{n}](memory{n}.md)\n" for n in range(MEMORIES)))
 
 
 def timed(repository: Path) -> tuple[float, dict]:
+    """Run the doctor, and return the seconds that it took and its report."""
     started = time.perf_counter()
     command = [LORE, "doctor", "--format", "json"]
     done = subprocess.run(command, cwd=repository, capture_output=True, check=False)
@@ -68,16 +73,16 @@ def timed(repository: Path) -> tuple[float, dict]:
 
 
 def measure(name: str, repository: Path, runs: int) -> None:
-    # The doctor writes nothing, so until another command has made the mirror it makes its own.
+    # The doctor writes nothing, so it builds a temporary mirror until a command has saved one.
     first, report = timed(repository)
     subprocess.run([LORE, "memories"], cwd=repository, capture_output=True, check=True)
     seconds = [timed(repository)[0] for _ in range(runs)]
     commits = int(git(repository, "rev-list", "--count", "--first-parent", "HEAD"))
-    notes = sum(store["count"] for store in report["stores"])
+    memories = sum(store["count"] for store in report["stores"])
     kinds = Counter(finding["kind"] for finding in report["findings"])
     cut = any("not checked" in finding["problem"] for finding in report["findings"])
     print(
-        f"{name:36}{commits:6} commits{notes:5} memories{statistics.median(seconds):6.2f} s",
+        f"{name:36}{commits:6} commits{memories:5} memories{statistics.median(seconds):6.2f} s",
         f"({first:.2f} s without a mirror)",
         f"cut: {cut}",
         dict(kinds),
@@ -97,11 +102,11 @@ def main() -> None:
     with scratch() as folder:
         for name, label in labels.items():
             repository = folder / name.replace("/", "+")
-            real(label, clones[name], repository)
+            clone_public(label, clones[name], repository)
             measure(name, repository, arguments.runs)
         for commits in (2000, 5000):
             repository = folder / f"made-up-{commits}"
-            made_up(repository, commits)
+            generate_history(repository, commits)
             measure("made up", repository, arguments.runs)
 
 

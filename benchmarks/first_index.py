@@ -1,4 +1,4 @@
-"""The time and memory of a first search, which has to index every memory."""
+"""Measure the time and RAM of a first search, which has to index every memory."""
 
 import shutil
 import subprocess
@@ -11,7 +11,7 @@ from scratch import scratch
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 RUNS = 3
-# Through a fresh parent, because a child's peak starts from its parent's.
+# The search runs under a fresh parent, because a child's peak RAM starts from its parent's.
 TIMER = """\
 import resource, subprocess, sys, time
 started = time.perf_counter()
@@ -22,27 +22,27 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 
 
 def search_from_nothing(repo: Path) -> tuple[float, float]:
-    """Seconds, and the most megabytes in memory."""
+    """Search with no mirror or history, and return the seconds and the peak megabytes of RAM."""
     for folder in (".cache/lore", ".local/state/lore"):
         shutil.rmtree(Path.home() / folder, ignore_errors=True)
     command = ["env", f"PYTHONPATH={CHECKOUT}", sys.executable, "-c", TIMER]
     seconds, peak = map(float, subprocess.check_output(command, cwd=repo).split())
-    if sys.platform == "darwin":
-        return seconds, peak / 2**20
-    return seconds, peak / 2**10
+    # macOS counts bytes, where Linux counts kilobytes.
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def measure_store(folder: Path, memories: int) -> float:
+    """Print the figures for a store of this size, and return the median seconds."""
     repo = folder / str(memories)
     samples.repository(repo, files=1000, commits=2, memories=memories)
-    now = []
+    durations = []
     for _ in range(RUNS):
         seconds, peak = search_from_nothing(repo)
-        now.append(seconds)
+        durations.append(seconds)
     disk = sum(path.stat().st_size for path in Path.home().glob(".cache/lore/*")) / 2**20
     sizes = f"{peak:.0f} MB in RAM, {disk:.0f} MB on disk"
-    print(f"first index of {memories}: {median(now):.1f} s, {sizes}")
-    return median(now)
+    print(f"first index of {memories}: {median(durations):.1f} s, {sizes}")
+    return median(durations)
 
 
 def measure() -> None:

@@ -1,4 +1,4 @@
-"""Find the ranker's weights and bars, and test them on a repository that they have not seen."""
+"""Fit the ranker's weights and thresholds, and test them on a repository left out of the fit."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,7 @@ from lore_hooks.state import cues
 
 # How strongly the weights are drawn towards zero.
 SHRINKAGE = 20
+# The least share of the commits with no relevant memory on which nothing wrong may be shown.
 SILENCE = 0.88
 # These two count against a memory, and no other signal may.
 _NEGATIVE = ("about_length", "not_specific")
@@ -33,20 +34,22 @@ class Measured:
     signals: dict[str, Signals]
 
     def shown(self, model: Model) -> list[str]:
+        """Return the file names of the memories that `model` would show, best first."""
         scores = {name: model.score(signals) for name, signals in self.signals.items()}
         best = sorted(scores, key=scores.__getitem__, reverse=True)[: recall.DEFAULT_RELEVANT]
         return [name for name in best if scores[name] >= 0]
 
 
 def measure(commit: Commit, change: Change) -> Measured:
+    """Return the signals of each candidate memory for the change."""
     project = commit.project()
 
     def read(view) -> dict[str, Signals]:
         written = cues.read(project.id)
         by_rowid = {rowid: written[name] for name, rowid in view.rowids(written).items()}
         comparison = Comparison(view, change, by_rowid)
-        notes = view.load(comparison.candidates(relevance.never_shown(view)), bodies=False)
-        return {commit.file_name(notes[rowid]): comparison.measure(rowid) for rowid in notes}
+        memories = view.load(comparison.candidates(relevance.never_shown(view)), bodies=False)
+        return {commit.file_name(memories[rowid]): comparison.measure(rowid) for rowid in memories}
 
     found = survey(agents.find_stores(project), [], project.warn, shared.PREFIX)
     signals, _ = reading.read(project, found, read)
@@ -54,7 +57,7 @@ def measure(commit: Commit, change: Change) -> Measured:
 
 
 def fit_weights(changes: list[Measured]) -> Signals:
-    """By logistic regression."""
+    """Return the weights that logistic regression finds for the labelled changes."""
     rows = []
     answers = []
     for change in changes:
@@ -81,29 +84,34 @@ def fit_weights(changes: list[Measured]) -> Signals:
     return Signals(*(round(float(weight), 1) for weight in found[1:] / spread))
 
 
-def lowest_bar(changes: list[Measured], weights: Signals, precision: float) -> float:
-    """The lowest bar that keeps this precision and enough silence."""
-    unbarred = Model(weights, 0)
+def lowest_threshold(changes: list[Measured], weights: Signals, precision: float) -> float:
+    """Return the lowest threshold that reaches `precision` and stays silent often enough."""
+    no_threshold = Model(weights, 0)
     best = []
     for change in changes:
-        scores = {name: unbarred.score(change.signals[name]) for name in change.shown(unbarred)}
+        scores = {
+            name: no_threshold.score(change.signals[name]) for name in change.shown(no_threshold)
+        }
         best.append((change.label, scores))
     for twentieths in range(400):
-        bar = twentieths / 20
-        results = [(label, [n for n in scores if scores[n] >= bar]) for label, scores in best]
+        threshold = twentieths / 20
+        results = [(label, [n for n in scores if scores[n] >= threshold]) for label, scores in best]
         figures = score(results)
         if figures.precision >= precision and figures.silent >= SILENCE:
-            return bar
-    raise SystemExit("no bar reaches that precision")
+            return threshold
+    raise SystemExit("no threshold reaches that precision")
 
 
 def fit(plain: list[Measured], described: list[Measured], precisions: tuple[float, float]) -> Model:
-    """From the same commits without and with their messages, and the precision to keep for each."""
+    """Return a model fitted on the same commits without and with their messages.
+
+    `precisions` holds the precision to reach in each of the two cases.
+    """
     weights = fit_weights(plain + described)._replace(about_length=0)
-    bar = lowest_bar(plain, weights, precisions[0])
-    # A message adds to every memory's score, so it raises the bar as well.
-    raised = lowest_bar(described, weights, precisions[1])
-    return Model(weights._replace(about_length=round(bar - raised, 2)), bar)
+    threshold = lowest_threshold(plain, weights, precisions[0])
+    # A message adds to every memory's score, so it raises the threshold as well.
+    raised = lowest_threshold(described, weights, precisions[1])
+    return Model(weights._replace(about_length=round(threshold - raised, 2)), threshold)
 
 
 def leave_one_out(

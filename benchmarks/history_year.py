@@ -1,4 +1,4 @@
-"""A year of daily edits to every memory of a store, through the real recorder with a moved clock."""
+"""Measure the history after a year of daily edits to every memory, using a simulated clock."""
 
 import os
 import random
@@ -17,7 +17,7 @@ from lore_hooks.history import database, recorder, versions
 from lore_hooks.project import open_project
 from lore_hooks.util.times import DAY
 
-NOTES = 400
+MEMORIES = 400
 DAYS = 365
 TIMED_REFRESHES = 9
 # The lines of a sample memory that are sentences of its body.
@@ -44,7 +44,7 @@ def edit(path: Path, moment: float) -> None:
 
 
 def record(repo: Path, moment: float) -> None:
-    """The history's part of a refresh. The mirror would only make the year take longer."""
+    """Run only the history's part of a refresh. Updating the mirror would just slow the run."""
     with clock_at(moment):
         project = open_project(repo)
         project.record_identity(has_memories=True)
@@ -53,8 +53,9 @@ def record(repo: Path, moment: float) -> None:
         raise SystemExit("\n".join(project.warnings))
 
 
-def refresh_seconds(repo: Path, note: Path, moment: float) -> float:
-    edit(note, moment)
+def refresh_seconds(repo: Path, memory: Path, moment: float) -> float:
+    """Edit one memory, and return the seconds that the next refresh takes."""
+    edit(memory, moment)
     with clock_at(moment):
         started = time.perf_counter()
         recall.refresh(open_project(repo))
@@ -68,33 +69,33 @@ def megabytes(size: int) -> str:
 def main() -> None:
     with scratch() as folder:
         repo = folder / "repo"
-        samples.repository(repo, files=1000, commits=2, memories=NOTES)
-        notes = sorted(store_of(repo).glob("note-*.md"))
+        samples.repository(repo, files=1000, commits=2, memories=MEMORIES)
+        memories = sorted(store_of(repo).glob("note-*.md"))
         now = time.time() + DAY
         record(repo, now)
         path = database.path_for(open_project(repo))
         peak = 0
         for _ in range(DAYS):
             now += DAY
-            for note in notes:
-                edit(note, now)
+            for memory in memories:
+                edit(memory, now)
             record(repo, now)
             peak = max(peak, path.stat().st_size)
         final = path.stat().st_size
         with database.read_only(open_project(repo)) as db:
             kept = versions.all_versions(db)
 
-        # Or a recorder that recorded nothing would pass.
+        # Without this check, a recorder that recorded nothing would pass.
         current = {one.id for one in kept if one.seen == now and one.replaced is None}
-        if len(current) != NOTES:
-            raise SystemExit(f"the last day's edits gave {len(current)} versions, not {NOTES}")
+        if len(current) != MEMORIES:
+            raise SystemExit(f"the last day's edits gave {len(current)} versions, not {MEMORIES}")
         days = (now - min(one.replaced or now for one in kept)) / DAY
 
         # The first refresh builds the mirror, so it is not counted.
         moments = [now + 600 * (step + 1) for step in range(TIMED_REFRESHES + 1)]
-        seconds = [refresh_seconds(repo, notes[0], moment) for moment in moments][1:]
+        seconds = [refresh_seconds(repo, memories[0], moment) for moment in moments][1:]
 
-    print(f"History after {DAYS} days of daily edits to {NOTES} memories")
+    print(f"History after {DAYS} days of daily edits to {MEMORIES} memories")
     print(f"  limit                   {megabytes(recorder.MAX_BYTES)}")
     print(f"  peak after a refresh    {megabytes(peak)}")
     print(f"  final size              {megabytes(final)}")

@@ -1,4 +1,4 @@
-"""How long a search by meaning takes."""
+"""Time a search by meaning."""
 
 import os
 import subprocess
@@ -7,9 +7,9 @@ import time
 import model
 import samples
 from scratch import scratch
-from speed import WORK, Case, process, searcher, time_in_turns, yardsticks
+from speed import WORK, Case, command_runner, mcp_searcher, reference_cases, time_in_turns
 
-# It shares no word with the sample memories.
+# The query shares no word with the sample memories.
 QUERY = "warum bricht der Zwischenspeicher nach einer Auslieferung"
 RUNS = 21
 
@@ -26,12 +26,16 @@ def main() -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["lore", "mcp", "serve"], cwd=repo, **pipes) as server:
             cases = [
-                *yardsticks(repo),
-                Case("search that words answer", WORK, process(repo, "lore|search|cache", "[")),
+                *reference_cases(repo),
                 Case(
-                    "search by meaning", None, process(repo, f"lore|search|{QUERY}", "by meaning")
+                    "search that words answer", WORK, command_runner(repo, "lore|search|cache", "[")
                 ),
-                Case("MCP search by meaning", None, searcher(server, QUERY)),
+                Case(
+                    "search by meaning",
+                    None,
+                    command_runner(repo, f"lore|search|{QUERY}", "by meaning"),
+                ),
+                Case("MCP search by meaning", None, mcp_searcher(server, QUERY)),
             ]
             time_in_turns(cases, RUNS)
             server.stdin.close()

@@ -1,4 +1,4 @@
-"""The real model, for the benchmarks that search by meaning."""
+"""Enable the real embedding model, for the benchmarks that search by meaning."""
 
 import os
 import re
@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 LORE = Path(sys.executable).parent / "lore"
-# Read before `scratch` empties the environment.
+# These are read before `scratch` empties the environment.
 NETWORK = {
     name: value
     for name, value in os.environ.items()
@@ -16,7 +16,7 @@ NETWORK = {
 
 
 def enable(repository: Path) -> None:
-    """The first call downloads the model into the throwaway home folder."""
+    """Turn on search by meaning. The first call downloads the model into the throwaway home."""
     command = [LORE, "semantic", "enable"]
     done = subprocess.run(command, cwd=repository, env=os.environ | NETWORK, capture_output=True)
     if done.returncode:

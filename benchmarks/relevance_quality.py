@@ -1,4 +1,4 @@
-"""How often a commit's reminders are right, beside plain baselines."""
+"""Measure how often a commit's reminders are right, compared with simple baselines."""
 
 import os
 
@@ -12,19 +12,18 @@ from scoring import Figures, score, table
 from lore_hooks import recall
 from lore_hooks.search.change import Change
 
-# The precision that each model's bars are set to keep: without, and with the message.
+# The precision that each model's thresholds must reach, without and with the commit message.
 PRECISION_WITHOUT_CUES = (0.70, 0.78)
 PRECISION_WITH_CUES = (0.82, 0.84)
 _HEADINGS = ["precision", "recall", "silent if none"]
 
 
 def _change(commit: Commit, with_message: bool) -> Change:
-    if with_message:
-        return commit.change._replace(about=commit.message)
-    return commit.change
+    return commit.change._replace(about=commit.message) if with_message else commit.change
 
 
 def _lore(commits: list[Commit], with_message: bool) -> Figures:
+    """Return the figures for the memories that lore shows on each commit."""
     results = []
     for commit in commits:
         change = _change(commit, with_message)
@@ -35,6 +34,7 @@ def _lore(commits: list[Commit], with_message: bool) -> Figures:
 
 
 def _baselines(commits: list[Commit]) -> list[list[str]]:
+    """Return a table row for each baseline method."""
     results = {method: [] for method in baselines.RELEVANCE}
     for commit in commits:
         memories = recall.memories(commit.project())
@@ -46,7 +46,7 @@ def _baselines(commits: list[Commit]) -> list[list[str]]:
 
 
 def measure(commits: list[Commit], *, refit: bool) -> None:
-    """It leaves the commits with their cues."""
+    """Print the figures without cues and then with them. The commits keep their cues afterwards."""
     rows = _baselines(commits)
     held_out = []
     replayed = []

@@ -12,7 +12,7 @@ from lore_hooks.state.conversations import Conversation
 
 
 def _events(commit: Commit) -> Iterator[tuple[str, dict]]:
-    """The message as the prompt, and then a read and an edit of each file."""
+    """Yield the commit message as a prompt, and then a read and an edit of each file."""
     yield events.PROMPT, {"prompt": commit.message}
     edits = {edit.path: edit for edit in commit.change.edits}
     for path in commit.change.paths:
@@ -23,6 +23,7 @@ def _events(commit: Commit) -> Iterator[tuple[str, dict]]:
 
 
 def _shown(commit: Commit) -> list[str]:
+    """Return the file names of the memories that the agent is shown during the conversation."""
     conversation = Conversation("replay", str(uuid.uuid4()))
     names = []
     for kind, event in _events(commit):

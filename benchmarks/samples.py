@@ -1,4 +1,4 @@
-"""Seeded repositories and stores for the speed benchmark."""
+"""Generate repeatable sample repositories and stores for the speed benchmarks."""
 
 import json
 import random
@@ -44,17 +44,22 @@ def _code(lines: int) -> str:
 
 
 def _data(text: str) -> str:
+    """Return the text as a `data` command for `git fast-import`."""
     return f"data {len(text.encode())}\n{text}\n"
 
 
 def _commit(branch: str, number: int, files: dict[str, str], parent: str = "") -> str:
+    """Return a `commit` command for `git fast-import`."""
     head = f"commit refs/heads/{branch}\nmark :{number + 1}\n"
     head += f"committer lore <lore@example.com> {1_600_000_000 + 60 * number} +0000\n{_data('x')}"
     return head + parent + "".join(f"M 644 inline {p}\n{_data(t)}" for p, t in files.items())
 
 
 def repository(repo: Path, *, files: int, commits: int, memories: int) -> None:
-    """On the branch `work`, with three files staged and their tree written, as in a commit."""
+    """Create a repository and its store.
+
+    It is on the branch `work`, with three files staged and their tree written, as during a commit.
+    """
     git(repo.parent, "init", repo)
     stream = [_commit("main", 0, {_path(number): f"{number}\n" for number in range(files)})]
     for number in range(1, commits):
@@ -72,7 +77,7 @@ def repository(repo: Path, *, files: int, commits: int, memories: int) -> None:
     git(repo, "write-tree")
     (repo / ".git/COMMIT_EDITMSG").write_text(COMMIT_TEMPLATE)
     if memories:
-        _store(store_of(repo), memories, [committed[0], staged[0]])
+        write_store(store_of(repo), memories, [committed[0], staged[0]])
 
 
 def _lore(repo: Path, *arguments: str | Path, stdin: str = "") -> None:
@@ -81,29 +86,32 @@ def _lore(repo: Path, *arguments: str | Path, stdin: str = "") -> None:
 
 
 def link_globally(repo: Path, folder: Path) -> None:
-    """After this, no repository is without memories."""
+    """Link a folder with one memory to all projects, so that no repository is without memories."""
     folder.mkdir()
     (folder / "tabs.md").write_text("---\nname: tabs\ndescription: Use tabs\n---\n\nTabs.\n")
     _lore(repo, "link", "--global", folder)
 
 
 def switch_everything_on(repo: Path) -> None:
-    """Cues, a mute and both settings files. The model is absent: no case here needs meaning."""
+    """Add cues, a mute and both settings files. No model is installed, as no case needs one."""
     _lore(repo, "config", "set", "--global", "semantic.model", Path.home() / "model")
     _lore(repo, "config", "set", "sync.url", Path.home() / "remote.git")
-    notes = len(list(store_of(repo).glob("note-*.md")))
-    if not notes:
+    memories = len(list(store_of(repo).glob("note-*.md")))
+    if not memories:
         return
     rows = []
-    for number in range(min(notes, MAX_CUES)):
+    for number in range(min(memories, MAX_CUES)):
         cues = {"paths": [_path(number)], "words": _words(3), "tasks": [sentence()]}
         rows.append(json.dumps({"name": f"note-{number}", "scope": "specific", **cues}))
     _lore(repo, "cues", "import", "-", stdin="\n".join(rows))
     _lore(repo, "mute", "note-50")
 
 
-def _store(folder: Path, memories: int, quoted: list[str]) -> None:
-    """Files of about 2,900 bytes, the median of real ones. The first ones quote changed code."""
+def write_store(folder: Path, memories: int, quoted: list[str]) -> None:
+    """Write a store whose memories have about 2,900 bytes each, the median of real ones.
+
+    The first memories each quote one of the pieces of code in `quoted`.
+    """
     folder.mkdir(parents=True)
     index = []
     for number in range(memories):

@@ -16,7 +16,10 @@ class Figures(NamedTuple):
 
 
 def score(results: Iterable[tuple[dict, Collection[str]]]) -> Figures:
-    """From each label and the file names shown. A related memory counts neither for nor against."""
+    """Return the figures for pairs of a label and the file names that were shown.
+
+    A memory that is labelled "related" counts as neither right nor wrong.
+    """
     right = 0
     wrong = 0
     relevant = 0
@@ -32,6 +35,7 @@ def score(results: Iterable[tuple[dict, Collection[str]]]) -> Figures:
 
 
 def table(*rows: list[str]) -> None:
+    """Print the rows in aligned columns."""
     for row in rows:
         print(f"{row[0]:44}" + "".join(f"{cell:>20}" for cell in row[1:]))
     print()

@@ -1,4 +1,4 @@
-"""A throwaway home folder, so that nothing here reads or writes the real one."""
+"""Provide a throwaway home folder, so that no benchmark reads or writes the real one."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ from lore_hooks.project import open_project
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """Replace this process's environment with one built from nothing."""
+    """Yield a temporary folder, and replace the environment with one whose home is inside it."""
     with tempfile.TemporaryDirectory(prefix="lore-") as name:
         folder, path = Path(name).resolve(), os.environ["PATH"]
         (folder / "home").mkdir()
@@ -38,4 +38,5 @@ def git(folder: Path, *arguments: str | Path, stdin: bytes | None = None) -> byt
 
 
 def store_of(folder: Path) -> Path:
+    """Return the folder of the project's default store."""
     return shared.store(open_project(folder)).folder

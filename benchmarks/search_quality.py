@@ -1,4 +1,4 @@
-"""How often a search finds the labelled memory, beside plain baselines."""
+"""Measure how often a search finds the labelled memory, compared with simple baselines."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -15,12 +15,11 @@ from lore_hooks.project import open_project
 
 
 def _average(values: list) -> str:
-    if not values:
-        return "-"
-    return f"{mean(values):.2f}"
+    return f"{mean(values):.2f}" if values else "-"
 
 
 def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
+    """Print the figures for the queries in the label file `name`."""
     stores = {row["store"]: row for row in data.labels("stores")}
     # By method or kind of query: 1/rank of each right answer, or 0 if it was not in the first ten.
     reciprocals = defaultdict(list)
@@ -54,9 +53,7 @@ def measure(name: str, clones: dict[str, Path], folder: Path) -> None:
             results[f"{method}: {label['kind']}"] = results[method]
             weak[method] += [hit.weak for hit in found if hit.memory.file_path == expected]
         for method, found in results.items():
-            reciprocal = 0
-            if expected in found:
-                reciprocal = 1 / (found.index(expected) + 1)
+            reciprocal = 1 / (found.index(expected) + 1) if expected in found else 0
             reciprocals[method].append(reciprocal)
     rows = [[f"Search, {len(queries)} {name}", "recall@5", "MRR", "quiet", "right but weak"]]
     for method, values in sorted(reciprocals.items()):

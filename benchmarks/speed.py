@@ -1,4 +1,4 @@
-"""Whole-process medians on an installed wheel, held to the speed budget."""
+"""Time whole lore processes from an installed wheel, and compare the medians with the budget."""
 
 import argparse
 import json
@@ -30,8 +30,8 @@ ROUTES = {
     "prek": "prek|install|-t|post-checkout",
     "pre-commit": "pre-commit|install|-t|post-checkout",
 }
-NOTED_FILE = "src/p0/m0/file7.py"
-NOTE_BODY = "Keep the retry count odd."
+WATCHED_FILE = "src/p0/m0/file7.py"
+MEMORY_BODY = "Keep the retry count odd."
 HOOKS_CONFIG = """\
 repos:
 - repo: local
@@ -43,7 +43,7 @@ repos:
 
 @dataclass(frozen=True)
 class Budget:
-    """At most `multiple` times the case called `of`, or so many seconds if there is none."""
+    """A limit of `multiple` times the case labelled `of`, or `multiple` seconds if that is None."""
 
     multiple: float
     of: str | None = None
@@ -63,8 +63,11 @@ class Case:
     run: Callable[[], object]
 
 
-def process(folder: Path, command: str, shows: str = "") -> Callable[[], None]:
-    """`shows` must be in the output, so that a run that skips its work is never timed."""
+def command_runner(folder: Path, command: str, shows: str = "") -> Callable[[], None]:
+    """Return a function that runs `command`, whose words are separated by `|`.
+
+    `shows` must be in the output, so that a run that skips its work is never timed.
+    """
 
     def run() -> None:
         done = subprocess.run(command.split("|"), cwd=folder, capture_output=True, check=True)
@@ -76,16 +79,18 @@ def process(folder: Path, command: str, shows: str = "") -> Callable[[], None]:
     return run
 
 
-def yardsticks(folder: Path) -> list[Case]:
+def reference_cases(folder: Path) -> list[Case]:
+    """Return the cases that the budgets are multiples of."""
     return [
-        Case(PYTHON, None, process(folder, "python|-c|pass")),
-        Case(PRE_COMMIT, None, process(folder, "pre-commit|--version")),
+        Case(PYTHON, None, command_runner(folder, "python|-c|pass")),
+        Case(PRE_COMMIT, None, command_runner(folder, "pre-commit|--version")),
     ]
 
 
 def commit_hook(repo: Path) -> Callable[[], None]:
+    """Return a function that runs the commit hook and checks that it showed a memory."""
     message = repo / ".git/COMMIT_EDITMSG"
-    hook = process(repo, f"lore-prepare-commit-msg|{message}")
+    hook = command_runner(repo, f"lore-prepare-commit-msg|{message}")
 
     def run() -> None:
         message.write_text(samples.COMMIT_TEMPLATE)
@@ -96,8 +101,11 @@ def commit_hook(repo: Path) -> Callable[[], None]:
     return run
 
 
-def agent_hook(repo: Path, tool: str, *, shows_note: bool, **given: str) -> Callable[[], None]:
-    """Each run is a new conversation, because a memory comes only once in each."""
+def agent_hook(repo: Path, tool: str, *, shows_memory: bool, **given: str) -> Callable[[], None]:
+    """Return a function that runs the agent hook on one tool call and checks its output.
+
+    Each run is a new conversation, because a memory is shown only once in each.
+    """
     command = ["lore-agent-hook", "--for", "claude"]
     event = {
         "hook_event_name": "PostToolUse",
@@ -110,7 +118,7 @@ def agent_hook(repo: Path, tool: str, *, shows_note: bool, **given: str) -> Call
         stdin = json.dumps(event | {"session_id": str(uuid.uuid4())}).encode()
         done = subprocess.run(command, cwd=repo, input=stdin, capture_output=True, check=True)
         # The hook exits 0 whatever happens, so only its output tells of a fault.
-        if done.stderr or (NOTE_BODY.encode() in done.stdout) != shows_note:
+        if done.stderr or (MEMORY_BODY.encode() in done.stdout) != shows_memory:
             raise SystemExit(f"the agent hook went wrong on {tool}: {done.stdout + done.stderr}")
 
     return run
@@ -118,11 +126,11 @@ def agent_hook(repo: Path, tool: str, *, shows_note: bool, **given: str) -> Call
 
 def agent_cases(folder: Path) -> list[Case]:
     repo = folder / "agent"
-    path = str(repo / NOTED_FILE)
+    path = str(repo / WATCHED_FILE)
     code = samples.sentence()
-    read = agent_hook(repo, "Read", shows_note=True, file_path=path)
-    edit = agent_hook(repo, "Edit", shows_note=True, file_path=path, new_string=code)
-    other = agent_hook(repo, "WebSearch", shows_note=False, query=QUERY)
+    read = agent_hook(repo, "Read", shows_memory=True, file_path=path)
+    edit = agent_hook(repo, "Edit", shows_memory=True, file_path=path, new_string=code)
+    other = agent_hook(repo, "WebSearch", shows_memory=False, query=QUERY)
     return [
         Case("agent hook: a read that shows a memory", WORK, read),
         Case("agent hook: an edit that shows a memory", WORK, edit),
@@ -133,12 +141,12 @@ def agent_cases(folder: Path) -> list[Case]:
 def worktree_cases(folder: Path) -> list[Case]:
     tree = folder / "usual-worktree"
     rebasing = folder / "rebasing-worktree"
-    # As git starts a hook in a linked worktree.
+    # Git sets GIT_DIR like this when it starts a hook in a linked worktree.
     in_rebase = f"env|GIT_DIR={folder}/rebasing/.git/worktrees/{rebasing.name}|{MESSAGE}|message"
-    other = agent_hook(tree, "WebSearch", shows_note=False, query=QUERY)
+    other = agent_hook(tree, "WebSearch", shows_memory=False, query=QUERY)
     return [
-        Case("worktree: file checkout", IDLE, process(tree, FILE_CHECKOUT)),
-        Case("worktree: rebase step, commit hook", IDLE, process(rebasing, in_rebase)),
+        Case("worktree: file checkout", IDLE, command_runner(tree, FILE_CHECKOUT)),
+        Case("worktree: rebase step, commit hook", IDLE, command_runner(rebasing, in_rebase)),
         Case("worktree: agent hook, an event of no interest", IDLE, other),
     ]
 
@@ -146,19 +154,19 @@ def worktree_cases(folder: Path) -> list[Case]:
 def cases_without_memories(folder: Path) -> list[Case]:
     empty = folder / "empty"
     tree = folder / "empty-worktree"
-    read = agent_hook(empty, "Read", shows_note=False, file_path=str(empty / NOTED_FILE))
-    read_in_tree = agent_hook(tree, "Read", shows_note=False, file_path=str(tree / NOTED_FILE))
+    read = agent_hook(empty, "Read", shows_memory=False, file_path=str(empty / WATCHED_FILE))
+    read_in_tree = agent_hook(tree, "Read", shows_memory=False, file_path=str(tree / WATCHED_FILE))
     return [
-        *yardsticks(empty),
-        Case("no memories: checkout hook", WORK, process(empty, SWITCH)),
-        Case("no memories: commit hook", WORK, process(empty, MESSAGE)),
+        *reference_cases(empty),
+        Case("no memories: checkout hook", WORK, command_runner(empty, SWITCH)),
+        Case("no memories: commit hook", WORK, command_runner(empty, MESSAGE)),
         Case("no memories: agent hook, a read", WORK, read),
         Case("no memories: agent hook, a read in a worktree", WORK, read_in_tree),
     ]
 
 
-def searcher(server: subprocess.Popen, query: str = QUERY) -> Callable[[], None]:
-    """Speaks the protocol directly, so that no client library's time is counted."""
+def mcp_searcher(server: subprocess.Popen, query: str = QUERY) -> Callable[[], None]:
+    """Return a function that searches over raw JSON-RPC, so that no client library is timed."""
 
     def send(method: str, **message: object) -> None:
         server.stdin.write(json.dumps({"jsonrpc": "2.0", "method": method, **message}) + "\n")
@@ -180,20 +188,20 @@ def searcher(server: subprocess.Popen, query: str = QUERY) -> Callable[[], None]
 def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     usual = folder / "usual"
     rebasing = folder / "rebasing"
-    no_change = process(folder / "unchanged", SWITCH, "memories for")
-    behind = process(folder / "behind", SWITCH, "memories for")
+    no_change = command_runner(folder / "unchanged", SWITCH, "memories for")
+    behind = command_runner(folder / "behind", SWITCH, "memories for")
     return [
-        *yardsticks(usual),
-        Case("file checkout", IDLE, process(usual, FILE_CHECKOUT)),
-        Case("switch to a detached HEAD", WORK, process(rebasing, SWITCH)),
-        Case("rebase step: commit hook", IDLE, process(rebasing, f"{MESSAGE}|message")),
+        *reference_cases(usual),
+        Case("file checkout", IDLE, command_runner(usual, FILE_CHECKOUT)),
+        Case("switch to a detached HEAD", WORK, command_runner(rebasing, SWITCH)),
+        Case("rebase step: commit hook", IDLE, command_runner(rebasing, f"{MESSAGE}|message")),
         *worktree_cases(folder),
-        Case("lore memories", WORK, process(usual, "lore|memories", "Memories for")),
-        Case("lore search", WORK, process(usual, SEARCH, "[project]")),
-        Case("lore context", WORK, process(usual, "lore|context", "- [")),
+        Case("lore memories", WORK, command_runner(usual, "lore|memories", "Memories for")),
+        Case("lore search", WORK, command_runner(usual, SEARCH, "[project]")),
+        Case("lore context", WORK, command_runner(usual, "lore|context", "- [")),
         Case("summary of a branch with no change of its own", WORK, no_change),
         Case("the same, 50 commits behind the default branch", WORK, behind),
-        Case("branch summary", WORK, process(usual, SWITCH, "about this branch")),
+        Case("branch summary", WORK, command_runner(usual, SWITCH, "about this branch")),
         Case("commit hook, three staged files", WORK, commit_hook(usual)),
         Case("MCP search on a running server", WORK, search),
         *agent_cases(folder),
@@ -203,12 +211,22 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
 def large_cases(folder: Path) -> list[Case]:
     huge = folder / "huge"
     found = [
-        Case("lore search, 5,000 memories", None, process(folder / "full", SEARCH, "[project]")),
-        Case("huge repository: branch summary", HUGE, process(huge, SWITCH, "about this branch")),
+        Case(
+            "lore search, 5,000 memories",
+            None,
+            command_runner(folder / "full", SEARCH, "[project]"),
+        ),
+        Case(
+            "huge repository: branch summary",
+            HUGE,
+            command_runner(huge, SWITCH, "about this branch"),
+        ),
         Case("huge repository: commit hook", HUGE, commit_hook(huge)),
     ]
     for route in ROUTES:
-        command = process(folder / route, "git|switch|work", "" if route == "no hook" else "lore:")
+        command = command_runner(
+            folder / route, "git|switch|work", "" if route == "no hook" else "lore:"
+        )
         found.append(Case(f"git switch, {route}", None, command))
     return found
 
@@ -225,12 +243,12 @@ def add_worktree(repo: Path, *options: str) -> Path:
 
 
 def build_agent_repository(repo: Path) -> None:
-    """It has 100 memories, and one of them names NOTED_FILE in its `paths`."""
+    """Create a repository with 100 memories, one of which has WATCHED_FILE in its `paths`."""
     build(repo, memories=99)
-    git(repo, "checkout-index", NOTED_FILE)
-    head = f"name: retries\ndescription: Retries\npaths: [{NOTED_FILE}]\n"
-    (store_of(repo) / "retries.md").write_text(f"---\n{head}---\n\n{NOTE_BODY}\n")
-    process(repo, "lore|memories")()
+    git(repo, "checkout-index", WATCHED_FILE)
+    head = f"name: retries\ndescription: Retries\npaths: [{WATCHED_FILE}]\n"
+    (store_of(repo) / "retries.md").write_text(f"---\n{head}---\n\n{MEMORY_BODY}\n")
+    command_runner(repo, "lore|memories")()
 
 
 def build_repositories(folder: Path) -> None:
@@ -248,7 +266,7 @@ def build_repositories(folder: Path) -> None:
     tree = add_worktree(folder / "rebasing", "--detach")
     (folder / "rebasing/.git/worktrees" / tree.name / "rebase-merge").mkdir()
     # From now on, every read also checks the mirror of all projects.
-    process(folder / "usual", "lore|search|--all|cache", "[project]")()
+    command_runner(folder / "usual", "lore|search|--all|cache", "[project]")()
 
 
 def build_large_repositories(folder: Path) -> None:
@@ -259,10 +277,11 @@ def build_large_repositories(folder: Path) -> None:
         build(repo)
         git(repo, "reset", "--hard")
         (repo / ".pre-commit-config.yaml").write_text(HOOKS_CONFIG)
-        process(repo, install)()
+        command_runner(repo, install)()
 
 
 def time_in_turns(every: list[Case], runs: int) -> None:
+    """Run the cases in turn, and print each median beside its budget. The first round warms up."""
     seconds = {case.label: [] for case in every}
     for _ in range(runs + 1):
         for case in every:
@@ -281,6 +300,7 @@ def time_in_turns(every: list[Case], runs: int) -> None:
 
 
 def install_wheel(folder: Path) -> Path:
+    """Build and install lore in a new virtual environment, and return its `bin` folder."""
     for command in (
         [sys.executable, "-m", "build", "--wheel", "--outdir", folder, CHECKOUT],
         [sys.executable, "-m", "venv", folder / "venv"],
@@ -292,7 +312,7 @@ def install_wheel(folder: Path) -> Path:
 
 
 def measure_without_memories(runs: int) -> None:
-    """In a home folder of its own, because a global link gives every repository memories."""
+    """Time a repository with no memories, in a separate home that has no global link."""
     with scratch() as folder:
         build(folder / "empty", memories=0)
         add_worktree(folder / "empty")
@@ -308,7 +328,7 @@ def measure_with_memories(runs: int, *, quick: bool) -> None:
             large = large_cases(folder)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["lore", "mcp", "serve"], cwd=folder / "usual", **pipes) as server:
-            time_in_turns(cases(folder, searcher(server)) + large, runs)
+            time_in_turns(cases(folder, mcp_searcher(server)) + large, runs)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Seconds and peak memory where the job is small and its surroundings are large."""
+"""Measure the time and peak RAM of small jobs in large surroundings, such as 200,000 refs."""
 
 import argparse
 import json
@@ -24,7 +24,7 @@ MESSAGE = ".git/COMMIT_EDITMSG"
 # How many hook runs a large memory may take to be listed.
 MAX_HOOK_RUNS = 20
 
-# Through a fresh parent, because a child's peak starts from its parent's.
+# Commands run under a fresh parent, because a child's peak RAM starts from its parent's.
 _TIMER = """\
 import json, resource, subprocess, sys, time
 started = time.perf_counter()
@@ -33,7 +33,7 @@ seconds = time.perf_counter() - started
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print(json.dumps([seconds, peak, done.returncode, done.stdout.decode(errors="replace")]))
 """
-# Sends that many searches to a new server at once, and prints how many found something.
+# This sends the given number of searches to a new server at once, and prints how many had results.
 _CALLER = """\
 import json, subprocess, sys
 server = subprocess.Popen(["lore", "mcp", "serve"], stdin=-1, stdout=-1, text=True)
@@ -60,16 +60,19 @@ class Run:
 
 
 def timed(repo: Path, command: list[str]) -> Run:
+    """Run a command, and return its time, peak RAM and output. Exit if it fails."""
     answer = subprocess.check_output([sys.executable, "-c", _TIMER, *command], cwd=repo)
     seconds, peak, status, output = json.loads(answer)
     if status:
         raise SystemExit(f"{command} failed: {output}")
     if sys.platform == "darwin":
-        peak /= 1024  # It counts bytes, where Linux counts kilobytes.
+        peak /= 1024  # macOS counts bytes, where Linux counts kilobytes.
     return Run(seconds, peak / 1024, output)
 
 
 class Table:
+    """Prints a row for each measurement, and remembers whether any failed."""
+
     def __init__(self, runs: int) -> None:
         self.runs = runs
         self.complete = True
@@ -84,7 +87,10 @@ class Table:
         goal: int | None = None,
         prepare: Callable[[], object] = lambda: None,
     ) -> None:
-        """`shows` must be in the output, so that a run that skips its work is never timed."""
+        """Time a command and print its row, calling `prepare` before each run.
+
+        `shows` must be in the output, so that a run that skips its work is never timed.
+        """
         runs = []
         for _ in range(self.runs):
             prepare()
@@ -121,7 +127,7 @@ def _write(path: Path, text: str) -> None:
 
 
 def _claude_json(repo: Path, megabytes: int) -> None:
-    """Mostly other projects' prompts, as in a file that has been in use for long."""
+    """Write a `~/.claude.json` that is mostly other projects' prompts, as after long use."""
     history = [{"display": samples.sentence(), "pastedContents": {}} for _ in range(115)]
     project = {"history": history, "hasTrustDialogAccepted": True}
     size = len(json.dumps({"projects": {"": project}}, indent=2))
@@ -135,7 +141,7 @@ def many_worktrees(table: Table, folder: Path) -> None:
     for agent in "abcde":
         _write(repo / f".claude/agent-memory/{agent}/fact-{agent}.md", samples.sentence())
     git(repo, "add", ".claude")
-    git(repo, "commit", "-m", "notes")
+    git(repo, "commit", "-m", "memories")
     for number in range(19):
         git(repo, "worktree", "add", folder / f"tree{number}")
     _claude_json(repo, 5)
@@ -221,7 +227,7 @@ def verbose_commit(table: Table, folder: Path) -> None:
     table.measure(label, repo, command, "|lore|", HOOK_SECONDS, as_git_leaves_it)
 
 
-def large_note(table: Table, folder: Path) -> None:
+def large_memory(table: Table, folder: Path) -> None:
     repo = _repository(folder)
     seeded = random.Random(1)
     lines = []
@@ -250,7 +256,7 @@ def held_lock(table: Table, folder: Path) -> None:
         git(repo, "reset", "--soft", "HEAD~")
 
     git(repo, "-c", "core.hooksPath=/dev/null", "commit", "-m", "change")
-    # As another lore process would hold it, if it were stopped with Ctrl-Z.
+    # Hold the lock as another lore process would if it were stopped with Ctrl-Z.
     descriptor = os.open(repo / ".git/lore", os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -269,13 +275,13 @@ CASES = [
     cold_mirror,
     large_claude_json,
     verbose_commit,
-    large_note,
+    large_memory,
     held_lock,
 ]
 
 
 def measure(runs: int = 3, only: str = "") -> None:
-    """Times the `lore` that is first on PATH."""
+    """Run the cases whose names contain `only`, with the `lore` that is first on PATH."""
     table = Table(runs)
     for case in CASES:
         if only in case.__name__:
