@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lore_hooks import masking
 from lore_hooks.git import refs
@@ -65,8 +65,6 @@ class Project:
         # False for a linked project, whose own links do not count.
         self.follows_links = follows_links
         self.warnings: list[str] = []
-        # For answers that cost much to work out, such as an agent's settings.
-        self.cache: dict[str, Any] = {}
         self._identity: Identity | None = None
 
     @property

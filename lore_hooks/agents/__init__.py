@@ -1,6 +1,6 @@
-"""The coding agents.
+"""List the supported coding agents, and find their stores for a project.
 
-Other parts use this module, `agent`, `setup` and `shared`, never an agent's own module.
+Other packages use this module, `agent`, `shared` and `linked`, never one agent's own module.
 """
 
 from collections.abc import Collection
@@ -29,7 +29,7 @@ _MODULES = [
 ]
 
 ALL: list[Agent] = [import_module(f"lore_hooks.agents.{name}").AGENT for name in _MODULES]
-# The ones that can be connected.
+# The agents that `lore connect` can set up.
 BY_NAME = {agent.name: agent for agent in ALL if agent.setup}
 # The shared store's source comes first.
 _IN_READING_ORDER = sorted(ALL, key=lambda agent: agent.source != SHARED_SOURCE)
@@ -38,13 +38,15 @@ VARIABLES = list(chain.from_iterable(agent.variables for agent in _IN_READING_OR
 
 
 def find_stores(project: Project, *, skip: Collection[str] = ()) -> list[Store]:
-    """The stores that may be read. Only the shared one is listed if it does not exist."""
+    """Return the project's stores that may be read, leaving out the sources in `skip`.
+
+    The shared store is listed even if its folder does not exist yet.
+    """
     found = []
     for agent in _IN_READING_ORDER:
         if agent.source in (*project.settings.sources_off, *skip):
             continue
         for store in agent.stores(project):
-            admitted = admit(project, store)
-            if admitted:
+            if admitted := admit(project, store):
                 found.append(admitted)
     return found

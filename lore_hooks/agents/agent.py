@@ -1,26 +1,27 @@
-"""What lore knows about one agent.
+"""The types that describe an agent, and the helpers that the agents' modules share.
 
-How an agent is connected, as plain data that `installers/` turns into edits.
-
-Every hook imports the agents' modules, so they import this one only inside the function that
-builds their `Setup`.
-
-The small JSON files in which agents say what a store is for.
+An `Agent` says where its memories are. Its `Setup` says how to connect it, as plain data that
+`installers/` turns into edits.
 """
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import files
 
-# Lore's own settings, by key.
+T = TypeVar("T")
+
+# A matcher for the start of a session. A resumed conversation still has the index.
+NOT_ON_RESUME = "startup|clear|compact"
 
 
 class HookDialect(NamedTuple):
@@ -42,45 +43,11 @@ COMMON_DIALECT = HookDialect("SessionStart", "cwd", _additional_context)
 
 
 class StoreLocation(NamedTuple):
-    """A store that exists on this machine, for whichever project."""
+    """A store that exists on this machine, and the project folder that it belongs to."""
 
     store: Path
     # The folder that the agent worked in, which may be gone. None if it cannot be worked out.
     folder: str | None
-
-
-def _no_locations(project: Project) -> list[StoreLocation]:
-    return []
-
-
-def _no_folders() -> list[Path]:
-    return []
-
-
-def _no_stores(project: Project) -> list[Store]:
-    return []
-
-
-class Agent(NamedTuple):
-    # Its command, which is also its name in `lore connect` and `lore context --for`.
-    name: str
-    title: str
-    # What `lore connect` writes, or prints for the user to paste. None for a source alone.
-    setup: "Callable[[Settings], Setup | Snippet] | None"
-    # The `source_tool` of its memories, if it keeps any.
-    source: str | None = None
-    # Where two stores give a memory the same id, the earlier one wins.
-    stores: Callable[[Project], list[Store]] = _no_stores
-    # The environment variables that bear on its stores.
-    variables: Sequence[str] = ()
-    dialect: HookDialect = COMMON_DIALECT
-    # All its stores outside working trees. The project only gives the settings.
-    all_stores: Callable[[Project], Iterable[StoreLocation]] = _no_locations
-    # Where it keeps memories that are about no one project. Lore reads them only if they are linked.
-    user_folders: Callable[[], list[Path]] = _no_folders
-    # What runs its hooks on Windows, "sh" or "powershell", and whether a hook has to name it.
-    windows_shell: str = "sh"
-    is_told_its_shell: bool = False
 
 
 class Placeholder(Enum):
@@ -93,9 +60,6 @@ class Placeholder(Enum):
 
 # The server entry that most agents expect.
 STDIO: dict[str, object] = {"command": Placeholder.PROGRAM, "args": Placeholder.ARGUMENTS}
-
-# A matcher for the start of a session. A resumed conversation still has the index.
-NOT_ON_RESUME = "startup|clear|compact"
 
 
 @dataclass(frozen=True)
@@ -151,13 +115,13 @@ class JsonHook:
     event: str
     matcher: str | None = None
     allows_comments: bool = False
-    # Whether it gives reminders. If not, it prints the start-up index.
+    # True for a hook that gives reminders, False for one that prints the start-up index.
     reminds: bool = False
 
 
 @dataclass(frozen=True)
 class Plugin:
-    """A JavaScript file that is all lore's."""
+    """A JavaScript file that lore writes and owns in full."""
 
     path: Path
     # `ARGV` stands for the command that prints the start-up index, as an array.
@@ -171,9 +135,12 @@ Part = JsonServer | TomlServer | JsonHook | Plugin
 
 @dataclass(frozen=True)
 class Setup:
+    """Everything that `lore connect` writes for one agent."""
+
     # The agent's home folder, which exists once it has been run.
     folder: Path
     parts: Sequence[Part]
+    # The steps that the user has to take by hand.
     left_to_user: Sequence[str] = ()
 
 
@@ -186,6 +153,44 @@ class Snippet:
     entry: Mapping[str, object]
 
 
+class Agent(NamedTuple):
+    """What lore knows about one agent."""
+
+    # The agent's command, which is also its name in `lore connect` and `lore context --for`.
+    name: str
+    title: str
+    # What `lore connect` writes, or prints for the user to paste. None if it cannot be connected.
+    setup: Callable[[Settings], Setup | Snippet] | None
+    # The `source_tool` of its memories, if it keeps any.
+    source: str | None = None
+    # Its stores for one project. If two give a memory the same id, the earlier one wins.
+    stores: Callable[[Project], list[Store]] = lambda project: []
+    # The environment variables that affect its stores.
+    variables: Sequence[str] = ()
+    dialect: HookDialect = COMMON_DIALECT
+    # Its stores for all projects, except those in working trees. The argument supplies settings.
+    all_stores: Callable[[Project], Iterable[StoreLocation]] = lambda project: []
+    # Its folders of memories that belong to no project. Lore reads them only if they are linked.
+    user_folders: Callable[[], list[Path]] = list
+    # The shell that runs its hooks on Windows, "sh" or "powershell".
+    windows_shell: str = "sh"
+    # Whether a hook's entry has to name that shell.
+    is_told_its_shell: bool = False
+
+
+def once_per_project(function: Callable[[Project], T]) -> Callable[[Project], T]:
+    """Cache the function's result for as long as the project lives, which is one request."""
+    results: WeakKeyDictionary[Project, T] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(project: Project) -> T:
+        if project not in results:
+            results[project] = function(project)
+        return results[project]
+
+    return cached
+
+
 def reminder_hooks(
     path: Path,
     tools: Sequence[str],
@@ -194,7 +199,7 @@ def reminder_hooks(
     tool_event: str = "PostToolUse",
     allows_comments: bool = False,
 ) -> list[JsonHook]:
-    """The hooks that run on each prompt, and after each of these tools."""
+    """Return the hooks that run on each prompt, and after each of the given tools."""
     # Some agents would otherwise match a part of another tool's name.
     matcher = f"^({'|'.join(tools)})$"
     return [
@@ -204,7 +209,7 @@ def reminder_hooks(
 
 
 def allow_tools_step(title: str, path: Path) -> str:
-    """The step left to the user of an agent whose server entries take `"trust": true`."""
+    """Return the manual step for an agent whose server entries accept `"trust": true`."""
     return (
         f"Allow lore's tools when {title} asks. For headless use, allow them for good, or add "
         f'"trust": true to mcpServers.lore in {path}.'
@@ -212,7 +217,7 @@ def allow_tools_step(title: str, path: Path) -> str:
 
 
 def read_json_string(path: Path, key: str) -> str:
-    """The text under `key` in a file's JSON object, or "" if there is none."""
+    """Return the string under `key` in a file's JSON object, or "" if there is none."""
     try:
         return json_string(files.read(path), key)
     except OSError:
@@ -220,10 +225,9 @@ def read_json_string(path: Path, key: str) -> str:
 
 
 def json_string(data: bytes, key: str) -> str:
+    """Return the string under `key` in a JSON object, or "" if it is missing or unusable."""
     try:
         value = json.loads(data)[key]
     except (ValueError, LookupError, TypeError, RecursionError):
         return ""
-    if not isinstance(value, str) or "\0" in value:
-        return ""
-    return value
+    return value if isinstance(value, str) and "\0" not in value else ""

@@ -1,4 +1,4 @@
-"""Codex. Its task summaries are one store for all projects, and each names its folder."""
+"""Codex. Its task summaries form one store for all projects, and each names its folder."""
 
 import os
 from pathlib import Path
@@ -25,19 +25,12 @@ from lore_hooks.util import dirs, encoding, files, spelling, times
 
 SOURCE = "codex"
 VARIABLES = ["CODEX_HOME"]
-# The newer one first.
+# The folders of Codex's two memory formats, the newer one first.
 _VERSIONS = ("memories_v2", "memories")
 
 
-def _home() -> tuple[Path, str]:
-    """Codex's folder, and what chose it."""
-    moved = dirs.from_environment("CODEX_HOME")
-    if moved:
-        return moved, "CODEX_HOME"
-    return dirs.home() / ".codex", "the default"
-
-
 def stores(project: Project) -> list[Store]:
+    """Return the folders of task summaries that exist. They are the same for every project."""
     home, chosen_by = _home()
     folders = [home / name / "rollout_summaries" for name in _VERSIONS]
     return [
@@ -47,14 +40,22 @@ def stores(project: Project) -> list[Store]:
     ]
 
 
+def _home() -> tuple[Path, str]:
+    """Return Codex's home folder, and what chose it."""
+    moved = dirs.from_environment("CODEX_HOME")
+    if moved:
+        return moved, "CODEX_HOME"
+    return dirs.home() / ".codex", "the default"
+
+
 def _user_folders() -> list[Path]:
-    """Those with MEMORY.md and memory_summary.md, which mix all projects."""
+    """Return the folders with MEMORY.md and memory_summary.md, which mix all projects."""
     home, _ = _home()
     return [home / name for name in _VERSIONS if os.path.isdir(home / name)]
 
 
 def _all_stores(project: Project) -> list[StoreLocation]:
-    """One for each folder that a store's summaries name."""
+    """Return one location for each project folder that a store's summaries name."""
     found = []
     for store in stores(project):
         for path in sorted(store.folder.rglob("*.[mM][dD]")):
@@ -68,7 +69,7 @@ def _all_stores(project: Project) -> list[StoreLocation]:
 
 
 def _split(text: str) -> tuple[dict[str, str], str]:
-    """A summary's fields, and the rest."""
+    """Split a summary into its header fields and its prose."""
     lines = text.lstrip().split("\n")
     end = 0
     while end < len(lines) and lines[end].strip():
@@ -83,20 +84,20 @@ def _parse(key: str, text: str) -> ParsedMemory | None:
     return parser.from_prose(key, prose)._replace(
         type=HISTORY,
         branch=fields.get("git_branch"),
-        modified=_seconds(fields.get("updated_at", "")),
+        modified=_timestamp(fields.get("updated_at", "")),
         folder=fields["cwd"],
         duplicate_key=fields.get("thread_id"),
     )
 
 
-def _seconds(stamp: str) -> float | None:
+def _timestamp(stamp: str) -> float | None:
     try:
         return times.from_iso(stamp).timestamp()
     except (ValueError, OverflowError):
         return None
 
 
-def _setup(settings: Settings) -> "Setup":
+def _setup(settings: Settings) -> Setup:
     home, _ = _home()
     server = TomlServer(
         home / "config.toml",

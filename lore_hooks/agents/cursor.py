@@ -4,7 +4,7 @@ from lore_hooks.agents.agent import STDIO, Agent, Snippet
 from lore_hooks.state.settings import Settings
 
 
-def _setup(settings: Settings) -> "Snippet":
+def _setup(settings: Settings) -> Snippet:
     return Snippet("~/.cursor/mcp.json", "mcpServers", STDIO)
 
 

@@ -27,20 +27,11 @@ NOT_MEMORIES = (".inbox", "skills")
 _SANDBOX = ".cache/.gemini"
 
 
-def _home() -> tuple[Path, str]:
-    """Gemini CLI's folder, and what chose it."""
-    moved = dirs.from_environment("GEMINI_CLI_HOME")
-    if moved:
-        return moved / ".gemini", "GEMINI_CLI_HOME"
-    return dirs.home() / ".gemini", "the default"
-
-
 def stores(project: Project) -> list[Store]:
+    """Return a store for each folder of the project that Gemini CLI was started in."""
     usual, chosen_by = _home()
     sandbox = usual.parent / _SANDBOX
-    in_use = usual
-    if os.environ.get("SANDBOX") == "sandbox-exec":
-        in_use = sandbox
+    in_use = sandbox if os.environ.get("SANDBOX") == "sandbox-exec" else usual
 
     found = []
     has_main = False
@@ -59,8 +50,16 @@ def stores(project: Project) -> list[Store]:
     return found
 
 
+def _home() -> tuple[Path, str]:
+    """Return Gemini CLI's home folder, and what chose it."""
+    moved = dirs.from_environment("GEMINI_CLI_HOME")
+    if moved:
+        return moved / ".gemini", "GEMINI_CLI_HOME"
+    return dirs.home() / ".gemini", "the default"
+
+
 def _project_folders(project: Project, base: Path) -> Iterator[tuple[Path, str]]:
-    """Each of Gemini's folders that has this project's memories, and where it was started."""
+    """Yield the results of `_folders` that belong to this project, with links resolved."""
     for folder, started_in in _folders(base):
         if project.owns(started_in):
             yield folder, spelling.realpath(started_in)
@@ -74,6 +73,7 @@ def _all_stores(project: Project) -> Iterator[StoreLocation]:
 
 
 def _folders(base: Path) -> Iterator[tuple[Path, str]]:
+    """Yield each of Gemini's folders that has memories, and where Gemini was started for it."""
     folders = [path for path in dirs.subfolders(base / "tmp") if os.path.isdir(path / "memory")]
     if not folders:
         return
@@ -92,18 +92,18 @@ def _read(path: Path) -> str:
 
 
 def _registry(base: Path) -> dict[str, str]:
-    """The folder of each id."""
+    """Return the project folder for each id in `projects.json`."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         ids = json.loads(_read(base / "projects.json"))["projects"]
         return {name: folder for folder, name in ids.items()}
     return {}
 
 
-def _setup(settings: Settings) -> "Setup":
+def _setup(settings: Settings) -> Setup:
     home, _ = _home()
     path = home / "settings.json"
     server = JsonServer(path, allows_comments=True)
-    # It needs no matcher: a resumed conversation gets the index anew, and only once.
+    # No matcher is needed: a resumed conversation gets the index again, without a duplicate.
     hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
     reminders = reminder_hooks(
         path,

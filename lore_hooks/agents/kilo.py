@@ -1,4 +1,4 @@
-"""Kilo. A repository's store is three lists of `- key :: text` lines. It is only a source."""
+"""Kilo, which lore reads but cannot connect. A store is three lists of `- key :: text` lines."""
 
 import hashlib
 import os
@@ -17,20 +17,15 @@ SOURCE = "kilo"
 _DATA_HOME = "XDG_DATA_HOME"
 
 
-def _folders() -> list[Path]:
-    return dirs.subfolders(dirs.xdg(_DATA_HOME, ".local/share") / "kilo/memory")
-
-
 def stores(project: Project) -> list[Store]:
+    """Return the store of each of the project's checkouts that has one."""
     folders = _folders()
     if not folders:
         return []
-    chosen_by = "the default"
-    if os.path.isabs(os.environ.get(_DATA_HOME, "")):
-        chosen_by = _DATA_HOME
+    chosen_by = _DATA_HOME if os.path.isabs(os.environ.get(_DATA_HOME, "")) else "the default"
     found = []
     for checkout in project.checkouts:
-        ending = _ending(checkout)
+        ending = _folder_suffix(checkout)
         for folder in folders:
             if not folder.name.endswith(ending) or not project.owns(checkout):
                 continue
@@ -41,12 +36,8 @@ def stores(project: Project) -> list[Store]:
     return found
 
 
-def _ending(checkout: str) -> str:
-    digest = hashlib.sha1(os.fsencode(checkout), usedforsecurity=False)
-    return f"-{digest.hexdigest()[:12]}"
-
-
 def parse(key: str, source: str) -> ParsedMemory | None:
+    """Return a list as one memory that is described by its facts, or None if it has none."""
     facts = []
     # Masked first, because a secret that is cut short can no longer be recognised.
     for line in masking.mask(source).split("\n"):
@@ -59,14 +50,22 @@ def parse(key: str, source: str) -> ParsedMemory | None:
     return parser.from_prose(key, source)._replace(description=description)
 
 
+def _folders() -> list[Path]:
+    return dirs.subfolders(dirs.xdg(_DATA_HOME, ".local/share") / "kilo/memory")
+
+
+def _folder_suffix(checkout: str) -> str:
+    """Return the hash that ends the name of a checkout's store."""
+    digest = hashlib.sha1(os.fsencode(checkout), usedforsecurity=False)
+    return f"-{digest.hexdigest()[:12]}"
+
+
 def _all_stores(project: Project) -> list[StoreLocation]:
     found = []
     for folder in _folders():
         written = agent.read_json_string(folder / "manifest.json", "canonical")
-        if os.path.isabs(written):
-            found.append(StoreLocation(folder, spelling.to_path(written)))
-        else:
-            found.append(StoreLocation(folder, None))
+        root = spelling.to_path(written) if os.path.isabs(written) else None
+        found.append(StoreLocation(folder, root))
     return found
 
 

@@ -1,4 +1,4 @@
-"""The memories of the folders and projects that the user has linked. It is a source, not an agent."""
+"""Find the stores that `lore link` has added. They are listed like an agent's."""
 
 import os
 from pathlib import Path
@@ -16,21 +16,8 @@ from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 
-def candidate_paths(project: Project, link: Link) -> list[str]:
-    """Where it may lead. A folder of the repository is in the main checkout and in a worktree."""
-    bases = [project.layout.root, project.layout.top]
-    if link.file.parent == dirs.config():
-        bases = [str(dirs.home())]
-    return [os.path.normpath(os.path.join(base, os.path.expanduser(link.path))) for base in bases]
-
-
-def target(project: Project, link: Link) -> str:
-    """The main checkout's goes first, because all worktrees share one mirror."""
-    found = candidate_paths(project, link)
-    return next(filter(os.path.isdir, found), found[0])
-
-
 def stores(project: Project) -> list[Store]:
+    """Return the stores of all the project's links, with a warning for each that fails."""
     if not project.follows_links:
         return []
     found = []
@@ -43,6 +30,7 @@ def stores(project: Project) -> list[Store]:
 
 
 def stores_of(project: Project, link: Link) -> list[Store]:
+    """Return the stores that one link adds. Raise LoreError if its folder is gone."""
     path = target(project, link)
     if not os.path.isdir(path):
         raise LoreError(f"{path} is gone. `lore link --remove {link.label}` drops the link.")
@@ -52,6 +40,7 @@ def stores_of(project: Project, link: Link) -> list[Store]:
 
 
 def folder_store(link: Link, path: str) -> Store:
+    """Return the store for a linked folder of Markdown files."""
     tree = _working_tree_around(path)
     if tree and not dirs.is_inside(os.path.realpath(path), os.path.realpath(tree)):
         raise LoreError(f"{path} is a symbolic link that leaves the working tree.")
@@ -59,8 +48,37 @@ def folder_store(link: Link, path: str) -> Store:
     return store._replace(confined=bool(tree), is_admitted=True)
 
 
+def candidate_paths(project: Project, link: Link) -> list[str]:
+    """Return the folders that a link may mean.
+
+    A relative path starts from the main checkout or this worktree, or from the home folder for a
+    global link.
+    """
+    bases = [project.layout.root, project.layout.top]
+    if link.file.parent == dirs.config():
+        bases = [str(dirs.home())]
+    return [os.path.normpath(os.path.join(base, os.path.expanduser(link.path))) for base in bases]
+
+
+def target(project: Project, link: Link) -> str:
+    """Return the folder that a link leads to.
+
+    The main checkout's folder is preferred, because all worktrees share one mirror.
+    """
+    found = candidate_paths(project, link)
+    return next(filter(os.path.isdir, found), found[0])
+
+
+def open_without_links(path: str) -> Project:
+    """Open another project read-only, without following its own links."""
+    return Project(locate(path), read_only=True, follows_links=False)
+
+
 def _working_tree_around(path: str) -> str | None:
-    """By its spelling: a pull can turn any folder of a working tree into a link."""
+    """Return the working tree that contains `path`, if any.
+
+    Symbolic links are not resolved, because a pull can turn any folder of a working tree into one.
+    """
     for folder in (Path(path), *Path(path).parents):
         # A dotfiles repository is the user's own.
         if dirs.is_inside(dirs.home(), folder):
@@ -71,6 +89,7 @@ def _working_tree_around(path: str) -> str | None:
 
 
 def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
+    """Return a linked project's stores, with ids that carry the link's label."""
     other = open_without_links(path)
     if spelling.is_same_path(other.layout.root, project.layout.root):
         return []
@@ -89,19 +108,12 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
     return found
 
 
-def open_without_links(path: str) -> Project:
-    """Another project, to be read as it is. Its own links are not followed."""
-    return Project(locate(path), read_only=True, follows_links=False)
-
-
 def _without_origin(parse: Parser | None) -> Parser:
-    """The session that wrote a memory is not among this project's transcripts."""
+    """Wrap a parser to drop the session id, which is not in this project's transcripts."""
 
     def parse_linked(key: str, source: str) -> ParsedMemory | None:
-        note = (parse or parser.parse)(key, source)
-        if note is None:
-            return None
-        return note._replace(origin=None)
+        memory = (parse or parser.parse)(key, source)
+        return memory._replace(origin=None) if memory else None
 
     return parse_linked
 

@@ -4,7 +4,7 @@ from lore_hooks.agents.agent import Agent, JsonServer, Placeholder, Plugin, Setu
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs
 
-_PLUGIN = """\
+_INDEX_PLUGIN = """\
 import { execFile } from "node:child_process";
 
 const [command, ...args] = ARGV;
@@ -29,7 +29,7 @@ export const Lore = async ({ directory }) => {
 };
 """
 
-_REMINDERS = """\
+_REMINDERS_PLUGIN = """\
 const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "lore_memory_read"];
 
 // An error in a handler would replace the tool's result.
@@ -63,15 +63,15 @@ export const LoreReminders = async ({ directory }) => {
 """
 
 
-def _setup(settings: Settings) -> "Setup":
+def _setup(settings: Settings) -> Setup:
     home = dirs.xdg("XDG_CONFIG_HOME", ".config") / "opencode"
     path = home / "opencode.jsonc"
     if not path.exists():
         path = home / "opencode.json"
     entry = {"type": "local", "command": Placeholder.PROGRAM_AND_ARGUMENTS}
     server = JsonServer(path, table="mcp", entry=entry, allows_comments=True)
-    index = Plugin(home / "plugins/lore.js", _PLUGIN)
-    reminders = Plugin(home / "plugins/lore-reminders.js", _REMINDERS, reminds=True)
+    index = Plugin(home / "plugins/lore.js", _INDEX_PLUGIN)
+    reminders = Plugin(home / "plugins/lore-reminders.js", _REMINDERS_PLUGIN, reminds=True)
     return Setup(home, [server, index, reminders])
 
 

@@ -4,7 +4,7 @@ from lore_hooks.agents.agent import STDIO, Agent, JsonServer, Plugin, Setup
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs
 
-_EXTENSION = """\
+_INDEX_EXTENSION = """\
 const [command, ...args] = ARGV;
 
 export default function (pi) {
@@ -22,7 +22,7 @@ export default function (pi) {
 }
 """
 
-_REMINDERS = """\
+_REMINDERS_EXTENSION = """\
 const TOOLS = ["read", "edit", "write", "bash", "mcp__lore__memory_read"];
 
 // pi would show an error in a handler to the user.
@@ -55,11 +55,11 @@ export default function (pi) {
 """
 
 
-def _setup(settings: Settings) -> "Setup":
+def _setup(settings: Settings) -> Setup:
     home = dirs.from_environment("PI_CODING_AGENT_DIR") or dirs.home() / ".pi/agent"
     server = JsonServer(home / "mcp.json", entry={**STDIO, "exposure": "direct"})
-    index = Plugin(home / "extensions/lore.js", _EXTENSION)
-    reminders = Plugin(home / "extensions/lore-reminders.js", _REMINDERS, reminds=True)
+    index = Plugin(home / "extensions/lore.js", _INDEX_EXTENSION)
+    reminders = Plugin(home / "extensions/lore-reminders.js", _REMINDERS_EXTENSION, reminds=True)
     return Setup(home, [server, index, reminders])
 
 

@@ -1,9 +1,4 @@
-"""The one setting of Qwen Code that moves its memories.
-
-Which folder one of Qwen Code's project folders is for.
-
-Qwen Code. Its stores have Claude Code's layout, but there is one for each worktree.
-"""
+"""Qwen Code. Its stores have Claude Code's layout, but there is one for each worktree."""
 
 import json
 import os
@@ -30,6 +25,8 @@ from lore_hooks.project import Project
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs, encoding, files, spelling
 
+SOURCE = "qwen-code"
+
 _KEY = "advanced.runtimeOutputDir"
 _SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
 _SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
@@ -42,35 +39,29 @@ _SYSTEM_FOLDERS = {
 _STRING_OR_COMMENT = r'(?s)("[^"]*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)'
 _VARIABLE = r"(?a)\$(\w+)|\$\{(\w+)\}"
 
-
-SOURCE = "qwen-code"
-
 _OVERRIDING_VARIABLES = ["QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"]
-VARIABLES = [
-    *_OVERRIDING_VARIABLES,
-    "QWEN_HOME",
-    _SYSTEM_SETTINGS,
-    _SYSTEM_DEFAULTS,
-]
-# The folders in `.qwen/`: each one's qualifier, and the variable that makes Qwen Code load it.
+VARIABLES = [*_OVERRIDING_VARIABLES, "QWEN_HOME", _SYSTEM_SETTINGS, _SYSTEM_DEFAULTS]
+
 _LOCAL = "QWEN_CODE_MEMORY_LOCAL"
+# The folders in `.qwen/`: each one's qualifier, and the variable that makes Qwen Code load it.
 _IN_TREE = {"memory": ("local", _LOCAL), "team-memory": ("team", "QWEN_CODE_MEMORY_TEAM")}
 
 
-def _system_file() -> Path:
-    folder = Path(_SYSTEM_FOLDERS.get(sys.platform, "/etc/qwen-code"))
-    moved = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
-    if moved:
-        folder = moved / "qwen-code"
-    return dirs.from_environment(_SYSTEM_SETTINGS) or folder / "settings.json"
+class _Base(NamedTuple):
+    """The folder that holds `projects/`, and the setting or variable that chose it."""
+
+    # If relative, it is below the checkout. If empty, it is Qwen Code's own folder.
+    folder: str
+    chosen_by: str
 
 
-def _defaults_file() -> Path:
-    return dirs.from_environment(_SYSTEM_DEFAULTS) or _system_file().parent / "system-defaults.json"
+def stores(project: Project) -> list[Store]:
+    """Return the project's private stores, followed by those in its working trees."""
+    return _private_stores(project) + _stores_in_trees(project)
 
 
 def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
-    """The setting's value in one file, or None if it has none."""
+    """Return `advanced.runtimeOutputDir` from one settings file, or None if it is not set."""
     try:
         data = files.read(path)
     except OSError:
@@ -92,24 +83,36 @@ def runtime_folder(warn: Callable[[str], None], path: str | Path) -> str | None:
 
 
 def without_comments(source: str) -> str:
+    """Return JSON text with its `//` and `/* */` comments replaced by spaces."""
     # With these two escapes spelled as numbers, any quote ends a string.
     source = source.replace("\\\\", "\\u005c").replace('\\"', "\\u0022")
     return re.sub(_STRING_OR_COMMENT, lambda match: match[1] or " ", source)
 
 
 def with_variables(value: str) -> str:
+    """Expand `$NAME` and `${NAME}`. A variable that is not set stays as written."""
     return re.sub(_VARIABLE, lambda match: os.environ.get(match[1] or match[2], match[0]), value)
 
 
 def working_folder(project_folder: Path) -> str | None:
+    """Return the folder that an entry of Qwen Code's `projects/` belongs to, if known."""
     for path in sorted(project_folder.glob("chats/*.jsonl")):
         folder = spelling.to_path(agent.json_string(_first_line(path), "cwd"))
         if os.path.isabs(folder) and slug.qwen_slug(folder) == project_folder.name:
             return folder
     # Folders with the same slug share the store, so any of them will do.
-    for existing in slug.existing_folders(project_folder.name):
-        return str(existing)
-    return None
+    return next(iter(slug.existing_folders(project_folder.name)), None)
+
+
+def _system_file() -> Path:
+    usual = Path(_SYSTEM_FOLDERS.get(sys.platform, "/etc/qwen-code"))
+    moved = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
+    folder = moved / "qwen-code" if moved else usual
+    return dirs.from_environment(_SYSTEM_SETTINGS) or folder / "settings.json"
+
+
+def _defaults_file() -> Path:
+    return dirs.from_environment(_SYSTEM_DEFAULTS) or _system_file().parent / "system-defaults.json"
 
 
 def _first_line(path: Path) -> bytes:
@@ -117,16 +120,6 @@ def _first_line(path: Path) -> bytes:
         with suppress(OSError), open(path, "rb") as file:
             return file.readline(files.MAX_BYTES)
     return b""
-
-
-class _Base(NamedTuple):
-    # If relative, it is below the checkout. If empty, it is Qwen Code's own folder.
-    folder: str
-    chosen_by: str
-
-
-def stores(project: Project) -> list[Store]:
-    return _private_stores(project) + _stores_in_trees(project)
 
 
 def _stores_in_trees(project: Project) -> list[Store]:
@@ -140,6 +133,7 @@ def _stores_in_trees(project: Project) -> list[Store]:
 
 
 def _private_stores(project: Project) -> list[Store]:
+    """Return each checkout's store under `projects/`, if it exists."""
     own = _home()
     user_file = os.path.join(project.layout.top, own.folder, "settings.json")
     forced = _from_environment() or _from_file(project.warn, _system_file())
@@ -170,7 +164,7 @@ def _store(project: Project, checkout: str, folder: Path, chosen_by: str) -> Sto
     return store
 
 
-def _expanded(value: str) -> str:
+def _expand_home(value: str) -> str:
     if value == "~" or value.startswith(("~/", "~\\")):
         return os.path.join(dirs.home(), *re.split(r"[/\\]", value[2:]))
     return value
@@ -179,25 +173,24 @@ def _expanded(value: str) -> str:
 def _home() -> _Base:
     value = os.environ.get("QWEN_HOME")
     if value:
-        return _Base(_expanded(value), "QWEN_HOME")
+        return _Base(_expand_home(value), "QWEN_HOME")
     return _Base(str(dirs.home() / ".qwen"), "the default")
 
 
 def _from_environment() -> _Base | None:
     for name in _OVERRIDING_VARIABLES:
         if os.environ.get(name):
-            return _Base(_expanded(os.environ[name]), name)
+            return _Base(_expand_home(os.environ[name]), name)
     return None
 
 
 def _from_file(warn: Callable[[str], None], path: str | Path) -> _Base | None:
     value = runtime_folder(warn, path)
-    if value is None:
-        return None
-    return _Base(_expanded(value), f"{_KEY} in {path}")
+    return None if value is None else _Base(_expand_home(value), f"{_KEY} in {path}")
 
 
 def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | None:
+    """Return the base that a checkout's own settings choose, if the project is trusted."""
     path = os.path.join(checkout, ".qwen", "settings.json")
     if path == user_file:
         return None
@@ -211,7 +204,7 @@ def _from_checkout(project: Project, checkout: str, user_file: str) -> _Base | N
 
 
 def _shared_base(warn: Callable[[str], None]) -> Path | None:
-    """The folder for all the projects that choose none. None if each has its own."""
+    """Return the base of the projects that choose none, or None if it differs for each."""
     own = _home()
     base = _from_environment() or _from_file(warn, _system_file())
     if not base and os.path.isabs(own.folder):
@@ -219,9 +212,7 @@ def _shared_base(warn: Callable[[str], None]) -> Path | None:
     base = base or _from_file(warn, _defaults_file())
     if not base or not base.folder:
         base = own
-    if not os.path.isabs(base.folder):
-        return None
-    return Path(os.path.normpath(base.folder))
+    return Path(os.path.normpath(base.folder)) if os.path.isabs(base.folder) else None
 
 
 def _all_stores(project: Project) -> list[StoreLocation]:
@@ -238,16 +229,14 @@ def _all_stores(project: Project) -> list[StoreLocation]:
 def _user_folders() -> list[Path]:
     # Looking for the stores has already warned of a broken settings file.
     base = _shared_base(lambda _: None)
-    if not base:
-        return []
-    return [base / "memories"]
+    return [base / "memories"] if base else []
 
 
-def _setup(settings: Settings) -> "Setup":
+def _setup(settings: Settings) -> Setup:
     home = Path(os.path.abspath(_home().folder))
     path = home / "settings.json"
     server = JsonServer(path, allows_comments=True)
-    # It needs no matcher: a resumed conversation gets the index anew, and only once.
+    # No matcher is needed: a resumed conversation gets the index again, without a duplicate.
     hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
     tools = ["read_file", "edit", "write_file", "run_shell_command", "mcp__lore__memory_read"]
     reminders = reminder_hooks(path, tools, allows_comments=True)

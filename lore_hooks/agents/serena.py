@@ -1,4 +1,4 @@
-"""Serena, an MCP server. It keeps plain Markdown in each working tree, and is only a source."""
+"""Serena, an MCP server that keeps Markdown in each working tree. It cannot be connected."""
 
 import os
 import re
@@ -14,10 +14,10 @@ from lore_hooks.util import dirs, encoding, files, spelling
 SOURCE = "serena"
 
 _KEY = "project_serena_folder_location"
-_USUAL = "$projectDir/.serena"
+_DEFAULT_LOCATION = "$projectDir/.serena"
 # The key's line, and the lines below it up to the next key or comment at the margin.
 _SETTING = rf"""(?m)^["']?{_KEY}["']?[ \t]*:(.*(?:\n(?![^ \t\n]).*)*)"""
-# The usual values are taken by hand, because a hook has little time to import a YAML library.
+# Common values are matched directly, because a hook has little time to import a YAML library.
 _SIMPLE = r"""(["']?)([$/][\w$/.-]*)\1"""
 _MAX_VALUE_LENGTH = 4096
 
@@ -27,25 +27,44 @@ _NOTHING_IGNORED = rf"(?m)^{_IGNORED}: \[\]\r?$"
 _MAX_CONFIG_BYTES = 128 * 1024
 
 
-def _home() -> Path:
-    moved = os.environ.get("SERENA_HOME", "").strip()
-    if moved:
-        return Path(os.path.abspath(moved))
-    return dirs.home() / ".serena"
+def stores(project: Project) -> list[Store]:
+    """Return each working tree's store, with the patterns of the memories that Serena ignores."""
+    config = _home() / "serena_config.yml"
+    location = _location(config)
+    found = []
+    for tree in project.checkouts:
+        folder = os.path.join(tree, ".serena")
+        chosen_by = "the default"
+        # Like Serena, use the default folder until the configured one exists.
+        if location != _DEFAULT_LOCATION and os.path.isdir(_expand_location(location, tree)):
+            folder = _expand_location(location, tree)
+            chosen_by = f"{_KEY} in {config}"
+        # Names below `global/` are the user's own, which matters if the home folder is the tree.
+        store = Store(SOURCE, Path(folder, "memories"), chosen_by, skip=("global",))
+        for one in trust.stores_in_tree(project, tree, store):
+            patterns = (_patterns_in(project, config) or []) + _project_patterns(project, tree, one)
+            found.append(one._replace(ignored=tuple(dict.fromkeys(patterns))))
+    return found
 
 
 def location_in(config: str) -> str:
-    """Where the text of `serena_config.yml` puts a project's folder."""
+    """Return the path template for a project's folder that `serena_config.yml` sets."""
     match = re.search(_SETTING, config)
     if not match:
-        return _USUAL
+        return _DEFAULT_LOCATION
     value = _scalar(match[1].rstrip()[:_MAX_VALUE_LENGTH])
     if not isinstance(value, str) or "\0" in value:
-        return _USUAL
-    return spelling.to_path(value) or _USUAL
+        return _DEFAULT_LOCATION
+    return spelling.to_path(value) or _DEFAULT_LOCATION
+
+
+def _home() -> Path:
+    moved = os.environ.get("SERENA_HOME", "").strip()
+    return Path(os.path.abspath(moved)) if moved else dirs.home() / ".serena"
 
 
 def _scalar(source: str) -> object:
+    """Return the value of a YAML scalar, or None if it is invalid."""
     simple = re.fullmatch(_SIMPLE, source.strip())
     if simple:
         return simple[2]
@@ -61,10 +80,11 @@ def _location(config: Path) -> str:
     try:
         return location_in(encoding.decode_config(files.read(config)))
     except (OSError, ValueError):
-        return _USUAL
+        return _DEFAULT_LOCATION
 
 
-def _filled_in(location: str, tree: str) -> str:
+def _expand_location(location: str, tree: str) -> str:
+    """Return the folder that a path template names for one working tree."""
     values = {"$projectDir": tree, "$projectFolderName": os.path.basename(tree)}
     folder = re.sub(r"\$\w+", lambda match: values.get(match[0], match[0]), location)
     return os.path.normpath(os.path.join(tree, folder))
@@ -103,6 +123,7 @@ def _parse_patterns(source: str) -> list[str] | None:
 
 
 def _project_patterns(project: Project, tree: str, store: Store) -> list[str]:
+    """Return the ignore patterns in the project's own config, if the store may be read."""
     if not admit(project, store):
         return []
     # The local file's value replaces the shared one's.
@@ -113,25 +134,6 @@ def _project_patterns(project: Project, tree: str, store: Store) -> list[str]:
         elif (patterns := _patterns_in(project, config)) is not None:
             return patterns
     return []
-
-
-def stores(project: Project) -> list[Store]:
-    config = _home() / "serena_config.yml"
-    location = _location(config)
-    found = []
-    for tree in project.checkouts:
-        folder = os.path.join(tree, ".serena")
-        chosen_by = "the default"
-        # Serena too stays with the usual folder until the other one exists.
-        if location != _USUAL and os.path.isdir(_filled_in(location, tree)):
-            folder = _filled_in(location, tree)
-            chosen_by = f"{_KEY} in {config}"
-        # Names below `global/` are the user's own, which matters if the home folder is the tree.
-        store = Store(SOURCE, Path(folder, "memories"), chosen_by, skip=("global",))
-        for one in trust.stores_in_tree(project, tree, store):
-            patterns = (_patterns_in(project, config) or []) + _project_patterns(project, tree, one)
-            found.append(one._replace(ignored=tuple(dict.fromkeys(patterns))))
-    return found
 
 
 def _user_folders() -> list[Path]:

@@ -1,4 +1,7 @@
-"""The shared store: the one that lore writes to. It is Claude Code's own."""
+"""The shared store, which is Claude Code's own and the only one that lore writes to.
+
+Other packages ask this module for what they need to know about a particular agent's files.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -15,16 +18,17 @@ from lore_hooks.util.errors import LoreError
 
 SOURCE = own_store.SOURCE
 PREFIX = f"{SOURCE}:"
-# Its stores hold all projects' memories, each of which names its folder.
+# The source whose stores mix all projects' memories. Each memory names its own folder.
 MIXED_SOURCE = codex.SOURCE
 
 
 def store(project: Project) -> Store:
-    """It may not exist yet, and may lie in a folder that is not trusted."""
+    """Return the shared store. It may not exist yet, and may be in an untrusted folder."""
     return own_store.main_store(project)
 
 
 def writable_store(project: Project) -> Store:
+    """Return the shared store, or raise LoreError if it is turned off or not trusted."""
     if SOURCE in project.settings.sources_off:
         raise LoreError(f"memories are saved in {SOURCE}, which sources.off turns off")
     found = store(project)
@@ -40,19 +44,19 @@ def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bo
 
 
 def default_folder(project: Project, root: str) -> Path:
-    """Where the store of a repository at `root` is, unless a setting moves it."""
+    """Return where the store of a repository at `root` is, unless a setting moves it."""
     return own_store.default_folder(project, root)
 
 
 def store_beside_transcripts(project: Project, folder: Path) -> Path | None:
-    """The store that `folder` holds, if that is one of the folders of transcripts."""
+    """Return the store in `folder` if that is a folder of transcripts, or else None."""
     if folder.parent == own_store.projects_folder(project).resolve():
         return folder / "memory"
     return None
 
 
 def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]:
-    """Every project's store, with the folder that its transcripts say it is for."""
+    """Yield every project's store, with the folder that its transcripts say it is for."""
     for folder in dirs.subfolders(own_store.projects_folder(project)):
         if not os.path.isdir(folder / "memory"):
             continue
@@ -63,16 +67,18 @@ def stores_with_starting_folders(project: Project) -> Iterator[tuple[Path, str]]
 
 
 def folders_worked_in(project: Project) -> list[str]:
+    """Return the folders that Claude Code lists as its projects."""
     return transcripts.folders_worked_in(project)
 
 
 def mixed_stores(project: Project) -> list[Store]:
+    """Return the readable stores that hold the memories of all projects together."""
     admitted = [admit(project, found) for found in codex.stores(project)]
     return [found for found in admitted if found]
 
 
 def stores_at(project: Project, source: str, folder: Path) -> list[Store]:
-    """A store that a read of the project alone does not find, if it may be read."""
+    """Return the store at a location from `Agent.all_stores`, or `[]` if it may not be read."""
     found = Store(source, folder, "its agent", slug.worktree_label(str(folder.parent)))
     if folder == project.root:
         found = found._replace(qualifier="")
@@ -81,14 +87,14 @@ def stores_at(project: Project, source: str, folder: Path) -> list[Store]:
     if source == gemini.SOURCE:
         found = found._replace(skip=gemini.NOT_MEMORIES)
     admitted = admit(project, found)
-    if not admitted:
-        return []
-    return [admitted]
+    return [admitted] if admitted else []
 
 
 def folders_with_the_same_store(root: str) -> list[str]:
+    """Return the other existing folders to which Claude Code gives the same store."""
     return slug.folders_with_same_slug(root)
 
 
 def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
+    """Return the branch that each memory was written on, from its session's transcript."""
     return transcripts.look_up_branches(project, origins)

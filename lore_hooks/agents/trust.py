@@ -1,8 +1,7 @@
-"""Whether a repository's own files may say where memories are.
+"""Decide whether a repository's own stores and settings may be read.
 
-The rules for a store in a working tree, whose files a clone may have brought.
-
-Stores that an agent keeps in the working tree, where git may track them.
+A clone can bring memories, settings and symbolic links with it. They count only once the user
+trusts the folder, and even then no link may lead out of the working tree.
 """
 
 import os
@@ -11,70 +10,24 @@ import sys
 from pathlib import Path
 
 from lore_hooks.agents import slug
+from lore_hooks.agents.agent import once_per_project
 from lore_hooks.agents.claude_code import config
 from lore_hooks.memories import parser
 from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
-from lore_hooks.util import dirs, files, spelling, text
+from lore_hooks.util import dirs, spelling, text
 
 
 def is_trusted(project: Project) -> bool:
-    if project.settings.trusted:
-        return True
-    # Claude Code's file can hold many megabytes.
-    if "trusted" not in project.cache:
-        project.cache["trusted"] = _claude_code_trusts(project)
-    return bool(project.cache["trusted"])
-
-
-def _claude_code_trusts(project: Project) -> bool:
-    try:
-        state = config.read_json(config.state_file(project.settings), files.ANY_SIZE)
-    except (OSError, ValueError):
-        return False
-    entries = state.get("projects")
-    if not isinstance(entries, dict):
-        return False
-    folders = _folders_that_count(project)
-    for key, entry in entries.items():
-        if isinstance(entry, dict) and entry.get("hasTrustDialogAccepted") is True:
-            trusted = spelling.to_path(key)
-            if any(spelling.is_same_path(trusted, folder) for folder in folders):
-                return True
-    return False
-
-
-def _folders_that_count(project: Project) -> list[str]:
-    folders = [project.layout.top, project.layout.root]
-    # Trust stops at a repository's root, or trusting ~/code would trust every clone in it.
-    if not project.layout.has_git:
-        folders += [str(parent) for parent in project.top.parents]
-    if sys.platform == "darwin":
-        folders += [spelling.to_nfc(folder) for folder in folders]
-    return folders
-
-
-def warn_untrusted(project: Project, left_out: str) -> None:
-    scope = ""
-    if not project.layout.common_dir:
-        scope = " --global"
-    elif not _is_here(project):
-        scope = f" --project {shlex.quote(project.layout.root)}"
-    project.warn(
-        f"left out {left_out}: this folder is not trusted. "
-        f"Trust it in Claude Code, or run `lore config set{scope} trusted true`."
-    )
-
-
-def _is_here(project: Project) -> bool:
-    try:
-        return dirs.is_inside(os.getcwd(), project.layout.top)
-    except OSError:
-        return False
+    """Return whether the user trusts the project, in lore's settings or in Claude Code."""
+    return project.settings.trusted or _claude_code_trusts(project)
 
 
 def admit(project: Project, store: Store) -> Store | None:
-    """The store as it may be read, or None if it may not."""
+    """Return the store if it may be read, or else warn and return None.
+
+    A store in a working tree needs trust, and is returned with `confined` set.
+    """
     if store.is_admitted or not project.layout.has_git:
         return store
     if not store.confined and not _is_in_a_working_tree(project, store.folder):
@@ -85,19 +38,8 @@ def admit(project: Project, store: Store) -> Store | None:
     return store._replace(confined=True)
 
 
-def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
-    home = os.path.realpath(dirs.home())
-    # The unresolved path counts too: a link that came with the clone could lead anywhere.
-    for path in {str(folder), os.path.realpath(folder)}:
-        for tree in (path, *map(str, Path(path).parents)):
-            # A dotfiles repository holds the whole home folder, and the agents' folders with it.
-            if project.is_checkout(tree) and not dirs.is_inside(home, tree) and project.owns(tree):
-                return True
-    return False
-
-
 def stores_in_tree(project: Project, tree: str, store: Store) -> list[Store]:
-    """The store as it is read for the working tree `tree`, if it is there."""
+    """Return the store, prepared for the working tree `tree`, or `[]` if it is unusable."""
     if not os.path.isdir(store.folder) or not project.owns(tree):
         return []
     if dirs.is_inside(store.folder, tree):
@@ -112,20 +54,74 @@ def stores_in_tree(project: Project, tree: str, store: Store) -> list[Store]:
 
 
 def as_tracked(project: Project, tree: str, store: Store) -> Store:
-    """With ids that name the worktree, and a parser that knows a memory's copies in the others."""
+    """Return the store with ids that name its worktree, and a parser that marks duplicates."""
 
     def parse(key: str, source: str) -> ParsedMemory | None:
-        # A tracked memory is in every worktree, and is one memory as long as it is the same.
-        note = parser.parse(key, source)
-        if note is None:
+        # A tracked file is in every worktree. Copies with the same text count as one memory.
+        memory = parser.parse(key, source)
+        if memory is None:
             return None
         place = spelling.to_text(f"{store.qualifier}/{key}")
-        return note._replace(duplicate_key=text.digest(f"{place}\0{source}"))
+        return memory._replace(duplicate_key=text.digest(f"{place}\0{source}"))
 
     qualifier = store.qualifier
     if tree != project.layout.root:
         qualifier = "+".join(filter(None, [qualifier, slug.worktree_label(tree)]))
     return store._replace(qualifier=qualifier, parser=parse)
+
+
+def warn_untrusted(project: Project, left_out: str) -> None:
+    """Warn that something was left out, and say how to trust the project."""
+    scope = ""
+    if not project.layout.common_dir:
+        scope = " --global"
+    elif not _contains_cwd(project):
+        scope = f" --project {shlex.quote(project.layout.root)}"
+    project.warn(
+        f"left out {left_out}: this folder is not trusted. "
+        f"Trust it in Claude Code, or run `lore config set{scope} trusted true`."
+    )
+
+
+# The result is cached because Claude Code's state file can hold many megabytes.
+@once_per_project
+def _claude_code_trusts(project: Project) -> bool:
+    folders = _folders_that_count(project)
+    for key, entry in config.project_entries(project.settings).items():
+        if isinstance(entry, dict) and entry.get("hasTrustDialogAccepted") is True:
+            trusted = spelling.to_path(key)
+            if any(spelling.is_same_path(trusted, folder) for folder in folders):
+                return True
+    return False
+
+
+def _folders_that_count(project: Project) -> list[str]:
+    """Return the folders whose trust in Claude Code extends to this project."""
+    folders = [project.layout.top, project.layout.root]
+    # Trust stops at a repository's root, or trusting ~/code would trust every clone in it.
+    if not project.layout.has_git:
+        folders += [str(parent) for parent in project.top.parents]
+    if sys.platform == "darwin":
+        folders += [spelling.to_nfc(folder) for folder in folders]
+    return folders
+
+
+def _contains_cwd(project: Project) -> bool:
+    try:
+        return dirs.is_inside(os.getcwd(), project.layout.top)
+    except OSError:
+        return False
+
+
+def _is_in_a_working_tree(project: Project, folder: Path) -> bool:
+    home = os.path.realpath(dirs.home())
+    # The unresolved path counts too: a link that came with the clone could lead anywhere.
+    for path in {str(folder), os.path.realpath(folder)}:
+        for tree in (path, *map(str, Path(path).parents)):
+            # A dotfiles repository holds the whole home folder, and the agents' folders with it.
+            if project.is_checkout(tree) and not dirs.is_inside(home, tree) and project.owns(tree):
+                return True
+    return False
 
 
 def _is_empty(folder: Path) -> bool:

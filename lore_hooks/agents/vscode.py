@@ -1,6 +1,6 @@
-"""VS Code. The user pastes the server entry, and there is no start-up index.
+"""VS Code, whose Copilot has a store for each folder that was opened in the editor.
 
-Its Copilot has a store for each folder that was opened in the editor.
+The user pastes the server entry, and there is no start-up index.
 """
 
 import os
@@ -25,8 +25,29 @@ _LOCAL = r"file://(/.*)"
 _LOCAL_OR_REMOTE = r"(?:file://|vscode-remote://[^/]*)(/.*)"
 
 
+def stores(project: Project) -> list[Store]:
+    """Return the store of each workspace that was opened on one of the project's folders."""
+    found = []
+    taken = set()
+    for workspace, opened in _workspaces():
+        if not opened or not project.owns(opened):
+            continue
+        # The root may have several workspaces. Only the first gets plain ids.
+        qualifier = ""
+        if qualifier in taken or not spelling.is_same_path(
+            spelling.realpath(opened), project.layout.root
+        ):
+            qualifier = workspace.name[:8]
+        # Two installations give one folder the same name.
+        while qualifier in taken:
+            qualifier += "+"
+        taken.add(qualifier)
+        found.append(Store(SOURCE, workspace / _STORE, "its workspace.json", qualifier))
+    return found
+
+
 def _installations() -> dict[Path, str]:
-    """Each one's folder, and the pattern of the addresses that mean this machine."""
+    """Map each installation's folder to the pattern of its URIs that mean this machine."""
     desktop = dirs.desktop_settings()
     return {
         desktop / "Code": _LOCAL,
@@ -36,7 +57,7 @@ def _installations() -> dict[Path, str]:
 
 
 def _workspaces() -> Iterator[tuple[Path, str | None]]:
-    """Each workspace's own folder, if it has a store, and the folder that was opened."""
+    """Yield the storage folder of each workspace with a store, and the folder it opened."""
     for installation, pattern in _installations().items():
         storage = f"{installation}/User/workspaceStorage"
         try:
@@ -57,31 +78,11 @@ def _opened_folder(workspace: Path, pattern: str) -> str | None:
     return spelling.from_uri(spelling.to_path(unquote(match[1])))
 
 
-def stores(project: Project) -> list[Store]:
-    found = []
-    taken = set()
-    for workspace, opened in _workspaces():
-        if not opened or not project.owns(opened):
-            continue
-        # The root may have several workspaces. Only the first gets plain ids.
-        qualifier = ""
-        if qualifier in taken or not spelling.is_same_path(
-            spelling.realpath(opened), project.layout.root
-        ):
-            qualifier = workspace.name[:8]
-        # Two installations give one folder the same name.
-        while qualifier in taken:
-            qualifier += "+"
-        taken.add(qualifier)
-        found.append(Store(SOURCE, workspace / _STORE, "its workspace.json", qualifier))
-    return found
-
-
 def _all_stores(project: Project) -> list[StoreLocation]:
     return [StoreLocation(workspace / _STORE, opened) for workspace, opened in _workspaces()]
 
 
-def _setup(settings: Settings) -> "Snippet":
+def _setup(settings: Settings) -> Snippet:
     return Snippet(".vscode/mcp.json", "servers", {"type": "stdio", **STDIO})
 
 

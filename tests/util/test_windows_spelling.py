@@ -34,7 +34,7 @@ def test_paths_for_git_and_from_uris():
 
 @pytest.mark.parametrize("value", ["~/../x", r"~\..\x", r"~/\..\x", "~/D:/x"])
 def test_a_memory_folder_may_not_leave_home(value):
-    assert own_store._below_home(value) == ""
+    assert own_store._expand_home(value) == ""
 
 
 def test_slugs(monkeypatch):

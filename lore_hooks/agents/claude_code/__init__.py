@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""Claude Code: its stores, and how it is connected."""
 
 from lore_hooks.agents.agent import (
     COMMON_DIALECT,
@@ -7,7 +7,6 @@ from lore_hooks.agents.agent import (
     JsonHook,
     JsonServer,
     Setup,
-    StoreLocation,
     reminder_hooks,
 )
 from lore_hooks.agents.claude_code import config, own_store, transcripts
@@ -17,14 +16,11 @@ from lore_hooks.state.settings import Settings
 
 
 def stores(project: Project) -> list[Store]:
+    """Return the project's main store, followed by the stores of its subagents."""
     return [own_store.main_store(project), *own_store.subagent_stores(project)]
 
 
-def _all_stores(project: Project) -> list[StoreLocation]:
-    return transcripts.all_stores(project)
-
-
-def _setup(settings: Settings) -> "Setup":
+def _setup(settings: Settings) -> Setup:
     home = config.folder(settings)
     # Otherwise the model sees only the tools' names, until it searches for them.
     server = JsonServer(config.state_file(settings), defaults={"alwaysLoad": True})
@@ -42,5 +38,5 @@ AGENT = Agent(
     stores=stores,
     variables=own_store.VARIABLES,
     dialect=COMMON_DIALECT,
-    all_stores=_all_stores,
+    all_stores=transcripts.all_stores,
 )

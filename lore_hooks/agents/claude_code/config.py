@@ -1,4 +1,4 @@
-"""Where Claude Code keeps its own files, and how it reads them."""
+"""Locate Claude Code's configuration files, and read them as it does."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from lore_hooks.util import dirs, files, spelling
 
 
 def override(settings: Settings) -> tuple[Path, str] | None:
-    """The moved config folder, and what moved it."""
+    """Return the custom config folder and the variable or setting that names it, if any."""
     folder = dirs.from_environment("CLAUDE_CONFIG_DIR")
     if folder:
         return folder, "CLAUDE_CONFIG_DIR"
@@ -21,31 +21,36 @@ def override(settings: Settings) -> tuple[Path, str] | None:
 
 
 def folder(settings: Settings) -> Path:
-    """The config folder that Claude Code starts with. Its settings may name another."""
+    """Return the config folder that Claude Code starts with. Its settings may name another."""
     moved = override(settings)
-    path = dirs.home() / ".claude"
-    if moved:
-        path = moved[0]
-    # Claude Code composes the accents of this path on every system.
+    path = moved[0] if moved else dirs.home() / ".claude"
+    # Claude Code normalises this path to NFC on every system.
     return Path(spelling.to_nfc(str(path)))
 
 
 def state_file(settings: Settings) -> Path:
+    """Return the path of `.claude.json`, which lists MCP servers and known projects."""
     moved = override(settings)
-    if moved:
-        return moved[0] / ".claude.json"
-    return dirs.home() / ".claude.json"
+    return (moved[0] if moved else dirs.home()) / ".claude.json"
+
+
+def project_entries(settings: Settings) -> dict[str, Any]:
+    """Return the state file's entries by project folder, or `{}` if it cannot be read."""
+    try:
+        state = read_json(state_file(settings), files.ANY_SIZE)
+    except (OSError, ValueError):
+        return {}
+    entries = state.get("projects")
+    return entries if isinstance(entries, dict) else {}
 
 
 def read_json(path: Path, limit: int) -> dict[str, Any]:
-    """Like Claude Code, accept a byte-order mark, and an empty or missing file.
+    """Return a file's JSON object. As in Claude Code, an empty or missing file gives `{}`.
 
-    Raises ValueError for anything else that is not a strict JSON object.
+    A byte-order mark is accepted. Anything else that is not a strict JSON object raises ValueError.
     """
     data = files.read_if_present(path, limit) or b""
-    codec = "utf-8-sig"
-    if data.startswith(b"\xff\xfe"):
-        codec = "utf-16"
+    codec = "utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig"
     text = data.decode(codec, "replace")
     if not text or text.isspace():
         return {}

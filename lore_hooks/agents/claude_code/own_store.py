@@ -1,8 +1,7 @@
-"""Claude Code's own store: the folder that the real program uses for this project.
+"""Find the folders in which Claude Code keeps a project's memories.
 
-The stores that Claude Code's subagents keep in the working tree.
-
-Why Claude Code ignores an `autoMemoryDirectory` that the user has written.
+The main store is chosen by the same rules as in Claude Code itself. Subagents keep further stores
+in the working tree.
 """
 
 import os
@@ -30,49 +29,81 @@ VARIABLES = [*settings_files.VARIABLES, _DIR_NAME, _REMOTE]
 _YES = ("1", "true", "yes", "on")
 _NO = ("0", "false", "no", "off")
 
-
-SUBAGENTS_SOURCE = SOURCE
-
-_QUALIFIER_ENDINGS = {"agent-memory": "", "agent-memory-local": ".local"}
-
+# The folders of subagents' stores in `.claude/`, and the suffix that each adds to a qualifier.
+_SUBAGENT_FOLDERS = {"agent-memory": "", "agent-memory-local": ".local"}
 
 _MAX_BYTES = 64 * 1024 * 1024
 
 
 def main_store(project: Project) -> Store:
+    """Return the store that Claude Code uses for this project, whether or not it exists."""
     choices = settings_files.load(project)
-    folder, chosen_by = _configured(choices) or _default(project)
+    folder, chosen_by = _configured_store_folder(choices) or _default_store_folder(project)
     store = Store(
         SOURCE, folder, chosen_by, parser=_parse, switched_off_by=_switched_off_by(choices)
     )
-    if store.switched_off_by:
-        return store
-    return store._replace(in_prompt=True)
+    return store._replace(in_prompt=not store.switched_off_by)
 
 
-def _parse(key: str, text: str) -> ParsedMemory | None:
-    return parse(key, text, guess=False)
+def subagent_stores(project: Project) -> list[Store]:
+    """Return the stores that subagents keep in the project's working trees."""
+    found = []
+    config_folder = config.folder(project.settings)
+    for tree in project.checkouts:
+        base = Path(tree, ".claude")
+        if base == config_folder:
+            continue  # The user's own agent-memory belongs to no project.
+        if not os.path.isdir(base) or not project.owns(tree):
+            continue
+        for name, ending in _SUBAGENT_FOLDERS.items():
+            for folder in dirs.subfolders(base / name):
+                if not dirs.is_inside(os.path.realpath(folder), tree):
+                    project.warn(f"skipped {folder}: a link that leaves the working tree")
+                    continue
+                agent = folder.name + ending
+                store = Store(SOURCE, folder, "a subagent's store", agent, confined=True)
+                found.append(trust.as_tracked(project, tree, store))
+    return found
 
 
 def projects_folder(project: Project) -> Path:
-    """The folder of the transcripts, and usually of the stores too."""
+    """Return the folder that holds the transcripts, and usually the stores too."""
     return _config_folder(project)[0] / "projects"
 
 
 def default_folder(project: Project, root: str) -> Path:
-    """Where Claude Code keeps the memories of `root` unless told otherwise."""
+    """Return where Claude Code keeps the memories of `root` unless a setting moves them."""
     projects = _base_folder(project)[0] / "projects"
-    as_it_is = projects / slug.claude_code_slug(root) / "memory"
+    verbatim = projects / slug.claude_code_slug(root) / "memory"
     if root.isascii():
-        return as_it_is
-    # macOS builds compose accents first, and Linux builds do not.
+        return verbatim
+    # macOS builds normalise the path to NFC first, and Linux builds do not.
     composed = projects / slug.claude_code_slug(spelling.to_nfc(root)) / "memory"
-    for folder in (as_it_is, composed):
+    for folder in (verbatim, composed):
         if os.path.isdir(folder):
             return folder
-    if sys.platform == "darwin":
-        return composed
-    return as_it_is
+    return composed if sys.platform == "darwin" else verbatim
+
+
+def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bool]]:
+    """Yield each file whose `autoMemoryDirectory` is ignored, why, and whether by mistake."""
+    chosen_by = main_store(project).chosen_by
+    for path in settings_files.all_paths(project):
+        # A file that was left out as a whole, or is not trusted, has a warning that says so.
+        if any(f"in {path}: " in warning for warning in project.warnings):
+            continue
+        values = _read_settings(path)
+        if mistake := _directory_mistake(values):
+            yield path, mistake, True
+        elif DIRECTORY in values and chosen_by != f"{DIRECTORY} in {path}":
+            yield path, f"it is overridden by {_overriding_setting(project, chosen_by)}", False
+    state_file = config.state_file(project.settings)
+    if DIRECTORY in _read_settings(state_file):
+        yield state_file, "it belongs in settings.json", True
+
+
+def _parse(key: str, text: str) -> ParsedMemory | None:
+    return parse(key, text, guess=False)
 
 
 def _named_folder(project: Project, choice: Choice) -> tuple[Path, str]:
@@ -82,24 +113,25 @@ def _named_folder(project: Project, choice: Choice) -> tuple[Path, str]:
 
 
 def _config_folder(project: Project) -> tuple[Path, str]:
+    """Return the config folder in effect, and what chose it."""
     choice = settings_files.load(project).get(settings_files.CONFIG_DIR)
     if choice and choice.value:
         return _named_folder(project, choice)
     folder = config.folder(project.settings)
     moved = config.override(project.settings)
-    if moved:
-        return folder, moved[1]
-    return folder, "the default"
+    return folder, (moved[1] if moved else "the default")
 
 
 def _base_folder(project: Project) -> tuple[Path, str]:
+    """Return the folder whose `projects/` holds the stores, and what chose it."""
     choice = settings_files.load(project).get(settings_files.REMOTE_DIR)
     if choice and choice.value:
         return _named_folder(project, choice)
     return _config_folder(project)
 
 
-def _default(project: Project) -> tuple[Path, str]:
+def _default_store_folder(project: Project) -> tuple[Path, str]:
+    """Return the store's folder when no setting names it directly, and what chose it."""
     base, chosen_by = _base_folder(project)
     config_folder, moved_by = _config_folder(project)
     name = os.environ.get(_DIR_NAME, "")
@@ -115,27 +147,24 @@ def _is_valid_name(name: str) -> bool:
     return not re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", name.lower())
 
 
-def _configured(choices: Choices) -> tuple[Path, str] | None:
+def _configured_store_folder(choices: Choices) -> tuple[Path, str] | None:
+    """Return the store's folder and what chose it, if a setting names a valid one."""
     choice = choices.get(settings_files.COWORK_PATH)
-    if choice:
-        folder = _valid_folder(choice.value)
-        if folder:
-            return folder, choice.chosen_by
-    choice = choices.get(settings_files.DIRECTORY)
-    if choice:
-        folder = _directory_for(choice.value)
-        if folder:
-            return folder, choice.chosen_by
+    if choice and (folder := _valid_folder(choice.value)):
+        return folder, choice.chosen_by
+    choice = choices.get(DIRECTORY)
+    if choice and (folder := _directory_for(choice.value)):
+        return folder, choice.chosen_by
     return None
 
 
 def _directory_for(value: str) -> Path | None:
     """Return the folder that a value of `autoMemoryDirectory` names, or None if it is invalid."""
-    return _valid_folder(_below_home(spelling.to_path(value)))
+    return _valid_folder(_expand_home(spelling.to_path(value)))
 
 
-def _below_home(value: str) -> str:
-    """Expand `~/`. The result is empty if the path is the home folder itself or leaves it."""
+def _expand_home(value: str) -> str:
+    """Expand a leading `~/`. Return "" if the result would not be below the home folder."""
     if not value.startswith(("~/", "~\\")):
         return value
     below = os.path.normpath(value[2:].lstrip("/" + os.sep))
@@ -145,6 +174,7 @@ def _below_home(value: str) -> str:
 
 
 def _valid_folder(value: str) -> Path | None:
+    """Return the normalised path, or None if Claude Code would reject it as a store."""
     path = os.path.normpath(value)
     if path.startswith("//"):
         path = path[1:]  # Python keeps two leading slashes, and Claude Code does not.
@@ -156,21 +186,20 @@ def _valid_folder(value: str) -> Path | None:
     return folder
 
 
-def _word(choices: Choices, name: str) -> str:
-    if name not in choices:
-        return ""
-    return str(choices[name].value).strip().lower()
+def _lowercase_value(choices: Choices, name: str) -> str:
+    return str(choices[name].value).strip().lower() if name in choices else ""
 
 
 def _switched_off_by(choices: Choices) -> str | None:
-    if _word(choices, settings_files.DISABLE) in _NO:
-        return None  # This beats everything that would switch it off.
+    """Return the setting or variable that turns auto memory off, or None if it is on."""
+    if _lowercase_value(choices, settings_files.DISABLE) in _NO:
+        return None  # An explicit "no" overrides every other way to switch memory off.
     for name in (settings_files.DISABLE, settings_files.SIMPLE):
-        if _word(choices, name) in _YES:
+        if _lowercase_value(choices, name) in _YES:
             return choices[name].chosen_by
     # A remote session has memory only if it is given a folder for it.
-    remote_folder = _word(choices, settings_files.REMOTE_DIR)
-    cowork_folder = _word(choices, settings_files.COWORK_PATH)
+    remote_folder = _lowercase_value(choices, settings_files.REMOTE_DIR)
+    cowork_folder = _lowercase_value(choices, settings_files.COWORK_PATH)
     is_remote = os.environ.get(_REMOTE, "").strip().lower() in _YES
     if is_remote and not remote_folder and not cowork_folder:
         return _REMOTE
@@ -180,51 +209,15 @@ def _switched_off_by(choices: Choices) -> str | None:
     return None
 
 
-def subagent_stores(project: Project) -> list[Store]:
-    found = []
-    config_folder = config.folder(project.settings)
-    for tree in project.checkouts:
-        base = Path(tree, ".claude")
-        if base == config_folder:
-            continue  # The user's own agent-memory is about no project.
-        if not os.path.isdir(base) or not project.owns(tree):
-            continue
-        for name, ending in _QUALIFIER_ENDINGS.items():
-            for folder in dirs.subfolders(base / name):
-                if not dirs.is_inside(os.path.realpath(folder), tree):
-                    project.warn(f"skipped {folder}: a link that leaves the working tree")
-                    continue
-                agent = folder.name + ending
-                store = Store(SUBAGENTS_SOURCE, folder, "a subagent's store", agent, confined=True)
-                found.append(trust.as_tracked(project, tree, store))
-    return found
-
-
-def ignored_directory_settings(project: Project) -> Iterator[tuple[Path, str, bool]]:
-    """Yield each file whose setting has no effect, the reason, and whether that is a mistake."""
-    chosen_by = main_store(project).chosen_by
-    for path in settings_files.all_paths(project):
-        # A file that was left out as a whole, or is not trusted, has a warning that says so.
-        if any(f"in {path}: " in warning for warning in project.warnings):
-            continue
-        values = _read(path)
-        if mistake := _mistake(values):
-            yield path, mistake, True
-        elif DIRECTORY in values and chosen_by != f"{DIRECTORY} in {path}":
-            yield path, f"it is overridden by {_stronger(project, chosen_by)}", False
-    state_file = config.state_file(project.settings)
-    if DIRECTORY in _read(state_file):
-        yield state_file, "it belongs in settings.json", True
-
-
-def _read(path: Path) -> dict[str, Any]:
+def _read_settings(path: Path) -> dict[str, Any]:
     try:
         return config.read_json(path, _MAX_BYTES)
     except (OSError, ValueError):
         return {}
 
 
-def _mistake(values: dict[str, Any]) -> str | None:
+def _directory_mistake(values: dict[str, Any]) -> str | None:
+    """Return what is wrong with a file's `autoMemoryDirectory`, or None if nothing is."""
     if DIRECTORY in values:
         if not isinstance(values[DIRECTORY], str):
             return "its value is not a string"
@@ -239,7 +232,8 @@ def _mistake(values: dict[str, Any]) -> str | None:
     return None
 
 
-def _stronger(project: Project, chosen_by: str) -> str:
+def _overriding_setting(project: Project, chosen_by: str) -> str:
+    """Return the setting that takes precedence over an ignored `autoMemoryDirectory`."""
     choices = settings_files.load(project)
     if DIRECTORY in choices and not chosen_by.startswith(settings_files.COWORK_PATH):
         # Even an invalid value hides those of the weaker files.

@@ -1,9 +1,7 @@
-"""The values for which Claude Code rejects a whole settings file.
+"""Read the settings and environment variables that affect Claude Code's memory.
 
-Its schema has many more keys, and changes with each release. These are the common ones. A key
-that it forgives, such as `hooks` or `theme`, must not be listed.
-
-Claude Code's settings files and variables, as far as they bear on its memory.
+They are merged with Claude Code's precedence: managed files override the repository's, which
+override the user's, which override the environment.
 """
 
 import os
@@ -12,10 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_hooks.agents import trust
+from lore_hooks.agents.agent import once_per_project
 from lore_hooks.agents.claude_code import config
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, spelling
 
+# Claude Code rejects a whole file in which one of these keys has an invalid value. Its schema has
+# many more keys and changes with each release, so only the common ones are here. A key for which
+# it tolerates a bad value, such as `hooks` or `theme`, must not be listed.
 _TYPES: dict[str, Any] = {
     "$schema": str,
     "agent": str,
@@ -25,7 +27,7 @@ _TYPES: dict[str, Any] = {
     "autoMemoryEnabled": bool,
     "autoUpdatesChannel": str,
     "availableModels": list,
-    "cleanupPeriodDays": float,  # Settings are read as in JavaScript, where every number is one.
+    "cleanupPeriodDays": float,  # As in JavaScript, every number is read as a float.
     "companyAnnouncements": list,
     "disableAllHooks": bool,
     "disabledMcpjsonServers": list,
@@ -46,7 +48,6 @@ _TYPES: dict[str, Any] = {
 _PERMISSION_LISTS = ("allow", "ask", "deny", "additionalDirectories")
 _MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan")
 
-
 DIRECTORY = "autoMemoryDirectory"
 ENABLED = "autoMemoryEnabled"
 
@@ -65,46 +66,21 @@ _MANAGED_FOLDERS = {
 }
 
 
-def _invalid_keys(values: dict[str, Any]) -> list[str]:
-    return [key for key in _TYPES if key in values and not _is_valid(key, values[key])]
-
-
-def _is_valid(key: str, value: Any) -> bool:
-    if not isinstance(value, _TYPES[key]):
-        return False
-    if key == "cleanupPeriodDays":
-        return bool(value >= 1 and value.is_integer())
-    if key == "autoUpdatesChannel":
-        return value in ("latest", "stable", "rc")
-    if key == "statusLine":
-        return value.get("type") == "command" and isinstance(value.get("command"), str)
-    if key == "permissions":
-        has_lists = all(isinstance(value.get(name, []), list) for name in _PERMISSION_LISTS)
-        return has_lists and value.get("defaultMode", "default") in _MODES
-    if isinstance(value, list):
-        return all(isinstance(item, str) for item in value)
-    return True
-
-
 class Choice(NamedTuple):
+    """The value of a setting or variable, and where it came from."""
+
     value: Any
     # The variable, or the key and its file, for `lore doctor`.
     chosen_by: str
 
 
-# By the name of the key or variable.
+# Keyed by the name of the setting or variable.
 Choices = dict[str, Choice]
 
 
+@once_per_project
 def load(project: Project) -> Choices:
-    """The strongest value of each key and variable."""
-    if "claude settings" not in project.cache:
-        project.cache["claude settings"] = _load(project)
-    choices: Choices = project.cache["claude settings"]
-    return choices
-
-
-def _load(project: Project) -> Choices:
+    """Return the value in effect for each key and variable that is set."""
     started_with = {
         name: Choice(os.environ[name], name) for name in VARIABLES if name in os.environ
     }
@@ -140,8 +116,29 @@ def all_paths(project: Project) -> list[Path]:
     return list(dict.fromkeys([*found, *_repository_files(project), *_managed_files()]))
 
 
+def _invalid_keys(values: dict[str, Any]) -> list[str]:
+    return [key for key in _TYPES if key in values and not _is_valid(key, values[key])]
+
+
+def _is_valid(key: str, value: Any) -> bool:
+    if not isinstance(value, _TYPES[key]):
+        return False
+    if key == "cleanupPeriodDays":
+        return bool(value >= 1 and value.is_integer())
+    if key == "autoUpdatesChannel":
+        return value in ("latest", "stable", "rc")
+    if key == "statusLine":
+        return value.get("type") == "command" and isinstance(value.get("command"), str)
+    if key == "permissions":
+        has_lists = all(isinstance(value.get(name, []), list) for name in _PERMISSION_LISTS)
+        return has_lists and value.get("defaultMode", "default") in _MODES
+    if isinstance(value, list):
+        return all(isinstance(item, str) for item in value)
+    return True
+
+
 def _managed_files() -> list[Path]:
-    """The weakest first."""
+    """Return the administrator's settings files, from lowest to highest precedence."""
     folder = dirs.from_environment("LORE_MANAGED_SETTINGS_DIR")
     folder = folder or Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
     try:
@@ -156,7 +153,7 @@ def _managed_files() -> list[Path]:
 
 
 def _repository_files(project: Project) -> list[Path]:
-    """The weakest first."""
+    """Return the repository's settings files, from lowest to highest precedence."""
     found = [project.top / ".claude/settings.json", project.top / ".claude/settings.local.json"]
     if project.root != project.top:
         found.append(project.root / ".claude/settings.local.json")
@@ -164,6 +161,7 @@ def _repository_files(project: Project) -> list[Path]:
 
 
 def _read_from_repository(project: Project, path: Path) -> Choices:
+    """Return what a repository's file may set, which is nothing unless it is trusted."""
     choices = _read(project, path)
     # Claude Code takes none of these from a repository, however trusted.
     for name in (CONFIG_DIR, REMOTE_DIR, COWORK_PATH, SIMPLE):
@@ -175,6 +173,7 @@ def _read_from_repository(project: Project, path: Path) -> Choices:
 
 
 def _read(project: Project, path: Path, *, is_managed: bool = False) -> Choices:
+    """Return the memory settings in one file. Warn if Claude Code would ignore the file."""
     try:
         values = config.read_json(path, _MAX_BYTES)
     except OSError as error:
@@ -196,6 +195,7 @@ def _read(project: Project, path: Path, *, is_managed: bool = False) -> Choices:
 
 
 def _choices(values: dict[str, Any], path: Path) -> Choices:
+    """Pick the memory-related keys and `env` variables out of a file's values."""
     choices = {}
     for key in (DIRECTORY, ENABLED):
         if key in values:

@@ -1,8 +1,7 @@
-"""The few facts that lore takes from Claude Code's transcripts: a branch and a folder.
+"""Take two facts from Claude Code's transcripts.
 
-Look up the branch that a memory was written on, in its session's transcript.
-
-Which folder each of Claude Code's stores is for. A slug alone does not say.
+They record the branch that a memory was written on, and the folder that a store belongs to, which
+its slug alone does not identify.
 """
 
 import json
@@ -19,20 +18,98 @@ from lore_hooks.agents.claude_code import config, own_store
 from lore_hooks.project import Project
 from lore_hooks.state import projects
 from lore_hooks.state.branches import Branches, Origin
-from lore_hooks.util import dirs, files, spelling
+from lore_hooks.util import dirs, spelling
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_OPENING_BYTES = 512 * 1024
 MAX_TRANSCRIPTS_PER_FOLDER = 5
-
 
 MAX_SECONDS = 0.3
 # Claude Code may write the transcript a little after the memory.
 GRACE_SECONDS = 60
 
 
+def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
+    """Return the branch that each memory was written on, or "" where none is recorded.
+
+    Memories that are not reached within `MAX_SECONDS` are left for the next refresh.
+    """
+    deadline = time.monotonic() + MAX_SECONDS
+    by_session: dict[str, list[Origin]] = {}
+    for origin in origins:
+        by_session.setdefault(origin.session, []).append(origin)
+    located = _find_transcripts(project, by_session)
+    store = own_store.main_store(project).folder
+    found = {}
+    for session, group in by_session.items():
+        written = {}
+        if session in located:
+            paths = [origin.path for origin in group]
+            written = branches_of_writes(located[session], paths, store)
+        for origin in group:
+            if origin.path in written:
+                found[origin.key] = written[origin.path]
+            elif abs(time.time() - origin.modified) > GRACE_SECONDS:
+                found[origin.key] = ""
+        if time.monotonic() > deadline:
+            break
+    return found
+
+
+def branches_of_writes(transcript: Path, paths: Collection[str], store: Path) -> dict[str, str]:
+    """Return the branch on which the session first wrote each of these files."""
+    # A store may have been moved or adopted since, so the path within it is what counts.
+    tails = {path: os.sep + os.path.relpath(path, store) for path in paths}
+    found: dict[str, str] = {}
+    for record in _records(transcript, b'"Write"', MAX_BYTES):
+        branch = record.get("gitBranch")
+        if record.get("type") != "assistant" or not isinstance(branch, str):
+            continue
+        if branch == "HEAD":
+            branch = ""
+        for written in _written_paths(record):
+            for path, tail in tails.items():
+                if written.endswith(store.name + tail) or _same_file(written, path):
+                    found.setdefault(path, branch)
+        if len(found) == len(tails):
+            break
+    return found
+
+
+def starting_folders(folder: Path) -> set[str]:
+    """Return the working folders of the sessions whose transcripts are in `folder`."""
+    found = set()
+    for path in sorted(folder.glob("*.jsonl"))[:MAX_TRANSCRIPTS_PER_FOLDER]:
+        for record in _records(path, b'"cwd"', MAX_OPENING_BYTES):
+            cwd = record.get("cwd")
+            if isinstance(cwd, str) and "\0" not in cwd:
+                found.add(cwd)
+                break
+    return found
+
+
+def all_stores(project: Project) -> list[StoreLocation]:
+    """Return every store under `projects/`, with the folder that it belongs to."""
+    base = own_store.default_folder(project, os.sep).parent.parent
+    known_folders = _by_slug(
+        [*folders_worked_in(project), *(known.root for known in projects.known_projects())]
+    )
+    cache: slug.SubfolderCache = {}
+    found = []
+    for folder in dirs.subfolders(base):
+        if os.path.isdir(folder / "memory"):
+            found.append(StoreLocation(folder / "memory", _folder_of(folder, known_folders, cache)))
+    return found
+
+
+def folders_worked_in(project: Project) -> list[str]:
+    """Return the folders in Claude Code's list of projects, which outlasts its transcripts."""
+    entries = config.project_entries(project.settings)
+    return [spelling.normalize_windows(spelling.to_path(written)) for written in entries]
+
+
 def _find_transcripts(project: Project, sessions: Collection[str]) -> dict[str, Path]:
-    """The transcripts that still exist. Each lies under its starting folder's slug."""
+    """Return the path of each session's transcript, if it still exists."""
     wanted = {f"{session}.jsonl": session for session in sessions}
     found: dict[str, Path] = {}
     for folder in dirs.subfolders(own_store.projects_folder(project)):
@@ -42,6 +119,7 @@ def _find_transcripts(project: Project, sessions: Collection[str]) -> dict[str, 
 
 
 def _records(path: Path, needle: bytes, limit: int) -> Iterator[dict[str, Any]]:
+    """Yield the JSON records that contain `needle`, from the first `limit` bytes of a file."""
     if not os.path.isfile(path):
         return
     with suppress(OSError), open(path, "rb") as file:
@@ -67,94 +145,14 @@ def _written_paths(record: dict[str, Any]) -> list[str]:
     return []
 
 
-def branches_of_writes(transcript: Path, paths: Collection[str], store: Path) -> dict[str, str]:
-    """The branch on which each of these files was first written."""
-    # A store may have been moved or adopted since, so the path within it is what counts.
-    tails = {path: os.sep + os.path.relpath(path, store) for path in paths}
-    found: dict[str, str] = {}
-    for record in _records(transcript, b'"Write"', MAX_BYTES):
-        branch = record.get("gitBranch")
-        if record.get("type") != "assistant" or not isinstance(branch, str):
-            continue
-        if branch == "HEAD":
-            branch = ""
-        for written in _written_paths(record):
-            for path, tail in tails.items():
-                if written.endswith(store.name + tail) or _same_file(written, path):
-                    found.setdefault(path, branch)
-        if len(found) == len(tails):
-            break
-    return found
-
-
 def _same_file(written: str, path: str) -> bool:
     if os.path.basename(written) != os.path.basename(path) or "\0" in written:
         return False
     return spelling.is_same_path(spelling.realpath(written), spelling.realpath(path))
 
 
-def starting_folders(folder: Path) -> set[str]:
-    """Where the sessions whose transcripts lie in `folder` were started."""
-    found = set()
-    for path in sorted(folder.glob("*.jsonl"))[:MAX_TRANSCRIPTS_PER_FOLDER]:
-        for record in _records(path, b'"cwd"', MAX_OPENING_BYTES):
-            cwd = record.get("cwd")
-            if isinstance(cwd, str) and "\0" not in cwd:
-                found.add(cwd)
-                break
-    return found
-
-
-def look_up_branches(project: Project, origins: Iterable[Origin]) -> Branches:
-    """Read transcripts until the time is up. The rest wait for the next refresh."""
-    deadline = time.monotonic() + MAX_SECONDS
-    by_session: dict[str, list[Origin]] = {}
-    for origin in origins:
-        by_session.setdefault(origin.session, []).append(origin)
-    located = _find_transcripts(project, by_session)
-    store = own_store.main_store(project).folder
-    found = {}
-    for session, group in by_session.items():
-        written = {}
-        if session in located:
-            paths = [origin.path for origin in group]
-            written = branches_of_writes(located[session], paths, store)
-        for origin in group:
-            if origin.path in written:
-                found[origin.key] = written[origin.path]
-            elif abs(time.time() - origin.modified) > GRACE_SECONDS:
-                found[origin.key] = ""
-        if time.monotonic() > deadline:
-            break
-    return found
-
-
-def all_stores(project: Project) -> list[StoreLocation]:
-    base = own_store.default_folder(project, os.sep).parent.parent
-    on_record = _by_slug(
-        [*folders_worked_in(project), *(known.root for known in projects.known_projects())]
-    )
-    listed: slug.SubfolderCache = {}
-    found = []
-    for folder in dirs.subfolders(base):
-        if os.path.isdir(folder / "memory"):
-            found.append(StoreLocation(folder / "memory", _folder_of(folder, on_record, listed)))
-    return found
-
-
-def folders_worked_in(project: Project) -> list[str]:
-    """The folders in Claude Code's own list, which outlasts its transcripts."""
-    try:
-        state = config.read_json(config.state_file(project.settings), files.ANY_SIZE)
-    except (OSError, ValueError):
-        return []
-    entries = state.get("projects")
-    if not isinstance(entries, dict):
-        return []
-    return [spelling.normalize_windows(spelling.to_path(written)) for written in entries]
-
-
 def _by_slug(folders: Iterable[str]) -> dict[str, str]:
+    """Map slugs to folders. If several folders share a slug, prefer one that exists."""
     found: dict[str, str] = {}
     for folder in folders:
         for name in {slug.claude_code_slug(folder), slug.claude_code_slug(spelling.to_nfc(folder))}:
@@ -163,12 +161,13 @@ def _by_slug(folders: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _folder_of(folder: Path, on_record: dict[str, str], listed: slug.SubfolderCache) -> str | None:
+def _folder_of(
+    folder: Path, known_folders: dict[str, str], cache: slug.SubfolderCache
+) -> str | None:
+    """Return the project folder that a slug stands for, or None if that is not certain."""
     started_in = map(spelling.to_path, sorted(starting_folders(folder)))
-    named = _by_slug(started_in).get(folder.name) or on_record.get(folder.name)
+    named = _by_slug(started_in).get(folder.name) or known_folders.get(folder.name)
     if named:
         return named
-    existing = slug.existing_folders(folder.name, listed)
-    if len(existing) == 1:
-        return existing[0]
-    return None
+    existing = slug.existing_folders(folder.name, cache)
+    return existing[0] if len(existing) == 1 else None
