@@ -1,11 +1,8 @@
-"""Read frontmatter as its author meant it, which is not always what YAML would make of it.
+"""Read frontmatter as its author meant it, which is not always how YAML would read it.
 
-Agents write plain values with `: ` and ` #` in them. So keys are found line by line, plain
-values are taken whole, and only quoted, block and flow values go through PyYAML.
-
-The globs under `paths:` in a memory's frontmatter.
-
-People write `*.py` without quotes, which YAML takes for an alias. So no YAML parser is used.
+Agents write plain values with `: ` and ` #` in them. So keys are found line by line, plain values
+are taken whole, and only quoted, block and flow values go through PyYAML. The globs under `paths:`
+never do, because YAML takes an unquoted `*.py` for an alias.
 """
 
 import json
@@ -16,17 +13,15 @@ from typing import NamedTuple
 # Claude Code looks no further for the closing `---`.
 MAX_LINES = 30
 MAX_NESTING = 100
+MAX_GLOBS = 50
+MAX_GLOB_LENGTH = 256
 
 _INDENT = r"(?P<indent>[ \t]*)"
 _QUOTED_NAME = r"""(?P<quote>["']?)(?P<name>[\w$@][\w .-]*?)(?P=quote)"""
-# The colon of a URL ends no key.
+# The colon in a URL does not end a key.
 _COLON = r"[ \t]*:(?!//)"
 _KEY = re.compile(_INDENT + _QUOTED_NAME + _COLON)
 _BLOCK_HEADER = r"[|>][-+\d]*(\s+#.*)?"
-
-
-MAX_GLOBS = 50
-MAX_GLOB_LENGTH = 256
 
 _DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
 _SINGLE_QUOTED = r"'(?:[^']|'')*'"
@@ -47,7 +42,7 @@ class Entry(NamedTuple):
 
 
 def bounds(lines: Sequence[str], limit: int = MAX_LINES) -> tuple[int, int] | None:
-    """The positions of the opening and the closing `---`."""
+    """Return the line numbers of the opening and closing `---`, or None without frontmatter."""
     opening = next((at for at, line in enumerate(lines) if line.strip()), 0)
     if not lines or lines[opening].rstrip() != "---":
         return None
@@ -61,32 +56,28 @@ def bounds(lines: Sequence[str], limit: int = MAX_LINES) -> tuple[int, int] | No
     return None
 
 
-def is_blank_or_comment(text: str) -> bool:
-    return text.strip()[:1] in ("", "#")
-
-
 def entries(lines: Sequence[str]) -> list[Entry]:
-    """The outermost keys."""
+    """Return the outermost keys, each with the lines that it takes up."""
     found: list[Entry] = []
     for at, line in enumerate(lines):
         match = _KEY.match(line[:200])
         if match and (not found or len(match["indent"]) <= len(found[0].indent)):
             found.append(Entry(match["name"].lower(), match["indent"], at, at + 1))
         elif found and line.strip() and not line.startswith((found[0].indent + "#", "#")):
-            found[-1] = Entry(found[-1].key, found[-1].indent, found[-1].start, at + 1)
+            found[-1] = found[-1]._replace(end=at + 1)
     return found
 
 
 def fields(lines: Sequence[str]) -> dict[str, str]:
-    """The values that are not empty. Those under `metadata` have keys like `metadata.type`."""
+    """Return the non-empty values by key. Those under `metadata` get keys like `metadata.type`."""
     found = {}
     for key, first, rest in _raw_values(lines):
         if key == "paths":
-            continue  # `note_paths` reads these, without PyYAML.
+            continue  # `path_globs` reads these, without PyYAML.
         if key != "metadata":
             found[key] = _scalar(first, rest)
         elif first.startswith("{"):
-            for inner_key, value in _flow(first, rest).items():
+            for inner_key, value in _flow_mapping(first, rest).items():
                 found[f"metadata.{inner_key}"] = value
         else:
             for inner_key, inner_first, inner_rest in _raw_values(rest):
@@ -95,8 +86,24 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
     return {key: value for key, value in found.items() if value}
 
 
+def path_globs(lines: Sequence[str]) -> tuple[str, ...]:
+    """Return the globs under `paths` and `metadata.paths`, in the file's order."""
+    found = []
+    for key, first, rest in _raw_values(lines):
+        if key == "paths":
+            found += _globs([first, *rest])
+        elif key == "metadata":
+            found += _globs_under_metadata(first, rest)
+    usable = [glob for glob in found if 0 < len(glob) <= MAX_GLOB_LENGTH]
+    return tuple(dict.fromkeys(usable))[:MAX_GLOBS]
+
+
+def is_blank_or_comment(text: str) -> bool:
+    return text.strip()[:1] in ("", "#")
+
+
 def _raw_values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
-    """Each key, the rest of its line, and the lines that continue it."""
+    """Return each key with the rest of its line and the lines that continue it."""
     found = []
     for entry in entries(lines):
         first = lines[entry.start].partition(":")[2].strip()
@@ -105,6 +112,7 @@ def _raw_values(lines: Sequence[str]) -> list[tuple[str, str, Sequence[str]]]:
 
 
 def _scalar(first: str, rest: Sequence[str]) -> str:
+    """Return a value as text, given the rest of its key's line and the lines that continue it."""
     parts = [line.strip() for line in (first, *rest)]
     plain = " ".join(part for part in parts if part)
     _refuse_deep_nesting(plain)
@@ -112,7 +120,7 @@ def _scalar(first: str, rest: Sequence[str]) -> str:
         return ""
     if not plain.startswith(("'", '"')) and not re.fullmatch(_BLOCK_HEADER, first):
         return plain
-    value = _load(first, rest)
+    value = _load_yaml(first, rest)
     if isinstance(value, str):
         return _repair_surrogates(value)
     if first.startswith(("|", ">")):
@@ -121,7 +129,7 @@ def _scalar(first: str, rest: Sequence[str]) -> str:
 
 
 def _without_outer_quotes(value: str) -> str:
-    """For quoted text that is not valid YAML, because of a stray quote or backslash in it."""
+    """Unquote text that is invalid YAML because of a stray quote or backslash in it."""
     quoted = re.fullmatch(r"""(["'])(.*)\1""", value)
     if not quoted:
         return value
@@ -132,9 +140,10 @@ def _without_outer_quotes(value: str) -> str:
     return inside
 
 
-def _flow(first: str, rest: Sequence[str]) -> dict[str, str]:
+def _flow_mapping(first: str, rest: Sequence[str]) -> dict[str, str]:
+    """Return the string values of a mapping written as `{key: value}`."""
     _refuse_deep_nesting("".join([first, *rest]))
-    mapping = _load(first, rest)
+    mapping = _load_yaml(first, rest)
     if not isinstance(mapping, dict):
         return {}
     items = mapping.items()
@@ -143,7 +152,8 @@ def _flow(first: str, rest: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _load(first: str, rest: Sequence[str]) -> object:
+def _load_yaml(first: str, rest: Sequence[str]) -> object:
+    """Return a value as PyYAML reads it, or None if it is invalid."""
     import yaml
 
     try:
@@ -153,9 +163,7 @@ def _load(first: str, rest: Sequence[str]) -> object:
         return None
     except RecursionError:
         raise ValueError("frontmatter is nested too deeply") from None
-    if len(document) != 1:
-        return None
-    return document.get("value")
+    return document.get("value") if len(document) == 1 else None
 
 
 def _repair_surrogates(value: str) -> str:
@@ -169,31 +177,16 @@ def _refuse_deep_nesting(value: str) -> None:
     if value.lstrip().startswith(("[", "{")):
         depth = 0
         for bracket in re.findall(r"[\[\]{}]", value):
-            if bracket in "[{":
-                depth += 1
-            else:
-                depth -= 1
+            depth += 1 if bracket in "[{" else -1
             if depth > MAX_NESTING:
                 raise ValueError("frontmatter is nested too deeply")
 
 
-def path_globs(lines: Sequence[str]) -> tuple[str, ...]:
-    """Those at the top level and those under `metadata`, in the file's order."""
-    found = []
-    for key, first, rest in _raw_values(lines):
-        if key == "paths":
-            found += _globs([first, *rest])
-        elif key == "metadata":
-            found += _under_metadata(first, rest)
-    usable = [glob for glob in found if 0 < len(glob) <= MAX_GLOB_LENGTH]
-    return tuple(dict.fromkeys(usable))[:MAX_GLOBS]
-
-
-def _under_metadata(first: str, rest: Sequence[str]) -> list[str]:
+def _globs_under_metadata(first: str, rest: Sequence[str]) -> list[str]:
     found = []
     if first.startswith("{"):
         mapping = " ".join(_without_comments([first, *rest]))
-        for item in _split(mapping[1:].removesuffix("}")):
+        for item in _split_at_commas(mapping[1:].removesuffix("}")):
             match = _FLOW_KEY.match(item)
             if match:
                 found += _globs([match[1]])
@@ -205,6 +198,7 @@ def _under_metadata(first: str, rest: Sequence[str]) -> list[str]:
 
 
 def _globs(lines: Sequence[str]) -> list[str]:
+    """Return the globs in a value, which may be a YAML list or comma-separated text."""
     lines = _without_comments(lines)
     if lines and _BARE_BLOCK_HEADER.fullmatch(lines[0]):
         lines = lines[1:]
@@ -212,20 +206,20 @@ def _globs(lines: Sequence[str]) -> list[str]:
     if joined in ("~", "null"):
         return []
     if _is_flow_list(joined):
-        return [_unquoted(item) for item in _split(joined[1:-1])]
+        return [_unquoted(item) for item in _split_at_commas(joined[1:-1])]
     found = []
     for line in lines:
         if line == "-" or line.startswith(("- ", "-\t")):
             found.append(_unquoted(line[1:].strip()))
         elif _QUOTED.fullmatch(line):
-            found += _split(_unquoted(line))
+            found += _split_at_commas(_unquoted(line))
         else:
-            found += [_unquoted(item) for item in _split(line)]
+            found += [_unquoted(item) for item in _split_at_commas(line)]
     return found
 
 
 def _is_flow_list(value: str) -> bool:
-    """`[Mm]akefile` and `[ab]/*.[ch]` are globs, in which the first bracket closes early."""
+    """Return whether the value is a `[a, b]` list rather than a glob such as `[ab]/*.[ch]`."""
     if not (value.startswith("[") and value.endswith("]")):
         return False
     depth = 0
@@ -240,7 +234,7 @@ def _is_flow_list(value: str) -> bool:
 
 
 def _without_comments(lines: Sequence[str]) -> list[str]:
-    """Each line up to its comment, stripped. Lines that this leaves empty are dropped."""
+    """Return the stripped lines without their comments, leaving out those that become empty."""
     kept = []
     for line in "\n".join(lines)[:_MAX_TEXT].split("\n"):
         for at, character in _outside_quotes(line):
@@ -252,8 +246,8 @@ def _without_comments(lines: Sequence[str]) -> list[str]:
     return kept
 
 
-def _split(value: str) -> list[str]:
-    """At the commas that are outside quotes and brackets."""
+def _split_at_commas(value: str) -> list[str]:
+    """Split at the commas that are outside quotes and brackets."""
     items = []
     start = 0
     depth = 0
@@ -269,6 +263,7 @@ def _split(value: str) -> list[str]:
 
 
 def _outside_quotes(value: str) -> list[tuple[int, str]]:
+    """Return the position and character of everything outside quoted strings."""
     found = []
     quote = ""
     is_escaped = False
@@ -281,7 +276,7 @@ def _outside_quotes(value: str) -> list[tuple[int, str]]:
             if character == quote:
                 quote = ""
         elif character in "\"'" and previous in " \t,[{:'":
-            # Only at the start of a value: the apostrophe of `it's.md` opens nothing.
+            # A quote opens only at the start of a value, so not the apostrophe in `it's.md`.
             quote = character
         else:
             found.append((at, character))

@@ -16,7 +16,7 @@ MAX_SECONDS = 0.3
 MAX_SLOW_PATTERNS = 2
 MAX_SHOWN = 80
 
-# It prints a line for each pattern: the names that match, or null if the pattern is invalid.
+# The child prints a line for each pattern: the names that match, or null if the pattern is invalid.
 # It keeps its own time limit, because a hook's watchdog may end the parent first.
 _PROGRAM = """
 import faulthandler, json, re, sys
@@ -34,7 +34,7 @@ for pattern in patterns:
 def matching(
     patterns: Sequence[str], names: Sequence[str], warn: Callable[[str], None]
 ) -> set[str]:
-    """Return the names that a pattern matches in full. An unusable pattern costs a warning."""
+    """Return the names that a pattern matches in full. Warn about invalid or slow patterns."""
     found: set[str] = set()
     pending = list(patterns)
     for _ in range(MAX_SLOW_PATTERNS):

@@ -1,6 +1,6 @@
-"""Edit the lines of `MEMORY.md`, keeping all that is not the pointer in question.
+"""Add, update, remove and restore the pointers in an index, keeping all its other text.
 
-A `folder` says where in the store a second index lies, since its links start from there.
+A `folder` argument is the index's folder within the store, to which its links are relative.
 """
 
 import re
@@ -20,7 +20,7 @@ Names = Collection[str]
 
 
 class Entry(NamedTuple):
-    """What an index should say of a memory."""
+    """What an index should say about a memory."""
 
     file_name: str
     names: Names
@@ -33,6 +33,7 @@ class Entry(NamedTuple):
 
 
 def pointer_line(title: str, file_name: str, summary: str | None) -> str:
+    """Return the index line for a memory: `- [title](file) — summary`."""
     title = re.sub(r"([\[\]\\])", r"\\\1", text.one_line(title))
     target = re.sub(r"[\s()<>%#]", lambda match: quote(match[0]), file_name)
     line = f"- [{title}]({target})"
@@ -41,25 +42,20 @@ def pointer_line(title: str, file_name: str, summary: str | None) -> str:
     return line
 
 
-def _shortened(description: str) -> str:
-    summary = text.one_line(description)
-    if len(summary) <= MAX_SUMMARY:
-        return summary
-    # A secret that is cut short, or cut off from what follows it, could no longer be masked.
-    secrets = masking.find_secrets(summary)
-    if secrets:
-        summary = summary[: secrets[0].start] + "…"
-    return text.clip(summary, MAX_SUMMARY)
-
-
-def _own_pointers(lines: list[str], names: Names, folder: str) -> list[Pointer]:
-    """The memory's pointers, but for those that share their lines with another's link."""
-    shared = {link.line for link in pointers.find_links(lines, folder) if link.key not in names}
-    return [
-        pointer
-        for pointer in pointers.find_pointers(lines, folder)
-        if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
-    ]
+def with_pointer(
+    lines: list[str], names: Names, line: str, summary: str | None, folder: str = ""
+) -> list[str]:
+    """Return the lines with `line` added, or with the summary of an existing pointer updated."""
+    if pointers.listed_keys(lines, folder).isdisjoint(names):
+        return [*lines, line]
+    for pointer in _own_pointers(lines, names, folder):
+        # A pointer with more lines or table columns holds more than a summary, so it is kept.
+        if summary and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
+            opening = pointer.opening
+            if not pointer.summary:
+                opening = opening.rstrip(" -—–:") + " — "
+            return [*lines[: pointer.start], opening + _shortened(summary), *lines[pointer.end :]]
+    return lines
 
 
 def with_missing_pointers(
@@ -70,24 +66,8 @@ def with_missing_pointers(
     return [*lines, *(entry.line for entry in entries if listed.isdisjoint(entry.names))]
 
 
-def with_pointer(
-    lines: list[str], names: Names, line: str, summary: str | None, folder: str = ""
-) -> list[str]:
-    """Add `line`, or give a plain pointer that is there the new summary under its own title."""
-    if pointers.listed_keys(lines, folder).isdisjoint(names):
-        return [*lines, line]
-    for pointer in _own_pointers(lines, names, folder):
-        # Further lines or columns hold more than a summary.
-        if summary and pointer.end == pointer.start + 1 and "|" not in pointer.opening:
-            opening = pointer.opening
-            if not pointer.summary:
-                opening = opening.rstrip(" -—–:") + " — "
-            return [*lines[: pointer.start], opening + _shortened(summary), *lines[pointer.end :]]
-    return lines
-
-
 def without_pointer(lines: list[str], names: Names, folder: str = "") -> list[str]:
-    """Drop the memory's own pointers. In any other line, only its link becomes plain text."""
+    """Return the lines without the memory's pointers. Other links to it become plain text."""
     gone: set[int] = set()
     for pointer in _own_pointers(lines, names, folder):
         gone.update(range(pointer.start, pointer.end))
@@ -106,39 +86,15 @@ def without_pointer(lines: list[str], names: Names, folder: str = "") -> list[st
     return [line for at, line in enumerate(edited) if at not in gone]
 
 
-def _without_items(line: str, items: list[Item], names: Names) -> str:
-    """Drop the memory's links from a line that lists several, each with its summary."""
-    ends = [item.link.start for item in items[1:]] + [len(line)]
-    pieces = [line[: items[0].link.start]]
-    for item, end in zip(items, ends, strict=True):
-        if item.link.key not in names:
-            pieces.append(line[item.link.start : end])
-    if items[-1].link.key in names:
-        pieces[-1] = pieces[-1].rstrip(pointers.BREAKS + " ")
-    return "".join(pieces)
-
-
-def _unlinked(line: str, links: list[Link]) -> str:
-    pieces = []
-    done = 0
-    for link in links:
-        # The title as the line spells it, which may be in another encoding.
-        at = link.start + len("[")
-        if link.is_reference:
-            at = link.start + len("[[")
-        pieces += [line[done : link.start], line[at : at + len(link.title)]]
-        done = link.end
-    return "".join(pieces) + line[done:]
-
-
 def with_pointer_from(earlier: list[str], lines: list[str], names: Names) -> list[str]:
+    """Return the lines with one memory's pointer restored from an earlier index."""
     return with_pointers_from(earlier, lines, [names])
 
 
 def with_pointers_from(
     earlier: list[str], lines: list[str], memories: Sequence[Names], folder: str = ""
 ) -> list[str]:
-    """Put back the memories' pointers as an earlier index had them, in wording and in place."""
+    """Return the lines with the memories' pointers worded and placed as in an earlier index."""
     if without_pointer(earlier, {name for names in memories for name in names}, folder) == lines:
         return earlier
     current = _first_pointers(lines, memories, folder)
@@ -160,6 +116,52 @@ def with_pointers_from(
         elif at >= skip_to:
             result += lines[at : at + 1]
     return result
+
+
+def _shortened(description: str) -> str:
+    """Return the description as one line of at most `MAX_SUMMARY` characters."""
+    summary = text.one_line(description)
+    if len(summary) <= MAX_SUMMARY:
+        return summary
+    # A secret that is cut short, or cut off from what follows it, could no longer be masked.
+    secrets = masking.find_secrets(summary)
+    if secrets:
+        summary = summary[: secrets[0].start] + "…"
+    return text.clip(summary, MAX_SUMMARY)
+
+
+def _own_pointers(lines: list[str], names: Names, folder: str) -> list[Pointer]:
+    """Return the memory's pointers, except those that share a line with a link to another."""
+    shared = {link.line for link in pointers.find_links(lines, folder) if link.key not in names}
+    return [
+        pointer
+        for pointer in pointers.find_pointers(lines, folder)
+        if pointer.key in names and shared.isdisjoint(range(pointer.start, pointer.end))
+    ]
+
+
+def _without_items(line: str, items: list[Item], names: Names) -> str:
+    """Drop the memory's links from a line that lists several, each with its summary."""
+    ends = [item.link.start for item in items[1:]] + [len(line)]
+    pieces = [line[: items[0].link.start]]
+    for item, end in zip(items, ends, strict=True):
+        if item.link.key not in names:
+            pieces.append(line[item.link.start : end])
+    if items[-1].link.key in names:
+        pieces[-1] = pieces[-1].rstrip(pointers.BREAKS + " ")
+    return "".join(pieces)
+
+
+def _unlinked(line: str, links: list[Link]) -> str:
+    """Return the line with each of these links replaced by its title."""
+    pieces = []
+    done = 0
+    for link in links:
+        # Copy the title from the line itself, which may be in another encoding.
+        at = link.start + len("[[" if link.is_reference else "[")
+        pieces += [line[done : link.start], line[at : at + len(link.title)]]
+        done = link.end
+    return "".join(pieces) + line[done:]
 
 
 def _first_pointers(lines: list[str], memories: Sequence[Names], folder: str) -> dict[int, Pointer]:

@@ -1,4 +1,4 @@
-"""A memory, and how one is found by name."""
+"""The `Memory` type, and how to find a memory by its name or through `[[references]]`."""
 
 import difflib
 import re
@@ -10,15 +10,18 @@ from lore_hooks.masking import mask, replace_masks
 from lore_hooks.util import markup, text
 from lore_hooks.util.errors import LoreError
 
+# The types that lore itself gives: to an index with facts of its own, and to a task summary.
 INDEX = "index"
 HISTORY = "history"
-# The source of the memories that come through a link.
+# The source of the memories that come through `lore link`.
 LINKED = "linked"
 # Comparing two names takes time that grows with the square of their length.
 MAX_COMPARED_LENGTH = 100
 
 
 class Memory(NamedTuple):
+    """One memory, as the mirror holds it. Its id is its store's prefix followed by its key."""
+
     id: str
     project_path: str
     source_tool: str
@@ -35,27 +38,26 @@ class Memory(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The path in the store, without `.md`."""
+        """Return the path in the store, without `.md`."""
         return self.id.partition(":")[2]
 
     @property
     def stem(self) -> str:
+        """Return the file's name, without its folder or `.md`."""
         return self.key.rpartition("/")[2]
 
     @property
     def linked_from(self) -> str | None:
-        """The label of the link that it comes through."""
+        """Return the label of the `lore link` that supplies it, or None for the project's own."""
         if self.source_tool != LINKED:
             return None
         return self.id.partition(":")[0].partition("@")[2].partition("+")[0]
 
     def masked(self) -> "Memory":
-        """With its secrets hidden. It can still be asked for by its id."""
+        """Return a copy with its secrets masked. `named` accepts the masked id too."""
 
         def mask_if_set(value: str | None) -> str | None:
-            if not value:
-                return value
-            return mask(value)
+            return mask(value) if value else value
 
         return self._replace(
             id=masked_id(self.id),
@@ -68,7 +70,7 @@ class Memory(NamedTuple):
         )
 
     def record(self) -> dict[str, object]:
-        """The public JSON form."""
+        """Return the public JSON form."""
         return {
             "id": self.id,
             "project_path": self.project_path,
@@ -83,46 +85,10 @@ class Memory(NamedTuple):
         }
 
 
-def masked_id(memory_id: str) -> str:
-    """Two ids may differ only in their secrets, so a masked one ends in a digest."""
-    source, _, key = memory_id.partition(":")
-    masked = mask(key)
-    if masked == key:
-        return memory_id
-    # Without brackets and spaces, so that it can be typed, and listed at start-up.
-    plain = replace_masks(masked, "masked")
-    return f"{source}:{plain}-{text.digest(memory_id)[:6]}"
-
-
-def rfc3339(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def _loose(name: str) -> str:
-    # An agent asks for a name as it was shown.
-    name = markup.unescape(name)
-    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
-
-
-def _loose_names(memory: Memory) -> set[str]:
-    return {_loose(name) for name in (memory.id, memory.key, memory.stem, memory.name)}
-
-
-def matching(memories: Sequence[Memory], name: str) -> list[Memory]:
-    """The memories that an id, a path, a stem or a name stands for; exact spellings win."""
-    found = [memory for memory in memories if memory.id == name]
-    if not found:
-        found = [memory for memory in memories if name in (memory.key, memory.stem, memory.name)]
-    if not found:
-        loose = _loose(name)
-        found = [memory for memory in memories if loose in _loose_names(memory)]
-    return found
-
-
 def named(memories: Sequence[Memory], name: str, *, or_prefix: bool = False) -> Memory:
-    """The one memory with this name. The error lists the candidates, or the nearest names.
+    """Return the one memory with this name, or raise LoreError with the likely candidates.
 
-    `or_prefix` also accepts the beginning of a name. It is for reading only.
+    With `or_prefix`, the start of a name is enough. Only commands that read may use that.
     """
     found = matching(memories, name)
     if not found and "masked" in name:
@@ -138,60 +104,99 @@ def named(memories: Sequence[Memory], name: str, *, or_prefix: bool = False) -> 
         if len(found) > 10:
             ids += ", …"
         raise LoreError(f"{name!r} matches {len(found)} memories. Use one of these ids: {ids}")
-    advice = "List the memories to see the names."
-    nearest = _nearest_ids(memories, name)
-    if nearest:
-        advice = f"Nearest: {', '.join(nearest)}"
+    nearest = ", ".join(_nearest_ids(memories, name))
+    advice = f"Nearest: {nearest}" if nearest else "List the memories to see the names."
     raise LoreError(f"no memory is named {name!r}. {advice}")
 
 
+def matching(memories: Sequence[Memory], name: str) -> list[Memory]:
+    """Return the memories with this id, path, stem or name. Exact spellings take precedence."""
+    found = [memory for memory in memories if memory.id == name]
+    if not found:
+        found = [memory for memory in memories if name in (memory.key, memory.stem, memory.name)]
+    if not found:
+        normalized = _normalized(name)
+        found = [memory for memory in memories if normalized in _normalized_names(memory)]
+    return found
+
+
+def references(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
+    """Return the memories that this one's `[[references]]` name, preferring its own store."""
+    return _resolve_references(memory, _by_normalized_name(memories))
+
+
+def referrers_by_id(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """Map each memory's id to the memories whose `[[references]]` name it."""
+    candidates = _by_normalized_name(memories)
+    found: dict[str, list[Memory]] = {}
+    for memory in memories:
+        for target in _resolve_references(memory, candidates):
+            found.setdefault(target.id, []).append(memory)
+    return found
+
+
+def masked_id(memory_id: str) -> str:
+    """Return the id with its secrets masked.
+
+    A masked id ends in a digest, because two ids may differ only in their secrets.
+    """
+    source, _, key = memory_id.partition(":")
+    masked = mask(key)
+    if masked == key:
+        return memory_id
+    # Without brackets and spaces, so that it can be typed, and listed at start-up.
+    plain = replace_masks(masked, "masked")
+    return f"{source}:{plain}-{text.digest(memory_id)[:6]}"
+
+
+def rfc3339(seconds: float) -> str:
+    """Format a Unix time as an RFC 3339 timestamp in UTC."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _normalized(name: str) -> str:
+    """Return the form of a name that ignores case, separators and `.md`."""
+    # An agent asks for a name as it was shown, which may be with its markup escaped.
+    name = markup.unescape(name)
+    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
+
+
+def _normalized_names(memory: Memory) -> set[str]:
+    return {_normalized(name) for name in (memory.id, memory.key, memory.stem, memory.name)}
+
+
 def _beginning_with(memories: Sequence[Memory], name: str) -> list[Memory]:
-    loose = _loose(name)
-    if not loose:
+    normalized = _normalized(name)
+    if not normalized:
         return []
     found = []
     for memory in memories:
         names = [memory.key, memory.stem, memory.name]
-        # Or else "c" would be the beginning of every id of Claude Code's.
-        if ":" in loose:
+        # Without this condition, "c" would match every id that starts with `claude-code:`.
+        if ":" in normalized:
             names.append(memory.id)
-        if any(_loose(one).startswith(loose) for one in names):
+        if any(_normalized(one).startswith(normalized) for one in names):
             found.append(memory)
     return found
 
 
 def _nearest_ids(memories: Sequence[Memory], name: str) -> list[str]:
-    loose = _loose(name)[:MAX_COMPARED_LENGTH]
+    normalized = _normalized(name)[:MAX_COMPARED_LENGTH]
     ids_by_name = {}
     for memory in memories:
         for word in (memory.stem, memory.name):
-            ids_by_name[_loose(word)[:MAX_COMPARED_LENGTH]] = memory.id
-    near = difflib.get_close_matches(loose, ids_by_name, n=5, cutoff=0.5)
-    near += [word for word in ids_by_name if loose and loose in word]
+            ids_by_name[_normalized(word)[:MAX_COMPARED_LENGTH]] = memory.id
+    near = difflib.get_close_matches(normalized, ids_by_name, n=5, cutoff=0.5)
+    near += [word for word in ids_by_name if normalized and normalized in word]
     return list(dict.fromkeys(ids_by_name[word] for word in near))[:3]
 
 
-def references(memory: Memory, memories: Sequence[Memory]) -> list[Memory]:
-    """The memories that this one's `[[links]]` resolve to, in its own store first."""
-    return _resolve_references(memory, _by_loose_name(memories))
-
-
-def referrers_by_id(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
-    """By a memory's id, the memories whose `[[links]]` resolve to it."""
-    candidates = _by_loose_name(memories)
-    found: dict[str, list[Memory]] = {}
-    for memory in memories:
-        for linked in _resolve_references(memory, candidates):
-            found.setdefault(linked.id, []).append(memory)
-    return found
-
-
-def _by_loose_name(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
-    """So that a name is compared only with the memories that could answer to it."""
+def _by_normalized_name(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """Index the memories by name, so that a reference is not compared with all of them."""
     candidates: dict[str, list[Memory]] = {}
     for other in memories:
-        for loose in _loose_names(other):
-            candidates.setdefault(loose, []).append(other)
+        for normalized in _normalized_names(other):
+            candidates.setdefault(normalized, []).append(other)
     return candidates
 
 
@@ -199,19 +204,17 @@ def _resolve_references(memory: Memory, candidates: dict[str, list[Memory]]) -> 
     prefix = memory.id.partition(":")[0] + ":"
     resolved = {}
     for name in _referenced_names(memory.content):
-        alike = candidates.get(_loose(name), [])
+        alike = candidates.get(_normalized(name), [])
         siblings = [other for other in alike if other.id.startswith(prefix)]
         found = matching(siblings, name) or matching(alike, name)
-        same_path = [other for other in found if other.key == name]
-        if same_path:
-            found = same_path
+        found = [other for other in found if other.key == name] or found
         if len(found) == 1:
             resolved[found[0].id] = found[0]
     return list(resolved.values())
 
 
 def _referenced_names(content: str) -> list[str]:
-    """The names in `[[name]]`, `[[name|title]]` and `[[name#part]]`."""
+    """Return the names in `[[name]]`, `[[name|title]]` and `[[name#part]]`."""
     insides = re.findall(r"\[\[([^\[\]\n]+)\]\]", content)
     names = [re.split("[|#]", inside)[0] for inside in insides]
     return [name for name in dict.fromkeys(names) if name]

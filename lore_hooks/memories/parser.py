@@ -14,7 +14,10 @@ _SENTENCE_END = r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
 
 
 def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
-    """`guess` takes the name and description of a file without frontmatter from its prose."""
+    """Return the memory in a file's text, or None for an index that has no facts of its own.
+
+    With `guess`, a file without frontmatter takes its name and description from its prose.
+    """
     lines = source.split("\n")
     bounds = frontmatter.bounds(lines)
     fields = {}
@@ -51,13 +54,11 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
 
 
 def from_prose(key: str, source: str) -> ParsedMemory:
-    """A memory named by its first heading and described by its first sentence."""
+    """Return a memory that is named by its first heading and described by its first sentence."""
     # Masked first, because a secret that is cut short can no longer be recognised.
     prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
     heading = re.search(r"(?m)^#+[ \t]+(\S.*)", prose)
-    name = ""
-    if heading:
-        name = heading[1].rstrip("# \t")
+    name = heading[1].rstrip("# \t") if heading else ""
     sentence = _first_sentence(prose.split("\n"))
     return ParsedMemory(
         text.clip(name, MAX_GUESSED_LENGTH) or _stem(key),
@@ -68,7 +69,7 @@ def from_prose(key: str, source: str) -> ParsedMemory:
 
 
 def trim(body: str) -> str:
-    """Drop the blank lines around a body, but not its first line's indent."""
+    """Return the body without the blank lines around it, keeping its first line's indent."""
     body = body.rstrip()
     blank = body[: len(body) - len(body.lstrip())]
     return body[blank.rfind("\n") + 1 :]

@@ -1,4 +1,9 @@
-"""`MEMORY.md`: lines that point to memories, and whatever else people put there."""
+"""Parse `MEMORY.md` and the other indexes that it leads to.
+
+A pointer is a list item that starts with a link to a memory, usually followed by a summary. A
+listing is one line that names several memories. Any other prose is a fact of the index's own. A
+`folder` argument is the index's folder within the store, to which its links are relative.
+"""
 
 import os
 import posixpath
@@ -13,7 +18,7 @@ from lore_hooks.memories.store import Store, is_trash
 from lore_hooks.util import dirs, encoding, files, spelling
 
 INDEX_FILE = "MEMORY.md"
-# What Claude Code loads of it.
+# Claude Code loads only this much of the index.
 MAX_LINES = 200
 MAX_CHARACTERS = 25_000
 LIMITS = f"{MAX_LINES} lines or {MAX_CHARACTERS:,} characters"
@@ -23,7 +28,7 @@ _CODE_OR_COMMENT = (
     r"(?ms)(?P<code>^```.*?(?:^```|\Z)|`[^`\n]*`)|^[ \t]*<!--.*?(?:-->|\Z)|<!--[^\n]*?(?:-->|$)"
 )
 _COMMENT_MARK = "\0"
-# A `[[link]]` with no word before it on its line, or two on one line.
+# A `[[reference]]` with no word before it on its line, or two on one line.
 _REFERENCE_POINTERS = rb"(?m)^[^a-z\n\[]*\[\[|\]\][^\]\n]*\[\["
 _INDEX_NAME = r"(?i:(?<![a-z])(?:index|hub|toc)(?![a-z]))|^MEMORY"
 
@@ -33,7 +38,7 @@ _TITLE = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500})\]"
 _NOT_OUTSIDE = r"(?!\w+://|[/~])"
 _TARGET = r"(?P<link>(?:[^()<>]|\([^()]*\)){1,300}?\.(?i:md))"
 _FRAGMENT = r"(?:#[^()]*)?"
-_REFERENCE = r"\[\[(?P<wiki>[^\[\]|]+)\]\]"
+_REFERENCE = r"\[\[(?P<reference>[^\[\]|]+)\]\]"
 _LINK = rf"{_TITLE}\(<?{_NOT_OUTSIDE}{_TARGET}{_FRAGMENT}>?\)|{_REFERENCE}"
 # Without a link, `docs/a.md` and `README.md` are far more likely the repository's files.
 _BARE = r"`?(?P<bare>[a-z0-9][\w.-]*\.md)`?(?=[*_]*(?:\s+[-—–|]|:|\s*$))"
@@ -44,7 +49,6 @@ _SEPARATOR = r"[*_]*\s*[-—–:|]*\s*"
 _POINTER = re.compile(f"{_LINE_START}{_DECORATION}(?:{_LINK}|{_BARE}){_SEPARATOR}")
 _LETTER_OR_DIGIT = r"[^\W_]"
 
-
 # What may stand between the links of one line, and before the first: a bullet, then `Tooling:`.
 BREAKS = "·•,;|/+&"
 _LABEL = r"[\W\d_]*(?:[^\W\d_][^:]*:[\W_]*)?"
@@ -53,12 +57,14 @@ _SUMMARY_START = r"[*_]*(?::| [-—–] )"
 
 
 class Wording(NamedTuple):
+    """The title and summary that an index gives a memory."""
+
     title: str
     summary: str
 
 
 class Link(NamedTuple):
-    """A link to a memory, anywhere in a line, and the columns `start:end` that it takes up."""
+    """A Markdown link or a `[[reference]]` to a memory, in the columns `start:end` of a line."""
 
     key: str
     title: str
@@ -88,11 +94,12 @@ class Pointer(NamedTuple):
 
 
 def is_index(key: str) -> bool:
+    """Return whether the key is that of the store's top-level index."""
     return key == "MEMORY"
 
 
 def is_index_of_any_folder(key: str) -> bool:
-    """A subfolder's index is no memory either, but only the top one lists the store."""
+    """Return whether the key is that of a `MEMORY.md`, at the top or in a subfolder."""
     return is_index(key.rpartition("/")[2])
 
 
@@ -101,48 +108,16 @@ def index_path(store: Store) -> str:
 
 
 def read_lines(path: str) -> list[str]:
-    """An index's lines, or none if it cannot be read, which the scan has reported."""
+    """Return an index's lines, or `[]` if it is unreadable, which the scan has reported."""
     try:
-        # As an edit opens it, so that both find the same pointers.
+        # Decode it as an edit does, so that both find the same pointers.
         return encoding.split_lines(encoding.Document.from_bytes(files.read(path)).printable)
     except (OSError, ValueError):
         return []
 
 
-def _without_comments(lines: Sequence[str]) -> list[str]:
-    """Comments are blanked out, so that positions hold. One that is never closed is text."""
-    text = "\n".join(line.rstrip("\r\n") for line in lines)
-    closed, comment_end, rest = text.rpartition("-->")
-    blanked = re.sub(r"(?ms)^[ \t]*<!--.*?-->", _as_spaces, closed + comment_end)
-    return (blanked + rest).split("\n")
-
-
-def _as_spaces(match: re.Match[str]) -> str:
-    return re.sub(".", " ", match[0])
-
-
-def find_links(lines: Sequence[str], folder: str = "") -> list[Link]:
-    """Return the links that stay in the store. `folder` is where in it the index lies."""
-    found = []
-    for at, line in enumerate(_without_comments(lines)):
-        if "[" not in line:
-            continue
-        for match in re.finditer(_LINK, line):
-            title = match["title"] or match["wiki"] or ""
-            is_reference = bool(match["wiki"])
-            if key := _key(match, folder):
-                found.append(Link(key, title, at, match.start(), match.end(), is_reference))
-    return found
-
-
-def listed_keys(lines: Sequence[str], folder: str = "") -> set[str]:
-    """What the index tells Claude Code of: paths without `.md`, and names in `[[links]]`."""
-    return {link.key for link in find_links(lines, folder)} | {
-        one.key for one in find_pointers(lines, folder)
-    }
-
-
 def find_pointers(lines: Sequence[str], folder: str = "") -> list[Pointer]:
+    """Return the index's pointers, each with the lines that continue it."""
     visible = _without_comments(lines)
     found = []
     for start, line in enumerate(visible):
@@ -160,32 +135,29 @@ def find_pointers(lines: Sequence[str], folder: str = "") -> list[Pointer]:
     return found
 
 
-def _depth(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _continues(line: str, depth: int) -> bool:
-    """Whether this is the wrapped rest of the pointer above, which is indented by `depth`."""
-    if _depth(line) <= depth or not line.strip():
-        return False
-    return not re.match(_BULLET + r"\s|\s*\[", line)
-
-
-def wordings(lines: Sequence[str], folder: str = "") -> dict[str, Wording]:
-    """What the index says of each memory. Its first mention counts."""
-    found: dict[str, Wording] = {}
-    shared_lines = listings(lines, folder)
-    for pointer in find_pointers(lines, folder):
-        if pointer.start not in shared_lines:
-            found.setdefault(pointer.key, Wording(pointer.title, pointer.summary))
-    for items in shared_lines.values():
-        for item in items:
-            found.setdefault(item.link.key, Wording(item.link.title, item.summary))
+def find_links(lines: Sequence[str], folder: str = "") -> list[Link]:
+    """Return the Markdown links and `[[references]]` whose targets are inside the store."""
+    found = []
+    for at, line in enumerate(_without_comments(lines)):
+        if "[" not in line:
+            continue
+        for match in re.finditer(_LINK, line):
+            title = match["title"] or match["reference"] or ""
+            is_reference = bool(match["reference"])
+            if key := _key(match, folder):
+                found.append(Link(key, title, at, match.start(), match.end(), is_reference))
     return found
 
 
+def listed_keys(lines: Sequence[str], folder: str = "") -> set[str]:
+    """Return what the index mentions: paths without `.md`, and the names in `[[references]]`."""
+    return {link.key for link in find_links(lines, folder)} | {
+        one.key for one in find_pointers(lines, folder)
+    }
+
+
 def listings(lines: Sequence[str], folder: str = "") -> dict[int, list[Item]]:
-    """The lines that list several memories, with the words that belong to each."""
+    """Return the items of each line that lists several memories, by line number."""
     visible = _without_comments(lines)
     by_line: dict[int, list[Link]] = {}
     for link in find_links(lines, folder):
@@ -209,25 +181,21 @@ def listings(lines: Sequence[str], folder: str = "") -> dict[int, list[Item]]:
     return found
 
 
-def _is_break(gap: str) -> bool:
-    """Whether the text between two links ends one item of a list."""
-    bare = gap.strip(" \t*_")
-    return not bare or bare[-1] in BREAKS
-
-
-def _key(match: re.Match[str], folder: str) -> str | None:
-    """Return the target's path in the store without `.md`, or None if it leaves the store."""
-    target = match["link"] or match["wiki"] or match["bare"]
-    if "%" in target:
-        target = unquote(target)
-    path = posixpath.normpath(posixpath.join(folder, target.strip()))
-    if path.startswith(("../", "/")):
-        return None
-    return re.sub(r"(?i)\.md$", "", path)
+def wordings(lines: Sequence[str], folder: str = "") -> dict[str, Wording]:
+    """Return the title and summary of each memory, by key. The first mention counts."""
+    found: dict[str, Wording] = {}
+    shared_lines = listings(lines, folder)
+    for pointer in find_pointers(lines, folder):
+        if pointer.start not in shared_lines:
+            found.setdefault(pointer.key, Wording(pointer.title, pointer.summary))
+    for items in shared_lines.values():
+        for item in items:
+            found.setdefault(item.link.key, Wording(item.link.title, item.summary))
+    return found
 
 
 def own_facts(lines: Sequence[str]) -> dict[int, str]:
-    """The lines that are not pointers, headings, rules or comments, by position."""
+    """Return the lines that are not pointers, headings, rules or comments, by line number."""
     visible = _without_comments(lines)
     pointer_starts = set()
     pointer_lines: set[int] = set()
@@ -248,29 +216,8 @@ def own_facts(lines: Sequence[str]) -> dict[int, str]:
     return facts
 
 
-def _is_heading(lines: Sequence[str], at: int, pointer_starts: set[int]) -> bool:
-    line = lines[at]
-    if re.match(r"\s*#+(\s|$)", line):
-        return True
-    below = ""
-    if at + 1 < len(lines):
-        below = lines[at + 1].strip()
-    is_underlined = re.fullmatch(r"={3,}|-{3,}", below)
-    if is_underlined and not re.match(_BULLET + r"\s", line):
-        return True
-    is_table_header = re.fullmatch(r"\|[-:| ]+", below)
-    if is_table_header:
-        return True
-    # A bold line is a heading only above pointers. Elsewhere it is a fact that matters.
-    if not re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()):
-        return False
-    if below:
-        return at + 1 in pointer_starts
-    return at + 2 in pointer_starts
-
-
 def loaded_lines(lines: Sequence[str]) -> int:
-    """Return the position of the first text that Claude Code cuts off, or the number of lines."""
+    """Return how many of the lines Claude Code loads before it cuts the index off."""
     text = "\n".join(line.removesuffix("\n") for line in lines)
     marked = re.sub(_CODE_OR_COMMENT, _mark_comment, text).split("\n")
     count = 0
@@ -286,18 +233,6 @@ def loaded_lines(lines: Sequence[str]) -> int:
             return at
         units += len("\n")
     return len(lines)
-
-
-def _mark_comment(match: re.Match[str]) -> str:
-    """Return a mark for each line of a closed comment. Code and open comments stay as they are."""
-    if match["code"] or not match[0].endswith("-->"):
-        return match[0]
-    return "\n".join(_COMMENT_MARK for _ in match[0].split("\n"))
-
-
-def _body_start(lines: Sequence[str]) -> int:
-    bounds = frontmatter.bounds(list(lines[: frontmatter.MAX_LINES]))
-    return bounds[1] + 1 if bounds else 0
 
 
 def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
@@ -333,7 +268,7 @@ def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
 
 
 def folder_of(name: str) -> str:
-    """Return the folder of an index, as the `folder` that `links` and `find` take."""
+    """Return an index's folder within the store, for use as a `folder` argument."""
     return spelling.to_text(posixpath.dirname(name))
 
 
@@ -355,7 +290,7 @@ def key_in_store(store: Store, index_name: str, key: str) -> str:
 
 
 def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
-    """Return the keys and `[[names]]` that any of the result of `index_files` lists."""
+    """Return the keys and `[[references]]` in all the indexes that `index_files` returned."""
     found = set()
     for name, lines in indexes.items():
         found |= {key_in_store(store, name, key) for key in listed_keys(lines, folder_of(name))}
@@ -363,12 +298,81 @@ def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
     return found
 
 
+def _without_comments(lines: Sequence[str]) -> list[str]:
+    """Replace HTML comments with spaces, so that positions hold. An unclosed one stays."""
+    text = "\n".join(line.rstrip("\r\n") for line in lines)
+    closed, comment_end, rest = text.rpartition("-->")
+    blanked = re.sub(r"(?ms)^[ \t]*<!--.*?-->", _as_spaces, closed + comment_end)
+    return (blanked + rest).split("\n")
+
+
+def _as_spaces(match: re.Match[str]) -> str:
+    return re.sub(".", " ", match[0])
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _continues(line: str, depth: int) -> bool:
+    """Return whether the line continues the pointer above, which is indented by `depth`."""
+    if _depth(line) <= depth or not line.strip():
+        return False
+    return not re.match(_BULLET + r"\s|\s*\[", line)
+
+
+def _is_break(gap: str) -> bool:
+    """Return whether the text between two links ends one item of a list."""
+    bare = gap.strip(" \t*_")
+    return not bare or bare[-1] in BREAKS
+
+
+def _key(match: re.Match[str], folder: str) -> str | None:
+    """Return the target's path in the store without `.md`, or None if it leaves the store."""
+    target = match["link"] or match["reference"] or match["bare"]
+    if "%" in target:
+        target = unquote(target)
+    path = posixpath.normpath(posixpath.join(folder, target.strip()))
+    if path.startswith(("../", "/")):
+        return None
+    return re.sub(r"(?i)\.md$", "", path)
+
+
+def _is_heading(lines: Sequence[str], at: int, pointer_starts: set[int]) -> bool:
+    line = lines[at]
+    if re.match(r"\s*#+(\s|$)", line):
+        return True
+    below = lines[at + 1].strip() if at + 1 < len(lines) else ""
+    is_underlined = re.fullmatch(r"={3,}|-{3,}", below)
+    if is_underlined and not re.match(_BULLET + r"\s", line):
+        return True
+    is_table_header = re.fullmatch(r"\|[-:| ]+", below)
+    if is_table_header:
+        return True
+    # A bold line is a heading only above pointers. Elsewhere it is a fact that matters.
+    if not re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()):
+        return False
+    return (at + 1 if below else at + 2) in pointer_starts
+
+
+def _mark_comment(match: re.Match[str]) -> str:
+    """Return a mark for each line of a closed comment. Code and open comments stay as they are."""
+    if match["code"] or not match[0].endswith("-->"):
+        return match[0]
+    return "\n".join(_COMMENT_MARK for _ in match[0].split("\n"))
+
+
+def _body_start(lines: Sequence[str]) -> int:
+    bounds = frontmatter.bounds(list(lines[: frontmatter.MAX_LINES]))
+    return bounds[1] + 1 if bounds else 0
+
+
 def _is_named_like_an_index(name: str) -> bool:
     return bool(re.search(_INDEX_NAME, posixpath.basename(name)))
 
 
 def _may_hold_pointers(path: str) -> bool:
-    """Rule out most memories without decoding them, because a hook has little time."""
+    """Return False for most memories without decoding them, because a hook has little time."""
     try:
         data = files.read(path).replace(b"\0", b"").lower()
     except (OSError, ValueError):
@@ -377,7 +381,10 @@ def _may_hold_pointers(path: str) -> bool:
 
 
 def _is_an_index(store: Store, name: str, lines: list[str]) -> bool:
-    """Tell an index from a memory that mentions others. Two of three signs must agree."""
+    """Return whether a file is an index rather than a memory that mentions others.
+
+    Two of three signs must agree: its name, its share of pointers, and that they lead to files.
+    """
     if any(map(is_trash, name.split("/")[:-1])):
         return False
     if is_index_of_any_folder(name[: -len(".md")]):

@@ -1,8 +1,7 @@
-"""List a store's Markdown files, without opening them.
+"""List the Markdown files in a project's stores, without reading them.
 
-Open a folder, to look at many of its files.
-
-One look at all of a project's stores, and what it says about a file that it did not find.
+`scan` lists one store. `survey` lists them all, and can tell whether a file that it did not find
+was deleted or is only out of reach.
 """
 
 import marshal
@@ -30,6 +29,8 @@ Stamp = tuple[int, int, int, int]
 
 
 class File(NamedTuple):
+    """A Markdown file in a store, and its stamp at the time of the scan."""
+
     store: Store
     # The path in the store, without `.md`.
     key: str
@@ -50,15 +51,99 @@ class File(NamedTuple):
 
     @property
     def is_settled(self) -> bool:
+        """Return whether the file is old enough that a further change would alter its stamp."""
         now = time.time_ns()
         return all(abs(now - moment) > SETTLE_NANOSECONDS for moment in self.stamp[:2])
 
 
+class Place(NamedTuple):
+    """Where a memory's file is, or was."""
+
+    id: str
+    store_folder: str
+    path: str
+
+    @classmethod
+    def of(cls, file: File) -> "Place":
+        return cls(file.id, str(file.store.folder), file.path)
+
+
+class Survey(NamedTuple):
+    """The files of all the stores that were scanned."""
+
+    files: list[File]
+    stores: list[Store]
+    sources_off: Collection[str]
+    # Every file's path and stamp in one value, which is far cheaper to compare than rows.
+    fingerprint: bytes = b""
+
+    def is_gone(self, memory_id: str, path: str) -> bool:
+        """Return whether the file no longer exists, even if its store is not the one in use."""
+        source = memory_id.partition(":")[0].partition("@")[0]
+        return source not in self.sources_off and is_gone(path)
+
+    def was_deleted(self, place: Place) -> bool:
+        """Return whether the file was deleted, rather than not scanned or out of reach."""
+        prefix = place.id.partition(":")[0]
+        if not self.is_gone(place.id, place.path):
+            return False
+        if any(str(store.folder) == place.store_folder for store in self.stores):
+            return True
+        if any(store.prefix == f"{prefix}:" for store in self.stores):
+            return False  # These ids now come from another folder.
+        # Most agents' stores are found only while they exist.
+        return is_gone(place.store_folder)
+
+
+class _OpenFolder(NamedTuple):
+    """A folder that is open for listing and for `stat` calls on its files."""
+
+    # Equal for all the paths and symbolic links that lead to this folder.
+    identity: object
+    # A file's path is `prefix + name`, relative to `descriptor` if there is one.
+    prefix: str
+    descriptor: int | None
+
+    def names(self) -> list[str]:
+        return os.listdir(self.prefix if self.descriptor is None else self.descriptor)
+
+
+def survey(
+    stores: Sequence[Store],
+    sources_off: Collection[str],
+    warn: Callable[[str], None],
+    essential_prefix: str,
+) -> Survey:
+    """Scan all the stores.
+
+    A store that cannot be scanned is left out with a warning, unless its prefix is
+    `essential_prefix`, in which case the error is raised.
+    """
+    found = Survey([], [], sources_off)
+    for store in stores:
+        try:
+            files = scan(store, warn)
+        except LoreError as error:
+            if store.prefix == essential_prefix:
+                raise
+            warn(str(error))
+            continue
+        # A setting can name a folder that lies in another store.
+        if files and found.files:
+            listed = {file.path for file in found.files}
+            files = [file for file in files if file.path not in listed]
+        found.files.extend(files)
+        found.stores.append(store)
+    return found._replace(fingerprint=_fingerprint(found.files))
+
+
 def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
+    """Return a store's Markdown files, with a warning for each that has to be skipped.
+
+    Raise LoreError if the store holds more than `MAX_FILES` entries.
+    """
     found: dict[str, File] = {}
-    boundary = None
-    if store.confined:
-        boundary = os.path.realpath(store.folder)
+    boundary = os.path.realpath(store.folder) if store.confined else None
     pending = [(str(store.folder), "")]
     room = MAX_FILES
     visited: set[object] = set()
@@ -83,9 +168,7 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
             path = f"{folder}{os.sep}{name}"
             key = prefix + name
             if isinstance(stamp, OSError):
-                cause = stamp.strerror
-                if os.path.islink(path):
-                    cause = "a broken link"
+                cause = "a broken link" if os.path.islink(path) else stamp.strerror
                 warn(f"skipped {path}: {cause}")
             elif boundary and not dirs.is_inside(os.path.realpath(path), boundary):
                 warn(f"skipped {path}: a link out of a store in the working tree")
@@ -103,6 +186,24 @@ def scan(store: Store, warn: Callable[[str], None]) -> list[File]:
     return _without_ignored(store, found, warn)
 
 
+def is_gone(path: str) -> bool:
+    """Return whether the path certainly does not exist.
+
+    That is not certain behind an unreadable folder, or behind a link to a missing disk.
+    """
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError:
+        return False
+    else:
+        return False
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return os.path.exists(path)
+
+
 def _without_ignored(
     store: Store, found: dict[str, File], warn: Callable[[str], None]
 ) -> list[File]:
@@ -115,7 +216,10 @@ def _without_ignored(
 def _entries(
     folder: str, visited: set[object], room: int
 ) -> dict[str, Stamp | OSError | None] | None:
-    """A subfolder has no stamp. None if there are more entries than `room`."""
+    """Return the stamp or error of each entry in a folder, with None for a subfolder.
+
+    Return None instead if the folder has more than `room` entries.
+    """
     with _open_folder(folder) as opened:
         if opened.identity in visited:
             raise OSError(None, "a link to a folder that is already listed")
@@ -138,23 +242,10 @@ def _entries(
         return entries
 
 
-class _OpenFolder(NamedTuple):
-    # The same by whichever link it was reached.
-    identity: object
-    # A file in it is `prefix + name`, from `descriptor`.
-    prefix: str
-    descriptor: int | None
-
-    def names(self) -> list[str]:
-        if self.descriptor is None:
-            return os.listdir(self.prefix)
-        return os.listdir(self.descriptor)
-
-
 @contextmanager
 def _open_folder(path: str) -> Iterator[_OpenFolder]:
     if system.IS_WINDOWS:
-        # It cannot open a folder, and on some drives every inode is 0.
+        # Windows cannot open a folder, and on some drives every inode is 0.
         yield _OpenFolder(os.path.realpath(path), path + os.sep, None)
         return
     # Through a descriptor, the kernel need not walk the whole path again for each file.
@@ -164,83 +255,6 @@ def _open_folder(path: str) -> Iterator[_OpenFolder]:
         yield _OpenFolder((status.st_dev, status.st_ino), "", descriptor)
     finally:
         os.close(descriptor)
-
-
-class Place(NamedTuple):
-    """Where a memory's file is, or was."""
-
-    id: str
-    store_folder: str
-    path: str
-
-    @classmethod
-    def of(cls, file: File) -> "Place":
-        return cls(file.id, str(file.store.folder), file.path)
-
-
-class Survey(NamedTuple):
-    files: list[File]
-    stores: list[Store]
-    sources_off: Collection[str]
-    # Every file's path and stamp in one value, which is far cheaper to compare than rows.
-    fingerprint: bytes = b""
-
-    def is_gone(self, memory_id: str, path: str) -> bool:
-        """Whether the file no longer exists, even if its store is not the one in use."""
-        source = memory_id.partition(":")[0].partition("@")[0]
-        return source not in self.sources_off and is_gone(path)
-
-    def was_deleted(self, place: Place) -> bool:
-        """False for a file that was merely not looked at, or could not be."""
-        prefix = place.id.partition(":")[0]
-        if not self.is_gone(place.id, place.path):
-            return False
-        if any(str(store.folder) == place.store_folder for store in self.stores):
-            return True
-        if any(store.prefix == f"{prefix}:" for store in self.stores):
-            return False  # These ids now come from another folder.
-        # Most agents' stores are found only while they exist.
-        return is_gone(place.store_folder)
-
-
-def is_gone(path: str) -> bool:
-    """False where that cannot be known: behind a closed folder, or a link to a missing disk."""
-    try:
-        os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        pass
-    except OSError:
-        return False
-    else:
-        return False
-    while not os.path.lexists(path):
-        path = os.path.dirname(path)
-    return os.path.exists(path)
-
-
-def survey(
-    stores: Sequence[Store],
-    sources_off: Collection[str],
-    warn: Callable[[str], None],
-    essential_prefix: str,
-) -> Survey:
-    """A store that is refused costs a warning, unless it is the essential one."""
-    found = Survey([], [], sources_off)
-    for store in stores:
-        try:
-            files = scan(store, warn)
-        except LoreError as error:
-            if store.prefix == essential_prefix:
-                raise
-            warn(str(error))
-            continue
-        # A setting can name a folder that lies in another store.
-        if files and found.files:
-            listed = {file.path for file in found.files}
-            files = [file for file in files if file.path not in listed]
-        found.files.extend(files)
-        found.stores.append(store)
-    return found._replace(fingerprint=_fingerprint(found.files))
 
 
 def _fingerprint(files: Sequence[File]) -> bytes:

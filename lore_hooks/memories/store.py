@@ -1,4 +1,4 @@
-"""What an agent's module hands to the scanner, and what the parser hands to the mirror."""
+"""The `Store` that an agent's module describes, and the `ParsedMemory` that a parser returns."""
 
 import re
 from collections.abc import Callable
@@ -18,6 +18,8 @@ def is_trash(folder_name: str) -> bool:
 
 
 class ParsedMemory(NamedTuple):
+    """What a parser reads from one file."""
+
     name: str
     description: str | None
     type: str | None
@@ -40,10 +42,13 @@ Parser = Callable[[str, str], ParsedMemory | None]
 
 
 class Store(NamedTuple):
+    """A folder of Markdown memories, and how to read it."""
+
     source: str
     folder: Path
     # The setting or rule that chose the folder, for `lore doctor`.
     chosen_by: str
+    # Tells several stores of one source apart in ids.
     qualifier: str = ""
     # Whether its own agent, started in the same folder, loads it without lore.
     in_prompt: bool = False
@@ -62,8 +67,6 @@ class Store(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """The start of its memories' ids."""
+        """Return the start of its memories' ids: `source:` or `source@qualifier:`."""
         qualifier = self.qualifier.replace(":", "-")
-        if qualifier:
-            return f"{self.source}@{qualifier}:"
-        return f"{self.source}:"
+        return f"{self.source}@{qualifier}:" if qualifier else f"{self.source}:"
