@@ -14,7 +14,7 @@ from lore_hooks.state.projects import Identity
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError
 
-# No system has a longer path, and an agent's file can name anything.
+# No system allows a longer path. The limit is needed because an agent's file can name anything.
 MAX_PATH_LENGTH = 4096
 
 
@@ -35,7 +35,10 @@ HOOK_LIMITS = Limits(mirror_lock_seconds=0.5, history_lock_seconds=0.3, max_char
 
 
 class Project:
-    """It lives for one request, so nothing that it holds goes stale."""
+    """A repository, with its settings and the warnings of one request.
+
+    It lives for only that request, so nothing that it holds goes stale.
+    """
 
     def __init__(
         self,
@@ -52,11 +55,13 @@ class Project:
         self.settings = settings.load(layout.common_dir)
         # Every root and worktree that this repository is known to have had, the root first.
         current = [layout.root, layout.top, *linked_worktrees(layout)]
-        self._by_folded: dict[str, list[str]] = {}
+        self._checkouts_by_key: dict[str, list[str]] = {}
         distinct = []
         for checkout in current + projects.checkouts(layout):
             if not self.is_checkout(checkout):
-                self._by_folded.setdefault(spelling.comparison_key(checkout), []).append(checkout)
+                self._checkouts_by_key.setdefault(spelling.comparison_key(checkout), []).append(
+                    checkout
+                )
                 distinct.append(checkout)
         self.checkouts = dict.fromkeys(distinct).keys()
         self.masked: bool = outbound and self.settings.secrets_mask
@@ -74,6 +79,7 @@ class Project:
         return self._identity
 
     def record_identity(self, *, has_memories: bool) -> None:
+        """Save the project's id, and add it to the list of projects if it has memories."""
         projects.record_identity(self.layout, self.identity, has_memories=has_memories)
         is_listed = self.identity.is_listed or has_memories
         self._identity = Identity(self.id, is_recorded=True, is_listed=is_listed)
@@ -84,7 +90,10 @@ class Project:
 
     @cached_property
     def branch(self) -> str | None:
-        """The current branch. None on a detached HEAD, or with a warning if it cannot be read."""
+        """Return the current branch, or None on a detached HEAD.
+
+        If the branch cannot be read, it adds a warning and returns None.
+        """
         try:
             return refs.current_branch(self.layout)
         except GitError as error:
@@ -92,13 +101,14 @@ class Project:
             return None
 
     def warn(self, message: str) -> None:
+        """Add a warning for the front end to show, unless it is already there."""
         if self.masked:
             message = masking.mask(message)
         if message not in self.warnings:
             self.warnings.append(message)
 
     def owns(self, folder: str) -> bool:
-        """Whether work done in `folder`, which may be gone by now, was work on this repository."""
+        """Return whether work done in `folder`, which may be gone, was work on this repository."""
         if not os.path.isabs(folder) or "\0" in folder or len(folder) > MAX_PATH_LENGTH:
             return False
         folder = spelling.realpath(folder)
@@ -114,11 +124,15 @@ class Project:
         return not (now.has_git and dirs.is_inside(now.top, checkout))
 
     def is_checkout(self, folder: str) -> bool:
-        alike = self._by_folded.get(spelling.comparison_key(folder), [])
+        """Return whether `folder` is or was the root or a worktree of this repository."""
+        alike = self._checkouts_by_key.get(spelling.comparison_key(folder), [])
         return any(spelling.is_same_path(folder, checkout) for checkout in alike)
 
     def checkout_of(self, path: str) -> str | None:
-        """The innermost checkout that holds `path`, as `path` spells it. It follows no link."""
+        """Return the innermost checkout that holds `path`, or None.
+
+        The result is spelled as it is in `path`, and symbolic links are not followed.
+        """
         while not self.is_checkout(path):
             parent = os.path.dirname(path)
             if parent == path:
@@ -127,7 +141,7 @@ class Project:
         return path
 
     def path_in_checkout(self, full: str) -> str | None:
-        """An absolute path as git names it, or None if it lies outside the repository."""
+        """Return git's name for an absolute path, or None if it is outside the repository."""
         full = os.path.join(spelling.realpath(os.path.dirname(full)), os.path.basename(full))
         checkout = self.checkout_of(full)
         if not checkout:
@@ -136,7 +150,7 @@ class Project:
 
 
 def locate(path: str | os.PathLike[str] | None) -> Layout:
-    """The layout around `path`, or around the working folder."""
+    """Return the layout of the repository around `path`, or around the working folder."""
     if path is None:
         try:
             return find_layout(os.getcwd())
@@ -160,11 +174,11 @@ def open_project(
     in_hook: bool = False,
     read_only: bool = False,
 ) -> Project:
-    """The project around `path`.
+    """Return the project around `path`, or around the working folder.
 
-    outbound: a model may see the answer, so secrets are masked.
-    in_hook: there is a time limit, so it waits less and reads only the start of a long memory.
-    read_only: reading through it leaves every file as it is, lore's own included.
+    Pass `outbound` if a model may see the answer, so that secrets are masked. Pass `in_hook` to
+    work within `HOOK_LIMITS`. With `read_only`, reading leaves every file as it is, lore's own
+    included.
     """
     limits = HOOK_LIMITS if in_hook else DEFAULT_LIMITS
     return Project(locate(path), outbound=outbound, limits=limits, read_only=read_only)

@@ -23,12 +23,31 @@ from lore_hooks.state import branches, cues, projects
 from lore_hooks.util import sqlite
 
 T = TypeVar("T")
-# Given a file's path and the folder that it names, if any: the project that lists it.
+# Takes a file's path and the folder that the file names, if any, and returns its project.
 Owner = Callable[[str, str | None], Project | None]
 
 
+class _View(View):
+    """A view that gives each memory the path and the branch of its own project."""
+
+    def __init__(self, db: sqlite3.Connection, asking: Project, owner: Owner) -> None:
+        super().__init__(db, asking, {})
+        self._owner = owner
+        self._branches_of = cache(branches.read_branches)
+        self._folders = dict(db.execute("SELECT memory, folder FROM files WHERE folder NOT NULL"))
+
+    def _memory(self, row: tuple[Any, ...]) -> Memory:
+        memory = super()._memory(row)
+        rowid, path, branch_key = row[0], row[7], row[11]
+        project = self._owner(os.fsdecode(path), self._folders.get(rowid))
+        assert project
+        branch = memory.branch or branches.branch_of(self._branches_of(project.layout), branch_key)
+        return memory._replace(project_path=project.layout.root, branch=branch)
+
+
 def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View], T]) -> T:
-    # A project that has cues is in the list, and asking each project for its id would be slow.
+    """Refresh the combined mirror from `survey`, and return what `reader` makes of it."""
+    # A project that has cues is in the list of projects. Asking each for its id would be slow.
     ids = {known.root: known.id for known in projects.known_projects()}
     fingerprint = survey.fingerprint + b",".join(map(refresh.fingerprint_of_cues, ids.values()))
     cues_of_project = cache(cues.read)
@@ -38,15 +57,11 @@ def read(asking: Project, survey: Survey, owner: Owner, reader: Callable[[View],
 
     def root_of(path: str, folder: str | None) -> str:
         project = owner(path, folder)
-        if not project:
-            return ""
-        return project.layout.root
+        return project.layout.root if project else ""
 
     def cues_of(memory_id: str, path: str, folder: str | None) -> cues.Cues | None:
         project_id = ids.get(root_of(path, folder))
-        if not project_id:
-            return None
-        return cues_of_project(project_id).get(memory_id)
+        return cues_of_project(project_id).get(memory_id) if project_id else None
 
     def work(db: sqlite3.Connection) -> T:
         report = refresh.report_if_unchanged(db, fingerprint, owns)
@@ -104,21 +119,3 @@ def _set_flag(root: str, is_set: bool) -> None:
         database.make_file(database.flag_path(root))
     else:
         database.discard(database.flag_path(root))
-
-
-class _View(View):
-    """Gives each memory its own project's path and branch."""
-
-    def __init__(self, db: sqlite3.Connection, asking: Project, owner: Owner) -> None:
-        super().__init__(db, asking, {})
-        self._owner = owner
-        self._branches_of = cache(branches.read_branches)
-        self._folders = dict(db.execute("SELECT memory, folder FROM files WHERE folder NOT NULL"))
-
-    def _memory(self, row: tuple[Any, ...]) -> Memory:
-        memory = super()._memory(row)
-        rowid, path, branch_key = row[0], row[7], row[11]
-        project = self._owner(os.fsdecode(path), self._folders.get(rowid))
-        assert project
-        branch = memory.branch or branches.branch_of(self._branches_of(project.layout), branch_key)
-        return memory._replace(project_path=project.layout.root, branch=branch)

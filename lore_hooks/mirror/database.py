@@ -1,15 +1,14 @@
-"""Where a project's mirror is. Apart from `database`, so that asking does not load SQLite.
+"""The mirror's schema and file names, and how a mirror is opened.
 
-Open a project's mirror. It is only a cache, so a faulty one is rebuilt or done without.
-
-Tell a damaged mirror from a bug in the code that reads it.
+A mirror is only a cache. A damaged one is rebuilt, and one that cannot be used is replaced by a
+database in memory.
 """
 
 import os
 import re
 import sqlite3
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +17,7 @@ from lore_hooks.project import Project
 from lore_hooks.search.corpus import TOKENIZER
 from lore_hooks.util import dirs, files, sqlite
 
-# Raise it when the tables change, or what the parser or `terms` make of a file.
+# Raise this when the tables change, or when the parser or `terms` treats a file differently.
 SCHEMA_VERSION = 4
 # The file name of any mirror, of any project and version.
 MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
@@ -47,7 +46,7 @@ _TABLES = [
     )""",
     # The digest of the tasks, from a memory's cues, that `search` holds.
     "CREATE TABLE tasks (memory INTEGER PRIMARY KEY, digest TEXT)",
-    # Words of `search` by `languages.key`, and how many memories use each.
+    # Words of `search` by `variants.spelling_key`, and how many memories use each.
     """CREATE TABLE spellings (
         english INTEGER, key TEXT, word TEXT, uses INTEGER, PRIMARY KEY (english, key, word)
     ) WITHOUT ROWID""",
@@ -71,10 +70,6 @@ _TABLES = [
     # Has a row while the full-text indexes may still hold the words of a removed memory.
     "CREATE TABLE unscrubbed (memory INTEGER)",
 ]
-
-T = TypeVar("T")
-Work = Callable[[sqlite3.Connection], T]
-
 
 # Each query finds rows that lore cannot have written. SQLite does not check the types of values.
 _WRONG_ROWS = [
@@ -100,17 +95,26 @@ _WRONG_ROWS = [
 ]
 _TABLES_OF_TEXT = ("files", "memories", "mentions", "terms", "spellings")
 
+T = TypeVar("T")
+Work = Callable[[sqlite3.Connection], T]
+
+
+class _DamagedError(Exception):
+    """The file is not a whole mirror of this version."""
+
 
 def path_for(project: Project, version: int = SCHEMA_VERSION) -> Path:
+    """Return the path of the project's mirror."""
     return path_for_id(project.id, version)
 
 
 def path_for_id(project_id: str, version: int = SCHEMA_VERSION) -> Path:
+    """Return the path of the mirror of the project that has this id."""
     return dirs.cache() / f"{project_id}.v{version}.sqlite3"
 
 
 def combined_path(version: int = SCHEMA_VERSION) -> Path:
-    """The mirror of all projects."""
+    """Return the path of the mirror of all projects."""
     return dirs.cache() / f"all-projects.v{version}.sqlite3"
 
 
@@ -120,7 +124,7 @@ def flag_path(root: str) -> Path:
 
 
 def first_version_path(root: str) -> Path:
-    """Version 1 named a mirror after the project's root."""
+    """Return the path of a version 1 mirror, which was named after the project's root."""
     name = f"{os.path.basename(root)[:40]}-{zlib.crc32(os.fsencode(root)):08x}"
     return dirs.cache() / f"{name}.v1.sqlite3"
 
@@ -142,13 +146,10 @@ def older_versions(project: Project) -> list[Path]:
 
 
 def discard(path: Path) -> None:
+    """Delete a file of the cache and its SQLite journal, ignoring errors."""
     for file in (f"{path}-journal", path):
         with suppress(OSError):
             os.unlink(file)
-
-
-class DamagedError(Exception):
-    """The file is not a whole mirror of this version."""
 
 
 def use(path: Path, work: Work[T], lock_seconds: float) -> T:
@@ -162,7 +163,7 @@ def use(path: Path, work: Work[T], lock_seconds: float) -> T:
             break
         try:
             return _run_in_turn(path, work, lock_seconds)
-        except DamagedError:
+        except _DamagedError:
             discard(path)
         except sqlite3.Error as error:
             if not sqlite.is_unavailable(error):
@@ -177,9 +178,21 @@ def use_copy(path: Path, work: Work[T], lock_seconds: float) -> T:
         try:
             _copy(path, db, lock_seconds)
             return _run_on(db, work)
-        except (sqlite3.Error, DamagedError):
+        except (sqlite3.Error, _DamagedError):
             pass  # There is no mirror, or none that can be used.
     return _run(":memory:", work, 0)
+
+
+def make_file(path: Path) -> bool:
+    """Create an empty private file if there is none, and return whether the file now exists."""
+    try:
+        files.make_folder(path.parent, 0o700)
+        if not path.exists():
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            files.give_to_folder_owner(path)
+    except OSError:
+        return False
+    return True
 
 
 def _copy(path: Path, db: sqlite3.Connection, lock_seconds: float) -> None:
@@ -191,19 +204,11 @@ def _copy(path: Path, db: sqlite3.Connection, lock_seconds: float) -> None:
         original.backup(db)
 
 
-def make_file(path: Path) -> bool:
-    try:
-        files.make_folder(path.parent, 0o700)
-        if not path.exists():
-            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-            files.give_to_folder_owner(path)
-    except OSError:
-        return False
-    return True
-
-
 def _run_in_turn(path: Path, work: Work[T], lock_seconds: float) -> T:
-    """Wait for as long as another reader is indexing, rather than do the same work beside it."""
+    """Run `work`, waiting for as long as another process is making progress with indexing.
+
+    Giving up earlier would mean doing the same work beside that process.
+    """
     while True:
         last_write = _last_write(path)
         try:
@@ -233,18 +238,8 @@ def _run_on(db: sqlite3.Connection, work: Work[T]) -> T:
         return work(db)
     except Exception as error:
         if not sqlite.is_unavailable(error) and _is_damaged(db):
-            raise DamagedError from error
+            raise _DamagedError from error
         raise
-
-
-def _is_damaged(db: sqlite3.Connection) -> bool:
-    try:
-        db.rollback()
-        return _version(db) != SCHEMA_VERSION or is_damaged(db, _TABLES)
-    except (sqlite3.Error, UnicodeError) as error:
-        if sqlite.is_unavailable(error):
-            raise
-        return True
 
 
 def _version(db: sqlite3.Connection) -> int:
@@ -262,10 +257,21 @@ def _create(db: sqlite3.Connection) -> None:
     db.execute("COMMIT")
 
 
-def is_damaged(db: sqlite3.Connection, schema: Sequence[str]) -> bool:
-    """Whether the mirror is damaged. Raises sqlite3.Error if it cannot even be checked."""
+def _is_damaged(db: sqlite3.Connection) -> bool:
+    """Return whether the file is damaged, as opposed to a bug in the code that reads it."""
+    try:
+        db.rollback()
+        return _version(db) != SCHEMA_VERSION or _fails_checks(db)
+    except (sqlite3.Error, UnicodeError) as error:
+        if sqlite.is_unavailable(error):
+            raise
+        return True
+
+
+def _fails_checks(db: sqlite3.Connection) -> bool:
+    """Return whether the schema, the indexes or any row is wrong."""
     statements = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
-    if not statements.issuperset(schema):
+    if not statements.issuperset(_TABLES):
         return True
     if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         return True

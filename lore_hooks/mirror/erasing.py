@@ -1,7 +1,7 @@
 """Erase a purged memory from every project's mirrors.
 
-A project that links to a store, or once did, mirrors its files. So every mirror is asked what
-it holds, and one that cannot answer is deleted too. They are all rebuilt on demand.
+A project that links to a store, or once did, mirrors its files. So every mirror is checked, and one
+that cannot be read is deleted too. They are all rebuilt on demand.
 """
 
 import os
@@ -24,10 +24,9 @@ def delete_mirrors_holding(
 ) -> tuple[set[str], list[str]]:
     """Delete the mirrors that hold files of these names, or texts with these digests.
 
-    Return the digests of all the unwanted texts, and what could not be deleted.
-
-    `indexes` are the paths of the indexes that may quote them, which the project's own mirror has
-    just read again.
+    Return the digests of all the unwanted texts, and a message for each file that could not be
+    deleted. `indexes` are the paths of the index files that may quote the memory. A mirror that
+    holds one is deleted too, except the project's own, which has just read them again.
     """
     try:
         paths = sorted(dirs.cache().iterdir())

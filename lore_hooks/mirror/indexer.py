@@ -1,10 +1,7 @@
-"""Put one memory into the mirror's tables, or take it out.
+"""Write to the mirror's tables: add and remove memories, and maintain what is derived from them.
 
-Keep the list of words in which a search looks for inflected forms and compounds.
-
-Index the tasks of each memory's cues, for searches only.
-
-Keep each memory's length as a vector. It depends on how rare its words are in the whole store.
+The derived data is the spellings in which a search looks for inflected forms and compounds, the
+tasks from each memory's cues, and the length of each memory's vector of words.
 """
 
 import os
@@ -31,27 +28,26 @@ MERGE_PAGES = 200
 # The last second of the year 9999, which is the latest time that RFC 3339 can express.
 _LAST_SECOND = 253402300799
 
-
 # The stemmer knows the forms of English words, so those are listed only if they could be compounds.
 MIN_ENGLISH_LENGTH = 10
 
-_COUNT = """INSERT INTO spellings VALUES (?, ?, ?, ?)
+_COUNT_SPELLING = """INSERT INTO spellings VALUES (?, ?, ?, ?)
     ON CONFLICT (english, key, word) DO UPDATE SET uses = uses + excluded.uses"""
-_DROP_UNUSED = "DELETE FROM spellings WHERE english = ? AND key = ? AND word = ? AND uses <= 0"
+_DROP_UNUSED_SPELLING = (
+    "DELETE FROM spellings WHERE english = ? AND key = ? AND word = ? AND uses <= 0"
+)
 
-
-# Takes a memory's id, its path and the folder that it names, if any.
+# Takes a memory's id, its path and the folder that it names, if any, and returns its cues.
 CuesOf = Callable[[str, str, str | None], cues.Cues | None]
 
-_LISTED = """SELECT id, path, folder, memory, tasks.digest FROM files LEFT JOIN tasks USING (memory)
-    WHERE memory IS NOT NULL"""
-
+_MEMORIES_WITH_TASKS = """SELECT id, path, folder, memory, tasks.digest
+    FROM files LEFT JOIN tasks USING (memory) WHERE memory IS NOT NULL"""
 
 # Measuring every memory again at each change would cost a large store seconds. So a length stays
 # until the store has grown or shrunk by this share, which moves it by a few percent.
 MAX_DRIFT = 0.1
 
-_OUTDATED = """SELECT rowid FROM memories WHERE rowid NOT IN (
+_OUTDATED_LENGTHS = """SELECT rowid FROM memories WHERE rowid NOT IN (
     SELECT memory FROM lengths WHERE abs(store_size - :size) <= :size * :drift
 )"""
 
@@ -64,16 +60,16 @@ class _Words(NamedTuple):
     body: list[str]
 
 
-def add(db: sqlite3.Connection, file: File, note: ParsedMemory, digest: str) -> int:
+def add(db: sqlite3.Connection, file: File, memory: ParsedMemory, digest: str) -> int:
     """Store and index a memory, and return its rowid."""
     # Only masked text is indexed, so no query or reason can spell out a secret.
-    fields = [note.name, note.description or "", note.content, file.id]
-    fields += [file.path, note.type or "", note.branch or ""]
+    fields = [memory.name, memory.description or "", memory.content, file.id]
+    fields += [file.path, memory.type or "", memory.branch or ""]
     masked = [masking.mask(field) for field in fields]
     name, description, body, masked_id = masked[:4]
-    rowid = _add_memory(db, file, note, digest, has_secret=masked != fields)
+    rowid = _insert_memory(db, file, memory, digest, has_secret=masked != fields)
 
-    if note.type == INDEX:
+    if memory.type == INDEX:
         # The links in MEMORY.md repeat the other memories, and would match whatever they match.
         own_facts = pointers.own_facts(body.split("\n"))
         body = "\n".join(own_facts.values())
@@ -82,89 +78,19 @@ def add(db: sqlite3.Connection, file: File, note: ParsedMemory, digest: str) -> 
         "INSERT INTO search (rowid, name, description, body, tasks) VALUES (?, ?, ?, ?, '')",
         [rowid, *map(_with_emoji, words, (name, description, body))],
     )
-    add_spellings(db, rowid)
+    _add_spellings(db, rowid)
     _add_weights(db, rowid, words)
     _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
-    globs = [(rowid, masking.mask(glob)) for glob in note.paths]
+    globs = [(rowid, masking.mask(glob)) for glob in memory.paths]
     db.executemany("INSERT INTO listed_paths VALUES (?, ?)", globs)
     return rowid
 
 
-def _add_memory(
-    db: sqlite3.Connection, file: File, note: ParsedMemory, digest: str, *, has_secret: bool
-) -> int:
-    modified = note.modified or file.modified
-    row = [
-        file.id,
-        file.store.source,
-        note.name,
-        note.description,
-        note.type,
-        os.fsencode(file.path),
-        min(max(modified, 0), _LAST_SECOND),
-        note.branch,
-        digest,
-        branches.key_for(file.id, note.origin),
-        note.origin,
-        has_secret,
-        note.content,
-    ]
-    placeholders = ", ".join("?" * len(row))
-    rowid = db.execute(f"INSERT INTO memories VALUES ({placeholders})", row).lastrowid
-    assert rowid is not None
-    return rowid
-
-
-def _title(name: str, memory_id: str) -> str:
-    """The memory's name, followed by its file's name if that has other words."""
-    file_stem = memory_id.partition(":")[2]
-    if terms.words(name)[0] == terms.words(file_stem)[0]:
-        return name
-    return f"{name} {file_stem}"
-
-
-def _words(text: str) -> list[str]:
-    ordered, joined = terms.words(text)
-    return ordered + joined
-
-
-def _with_emoji(words: list[str], text: str) -> str:
-    return " ".join(words + terms.find_emoji(text))
-
-
-def searched_words(text: str) -> str:
-    """The text as the table `search` holds it."""
-    return _with_emoji(_words(text), text)
-
-
-def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
-    """Store the memory's words, each with its weight in tenths."""
-    headline = words.name + words.description
-    weights = terms.word_weights(Counter(headline * HEADLINE_WEIGHT + words.body))
-    tenths = map(_tenths, weights.values())
-    db.execute(
-        "INSERT INTO terms (rowid, words, weights, headline) VALUES (?, ?, ?, ?)",
-        [rowid, " ".join(weights), " ".join(tenths), " ".join(headline)],
-    )
-
-
-@cache
-def _tenths(weight: float) -> str:
-    return str(round(10 * weight))
-
-
-def _add_mentions(db: sqlite3.Connection, rowid: int, text: str) -> None:
-    rows = []
-    for path in terms.paths(text):
-        file_name = path.rpartition("/")[2]
-        rows.append((file_name, path, rowid))
-    db.executemany("INSERT INTO mentions VALUES (?, ?, ?)", rows)
-
-
 def remove(db: sqlite3.Connection, rowid: int | None) -> None:
+    """Take a memory out of every table. Its words stay in the file until `scrub` runs."""
     if rowid is None:
         return
-    remove_spellings(db, rowid)
+    _remove_spellings(db, rowid)
     for table in ("memories", "search", "terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
     for table in ("mentions", "lengths", "listed_paths", "tasks"):
@@ -201,23 +127,131 @@ def scrub(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
     db.execute("DELETE FROM unscrubbed")
 
 
-def add_spellings(db: sqlite3.Connection, rowid: int) -> None:
-    """Call it once the memory is in the table `search`."""
-    english, rows = _rows(db, rowid)
-    db.executemany(_COUNT, [(*row, 1) for row in rows])
+def update_tasks(db: sqlite3.Connection, cues_of: CuesOf, pause: Callable[[], None]) -> None:
+    """Index the tasks of each memory's cues where they have changed. Only searches use them."""
+    for memory_id, path, folder, rowid, before in db.execute(_MEMORIES_WITH_TASKS).fetchall():
+        written = cues_of(memory_id, os.fsdecode(path), folder)
+        tasks = [text.encodable(task) for task in written.tasks] if written else []
+        digest = text.digest("\n".join(tasks)) if tasks else None
+        if digest == before:
+            continue
+        masked = masking.mask("\n".join(tasks))
+        words = _with_emoji(_words(masked), masked)
+        _remove_spellings(db, rowid)
+        db.execute("UPDATE search SET tasks = ? WHERE rowid = ?", [words, rowid])
+        _add_spellings(db, rowid)
+        db.execute("REPLACE INTO tasks VALUES (?, ?)", [rowid, digest])
+        if before:
+            db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
+        pause()
+
+
+def measure_outdated(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
+    """Compute the vector lengths that are missing or have drifted.
+
+    A length depends on how rare the memory's words are in the whole store.
+    """
+    size = db.execute("SELECT count(*) FROM memories").fetchone()[0]
+    outdated = db.execute(_OUTDATED_LENGTHS, {"size": size, "drift": MAX_DRIFT}).fetchall()
+    if not outdated:
+        return
+    frequencies = db.execute("SELECT term, doc FROM vocabulary")
+    rarities = {word: corpus.rarity(size, holders) for word, holders in frequencies}
+    for (rowid,) in outdated:
+        query = "SELECT words, weights, headline FROM terms WHERE rowid = ?"
+        words, tenths, headline = db.execute(query, [rowid]).fetchone()
+        length = corpus.vector_length(words.split(), map(_weight, tenths.split()), rarities)
+        headline_weights = terms.word_weights(Counter(headline.split()))
+        headline_length = corpus.vector_length(
+            headline_weights, headline_weights.values(), rarities
+        )
+        row = [rowid, length, headline_length, size]
+        db.execute("REPLACE INTO lengths VALUES (?, ?, ?, ?)", row)
+        pause()
+
+
+def _insert_memory(
+    db: sqlite3.Connection, file: File, memory: ParsedMemory, digest: str, *, has_secret: bool
+) -> int:
+    modified = memory.modified or file.modified
+    row = [
+        file.id,
+        file.store.source,
+        memory.name,
+        memory.description,
+        memory.type,
+        os.fsencode(file.path),
+        min(max(modified, 0), _LAST_SECOND),
+        memory.branch,
+        digest,
+        branches.key_for(file.id, memory.origin),
+        memory.origin,
+        has_secret,
+        memory.content,
+    ]
+    placeholders = ", ".join("?" * len(row))
+    rowid = db.execute(f"INSERT INTO memories VALUES ({placeholders})", row).lastrowid
+    assert rowid is not None
+    return rowid
+
+
+def _title(name: str, memory_id: str) -> str:
+    """Return the memory's name, followed by its file's name if that has other words."""
+    file_stem = memory_id.partition(":")[2]
+    if terms.words(name)[0] == terms.words(file_stem)[0]:
+        return name
+    return f"{name} {file_stem}"
+
+
+def _words(text: str) -> list[str]:
+    ordered, joined = terms.words(text)
+    return ordered + joined
+
+
+def _with_emoji(words: list[str], text: str) -> str:
+    """Return the words and the emoji of a text, as the table `search` holds them."""
+    return " ".join(words + terms.find_emoji(text))
+
+
+def _add_weights(db: sqlite3.Connection, rowid: int, words: _Words) -> None:
+    """Store the memory's words, each with its weight in tenths."""
+    headline = words.name + words.description
+    weights = terms.word_weights(Counter(headline * HEADLINE_WEIGHT + words.body))
+    tenths = map(_tenths, weights.values())
+    db.execute(
+        "INSERT INTO terms (rowid, words, weights, headline) VALUES (?, ?, ?, ?)",
+        [rowid, " ".join(weights), " ".join(tenths), " ".join(headline)],
+    )
+
+
+@cache
+def _tenths(weight: float) -> str:
+    return str(round(10 * weight))
+
+
+def _add_mentions(db: sqlite3.Connection, rowid: int, text: str) -> None:
+    rows = [(path.rpartition("/")[2], path, rowid) for path in terms.paths(text)]
+    db.executemany("INSERT INTO mentions VALUES (?, ?, ?)", rows)
+
+
+def _add_spellings(db: sqlite3.Connection, rowid: int) -> None:
+    """Count the memory's words in `spellings`. It must already be in the table `search`."""
+    english, rows = _spelling_rows(db, rowid)
+    db.executemany(_COUNT_SPELLING, [(*row, 1) for row in rows])
     if not english:
         db.execute("INSERT INTO not_english VALUES (?)", [rowid])
 
 
-def remove_spellings(db: sqlite3.Connection, rowid: int) -> None:
-    """Call it while the memory is still in the table `search`."""
-    _, rows = _rows(db, rowid)
-    db.executemany(_COUNT, [(*row, -1) for row in rows])
-    db.executemany(_DROP_UNUSED, rows)
+def _remove_spellings(db: sqlite3.Connection, rowid: int) -> None:
+    """Subtract the memory's words from `spellings`. It must still be in the table `search`."""
+    _, rows = _spelling_rows(db, rowid)
+    db.executemany(_COUNT_SPELLING, [(*row, -1) for row in rows])
+    db.executemany(_DROP_UNUSED_SPELLING, rows)
     db.execute("DELETE FROM not_english WHERE memory = ?", [rowid])
 
 
-def _rows(db: sqlite3.Connection, rowid: int) -> tuple[bool, list[tuple[bool, str, str]]]:
+def _spelling_rows(db: sqlite3.Connection, rowid: int) -> tuple[bool, list[tuple[bool, str, str]]]:
+    """Return whether the memory is in English, and its words as rows for `spellings`."""
     query = "SELECT name || ' ' || description || ' ' || body, tasks FROM search WHERE rowid = ?"
     text, tasks = db.execute(query, [rowid]).fetchone()
     words = text.split()
@@ -234,47 +268,6 @@ def _rows(db: sqlite3.Connection, rowid: int) -> tuple[bool, list[tuple[bool, st
 
 def _is_listed_in_english(word: str) -> bool:
     return len(word) >= MIN_ENGLISH_LENGTH or "ae" in word or "oe" in word or "ue" in word
-
-
-def update_tasks(db: sqlite3.Connection, cues_of: CuesOf, pause: Callable[[], None]) -> None:
-    for memory_id, path, folder, rowid, before in db.execute(_LISTED).fetchall():
-        tasks = []
-        written = cues_of(memory_id, os.fsdecode(path), folder)
-        if written:
-            tasks = [text.encodable(task) for task in written.tasks]
-        digest = None
-        if tasks:
-            digest = text.digest("\n".join(tasks))
-        if digest == before:
-            continue
-        words = searched_words(masking.mask("\n".join(tasks)))
-        remove_spellings(db, rowid)
-        db.execute("UPDATE search SET tasks = ? WHERE rowid = ?", [words, rowid])
-        add_spellings(db, rowid)
-        db.execute("REPLACE INTO tasks VALUES (?, ?)", [rowid, digest])
-        if before:
-            db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
-        pause()
-
-
-def measure_outdated(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
-    size = db.execute("SELECT count(*) FROM memories").fetchone()[0]
-    outdated = db.execute(_OUTDATED, {"size": size, "drift": MAX_DRIFT}).fetchall()
-    if not outdated:
-        return
-    frequencies = db.execute("SELECT term, doc FROM vocabulary")
-    rarities = {word: corpus.rarity(size, holders) for word, holders in frequencies}
-    for (rowid,) in outdated:
-        query = "SELECT words, weights, headline FROM terms WHERE rowid = ?"
-        words, tenths, headline = db.execute(query, [rowid]).fetchone()
-        length = corpus.vector_length(words.split(), map(_weight, tenths.split()), rarities)
-        headline_weights = terms.word_weights(Counter(headline.split()))
-        headline_length = corpus.vector_length(
-            headline_weights, headline_weights.values(), rarities
-        )
-        row = [rowid, length, headline_length, size]
-        db.execute("REPLACE INTO lengths VALUES (?, ?, ?, ?)", row)
-        pause()
 
 
 @cache

@@ -1,14 +1,10 @@
-"""Refresh a project's mirror, and hand it to a reader.
-
-Mirrors of older schemas, which a copy of lore that pre-commit pins may still be using.
-"""
+"""Refresh a project's mirror, and hand it to a reader."""
 
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from sqlite3 import Connection
 from typing import TypeVar
 
 from lore_hooks.agents import shared
@@ -23,6 +19,8 @@ T = TypeVar("T")
 
 
 def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> tuple[T, Report]:
+    """Refresh the mirror from `survey`, and return the result of `reader` and what changed."""
+
     @cache
     def owns(written: str) -> bool:
         return project.owns(spelling.to_path(written))
@@ -33,7 +31,7 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
         if not project.read_only:
             combined.discard(project)
 
-    def update(db: Connection) -> Report:
+    def update(db: sqlite3.Connection) -> Report:
         written = cues.read(project.id)
         return refresh.Update(
             db,
@@ -44,12 +42,12 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
             on_text_lost=discard_combined,
         ).run(fingerprint)
 
-    def work(db: Connection) -> tuple[T, Report]:
+    def work(db: sqlite3.Connection) -> tuple[T, Report]:
         report = refresh.report_if_unchanged(db, fingerprint, owns) or update(db)
         for warning in report.warnings:
             project.warn(warning)
         if not project.read_only:
-            discard_outdated(db, project)
+            _discard_outdated_versions(db, project)
         return reader(view.View(db, project, _branches(db, project))), report
 
     path = database.path_for(project)
@@ -58,9 +56,10 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
     return database.use(path, work, project.limits.mirror_lock_seconds)
 
 
-def _branches(db: Connection, project: Project) -> branches.Branches:
+def _branches(db: sqlite3.Connection, project: Project) -> branches.Branches:
+    """Return the branch that each memory was written on, looking up those not yet known."""
     known = branches.read_branches(project.layout)
-    # Where the answers cannot be kept, every read would go through the transcripts again.
+    # If the branches could not be saved, every read would search the transcripts again.
     if project.read_only or not project.layout.common_dir:
         return known
     pending = view.origins(db, known)
@@ -71,19 +70,23 @@ def _branches(db: Connection, project: Project) -> branches.Branches:
     return known
 
 
-def discard_outdated(db: sqlite3.Connection, project: Project) -> None:
-    """Delete those that hold text which the stores have lost. Their owner just rebuilds them."""
+def _discard_outdated_versions(db: sqlite3.Connection, project: Project) -> None:
+    """Delete the mirrors of older schemas that hold text which the stores have lost.
+
+    The others are kept, because an older lore that pre-commit pins may still be using them.
+    """
     for older in database.older_versions(project):
         if not _is_current(older, db):
             database.discard(older)
 
 
 def _is_current(older: Path, db: sqlite3.Connection) -> bool:
+    """Return whether an older mirror holds only text that `db` holds too."""
     try:
         with closing(sqlite3.connect(sqlite.file_uri(older, "ro"), timeout=0, uri=True)) as old:
             held = set(old.execute(database.LISTED_FILES))
             is_unscrubbed = old.execute("SELECT 1 FROM unscrubbed").fetchone()
     except sqlite3.Error as error:
-        # Its owner is refreshing it this moment.
+        # A busy mirror is being refreshed by the older lore, so it is about to be current.
         return sqlite.is_busy(error)
     return not is_unscrubbed and held <= set(db.execute(database.LISTED_FILES))

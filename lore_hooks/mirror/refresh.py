@@ -1,13 +1,4 @@
-"""What a refresh found to be different from the mirror.
-
-Find out what one file is now, reading it only if it may have changed.
-
-Tell whether a linked memory only repeats one that is already listed.
-
-Go through the files one by one, and change the mirror where they differ from it.
-
-Make the mirror agree with the files.
-"""
+"""Make a mirror agree with the files of the stores, reading only those that may have changed."""
 
 import json
 import os
@@ -24,16 +15,19 @@ from lore_hooks.mirror import indexer
 from lore_hooks.state import cues
 from lore_hooks.util import encoding, files, text
 
-SOURCE = "linked"
+_LINKED_SOURCE = "linked"
 
 # A name, a description, a type and a content.
 _Text = tuple[str, str | None, str | None, str]
 
+# Work is committed this often, so a hook that runs out of time leaves progress behind.
+BATCH_SECONDS = 0.2
+
 
 class Report(NamedTuple):
-    """It covers the project's memories and each store's `MEMORY.md`.
+    """The differences that a refresh found in the memories and in each store's `MEMORY.md`.
 
-    To a new or rebuilt mirror, every file is added.
+    A new or rebuilt mirror reports every file as added.
     """
 
     added: list[Place]
@@ -71,57 +65,11 @@ class _Row(NamedTuple):
     memory: int | None = None
 
 
-def examine(
-    file: File, before: _Row | None, max_characters: int | None
-) -> tuple[_Row, ParsedMemory | None]:
-    """The file's row, and its memory if it had to be parsed."""
-    # The prefix and the key's length stand for the id, which can change while the file does not.
-    stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
-    if before and before.shortened and max_characters is None:
-        before = None
-    if before and before.stamp == stamp and before.settled:
-        return before, None
-    row = _Row(file.id, bytes(file.store.folder), stamp)
-    settled = file.is_settled
-    try:
-        data = files.read(file.path)
-    except OSError as error:
-        return row._replace(problem=error.strerror), None
-    digest = text.digest(data)
-    if before and before.stamp == stamp and before.digest == digest:
-        return before._replace(settled=settled), None
-    row = row._replace(digest=digest, settled=settled)
-    try:
-        return _parse(file, row, encoding.decode(data), max_characters)
-    except ValueError as error:
-        return row._replace(problem=str(error)), None
+class _ListedTexts:
+    """The texts listed so far, for finding linked memories that only repeat one of them.
 
-
-def _parse(
-    file: File, row: _Row, source: str, max_characters: int | None
-) -> tuple[_Row, ParsedMemory | None]:
-    if max_characters is not None and len(source) > max_characters:
-        source = _start(source, max_characters)
-        row = row._replace(shortened=True)
-    parse = file.store.parser or parser.parse
-    note = parse(file.key, source)
-    if note is None:
-        return row, None
-    duplicate_key = file.id
-    if note.duplicate_key:
-        duplicate_key = f"{file.store.source} {note.duplicate_key}"
-    return row._replace(folder=note.folder, duplicate_key=duplicate_key), note
-
-
-def _start(source: str, max_characters: int) -> str:
-    """Whole words only, since half of a secret could not be masked."""
-    start = source[:max_characters]
-    last_gap = max(start.rfind(" "), start.rfind("\n"), 0)
-    return start[:last_gap]
-
-
-class ListedTexts:
-    """The texts are loaded only when asked about, which a project without links never does."""
+    The texts are loaded on the first question, which a project without links never asks.
+    """
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -131,24 +79,18 @@ class ListedTexts:
     def add(self, rowid: int) -> None:
         self._unloaded.append(rowid)
 
-    def has(self, note: ParsedMemory | None, rowid: int | None) -> bool:
-        """For a memory that was just parsed, or else for one that is in the mirror."""
+    def has(self, parsed: ParsedMemory | None, rowid: int | None) -> bool:
+        """Return whether the text of `parsed`, or else of the memory `rowid`, is listed."""
         while self._unloaded:
             self._texts.add(self._load(self._unloaded.pop()))
-        if note:
-            return (note.name, note.description, note.type, note.content) in self._texts
+        if parsed:
+            return (parsed.name, parsed.description, parsed.type, parsed.content) in self._texts
         return rowid is not None and self._load(rowid) in self._texts
 
     def _load(self, rowid: int) -> _Text:
         query = "SELECT name, description, type, content FROM memories WHERE rowid = ?"
         found: _Text = self._db.execute(query, [rowid]).fetchone()
         return found
-
-
-# Work is committed this often, so a hook that runs out of time leaves progress behind.
-BATCH_SECONDS = 0.2
-
-_SAVE_ROW = f"REPLACE INTO files VALUES (?{', ?' * len(_Row._fields)})"
 
 
 class Update:
@@ -182,7 +124,7 @@ class Update:
         self._root_of = root_of
         self._on_text_lost = on_text_lost
         self._listed_keys: set[tuple[str, str | None]] = set()
-        self._texts = ListedTexts(db)
+        self._texts = _ListedTexts(db)
         self._batch_started = time.monotonic()
 
     def run(self, fingerprint: bytes) -> Report:
@@ -209,7 +151,7 @@ class Update:
         return self._report
 
     def pause(self) -> None:
-        """Commit, if a batch is due."""
+        """Commit the work so far, if the batch has taken long enough."""
         if time.monotonic() - self._batch_started > BATCH_SECONDS:
             self._db.execute("COMMIT")
             self._db.execute("BEGIN")
@@ -244,31 +186,33 @@ class Update:
         return self._root_of(file.path, row.folder), row.duplicate_key
 
     def _is_wanted(self, file: File, row: _Row) -> bool:
-        """Whether the file is a memory of this project, and the first of its duplicates."""
+        """Return whether the file is a memory of this mirror, and the first of its duplicates."""
         if not row.duplicate_key or self._key(file, row) in self._listed_keys:
             return False
         return not row.folder or self._owns(row.folder)
 
     def _update_file(self, file: File, before: _Row | None) -> None:
-        row, note = examine(file, before, self._max_characters)
-        if row.memory is None and not note and self._is_wanted(file, row):
-            # Unchanged, but its duplicate is gone or its folder has turned out to be ours.
-            row, note = examine(file, None, self._max_characters)
+        """Bring one file's row and memory up to date, and report how it differed."""
+        row, parsed = _examine(file, before, self._max_characters)
+        if row.memory is None and not parsed and self._is_wanted(file, row):
+            # The file is unchanged, but its duplicate is gone or its folder is now the project's.
+            row, parsed = _examine(file, None, self._max_characters)
         is_wanted = self._is_wanted(file, row)
-        if is_wanted and file.store.source == SOURCE:
-            is_wanted = not self._texts.has(note, row.memory)
+        if is_wanted and file.store.source == _LINKED_SOURCE:
+            is_wanted = not self._texts.has(parsed, row.memory)
         if is_wanted:
             self._listed_keys.add(self._key(file, row))
         stays_indexed = is_wanted and row.memory is not None
         if before and not stays_indexed:
             indexer.remove(self._db, before.memory)
             row = row._replace(memory=None)
-        if is_wanted and note:
-            row = row._replace(memory=indexer.add(self._db, file, note, row.digest))
+        if is_wanted and parsed:
+            row = row._replace(memory=indexer.add(self._db, file, parsed, row.digest))
         if row.memory is not None:
             self._texts.add(row.memory)
         if row != before:
-            self._db.execute(_SAVE_ROW, [os.fsencode(file.path), *row])
+            save = f"REPLACE INTO files VALUES (?{', ?' * len(row)})"
+            self._db.execute(save, [os.fsencode(file.path), *row])
             self._report_difference(Place.of(file), before, row)
         if row.problem:
             self._report.warnings.append(f"skipped {file.path}: {row.problem}")
@@ -284,14 +228,8 @@ class Update:
             self._report.changed.append(place)
 
 
-def _is_reported(row: _Row) -> bool:
-    """An index that holds only pointers is no memory, but a change to it matters all the same."""
-    is_index = pointers.is_index(row.id.partition(":")[2])
-    return row.memory is not None or (is_index and not row.problem and not row.duplicate_key)
-
-
 def fingerprint_of_cues(project_id: str) -> bytes:
-    """Of the bytes, since parsing them at every read would be slow."""
+    """Return a checksum of the project's cues file, which is too slow to parse at every read."""
     try:
         data = files.read_if_present(cues.path_for(project_id), files.ANY_SIZE)
     except OSError:
@@ -316,3 +254,61 @@ def report_if_unchanged(
             return Report.empty()._replace(warnings=warnings)
     db.execute("ROLLBACK")
     return None
+
+
+def _examine(
+    file: File, before: _Row | None, max_characters: int | None
+) -> tuple[_Row, ParsedMemory | None]:
+    """Return the file's row as it is now, and its memory if the file had to be parsed."""
+    # The prefix and the key's length stand for the id, which can change while the file does not.
+    stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
+    if before and before.shortened and max_characters is None:
+        before = None
+    if before and before.stamp == stamp and before.settled:
+        return before, None
+    row = _Row(file.id, bytes(file.store.folder), stamp)
+    settled = file.is_settled
+    try:
+        data = files.read(file.path)
+    except OSError as error:
+        return row._replace(problem=error.strerror), None
+    digest = text.digest(data)
+    if before and before.stamp == stamp and before.digest == digest:
+        return before._replace(settled=settled), None
+    row = row._replace(digest=digest, settled=settled)
+    try:
+        return _parse(file, row, encoding.decode(data), max_characters)
+    except ValueError as error:
+        return row._replace(problem=str(error)), None
+
+
+def _parse(
+    file: File, row: _Row, source: str, max_characters: int | None
+) -> tuple[_Row, ParsedMemory | None]:
+    if max_characters is not None and len(source) > max_characters:
+        source = _shorten(source, max_characters)
+        row = row._replace(shortened=True)
+    parse = file.store.parser or parser.parse
+    parsed = parse(file.key, source)
+    if parsed is None:
+        return row, None
+    duplicate_key = (
+        f"{file.store.source} {parsed.duplicate_key}" if parsed.duplicate_key else file.id
+    )
+    return row._replace(folder=parsed.folder, duplicate_key=duplicate_key), parsed
+
+
+def _shorten(source: str, max_characters: int) -> str:
+    """Return the start of a text, cut between words because half a secret cannot be masked."""
+    start = source[:max_characters]
+    last_gap = max(start.rfind(" "), start.rfind("\n"), 0)
+    return start[:last_gap]
+
+
+def _is_reported(row: _Row) -> bool:
+    """Return whether changes to this file belong in the report.
+
+    An index that holds only pointers is not a memory, but its changes matter all the same.
+    """
+    is_index = pointers.is_index(row.id.partition(":")[2])
+    return row.memory is not None or (is_index and not row.problem and not row.duplicate_key)

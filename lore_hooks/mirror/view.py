@@ -1,9 +1,4 @@
-"""Read from a refreshed mirror. All the SQL about memories is here or in the indexer.
-
-Ask SQLite how the full-text index stems a word.
-
-SQLite has no function for that, so the words are put into a tiny index in memory and read back.
-"""
+"""Read from a refreshed mirror. The queries that searching and listing need are all here."""
 
 import atexit
 import json
@@ -24,19 +19,21 @@ from lore_hooks.util import text
 # Sorts after every other character, so it ends the range of the texts that have some prefix.
 _LAST_CHARACTER = "\U0010ffff"
 
-
-_TABLES = f"""
+_STEMMING_TABLES = f"""
     BEGIN;
     CREATE VIRTUAL TABLE words USING fts5(word, tokenize='{TOKENIZER}', content='', columnsize=0);
     CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance);
     COMMIT;
 """
-# The server's threads share the one connection.
-_LOCK = threading.Lock()
+# The server's threads share the one connection that stems words.
+_STEMMING_LOCK = threading.Lock()
 
 
 class View:
-    """Memories by rowid, and the `Corpus` that `search` ranks them from."""
+    """The memories of a mirror, by rowid.
+
+    It implements `search.corpus.Corpus`, which documents the methods that ranking uses.
+    """
 
     def __init__(self, db: sqlite3.Connection, project: Project, known: Mapping[str, str]) -> None:
         self._db = db
@@ -48,10 +45,8 @@ class View:
     def load(
         self, rowids: Collection[int] | None = None, *, bodies: bool = True
     ) -> dict[int, Memory]:
-        """Load these memories, or all of them. Leaving out the bodies saves time."""
-        body = "''"
-        if bodies:
-            body = "content"
+        """Return these memories, or all of them, by rowid. Leaving out the bodies saves time."""
+        body = "content" if bodies else "''"
         query = (
             f"SELECT rowid, id, source, name, description, type, {body}, path, modified, branch,"
             " digest, branch_key, has_secret FROM memories"
@@ -79,9 +74,7 @@ class View:
             branch=branch or branches.branch_of(self._known_branches, branch_key),
             digest=digest,
         )
-        if has_secret and self._project.masked:
-            return memory.masked()
-        return memory
+        return memory.masked() if has_secret and self._project.masked else memory
 
     def select(self, kind: str | None, source: str | None = None) -> set[int]:
         query = "SELECT rowid FROM memories WHERE true"
@@ -124,15 +117,13 @@ class View:
         return self._not_english
 
     def stems(self, words: Sequence[str]) -> dict[str, str]:
-        return stems(words)
+        return _stems(words)
 
     def bm25(
         self, phrase: str, field_weights: tuple[int, int, int], *, prefix: bool = False
     ) -> list[tuple[int, float]]:
         # A phrase holds only letters, digits and spaces, so the quotes cannot be closed early.
-        match = f'"{phrase}"'
-        if prefix:
-            match += "*"
+        match = f'"{phrase}"*' if prefix else f'"{phrase}"'
         query = "SELECT rowid, bm25(search, ?, ?, ?) FROM search WHERE search MATCH ?"
         return self._db.execute(query, [*field_weights, match]).fetchall()
 
@@ -150,7 +141,7 @@ class View:
         rows = self._db.execute("SELECT rowid FROM terms(?)", [f'"{word}"'])
         return [rowid for (rowid,) in rows]
 
-    def memory_vector(self, rowid: int) -> "MemoryVector":
+    def memory_vector(self, rowid: int) -> MemoryVector:
         words, weights, headline, length, headline_length = self._db.execute(
             "SELECT words, weights, headline, length, headline_length FROM terms, lengths"
             " WHERE terms.rowid = :rowid AND memory = :rowid",
@@ -163,7 +154,7 @@ class View:
         return self._db.execute("SELECT memory, glob FROM listed_paths").fetchall()
 
     def rowids(self, memory_ids: Collection[str]) -> dict[str, int]:
-        """By the memories' real ids. Those that are not in the mirror are left out."""
+        """Return the rowids of these unmasked ids, leaving out those not in the mirror."""
         if not memory_ids:
             return {}
         rows = self._db.execute("SELECT id, memory FROM files WHERE memory IS NOT NULL")
@@ -179,7 +170,7 @@ class View:
 
 
 def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
-    """The memories that name their session, and whose branch is not among those `known`."""
+    """Return the origin of each memory that names its session and has no branch in `known`."""
     all_keys = "SELECT json_group_array(branch_key) FROM memories WHERE origin IS NOT NULL"
     keys = json.loads(db.execute(all_keys).fetchone()[0])
     unknown_keys = [key for key in keys if key not in known]
@@ -191,9 +182,13 @@ def origins(db: sqlite3.Connection, known: Collection[str]) -> list[Origin]:
     return [Origin(key, session, os.fsdecode(path), time) for key, session, path, time in rows]
 
 
-def stems(words: Sequence[str]) -> dict[str, str]:
-    with _LOCK:
-        db = _connection()
+def _stems(words: Sequence[str]) -> dict[str, str]:
+    """Return the stem that the full-text index gives each word.
+
+    SQLite has no function for that, so the words are put into a tiny index in memory and read back.
+    """
+    with _STEMMING_LOCK:
+        db = _stemming_connection()
         db.execute("BEGIN")
         try:
             db.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(words))
@@ -205,9 +200,9 @@ def stems(words: Sequence[str]) -> dict[str, str]:
 
 
 @cache
-def _connection() -> sqlite3.Connection:
-    """It stays open, because making the tables takes far longer than using them."""
+def _stemming_connection() -> sqlite3.Connection:
+    """Return a connection that stays open, since making its tables is slower than using them."""
     db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     atexit.register(db.close)
-    db.executescript(_TABLES)
+    db.executescript(_STEMMING_TABLES)
     return db

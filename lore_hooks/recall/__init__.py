@@ -23,6 +23,8 @@ DEFAULT_RELEVANT = 3
 
 
 class Relevant(NamedTuple):
+    """A memory that bears on a change, and why."""
+
     memory: Memory
     score: float
     reason: str
@@ -32,10 +34,13 @@ class Relevant(NamedTuple):
     is_pinned: bool
 
     def extras(self) -> dict[str, object]:
+        """Return the keys that JSON output adds to the memory's own."""
         return {"score": round(self.score, 3), "reason": self.reason}
 
 
 class Overview(NamedTuple):
+    """All of a project's memories, those relevant to a change, and the ids of the muted ones."""
+
     memories: list[Memory]
     relevant: list[Relevant]
     muted_ids: set[str]
@@ -44,9 +49,9 @@ class Overview(NamedTuple):
 def memories(
     project: Project, kind: str | None = None, source: str | None = None, *, bodies: bool = True
 ) -> list[Memory]:
-    """Sorted by source, and by name within each."""
+    """Return the project's memories, sorted by source and then by name."""
 
-    def read(view: "View") -> list[Memory]:
+    def read(view: View) -> list[Memory]:
         found = view.load(view.select(kind, source), bodies=bodies)
         return sorted(found.values(), key=_order)
 
@@ -63,16 +68,14 @@ def search(
     *,
     words_only: bool = False,
 ) -> hits.SearchResult:
-    """One page of hits, best first, and how many there are in all."""
+    """Return one page of the memories that match a query, best first."""
     request = hits.Request(query, slice(offset, offset + limit), kind, source, words_only)
-    found = refreshing.read(project, lambda view: hits.by_words(project, view, request))
-    if not found:
-        return hits.SearchResult([], 0)
-    return hits.finish(project, found, request)
+    found = refreshing.read(project, lambda view: hits.search_words(project, view, request))
+    return hits.finish(project, found, request) if found else hits.SearchResult([], 0)
 
 
 def drop_old_vectors(project: Project) -> None:
-    """For the end of a long spell of embedding, during which a memory may have gone."""
+    """Delete the vectors of texts that are gone, as some may be after a long run of embedding."""
     refreshing.prune_vectors(project, survey_stores(project))
 
 
@@ -83,7 +86,10 @@ def relevant(
     *,
     bodies: bool = True,
 ) -> list[Relevant]:
-    """The memories to know about before making a change, best first."""
+    """Return the memories to know about before making a change, best first.
+
+    `change` is called only if the project has memories.
+    """
     found = refreshing.read(project, lambda view: _relevant(project, view, change, bodies)) or []
     return [one for one in found if source in (None, one.memory.source_tool)]
 
@@ -91,28 +97,29 @@ def relevant(
 def in_conversation(
     project: Project, change: Change, *, is_prompt: bool = False
 ) -> list[Relevant] | None:
-    """The memories to show an agent at one event, best first. None if there are none at all."""
+    """Return the memories to show an agent at one event, best first.
 
-    def read(view: "View") -> list[Relevant] | None:
+    Return None if the project has no memories at all.
+    """
+
+    def read(view: View) -> list[Relevant] | None:
         if not view.size:
             return None
-        rank = agent_thresholds.after_tool
-        if is_prompt:
-            rank = agent_thresholds.after_prompt
+        rank = agent_thresholds.after_prompt if is_prompt else agent_thresholds.after_tool
         return _relevant(project, view, lambda: change, bodies=True, rank=rank)
 
     return refreshing.read(project, read)
 
 
 def reminder_count(found: Sequence[Relevant]) -> int:
-    """How many to show: three, or all those whose own paths match if they are more."""
+    """Return how many to show: the default, or the number of pinned memories if that is more."""
     return max(DEFAULT_RELEVANT, sum(one.is_pinned for one in found))
 
 
 def overview(project: Project, change: Callable[[], Change]) -> Overview:
-    """`memories` and `relevant` from one refresh, without bodies."""
+    """Return what `memories` and `relevant` would, without bodies and from a single refresh."""
 
-    def read(view: "View") -> Overview:
+    def read(view: View) -> Overview:
         loaded = view.load(bodies=False)
         muted = {loaded[rowid].id for rowid in view.rowids(marks.muted_ids(project.id)).values()}
         found = _relevant(project, view, change, bodies=False)
@@ -122,21 +129,20 @@ def overview(project: Project, change: Callable[[], Change]) -> Overview:
 
 
 def refresh(project: Project) -> Report:
+    """Bring the history and the caches up to date, and return what changed."""
     _, report = refreshing.refresh_and_read(project, lambda view: None)
     return report
 
 
-def history(project: Project) -> "AbstractContextManager[History]":
-    """The history, up to date. No other process can add to it inside the `with` block."""
+def history(project: Project) -> AbstractContextManager[History]:
+    """Return the up-to-date history, to use in a `with` block that keeps other writers out."""
 
-    # Files that no survey covers may have gone since the last look.
+    # Files that no survey covers may have gone since the last refresh.
     database.mark_out_of_date(project)
     refresh(project)
     if not project.settings.history_days:
         project.warn("the history is off. `lore config set history.days 90` turns it on.")
-    if database.exists(project):
-        return database.opened(project)
-    return database.empty()
+    return database.opened(project) if database.exists(project) else database.empty()
 
 
 def _order(memory: Memory) -> tuple[int, str, str]:
@@ -145,10 +151,10 @@ def _order(memory: Memory) -> tuple[int, str, str]:
 
 def _relevant(
     project: Project,
-    view: "View",
+    view: View,
     get_change: Callable[[], Change],
     bodies: bool,
-    rank: "Callable[..., list[Ranked]] | None" = None,
+    rank: Callable[..., list[Ranked]] = relevance.rank,
 ) -> list[Relevant]:
     if not view.size:
         return []
@@ -157,10 +163,9 @@ def _relevant(
         return []
 
     written = cues.read(project.id)
-    by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
+    cues_by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
     muted = view.rowids(marks.muted_ids(project.id)).values()
-    rank = rank or relevance.rank
-    results = rank(view, change, by_rowid, muted)
+    results = rank(view, change, cues_by_rowid, muted)
     loaded = view.load([result.rowid for result in results], bodies=bodies)
     changed = {os.path.join(project.layout.top, path) for path in change.paths}
     found = []
@@ -170,7 +175,7 @@ def _relevant(
         if os.path.realpath(memory.file_path) not in changed:
             reason, evidence = result.reason
             if project.masked:
-                # They quote the change, which the mirror has not masked.
+                # Both quote the change, which the mirror has not masked.
                 reason, evidence = masking.mask(reason), masking.mask(evidence)
             found.append(Relevant(memory, result.score, reason, evidence, result.is_pinned))
     return found

@@ -1,6 +1,6 @@
-"""Every project on this machine, and its stores. Nothing here writes.
+"""Find every project on this machine, and read all their memories at once.
 
-Read every project at once. It is for a person: no hook or MCP tool comes here.
+This is for a person: no hook or MCP tool uses it. It writes only to lore's cache.
 """
 
 import marshal
@@ -24,42 +24,10 @@ from lore_hooks.state import settings
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
 
-# Its memories are other projects' memories, which would be listed twice.
-LEFT_OUT = "linked"
-
+# This source is left out, because its memories are other projects' and would be listed twice.
+_LINKED_SOURCE = "linked"
 
 T = TypeVar("T")
-
-
-def _is_path(folder: str) -> bool:
-    return os.path.isabs(folder) and "\0" not in folder and len(folder) <= MAX_PATH_LENGTH
-
-
-def store_locations(project: Project, *, read_notes: bool) -> Iterator[tuple[str, StoreLocation]]:
-    """Each with its source."""
-    # What this repository turns off says nothing about the others.
-    off = [*settings.load(None).sources_off, LEFT_OUT]
-    if not read_notes:
-        off.append(shared.MIXED_SOURCE)
-    for agent in agents.ALL:
-        if agent.source and agent.source not in off:
-            for location in agent.all_stores(project):
-                if location.folder and not _is_path(location.folder):
-                    location = location._replace(folder=None)
-                yield agent.source, location
-
-
-def known_project_roots(project: Project) -> list[str]:
-    """Folders whose stores no agent may name: in the working tree, or moved by a setting."""
-    folders = [known.root for known in state_projects.known_projects()] + shared.folders_worked_in(
-        project
-    )
-    folders.append(project.layout.root)
-    return [folder for folder in folders if _is_path(folder) and os.path.isdir(folder)]
-
-
-def _alone(folder: str) -> Layout:
-    return Layout(folder, folder, folder, "a folder that is gone or not known")
 
 
 class AllProjects:
@@ -70,10 +38,9 @@ class AllProjects:
         # None for a project whose settings cannot be read, and which is left out.
         self._by_root: dict[str, Project | None] = {}
         self._by_folder: dict[str, Project | None] = {}
-        self._locations = list(store_locations(asking, read_notes=True))
-        folders = [one.folder for _, one in self._locations if one.folder] + known_project_roots(
-            asking
-        )
+        self._locations = list(_store_locations(asking, read_memories=True))
+        folders = [one.folder for _, one in self._locations if one.folder]
+        folders += _known_project_roots(asking)
         # Those that exist go first, because a folder that is gone may have been their worktree.
         for folder in sorted(set(folders), key=lambda one: (not os.path.isdir(one), one)):
             self.project_at(folder)
@@ -83,7 +50,8 @@ class AllProjects:
         return [project for project in self._by_root.values() if project]
 
     def project_at(self, folder: str) -> Project | None:
-        if folder not in self._by_folder and _is_path(folder):
+        """Return the project that a folder counts towards, or None if it is left out."""
+        if folder not in self._by_folder and _is_valid_path(folder):
             self._by_folder[folder] = self._open(self._layout(folder))
         return self._by_folder.get(folder)
 
@@ -97,7 +65,7 @@ class AllProjects:
         for project in self.projects:
             if project.is_checkout(layout.start) and project.owns(folder):
                 return project.layout
-        return _alone(layout.start)
+        return _layout_without_repository(layout.start)
 
     def _open(self, layout: Layout) -> Project | None:
         root = layout.root
@@ -112,7 +80,7 @@ class AllProjects:
         return self._by_root[root]
 
     def surveys(self) -> Iterator[tuple[Project, Survey]]:
-        """The files of each project, but for those in the store that all projects share."""
+        """Yield each project and its files, except those in the store that all projects share."""
         stores = {project: self._own_stores(project) for project in self.projects}
         read = {store.folder for found in stores.values() for store in found}
         for source, location in self._locations:
@@ -131,19 +99,21 @@ class AllProjects:
     def _project_of(self, location: StoreLocation) -> Project | None:
         if location.folder:
             return self.project_at(location.folder)
-        return self._open(_alone(str(location.store)))
+        return self._open(_layout_without_repository(str(location.store)))
 
     def _own_stores(self, project: Project) -> list[Store]:
-        return agents.find_stores(project, skip=[LEFT_OUT, shared.MIXED_SOURCE])
+        return agents.find_stores(project, skip=[_LINKED_SOURCE, shared.MIXED_SOURCE])
 
     def mixed_survey(self) -> Survey:
-        stores = []
-        if any(source == shared.MIXED_SOURCE for source, _ in self._locations):
-            stores = shared.mixed_stores(self._asking)
+        """Return the files of the store that all projects share."""
+        is_in_use = any(source == shared.MIXED_SOURCE for source, _ in self._locations)
+        stores = shared.mixed_stores(self._asking) if is_in_use else []
         return survey(stores, [], self._asking.warn, "")
 
 
 class ProjectSummary(NamedTuple):
+    """One line of `lore projects`."""
+
     # The store's own path, if its folder cannot be worked out.
     root: str
     memories: int
@@ -152,7 +122,7 @@ class ProjectSummary(NamedTuple):
     exists: bool
 
     def record(self) -> dict[str, object]:
-        """The public JSON form."""
+        """Return the public JSON form."""
         return {
             "project_path": self.root,
             "memories": self.memories,
@@ -163,19 +133,20 @@ class ProjectSummary(NamedTuple):
 
 
 def roots(project: Project) -> list[str]:
-    """The existing projects that an agent or lore has worked in. Some may have no memories.
+    """Return the roots of the existing projects that an agent or lore has worked in.
 
-    It reads no memory, so it misses a project that only Codex's summaries name.
+    Some may have no memories. No memory is read, so a project that only Codex's summaries name is
+    missed.
     """
-    folders = set(known_project_roots(project))
-    for _, location in store_locations(project, read_notes=False):
+    folders = set(_known_project_roots(project))
+    for _, location in _store_locations(project, read_memories=False):
         if location.folder and os.path.isdir(location.folder):
             folders.add(location.folder)
     return sorted({find_layout(spelling.canonical(folder)).root for folder in folders})
 
 
 def projects(project: Project) -> list[ProjectSummary]:
-    """Those that have memories, the latest changed first."""
+    """Return the projects that have memories, the most recently changed first."""
     by_root: dict[str, list[Memory]] = {}
     for memory in memories(project, bodies=False):
         by_root.setdefault(memory.project_path, []).append(memory)
@@ -190,14 +161,9 @@ def projects(project: Project) -> list[ProjectSummary]:
 def memories(
     project: Project, kind: str | None = None, source: str | None = None, *, bodies: bool = True
 ) -> list[Memory]:
-    """Sorted by project, source and name."""
+    """Return the memories of all projects, sorted by project, source and name."""
     found = _read(project, lambda view: view.load(view.select(kind, source), bodies=bodies))
     return sorted((found or {}).values(), key=_order)
-
-
-def _order(memory: Memory) -> tuple[str, int, str, str]:
-    source = agents.SOURCES.index(memory.source_tool)
-    return memory.project_path, source, memory.name.casefold(), memory.id
 
 
 def search(
@@ -209,15 +175,57 @@ def search(
     *,
     words_only: bool = False,
 ) -> hits.SearchResult:
-    """The best hits of one ranking, and how many there are in all."""
-    request = hits.Request(query, slice(limit), kind, source, words_only, everywhere=True)
-    found = _read(project, lambda view: hits.by_words(project, view, request))
-    if not found:
-        return hits.SearchResult([], 0)
-    return hits.finish(project, found, request)
+    """Return the best hits of a single ranking over all projects."""
+    request = hits.Request(query, slice(limit), kind, source, words_only, across_projects=True)
+    found = _read(project, lambda view: hits.search_words(project, view, request))
+    return hits.finish(project, found, request) if found else hits.SearchResult([], 0)
 
 
-def _read(asking: Project, reader: Callable[["View"], T]) -> T | None:
+def _is_valid_path(folder: str) -> bool:
+    return os.path.isabs(folder) and "\0" not in folder and len(folder) <= MAX_PATH_LENGTH
+
+
+def _store_locations(
+    project: Project, *, read_memories: bool
+) -> Iterator[tuple[str, StoreLocation]]:
+    """Yield the source and the location of every store that an agent has.
+
+    Without `read_memories`, it skips the store whose memories must be read to learn their projects.
+    """
+    # What this repository turns off says nothing about the others.
+    off = [*settings.load(None).sources_off, _LINKED_SOURCE]
+    if not read_memories:
+        off.append(shared.MIXED_SOURCE)
+    for agent in agents.ALL:
+        if agent.source and agent.source not in off:
+            for location in agent.all_stores(project):
+                if location.folder and not _is_valid_path(location.folder):
+                    location = location._replace(folder=None)
+                yield agent.source, location
+
+
+def _known_project_roots(project: Project) -> list[str]:
+    """Return project folders that scanning the agents' data would miss.
+
+    Their stores may be in the working tree, or moved by a setting.
+    """
+    folders = [known.root for known in state_projects.known_projects()]
+    folders += shared.folders_worked_in(project)
+    folders.append(project.layout.root)
+    return [folder for folder in folders if _is_valid_path(folder) and os.path.isdir(folder)]
+
+
+def _layout_without_repository(folder: str) -> Layout:
+    return Layout(folder, folder, folder, "a folder that is gone or not known")
+
+
+def _order(memory: Memory) -> tuple[str, int, str, str]:
+    source = agents.SOURCES.index(memory.source_tool)
+    return memory.project_path, source, memory.name.casefold(), memory.id
+
+
+def _read(asking: Project, reader: Callable[[View], T]) -> T | None:
+    """Return the result of `reader` on the combined mirror, or None if there are no files."""
     known = AllProjects(asking)
     by_path: dict[str, Project] = {}
     files = []

@@ -1,4 +1,4 @@
-"""The two steps of a search: by words while the mirror is held, and by meaning after it."""
+"""The two steps of a search: by words while the mirror is locked, and by meaning afterwards."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,20 +16,23 @@ from lore_hooks.util.errors import LoreError
 
 
 class Hit(NamedTuple):
+    """A memory that a search found."""
+
     memory: Memory
     score: float
     weak: bool
     # The beginnings of the words that the snippet looks for. A snippet is cut only when it is
     # asked for, because a page has room for only a few hits.
     prefixes: Sequence[str]
-    # A search by words would not have found it.
+    # Whether a search by words alone would have missed it.
     is_by_meaning: bool = False
 
     @property
-    def snippet(self) -> "Snippet":
+    def snippet(self) -> Snippet:
         return snippet(self.memory, self.prefixes)
 
     def extras(self) -> dict[str, object]:
+        """Return the keys that JSON output adds to the memory's own."""
         extras = {"score": round(self.score, 3), "snippet": self.snippet.text, "weak": self.weak}
         if self.is_by_meaning:
             extras["match"] = "meaning"
@@ -47,37 +50,42 @@ class SearchResult(NamedTuple):
 
 
 class Request(NamedTuple):
+    """A query, with its filters and the page that is wanted."""
+
     query: str
     page: slice
     kind: str | None
     source: str | None
     words_only: bool
     # Whether the memories are those of all projects.
-    everywhere: bool = False
+    across_projects: bool = False
 
 
-class Found(NamedTuple):
-    words: "Results"
+class WordMatches(NamedTuple):
+    """The result of the first step, with all that the second needs from the mirror."""
+
+    words: Results
+    # The rowids that pass the filters, or None if there is no filter.
     allowed: set[int] | None
     needs_meaning: bool
     # The memories of the page, or all of them if meaning is needed.
     loaded: Mapping[int, Memory]
 
 
-def by_words(project: Project, view: "View", request: Request) -> Found:
-    allowed = None
-    if request.kind or request.source:
-        allowed = view.select(request.kind, request.source)
+def search_words(project: Project, view: View, request: Request) -> WordMatches:
+    """Rank the memories by the query's words, and decide whether meaning is needed too."""
+    allowed = view.select(request.kind, request.source) if request.kind or request.source else None
     query = parse(request.query)
     words = matching.search(view, query, allowed)
-    # A quotation asks for those very words.
+    # A quoted phrase asks for those exact words, so meaning is not used.
     may_use_model = vectors.model_folder(project) and not request.words_only and not query.required
     if may_use_model and view.size and query.words and not matching.is_settled(words):
-        return Found(words, allowed, True, view.load())
-    return Found(words, allowed, False, view.load(words.rowids[request.page]))
+        return WordMatches(words, allowed, True, view.load())
+    return WordMatches(words, allowed, False, view.load(words.rowids[request.page]))
 
 
-def finish(project: Project, found: Found, request: Request) -> SearchResult:
+def finish(project: Project, found: WordMatches, request: Request) -> SearchResult:
+    """Rank by meaning too where it is needed, and return the requested page."""
     ranked: Results | Fused = found.words
     lacks_vectors = False
     folder = vectors.model_folder(project)
@@ -103,20 +111,22 @@ def finish(project: Project, found: Found, request: Request) -> SearchResult:
 
 
 def _with_meaning(
-    project: Project, folder: Path, found: Found, request: Request
+    project: Project, folder: Path, found: WordMatches, request: Request
 ) -> tuple[Results | Fused, bool]:
+    """Return the ranking by both words and meaning, and whether memories are left to embed."""
     memories = list(found.loaded.values())
     lacks_vectors = False
     try:
-        if request.everywhere:
+        if request.across_projects:
             by_digest = similarity.cosines_across_projects(project, folder, memories, request.query)
         else:
             by_digest, lacks_vectors = similarity.cosines(project, folder, memories, request.query)
     except LoreError as error:
         project.warn(f"only words were searched: {error}")
         return found.words, False
-    cosines = {}
-    for rowid, memory in found.loaded.items():
-        if memory.digest in by_digest:
-            cosines[rowid] = by_digest[memory.digest]
+    cosines = {
+        rowid: by_digest[memory.digest]
+        for rowid, memory in found.loaded.items()
+        if memory.digest in by_digest
+    }
     return matching.fuse(found.words, cosines, found.allowed), lacks_vectors
