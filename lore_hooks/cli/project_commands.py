@@ -143,9 +143,9 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
     copies, outcome = sharing.share(project, names, store, force=force)
     for copy in copies:
         if copy.new == copy.old:
-            output.say(f"{copy.note.id} is already in {copy.path}")
+            output.say(f"{copy.source.id} is already in {copy.path}")
         else:
-            output.say(f"Copied {copy.note.id} to {copy.path}")
+            output.say(f"Copied {copy.source.id} to {copy.path}")
         if old_text := outcome.old_texts.get(copy.path.name):
             output.say(f"The text that it replaced is kept in {old_text.copy}")
     outcome.check()

@@ -1,4 +1,4 @@
-"""The branch that each memory was written on, kept past the transcript that says so."""
+"""Record the branch that each memory was written on, since transcripts get deleted."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from lore_hooks.git.layout import Layout
 from lore_hooks.state import storage
 from lore_hooks.util import text
 
-# By `key_for`. A look-up that found no branch is recorded as "", so that it is not repeated.
+# Branch names by `key_for`. A failed look-up is recorded as "", so that it is not repeated.
 Branches = dict[str, str]
 
 
@@ -21,13 +21,13 @@ class Origin(NamedTuple):
 
 
 def key_for(memory_id: str, session: str | None) -> str:
-    """Digests, since even a memory's name is its text."""
-    if session:
-        return f"{text.digest(memory_id)}.{text.digest(session)}"
-    return text.digest(memory_id)
+    """Return a memory's key in the table. It is made of digests, since a name is private too."""
+    key = text.digest(memory_id)
+    return f"{key}.{text.digest(session)}" if session else key
 
 
 def branch_of(known: Mapping[str, str], key: str) -> str | None:
+    """Return the branch recorded for a key, or None if it is not known."""
     # A memory that lore wrote has no session, until Claude Code's first edit adds its own.
     without_session = key.partition(".")[0]
     return known.get(key) or known.get(without_session) or None

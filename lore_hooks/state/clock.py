@@ -19,11 +19,11 @@ _KEY = "readings"
 
 
 class TimeBounds(NamedTuple):
-    """Two bounds on the real time."""
+    """A lower and an upper bound on the real time."""
 
-    # Measure ages up to this, which a clock that is ahead does not move.
+    # Use this to measure ages. A clock that is ahead does not affect it.
     earliest: float
-    # Date records with this, which a clock that is behind does not move.
+    # Use this to date records. A clock that is behind does not affect it.
     latest: float
     is_behind: bool
 
@@ -35,9 +35,10 @@ class _Readings(NamedTuple):
 
 
 def read(project_id: str, records: Path) -> TimeBounds:
-    """Read the clock and remember the reading. It never raises.
+    """Read the clock, record the reading, and return bounds on the real time. Never raise.
 
-    The time of the file `records` stands in for earlier readings while there are none.
+    Until there are earlier readings, the modification time of the file `records` stands in for
+    them.
     """
     now = time.time()
     path = storage.path_for(project_id, "clock")
@@ -54,6 +55,7 @@ def read(project_id: str, records: Path) -> TimeBounds:
 
 
 def _advance(readings: _Readings, now: float) -> _Readings:
+    """Return the readings, updated with a new reading of the clock."""
     if now < readings.unconfirmed:
         return readings._replace(unconfirmed=now)
     if now < readings.unconfirmed + CONFIRM_SECONDS:

@@ -1,9 +1,8 @@
-"""What each conversation with an agent has been shown, and its latest prompt's terms.
+"""Record what each conversation with an agent has been shown, and its latest prompt's terms.
 
 These records expire. One that cannot be read counts as empty, which at worst repeats a memory.
 """
 
-import json
 import os
 import time
 from collections.abc import Sequence
@@ -11,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_hooks.util import dirs, files, locking, text
+from lore_hooks.state import storage
+from lore_hooks.util import dirs, text
 
 VERSION = 1
 MAX_SHOWN = 12
@@ -20,13 +20,62 @@ PROMPT_SECONDS = 2 * 3600
 LOCK_SECONDS = 1
 MAX_PLAIN_ID = 64
 
-_PROMPT = ".prompt"
+_PROMPT_SUFFIX = ".prompt"
 
 
 class Conversation(NamedTuple):
     agent: str
     session: str
     subagent: str = ""
+
+
+def prompt_terms(conversation: Conversation) -> list[str]:
+    """Return the search terms of the conversation's latest prompt, unless they have expired."""
+    return _strings(_read(_prompt_path(conversation), PROMPT_SECONDS), "terms")
+
+
+def save_prompt_terms(conversation: Conversation, words: Sequence[str]) -> None:
+    path = _prompt_path(conversation)
+    with storage.locked(path, LOCK_SECONDS):
+        _write(path, terms=words)
+
+
+def claim_reminders(
+    conversation: Conversation, wanted: Sequence[str], most: int, opened: Sequence[str] = ()
+) -> list[str]:
+    """Return up to `most` of the wanted memories, and record them as shown.
+
+    A memory that was shown before, or that the agent has `opened` itself, is left out. If calls run
+    in parallel, each memory goes to only one of them.
+    """
+    path = _record_path(conversation)
+    with storage.locked(path, LOCK_SECONDS):
+        record = _read(path, RECORD_SECONDS)
+        shown = _strings(record, "shown")
+        all_opened = list(dict.fromkeys([*_strings(record, "opened"), *opened]))
+        fresh = [one for one in wanted if one not in shown and one not in all_opened]
+        room = max(MAX_SHOWN - len(shown), 0)
+        given = fresh[: min(most, room)]
+        if given or opened:
+            _write(path, shown=shown + given, opened=all_opened)
+    return given
+
+
+def forget_shown(conversation: Conversation) -> None:
+    """Forget what a conversation was shown, because the model has lost that context."""
+    with suppress(FileNotFoundError):
+        os.unlink(_record_path(conversation))
+
+
+def delete_expired() -> None:
+    """Delete the expired records of all conversations."""
+    now = time.time()
+    with suppress(OSError), os.scandir(_folder()) as entries:
+        for entry in entries:
+            seconds = PROMPT_SECONDS if entry.name.endswith(_PROMPT_SUFFIX) else RECORD_SECONDS
+            with suppress(OSError):
+                if now - entry.stat().st_mtime > seconds:
+                    os.unlink(entry.path)
 
 
 def _folder() -> Path:
@@ -38,6 +87,7 @@ def _file_name(*ids: str) -> str:
 
 
 def _safe_file_name(identifier: str) -> str:
+    """Return the identifier if it is safe in a file name, or else its digest."""
     letters = identifier.replace("-", "").replace("_", "") or "none"
     if letters.isascii() and letters.isalnum() and len(identifier) <= MAX_PLAIN_ID:
         return identifier
@@ -50,20 +100,20 @@ def _record_path(conversation: Conversation) -> Path:
 
 
 def _prompt_path(conversation: Conversation) -> Path:
-    """A subagent works on its parent's prompt."""
-    return _folder() / f"for.{_file_name(conversation.agent, conversation.session)}{_PROMPT}"
+    """Return the path of the prompt's terms, which a subagent shares with its parent."""
+    name = _file_name(conversation.agent, conversation.session)
+    return _folder() / f"for.{name}{_PROMPT_SUFFIX}"
 
 
 def _read(path: Path, seconds: int) -> dict[str, Any]:
+    """Return a record, or an empty one if it is unusable or more than `seconds` old."""
     try:
         if time.time() - os.stat(path).st_mtime > seconds:
             return {}
-        record = json.loads(files.read(path))
-    except (OSError, ValueError, RecursionError):
+    except OSError:
         return {}
-    if isinstance(record, dict) and record.get("version") == VERSION:
-        return record
-    return {}
+    record = storage.read_json(path)
+    return record if record.get("version") == VERSION else {}
 
 
 def _strings(record: dict[str, Any], key: str) -> list[str]:
@@ -73,58 +123,6 @@ def _strings(record: dict[str, Any], key: str) -> list[str]:
     return [value for value in values if isinstance(value, str)]
 
 
-def _make_folder() -> None:
-    files.make_folder(dirs.state(), 0o700)
-    files.make_folder(_folder(), 0o700)
-
-
 def _write(path: Path, **lists: Sequence[str]) -> None:
-    data = json.dumps({"version": VERSION, **lists}).encode()
-    files.replace(path, data, 0o600, durable=False)
-
-
-def prompt_terms(conversation: Conversation) -> list[str]:
-    return _strings(_read(_prompt_path(conversation), PROMPT_SECONDS), "terms")
-
-
-def save_prompt_terms(conversation: Conversation, words: Sequence[str]) -> None:
-    _make_folder()
-    with locking.locked(_folder(), LOCK_SECONDS):
-        _write(_prompt_path(conversation), terms=words)
-
-
-def claim_reminders(
-    conversation: Conversation, wanted: Sequence[str], most: int, opened: Sequence[str] = ()
-) -> list[str]:
-    """Those of the wanted memories that may be shown now. Of parallel calls, only one gets each."""
-    path = _record_path(conversation)
-    _make_folder()
-    with locking.locked(_folder(), LOCK_SECONDS):
-        record = _read(path, RECORD_SECONDS)
-        shown = _strings(record, "shown")
-        all_opened = list(dict.fromkeys([*_strings(record, "opened"), *opened]))
-        fresh = [note for note in wanted if note not in shown and note not in all_opened]
-        room = max(MAX_SHOWN - len(shown), 0)
-        given = fresh[: min(most, room)]
-        if given or opened:
-            _write(path, shown=shown + given, opened=all_opened)
-    return given
-
-
-def forget_shown(conversation: Conversation) -> None:
-    """The model has lost what it was shown."""
-    with suppress(FileNotFoundError):
-        os.unlink(_record_path(conversation))
-
-
-def delete_expired() -> None:
-    """Erase what has expired."""
-    now = time.time()
-    with suppress(OSError), os.scandir(_folder()) as entries:
-        for entry in entries:
-            seconds = RECORD_SECONDS
-            if entry.name.endswith(_PROMPT):
-                seconds = PROMPT_SECONDS
-            with suppress(OSError):
-                if now - entry.stat().st_mtime > seconds:
-                    os.unlink(entry.path)
+    """Write a record even if it is unchanged, because its modification time sets its expiry."""
+    storage.write_json(path, {"version": VERSION, **lists}, durable=False)

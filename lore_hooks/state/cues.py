@@ -1,4 +1,4 @@
-"""Each memory's cues, which say when it matters. The hooks load this, so it stays light."""
+"""Store each memory's cues: the paths, words and tasks that say when it matters."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -9,11 +9,13 @@ from lore_hooks.state import clock, marks, storage
 from lore_hooks.util.errors import LoreError
 
 SCOPES = ("specific", "general", "record")
-# How long the cues of a deleted memory wait for it to be restored.
+# How long the cues of a deleted memory are kept, in case it is restored.
 KEEP_SECONDS = 90 * 24 * 60 * 60
 
 
 class Cues(NamedTuple):
+    """The cues of one memory."""
+
     scope: str
     paths: Sequence[str]
     words: Sequence[str]
@@ -28,8 +30,73 @@ def path_for(project_id: str) -> Path:
 
 def damaged_files(project_id: str) -> list[Path]:
     """Return the damaged cues files that were renamed."""
+    return storage.damaged_copies(path_for(project_id))
+
+
+def read(project_id: str) -> dict[str, Cues]:
+    """Return the cues by unmasked memory id, without those of deleted memories. Never raise."""
+    found = {}
+    for memory_id, entry in storage.read_entries(path_for(project_id)).items():
+        cues = _from_entry(entry)
+        if cues:
+            found[memory_id] = cues
+    return found
+
+
+def problem(project_id: str) -> str | None:
+    """Return why `read` leaves out the whole file or an entry, or None if it does not."""
     path = path_for(project_id)
-    return sorted(path.parent.glob(f"{path.name}.damaged-*"))
+    for memory_id, entry in storage.read_entries(path).items():
+        fault = _entry_problem(entry)
+        if fault:
+            return f"left out {memory_id!r} in {path}: {fault}. Mend or delete that entry."
+    return storage.file_problem(path)
+
+
+def check_writable(project_id: str) -> None:
+    """Raise what `put` would if a later lore wrote the file or its folder cannot be made."""
+    storage.update_entries(path_for(project_id), lambda entries: None)
+
+
+def put(project_id: str, written: Mapping[str, Cues]) -> None:
+    """Replace these memories' cues, and keep the others."""
+
+    def change(entries: storage.Entries) -> None:
+        for memory_id, cues in written.items():
+            entries[memory_id] = cues._asdict()
+
+    if written:
+        storage.update_entries(path_for(project_id), change)
+
+
+def track_deletions(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
+    """Record which memories were deleted or came back, and erase expired cues.
+
+    Every read may call this, so it never raises and does not wait long for the lock.
+    """
+    path = path_for(project_id)
+    stored = storage.read_entries(path)
+    if not stored:
+        return
+    now = clock.read(project_id, path)
+
+    def change(entries: storage.Entries) -> None:
+        _update_deletion_times(entries, deleted, present, now)
+
+    if _update_deletion_times(stored, deleted, present, now):
+        with suppress(OSError, LoreError):
+            storage.update_entries(path, change, storage.SHORT_LOCK_SECONDS)
+
+
+def remove(project_id: str, memory_id: str) -> None:
+    """Erase one memory's cues."""
+    storage.remove_entries(path_for(project_id), memory_id)
+
+
+def erase(project_id: str, memory_id: str) -> None:
+    """Erase one memory's cues and its mute, with no grace period."""
+    remove(project_id, memory_id)
+    marks.unmute(project_id, memory_id)
 
 
 def _is_strings(value: object) -> bool:
@@ -37,6 +104,7 @@ def _is_strings(value: object) -> bool:
 
 
 def _entry_problem(entry: Any) -> str | None:
+    """Return what is wrong with a stored entry, or None if it is valid."""
     if not isinstance(entry, dict):
         return "it must be an object"
     if entry.get("scope") not in SCOPES:
@@ -55,68 +123,13 @@ def _from_entry(entry: Any) -> Cues | None:
     return Cues(entry["scope"], entry["paths"], entry["words"], entry["tasks"], entry["digest"])
 
 
-def read(project_id: str) -> dict[str, Cues]:
-    """By the memory's real id, without those of deleted memories. It never raises."""
-    found = {}
-    for memory_id, entry in storage.read_entries(path_for(project_id)).items():
-        cues = _from_entry(entry)
-        if cues:
-            found[memory_id] = cues
-    return found
-
-
-def problem(project_id: str) -> str | None:
-    """Why `read` leaves out the whole file, or else the first entry that it cannot use."""
-    path = path_for(project_id)
-    for memory_id, entry in storage.read_entries(path).items():
-        fault = _entry_problem(entry)
-        if fault:
-            return f"left out {memory_id!r} in {path}: {fault}. Mend or delete that entry."
-    return storage.file_problem(path)
-
-
-def check_writable(project_id: str) -> None:
-    """Raises what `put` would, if a later lore wrote the file or its folder cannot be made."""
-    storage.update_entries(path_for(project_id), lambda entries: None)
-
-
-def put(project_id: str, written: Mapping[str, Cues]) -> None:
-    """Replace these memories' cues, and keep the others."""
-
-    def change(entries: storage.Entries) -> None:
-        for memory_id, cues in written.items():
-            entries[memory_id] = cues._asdict()
-
-    if written:
-        storage.update_entries(path_for(project_id), change)
-
-
-def track_deletions(project_id: str, deleted: Collection[str], present: Collection[str]) -> None:
-    """Record which memories went and came back, and erase cues that have waited long enough.
-
-    Every read may call this, so it never raises and does not wait long for the lock.
-    """
-    path = path_for(project_id)
-    stored = storage.read_entries(path)
-    if not stored:
-        return
-    now = clock.read(project_id, path)
-
-    def change(entries: storage.Entries) -> None:
-        _update_deletion_times(entries, deleted, present, now)
-
-    if _update_deletion_times(stored, deleted, present, now):
-        with suppress(OSError, LoreError):
-            storage.update_entries(path, change, storage.SHORT_LOCK_SECONDS)
-
-
 def _update_deletion_times(
     entries: storage.Entries,
     deleted: Collection[str],
     present: Collection[str],
     now: clock.TimeBounds,
 ) -> bool:
-    """Whether it changed any entry."""
+    """Update each entry's `gone_since`, drop expired entries, and return whether any changed."""
     deleted = set(deleted)
     present = set(present)
     changed = False
@@ -140,18 +153,3 @@ def _update_deletion_times(
             entry["gone_since"] = int(now.latest)
             changed = True
     return changed
-
-
-def remove(project_id: str, memory_id: str) -> None:
-    def change(entries: storage.Entries) -> None:
-        entries.pop(memory_id, None)
-
-    path = path_for(project_id)
-    if memory_id in storage.read_entries(path):
-        storage.update_entries(path, change)
-
-
-def erase(project_id: str, memory_id: str) -> None:
-    """Erase one memory's cues and its mute, at once and for good."""
-    remove(project_id, memory_id)
-    marks.unmute(project_id, memory_id)

@@ -1,4 +1,4 @@
-"""What a project had in common with the remote when it was last synced."""
+"""Record what a project had in common with the remote when it was last synced."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,17 +12,19 @@ _SYNCED = "synced"
 
 
 class LastSync(NamedTuple):
+    """The base that the next sync compares both sides with."""
+
     url: str
     # The project's folder on the remote, and its store here.
     folder: str
     store: str
-    # As `--name` gave it.
+    # The value of `--name`, if it was given.
     name: str | None
     # The remote's commit that the store builds on.
     commit: str | None = None
     # For the paths that build on something older: the blob and its size, or None for no file.
     behind: Mapping[str, Any] = {}
-    # When a sync last went through to its end.
+    # When a sync last completed.
     time: float | None = None
     # The repository's address and first commit. None if an earlier lore wrote the record.
     repository: Mapping[str, str] | None = None
@@ -30,12 +32,11 @@ class LastSync(NamedTuple):
     told: Sequence[str] = []
 
 
-def _path(project_id: str) -> Path:
-    return storage.path_for(project_id, "sync")
-
-
 def read(project_id: str) -> LastSync | None:
-    """A record that cannot be read counts as none, and a first sync deletes nothing."""
+    """Return the last sync, or None if there is no valid record.
+
+    Ignoring a damaged record is safe, because a first sync deletes nothing.
+    """
     entry: Any = storage.read_entries(_path(project_id)).get(_KEY)
     try:
         entry = {"repository": None, "told": []} | entry
@@ -55,19 +56,6 @@ def read(project_id: str) -> LastSync | None:
     return last
 
 
-def _is_object_id(value: object) -> bool:
-    return isinstance(value, str) and value.isalnum()
-
-
-def _is_older_file(value: object) -> bool:
-    if value is None:
-        return True
-    if not isinstance(value, list) or len(value) != 2:
-        return False
-    blob, size = value
-    return _is_object_id(blob) and isinstance(size, int | None)
-
-
 def put(project_id: str, last: LastSync) -> None:
     storage.update_entries(
         _path(project_id), lambda entries: entries.update({_KEY: last._asdict()})
@@ -75,11 +63,12 @@ def put(project_id: str, last: LastSync) -> None:
 
 
 def mark_clone(layout: Layout, last: LastSync) -> None:
-    """Mark the clone, because a new one at the same path inherits the id and this record."""
+    """Mark the clone as synced, since a new clone at this path inherits the id and the record."""
     storage.add_to_table(layout.common_dir, "sync", {"version": "1", "folder": last.folder})
 
 
 def is_clone_marked(layout: Layout, last: LastSync) -> bool:
+    """Return whether this clone is the one that made the last sync."""
     return storage.read_table(layout.common_dir, "sync").get("folder") == last.folder
 
 
@@ -93,5 +82,22 @@ def is_same_file(project_id: str, name: str, last: LastSync) -> bool:
     path = storage.path_for(project_id, name)
     if last.repository is None:
         # An earlier lore did not mark the file.
-        return path.exists() and not any(path.parent.glob(f"{path.name}.damaged-*"))
+        return path.exists() and not storage.damaged_copies(path)
     return storage.has_flag(path, _SYNCED)
+
+
+def _path(project_id: str) -> Path:
+    return storage.path_for(project_id, "sync")
+
+
+def _is_object_id(value: object) -> bool:
+    return isinstance(value, str) and value.isalnum()
+
+
+def _is_older_file(value: object) -> bool:
+    if value is None:
+        return True
+    if not isinstance(value, list) or len(value) != 2:
+        return False
+    blob, size = value
+    return _is_object_id(blob) and isinstance(size, int | None)

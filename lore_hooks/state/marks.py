@@ -1,6 +1,7 @@
-"""The memories that a person has kept out of every reminder.
+"""Store the marks that a person puts on memories: mutes and reviews.
 
-The memories that a person has reviewed and kept, each with the digest of its text then.
+A muted memory is kept out of every reminder. A review records that the person chose to keep a
+memory, with the digest of its text at that time.
 """
 
 from pathlib import Path
@@ -8,16 +9,13 @@ from pathlib import Path
 from lore_hooks.state import storage
 
 
-def _mutes_path(project_id: str) -> Path:
-    return storage.path_for(project_id, "mutes")
-
-
 def muted_ids(project_id: str) -> set[str]:
-    """The memories' real ids. It never raises."""
+    """Return the unmasked ids of the muted memories. Never raise."""
     return set(storage.read_entries(_mutes_path(project_id)))
 
 
 def mutes_problem(project_id: str) -> str | None:
+    """Return why the file of mutes cannot be read, or None if nothing is wrong."""
     return storage.file_problem(_mutes_path(project_id))
 
 
@@ -29,19 +27,11 @@ def mute(project_id: str, memory_id: str) -> None:
 
 
 def unmute(project_id: str, memory_id: str) -> None:
-    def change(entries: storage.Entries) -> None:
-        entries.pop(memory_id, None)
-
-    if memory_id in muted_ids(project_id):
-        storage.update_entries(_mutes_path(project_id), change)
-
-
-def _reviews_path(project_id: str) -> Path:
-    return storage.path_for(project_id, "reviews")
+    storage.remove_entries(_mutes_path(project_id), memory_id)
 
 
 def reviewed_digests(project_id: str) -> dict[str, str]:
-    """The digests, by the memories' real ids. It never raises."""
+    """Return the digest that each memory had when reviewed, by unmasked id. Never raise."""
     digests = {}
     for memory_id, entry in storage.read_entries(_reviews_path(project_id)).items():
         if isinstance(entry, dict) and isinstance(entry.get("digest"), str):
@@ -50,6 +40,7 @@ def reviewed_digests(project_id: str) -> dict[str, str]:
 
 
 def reviews_problem(project_id: str) -> str | None:
+    """Return why the file of reviews cannot be read, or None if nothing is wrong."""
     return storage.file_problem(_reviews_path(project_id))
 
 
@@ -61,8 +52,12 @@ def record_review(project_id: str, memory_id: str, digest: str) -> None:
 
 
 def erase_review(project_id: str, memory_id: str) -> None:
-    def change(entries: storage.Entries) -> None:
-        entries.pop(memory_id, None)
+    storage.remove_entries(_reviews_path(project_id), memory_id)
 
-    if memory_id in storage.read_entries(_reviews_path(project_id)):
-        storage.update_entries(_reviews_path(project_id), change)
+
+def _mutes_path(project_id: str) -> Path:
+    return storage.path_for(project_id, "mutes")
+
+
+def _reviews_path(project_id: str) -> Path:
+    return storage.path_for(project_id, "reviews")

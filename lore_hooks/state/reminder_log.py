@@ -1,4 +1,4 @@
-"""What was lately shown to agents, for `lore reminders`. Secrets are always masked in it."""
+"""Log the reminders recently shown to agents, for `lore reminders`. Secrets are always masked."""
 
 import time
 from collections.abc import Sequence
@@ -16,13 +16,38 @@ LOCK_SECONDS = 0.3
 
 
 class Entry(NamedTuple):
+    """One reminder that was shown to an agent."""
+
     time: float
     id: str
     name: str
     agent: str
-    # The kind of event.
+    # The kind of event that led to the reminder.
     after: str
     reason: str
+
+
+def read(project_id: str) -> list[Entry]:
+    """Return the recent reminders, newest first."""
+    return _masked(_recent_entries(storage.read_entries(_path(project_id)), time.time()))
+
+
+def add(project_id: str, new: Sequence[Entry]) -> None:
+    """Add reminders to the log, and drop those that are too old or too many."""
+    now = clock.read(project_id, _path(project_id))
+
+    def change(entries: storage.Entries) -> None:
+        kept = _masked([*new, *_recent_entries(entries, now.earliest)][:MAX_ENTRIES])
+        entries.clear()
+        for one in kept:
+            entries.setdefault(one.id, []).append(one)
+
+    storage.update_entries(_path(project_id), change, LOCK_SECONDS, durable=False)
+
+
+def erase(project_id: str, memory_id: str) -> None:
+    """Erase one memory from the log, under its real id and its masked one."""
+    storage.remove_entries(_path(project_id), memory_id, masked_id(memory_id))
 
 
 def _path(project_id: str) -> Path:
@@ -44,44 +69,16 @@ def _is_valid_row(row: object) -> bool:
     return storage.is_time(row[0])
 
 
-def _masked(showings: list[Entry]) -> list[Entry]:
-    """Return the entries without secrets, which those of an older lore may hold too."""
+def _masked(entries: list[Entry]) -> list[Entry]:
+    """Return the entries with secrets masked. An older lore may have logged some unmasked."""
     # One search of the whole log is much quicker than three for each entry.
     if not masking.find_secrets(
-        "\n".join(f"{one.id}\n{one.name}\n{one.reason}" for one in showings)
+        "\n".join(f"{one.id}\n{one.name}\n{one.reason}" for one in entries)
     ):
-        return showings
+        return entries
     return [
         one._replace(
             id=masked_id(one.id), name=masking.mask(one.name), reason=masking.mask(one.reason)
         )
-        for one in showings
+        for one in entries
     ]
-
-
-def read(project_id: str) -> list[Entry]:
-    """Newest first."""
-    return _masked(_recent_entries(storage.read_entries(_path(project_id)), time.time()))
-
-
-def add(project_id: str, new: Sequence[Entry]) -> None:
-    now = clock.read(project_id, _path(project_id))
-
-    def change(entries: storage.Entries) -> None:
-        kept = _masked([*new, *_recent_entries(entries, now.earliest)][:MAX_ENTRIES])
-        entries.clear()
-        for one in kept:
-            entries.setdefault(one.id, []).append(one)
-
-    storage.update_entries(_path(project_id), change, LOCK_SECONDS, durable=False)
-
-
-def erase(project_id: str, memory_id: str) -> None:
-    ids = {memory_id, masked_id(memory_id)}
-
-    def change(entries: storage.Entries) -> None:
-        for one in ids:
-            entries.pop(one, None)
-
-    if not ids.isdisjoint(storage.read_entries(_path(project_id))):
-        storage.update_entries(_path(project_id), change)

@@ -1,7 +1,8 @@
-"""What the git hooks have shown. Only digests are kept, since even a name is a memory's text.
+"""Record what the git hooks have shown. Only digests are kept, since a name is private too.
 
-Output that went to an agent or a git client may have reached nobody, so it is recorded apart. It is
-not repeated there, but is still due at a terminal. What a terminal showed is used up for both.
+Output that was piped to an agent or a git client may have reached nobody, so it is recorded
+separately: it is not piped again, but is still shown at a terminal. What a terminal has shown is
+not repeated in either place.
 """
 
 import time
@@ -17,26 +18,16 @@ _VERSION = {"version": "1"}
 
 
 class News(NamedTuple):
+    """How the memories differ from those of the last summary."""
+
     new: list[Memory]
     changed: list[Memory]
-    # The digests of the ids that were there, and are not.
+    # The digests of the ids of the memories that have gone.
     missing: set[str]
 
 
-def _versions(memories: Sequence[Memory]) -> storage.Table:
-    return {text.digest(memory.id): memory.digest for memory in memories}
-
-
-def _last_summary(layout: Layout, at_terminal: bool) -> storage.Table:
-    if not at_terminal:
-        piped = storage.read_table(layout.common_dir, "seen-piped")
-        if piped.pop("version", None):
-            return piped
-    return storage.read_table(layout.common_dir, "seen")
-
-
 def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> News:
-    """Nothing is news before the first summary."""
+    """Return what has changed since the last summary. Before the first one, nothing has."""
     before = _last_summary(layout, at_terminal)
     news = News([], [], set(before))
     if not before:
@@ -52,33 +43,21 @@ def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_termina
     return news
 
 
-def _replace(layout: Layout, name: str, table: storage.Table) -> None:
-    if table != storage.read_table(layout.common_dir, name):
-        storage.update_table(layout.common_dir, name, lambda _: table)
-
-
 def record_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> None:
+    """Record the memories as they are now, for the next summary to compare with."""
     versions = _versions(memories)
-    _replace(layout, "seen-piped", _VERSION | versions)
+    storage.replace_table(layout.common_dir, "seen-piped", _VERSION | versions)
     # The first summary is the starting point for a terminal too, wherever it went.
     if at_terminal or not storage.read_table(layout.common_dir, "seen"):
-        _replace(layout, "seen", versions)
+        storage.replace_table(layout.common_dir, "seen", versions)
 
 
 def claim_piped_alarm(layout: Layout, deleted_at: int) -> bool:
-    """Return True the first time that it is asked about the deletion at this time."""
+    """Record a piped alarm about the deletion at this time, and return whether it is new."""
     table = _VERSION | {"deleted-at": str(deleted_at)}
     is_first = table != storage.read_table(layout.common_dir, "alarm-piped")
-    _replace(layout, "alarm-piped", table)
+    storage.replace_table(layout.common_dir, "alarm-piped", table)
     return is_first
-
-
-def _reminder_key(branch: str | None, memory: Memory, at_terminal: bool) -> str:
-    return text.digest(f"{branch}\0{memory.id}" + ("" if at_terminal else "\0piped"))
-
-
-def _today() -> str:
-    return time.strftime("%Y-%m-%d")
 
 
 def was_reminded_today(
@@ -92,7 +71,7 @@ def was_reminded_today(
 def record_reminders(
     layout: Layout, branch: str | None, memories: Sequence[Memory], *, at_terminal: bool
 ) -> None:
-    """Earlier days' reminders are dropped."""
+    """Record these memories as shown today on this branch, and drop earlier days' records."""
     today = _today()
 
     def add(days: storage.Table) -> storage.Table:
@@ -101,3 +80,23 @@ def record_reminders(
         return dict.fromkeys(keys, today)
 
     storage.update_table(layout.common_dir, "reminded", add)
+
+
+def _versions(memories: Sequence[Memory]) -> storage.Table:
+    return {text.digest(memory.id): memory.digest for memory in memories}
+
+
+def _last_summary(layout: Layout, at_terminal: bool) -> storage.Table:
+    if not at_terminal:
+        piped = storage.read_table(layout.common_dir, "seen-piped")
+        if piped.pop("version", None):
+            return piped
+    return storage.read_table(layout.common_dir, "seen")
+
+
+def _reminder_key(branch: str | None, memory: Memory, at_terminal: bool) -> str:
+    return text.digest(f"{branch}\0{memory.id}" + ("" if at_terminal else "\0piped"))
+
+
+def _today() -> str:
+    return time.strftime("%Y-%m-%d")

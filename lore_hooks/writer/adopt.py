@@ -1,7 +1,4 @@
-"""Copy an orphaned store into the current one, overwriting nothing.
-
-What an old store still holds that the current one has not been given.
-"""
+"""Copy the memories of an orphaned store into the current one, overwriting nothing."""
 
 import os
 from collections.abc import Callable, Collection
@@ -23,8 +20,10 @@ from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 
 @dataclass(frozen=True)
 class Copy:
+    """A file to copy from the old store."""
+
     key: str
-    # Where it goes, which is another name if its own is taken.
+    # Its file name in the current store, which is a new one if the old name is taken.
     name: str
     data: bytes
     modified: float
@@ -36,6 +35,8 @@ class Copy:
 
 @dataclass(frozen=True)
 class Plan:
+    """What adopting the store `source` adds to `store`."""
+
     source: Store
     store: Store
     copies: list[Copy]
@@ -46,7 +47,7 @@ class Plan:
 
 
 def find_source(project: Project, given: str) -> Path:
-    """The store that an old memory folder, or the repository's old path, stands for."""
+    """Return the store that an old memory folder, or the repository's old path, stands for."""
     path = Path(spelling.canonical(os.path.expanduser(given)))
     by_old_path = shared.default_folder(project, str(path))
     if by_old_path.is_dir():
@@ -65,6 +66,7 @@ def find_source(project: Project, given: str) -> Path:
 
 
 def plan(project: Project, folder: Path) -> Plan:
+    """Return what adopting the folder would do, without changing anything."""
     store = shared.writable_store(project)
     if spelling.canonical(folder) == spelling.canonical(store.folder):
         raise LoreError(f"{folder} is this project's current store already")
@@ -86,7 +88,7 @@ def plan(project: Project, folder: Path) -> Plan:
 
 
 def adopt(project: Project, folder: Path) -> tuple[Plan, Outcome]:
-    """Return what was copied, and the outcome, which names what could not be."""
+    """Adopt the folder. Return what was copied, and an outcome that names the failures."""
     store = plan(project, folder).store
     with changes.writing(project, store) as writer:
         planned = plan(project, folder)
@@ -111,6 +113,30 @@ def adopt(project: Project, folder: Path) -> tuple[Plan, Outcome]:
     return replace(planned, copies=copied), outcome
 
 
+def files_to_adopt(
+    adopted: Collection[str], old: Store, current: Store, warn: Callable[[str], None]
+) -> list[tuple[File, bytes]]:
+    """Return the old store's files that the current store has not been given, with their bytes.
+
+    The index is among them only if it has facts that the current index lacks.
+    """
+    held = _read_files(old, warn)
+    if not held:
+        return []
+    present = {data for _, data in _read_files(current, lambda _: None)}
+    have = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
+
+    def is_new(file: File, data: bytes) -> bool:
+        if data in present or _digest(old, data) in adopted:
+            return False
+        if not pointers.is_index(file.key):
+            return True
+        facts = pointers.own_facts(pointers.read_lines(file.path))
+        return any(fact.strip() not in have for fact in facts.values())
+
+    return [(file, data) for file, data in held if is_new(file, data)]
+
+
 def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
     name = system.relative(file.path, file.store.folder)
     for number in count(1):
@@ -125,9 +151,10 @@ def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
 def _index_lines(
     source: Store, current: list[str], copies: list[Copy], *, has_facts: bool
 ) -> list[str]:
-    """The copies' pointers, with the old index's other lines if it has facts or is the only one.
+    """Return the lines to add to the current index.
 
-    Facts never come without their headings, which can reverse what they mean.
+    These are the copies' pointers, plus the old index's other lines if it has facts or there is no
+    current index. Facts always come with their headings, which can reverse what they mean.
     """
     old = pointers.read_lines(pointers.index_path(source))
     listed = pointers.listed_keys(current)
@@ -153,12 +180,12 @@ def _index_lines(
 
 def _pointer(copy: Copy) -> str:
     try:
-        note = parser.parse(copy.key, encoding.decode(copy.data))
+        parsed = parser.parse(copy.key, encoding.decode(copy.data))
     except ValueError:
-        note = None
-    if not note:
+        parsed = None
+    if not parsed:
         return index_edits.pointer_line(copy.name, copy.name, None)
-    return index_edits.pointer_line(note.name, copy.name, note.description)
+    return index_edits.pointer_line(parsed.name, copy.name, parsed.description)
 
 
 def _read_files(store: Store, warn: Callable[[str], None]) -> list[tuple[File, bytes]]:
@@ -175,27 +202,6 @@ def _digest(old: Store, data: bytes) -> str:
     return text.digest(os.fsencode(os.path.realpath(old.folder)) + data)
 
 
-def files_to_adopt(
-    adopted: Collection[str], old: Store, current: Store, warn: Callable[[str], None]
-) -> list[tuple[File, bytes]]:
-    """The files to adopt. The index is one only if it has facts that the current index lacks."""
-    held = _read_files(old, warn)
-    if not held:
-        return []
-    present = {data for _, data in _read_files(current, lambda _: None)}
-    have = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
-
-    def is_new(file: File, data: bytes) -> bool:
-        if data in present or _digest(old, data) in adopted:
-            return False
-        if not pointers.is_index(file.key):
-            return True
-        facts = pointers.own_facts(pointers.read_lines(file.path))
-        return any(fact.strip() not in have for fact in facts.values())
-
-    return [(file, data) for file, data in held if is_new(file, data)]
-
-
 def _file_digests(old: Store) -> list[str]:
-    """Recorded after an adoption, so that a copy that is edited or forgotten is not made again."""
+    """Return the digests to record, so that an edited or forgotten copy is not made again."""
     return [_digest(old, data) for _, data in _read_files(old, lambda _: None)]

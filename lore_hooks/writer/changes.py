@@ -1,8 +1,8 @@
-"""The one way to change a store, which every command uses.
+"""Apply changes to a store's files. Every command that writes to a store does so through here.
 
-It keeps each file's old text, updates the index, and writes a file only if nobody has changed it
-meanwhile. The index goes before the files: after a kill, the same command then finds the files
-still to be changed, and so completes the work.
+The writer keeps each file's old text, updates the index, and writes a file only if nobody has
+changed it meanwhile. The index is written before the files: if lore is killed in between, running
+the same command again finds the files still to be changed and completes the work.
 """
 
 import os
@@ -37,31 +37,36 @@ IndexEdit = Callable[[Indexes, Collection[str]], Indexes]
 
 @dataclass(frozen=True)
 class FileChange:
+    """The creation, replacement or deletion of one file in a store."""
+
     # The file's path in the store, with slashes.
     name: str
-    # None stands for no file, so these also say whether it is created or deleted.
+    # `old` is None if the file is created, and `new` is None if it is deleted.
     old: bytes | None
     new: bytes | None
-    # For a file that is created. One that exists keeps its mode.
+    # The mode applies only to a new file. An existing file keeps its own.
     mode: int | None = None
     modified: float | None = None
-    # It is skipped if the change to one of these files, which come before it, has failed.
+    # The change is skipped if an earlier change to one of these files has failed.
     requires: Collection[str] = ()
 
 
 class ChangedMeanwhile(LoreError):
+    """A file was changed by someone else after lore read it."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} was changed meanwhile. Read it, then try again.")
 
 
 @dataclass
 class Outcome:
-    """What happened, by file name."""
+    """Where the old texts were kept and which changes failed, by file name."""
 
     old_texts: dict[str, undo.OldText] = field(default_factory=dict)
     failures: dict[str, Exception] = field(default_factory=dict)
 
     def undo_command(self, name: str) -> str | None:
+        """Return the command that restores a file's old text, or None if none was kept."""
         return self.old_texts[name].command if name in self.old_texts else None
 
     def check(self) -> None:
@@ -162,9 +167,9 @@ class Writer:
     def _edit_index(
         self, edit: IndexEdit, names: set[str], keeper: undo.Keeper
     ) -> tuple[list[FileChange], str | None]:
-        """Return what was done to the index files, and why that is not all, if it is not.
+        """Edit the indexes. Return the changes made, and the reason if the edit is incomplete.
 
-        If an agent changes one meanwhile, the edit starts again.
+        If an agent changes an index meanwhile, the edit starts again.
         """
         done: list[FileChange] = []
         try:
@@ -198,6 +203,7 @@ class Writer:
     def _index_changes(
         self, contents: dict[str, bytes | None], edit: IndexEdit, names: set[str]
     ) -> list[FileChange]:
+        """Return the file changes that `edit` makes to indexes with these contents."""
         # A second index that is itself being changed is left to that change.
         documents = {
             name: Document.from_bytes(contents[name] or b"") for name in contents.keys() - names
@@ -245,7 +251,7 @@ class Writer:
 
 
 def _write_file(path: Path, change: FileChange) -> bool:
-    """Return False, with nothing changed, if the file no longer holds `change.old`."""
+    """Apply a change and return True, or return False if the file no longer holds `old`."""
     if change.new is None:
         if files.read_if_present(path, files.ANY_SIZE) != change.old:
             return False

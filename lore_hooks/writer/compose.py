@@ -1,6 +1,6 @@
-"""The text of a memory file: a new one in Claude Code's format, or an edit of one.
+"""Compose the text of a memory file: a new one in Claude Code's format, or an edit of one.
 
-The globs that a user gives for a memory, as they go into its frontmatter.
+The globs that a user gives for the frontmatter's `paths` are normalized here too.
 """
 
 import os
@@ -21,7 +21,7 @@ _LIST_ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 
 
 def yaml_scalar(value: str) -> str:
-    """One line of YAML that every parser reads back as this text."""
+    """Return one line of YAML that every parser reads back as this text."""
     if re.fullmatch(r"[A-Za-z][\w-]*", value, re.ASCII) and value.lower() not in _YAML_KEYWORDS:
         return value
     return re.sub("[\ufeff\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text.to_json(value))
@@ -37,7 +37,7 @@ def memory_file(
     *,
     append: bool = False,
 ) -> bytes:
-    """`old` with the values that are not None put in. Every other line of it is kept."""
+    """Return `old` with the values that are not None put in, and every other line kept."""
     document = Document.from_bytes(old)
     lines = document.lines
     bounds = frontmatter.bounds(lines)
@@ -65,7 +65,7 @@ def memory_file(
 
 
 def with_name_suffix(old: bytes, ending: str) -> bytes:
-    """For a copy, which must not answer to the same name."""
+    """Return the file with `ending` added to its name, so that a copy has a name of its own."""
     document = Document.from_bytes(old)
     lines = document.lines
     opening, closing = frontmatter.bounds(lines) or (0, 0)
@@ -81,7 +81,7 @@ def with_name_suffix(old: bytes, ending: str) -> bytes:
 
 
 def without_session(old: bytes) -> bytes:
-    """Without the id of the session that wrote it, which means nothing to anyone else."""
+    """Return the file without the id of the session that wrote it, which is of no use to others."""
     document = Document.from_bytes(old)
     lines = document.lines
     bounds = frontmatter.bounds(lines)
@@ -99,8 +99,17 @@ def without_session(old: bytes) -> bytes:
     return document.with_text("\n".join([*lines[: opening + 1], *head, *lines[closing:], ""]))
 
 
+def normalize_globs(project: Project, given: Sequence[str]) -> tuple[str, ...]:
+    """Return the globs relative to the repository's root, without blanks or duplicates."""
+    found = [_normalize_glob(project, glob.strip()) for glob in given if glob.strip()]
+    globs = tuple(dict.fromkeys(found))
+    if len(globs) > MAX_GLOBS:
+        raise LoreError(f"a memory takes at most {MAX_GLOBS} paths. Use wider globs.")
+    return globs
+
+
 def _appended(lines: list[str], body: str) -> list[str]:
-    """As a new paragraph, or as the next item if both are lists."""
+    """Return the lines with `body` as a new paragraph, or as the next item if both are lists."""
     kept = list(lines)
     while kept and not kept[-1].strip():
         kept.pop()
@@ -110,10 +119,9 @@ def _appended(lines: list[str], body: str) -> list[str]:
 
 
 def _with_key(lines: list[str], key: str, value: str) -> list[str]:
+    """Return the lines with the key's last entry replaced, or with an entry added."""
     entries = frontmatter.entries(lines)
-    indent = ""
-    if entries:
-        indent = entries[0].indent
+    indent = entries[0].indent if entries else ""
     line = f"{indent}{key}: {value}"
     for entry in reversed(entries):
         if entry.key == key:
@@ -145,7 +153,7 @@ def _with_metadata(head: list[str], kind: str | None) -> list[str]:
 
 
 def _with_paths(head: list[str], globs: Sequence[str]) -> list[str]:
-    """Put the globs where the file has them, or else under `metadata`. No globs, no key."""
+    """Set `paths` where the file has it, or else under `metadata`. Remove it if it is empty."""
     value = "[" + ", ".join(yaml_scalar(glob) for glob in globs) + "]"
     if globs and _last_entry(head, "paths"):
         return _with_key(_with_inner_paths(head, None), "paths", value)
@@ -155,6 +163,7 @@ def _with_paths(head: list[str], globs: Sequence[str]) -> list[str]:
 
 
 def _with_inner_paths(head: list[str], value: str | None) -> list[str]:
+    """Set `paths` under `metadata`, or remove it if `value` is None."""
     block = _last_entry(head, "metadata")
     if not block:
         if not value:
@@ -196,7 +205,7 @@ def _timestamp() -> str:
 
 
 def _as_block(lines: list[str]) -> list[str]:
-    """The entries of a one-line `metadata: {...}`, a line each."""
+    """Return the entries of a one-line `metadata: {...}`, each on a line of its own."""
     import yaml
 
     try:
@@ -205,15 +214,6 @@ def _as_block(lines: list[str]) -> list[str]:
     except (yaml.YAMLError, AttributeError, TypeError, ValueError):
         raise LoreError("its `metadata` is not a YAML mapping. Mend that by hand.") from None
     return [f"  {line}" for line in dumped.splitlines() if line != "{}"]
-
-
-def normalize_globs(project: Project, given: Sequence[str]) -> tuple[str, ...]:
-    """Each from the repository's root, once. Blank ones are dropped."""
-    found = [_normalize_glob(project, glob.strip()) for glob in given if glob.strip()]
-    globs = tuple(dict.fromkeys(found))
-    if len(globs) > MAX_GLOBS:
-        raise LoreError(f"a memory takes at most {MAX_GLOBS} paths. Use wider globs.")
-    return globs
 
 
 def _normalize_glob(project: Project, glob: str) -> str:
@@ -234,7 +234,7 @@ def _normalize_glob(project: Project, glob: str) -> str:
 
 
 def _relative_to_checkout(project: Project, path: str) -> str:
-    # The repository may have been reached through a link.
+    # The repository may have been reached through a symbolic link.
     for full in (path, os.path.realpath(path)):
         checkout = project.checkout_of(full)
         if checkout:

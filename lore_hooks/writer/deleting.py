@@ -42,20 +42,10 @@ def find_deletable(
     return list(found.values())
 
 
-def _deleted_memories(project: Project, store: Store) -> list[Memory]:
-    latest = []
-    if database.exists(project):
-        with suppress(OSError, LoreError), database.opened(project) as db:
-            latest = versions.latest_of_each(db)
-    gone = [one for one in latest if one.change == DELETED and one.prefix == store.prefix]
-    memories = [lookup.as_memory(one) for one in gone if not one.is_index]
-    return [one._replace(file_path=str(store.folder / one.file_path)) for one in memories]
-
-
 def delete(
     project: Project, memories: Sequence[Memory], *, by_user: bool
 ) -> tuple[list[Result], Outcome]:
-    """Return the deletions that were made, and the outcome, which names the rest.
+    """Delete memories. Return the deletions made, and an outcome that names the failures.
 
     What an agent deletes, unlike the user, still counts as vanished for `lore restore --deleted`.
     """
@@ -77,9 +67,31 @@ def delete(
 
 
 def delete_one(project: Project, name: str, *, by_user: bool) -> Result:
+    """Delete the memory of this name, or raise an error that says why it cannot be."""
     results, outcome = delete(project, find_deletable(project, [name]), by_user=by_user)
     outcome.check()
     return results[0]
+
+
+def without_pointers(store: Store, indexes: Indexes, names: Collection[str]) -> Indexes:
+    """Return the indexes without their pointers to any of these names."""
+    return {
+        file_name: index_edits.without_pointer(
+            lines, targets.keys_in_index(store, file_name, names), pointers.folder_of(file_name)
+        )
+        for file_name, lines in indexes.items()
+    }
+
+
+def _deleted_memories(project: Project, store: Store) -> list[Memory]:
+    """Return the store's memories that the history records as deleted."""
+    latest = []
+    if database.exists(project):
+        with suppress(OSError, LoreError), database.opened(project) as db:
+            latest = versions.latest_of_each(db)
+    gone = [one for one in latest if one.change == DELETED and one.prefix == store.prefix]
+    memories = [lookup.as_memory(one) for one in gone if not one.is_index]
+    return [one._replace(file_path=str(store.folder / one.file_path)) for one in memories]
 
 
 def _without_deleted_pointers(
@@ -91,12 +103,3 @@ def _without_deleted_pointers(
         for name in targets.pointer_names(store, file_name[:-3], by_file[file_name].name)
     }
     return without_pointers(store, indexes, names)
-
-
-def without_pointers(store: Store, indexes: Indexes, names: Collection[str]) -> Indexes:
-    return {
-        file_name: index_edits.without_pointer(
-            lines, targets.keys_in_index(store, file_name, names), pointers.folder_of(file_name)
-        )
-        for file_name, lines in indexes.items()
-    }

@@ -23,15 +23,17 @@ class Original(NamedTuple):
 
     @property
     def plain(self) -> bytes:
-        """In UTF-8 with `\\n` line ends and no byte-order mark, which every editor can show."""
+        """Return the text as any editor can show it: UTF-8, `\\n` line ends, no byte-order mark."""
         return Document.from_bytes(self.data).text.encode(errors="surrogateescape")
 
 
 class BadText(LoreError):
-    """Editing again can mend it."""
+    """The edited text cannot be saved, but editing it again can fix that."""
 
 
 class ChangedMeanwhile(LoreError):
+    """The memory was changed or deleted while the person was editing it."""
+
     def __init__(self, before: Original, now: bytes | None) -> None:
         self.current = before._replace(data=now or b"")
         self.diff: list[str] = []
@@ -44,7 +46,7 @@ class ChangedMeanwhile(LoreError):
 
 
 def begin(project: Project, name: str) -> Original:
-    """All that can be refused is refused here, before anything is typed."""
+    """Return the file to edit. Raise now, before anything is typed, if it could not be saved."""
     store = shared.writable_store(project)
     found = memory.matching(recall.memories(project, bodies=False), name)
     if found and not any(one.id.startswith(store.prefix) for one in found):
@@ -60,7 +62,7 @@ def begin(project: Project, name: str) -> Original:
 
 
 def save(project: Project, original: Original, typed: bytes) -> saving.Result:
-    """The file keeps its encoding and its line ends, whatever the editor made of them."""
+    """Validate and save the edited text, in the file's original encoding and line ends."""
     try:
         source = encoding.decode(typed)
         new = Document.from_bytes(original.data).with_text(Document.from_bytes(typed).text)
@@ -95,6 +97,7 @@ def _warn_if_name_is_taken(project: Project, memory_id: str) -> None:
 
 
 def _check_edit(old: str, new: str) -> None:
+    """Raise BadText if the edit broke the frontmatter or put a mask in place of a secret."""
     head = _frontmatter_lines(new)
     if head is None and (
         _frontmatter_lines(old) is not None

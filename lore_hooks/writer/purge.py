@@ -22,38 +22,19 @@ from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import changes, deleting, restoring, targets, undo
 
 
-def find_purgeable(project: Project, name: str) -> Memory:
-    """The memory that `purge` would erase, or the error that it would raise."""
-    live = recall.memories(project, bodies=False)
-    known = _known_memories(project, live)
-    note = known[lookup.resolve_id(list(known.values()), name)]
-    if note in live and not pointers.is_index(note.key):
-        deleting.find_deletable(project, [note.id])
-    return note
-
-
-def is_known(project: Project, memory_id: str) -> bool:
-    return memory_id in _known_memories(project, recall.memories(project, bodies=False))
-
-
-def _known_memories(project: Project, live: list[Memory]) -> dict[str, Memory]:
-    kept = map(lookup.as_memory, _latest_versions(project))
-    return {one.id: one for one in [*_memories_with_copies(project), *kept, *live]}
-
-
 class _Name(NamedTuple):
     """One of the names that a memory has had."""
 
     memory: Memory
     # What a pointer in the index may call it.
-    link_names: set[str]
+    pointer_names: set[str]
     rows: list[Version]
     # The rows of another memory, which had this name before or has it now.
     others: list[Version]
 
     @property
     def is_taken(self) -> bool:
-        """Whether the name, and so its pointer and records, now belong to another memory."""
+        """Return whether the name, with its pointer and records, now belongs to another memory."""
         return bool(self.others) and self.others[-1].number > self.rows[-1].number
 
 
@@ -61,20 +42,20 @@ def purge(project: Project, name: str) -> str:
     """Erase a memory and return what was erased, or raise an error that names what is left."""
     live = recall.memories(project, bodies=False)
     known = _known_memories(project, live)
-    note = known[lookup.resolve_id(list(known.values()), name)]
+    memory = known[lookup.resolve_id(list(known.values()), name)]
     for path in [*database.damaged_copies(project), *cues.damaged_files(project.id)]:
         project.warn(f"{path} is a damaged file, which may still hold the memory. Delete it.")
     if last_sync.read(project.id):
         project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
-    if pointers.is_index(note.key):
-        _erase_old_indexes(project, note.id)
-        _raise_if_any(note.id, _erase_caches(project, [_Name(note, set(), [], [])], []))
-        return f"the old versions of {note.id}"
+    if pointers.is_index(memory.key):
+        _erase_old_indexes(project, memory.id)
+        _raise_if_any(memory.id, _erase_caches(project, [_Name(memory, set(), [], [])], []))
+        return f"the old versions of {memory.id}"
     # Before the deletion, after which a linked index may no longer look like one.
     indexes = list(pointers.index_files(shared.store(project)))
-    if note in live:
-        deleting.delete_one(project, note.id, by_user=True)
-    names = _names(project, note, known)
+    if memory in live:
+        deleting.delete_one(project, memory.id, by_user=True)
+    names = _names(project, memory, known)
     problems: list[str] = []
     for one in names:
         _erase_records(project, one, indexes, problems)
@@ -85,16 +66,36 @@ def purge(project: Project, name: str) -> str:
     elif database.exists(project):
         with _collect_errors(problems):
             _erase_versions(project, names, indexes)
-    _raise_if_any(note.id, problems + _erase_caches(project, names, indexes))
+    _raise_if_any(memory.id, problems + _erase_caches(project, names, indexes))
     for other in recall.memories(project, bodies=False):
         if other.linked_from and other.stem in {one.memory.stem for one in names}:
             project.warn(f"{other.file_path} may be a shared copy of it, and stays")
-    return f"{note.id}, with its versions, copies and cues"
+    return f"{memory.id}, with its versions, copies and cues"
+
+
+def find_purgeable(project: Project, name: str) -> Memory:
+    """Return the memory that `purge` would erase, or raise the error that it would raise."""
+    live = recall.memories(project, bodies=False)
+    known = _known_memories(project, live)
+    memory = known[lookup.resolve_id(list(known.values()), name)]
+    if memory in live and not pointers.is_index(memory.key):
+        deleting.find_deletable(project, [memory.id])
+    return memory
+
+
+def is_known(project: Project, memory_id: str) -> bool:
+    """Return whether the memory exists, or lore keeps a version or a copy of it."""
+    return memory_id in _known_memories(project, recall.memories(project, bodies=False))
+
+
+def _known_memories(project: Project, live: list[Memory]) -> dict[str, Memory]:
+    kept = map(lookup.as_memory, _latest_versions(project))
+    return {one.id: one for one in [*_memories_with_copies(project), *kept, *live]}
 
 
 @contextmanager
 def _collect_errors(problems: list[str]) -> Iterator[None]:
-    """Go on after a failure, so that one place that cannot be cleaned does not hide the next."""
+    """Add a failure to `problems` and go on, so that the other places are still cleaned."""
     try:
         yield
     except (OSError, LoreError) as error:
@@ -111,19 +112,19 @@ def _raise_if_any(memory_id: str, problems: Sequence[str]) -> None:
         )
 
 
-def _names(project: Project, note: Memory, known: Mapping[str, Memory]) -> list[_Name]:
+def _names(project: Project, memory: Memory, known: Mapping[str, Memory]) -> list[_Name]:
     """Return the memory's present name and its earlier ones. Warn of memories that resemble it."""
     found = []
     with database.opened(project) if database.exists(project) else database.empty() as db:
-        lineage = renames.lineage(db, note.id)
-        for memory_id in dict.fromkeys([note.id, *(one.id for one in lineage.rows)]):
+        lineage = renames.lineage(db, memory.id)
+        for memory_id in dict.fromkeys([memory.id, *(one.id for one in lineage.rows)]):
             rows = [one for one in lineage.rows if one.id == memory_id]
             others = [one for one in versions.for_memory(db, memory_id) if one not in rows]
-            memory = lookup.as_memory(rows[-1]) if rows else note
-            prefix = memory_id.removesuffix(memory.key)
-            titles = {memory.name, *(one.name for one in rows)}
-            link_names = {memory.key, *(one for one in titles if prefix + one not in known)}
-            found.append(_Name(memory, link_names, rows, others))
+            named = lookup.as_memory(rows[-1]) if rows else memory
+            prefix = memory_id.removesuffix(named.key)
+            titles = {named.name, *(one.name for one in rows)}
+            pointer_names = {named.key, *(one for one in titles if prefix + one not in known)}
+            found.append(_Name(named, pointer_names, rows, others))
     for other in lineage.alike:
         project.warn(f"{other} has or had the same text, and stays unless you purge it too")
     return found
@@ -138,7 +139,7 @@ def _erase_records(
         # This goes first, because it may save a copy of the index that it edits.
         if not name.is_taken:
             with _collect_errors(problems):
-                _drop_pointer(project, name.link_names)
+                _drop_pointer(project, name.pointer_names)
         for folder in undo.copy_folders(project):
             with _collect_errors(problems):
                 _erase_copy(folder, name, indexes)
@@ -170,6 +171,7 @@ def _linked_as(project: Project, memory: Memory) -> list[tuple[str, str]]:
 
 
 def _erase_caches(project: Project, names: Sequence[_Name], indexes: Sequence[str]) -> list[str]:
+    """Erase the memory from the mirrors and the vectors, and return any problems."""
     file_names = {os.path.basename(one.memory.file_path) for one in names}
     digests = {one.digest for name in names for one in name.rows}
     digests.update(one.memory.digest for one in names if one.memory.digest)
@@ -200,7 +202,7 @@ def _latest_versions(project: Project) -> list[Version]:
 
 
 def _memories_with_copies(project: Project) -> list[Memory]:
-    """The memories that have saved copies, by file name alone."""
+    """Return the memories that have saved copies. Only their ids and names are filled in."""
     found = []
     for folder in undo.copy_folders(project):
         for path in folder.rglob("*.[mM][dD]"):
@@ -211,7 +213,7 @@ def _memories_with_copies(project: Project) -> list[Memory]:
 
 
 def _drop_pointer(project: Project, names: set[str]) -> None:
-    """An agent that deletes a memory may leave its line in the index."""
+    """Remove the memory's pointer, which an agent that deleted the memory may have left."""
     store = shared.store(project)
     if targets.index_that_lists(store, pointers.index_files(store), names):
         with changes.writing(project, shared.writable_store(project)) as writer:
@@ -244,16 +246,16 @@ def _erase_kept_pointers(db: database.History, store: Store, name: _Name, index:
         for one in texts:
             if one.number > reuse.number or one.seen == reuse.seen or one.replaced is None:
                 by_digest.pop(one.digest, None)
-    link_names = targets.keys_in_index(store, index, name.link_names)
+    pointer_names = targets.keys_in_index(store, index, name.pointer_names)
     for version in by_digest.values():
         data = versions.read_data(db, version)
-        rest = restoring.strip_pointers(data, link_names, pointers.folder_of(index))
+        rest = restoring.strip_pointers(data, pointer_names, pointers.folder_of(index))
         if rest != data:
             versions.rewrite(db, version, rest)
 
 
 def _erase_copy(folder: Path, name: _Name, indexes: Sequence[str]) -> None:
-    """Erase the memory and its pointer from one saving, unless that is of another memory."""
+    """Erase the memory and its pointer from a folder of copies, unless the copy is another's."""
     own = {one.digest for one in name.rows}
     foreign = {one.digest for one in name.others} - own
     for path in list(folder.rglob("*.[mM][dD]")):
@@ -263,7 +265,7 @@ def _erase_copy(folder: Path, name: _Name, indexes: Sequence[str]) -> None:
                 return
             files.delete(path)
     for index in indexes:
-        _drop_from_copied_index(folder / index, name.link_names, pointers.folder_of(index))
+        _drop_from_copied_index(folder / index, name.pointer_names, pointers.folder_of(index))
 
 
 def _drop_from_copied_index(path: Path, names: set[str], folder: str) -> None:

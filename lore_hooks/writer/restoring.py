@@ -1,6 +1,6 @@
-"""Put a restored memory's line back into an index, as an earlier version of that index had it.
+"""Restore versions from the history into the shared store, byte for byte.
 
-Bring versions back from the history, byte for byte, into the shared store.
+A restored memory's pointer goes back into the index as an earlier version of that index had it.
 """
 
 import math
@@ -30,6 +30,8 @@ from lore_hooks.writer.saving import Result
 
 
 class _OldIndex:
+    """One kept version of an index file."""
+
     def __init__(self, seen: float, lines: list[str], folder: str) -> None:
         self.seen = seen
         self._folder = folder
@@ -60,15 +62,15 @@ class _IndexHistory:
         by_index: dict[_OldIndex, list[Collection[str]]] = {}
         lost = []
         for memory in memories:
-            link_names = targets.pointer_names(self._store, memory.key, memory.name)
-            names = targets.keys_in_index(self._store, self._file_name, link_names)
+            pointer_names = targets.pointer_names(self._store, memory.key, memory.name)
+            names = targets.keys_in_index(self._store, self._file_name, pointer_names)
             if old := self._listing(memory, names):
                 by_index.setdefault(old, []).append(names)
                 target = posixpath.relpath(f"/{memory.key}.md", f"/{self._folder}")
                 lost.append(index_edits.Entry(target, names, memory.name, memory.description))
         for old, own in by_index.items():
             lines = index_edits.with_pointers_from(old.lines, lines, own, self._folder)
-        # One that shared its line with other links gets a line of its own.
+        # A pointer that shared its line with others gets a line of its own.
         return index_edits.with_missing_pointers(lines, lost, self._folder)
 
     def _listing(self, memory: Version, names: Collection[str]) -> _OldIndex | None:
@@ -78,18 +80,6 @@ class _IndexHistory:
             if one.seen < (memory.replaced or math.inf):
                 return one
         return next(reversed(listing), None)
-
-
-def strip_pointers(index: bytes, names: Collection[str], folder: str = "") -> bytes:
-    """The index without these memories' pointers, and else byte for byte."""
-    try:
-        document = Document.from_bytes(index)
-    except ValueError:
-        return index
-    lines = index_edits.without_pointer(document.lines, names, folder)
-    if lines == document.lines:
-        return index
-    return document.with_text("".join(line + "\n" for line in lines))
 
 
 class _Restoration(NamedTuple):
@@ -110,47 +100,50 @@ class _Restoration(NamedTuple):
         return targets.pointer_names(store, self.key, self.version.name)
 
     def change_from(self, old: bytes | None) -> FileChange:
-        # A deleted memory comes back as old as it was.
+        # A deleted memory gets its old modification time back.
         modified = self.version.modified if old is None else None
         return FileChange(self.file_name, old, self.data, self.version.mode, modified)
 
 
 def restore_version(project: Project, name: str, at: str | None) -> Result:
+    """Restore the version of a memory that `at` names, or else the one before its last change."""
     store = shared.writable_store(project)
     with recall.history(project) as db:
         rows = lookup.find_versions(db, name)
-        if at is None:
-            version = _previous_version(store, rows)
-        else:
-            version = lookup.version_at(rows, at)
-        back = _plan_restoration(db, store, version, set())
+        version = _previous_version(store, rows) if at is None else lookup.version_at(rows, at)
+        restoration = _plan_restoration(db, store, version, set())
         old_indexes = _index_histories(db, store)
-    path = store.folder / back.file_name
+    path = store.folder / restoration.file_name
     with changes.writing(project, store) as writer:
         targets.check_contained(store, path)
         old = files.read_if_present(path, files.ANY_SIZE)
-        edit = partial(_with_pointers, store, old_indexes, [back], is_by_name=True)
-        outcome = writer.apply([back.change_from(old)], edit)
+        edit = partial(_with_pointers, store, old_indexes, [restoration], is_by_name=True)
+        outcome = writer.apply([restoration.change_from(old)], edit)
         outcome.check()
-        _mark_copied(project, store, [back])
+        _mark_copied(project, store, [restoration])
     if old is None:
-        return _created(store, back)
-    if old == back.data:
-        return Result("unchanged", store.prefix + back.key, path)
-    command = outcome.undo_command(back.file_name)
-    return Result("restored", store.prefix + back.key, path, _diff(old, back), command)
+        return _created(store, restoration)
+    if old == restoration.data:
+        return Result("unchanged", store.prefix + restoration.key, path)
+    command = outcome.undo_command(restoration.file_name)
+    return Result(
+        "restored", store.prefix + restoration.key, path, _diff(old, restoration), command
+    )
 
 
 def restore_deleted(
     project: Project, since: float, *, dry_run: bool
 ) -> tuple[list[Result], Outcome]:
-    """Bring back all that vanished. Return what came back, and an outcome that names the rest."""
+    """Restore the memories that vanished since a time.
+
+    Return those that were restored, and an outcome that names the failures.
+    """
     store = shared.writable_store(project)
     outcome = Outcome()
     with recall.history(project) as db:
         latest = versions.latest_of_each(db)
         gone = [one for one in losses.vanished(latest) if one.seen >= since]
-        returns = _plan_restorations(project, db, store, gone)
+        restorations = _plan_restorations(project, db, store, gone)
         old_indexes = _index_histories(db, store)
         for one in losses.overwritten(versions.all_versions(db), since):
             command = undo.restore_command(project, one.id)
@@ -158,14 +151,32 @@ def restore_deleted(
                 f"{one.id} was deleted and then written anew, and is left as it is. "
                 f"To get the old text back: {command} --at {one.short}"
             )
-    returns = _without_forgotten_pointers(store, returns, latest)
-    if returns and not dry_run:
+    restorations = _without_forgotten_pointers(store, restorations, latest)
+    if restorations and not dry_run:
         with changes.writing(project, store) as writer:
-            edit = partial(_with_pointers, store, old_indexes, returns, is_by_name=False)
-            outcome = writer.apply([back.change_from(None) for back in returns], edit)
-            returns = [back for back in returns if back.file_name not in outcome.failures]
-            _mark_copied(project, store, returns)
-    return [_created(store, back) for back in returns], outcome
+            edit = partial(_with_pointers, store, old_indexes, restorations, is_by_name=False)
+            outcome = writer.apply(
+                [restoration.change_from(None) for restoration in restorations], edit
+            )
+            restorations = [
+                restoration
+                for restoration in restorations
+                if restoration.file_name not in outcome.failures
+            ]
+            _mark_copied(project, store, restorations)
+    return [_created(store, restoration) for restoration in restorations], outcome
+
+
+def strip_pointers(index: bytes, names: Collection[str], folder: str = "") -> bytes:
+    """Return the index without these memories' pointers, and otherwise unchanged."""
+    try:
+        document = Document.from_bytes(index)
+    except ValueError:
+        return index
+    lines = index_edits.without_pointer(document.lines, names, folder)
+    if lines == document.lines:
+        return index
+    return document.with_text("".join(line + "\n" for line in lines))
 
 
 def _index_histories(db: History, store: Store) -> dict[str, _IndexHistory]:
@@ -173,7 +184,7 @@ def _index_histories(db: History, store: Store) -> dict[str, _IndexHistory]:
 
 
 def _previous_version(store: Store, rows: Sequence[Version]) -> Version:
-    """The text before the latest change or deletion."""
+    """Return the version from before the latest change or deletion."""
     last = rows[-1]
     if last.change == DELETED:
         return last
@@ -191,7 +202,7 @@ def _previous_version(store: Store, rows: Sequence[Version]) -> Version:
 def _plan_restorations(
     project: Project, db: History, store: Store, gone: Sequence[Version]
 ) -> list[_Restoration]:
-    """The shared store's own memories go first, and so keep their names."""
+    """Return what to restore. The shared store's own memories go first, to keep their names."""
     found = []
     taken: set[str] = set()
     for version in sorted(gone, key=lambda one: (one.prefix != store.prefix, one.id)):
@@ -201,13 +212,13 @@ def _plan_restorations(
             project.warn(f"{version.prefix[:-1]}'s summaries of sessions come back only by name")
             continue
         try:
-            back = _plan_restoration(db, store, version, taken)
+            restoration = _plan_restoration(db, store, version, taken)
         except LoreError as error:
             project.warn(str(error))
             continue
-        if not os.path.lexists(store.folder / back.file_name):
-            taken.add(back.file_name)
-            found.append(back)
+        if not os.path.lexists(store.folder / restoration.file_name):
+            taken.add(restoration.file_name)
+            found.append(restoration)
     return found
 
 
@@ -234,42 +245,43 @@ def _holds_another(path: Path, data: bytes) -> bool:
 
 
 def _without_forgotten_pointers(
-    store: Store, returns: Sequence[_Restoration], latest: Sequence[Version]
+    store: Store, restorations: Sequence[_Restoration], latest: Sequence[Version]
 ) -> list[_Restoration]:
+    """Return the restorations, with no pointer to a forgotten memory in a restored index."""
     own = [one for one in latest if one.prefix == store.prefix]
     forgotten = [one.key for one in own if one.change == DELETED and one.is_forgotten]
     found = []
-    for back in returns:
-        if not _is_own_index(store, back):
-            found.append(back)
+    for restoration in restorations:
+        if not _is_own_index(store, restoration):
+            found.append(restoration)
             continue
-        data = strip_pointers(back.data, forgotten)
+        data = strip_pointers(restoration.data, forgotten)
         if data:
-            found.append(back._replace(data=data))
+            found.append(restoration._replace(data=data))
     return found
 
 
-def _is_own_index(store: Store, back: _Restoration) -> bool:
-    return back.version.is_index and back.version.prefix == store.prefix
+def _is_own_index(store: Store, restoration: _Restoration) -> bool:
+    return restoration.version.is_index and restoration.version.prefix == store.prefix
 
 
-def _created(store: Store, back: _Restoration) -> Result:
-    memory_id = text.from_file_name(store.prefix + back.key)
-    result = Result("restored", memory_id, store.folder / back.file_name)
-    if back.version.prefix == store.prefix:
+def _created(store: Store, restoration: _Restoration) -> Result:
+    memory_id = text.from_file_name(store.prefix + restoration.key)
+    result = Result("restored", memory_id, store.folder / restoration.file_name)
+    if restoration.version.prefix == store.prefix:
         return result
-    return Result(f"copied {back.version.id} to", memory_id, result.path)
+    return Result(f"copied {restoration.version.id} to", memory_id, result.path)
 
 
-def _diff(old: bytes, back: _Restoration) -> str:
-    sides = [encoding.decode_lossy(data) for data in (old, back.data)]
-    return "\n".join(diffs.unified(sides[0], sides[1], back.file_name))
+def _diff(old: bytes, restoration: _Restoration) -> str:
+    sides = [encoding.decode_lossy(data) for data in (old, restoration.data)]
+    return "\n".join(diffs.unified(sides[0], sides[1], restoration.file_name))
 
 
 def _with_pointers(
     store: Store,
     old_indexes: dict[str, _IndexHistory],
-    returns: Sequence[_Restoration],
+    restorations: Sequence[_Restoration],
     indexes: Indexes,
     changed: Collection[str],
     *,
@@ -280,41 +292,55 @@ def _with_pointers(
     A memory that is restored by name also gets its old wording back, and a pointer even if it had
     none. So does the copy of another agent's memory.
     """
-    returns = [back for back in returns if back.file_name in changed]
-    if is_by_name and returns:
-        holder = targets.index_that_lists(store, indexes, returns[0].names(store))
-        if holder in old_indexes and returns[0].version.prefix == store.prefix:
+    restorations = [restoration for restoration in restorations if restoration.file_name in changed]
+    if is_by_name and restorations:
+        holder = targets.index_that_lists(store, indexes, restorations[0].names(store))
+        if holder in old_indexes and restorations[0].version.prefix == store.prefix:
             return {
-                holder: old_indexes[holder].with_pointers(indexes[holder], [returns[0].version])
+                holder: old_indexes[holder].with_pointers(
+                    indexes[holder], [restorations[0].version]
+                )
             }
     for name in [name for name in reversed(indexes) if name in old_indexes]:
-        returns = _unlisted(store, indexes, returns)
-        own = [back.version for back in returns if back.version.prefix == store.prefix]
+        restorations = _unlisted(store, indexes, restorations)
+        own = [
+            restoration.version
+            for restoration in restorations
+            if restoration.version.prefix == store.prefix
+        ]
         indexes[name] = old_indexes[name].with_pointers(indexes[name], own)
     indexes[pointers.INDEX_FILE] += [
-        index_edits.pointer_line(back.version.name, back.file_name, back.version.description)
-        for back in _unlisted(store, indexes, returns)
-        if is_by_name or back.version.prefix != store.prefix
+        index_edits.pointer_line(
+            restoration.version.name, restoration.file_name, restoration.version.description
+        )
+        for restoration in _unlisted(store, indexes, restorations)
+        if is_by_name or restoration.version.prefix != store.prefix
     ]
     return indexes
 
 
 def _unlisted(
-    store: Store, indexes: Indexes, returns: Sequence[_Restoration]
+    store: Store, indexes: Indexes, restorations: Sequence[_Restoration]
 ) -> list[_Restoration]:
+    """Return the restorations that no index points to."""
     listed = {
         name: pointers.listed_keys(indexes[name], pointers.folder_of(name)) for name in indexes
     }
     return [
-        back
-        for back in returns
+        restoration
+        for restoration in restorations
         if not any(
-            listed[name] & targets.keys_in_index(store, name, back.names(store)) for name in listed
+            listed[name] & targets.keys_in_index(store, name, restoration.names(store))
+            for name in listed
         )
     ]
 
 
-def _mark_copied(project: Project, store: Store, returns: Sequence[_Restoration]) -> None:
+def _mark_copied(project: Project, store: Store, restorations: Sequence[_Restoration]) -> None:
     """Record that another agent's deleted memory is no loss, now that it has been copied."""
-    copied = [back.version for back in returns if back.version.prefix != store.prefix]
+    copied = [
+        restoration.version
+        for restoration in restorations
+        if restoration.version.prefix != store.prefix
+    ]
     undo.mark_forgotten(project, [version.id for version in copied if version.change == DELETED])

@@ -24,6 +24,8 @@ TYPES = ("user", "feedback", "project", "reference")
 
 @dataclass(frozen=True)
 class Result:
+    """What a write did to one memory."""
+
     action: str
     id: str
     path: Path
@@ -92,11 +94,12 @@ def save(
 
 
 def exists(project: Project, name: str) -> bool:
-    """Whether `save` would update a memory. A name that it would refuse is refused here."""
+    """Return whether `save` would update a memory. Raise if it would refuse the name."""
     return targets.find_target(project, shared.writable_store(project), name).existing is not None
 
 
 def restore_copy(project: Project, path: Path) -> Result:
+    """Put a saved copy back into the store, with its pointer."""
     store = shared.writable_store(project)
     copy = undo.read_copy(path)
     with changes.writing(project, store) as writer:
@@ -111,45 +114,6 @@ def restore_copy(project: Project, path: Path) -> Result:
         outcome.check()
     command = outcome.undo_command(change.name)
     return Result("restored", store.prefix + key, store.folder / change.name, undo=command)
-
-
-def _clean_fields(
-    description: str | None, kind: str | None, body: str | None
-) -> tuple[str | None, str | None, str | None]:
-    description = (description or "").strip()
-    kind = (kind or "").strip()
-    body = parser.trim(encoding.normalize_newlines(body or ""))
-    given = f"{description}\n{body}"
-    if "\0" in given or text.encodable(given) != given:
-        raise LoreError("a memory must be text, and this holds bytes that are not")
-    if masking.MASK_OPENING in given:
-        raise LoreError(
-            f'the text holds "{masking.MASK_OPENING} …]", which would replace the real value. '
-            "Leave the body out, or edit the file by hand."
-        )
-    _check_size(body)
-    if len(description) > MAX_DESCRIPTION:
-        raise LoreError(f"the description is over {MAX_DESCRIPTION:,} characters. Use the body.")
-    if kind and not re.fullmatch(r"[\w-]{1,40}", kind):
-        raise LoreError("the type must be one word: user, feedback, project or reference")
-    return description or None, kind or None, body or None
-
-
-def _check_size(body: str) -> None:
-    if len(body.encode()) > MAX_BODY_BYTES:
-        raise LoreError(
-            f"the body is over {MAX_BODY_BYTES:,} bytes. Split it into several memories."
-        )
-
-
-def _parse_memory(key: str, path: Path, data: bytes) -> ParsedMemory:
-    try:
-        note = parser.parse(key, encoding.decode(data), guess=False)
-    except ValueError as error:
-        raise LoreError(f"{path} cannot be read as a memory: {error}") from None
-    if not note:
-        raise LoreError(f"{path} is the store's index, not a memory")
-    return note
 
 
 def write_memory(
@@ -202,10 +166,50 @@ def write_memory(
     return Result("updated", store.prefix + key, path, diff, outcome.undo_command(change.name))
 
 
+def _clean_fields(
+    description: str | None, kind: str | None, body: str | None
+) -> tuple[str | None, str | None, str | None]:
+    """Return the fields trimmed, with None for a blank one. Raise if one is invalid."""
+    description = (description or "").strip()
+    kind = (kind or "").strip()
+    body = parser.trim(encoding.normalize_newlines(body or ""))
+    given = f"{description}\n{body}"
+    if "\0" in given or text.encodable(given) != given:
+        raise LoreError("a memory must be text, and this holds bytes that are not")
+    if masking.MASK_OPENING in given:
+        raise LoreError(
+            f'the text holds "{masking.MASK_OPENING} …]", which would replace the real value. '
+            "Leave the body out, or edit the file by hand."
+        )
+    _check_size(body)
+    if len(description) > MAX_DESCRIPTION:
+        raise LoreError(f"the description is over {MAX_DESCRIPTION:,} characters. Use the body.")
+    if kind and not re.fullmatch(r"[\w-]{1,40}", kind):
+        raise LoreError("the type must be one word: user, feedback, project or reference")
+    return description or None, kind or None, body or None
+
+
+def _check_size(body: str) -> None:
+    if len(body.encode()) > MAX_BODY_BYTES:
+        raise LoreError(
+            f"the body is over {MAX_BODY_BYTES:,} bytes. Split it into several memories."
+        )
+
+
+def _parse_memory(key: str, path: Path, data: bytes) -> ParsedMemory:
+    try:
+        parsed = parser.parse(key, encoding.decode(data), guess=False)
+    except ValueError as error:
+        raise LoreError(f"{path} cannot be read as a memory: {error}") from None
+    if not parsed:
+        raise LoreError(f"{path} is the store's index, not a memory")
+    return parsed
+
+
 def _with_renamed_pointer(
     store: Store, lines: list[str], folder: str, key: str, old: str, new: str
 ) -> list[str]:
-    """A pointer's title follows the name, unless somebody gave it a title of its own."""
+    """Return the index with the pointer retitled, unless somebody gave it a title of its own."""
     by_key = targets.pointer_names(store, key, key)
     by_old_name = set(targets.pointer_names(store, key, old)).difference(by_key)
     lines = index_edits.without_pointer(lines, by_old_name, folder)

@@ -18,7 +18,9 @@ from lore_hooks.writer.changes import FileChange, Indexes, Outcome
 
 
 class Copy(NamedTuple):
-    note: Memory
+    """A memory, and the old and new bytes of its file in the linked folder."""
+
+    source: Memory
     path: Path
     old: bytes | None
     new: bytes
@@ -27,12 +29,12 @@ class Copy(NamedTuple):
 def share(
     project: Project, names: Sequence[str], store: Store, *, force: bool
 ) -> tuple[list[Copy], Outcome]:
-    """Return the copies that were made, and the outcome. If one is refused, none is made."""
+    """Copy memories, and return the copies made and the outcome. If one is refused, make none."""
     memories = recall.memories(project)
-    notes = dict.fromkeys(memory.named(memories, name) for name in names)
+    sources = dict.fromkeys(memory.named(memories, name) for name in names)
     with changes.writing(project, store) as writer:
         changes.check_index(store)
-        copies = [_plan_copy(note, store, force) for note in notes]
+        copies = [_plan_copy(source, store, force) for source in sources]
         if len({copy.path for copy in copies}) < len(copies):
             raise LoreError("nothing was shared: two of these memories have the same file name.")
         planned = [FileChange(copy.path.name, copy.old, copy.new) for copy in copies]
@@ -40,34 +42,38 @@ def share(
     return [copy for copy in copies if copy.path.name not in outcome.failures], outcome
 
 
-def _plan_copy(note: Memory, store: Store, force: bool) -> Copy:
-    refusal = f"nothing was shared: {note.masked().id}"
-    if pointers.is_index(note.key) or note.memory_type == HISTORY:
+def _plan_copy(source: Memory, store: Store, force: bool) -> Copy:
+    """Return the copy to make, or raise an error that says why the memory cannot be shared."""
+    refusal = f"nothing was shared: {source.masked().id}"
+    if pointers.is_index(source.key) or source.memory_type == HISTORY:
         raise LoreError(f"{refusal} is an index or a session's summary, not a memory.")
-    data = files.read(note.file_path)
-    secret = masking.find_in_file(note.key, data)
+    data = files.read(source.file_path)
+    secret = masking.find_in_file(source.key, data)
     if secret:
         raise LoreError(f"{refusal} holds a secret ({secret.kind}). Take it out first.")
-    path = store.folder / os.path.basename(note.file_path)
+    path = store.folder / os.path.basename(source.file_path)
     if not dirs.is_inside(os.path.realpath(path), os.path.realpath(store.folder)):
         raise LoreError(f"nothing was shared: {path} is a link out of the folder.")
     old = files.read_if_present(path)
-    new = compose.without_session(_with_frontmatter(note, data))
+    new = compose.without_session(_with_frontmatter(source, data))
     if old not in (None, new) and not force:
         raise LoreError(f"nothing was shared: {path} holds other text. --force replaces it.")
-    return Copy(note, path, old, new)
+    return Copy(source, path, old, new)
 
 
-def _with_frontmatter(note: Memory, data: bytes) -> bytes:
-    """Without any, its name would be guessed, and the copy not be known for the same memory."""
+def _with_frontmatter(source: Memory, data: bytes) -> bytes:
+    """Return the file with frontmatter added, if it has none.
+
+    Otherwise the copy's name would be guessed, and it would not be recognized as the same memory.
+    """
     if frontmatter.bounds(encoding.decode(data).split("\n")):
         return data
-    head = [f"name: {compose.yaml_scalar(note.name)}"]
-    if note.description:
-        head.append(f"description: {compose.yaml_scalar(note.description)}")
-    if note.memory_type:
-        head.append(f"type: {compose.yaml_scalar(note.memory_type)}")
-    return "\n".join(["---", *head, "---", "", note.content, ""]).encode()
+    head = [f"name: {compose.yaml_scalar(source.name)}"]
+    if source.description:
+        head.append(f"description: {compose.yaml_scalar(source.description)}")
+    if source.memory_type:
+        head.append(f"type: {compose.yaml_scalar(source.memory_type)}")
+    return "\n".join(["---", *head, "---", "", source.content, ""]).encode()
 
 
 def _with_pointers(
@@ -75,10 +81,10 @@ def _with_pointers(
 ) -> Indexes:
     lines = indexes[pointers.INDEX_FILE]
     entries = []
-    for note, path, old, new in copies:
+    for source, path, old, new in copies:
         if path.name in changed:
-            names = targets.pointer_names(store, path.stem, note.name)
-            entries.append(index_edits.Entry(path.name, names, note.name, note.description))
+            names = targets.pointer_names(store, path.stem, source.name)
+            entries.append(index_edits.Entry(path.name, names, source.name, source.description))
             if old not in (None, new):
-                lines = index_edits.with_pointer(lines, names, entries[-1].line, note.description)
+                lines = index_edits.with_pointer(lines, names, entries[-1].line, source.description)
     return {pointers.INDEX_FILE: index_edits.with_missing_pointers(lines, entries)}

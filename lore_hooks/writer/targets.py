@@ -1,4 +1,4 @@
-"""Which store, and which file in it, a write may touch."""
+"""Decide which file in a store a write may touch, and what the index calls that file."""
 
 import os
 import re
@@ -19,12 +19,15 @@ MAX_NAME_BYTES = 200
 
 @dataclass(frozen=True)
 class Target:
+    """The file that a name leads to, and the memory in it if there is one."""
+
     key: str
     path: Path
     existing: Memory | None
 
 
 def check_contained(store: Store, path: str | Path) -> None:
+    """Raise if a symbolic link leads the path out of a store in the working tree."""
     if store.confined and not dirs.is_inside(
         os.path.realpath(path), os.path.realpath(store.folder)
     ):
@@ -32,14 +35,14 @@ def check_contained(store: Store, path: str | Path) -> None:
 
 
 def pointer_names(store: Store, key: str, name: str) -> tuple[str, ...]:
-    """What the index may call a memory. A name does not count if that is another's file."""
+    """Return the names that a pointer may use for a memory, except those of other files."""
     # Bytes of a file's name that are not UTF-8 read as Windows-1252 in the index.
     others = [name, encoding.decode_lossy(os.fsencode(spelling.to_path(key)))]
     return key, *(one for one in others if not os.path.lexists(f"{store.folder}/{one}.md"))
 
 
 def keys_in_index(store: Store, index_file: str, names: Collection[str]) -> set[str]:
-    """Return the keys that a memory's links have in this index, which may lie in a subfolder."""
+    """Return the keys that a memory's pointers have in this index, which may be in a subfolder."""
     folder = pointers.folder_of(index_file)
     # There, a `[[name]]` or a path from the top of the store gets the folder put before it.
     joined = [f"{folder}/{name}" for name in names if folder]
@@ -59,7 +62,7 @@ def index_that_lists(
 
 
 def find_target(project: Project, store: Store, name: str, *, must_exist: bool = False) -> Target:
-    """The memory that has this name, or the file for a new one."""
+    """Return the memory that has this name, or the file for a new one. Raise if it is refused."""
     return find_target_among(
         recall.memories(project, bodies=False), store, name, must_exist=must_exist
     )
@@ -68,6 +71,7 @@ def find_target(project: Project, store: Store, name: str, *, must_exist: bool =
 def find_target_among(
     memories: list[Memory], store: Store, name: str, *, must_exist: bool
 ) -> Target:
+    """Do as `find_target`, with memories that have been read already."""
     own = [one for one in memories if one.id.startswith(store.prefix)]
     key = re.sub(r"(?i)\.md$", "", name.strip().removeprefix(store.prefix))
     _refuse_index(key)
@@ -79,9 +83,7 @@ def find_target_among(
     others = memory.matching(memories, name)
     sources = "|".join(agents.SOURCES)
     if others or re.match(rf"(?:{sources})(?:@[^:]*)?:", key):
-        shown = name
-        if others:
-            shown = others[0].id
+        shown = others[0].id if others else name
         if others and others[0].linked_from:
             raise LoreError(
                 f"{shown} is linked, and lore only reads it. Its file is {others[0].file_path}. "
@@ -111,7 +113,7 @@ def _refuse_index(key: str) -> None:
 
 
 def _file_key(name: str, key: str) -> str:
-    """`Auth flow` is kept in `auth-flow.md`."""
+    """Return the key for a new memory's file: `Auth flow` is kept in `auth-flow.md`."""
     parts = key.split("/")
     has_empty_or_dot_part = any(part.strip()[:1] in ("", ".") for part in parts)
     if "\\" in key or key.startswith("~") or has_empty_or_dot_part:

@@ -1,15 +1,13 @@
-"""Keep a file's old text before lore replaces it, and say how to get it back.
+"""Keep text that a write would otherwise lose, and say how to get it back.
 
-Copies of overwritten and deleted memories: `saved/<project id>/<time>/<path in the store>`.
+A file's old text goes into the history. Where the history cannot keep it, a copy is saved in the
+state folder, as `saved/<project id>/<time>/<path in the store>`. Beside the copy lies the index as
+it was, so that the memory's pointer can be restored too. In format 1, the first folder is named
+after the project's root.
 
-They are made only where the history cannot keep the text. Beside each lies the index as it was,
-so that the memory's pointer can come back too. In format 1 the first folder is named after the
-project's root.
-
-The files that an editor works on: `drafts/<project id>/<digest of the memory's id>/*.md`.
-
-A draft is plain Markdown. It lies outside the store, so that no agent reads a half-made edit, and
-it stays until its text is in the memory.
+A draft is the Markdown file that an editor works on: `drafts/<project id>/<digest of the memory's
+id>/*.md`. It lies outside the store, so that no agent reads a half-made edit, and it stays until
+its text is in the memory.
 """
 
 import os
@@ -39,9 +37,11 @@ from lore_hooks.util.errors import LoreError
 
 
 class OldText(NamedTuple):
-    # What brings it back.
+    """Where a replaced text is kept."""
+
+    # The command that restores the text.
     command: str
-    # It is either a version in the history, or a copy.
+    # The text is kept either as a version in the history or as a copy.
     version: str | None = None
     copy: Path | None = None
 
@@ -54,7 +54,7 @@ class Keeper:
         self._store = store
 
     def keep(self, texts: Mapping[str, bytes]) -> tuple[dict[str, OldText], dict[str, Exception]]:
-        """Return where each file's text is kept, and why for those where it could not be."""
+        """Keep the texts. Return where each is kept, and the errors for those that are not."""
         kept = self._find_in_history(texts)
         failures: dict[str, Exception] = {}
         for name in texts.keys() - kept.keys():
@@ -105,6 +105,16 @@ class Keeper:
         return _new_copies_folder(self._project, self._store)
 
 
+@dataclass(frozen=True)
+class SavedCopy:
+    """A saved copy of a memory, with the lines of the index at that time."""
+
+    file_name: str
+    data: bytes
+    mode: int
+    index: list[str]
+
+
 def mark_forgotten(project: Project, memory_ids: Iterable[str]) -> None:
     """Record that these deletions were meant, so that `lore restore --deleted` leaves them out."""
     if not database.exists(project):
@@ -116,18 +126,84 @@ def mark_forgotten(project: Project, memory_ids: Iterable[str]) -> None:
 
 
 def restore_command(project: Project, key: str, prefix: str = "") -> str:
-    name = key
-    # Otherwise it would be taken for an option, or for a copy.
-    if key.startswith("-") or key.lower().endswith(".md"):
-        name = prefix + key
+    """Return the shell command that restores a memory's previous version."""
+    # Without its prefix, such a key would be taken for an option or for the path of a copy.
+    name = prefix + key if key.startswith("-") or key.lower().endswith(".md") else key
     return shlex.join(["lore", "restore", name, *project_option(project)])
 
 
 def project_option(project: Project) -> list[str]:
-    """What a command needs to reach this project from the working folder."""
-    if _is_current_project(project):
-        return []
-    return ["--project", project.layout.top]
+    """Return the arguments that a command needs to reach this project from the working folder."""
+    return [] if _is_current_project(project) else ["--project", project.layout.top]
+
+
+def is_copy(path: Path) -> bool:
+    """Return whether an argument is meant as the path of a copy, and not as a memory's name."""
+    return path.is_absolute() or dirs.is_inside(
+        os.path.realpath(path), os.path.realpath(_copies_root())
+    )
+
+
+def copy_folders(project: Project) -> list[Path]:
+    """Return the project's folders of copies, one for each change that saved any."""
+    owners = [project.id]
+    for checkout in project.checkouts:
+        if not os.path.exists(checkout) or project.owns(checkout):
+            owners.append(_format_1_name(checkout))
+    return [folder for owner in owners for folder in dirs.subfolders(_copies_root() / owner)]
+
+
+def read_copy(path: Path) -> SavedCopy:
+    folder, file_name = _split_copy_path(path)
+    index = files.read_if_present(folder / INDEX_FILE) or b""
+    return SavedCopy(file_name, files.read(path), _mode(path), Document.from_bytes(index).lines)
+
+
+def project_of_copy(path: Path) -> str:
+    """Return a folder of the project that a copy is from, or raise if it cannot be found."""
+    folder, _ = _split_copy_path(path)
+    owner = folder.parent.name
+    here = open_project()
+    if here.id == owner:
+        return here.layout.top
+    for checkout in here.checkouts:
+        if _format_1_name(checkout) == owner and here.owns(checkout):
+            return here.layout.top
+    for known in projects.known_projects():
+        is_named = owner in (known.id, _format_1_name(known.root))
+        if is_named and os.path.isdir(known.root) and open_project(known.root).id == known.id:
+            return known.root
+    raise LoreError(
+        f"nothing was changed: {path} is from another project, {owner}. "
+        "Run this there, or say where it goes with --project."
+    )
+
+
+def create_draft(project: Project, memory_id: str, data: bytes, base: bytes) -> Path:
+    """Write a new draft and return its path. `base` is the memory's file as it is now."""
+    folder = _drafts_folder(project, memory_id)
+    files.make_folder(dirs.state(), 0o700)
+    files.make_folder(folder, 0o700)
+    title = re.sub(r"[^A-Za-z0-9]+", "-", memory_id.partition(":")[2])[-60:].strip("-")
+    path = folder / f"{title or 'note'}-{os.urandom(3).hex()}{_draft_suffix(base)}"
+    files.replace(path, data, 0o600)
+    return path
+
+
+def is_based_on(draft: Path, base: bytes) -> bool:
+    """Return whether the draft was made when the memory's file held `base`."""
+    return draft.name.endswith(_draft_suffix(base))
+
+
+def list_drafts(project: Project, memory_id: str) -> list[Path]:
+    return sorted(_drafts_folder(project, memory_id).glob("*.md"))
+
+
+def erase_drafts(project: Project, memory_id: str) -> None:
+    """Erase a memory's drafts, with any swap files and backups that an editor left."""
+    folder = _drafts_folder(project, memory_id)
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _is_current_project(project: Project) -> bool:
@@ -135,14 +211,6 @@ def _is_current_project(project: Project) -> bool:
         return find_layout(os.getcwd()).root == project.layout.root
     except OSError:
         return False
-
-
-@dataclass(frozen=True)
-class SavedCopy:
-    file_name: str
-    data: bytes
-    mode: int
-    index: list[str]
 
 
 def _copies_root() -> Path:
@@ -164,24 +232,8 @@ def _save_copy(folder: Path, original: Path, file_name: str, data: bytes) -> Pat
     return folder / file_name
 
 
-def is_copy(path: Path) -> bool:
-    """Whether it is meant as the path of a copy, and not as a memory's name."""
-    return path.is_absolute() or dirs.is_inside(
-        os.path.realpath(path), os.path.realpath(_copies_root())
-    )
-
-
-def copy_folders(project: Project) -> list[Path]:
-    """The folder of each saving from this project."""
-    owners = [project.id]
-    for checkout in project.checkouts:
-        if not os.path.exists(checkout) or project.owns(checkout):
-            owners.append(_format_1_name(checkout))
-    return [folder for owner in owners for folder in dirs.subfolders(_copies_root() / owner)]
-
-
 def _split_copy_path(path: Path) -> tuple[Path, str]:
-    """The folder of one saving, and the memory's path in its store."""
+    """Return the folder of copies that holds this one, and the memory's path in its store."""
     path = path.resolve()
     saved = _copies_root().resolve()
     parts: tuple[str, ...] = ()
@@ -190,32 +242,6 @@ def _split_copy_path(path: Path) -> tuple[Path, str]:
     if len(parts) < 3 or path.suffix.lower() != ".md" or parts[2] == INDEX_FILE:
         raise LoreError(f"{path} is not one of the memories that lore keeps under {saved}")
     return saved.joinpath(*parts[:2]), "/".join(parts[2:])
-
-
-def read_copy(path: Path) -> SavedCopy:
-    folder, file_name = _split_copy_path(path)
-    index = files.read_if_present(folder / INDEX_FILE) or b""
-    return SavedCopy(file_name, files.read(path), _mode(path), Document.from_bytes(index).lines)
-
-
-def project_of_copy(path: Path) -> str:
-    """A folder in the project that the copy is from."""
-    folder, _ = _split_copy_path(path)
-    owner = folder.parent.name
-    here = open_project()
-    if here.id == owner:
-        return here.layout.top
-    for checkout in here.checkouts:
-        if _format_1_name(checkout) == owner and here.owns(checkout):
-            return here.layout.top
-    for known in projects.known_projects():
-        is_named = owner in (known.id, _format_1_name(known.root))
-        if is_named and os.path.isdir(known.root) and open_project(known.root).id == known.id:
-            return known.root
-    raise LoreError(
-        f"nothing was changed: {path} is from another project, {owner}. "
-        "Run this there, or say where it goes with --project."
-    )
 
 
 def _format_1_name(root: str) -> str:
@@ -230,31 +256,5 @@ def _drafts_folder(project: Project, memory_id: str) -> Path:
     return dirs.state() / "drafts" / project.id / text.digest(memory_id)
 
 
-def create_draft(project: Project, memory_id: str, data: bytes, base: bytes) -> Path:
-    """`base` is the memory's file as it is now."""
-    folder = _drafts_folder(project, memory_id)
-    files.make_folder(dirs.state(), 0o700)
-    files.make_folder(folder, 0o700)
-    title = re.sub(r"[^A-Za-z0-9]+", "-", memory_id.partition(":")[2])[-60:].strip("-")
-    path = folder / f"{title or 'note'}-{os.urandom(3).hex()}{_draft_suffix(base)}"
-    files.replace(path, data, 0o600)
-    return path
-
-
 def _draft_suffix(base: bytes) -> str:
     return f"-{text.digest(base)[:8]}.md"
-
-
-def is_based_on(draft: Path, base: bytes) -> bool:
-    return draft.name.endswith(_draft_suffix(base))
-
-
-def list_drafts(project: Project, memory_id: str) -> list[Path]:
-    return sorted(_drafts_folder(project, memory_id).glob("*.md"))
-
-
-def erase_drafts(project: Project, memory_id: str) -> None:
-    """With the swap files and backups that an editor left."""
-    folder = _drafts_folder(project, memory_id)
-    if folder.exists():
-        shutil.rmtree(folder)
