@@ -1,10 +1,7 @@
-"""Faults in what memories say: paths that were deleted or moved, secrets and conflict markers.
+"""Check the contents of memories.
 
-Memories of one store that come in pairs: sync's conflict copies, and near duplicates.
-
-`[[links]]` that lead to no memory.
-
-Memories and indexes that are not saved as UTF-8.
+The checks find stale paths, conflict markers, secrets, duplicates and sync's conflict copies,
+`[[references]]` that lead to no memory, and files that are not UTF-8.
 """
 
 import heapq
@@ -26,24 +23,25 @@ from lore_hooks.sync import merging
 from lore_hooks.util import encoding, files, spelling
 from lore_hooks.util.errors import LoreError
 
+CONFLICT_MARKERS = "a file holds the markers of a merge that was not finished"
+_MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
+
 # How many characters on each side of a path are searched for a word such as "deleted".
 _NEARBY_CHARACTERS = 100
 # Git and some file systems round their times, so closer ones do not show which came first.
 _SAME_MOMENT_SECONDS = 5
-CONFLICT_MARKERS = "a file holds the markers of a merge that was not finished"
-_MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
 _PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
 _GONE = re.compile(
     r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
 )
 
-
-# A phrase is three words in a row. Twins share this much of all the phrases in either.
+# A phrase is three words in a row. Duplicates share this much of all the phrases in either.
 _MIN_SIMILARITY = 0.6
 # Shorter memories are alike by chance.
 _MIN_PHRASES = 8
 _MAX_CHARACTERS = 20_000
-# Each memory is filed under a few of its phrases, and compared with a few that are filed there too.
+# To avoid comparing every pair, each memory goes in the buckets of a sample of its phrases, and is
+# compared with the few memories that it meets there most often.
 _SAMPLE_SIZE = 16
 MAX_BUCKET_SIZE = 8
 _MAX_COMPARED = 4
@@ -51,7 +49,6 @@ _MAX_COMPARED = 4
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
-
 
 _FENCED = r"(?ms)^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^[ \t>]*\1|\Z)"
 _INDENTED = r"\n\n(?:(?: {4}|\t)(?![ \t]*[-*+] ).*\n?)+"
@@ -61,6 +58,7 @@ _REFERENCE = r"(?<![\w\]\\])\[\[(\w(?:[\w ./:-]{0,200}\w)?)(?:[|#][^\[\]\n]{0,20
 
 
 def find_stale_paths(project: Project, memories: Sequence[Memory]) -> Iterator[Finding]:
+    """Yield a finding for each path in a memory that git shows was deleted or moved."""
     if not project.layout.common_dir:
         return
     mentions = {
@@ -99,50 +97,6 @@ def find_stale_paths(project: Project, memories: Sequence[Memory]) -> Iterator[F
             )
 
 
-def _replacement(mention: str, removal: history.Removal) -> tuple[str, str] | None:
-    """A mention that leaves out the first folders still does so, if the file stayed in them."""
-    if not removal.moved_to:
-        return None
-    left_out = removal.path.removesuffix(mention)
-    new = removal.moved_to.removeprefix(left_out)
-    if "/" not in new:
-        new = removal.moved_to
-    return spelling.to_text(mention), spelling.to_text(new)
-
-
-def _what_happened(removal: history.Removal) -> str:
-    if removal.moved_to:
-        return f"moved to {removal.moved_to}"
-    if removal.may_have_moved:
-        return "deleted or moved"
-    return "deleted"
-
-
-def _mentioned_paths(project: Project, one: Memory) -> set[str]:
-    top = project.layout.top.strip("/") + "/"
-    words = set(f"{one.description}\n{one.content}".split())
-    # Most words cannot hold a path, and leaving them out first is much quicker.
-    written = terms.paths(" ".join(filter(_PATH_SIGN.search, words)))
-    return {spelling.to_path(path).removeprefix(top) for path in written}
-
-
-def _already_says_so(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
-    """Whether the memory itself names the new place, or says nearby that the path is gone."""
-    if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
-        return True
-    pieces = one.content.split(spelling.to_text(path))
-    near = (
-        before[-_NEARBY_CHARACTERS:] + after[:_NEARBY_CHARACTERS]
-        for before, after in pairwise(pieces)
-    )
-    return any(map(_GONE.search, near))
-
-
-def _incomplete_check_finding(project: Project, why: str) -> Finding:
-    problem = "the history was not checked in full"
-    return Finding("stale", problem, "", project.layout.root, why, needs_action=False)
-
-
 def find_conflict_markers(paths: Iterable[str]) -> Iterator[Finding]:
     """Yield a finding for each file with markers. In a code block they may be an example."""
     for path in paths:
@@ -166,6 +120,7 @@ def find_conflict_markers(paths: Iterable[str]) -> Iterator[Finding]:
 
 
 def find_secrets(paths: Iterable[str]) -> Iterator[Finding]:
+    """Yield a finding for each key or token in these files, with its line but not its text."""
     for path in paths:
         try:
             source = encoding.decode(files.read(path))
@@ -186,7 +141,7 @@ def find_secrets(paths: Iterable[str]) -> Iterator[Finding]:
 
 
 def find_duplicates(memories: Sequence[Memory]) -> Iterator[Finding]:
-    """Yield a finding for each conflict copy, and for each other memory with an older twin."""
+    """Yield a finding for each conflict copy, and each near duplicate of an older memory."""
     by_id = {one.id: one for one in memories}
     stores: dict[str, list[Memory]] = {}
     for one in sorted(memories, key=lambda one: (one.modified, one.id)):
@@ -195,85 +150,37 @@ def find_duplicates(memories: Sequence[Memory]) -> Iterator[Finding]:
             yield _conflict_copy_finding(one, by_id.get(original))
         elif one.memory_type not in (HISTORY, INDEX):
             stores.setdefault(one.id.partition(":")[0], []).append(one)
-    for notes in stores.values():
-        for one, twin, shared in _similar_pairs(notes):
+    for in_store in stores.values():
+        for one, older, shared in _similar_pairs(in_store):
             yield Finding(
                 "duplicate",
                 "a memory says nearly the same as another",
                 "Merge the two, and delete one with `lore forget NAME`.",
                 one.file_path,
-                f"{shared:.0%} the same as {twin.masked().key}.md",
+                f"{shared:.0%} the same as {older.masked().key}.md",
                 needs_action=False,
             )
 
 
-def _conflict_copy_finding(copy: Memory, original: Memory | None) -> Finding:
-    if original:
-        detail = f"a conflicting version of {original.masked().key}.md"
-        remedy = "Move what still holds into the original, then `lore forget` the copy."
-    else:
-        detail = "the memory that it was in conflict with is gone"
-        remedy = "Rename the copy's file to keep it, or `lore forget` it."
-    problem = "a sync kept two versions of a memory that was changed on two machines"
-    return Finding("conflict", problem, remedy, copy.file_path, detail)
-
-
-def _similar_pairs(notes: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
-    phrases = [_phrases(one.content) for one in notes]
-    filed: dict[int, list[int]] = {}
-    for at, own in enumerate(phrases):
-        if len(own) < _MIN_PHRASES:
-            continue
-        votes: Counter[int] = Counter()
-        # The smallest hashes are a sample that two like memories draw alike.
-        for phrase in heapq.nsmallest(_SAMPLE_SIZE, own):
-            others = filed.setdefault(phrase, [])
-            votes.update(others)
-            if len(others) < MAX_BUCKET_SIZE:
-                others.append(at)
-        for other, _ in votes.most_common(_MAX_COMPARED):
-            both = len(own & phrases[other])
-            shared = both / (len(own) + len(phrases[other]) - both)
-            if shared >= _MIN_SIMILARITY:
-                yield notes[at], notes[other], shared
-                break
-
-
-def _phrases(content: str) -> set[int]:
-    words = _WORD.findall(content[:_MAX_CHARACTERS].casefold())
-    # Python's hash of a text differs from run to run, and its hash of numbers does not.
-    numbers = list(map(zlib.crc32, map(str.encode, words)))
-    return set(map(hash, zip(numbers, numbers[1:], numbers[2:], strict=False)))
-
-
 def find_dead_references(memories: Sequence[Memory]) -> Iterator[Finding]:
+    """Yield a finding for each `[[reference]]` that leads to no memory."""
     known: set[str] = set()
     for one in memories:
         known.update(map(_normalize_name, (one.id, one.key, one.stem, one.name)))
     for one in memories:
-        # The index's links are checked with the index.
+        # An index's references are checked by `visibility`.
         if "[[" not in one.content or one.memory_type in (HISTORY, INDEX):
             continue
         for name in _referenced_names(one.content):
             if _normalize_name(name) not in known:
                 yield Finding(
                     "link",
-                    "a link leads to no memory, perhaps to one that is yet to be written",
+                    "a reference leads to no memory, perhaps to one that is yet to be written",
                     "",
                     one.file_path,
                     masking.mask(f"[[{name}]]"),
                     needs_action=False,
                 )
-
-
-def _normalize_name(name: str) -> str:
-    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
-
-
-def _referenced_names(content: str) -> list[str]:
-    for code in (_FENCED, _INDENTED, _INLINE):
-        content = re.sub(code, " ", content)
-    return list(dict.fromkeys(re.findall(_REFERENCE, content)))
 
 
 def find_non_utf8_files(paths: Iterable[str]) -> Iterator[Finding]:
@@ -292,3 +199,103 @@ def find_non_utf8_files(paths: Iterable[str]) -> Iterator[Finding]:
                 f"read as {codec}",
                 needs_action=False,
             )
+
+
+def _replacement(mention: str, removal: history.Removal) -> tuple[str, str] | None:
+    """Return the mentioned path and the path to write instead, or None if it was not moved.
+
+    If the mention leaves out the first folders and the file stayed in them, so does the new path.
+    """
+    if not removal.moved_to:
+        return None
+    left_out = removal.path.removesuffix(mention)
+    new = removal.moved_to.removeprefix(left_out)
+    if "/" not in new:
+        new = removal.moved_to
+    return spelling.to_text(mention), spelling.to_text(new)
+
+
+def _what_happened(removal: history.Removal) -> str:
+    if removal.moved_to:
+        return f"moved to {removal.moved_to}"
+    if removal.may_have_moved:
+        return "deleted or moved"
+    return "deleted"
+
+
+def _mentioned_paths(project: Project, one: Memory) -> set[str]:
+    """Return the paths that a memory names, with the repository's own path removed."""
+    top = project.layout.top.strip("/") + "/"
+    words = set(f"{one.description}\n{one.content}".split())
+    # Most words cannot hold a path, and leaving them out first is much quicker.
+    written = terms.paths(" ".join(filter(_PATH_SIGN.search, words)))
+    return {spelling.to_path(path).removeprefix(top) for path in written}
+
+
+def _already_says_so(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
+    """Return whether the memory names the new place, or says nearby that the path is gone."""
+    if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
+        return True
+    pieces = one.content.split(spelling.to_text(path))
+    near = (
+        before[-_NEARBY_CHARACTERS:] + after[:_NEARBY_CHARACTERS]
+        for before, after in pairwise(pieces)
+    )
+    return any(map(_GONE.search, near))
+
+
+def _incomplete_check_finding(project: Project, why: str) -> Finding:
+    problem = "the history was not checked in full"
+    return Finding("stale", problem, "", project.layout.root, why, needs_action=False)
+
+
+def _conflict_copy_finding(copy: Memory, original: Memory | None) -> Finding:
+    if original:
+        detail = f"a conflicting version of {original.masked().key}.md"
+        remedy = "Move what still holds into the original, then `lore forget` the copy."
+    else:
+        detail = "the memory that it was in conflict with is gone"
+        remedy = "Rename the copy's file to keep it, or `lore forget` it."
+    problem = "a sync kept two versions of a memory that was changed on two machines"
+    return Finding("conflict", problem, remedy, copy.file_path, detail)
+
+
+def _similar_pairs(memories: list[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
+    """Yield each memory that is like an earlier one, with that one and their similarity."""
+    phrases = [_phrases(one.content) for one in memories]
+    buckets: dict[int, list[int]] = {}
+    for at, own in enumerate(phrases):
+        if len(own) < _MIN_PHRASES:
+            continue
+        votes: Counter[int] = Counter()
+        # The smallest hashes are a sample in which similar memories overlap (MinHash).
+        for phrase in heapq.nsmallest(_SAMPLE_SIZE, own):
+            others = buckets.setdefault(phrase, [])
+            votes.update(others)
+            if len(others) < MAX_BUCKET_SIZE:
+                others.append(at)
+        for other, _ in votes.most_common(_MAX_COMPARED):
+            both = len(own & phrases[other])
+            shared = both / (len(own) + len(phrases[other]) - both)
+            if shared >= _MIN_SIMILARITY:
+                yield memories[at], memories[other], shared
+                break
+
+
+def _phrases(content: str) -> set[int]:
+    """Return the hashes of the text's three-word phrases."""
+    words = _WORD.findall(content[:_MAX_CHARACTERS].casefold())
+    # Python's hash of a text differs from run to run, and its hash of numbers does not.
+    numbers = list(map(zlib.crc32, map(str.encode, words)))
+    return set(map(hash, zip(numbers, numbers[1:], numbers[2:], strict=False)))
+
+
+def _normalize_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", "-", name.strip().casefold()).removesuffix(".md")
+
+
+def _referenced_names(content: str) -> list[str]:
+    """Return the names in the text's `[[references]]`, skipping code."""
+    for code in (_FENCED, _INDENTED, _INLINE):
+        content = re.sub(code, " ", content)
+    return list(dict.fromkeys(re.findall(_REFERENCE, content)))

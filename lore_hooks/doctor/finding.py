@@ -1,9 +1,14 @@
+"""The type in which every check reports a problem."""
+
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Findings with the same `kind`, `problem` and `remedy` are shown as one group."""
+    """One problem that the doctor found.
+
+    Findings with the same `kind`, `problem` and `remedy` are shown as one group.
+    """
 
     kind: str
     problem: str
@@ -11,5 +16,5 @@ class Finding:
     file: str
     detail: str = ""
     needs_action: bool = True
-    # A path as the memory writes it, and as it should now.
+    # For a moved file: its path as the memory writes it, and the path to write instead.
     move: tuple[str, str] | None = None

@@ -1,6 +1,6 @@
-"""What `lore doctor --fix` would change in the shared store. Nothing here writes.
+"""Plan what `lore doctor --fix` changes in the shared store. Nothing here writes.
 
-A memory's bytes with the faults mended that have one right answer.
+Only faults that have one right answer are fixed, and every other byte of a file stays.
 """
 
 import os
@@ -22,15 +22,17 @@ from lore_hooks.util import dirs, encoding, files, spelling, system
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
-_CLAUDE_KEYS = ("name", "description", "type", "metadata")
-_KNOWN_KEYS = {*_CLAUDE_KEYS, "paths", "originsessionid"}
+_KNOWN_KEYS = {*visibility.FRONTMATTER_KEYS, "paths", "originsessionid"}
 _PATH = r"[\w.@+~/-]+"
 
 
 def plan(
     project: Project, memories: Sequence[Memory], findings: Sequence[Finding]
 ) -> list[FileUpdate]:
-    """The index comes last."""
+    """Return the updates that fix these findings, in the order in which to write them.
+
+    Memories come first and `MEMORY.md` last.
+    """
     try:
         store = shared.writable_store(project)
     except LoreError:
@@ -67,7 +69,9 @@ def plan(
             continue
         with suppress(OSError, ValueError):
             index = files.read_if_present(path)
-            document = Document.from_bytes(_fixed_bytes(project, index or b"", by_file.get(path, [])))
+            document = Document.from_bytes(
+                _fixed_bytes(project, index or b"", by_file.get(path, []))
+            )
             lines = document.lines
             if not has_losses:
                 lines = _without_dangling(project, store, name, lines, own, unlisted)
@@ -80,11 +84,30 @@ def plan(
     return [one for one in changed if _is_inside(store, one.path)]
 
 
+def with_readable_frontmatter(data: bytes) -> bytes:
+    """Return a memory's bytes with the frontmatter in the form that Claude Code recognises."""
+    document = Document.from_bytes(data)
+    # UTF-16 and UTF-32 are converted. Windows-1252 stays, because it is only a guess.
+    if document.is_wide:
+        document = Document.from_bytes(document.original.encode())
+    # The lines include their line endings, so that each keeps its own.
+    lines = encoding.split_lines(document.original)
+    opening = next((at for at, line in enumerate(lines) if line.strip()), 0)
+    mended = _with_closing_line(lines[opening:])
+    bounds = frontmatter.bounds(mended)
+    if bounds:
+        _, closing = bounds
+        mended[1:closing] = _with_lowercase_keys(mended[1:closing])
+        lines = mended
+    return document.encode("".join(lines))
+
+
 def _is_inside(store: Store, path: Path) -> bool:
     return dirs.is_inside(os.path.realpath(path), os.path.realpath(store.folder))
 
 
 def _fixed_bytes(project: Project, data: bytes, findings: list[Finding]) -> bytes:
+    """Return a file's bytes with the frontmatter and moved paths of these findings fixed."""
     if any(finding.problem == visibility.BAD_FRONTMATTER for finding in findings):
         data = with_readable_frontmatter(data)
     moves = dict(finding.move for finding in findings if finding.move)
@@ -94,10 +117,11 @@ def _fixed_bytes(project: Project, data: bytes, findings: list[Finding]) -> byte
 
 
 def _reparsed(one: Memory, data: bytes) -> Memory:
-    note = parser.parse(one.key, encoding.decode(data))
-    if not note:
+    """Return the memory with the name and description that its fixed bytes give it."""
+    parsed = parser.parse(one.key, encoding.decode(data))
+    if not parsed:
         return one
-    return one._replace(name=note.name, description=note.description)
+    return one._replace(name=parsed.name, description=parsed.description)
 
 
 def _without_dangling(
@@ -108,10 +132,14 @@ def _without_dangling(
     own: list[Memory],
     unlisted: list[Memory],
 ) -> list[str]:
+    """Return an index's lines with each dangling pointer corrected or removed.
+
+    A pointer stays as it is if it may mean a file of the repository, or several memories.
+    """
     lines = list(lines)
     folder = (store.folder / name).parent
     gone = set()
-    # From the right, so that a corrected link does not shift the next.
+    # Go backwards, so that a corrected link does not shift the next.
     for link in reversed(visibility.dangling_pointers(store, name, lines, own)):
         written = posixpath.relpath(f"/{link.key}", f"/{pointers.folder_of(name)}")
         if os.path.exists(project.top / spelling.to_path(f"{written}.md")):
@@ -129,7 +157,7 @@ def _without_dangling(
 
 
 def _pointer_lines(store: Store, unlisted: list[Memory]) -> list[str]:
-    """Return the pointers to add. One to an index stands for all that the index leads to."""
+    """Return the pointers to add. One to an index covers all that the index leads to."""
     reach = {}
     for one in unlisted:
         name = system.relative(one.file_path, store.folder)
@@ -146,23 +174,6 @@ def _pointer_lines(store: Store, unlisted: list[Memory]) -> list[str]:
 
 def _file_name(folder: Path, one: Memory) -> str:
     return spelling.to_text(system.with_slashes(os.path.relpath(one.file_path, folder)))
-
-
-def with_readable_frontmatter(data: bytes) -> bytes:
-    document = Document.from_bytes(data)
-    # Windows-1252 stays, because it is only a guess.
-    if document.is_wide:
-        document = Document.from_bytes(document.original.encode())
-    # With their ends, so that each line keeps its own.
-    lines = encoding.split_lines(document.original)
-    opening = next((at for at, line in enumerate(lines) if line.strip()), 0)
-    mended = _with_closing_line(lines[opening:])
-    bounds = frontmatter.bounds(mended)
-    if bounds:
-        _, closing = bounds
-        mended[1:closing] = _with_lowercase_keys(mended[1:closing])
-        lines = mended
-    return document.encode("".join(lines))
 
 
 def _with_closing_line(lines: list[str]) -> list[str]:
@@ -182,19 +193,23 @@ def _with_closing_line(lines: list[str]) -> list[str]:
 
 
 def _with_lowercase_keys(head: list[str]) -> list[str]:
+    """Return the frontmatter's lines with keys such as `Name` in lower case."""
     entries = frontmatter.entries(head)
     keys = [entry.key for entry in entries]
     lines = list(head)
     for entry in entries:
         # Of `Name` and `name`, only the author knows which is meant.
-        if entry.key in _CLAUDE_KEYS and keys.count(entry.key) == 1:
+        if entry.key in visibility.FRONTMATTER_KEYS and keys.count(entry.key) == 1:
             line = lines[entry.start]
             lines[entry.start] = re.sub(r"\w+", entry.key, line, count=1)
     return lines
 
 
 def _with_new_paths(data: bytes, moves: Mapping[str, str], top: str) -> bytes:
-    """Only whole paths change, so `old.py.bak` and a URL that ends in `old.py` stay."""
+    """Return a memory's bytes with each moved path replaced.
+
+    Only whole paths change, so `old.py.bak` and a URL that ends in `old.py` stay.
+    """
     document = Document.from_bytes(data)
     # A name with a space or a quote in it could break a command, or the frontmatter.
     moves = {old: new for old, new in moves.items() if re.fullmatch(_PATH, new)}

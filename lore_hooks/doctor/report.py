@@ -1,4 +1,7 @@
-"""Everything that `lore doctor` has to say, as data."""
+"""Run all the doctor's checks, and collect the results as data.
+
+The field names of these classes are the keys of `lore doctor --format json`.
+"""
 
 import os
 from dataclasses import dataclass
@@ -21,6 +24,8 @@ from lore_hooks.util.errors import LoreError, explain
 
 @dataclass(frozen=True)
 class StoreReport:
+    """A store that lore reads, and how many memories it holds."""
+
     source: str
     folder: str
     count: int
@@ -29,8 +34,11 @@ class StoreReport:
 
 @dataclass(frozen=True)
 class CueReport:
+    """How many of the project's memories have cues."""
+
+    # The number of memories. The name is a released JSON key.
     notes: int
-    # The outdated ones are among them.
+    # This count includes the memories whose cues are outdated.
     with_cues: int
     outdated: int
     # The command that writes the rest, if any are missing or outdated.
@@ -39,6 +47,8 @@ class CueReport:
 
 @dataclass(frozen=True)
 class Report:
+    """Everything that `lore doctor` shows."""
+
     root: str
     root_is: str
     stores: list[StoreReport]
@@ -53,11 +63,12 @@ class Report:
     # The files that --fix would change, and the folder of the hooks if it would mend those.
     fixable: list[str]
     sync_url: str | None
-    # In seconds since 1970. None if it never was.
+    # Seconds since 1970, or None if the project was never synced.
     last_synced: float | None
 
 
 def examine(project: Project) -> Report:
+    """Run every check on the project, and return the report."""
     try:
         memories = recall.memories(project)
     except LoreError as error:
@@ -80,7 +91,7 @@ def examine(project: Project) -> Report:
         if store.prefix == shared.PREFIX:
             findings += visibility.find_invisible(store, own)
             findings += visibility.find_ignored_settings(project)
-    # A linked memory is mended where it belongs.
+    # A linked memory is checked and fixed in its own project.
     unlinked = [one for one in memories if not one.linked_from]
     findings += [*contents.find_stale_paths(project, unlinked), *contents.find_secrets(paths)]
     findings += [
@@ -100,10 +111,8 @@ def examine(project: Project) -> Report:
         for warning in project.warnings
     ]
     hooks = _check_hooks(project, findings, fixable)
-    mirror = None
     mirror_path = database.path_for(project)
-    if os.path.exists(mirror_path):
-        mirror = str(mirror_path)
+    mirror = str(mirror_path) if os.path.exists(mirror_path) else None
     setups = connect.setups(project.settings)
     connections = {name: connect.status(name, setup) for name, setup in setups.items()}
     return Report(
@@ -123,15 +132,15 @@ def examine(project: Project) -> Report:
 
 
 def _missing_model(project: Project) -> list[Finding]:
+    """Return a finding if search by meaning is on but its model's files are missing."""
     folder = vectors.model_folder(project)
     if not folder:
         return []
     missing = [name for name in model.FILES if not os.path.isfile(folder / name)]
     if not missing:
         return []
-    detail = "the folder does not exist"
-    if os.path.isdir(folder):
-        detail = f"it lacks {', '.join(missing)}"
+    exists = os.path.isdir(folder)
+    detail = f"it lacks {', '.join(missing)}" if exists else "the folder does not exist"
     problem = "search by meaning is on, but its model is missing"
     remedy = "Run `lore semantic enable`, or `lore semantic disable`."
     return [Finding("model", problem, remedy, str(folder), detail)]
@@ -139,25 +148,22 @@ def _missing_model(project: Project) -> list[Finding]:
 
 def _last_synced(project: Project) -> float | None:
     last = last_sync.read(project.id)
-    if not last:
-        return None
-    return last.time
+    return last.time if last else None
 
 
 def _cue_report(project: Project, memories: list[Memory]) -> CueReport:
     problem = marks.mutes_problem(project.id)
     if problem:
         project.warn(problem)
-    statuses = [note.status for note in coverage.pair_with_cues(project, memories)]
+    statuses = [entry.status for entry in coverage.pair_with_cues(project, memories)]
     current = statuses.count(coverage.CURRENT)
     outdated = statuses.count(coverage.OUTDATED)
-    remedy = None
-    if current < len(statuses):
-        remedy = "lore cues write -- claude -p"
+    remedy = "lore cues write -- claude -p" if current < len(statuses) else None
     return CueReport(len(statuses), current + outdated, outdated, remedy)
 
 
 def _check_hooks(project: Project, findings: list[Finding], fixable: list[str]) -> dict[str, str]:
+    """Return a summary of each git hook, and add to `findings` and `fixable`."""
     if other_tools.jujutsu_workspace(project.layout):
         findings.append(
             Finding(
@@ -187,7 +193,10 @@ def _check_hooks(project: Project, findings: list[Finding], fixable: list[str]) 
 
 
 def _reinstall_fixes_hooks(project: Project, statuses: list[hook_status.HookStatus]) -> bool:
-    """Only plain hooks in git's own folder. With any other set-up there is a choice to make."""
+    """Return whether installing the hooks again would fix their problems.
+
+    That holds only for plain hooks in git's own folder. Any other set-up needs the user's choice.
+    """
     if not any(status.problems for status in statuses):
         return False
     if any("pre-commit" in status.routes for status in statuses):

@@ -1,4 +1,4 @@
-"""Which memories most need a person's look, and why."""
+"""Choose the memories that `lore review` shows, with the reasons for each."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -13,24 +13,31 @@ from lore_hooks.state import marks
 from lore_hooks.util import times
 
 _OLD_DAYS = 90
-# The most pressing first.
+# The kinds of reason, most pressing first.
 _KINDS = ("conflict", "stale", "duplicate", "old")
 # The reasons that depend on another memory.
 _PAIRED = ("conflict", "duplicate")
 
 
 class Reason(NamedTuple):
+    """Why a memory is due for review."""
+
     kind: str
     detail: str
 
 
 class Item(NamedTuple):
+    """A memory that is due for review, with its most pressing reason first."""
+
     memory: Memory
     reasons: list[Reason]
 
 
 def due_items(project: Project) -> list[Item]:
-    """By the most pressing reason, then oldest first. Kept and muted memories are left out."""
+    """Return the memories to review, by their most pressing reason and then oldest first.
+
+    Memories that the user has kept or muted are left out.
+    """
     for problem in (marks.reviews_problem(project.id), marks.mutes_problem(project.id)):
         if problem:
             project.warn(problem)
@@ -53,14 +60,17 @@ def due_items(project: Project) -> list[Item]:
 
 
 def still_due(project: Project, items: Sequence[Item]) -> list[Item]:
-    """After a memory was edited or forgotten, its twin may be no duplicate any more."""
+    """Return the items that are still due after a memory was edited or forgotten.
+
+    The other memory of a pair may no longer be a duplicate or in conflict.
+    """
     if not any(reason.kind in _PAIRED for item in items for reason in item.reasons):
         return list(items)
-    twins = _reasons_by_file(contents.find_duplicates(recall.memories(project)))
+    paired = _reasons_by_file(contents.find_duplicates(recall.memories(project)))
     due = []
     for item in items:
         reasons = [reason for reason in item.reasons if reason.kind not in _PAIRED]
-        reasons += twins.get(item.memory.file_path, [])
+        reasons += paired.get(item.memory.file_path, [])
         if reasons:
             due.append(Item(item.memory, sorted(reasons, key=_rank)))
     return due

@@ -1,9 +1,4 @@
-"""Stores that hold this repository's memories, but that Claude Code no longer reads.
-
-Other folders whose path gives the same slug, and so the same store.
-
-Memories that were lost, and a history that cannot be used.
-"""
+"""Check whole stores: orphaned ones, ones that two projects share, and their history."""
 
 import os
 import shlex
@@ -28,6 +23,7 @@ from lore_hooks.writer import adopt
 
 
 def find_orphaned_stores(project: Project) -> list[Finding]:
+    """Return a finding for each store of this repository that Claude Code no longer reads."""
     if shared.SOURCE in project.settings.sources_off:
         return []
     current = shared.store(project)
@@ -70,79 +66,8 @@ def find_orphaned_stores(project: Project) -> list[Finding]:
     return found + [replace(finding, needs_action=likely) for finding in neighbours]
 
 
-def _orphan_finding(
-    folder: Path, missing: list[tuple[File, bytes]], verb: str, why: str
-) -> Finding:
-    return Finding(
-        "orphaned",
-        f"Claude Code no longer reads a store that {verb} this repository's",
-        f"Look at it, then run: lore adopt {shlex.quote(str(folder))}",
-        str(folder),
-        f"{text.count(len(missing), 'memory', 'memories')}; {why}",
-    )
-
-
-def _unadopted_files(
-    project: Project, folder: Path, current: Store, *, is_ours: bool
-) -> list[tuple[File, bytes]]:
-    """The files in `folder` that the current store lacks, and their contents."""
-
-    def warn(message: str) -> None:
-        if is_ours:
-            project.warn(message)
-
-    try:
-        return adopt.files_to_adopt(
-            projects.adopted_digests(project.layout),
-            Store(shared.SOURCE, folder, "history"),
-            current,
-            warn,
-        )
-    except LoreError:
-        return []  # Too many files for a store: the setting that named it was a mistake.
-
-
-def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
-    """Stores that were this repository's, and the evidence."""
-    for use in projects.used_stores(project.layout):
-        # A copy of a repository inherits these records, but not the original's memories.
-        if project.owns(use.root):
-            yield use.folder, f"lore read it for this repository, at {use.root}"
-    for checkout in filter(project.owns, project.checkouts):
-        evidence = f"it is the default store of {checkout}, a checkout of this repository"
-        yield shared.default_folder(project, checkout), evidence
-    for folder, cwd in started:
-        if project.owns(cwd):
-            yield folder, f"its sessions ran in {cwd}"
-
-
-def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
-    """The paths in these memories that have both a folder and an extension."""
-    notes = "\n".join(encoding.decode_lossy(data) for _, data in missing)
-    named = []
-    for path in terms.paths(notes):
-        _, slash, name = path.rpartition("/")
-        if slash and "." in name:
-            named.append(spelling.to_path(path))
-    return named
-
-
-def _could_be_renamed(
-    project: Project, gone: str, current: Store, missing: list[tuple[File, bytes]]
-) -> bool:
-    is_beside = spelling.is_same_path(os.path.dirname(gone), str(project.root.parent))
-    if not is_beside or any(current.folder.glob("*.md")):
-        return False
-    # A repository that was made after the memories cannot be the one that they are about.
-    with suppress(OSError, ValueError):
-        made = min(
-            path.lstat().st_mtime for path in Path(project.layout.common_dir or "").iterdir()
-        )
-        return made <= max(file.changed for file, _ in missing)
-    return False
-
-
 def find_shared_stores(project: Project) -> list[Finding]:
+    """Return a finding for each other folder whose path maps to this project's store."""
     root = project.layout.root
     store = shared.store(project).folder
     if store != shared.default_folder(project, root):
@@ -161,6 +86,7 @@ def find_shared_stores(project: Project) -> list[Finding]:
 
 
 def find_history_problems(project: Project) -> list[Finding]:
+    """Return findings for a damaged history, and for stores that lost many memories."""
     findings = []
     for path in database.damaged_copies(project):
         remedy = "Delete it, unless you want to recover its versions with sqlite3."
@@ -188,6 +114,79 @@ def find_history_problems(project: Project) -> list[Finding]:
         problem = "a store was emptied, or lost many memories at once"
         findings.append(Finding("lost", problem, remedy, "", loss.summary))
     return findings
+
+
+def _orphan_finding(
+    folder: Path, missing: list[tuple[File, bytes]], verb: str, why: str
+) -> Finding:
+    return Finding(
+        "orphaned",
+        f"Claude Code no longer reads a store that {verb} this repository's",
+        f"Look at it, then run: lore adopt {shlex.quote(str(folder))}",
+        str(folder),
+        f"{text.count(len(missing), 'memory', 'memories')}; {why}",
+    )
+
+
+def _unadopted_files(
+    project: Project, folder: Path, current: Store, *, is_ours: bool
+) -> list[tuple[File, bytes]]:
+    """Return the files in `folder` that the current store lacks, with their contents."""
+
+    def warn(message: str) -> None:
+        if is_ours:
+            project.warn(message)
+
+    try:
+        return adopt.files_to_adopt(
+            projects.adopted_digests(project.layout),
+            Store(shared.SOURCE, folder, "history"),
+            current,
+            warn,
+        )
+    except LoreError:
+        return []  # Too many files for a store: the setting that named it was a mistake.
+
+
+def _former_stores(project: Project, started: list[tuple[Path, str]]) -> Iterator[tuple[Path, str]]:
+    """Yield each store that was this repository's, with the evidence for that."""
+    for use in projects.used_stores(project.layout):
+        # A copy of a repository inherits these records, but not the original's memories.
+        if project.owns(use.root):
+            yield use.folder, f"lore read it for this repository, at {use.root}"
+    for checkout in filter(project.owns, project.checkouts):
+        evidence = f"it is the default store of {checkout}, a checkout of this repository"
+        yield shared.default_folder(project, checkout), evidence
+    for folder, cwd in started:
+        if project.owns(cwd):
+            yield folder, f"its sessions ran in {cwd}"
+
+
+def _named_files(missing: list[tuple[File, bytes]]) -> list[str]:
+    """Return the paths in these memories that have both a folder and an extension."""
+    combined = "\n".join(encoding.decode_lossy(data) for _, data in missing)
+    named = []
+    for path in terms.paths(combined):
+        _, slash, name = path.rpartition("/")
+        if slash and "." in name:
+            named.append(spelling.to_path(path))
+    return named
+
+
+def _could_be_renamed(
+    project: Project, gone: str, current: Store, missing: list[tuple[File, bytes]]
+) -> bool:
+    """Return whether this repository may be the folder `gone` under a new name."""
+    is_beside = spelling.is_same_path(os.path.dirname(gone), str(project.root.parent))
+    if not is_beside or any(current.folder.glob("*.md")):
+        return False
+    # A repository that was made after the memories cannot be the one that they are about.
+    with suppress(OSError, ValueError):
+        made = min(
+            path.lstat().st_mtime for path in Path(project.layout.common_dir or "").iterdir()
+        )
+        return made <= max(file.changed for file, _ in missing)
+    return False
 
 
 def _warn_if_unwritable(project: Project) -> None:

@@ -1,4 +1,4 @@
-"""The memories that lore can see from here, but reads only once they are linked."""
+"""Suggest memories that lore can see from here, but reads only after `lore link`."""
 
 import os
 import shlex
@@ -32,46 +32,50 @@ _SKIPPED_FOLDERS |= {"agent-memory", "agent-memory-local"}
 
 
 class _Suggestion(NamedTuple):
+    """A folder or project that could be linked."""
+
     what: str
     path: str
-    notes: int
+    memory_count: int
     is_global: bool = False
     # False for memories that are about no one project.
     is_related: bool = True
 
     @property
     def detail(self) -> str:
-        return f"{self.what} has {text.count(self.notes, 'memory', 'memories')}: {self.command}"
+        number = text.count(self.memory_count, "memory", "memories")
+        return f"{self.what} has {number}: {self.command}"
 
     @property
     def command(self) -> str:
-        if self.is_global:
-            return shlex.join(["lore", "link", "--global", self.path])
-        return shlex.join(["lore", "link", self.path])
+        flags = ["--global"] if self.is_global else []
+        return shlex.join(["lore", "link", *flags, self.path])
 
 
 def link_hints(project: Project) -> list[str]:
+    """Return the lines that offer every folder or project that could be linked."""
     return _format_hints(_unlinked(project, _candidates(project)))
 
 
 def related_folder_hints(project: Project) -> list[str]:
-    """Offer only the memories that agents saved in a parent folder or another workspace."""
+    """Return the lines that offer only a parent folder's or another workspace's memories."""
     found = _unlinked(project, chain(_parent_folders(project), _first_workspace(project)))
     return _format_hints([one for one in found if one.is_related])
+
+
+def find_unlinked(project: Project, *, has_memories: bool) -> Iterator[Finding]:
+    """Yield a finding for each folder or project that could be linked."""
+    for one in _unlinked(project, _candidates(project)):
+        # Without memories of its own, this is probably what the user came for.
+        is_missed = not has_memories and one.is_related
+        problem = "there are memories that lore reads only if you link them"
+        yield Finding("unlinked", problem, "", "", one.detail, needs_action=is_missed)
 
 
 def _format_hints(found: list[_Suggestion]) -> list[str]:
     if not found:
         return []
     return ["Lore can also read these, once you link them:", *(f"  {one.detail}" for one in found)]
-
-
-def find_unlinked(project: Project, *, has_memories: bool) -> Iterator[Finding]:
-    for one in _unlinked(project, _candidates(project)):
-        # Without memories of its own, this is probably what the user came for.
-        is_missed = not has_memories and one.is_related
-        problem = "there are memories that lore reads only if you link them"
-        yield Finding("unlinked", problem, "", "", one.detail, needs_action=is_missed)
 
 
 def _candidates(project: Project) -> Iterator[_Suggestion]:
@@ -81,6 +85,7 @@ def _candidates(project: Project) -> Iterator[_Suggestion]:
 
 
 def _unlinked(project: Project, candidates: Iterable[_Suggestion]) -> list[_Suggestion]:
+    """Return the candidates that hold memories and that lore does not read yet."""
     if LINKED in project.settings.sources_off:
         return []
     known = [str(store.folder) for store in agents.find_stores(project)]
@@ -89,7 +94,7 @@ def _unlinked(project: Project, candidates: Iterable[_Suggestion]) -> list[_Sugg
     taken = {spelling.canonical(path) for path in known}
     found = []
     for one in candidates:
-        if one.notes and (path := spelling.canonical(one.path)) not in taken:
+        if one.memory_count and (path := spelling.canonical(one.path)) not in taken:
             taken.add(path)
             found.append(one)
     return found
@@ -98,7 +103,7 @@ def _unlinked(project: Project, candidates: Iterable[_Suggestion]) -> list[_Sugg
 def _count_in_folder(folder: Path) -> int:
     with suppress(LoreError):
         found = scanner.scan(Store(LINKED, folder, "", confined=True), lambda warning: None)
-        # An index may hold facts of its own.
+        # Indexes count only if they are all there is, since they may hold facts of their own.
         return sum(not pointers.is_index(file.key) for file in found) or len(found)
     return 0
 
@@ -110,6 +115,7 @@ def _count_in_project(root: str) -> int:
 
 
 def _repository_folders(project: Project) -> Iterator[_Suggestion]:
+    """Yield the folders in this repository that look like folders of memories."""
     top = project.top
     folders = [top / name for name in _USUAL_FOLDERS] + list(_indexed_folders(top))
     for folder in dict.fromkeys(folders):
@@ -121,6 +127,7 @@ def _repository_folders(project: Project) -> Iterator[_Suggestion]:
 
 
 def _indexed_folders(top: Path) -> Iterator[Path]:
+    """Yield the folders near the top that hold an index, skipping nested repositories."""
     waiting = [top]
     for _ in range(_MAX_FOLDERS):
         if not waiting:
@@ -135,6 +142,7 @@ def _indexed_folders(top: Path) -> Iterator[Path]:
 
 
 def _superproject(project: Project) -> Iterator[_Suggestion]:
+    """Yield the repository around this one, if it has submodules."""
     above = find_layout(str(project.top.parent))
     if above.has_git and os.path.exists(os.path.join(above.top, ".gitmodules")):
         yield _Suggestion("the repository around this one", above.top, _count_in_project(above.top))
@@ -158,6 +166,7 @@ def _count_only_in(root: str, project: Project) -> int:
 
 
 def _parent_folders(project: Project) -> Iterator[_Suggestion]:
+    """Yield the projects above this repository, in which an agent may have been started."""
     if not project.layout.common_dir:
         return
     above = [*project.top.parents, *project.root.parents]
@@ -184,6 +193,7 @@ def _first_workspace(project: Project) -> Iterator[_Suggestion]:
 
 
 def _clones(project: Project) -> Iterator[_Suggestion]:
+    """Yield the known projects that are other clones of this repository."""
     own = remotes.normalized_urls(project.layout)
     for root in all_projects.roots(project):
         layout = find_layout(spelling.canonical(root))
@@ -195,6 +205,7 @@ def _clones(project: Project) -> Iterator[_Suggestion]:
 
 
 def _user_wide() -> Iterator[_Suggestion]:
+    """Yield the agents' folders of memories that belong to no project."""
     for agent in agents.ALL:
         for folder in filter(os.path.isdir, agent.user_folders()):
             what = f"{agent.title}'s user-wide folder"

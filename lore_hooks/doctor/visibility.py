@@ -1,4 +1,4 @@
-"""Memories that exist, but that Claude Code will not be told about."""
+"""Find memories that exist, but that Claude Code will not be told about."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -15,8 +15,12 @@ UNLISTED = "the index does not list these, so Claude Code is not told of them"
 NOT_UTF_8 = "it is not UTF-8"
 BAD_FRONTMATTER = "Claude Code will not recognise the frontmatter"
 
+# Claude Code recognises these keys only in lower case.
+FRONTMATTER_KEYS = ("name", "description", "type", "metadata")
+
 
 def find_invisible(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
+    """Yield a finding for each fault that hides memories of this store from Claude Code."""
     if store.switched_off_by:
         yield Finding(
             "off",
@@ -97,6 +101,7 @@ def dangling_pointers(
 
 
 def _frontmatter_fault(one: Memory) -> str | None:
+    """Return why Claude Code will not recognise a memory's frontmatter, or None if it will."""
     try:
         data = files.read(one.file_path)
         lines = encoding.decode(data).split("\n")
@@ -107,9 +112,7 @@ def _frontmatter_fault(one: Memory) -> str | None:
         return NOT_UTF_8
     if not bounds:
         unclosed = lines[0].rstrip() == "---" and frontmatter.entries(lines[1:2])
-        if unclosed:
-            return "it has no closing ---"
-        return None
+        return "it has no closing ---" if unclosed else None
     opening, closing = bounds
     if opening > 0:
         return "blank lines come before it"
@@ -117,6 +120,6 @@ def _frontmatter_fault(one: Memory) -> str | None:
         return f"it closes on line {closing + 1}"
     for entry in frontmatter.entries(lines[1:closing]):
         spelled = lines[entry.start + 1].partition(":")[0].strip("\"' ")
-        if entry.key in ("name", "description", "type", "metadata") and spelled != entry.key:
+        if entry.key in FRONTMATTER_KEYS and spelled != entry.key:
             return f"write {entry.key}, not {spelled}"
     return None

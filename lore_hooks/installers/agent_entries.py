@@ -1,8 +1,7 @@
-"""An edit to one of an agent's files, and the commands that it writes there.
+"""Add and remove lore's entries in an agent's JSON and plugin files.
 
-Lore's server and hooks in an agent's JSON files.
-
-An agent's plugin: a file that is all lore's.
+Each kind of entry (MCP server, hook, plugin) is an `EntryEdit`: functions from a file's old text to
+its new text. `connect` reads and writes the files.
 """
 
 import json
@@ -20,14 +19,12 @@ from lore_hooks.util import shells
 INDEX = "the start-up index"
 REMINDERS = "the reminders"
 
-
 _OUR_HOOK = shells.command_pattern(
     ("lore", r"context --for [\w-]+( --allow-write)? --format hook"),
     ("lore-agent-hook", r"--for [\w-]+"),
 )
-# What earlier versions of lore wrote. Any other matcher that differs is the user's choice.
+# The matchers that earlier versions of lore wrote. Any other is the user's choice.
 _EARLIER_MATCHERS = ("^(Read|Edit|Write|Bash|mcp__lore__memory_read)$",)
-
 
 _PLUGIN_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
 
@@ -55,81 +52,45 @@ async function ask(event) {
 
 @dataclass(frozen=True)
 class Commands:
+    """The lore commands that an agent is set up to run."""
+
     server: list[str]
-    # Prints the start-up index as plain text.
+    # The command that prints the start-up index as plain text.
     context: list[str]
-    # Answers an event with reminders. If empty, they are left out.
+    # The command that answers an event with reminders. It is empty if they are turned off.
     remind: Sequence[str] = ()
-    # What runs the agent's hooks, and whether each hook has to ask for it.
+    # The shell that runs the agent's hooks, and whether each hook's entry has to name it.
     shell: str = shells.SH
     names_shell: bool = False
 
 
 @dataclass(frozen=True)
 class EntryEdit:
-    """The functions take a file's text, "" if there is none, and raise ValueError to refuse it."""
+    """How to add one of lore's entries to an agent's file, and how to remove it.
+
+    The functions take the file's text, which is "" if the file is missing. They raise ValueError if
+    the text cannot be edited.
+    """
 
     path: Path
     what: str
     add: Callable[[str, Commands], str]
     remove: Callable[[str], str]
-    # An earlier lore may have written the file differently. This says if it still works.
+    # An earlier lore may have written the file differently. This returns whether it still works.
     works: Callable[[str, Commands], bool] = lambda text, commands: False
     # In a JSON file, the keys that lead to all that the functions look at.
     json_keys: tuple[str, ...] = ()
     allows_comments: bool = False
 
 
-def server_entry(template: Mapping[str, object], commands: Commands) -> dict[str, Any]:
-    """The template with its placeholders filled in."""
-    values = {
-        Placeholder.PROGRAM: commands.server[0],
-        Placeholder.ARGUMENTS: commands.server[1:],
-        Placeholder.PROGRAM_AND_ARGUMENTS: commands.server,
-    }
-    entry = dict(template)
-    for key, value in template.items():
-        if isinstance(value, Placeholder):
-            entry[key] = values[value]
-    return entry
-
-
-def is_another_server(entry: object) -> bool:
-    """Whether a server registered as `lore` is some other program."""
-    if not isinstance(entry, dict) or not entry.keys() & {"command", "url", "httpUrl"}:
-        return False
-    words = " ".join(map(str, (entry.get("command"), entry.get("args"))))
-    return not re.search(r"\bmcp\W+serve\b", words.partition("lore")[2])
-
-
-def refuse_another_server(entry: object) -> None:
-    if is_another_server(entry):
-        raise ValueError("another MCP server is named lore there. Rename it first")
-
-
-def _editable_json(text: str, allows_comments: bool) -> str:
-    """The text to add to. Raises ValueError if it has comments that the agent would reject."""
-    if not text.strip():
-        return "{}\n"
-    if not allows_comments:
-        json.loads(text)
-    return text
-
-
-def _after_removal(old: str, new: str, kept: jsonc.Containers) -> str:
-    """The new text, or "" if lore's entry was all that the file held."""
-    if new != old and new.strip() == "{}" and () not in kept:
-        return ""
-    return new
-
-
 def server_edit(part: JsonServer, kept: jsonc.Containers) -> EntryEdit:
+    """Return the edit for lore's MCP server. Removal leaves the `kept` containers in place."""
     keys = (part.table, "lore")
 
     def add(text: str, commands: Commands) -> str:
         text = _editable_json(text, part.allows_comments)
         refuse_another_server(jsonc.get(text, keys))
-        # Key by key, which keeps what the user has added to the entry.
+        # Setting one key at a time keeps what the user has added to the entry.
         for key, value in server_entry(part.entry, commands).items():
             text = jsonc.put(text, (*keys, key), value)
         for key, value in part.defaults.items():
@@ -158,42 +119,10 @@ def server_edit(part: JsonServer, kept: jsonc.Containers) -> EntryEdit:
     )
 
 
-def _hook_groups(text: str, keys: tuple[str, ...]) -> list[Any]:
-    """An event's list, in which each group has a matcher and its hooks."""
-    groups = jsonc.get(text, keys)
-    if isinstance(groups, list):
-        return groups
-    return []
-
-
-def _find_our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
-    """For each of lore's hooks, its group's position and its own within that group."""
-    found = []
-    for group_at, group in enumerate(groups):
-        if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
-            continue
-        for hook_at, entry in enumerate(group["hooks"]):
-            if isinstance(entry, dict) and _OUR_HOOK.fullmatch(str(entry.get("command"))):
-                found.append((group_at, hook_at))
-    return found
-
-
-def _has_earlier_matcher(group: dict[str, Any]) -> bool:
-    # In a group with the user's own hooks, the matcher is theirs too.
-    return len(group["hooks"]) == 1 and group.get("matcher") in _EARLIER_MATCHERS
-
-
-def _hook_command(part: JsonHook, commands: Commands) -> str:
-    if part.reminds:
-        return shells.join(commands.remind, commands.shell)
-    return shells.join([*commands.context, "--format", "hook"], commands.shell)
-
-
 def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
+    """Return the edit for one of lore's hooks. Removal leaves the `kept` containers in place."""
     keys = ("hooks", part.event)
-    what = INDEX
-    if part.reminds:
-        what = REMINDERS
+    what = REMINDERS if part.reminds else INDEX
 
     def add(text: str, commands: Commands) -> str:
         text = _editable_json(text, part.allows_comments)
@@ -209,9 +138,7 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
             if part.matcher and _has_earlier_matcher(groups[group_at]):
                 text = jsonc.put(text, (*keys, group_at, "matcher"), part.matcher)
             return text
-        group: dict[str, Any] = {}
-        if part.matcher:
-            group["matcher"] = part.matcher
+        group: dict[str, Any] = {"matcher": part.matcher} if part.matcher else {}
         group["hooks"] = [{"type": "command", **entry}]
         # It goes at the end, because an agent may know a trusted hook by its position.
         return jsonc.put(text, (*keys, len(groups)), group)
@@ -251,11 +178,9 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
 
 
 def plugin_edit(plugin: Plugin) -> EntryEdit:
-    what = INDEX
-    template = plugin.template
-    if plugin.reminds:
-        what = REMINDERS
-        template = _PLUGIN_ASK_FUNCTION + template
+    """Return the edit for a plugin file, all of which lore writes."""
+    what = REMINDERS if plugin.reminds else INDEX
+    template = _PLUGIN_ASK_FUNCTION + plugin.template if plugin.reminds else plugin.template
 
     def add(text: str, commands: Commands) -> str:
         if text and not text.startswith(_PLUGIN_HEADER):
@@ -268,13 +193,86 @@ def plugin_edit(plugin: Plugin) -> EntryEdit:
     return EntryEdit(plugin.path, what, add, _remove_plugin, works)
 
 
+def server_entry(template: Mapping[str, object], commands: Commands) -> dict[str, Any]:
+    """Return a server's entry: the template with its placeholders filled in."""
+    values = {
+        Placeholder.PROGRAM: commands.server[0],
+        Placeholder.ARGUMENTS: commands.server[1:],
+        Placeholder.PROGRAM_AND_ARGUMENTS: commands.server,
+    }
+    entry = dict(template)
+    for key, value in template.items():
+        if isinstance(value, Placeholder):
+            entry[key] = values[value]
+    return entry
+
+
+def is_another_server(entry: object) -> bool:
+    """Return whether the server that is registered as `lore` is some other program."""
+    if not isinstance(entry, dict) or not entry.keys() & {"command", "url", "httpUrl"}:
+        return False
+    words = " ".join(map(str, (entry.get("command"), entry.get("args"))))
+    return not re.search(r"\bmcp\W+serve\b", words.partition("lore")[2])
+
+
+def refuse_another_server(entry: object) -> None:
+    """Raise ValueError if another program is registered under the name `lore`."""
+    if is_another_server(entry):
+        raise ValueError("another MCP server is named lore there. Rename it first")
+
+
+def _editable_json(text: str, allows_comments: bool) -> str:
+    """Return the JSON text to add to, which is an empty object for a blank file.
+
+    Raises ValueError if the text has comments that the agent would reject.
+    """
+    if not text.strip():
+        return "{}\n"
+    if not allows_comments:
+        json.loads(text)
+    return text
+
+
+def _after_removal(old: str, new: str, kept: jsonc.Containers) -> str:
+    """Return the new text, or "" if lore's entry was all that the file held."""
+    if new != old and new.strip() == "{}" and () not in kept:
+        return ""
+    return new
+
+
+def _hook_groups(text: str, keys: tuple[str, ...]) -> list[Any]:
+    """Return an event's list of groups, each of which has a matcher and its hooks."""
+    groups = jsonc.get(text, keys)
+    return groups if isinstance(groups, list) else []
+
+
+def _find_our_hooks(groups: list[Any]) -> list[tuple[int, int]]:
+    """Return the group's index and the index within that group for each of lore's hooks."""
+    found = []
+    for group_at, group in enumerate(groups):
+        if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+            continue
+        for hook_at, entry in enumerate(group["hooks"]):
+            if isinstance(entry, dict) and _OUR_HOOK.fullmatch(str(entry.get("command"))):
+                found.append((group_at, hook_at))
+    return found
+
+
+def _has_earlier_matcher(group: dict[str, Any]) -> bool:
+    # In a group with the user's own hooks, the matcher is theirs too.
+    return len(group["hooks"]) == 1 and group.get("matcher") in _EARLIER_MATCHERS
+
+
+def _hook_command(part: JsonHook, commands: Commands) -> str:
+    if part.reminds:
+        return shells.join(commands.remind, commands.shell)
+    return shells.join([*commands.context, "--format", "hook"], commands.shell)
+
+
 def _plugin_argv(plugin: Plugin, commands: Commands) -> str:
-    if plugin.reminds:
-        return json.dumps(commands.remind)
-    return json.dumps(commands.context)
+    """Return the command that the plugin runs, as a JavaScript array."""
+    return json.dumps(commands.remind if plugin.reminds else commands.context)
 
 
 def _remove_plugin(text: str) -> str:
-    if text.startswith(_PLUGIN_HEADER):
-        return ""
-    return text
+    return "" if text.startswith(_PLUGIN_HEADER) else text

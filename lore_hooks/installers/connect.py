@@ -1,4 +1,7 @@
-"""Work out what connecting an agent changes in its files, and how far it is connected."""
+"""Connect agents to lore or disconnect them, and report how far each is connected.
+
+`plan` works out the changes to an agent's files without writing, and `apply` makes them.
+"""
 
 import difflib
 import json
@@ -25,18 +28,22 @@ from lore_hooks.util.errors import LoreError, explain
 # difflib's work can grow much faster than its input.
 _MAX_DIFF_LINES = 300
 
-# In the status of an agent that is connected but gets no reminders.
+# These words are in the status of an agent that is connected but gets no reminders.
 NO_REMINDERS = "without reminders"
 
 
 @dataclass(frozen=True)
 class Choices:
+    """The options with which an agent is connected."""
+
     allow_write: bool
     reminders: bool
 
 
 @dataclass
 class FilePlan:
+    """The planned edits to one of an agent's files."""
+
     path: Path
     old: bytes | None
     document: Document
@@ -50,73 +57,26 @@ class FilePlan:
     disconnects: bool = False
 
     def changed_lines(self) -> list[str]:
-        """Masked, and without their neighbours: these files hold other programs' keys."""
+        """Return the diff's lines, masked and without context: these files hold API keys."""
         old = masking.mask(self.abridged.text).splitlines()
         new = masking.mask(self.new).splitlines()
         return _diff(old, new)
 
     def change(self) -> transaction.FileUpdate:
+        """Return the update that writes the edited file in its own encoding, or deletes it."""
         with _reporting_edit_errors(self.path):
             text = self.abridged.restore(self.new)
         if not text and self.before.blank is not None:
             return transaction.FileUpdate(self.path, self.old, self.before.blank)
-        # An emptied file that is a link or a mount stays, so it has to stay valid.
+        # An emptied file that is a symbolic link or a mount stays, so it has to stay valid.
         if not text and self.path.suffix.startswith(".json"):
             text = "{}\n"
         new = self.document.with_text(text)
         return transaction.FileUpdate(self.path, self.old, new, delete=not self.new)
 
 
-def _diff(old: list[str], new: list[str]) -> list[str]:
-    if len(old) + len(new) <= _MAX_DIFF_LINES:
-        lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-        return [line for line in lines if not line.startswith("@@")]
-    while old and new and old[-1] == new[-1]:
-        old.pop()
-        new.pop()
-    same = 0
-    while same < min(len(old), len(new)) and old[same] == new[same]:
-        same += 1
-    removed = ["-" + line for line in _only_in(old[same:], new[same:])]
-    added = ["+" + line for line in _only_in(new[same:], old[same:])]
-    return removed + added
-
-
-def _only_in(lines: list[str], others: list[str]) -> Iterator[str]:
-    unmatched = Counter(others)
-    for line in lines:
-        if unmatched[line]:
-            unmatched[line] -= 1
-        else:
-            yield line
-
-
-def commands_for(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
-    lore = programs.script_path("lore")
-    flags = []
-    if allow_write:
-        flags.append("--allow-write")
-    server = [lore, "mcp", "serve", *flags]
-    context = [lore, "context", "--for", agent, *flags]
-    remind = []
-    if reminders:
-        remind = [programs.script_path("lore-agent-hook"), "--for", agent]
-    if not system.IS_WINDOWS:
-        return Commands(server, context, remind)
-    known = agents.BY_NAME[agent]
-    return Commands(server, context, remind, known.windows_shell, known.is_told_its_shell)
-
-
-@contextmanager
-def _reporting_edit_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, RecursionError) as error:
-        raise LoreError(f"{path} cannot be edited, so no file was: {error}") from None
-
-
 def setups(settings: Settings) -> dict[str, Setup]:
-    """The set-up of each agent whose files lore edits, by the agent's name."""
+    """Return the set-up of each agent whose files lore edits, by the agent's name."""
     found = {}
     for agent in agents.ALL:
         if not agent.setup:
@@ -127,63 +87,21 @@ def setups(settings: Settings) -> dict[str, Setup]:
     return found
 
 
-def snippet_text(snippet: Snippet, wanted: Commands) -> str:
-    entry = server_entry(snippet.entry, wanted)
-    return json.dumps({snippet.table: {"lore": entry}}, indent=2)
-
-
-def edit_for(part: Part, kept: jsonc.Containers | None = None) -> EntryEdit:
-    if isinstance(part, JsonServer):
-        return agent_entries.server_edit(part, kept or {})
-    if isinstance(part, JsonHook):
-        return agent_entries.hook_edit(part, kept or {})
-    if isinstance(part, TomlServer):
-        return toml_server.server_edit(part)
-    return agent_entries.plugin_edit(part)
-
-
-def _abridge_for(text: str, edits: list[EntryEdit]) -> Abridged:
-    """A file's text without the bulk that its edits do not look at."""
-    wanted: jsonc.KeyTree = {}
-    for edit in edits:
-        table = wanted
-        for key in edit.json_keys:
-            table = table.setdefault(key, {})
-    if not wanted:
-        return Abridged(text)
-    try:
-        return jsonc.abridge(text, wanted)
-    except ValueError:
-        if all(edit.allows_comments for edit in edits):
-            return Abridged(text)  # Only strict JSON can be abridged.
-        raise
-
-
-def _read_files(edits: list[EntryEdit]) -> dict[Path, FilePlan]:
-    """Each file that the edits are for, with no edit made yet."""
-    plans = {}
-    for path in dict.fromkeys(edit.path for edit in edits):
-        old = files.read_if_present(path, files.ANY_SIZE)
-        with _reporting_edit_errors(path):
-            document = Document.from_config(old or b"")
-            abridged = _abridge_for(document.text, [edit for edit in edits if edit.path == path])
-        plans[path] = FilePlan(path, old, document, abridged, abridged.text)
-    return plans
-
-
-def _is_wanted(edit: EntryEdit, wanted: Commands) -> bool:
-    return edit.what != REMINDERS or bool(wanted.remind)
-
-
-def _apply_edit(edit: EntryEdit, text: str, wanted: Commands | None) -> str:
-    with _reporting_edit_errors(edit.path):
-        if wanted and _is_wanted(edit, wanted):
-            return edit.add(text, wanted)
-        return edit.remove(text)
+def commands_for(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
+    """Return the commands that this agent should run, with absolute paths to lore."""
+    lore = programs.script_path("lore")
+    flags = ["--allow-write"] if allow_write else []
+    server = [lore, "mcp", "serve", *flags]
+    context = [lore, "context", "--for", agent, *flags]
+    remind = [programs.script_path("lore-agent-hook"), "--for", agent] if reminders else []
+    if not system.IS_WINDOWS:
+        return Commands(server, context, remind)
+    known = agents.BY_NAME[agent]
+    return Commands(server, context, remind, known.windows_shell, known.is_told_its_shell)
 
 
 def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
-    """The files that change in connecting, or with None in disconnecting."""
+    """Return a plan for each file that connecting changes, or disconnecting if `wanted` is None."""
     recorded = footprint.read().edited
     edits = []
     for part in setup.parts:
@@ -200,28 +118,14 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
         if new == file.new:
             continue
         file.new = new
-        listed = file.removed
-        if wanted and _is_wanted(edit, wanted):
-            listed = file.added
+        listed = file.added if wanted and _is_wanted(edit, wanted) else file.removed
         if edit.what not in listed:
             listed.append(edit.what)
     return [file for file in plans.values() if file.added or file.removed]
 
 
-def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> EmptyParts:
-    """What disconnecting must leave in the file, although it is empty."""
-    if not file.new.strip():
-        return EmptyParts(blank=file.old)
-    found = EmptyParts(blank=file.before.blank)
-    for edit in edits:
-        if edit.json_keys:
-            with _reporting_edit_errors(file.path):
-                empty = jsonc.empty_containers(file.new, edit.json_keys, file.before.containers)
-            found.containers.update(empty)
-    return found
-
-
 def apply(plans: list[FilePlan]) -> None:
+    """Write all the planned files or none, and record what disconnecting must restore."""
     new_folders = footprint.missing_folders(file.path.parent for file in plans)
     transaction.apply([file.change() for file in plans])
     connected = {file.path: file.before for file in plans if file.new and not file.disconnects}
@@ -232,12 +136,21 @@ def apply(plans: list[FilePlan]) -> None:
         footprint.forget_files(left)
 
 
+def status(agent: str, setup: Setup) -> str:
+    """Return a line that says how far the agent is connected, and what to run to finish."""
+    try:
+        return _status(agent, setup)
+    except (LoreError, OSError) as error:
+        return f"unknown: {explain(error)}"
+
+
 def is_installed(agent: str, setup: Setup) -> bool:
+    """Return whether the agent's program or its folder is on this machine."""
     return bool(shutil.which(agent)) or os.path.isdir(setup.folder)
 
 
 def current_choices(setup: Setup) -> Choices:
-    """What the user chose in connecting this agent, also to another copy of lore."""
+    """Return the options that the agent was connected with, even to another copy of lore."""
     plans = plan(setup, None)
     present = [what for file in plans for what in file.removed]
     flag = "--allow-write"
@@ -246,11 +159,21 @@ def current_choices(setup: Setup) -> Choices:
     return Choices(allow_write, reminders=REMINDERS in present or INDEX not in present)
 
 
-def status(agent: str, setup: Setup) -> str:
-    try:
-        return _status(agent, setup)
-    except (LoreError, OSError) as error:
-        return f"unknown: {explain(error)}"
+def snippet_text(snippet: Snippet, wanted: Commands) -> str:
+    """Return the JSON that the user pastes into an agent whose files lore does not edit."""
+    entry = server_entry(snippet.entry, wanted)
+    return json.dumps({snippet.table: {"lore": entry}}, indent=2)
+
+
+def edit_for(part: Part, kept: jsonc.Containers | None = None) -> EntryEdit:
+    """Return the edit for one part of an agent's set-up."""
+    if isinstance(part, JsonServer):
+        return agent_entries.server_edit(part, kept or {})
+    if isinstance(part, JsonHook):
+        return agent_entries.hook_edit(part, kept or {})
+    if isinstance(part, TomlServer):
+        return toml_server.server_edit(part)
+    return agent_entries.plugin_edit(part)
 
 
 def _status(agent: str, setup: Setup) -> str:
@@ -258,7 +181,7 @@ def _status(agent: str, setup: Setup) -> str:
     texts = {path: file.new for path, file in _read_files(edits).items()}
 
     def pending(wanted: Commands | None) -> list[EntryEdit]:
-        """The edits that would change their file."""
+        """Return the edits that would change their file."""
         return [
             edit
             for edit in edits
@@ -267,9 +190,7 @@ def _status(agent: str, setup: Setup) -> str:
 
     present = pending(None)
     if not present:
-        if is_installed(agent, setup):
-            return "installed, not connected"
-        return "not installed"
+        return "installed, not connected" if is_installed(agent, setup) else "not installed"
     reminders = any(edit.what == REMINDERS for edit in present)
     for state, flag in (("connected", ""), ("connected, may write", " --allow-write")):
         wanted = commands_for(agent, allow_write=bool(flag), reminders=reminders)
@@ -282,3 +203,92 @@ def _status(agent: str, setup: Setup) -> str:
             return f"{state} (run `lore connect {agent}{flag}` to update the set-up)"
         return state
     return f"partly connected, or to another copy of lore: run `lore connect {agent}`"
+
+
+def _read_files(edits: list[EntryEdit]) -> dict[Path, FilePlan]:
+    """Return a plan, with no edit made yet, for each file that the edits are for."""
+    plans = {}
+    for path in dict.fromkeys(edit.path for edit in edits):
+        old = files.read_if_present(path, files.ANY_SIZE)
+        with _reporting_edit_errors(path):
+            document = Document.from_config(old or b"")
+            abridged = _abridge_for(document.text, [edit for edit in edits if edit.path == path])
+        plans[path] = FilePlan(path, old, document, abridged, abridged.text)
+    return plans
+
+
+def _abridge_for(text: str, edits: list[EntryEdit]) -> Abridged:
+    """Return a file's text without the bulk that these edits do not look at."""
+    wanted: jsonc.KeyTree = {}
+    for edit in edits:
+        table = wanted
+        for key in edit.json_keys:
+            table = table.setdefault(key, {})
+    if not wanted:
+        return Abridged(text)
+    try:
+        return jsonc.abridge(text, wanted)
+    except ValueError:
+        if all(edit.allows_comments for edit in edits):
+            return Abridged(text)  # Only strict JSON can be abridged.
+        raise
+
+
+def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> EmptyParts:
+    """Return the blank file or empty containers that disconnecting must leave in place."""
+    if not file.new.strip():
+        return EmptyParts(blank=file.old)
+    found = EmptyParts(blank=file.before.blank)
+    for edit in edits:
+        if edit.json_keys:
+            with _reporting_edit_errors(file.path):
+                empty = jsonc.empty_containers(file.new, edit.json_keys, file.before.containers)
+            found.containers.update(empty)
+    return found
+
+
+def _apply_edit(edit: EntryEdit, text: str, wanted: Commands | None) -> str:
+    """Return the text with the edit's entry added if it is wanted, and removed otherwise."""
+    with _reporting_edit_errors(edit.path):
+        if wanted and _is_wanted(edit, wanted):
+            return edit.add(text, wanted)
+        return edit.remove(text)
+
+
+def _is_wanted(edit: EntryEdit, wanted: Commands) -> bool:
+    return edit.what != REMINDERS or bool(wanted.remind)
+
+
+@contextmanager
+def _reporting_edit_errors(path: Path) -> Iterator[None]:
+    """Turn a failure to parse or edit this file into a LoreError that names it."""
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise LoreError(f"{path} cannot be edited, so no file was: {error}") from None
+
+
+def _diff(old: list[str], new: list[str]) -> list[str]:
+    """Return the removed and added lines, each with a leading `-` or `+`."""
+    if len(old) + len(new) <= _MAX_DIFF_LINES:
+        lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+        return [line for line in lines if not line.startswith("@@")]
+    while old and new and old[-1] == new[-1]:
+        old.pop()
+        new.pop()
+    same = 0
+    while same < min(len(old), len(new)) and old[same] == new[same]:
+        same += 1
+    removed = ["-" + line for line in _only_in(old[same:], new[same:])]
+    added = ["+" + line for line in _only_in(new[same:], old[same:])]
+    return removed + added
+
+
+def _only_in(lines: list[str], others: list[str]) -> Iterator[str]:
+    """Yield the lines that `others` lacks, counting repeated lines separately."""
+    unmatched = Counter(others)
+    for line in lines:
+        if unmatched[line]:
+            unmatched[line] -= 1
+        else:
+            yield line

@@ -1,4 +1,8 @@
-"""Install lore as plain git hooks, beside whatever hooks are there."""
+"""Install and remove lore's plain git hooks, keeping whatever hooks are there.
+
+Lore's lines go in a marked block at the top of a shell script. Any other hook is set aside under a
+new name, and a wrapper in its place runs lore and then chains to it.
+"""
 
 import os
 from contextlib import suppress
@@ -16,10 +20,13 @@ STAGES = ("post-checkout", "prepare-commit-msg")
 _ASIDE_SUFFIX = ".before-lore"
 # What other tools rename a hook to when they take its place. They may put it back later.
 _DISPLACED_SUFFIXES = (".old", ".backup")
+
 _POSIX_HEADER = b"#!/bin/sh\n# Added by `lore hooks install`.\n"
 # pre-commit reads the first line of the hook beside its own, and Windows has no /bin/sh.
 _WINDOWS_HEADER = _POSIX_HEADER.replace(b"/bin/sh", b"/usr/bin/env sh")
 _HEADERS = (_POSIX_HEADER, _WINDOWS_HEADER)
+_HEADER = _WINDOWS_HEADER if system.IS_WINDOWS else _POSIX_HEADER
+
 # A hook that was set aside runs through a link in this folder beside `hooks`, so that it still
 # sees its own name and its neighbours in $0.
 _LINKS_FOLDER = "hooks.before-lore"
@@ -28,154 +35,14 @@ _RUN_OLD = '[ ! -x "$old" ] || exec "$old" "$@"'
 _LINK_CHAIN = f'old="${{0%/*}}/../{_LINKS_FOLDER}/{_NAME}"; {_RUN_OLD}'
 # Making a link takes a privilege on Windows, so there the hook runs under its new name.
 _DIRECT_CHAIN = f'old="$(dirname "$0")/{_NAME}{_ASIDE_SUFFIX}"; {_RUN_OLD}'
-_HEADER = _POSIX_HEADER
-_CHAIN = _LINK_CHAIN
-if system.IS_WINDOWS:
-    _HEADER = _WINDOWS_HEADER
-    _CHAIN = _DIRECT_CHAIN
+_CHAIN = _DIRECT_CHAIN if system.IS_WINDOWS else _LINK_CHAIN
+
 _BEGIN = f"{script.BEGIN}\n".encode()
 _END = f"{script.END}\n".encode()
 
 
-def _split_block(source: bytes) -> tuple[bytes, bytes]:
-    """The first block of lore's lines, and the file without any such block."""
-    blocks = []
-    kept = []
-    block: list[bytes] = []
-    for line in source.splitlines(keepends=True):
-        if line == _BEGIN:
-            kept += block  # It was never closed, so these lines may be the user's.
-            block = [line]
-        elif block:
-            block.append(line)
-        else:
-            kept.append(line)
-        if block and line == _END:
-            blocks.append(b"".join(block))
-            block = []
-    return b"".join(blocks[:1]), b"".join(kept + block)
-
-
-def _chain_lines(source: bytes) -> list[str]:
-    """The line that calls a hook which was set aside, if there is one."""
-    return [chain for chain in (_LINK_CHAIN, _DIRECT_CHAIN) if chain.encode() in source]
-
-
-def _fallback_chain(stage: str) -> str:
-    """Return the line that finds the user's hook after a tool has copied or renamed lore's."""
-    git_dir = "$(git rev-parse --git-common-dir)"
-    places = (
-        f'"{git_dir}/{_LINKS_FOLDER}/{stage}" "$(dirname "$0")/{stage}{_ASIDE_SUFFIX}" '
-        f'"{git_dir}/hooks/{stage}{_ASIDE_SUFFIX}"'
-    )
-    # The variable ends the loop if the hook that is found calls this file in turn.
-    return (
-        f'[ "$LORE_CHAINED" = "$0" ] || for old in {places}; do '
-        '[ ! -x "$old" ] || { export LORE_CHAINED="$0"; exec "$old" "$@"; }; done'
-    )
-
-
-def has_lost_chain(layout: Layout, path: Path) -> bool:
-    """Return whether this file stands in for a user's hook that it can no longer reach."""
-    source = files.read(path, files.ANY_SIZE)
-    if not _chain_lines(source):
-        return False
-    stage = path.stem
-    places = [_aside_path(path)]
-    if _chain_lines(source) == [_LINK_CHAIN]:
-        places = [path.parent.parent / _LINKS_FOLDER / stage]
-    if _fallback_chain(stage).encode() in source:
-        places += [_aside_path(path), _aside_path(own_folder(layout) / stage)]
-    return not any(map(os.path.exists, places))
-
-
-def has_stranded_hook(hook: Path) -> bool:
-    """Return whether a user's hook is set aside, but lore's script that called it is gone."""
-    callers = map(str, hook_files(hook.parent, hook.name))
-    return os.path.lexists(_aside_path(hook)) and not any(map(script.program_in, callers))
-
-
-def is_broken(source: bytes) -> bool:
-    """Whether an earlier lore put lines of shell into a program in another language."""
-    block, rest = _split_block(source)
-    if not block or _chain_lines(block):
-        return False
-    return rest.startswith(b"#!") and not programs.is_shell_script(rest)
-
-
-def own_folder(layout: Layout) -> Path:
-    return Path(layout.common_dir or "", "hooks")
-
-
-def hooks_folder(layout: Layout) -> Path:
-    """Where git looks for this repository's hooks."""
-    if not layout.common_dir:
-        if other_tools.jujutsu_workspace(layout):
-            raise LoreError(
-                f"{layout.start} is not in a git repository. {other_tools.JUJUTSU_RUNS_NO_HOOKS}"
-            )
-        raise LoreError(f"{layout.start} is not in a git repository")
-    command = ["git", "config", "--path", "core.hooksPath"]
-    configured = programs.run(command, Path(layout.top), check=False)[1]
-    if configured:
-        return Path(layout.top, configured)
-    return own_folder(layout)
-
-
-def is_shared(layout: Layout, folder: Path) -> bool:
-    """Whether the folder is tracked or serves other repositories, and so is not ours to edit."""
-    return not dirs.is_inside(os.path.realpath(folder), layout.common_dir or "")
-
-
-def hook_files(folder: Path, stage: str) -> list[Path]:
-    """Where lore's line may be."""
-    found = [folder / stage, folder / (stage + script.LEGACY_SUFFIX)]
-    if folder.name == "_":
-        # Husky's hooks in `.husky/_` run the user's files in `.husky`.
-        found.insert(0, folder.parent / stage)
-    return found
-
-
-def _files_to_clean(folder: Path, stage: str) -> list[Path]:
-    return [
-        *hook_files(folder, stage),
-        *(folder / (stage + suffix) for suffix in _DISPLACED_SUFFIXES),
-    ]
-
-
-def was_installed(layout: Layout) -> bool:
-    """Return whether the plain hooks were installed here, and not uninstalled since."""
-    if footprint.has_hooks(layout.common_dir or ""):
-        return True
-    # Earlier releases kept no record, but always installed both hooks.
-    paths = [path for stage in STAGES for path in _files_to_clean(own_folder(layout), stage)]
-    return any(script.BEGIN in files.read_line(path) for path in paths)
-
-
-def is_left_to_lefthook(hook: Path) -> bool:
-    """Return whether lefthook writes this file, and so would drop any lines added to it."""
-    return other_tools.is_lefthook_file(hook) and not script.program_in(str(hook))
-
-
-def usable_folder(layout: Layout) -> Path:
-    folder = hooks_folder(layout)
-    if folder.exists() and not folder.is_dir():
-        raise LoreError(f"git runs no hooks, because {folder} is no folder. See core.hooksPath.")
-    return folder
-
-
-def register_repository(layout: Layout) -> None:
-    """List the repository even if it has no memories, so that `lore uninstall` finds it."""
-    footprint.add()
-    projects.record_identity(layout, projects.identify(layout), has_memories=True)
-
-
-def make_folder(layout: Layout, folder: Path) -> None:
-    footprint.add_git_folder(layout.common_dir or "", folder)
-    files.make_folder(folder)
-
-
 def install(layout: Layout) -> list[str]:
+    """Install both hooks, and return the lines to show to the user."""
     folder = usable_folder(layout)
     register_repository(layout)
     if is_shared(layout, folder):
@@ -189,13 +56,49 @@ def install(layout: Layout) -> list[str]:
             if is_left_to_lefthook(path):
                 report.append(f"{stage}: left to lefthook, which writes {path}")
                 continue
-            # The frameworks overwrite their own file, and keep the one beside it.
+            # pre-commit and prek overwrite their own file, and keep the one beside it.
             if script.framework(str(path)):
                 path = Path(f"{path}{script.LEGACY_SUFFIX}")
             outcome = _install_file(path, programs.script_path(f"lore-{stage}"))
             report.append(f"{stage}: {outcome} {path}")
     footprint.set_has_hooks(layout.common_dir or "", True)
     return report + manual_steps(layout, folder)
+
+
+def uninstall(layout: Layout) -> list[str]:
+    """Remove lore from the hooks, and return the lines to show to the user."""
+    report = []
+    own = own_folder(layout)
+    active = hooks_folder(layout)
+    for folder in dict.fromkeys([own, active]):
+        for stage in STAGES:
+            for path in _files_to_clean(folder, stage):
+                if not script.program_in(str(path)):
+                    continue
+                if is_shared(layout, folder) and _chain_lines(files.read(path, files.ANY_SIZE)):
+                    report.append(f"{stage}: replace {path} with your own hook, {own / stage}")
+                elif is_shared(layout, folder) or not _uninstall_file(path):
+                    report.append(f"{stage}: delete lore's line from {path} yourself")
+                else:
+                    report.append(f"{stage}: removed from {path}")
+    for stage in STAGES:
+        if config := other_tools.lefthook_config_with(layout, stage):
+            report.append(f"{stage}: delete lore's command from {config} yourself")
+    record_uninstalled(layout)
+    return report
+
+
+def remove_from(layout: Layout, path: Path) -> bool:
+    """Remove lore from one hook file. Return False if its lines were changed by hand."""
+    removed = _uninstall_file(path)
+    record_uninstalled(layout)
+    return removed
+
+
+def record_uninstalled(layout: Layout) -> None:
+    """Record that the hooks are no longer wanted, so that the doctor does not miss them."""
+    footprint.set_has_hooks(layout.common_dir or "", False)
+    footprint.remove_git_folders(layout.common_dir or "")
 
 
 def manual_steps(layout: Layout, folder: Path) -> list[str]:
@@ -208,25 +111,113 @@ def manual_steps(layout: Layout, folder: Path) -> list[str]:
     return lines
 
 
-def _shared_folder_instructions(folder: Path) -> list[str]:
-    report = []
-    for stage in STAGES:
-        report.append(
-            f"Add this line at the top of {hook_files(folder, stage)[0]}, below any #! line:"
-        )
-        report.append("    " + script.portable_hook_line(f"lore-{stage}"))
-    return [
-        *report,
-        "A new file must be executable and start with #!/bin/sh.",
-        "The line finds lore on PATH; for teammates who lack it, it does nothing.",
-    ]
+def register_repository(layout: Layout) -> None:
+    """List the repository even if it has no memories, so that `lore uninstall` finds it."""
+    footprint.add()
+    projects.record_identity(layout, projects.identify(layout), has_memories=True)
 
 
-def _aside_path(path: Path) -> Path:
-    return path.with_suffix(_ASIDE_SUFFIX)
+def make_folder(layout: Layout, folder: Path) -> None:
+    """Create the hooks folder, and record that for uninstalling."""
+    footprint.add_git_folder(layout.common_dir or "", folder)
+    files.make_folder(folder)
+
+
+def own_folder(layout: Layout) -> Path:
+    """Return the hooks folder in the git directory, whatever `core.hooksPath` says."""
+    return Path(layout.common_dir or "", "hooks")
+
+
+def hooks_folder(layout: Layout) -> Path:
+    """Return the folder in which git looks for this repository's hooks."""
+    if not layout.common_dir:
+        if other_tools.jujutsu_workspace(layout):
+            raise LoreError(
+                f"{layout.start} is not in a git repository. {other_tools.JUJUTSU_RUNS_NO_HOOKS}"
+            )
+        raise LoreError(f"{layout.start} is not in a git repository")
+    command = ["git", "config", "--path", "core.hooksPath"]
+    configured = programs.run(command, Path(layout.top), check=False)[1]
+    if configured:
+        return Path(layout.top, configured)
+    return own_folder(layout)
+
+
+def usable_folder(layout: Layout) -> Path:
+    """Return the hooks folder, or raise LoreError if something else is at its path."""
+    folder = hooks_folder(layout)
+    if folder.exists() and not folder.is_dir():
+        raise LoreError(f"git runs no hooks, because {folder} is no folder. See core.hooksPath.")
+    return folder
+
+
+def is_shared(layout: Layout, folder: Path) -> bool:
+    """Return whether the folder is tracked or serves other repositories. Lore never edits those."""
+    return not dirs.is_inside(os.path.realpath(folder), layout.common_dir or "")
+
+
+def hook_files(folder: Path, stage: str) -> list[Path]:
+    """Return the files that may run lore at this stage."""
+    found = [folder / stage, folder / (stage + script.LEGACY_SUFFIX)]
+    if folder.name == "_":
+        # Husky's hooks in `.husky/_` run the user's files in `.husky`.
+        found.insert(0, folder.parent / stage)
+    return found
+
+
+def installed_files(layout: Layout) -> list[Path]:
+    """Return the hook files that hold lore's line."""
+    found = []
+    for folder in dict.fromkeys([own_folder(layout), hooks_folder(layout)]):
+        for stage in STAGES:
+            found += _files_to_clean(folder, stage)
+    return [path for path in found if script.program_in(str(path))]
+
+
+def was_installed(layout: Layout) -> bool:
+    """Return whether the plain hooks were installed here, and not uninstalled since."""
+    if footprint.has_hooks(layout.common_dir or ""):
+        return True
+    # Earlier releases kept no record, but always installed both hooks.
+    paths = [path for stage in STAGES for path in _files_to_clean(own_folder(layout), stage)]
+    return any(script.BEGIN in files.read_line(path) for path in paths)
+
+
+def has_lost_chain(layout: Layout, path: Path) -> bool:
+    """Return whether this file stands in for a user's hook that it can no longer reach."""
+    source = files.read(path, files.ANY_SIZE)
+    if not _chain_lines(source):
+        return False
+    stage = path.stem
+    uses_link = _chain_lines(source) == [_LINK_CHAIN]
+    places = [path.parent.parent / _LINKS_FOLDER / stage if uses_link else _aside_path(path)]
+    if _fallback_chain(stage).encode() in source:
+        places += [_aside_path(path), _aside_path(own_folder(layout) / stage)]
+    return not any(map(os.path.exists, places))
+
+
+def has_stranded_hook(hook: Path) -> bool:
+    """Return whether a user's hook is set aside, but lore's script that called it is gone."""
+    callers = map(str, hook_files(hook.parent, hook.name))
+    return os.path.lexists(_aside_path(hook)) and not any(map(script.program_in, callers))
+
+
+def is_broken(source: bytes) -> bool:
+    """Return whether an earlier lore put lines of shell into a program in another language."""
+    block, rest = _split_block(source)
+    if not block or _chain_lines(block):
+        return False
+    return rest.startswith(b"#!") and not programs.is_shell_script(rest)
+
+
+def is_left_to_lefthook(hook: Path) -> bool:
+    """Return whether lefthook writes this file, and so would drop any lines added to it."""
+    return other_tools.is_lefthook_file(hook) and not script.program_in(str(hook))
 
 
 def _install_file(path: Path, program: str) -> str:
+    """Make one hook file run `program`, and return the words that report what was done."""
+
     def block(*lines: str) -> bytes:
         return os.fsencode(
             "\n".join([script.BEGIN, script.hook_line(program), *lines, script.END, ""])
@@ -268,7 +259,7 @@ def _wrap(path: Path, source: bytes) -> str:
     aside = _aside_path(path)
     wrapper = Path(f"{path}.lore-new")
     if not os.path.lexists(aside):
-        files.hard_link(path, aside)  # A hook stays in place at every moment.
+        files.hard_link(path, aside)  # Unlike a rename, this never leaves git without the hook.
     elif not os.path.samestat(os.lstat(path), os.lstat(aside)):
         raise LoreError(f"{aside} is in the way of {path.name}. Move or delete it first.")
     if _CHAIN == _LINK_CHAIN:
@@ -278,72 +269,11 @@ def _wrap(path: Path, source: bytes) -> str:
     return f"kept your hook as {aside.name}, and installed as"
 
 
-def _make_links_folder(aside: Path) -> None:
-    hooks = aside.parent
-    folder = hooks.with_name(_LINKS_FOLDER)
-    files.make_folder(folder)
-    names = {name: name for name in os.listdir(hooks) if name not in STAGES}
-    names[aside.stem] = aside.name
-    for name, target in names.items():
-        if not os.path.lexists(folder / name):
-            (folder / name).symlink_to(Path("..", hooks.name, target))
-            files.give_to_folder_owner(folder / name)
-
-
-def _remove_links_folder(hooks: Path) -> None:
-    folder = hooks.with_name(_LINKS_FOLDER)
-    if folder.is_dir() and not any(hooks.glob(f"*{_ASIDE_SUFFIX}")):
-        for link in filter(Path.is_symlink, list(folder.iterdir())):
-            link.unlink()
-        with suppress(OSError):  # The user's hook may have written a file there.
-            folder.rmdir()
-
-
-def uninstall(layout: Layout) -> list[str]:
-    report = []
-    own = own_folder(layout)
-    active = hooks_folder(layout)
-    for folder in dict.fromkeys([own, active]):
-        for stage in STAGES:
-            for path in _files_to_clean(folder, stage):
-                if not script.program_in(str(path)):
-                    continue
-                if is_shared(layout, folder) and _chain_lines(files.read(path, files.ANY_SIZE)):
-                    report.append(f"{stage}: replace {path} with your own hook, {own / stage}")
-                elif is_shared(layout, folder) or not _uninstall_file(path):
-                    report.append(f"{stage}: delete lore's line from {path} yourself")
-                else:
-                    report.append(f"{stage}: removed from {path}")
-    for stage in STAGES:
-        if config := other_tools.lefthook_config_with(layout, stage):
-            report.append(f"{stage}: delete lore's command from {config} yourself")
-    record_uninstalled(layout)
-    return report
-
-
-def record_uninstalled(layout: Layout) -> None:
-    """Record that the hooks are no longer wanted, so that the doctor does not miss them."""
-    footprint.set_has_hooks(layout.common_dir or "", False)
-    footprint.remove_git_folders(layout.common_dir or "")
-
-
-def installed_files(layout: Layout) -> list[Path]:
-    """The files that hold lore's line."""
-    found = []
-    for folder in dict.fromkeys([own_folder(layout), hooks_folder(layout)]):
-        for stage in STAGES:
-            found += _files_to_clean(folder, stage)
-    return [path for path in found if script.program_in(str(path))]
-
-
-def remove_from(layout: Layout, path: Path) -> bool:
-    """Returns False if the lines are not as lore wrote them."""
-    removed = _uninstall_file(path)
-    record_uninstalled(layout)
-    return removed
-
-
 def _uninstall_file(path: Path) -> bool:
+    """Take lore's block out of a file, or put back the hook that the file wraps.
+
+    Returns False, with nothing changed, if the lines are not as lore wrote them.
+    """
     old = files.read(path, files.ANY_SIZE)
     new = _split_block(old)[1]
     aside = _aside_path(path)
@@ -357,3 +287,91 @@ def _uninstall_file(path: Path) -> bool:
     elif new not in _HEADERS or not transaction.delete(path):
         files.replace(path, new)
     return True
+
+
+def _make_links_folder(aside: Path) -> None:
+    """Fill a folder with symbolic links, in which the set-aside hook has its old name."""
+    hooks = aside.parent
+    folder = hooks.with_name(_LINKS_FOLDER)
+    files.make_folder(folder)
+    names = {name: name for name in os.listdir(hooks) if name not in STAGES}
+    names[aside.stem] = aside.name
+    for name, target in names.items():
+        if not os.path.lexists(folder / name):
+            (folder / name).symlink_to(Path("..", hooks.name, target))
+            files.give_to_folder_owner(folder / name)
+
+
+def _remove_links_folder(hooks: Path) -> None:
+    """Remove the folder of symbolic links once no hook is set aside."""
+    folder = hooks.with_name(_LINKS_FOLDER)
+    if folder.is_dir() and not any(hooks.glob(f"*{_ASIDE_SUFFIX}")):
+        for link in filter(Path.is_symlink, list(folder.iterdir())):
+            link.unlink()
+        with suppress(OSError):  # The user's hook may have written a file there.
+            folder.rmdir()
+
+
+def _split_block(source: bytes) -> tuple[bytes, bytes]:
+    """Return the first block of lore's lines, and the file without any such block."""
+    blocks = []
+    kept = []
+    block: list[bytes] = []
+    for line in source.splitlines(keepends=True):
+        if line == _BEGIN:
+            kept += block  # It was never closed, so these lines may be the user's.
+            block = [line]
+        elif block:
+            block.append(line)
+        else:
+            kept.append(line)
+        if block and line == _END:
+            blocks.append(b"".join(block))
+            block = []
+    return b"".join(blocks[:1]), b"".join(kept + block)
+
+
+def _chain_lines(source: bytes) -> list[str]:
+    """Return the lines in `source` that call a hook which was set aside."""
+    return [chain for chain in (_LINK_CHAIN, _DIRECT_CHAIN) if chain.encode() in source]
+
+
+def _fallback_chain(stage: str) -> str:
+    """Return the line that finds the user's hook after a tool has copied or renamed lore's."""
+    git_dir = "$(git rev-parse --git-common-dir)"
+    places = (
+        f'"{git_dir}/{_LINKS_FOLDER}/{stage}" "$(dirname "$0")/{stage}{_ASIDE_SUFFIX}" '
+        f'"{git_dir}/hooks/{stage}{_ASIDE_SUFFIX}"'
+    )
+    # The variable ends the loop if the hook that is found calls this file in turn.
+    return (
+        f'[ "$LORE_CHAINED" = "$0" ] || for old in {places}; do '
+        '[ ! -x "$old" ] || { export LORE_CHAINED="$0"; exec "$old" "$@"; }; done'
+    )
+
+
+def _files_to_clean(folder: Path, stage: str) -> list[Path]:
+    """Return the files that may hold lore's line, including those that other tools renamed."""
+    return [
+        *hook_files(folder, stage),
+        *(folder / (stage + suffix) for suffix in _DISPLACED_SUFFIXES),
+    ]
+
+
+def _shared_folder_instructions(folder: Path) -> list[str]:
+    report = []
+    for stage in STAGES:
+        report.append(
+            f"Add this line at the top of {hook_files(folder, stage)[0]}, below any #! line:"
+        )
+        report.append("    " + script.portable_hook_line(f"lore-{stage}"))
+    return [
+        *report,
+        "A new file must be executable and start with #!/bin/sh.",
+        "The line finds lore on PATH; for teammates who lack it, it does nothing.",
+    ]
+
+
+def _aside_path(path: Path) -> Path:
+    """Return the path at which the user's hook is kept once a wrapper replaces it."""
+    return path.with_suffix(_ASIDE_SUFFIX)

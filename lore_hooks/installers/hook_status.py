@@ -1,4 +1,4 @@
-"""Which hooks are installed, and what would keep them from firing."""
+"""Report which git hooks are installed, and what would keep them from firing."""
 
 import os
 from collections.abc import Iterator
@@ -17,7 +17,10 @@ _SHOW_SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commi
 
 @dataclass(frozen=True)
 class HookStatus:
+    """The state of lore's hook at one git stage."""
+
     stage: str
+    # What runs the hook: "git", "lefthook" or "pre-commit".
     routes: list[str]
     # What keeps it from firing.
     problems: list[str]
@@ -34,6 +37,7 @@ class HookStatus:
 
 
 def statuses(project: Project) -> list[HookStatus]:
+    """Return the status of each of lore's git hooks."""
     return [_status(project, stage) for stage in git_hooks.STAGES]
 
 
@@ -76,9 +80,7 @@ def _status(project: Project, stage: str) -> HookStatus:
         (conflicts if stage in pre_commit.runners(layout) else notes).append(
             f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}"
         )
-    runner = None
-    if listed:
-        runner = pre_commit.runners(layout).get(stage)
+    runner = pre_commit.runners(layout).get(stage) if listed else None
     if runner:
         routes.append("pre-commit")
         problems += pre_commit.problems(layout, runner)
@@ -91,7 +93,7 @@ def _status(project: Project, stage: str) -> HookStatus:
         problems.append(_describe_replaced(hook))
     if routes and stage == "post-checkout":
         conflicts += _lfs_conflict(active)
-        notes += _checkout_remarks(project)
+        notes += _checkout_notes(project)
     if not is_wanted:
         notes.append(f"silent, because {_SHOW_SETTINGS[stage]} is off")
     if script.is_silenced():
@@ -100,6 +102,7 @@ def _status(project: Project, stage: str) -> HookStatus:
 
 
 def _describe_replaced(hook: Path) -> str:
+    """Return what happened to a hook that was installed and no longer runs lore."""
     if other_tools.is_lefthook_file(hook):
         cause = f"lefthook writes {hook}, and does not run lore"
     elif os.path.lexists(hook):
@@ -110,6 +113,8 @@ def _describe_replaced(hook: Path) -> str:
 
 
 def _lfs_conflict(folder: Path) -> Iterator[str]:
+    """Yield a message if git-lfs is in use but its post-checkout hook is missing."""
+
     def runs_lfs(pattern: str) -> bool:
         return any("git lfs" in files.read_line(path) for path in folder.glob(pattern))
 
@@ -120,7 +125,8 @@ def _lfs_conflict(folder: Path) -> Iterator[str]:
         )
 
 
-def _checkout_remarks(project: Project) -> Iterator[str]:
+def _checkout_notes(project: Project) -> Iterator[str]:
+    """Yield a message if there is no default branch to compare a branch with."""
     if refs.head(project.layout) and not refs.default_branch(project.layout):
         yield (
             'no "about this branch" lines, because there is no main, master or remote HEAD. '
@@ -129,6 +135,7 @@ def _checkout_remarks(project: Project) -> Iterator[str]:
 
 
 def _plain_hook_problem(path: Path, active: Path, stage: str) -> str | None:
+    """Return why the plain hook in `path` will not run lore, or None if it will."""
     hook = active / stage
     program = script.program_in(str(path)) or ""
     if path not in git_hooks.hook_files(active, stage):
@@ -137,14 +144,10 @@ def _plain_hook_problem(path: Path, active: Path, stage: str) -> str | None:
         return f"nothing runs {path}"
     if not path.is_symlink() and git_hooks.is_broken(files.read(path, files.ANY_SIZE)):
         return f"{path} is not a shell script, so lore's lines break it"
-    executables = [hook]
-    if path.parent == active:
-        executables.append(path)
+    executables = [hook, path] if path.parent == active else [hook]
     for needed in executables:
         if not os.access(needed, os.X_OK):
             return f"{needed} is missing or not executable"
     if script.can_run(program):
         return None
-    if os.path.dirname(program):
-        return f"{program} is gone"
-    return f"{program} is not on PATH"
+    return f"{program} is gone" if os.path.dirname(program) else f"{program} is not on PATH"

@@ -1,9 +1,8 @@
 """Edit JSON that may hold comments, changing only the bytes of the entry in question.
 
-Put labels in place of the bulk of a large JSON file, so that editing it costs little.
-
-Claude Code's `.claude.json` can hold 50 MB of history. The C decoder passes over that once, and
-the edits, the masking and the diff see only what is left.
+A large file is abridged first: labels replace the entries that no edit looks at. Claude Code's
+`.claude.json` can hold 50 MB of history. The C decoder passes over that once, and the edits, the
+masking and the diff see only what is left.
 """
 
 import json
@@ -15,24 +14,23 @@ from typing import Any
 Key = str | int
 # The text of empty containers, by the keys that lead to them.
 Containers = Mapping[tuple[str, ...], str]
-
-_SPACE_OR_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_LINE_END = re.compile(r"[ \t]*,?[ \t]*\n")
-_DECODER = json.JSONDecoder()
-
+# The keys that abridging keeps. Below a key that maps to no further keys, everything stays.
+KeyTree = dict[str, "KeyTree"]
 
 MIN_ABRIDGED_LENGTH = 20_000
 
-# The keys to leave in view. Below a key that maps to no further keys, everything stays.
-KeyTree = dict[str, "Wanted"]
-
+_SPACE_OR_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _STRICT_SPACE = re.compile(r"[ \t\r\n]*")
-# The values are not needed, so each object is dropped as soon as it has been read.
+_LINE_END = re.compile(r"[ \t]*,?[ \t]*\n")
+_DECODER = json.JSONDecoder()
+# Abridging needs no values, so this decoder drops each object as soon as it has read it.
 _SKIPPING_DECODER = json.JSONDecoder(object_pairs_hook=len)
 
 
 @dataclass
 class _Node:
+    """A parsed JSON value and its position in the text."""
+
     value: Any
     # The value's span, and where its entry starts: at its key, if it has one.
     start: int
@@ -42,44 +40,30 @@ class _Node:
     children: dict[Key, "_Node"] = field(default_factory=dict)
 
 
-def _skip_space(text: str, at: int) -> int:
-    match = _SPACE_OR_COMMENTS.match(text, at)
-    assert match
-    return match.end()
+@dataclass(frozen=True)
+class Abridged:
+    """JSON text in which labels replace the entries that are not of interest."""
 
+    text: str
+    # What each label stands for.
+    hidden: dict[str, str] = field(default_factory=dict)
 
-def _parse_node(text: str, entry: int, start: int) -> _Node:
-    closing = {"{": "}", "[": "]"}.get(text[start : start + 1])
-    if not closing:
-        value, end = _DECODER.raw_decode(text, start)
-        return _Node(value, start, end, entry)
-    children: dict[Key, _Node] = {}
-    at = _skip_space(text, start + 1)
-    while not text.startswith(closing, at):
-        key = len(children)
-        value_at = at
-        if closing == "}":
-            key, value_at = _DECODER.raw_decode(text, at)
-            value_at = _skip_space(text, value_at)
-            if not isinstance(key, str) or not text.startswith(":", value_at) or key in children:
-                raise json.JSONDecodeError("Expecting a new key and a colon", text, at)
-            value_at = _skip_space(text, value_at + 1)
-        child = _parse_node(text, at, value_at)
-        children[key] = child
-        at = _skip_space(text, child.end)
-        if text.startswith(",", at):
-            child.comma = at
-            at = _skip_space(text, at + 1)
-        elif not text.startswith(closing, at):
-            raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
-    value = {key: child.value for key, child in children.items()}
-    if closing == "]":
-        value = list(value.values())
-    return _Node(value, start, at + 1, entry, None, children)
+    def restore(self, edited: str) -> str:
+        """Return the edited text with each label replaced by the text that it stands for."""
+        pieces = []
+        for label, source in self.hidden.items():
+            before, found, edited = edited.partition(label)
+            if not found:
+                raise ValueError("the edit would lose a part of it")
+            pieces += [before, source]
+        return "".join([*pieces, edited])
 
 
 def parse(text: str) -> _Node:
-    """Raises ValueError, with the line and column, if the text is not a JSON object."""
+    """Return the root node of a JSON object.
+
+    Raises ValueError for any other text, with the line and column of a syntax error.
+    """
     try:
         root = _parse_node(text, 0, _skip_space(text, 0))
     except RecursionError:
@@ -92,39 +76,17 @@ def parse(text: str) -> _Node:
     return root
 
 
-def _descend(text: str, path: Sequence[Key]) -> list[_Node]:
-    """The root, and the nodes along `path` as far as they exist."""
-    nodes = [parse(text)]
-    for key in path:
-        if key not in nodes[-1].children:
-            break
-        nodes.append(nodes[-1].children[key])
-    return nodes
-
-
 def get(text: str, path: Sequence[Key]) -> Any:
+    """Return the value at `path`, or None if there is none."""
     nodes = _descend(text, path)
-    if len(nodes) <= len(path):
-        return None
-    return nodes[-1].value
-
-
-def _indent(text: str, at: int) -> str:
-    line = text[text.rfind("\n", 0, at) + 1 : at]
-    return line[: len(line) - len(line.lstrip())]
-
-
-def _dump(text: str, value: Any, indent: str) -> str:
-    step = "  "
-    first_indented = re.search(r'\n([ \t]+)"', text)
-    if first_indented:
-        step = first_indented[1]
-    lines = json.dumps(value, indent=step, ensure_ascii=False)
-    return lines.replace("\n", "\n" + indent)
+    return nodes[-1].value if len(nodes) > len(path) else None
 
 
 def put(text: str, path: Sequence[Key], value: Any) -> str:
-    """Set a value, creating what leads to it. An index past the end of an array appends."""
+    """Return the text with a value set, creating the containers that lead to it.
+
+    An index past the end of an array appends.
+    """
     nodes = _descend(text, path)
     node = nodes[-1]
     missing = path[len(nodes) - 1 :]
@@ -138,57 +100,15 @@ def put(text: str, path: Sequence[Key], value: Any) -> str:
     elif not isinstance(node.value, dict):
         raise ValueError(f"{path[len(nodes) - 2]!r} is not an object")
     for key in reversed(missing[1:]):
-        value = _container(key, value)
+        value = [value] if isinstance(key, int) else {key: value}
     return _append(text, node, missing[0], value)
 
 
-def _container(key: Key, value: Any) -> Any:
-    if isinstance(key, int):
-        return [value]
-    return {key: value}
-
-
-def _append(text: str, node: _Node, key: Key, value: Any) -> str:
-    """Add an entry at the end of an array or an object."""
-    outer = _indent(text, node.start)
-    last = next(reversed(node.children.values()), None)
-    indent = outer + "  "
-    if last and _indent(text, last.entry):
-        indent = _indent(text, last.entry)
-    label = ""
-    if isinstance(key, str):
-        label = f"{json.dumps(key)}: "
-    entry = "\n" + indent + label + _dump(text, value, indent)
-    # After any comment that follows the last entry, so that the comment stays with it.
-    inside = text[: node.end - 1]
-    at = len(inside.rstrip())
-    if not last:
-        if "\n" not in inside[at:]:
-            entry += "\n" + outer
-        return text[:at] + entry + text[at:]
-    if last.comma:
-        return f"{text[:at]}{entry},{text[at:]}"
-    return f"{text[: last.end]},{text[last.end : at]}{entry}{text[at:]}"
-
-
-def empty_containers(text: str, path: tuple[str, ...], earlier: Containers) -> Containers:
-    """Those along `path` that are empty now, or are still there and were empty `earlier`."""
-    found = {}
-    for depth, node in enumerate(_descend(text, path)):
-        keys = path[:depth]
-        if node.value in ({}, []):
-            found[keys] = text[node.start : node.end]
-        elif keys in earlier:
-            found[keys] = earlier[keys]
-    return found
-
-
-def _without_spaces(source: str) -> str:
-    return "".join(source.split())
-
-
 def remove(text: str, path: Sequence[Key], kept: Containers | None = None) -> str:
-    """Delete an entry, and the containers that held nothing else, unless they are to be `kept`."""
+    """Return the text without the entry at `path`.
+
+    Containers that held nothing else are removed too, unless they are in `kept`.
+    """
     nodes = _descend(text, path)
     if len(nodes) <= len(path):
         return text
@@ -220,24 +140,23 @@ def remove(text: str, path: Sequence[Key], kept: Containers | None = None) -> st
     return emptied
 
 
-@dataclass(frozen=True)
-class Abridged:
-    text: str
-    # What each label stands for.
-    hidden: dict[str, str] = field(default_factory=dict)
-
-    def restore(self, edited: str) -> str:
-        pieces = []
-        for label, source in self.hidden.items():
-            before, found, edited = edited.partition(label)
-            if not found:
-                raise ValueError("the edit would lose a part of it")
-            pieces += [before, source]
-        return "".join([*pieces, edited])
+def empty_containers(text: str, path: tuple[str, ...], earlier: Containers) -> Containers:
+    """Return the containers along `path` that are empty now, or were empty `earlier`."""
+    found = {}
+    for depth, node in enumerate(_descend(text, path)):
+        keys = path[:depth]
+        if node.value in ({}, []):
+            found[keys] = text[node.start : node.end]
+        elif keys in earlier:
+            found[keys] = earlier[keys]
+    return found
 
 
 def abridge(text: str, wanted: KeyTree) -> Abridged:
-    """Raises ValueError if the text is large and is not strict JSON."""
+    """Replace the entries outside `wanted` with labels, if the text is large.
+
+    Raises ValueError if the text is large and is not strict JSON.
+    """
     if len(text) < MIN_ABRIDGED_LENGTH:
         return Abridged(text)
     start = _skip_strict_space(text, 0)
@@ -260,6 +179,92 @@ def abridge(text: str, wanted: KeyTree) -> Abridged:
     return Abridged("".join([*pieces, text[at:]]), hidden)
 
 
+def _skip_space(text: str, at: int) -> int:
+    match = _SPACE_OR_COMMENTS.match(text, at)
+    assert match
+    return match.end()
+
+
+def _parse_node(text: str, entry: int, start: int) -> _Node:
+    """Parse the value at `start`, whose key, if it has one, is at `entry`."""
+    closing = {"{": "}", "[": "]"}.get(text[start : start + 1])
+    if not closing:
+        value, end = _DECODER.raw_decode(text, start)
+        return _Node(value, start, end, entry)
+    children: dict[Key, _Node] = {}
+    at = _skip_space(text, start + 1)
+    while not text.startswith(closing, at):
+        key = len(children)
+        value_at = at
+        if closing == "}":
+            key, value_at = _DECODER.raw_decode(text, at)
+            value_at = _skip_space(text, value_at)
+            if not isinstance(key, str) or not text.startswith(":", value_at) or key in children:
+                raise json.JSONDecodeError("Expecting a new key and a colon", text, at)
+            value_at = _skip_space(text, value_at + 1)
+        child = _parse_node(text, at, value_at)
+        children[key] = child
+        at = _skip_space(text, child.end)
+        if text.startswith(",", at):
+            child.comma = at
+            at = _skip_space(text, at + 1)
+        elif not text.startswith(closing, at):
+            raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
+    value = {key: child.value for key, child in children.items()}
+    if closing == "]":
+        value = list(value.values())
+    return _Node(value, start, at + 1, entry, None, children)
+
+
+def _descend(text: str, path: Sequence[Key]) -> list[_Node]:
+    """Return the root, and the nodes along `path` as far as they exist."""
+    nodes = [parse(text)]
+    for key in path:
+        if key not in nodes[-1].children:
+            break
+        nodes.append(nodes[-1].children[key])
+    return nodes
+
+
+def _indent(text: str, at: int) -> str:
+    """Return the indentation of the line that contains the offset `at`."""
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _dump(text: str, value: Any, indent: str) -> str:
+    """Serialize a value in the file's own indentation, for a line indented by `indent`."""
+    first_indented = re.search(r'\n([ \t]+)"', text)
+    step = first_indented[1] if first_indented else "  "
+    lines = json.dumps(value, indent=step, ensure_ascii=False)
+    return lines.replace("\n", "\n" + indent)
+
+
+def _append(text: str, node: _Node, key: Key, value: Any) -> str:
+    """Return the text with an entry added at the end of an array or an object."""
+    outer = _indent(text, node.start)
+    last = next(reversed(node.children.values()), None)
+    indent = outer + "  "
+    if last and _indent(text, last.entry):
+        indent = _indent(text, last.entry)
+    label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+    entry = "\n" + indent + label + _dump(text, value, indent)
+    # Insert after any comment that follows the last entry, so that the comment stays with it.
+    inside = text[: node.end - 1]
+    at = len(inside.rstrip())
+    if not last:
+        if "\n" not in inside[at:]:
+            entry += "\n" + outer
+        return text[:at] + entry + text[at:]
+    if last.comma:
+        return f"{text[:at]}{entry},{text[at:]}"
+    return f"{text[: last.end]},{text[last.end : at]}{entry}{text[at:]}"
+
+
+def _without_spaces(source: str) -> str:
+    return "".join(source.split())
+
+
 def _skip_strict_space(text: str, at: int) -> int:
     match = _STRICT_SPACE.match(text, at)
     assert match
@@ -267,13 +272,14 @@ def _skip_strict_space(text: str, at: int) -> int:
 
 
 def _expect(text: str, at: int, expected: str) -> int:
+    """Return the offset after the expected character and any space, or raise a syntax error."""
     if not text.startswith(expected, at):
         raise json.JSONDecodeError(f"Expecting '{expected}'", text, at)
     return _skip_strict_space(text, at + 1)
 
 
 def _scan_object(text: str, at: int, wanted: KeyTree, spans: list[tuple[int, int]]) -> int:
-    """Add the span of each run of entries that are not wanted, and return the object's end."""
+    """Add the span of each run of unwanted entries to `spans`, and return the object's end."""
     at = _expect(text, at, "{")
     if text.startswith("}", at):
         return at + 1

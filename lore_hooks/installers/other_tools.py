@@ -1,8 +1,7 @@
-"""Recognise lefthook, and give the lines with which it runs lore.
+"""Recognise lefthook and Jujutsu, two tools with which lore's plain git hooks do not work.
 
-Lefthook rewrites its hook files whenever its configuration changes, so lines in them do not last.
-
-Recognise a Jujutsu workspace, and find the one that holds its repository.
+Lefthook rewrites its hook files whenever its configuration changes, so lore's command has to go in
+that configuration. Jujutsu runs no git hooks at all.
 """
 
 import os
@@ -22,7 +21,6 @@ _LEFTHOOK_CONFIG_NAMES = [
 # Lefthook pastes the arguments into the command, so the message file's path needs quotes.
 _LEFTHOOK_ARGUMENTS = {"post-checkout": "{1} {2} {3}", "prepare-commit-msg": '"{1}" "{2}"'}
 
-
 JUJUTSU_RUNS_NO_HOOKS = (
     "Jujutsu (jj) runs no git hooks, so its commands show no memories. "
     "Use `lore relevant` or `lore list` instead."
@@ -32,12 +30,6 @@ JUJUTSU_RUNS_NO_HOOKS = (
 def is_lefthook_file(hook: Path) -> bool:
     """Return whether this hook file is lefthook's, by the word that lefthook itself looks for."""
     return not hook.suffix and "LEFTHOOK" in files.read_line(hook)
-
-
-def _lefthook_configs(layout: Layout) -> list[Path]:
-    return [
-        path for name in _LEFTHOOK_CONFIG_NAMES if os.path.isfile(path := Path(layout.top, name))
-    ]
 
 
 def lefthook_config_with(layout: Layout, stage: str) -> Path | None:
@@ -97,3 +89,9 @@ def first_jujutsu_workspace(layout: Layout) -> Path | None:
     if repository.parts[-2:] != (".jj", "repo") or not os.path.isdir(repository):
         return None
     return repository.parent.parent
+
+
+def _lefthook_configs(layout: Layout) -> list[Path]:
+    return [
+        path for name in _LEFTHOOK_CONFIG_NAMES if os.path.isfile(path := Path(layout.top, name))
+    ]

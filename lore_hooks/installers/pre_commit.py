@@ -1,7 +1,4 @@
-"""Which stages pre-commit or prek is set up to run in a repository.
-
-Install lore's hooks through pre-commit.
-"""
+"""Install and remove lore's hooks through a hook framework: pre-commit or prek."""
 
 import json
 import os
@@ -26,6 +23,8 @@ from lore_hooks.util import dirs, files
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
+CONFIG_FILE = ".pre-commit-config.yaml"
+
 # `-m` would import from the repository, and Python 3.10 has no `-P` to prevent that.
 _RUN_PRE_COMMIT = (
     "import sys; sys.path = [path for path in sys.path if path]; "
@@ -33,179 +32,18 @@ _RUN_PRE_COMMIT = (
 )
 
 
-CONFIG_FILE = ".pre-commit-config.yaml"
-
-
 @dataclass(frozen=True)
 class Runner:
+    """The hook with which pre-commit or prek runs one git stage."""
+
     framework: str
     command: str
     # None for a hook in git's configuration, which is where prek puts them from git 2.54 on.
     file: Path | None
 
 
-def runners(layout: Layout) -> dict[str, Runner]:
-    """By stage."""
-    found = {}
-    for path in sorted(git_hooks.hooks_folder(layout).glob("*")):
-        if path.suffix:
-            continue
-        framework = script.framework(str(path))
-        if framework:
-            found[path.name] = Runner(framework, files.read_line(path), path)
-    command = ["git", "config", "--get-regexp", r"^hook\.prek-managed-"]
-    configured = programs.run(command, Path(layout.top), check=False)[1]
-    for stage, text in re.findall(r"(?m)^hook\.prek-managed-([\w-]+)\.command (.*)", configured):
-        found[stage] = Runner("prek", text, None)
-    return found
-
-
-def framework_command(layout: Layout) -> list[str]:
-    """The framework that is in use here. pre-commit would break a hook that prek installed."""
-    if any(runner.framework == "prek" for runner in runners(layout).values()):
-        if not shutil.which("prek"):
-            raise LoreError("this repository's hooks are prek's, but prek is not on PATH")
-        return ["prek"]
-    if shutil.which("pre-commit"):
-        return ["pre-commit"]
-    return [sys.executable, "-c", _RUN_PRE_COMMIT]
-
-
-def _config_links_outside(layout: Layout) -> bool:
-    """Whether the configuration is a link by which a clone could reach a file that is not its."""
-    top = os.path.realpath(layout.top)
-    path = os.path.join(top, CONFIG_FILE)
-    target = os.path.realpath(path)
-    if dirs.is_inside(target, top):
-        # Git's own files are not the repository's content, and may hold credentials.
-        in_git_folder = ".git" in os.path.relpath(target, top).lower().split(os.sep)
-        git_folder = os.path.realpath(layout.common_dir or os.path.join(top, ".git"))
-        return in_git_folder or (
-            dirs.is_inside(target, git_folder) and dirs.is_inside(git_folder, top)
-        )
-    # The user's own link may lead out, but not by way of a link that came with the clone.
-    first_step = Path(top, os.readlink(path))
-    for step in (first_step, *first_step.parents):
-        if step.is_symlink() and dirs.is_inside(os.path.realpath(step.parent), top):
-            return True
-    try:
-        return bool(commands.get_tracked_files(layout, f":(icase){CONFIG_FILE}"))
-    except GitError:
-        return True
-
-
-def _config_path(layout: Layout) -> Path:
-    path = Path(layout.top, CONFIG_FILE)
-    if _config_links_outside(layout):
-        raise LoreError(f"{path} is a link that leads out of the repository. Make it a file.")
-    return path
-
-
-def read_config(layout: Layout) -> str:
-    path = _config_path(layout)
-    return _decode_config(path, files.read_if_present(path)).text
-
-
-def _decode_config(path: Path, data: bytes | None) -> Document:
-    try:
-        return Document.from_config(data or b"")
-    except ValueError as error:
-        raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
-
-
-def _without_credentials(url: str) -> str:
-    parts = urlsplit(url)
-    if not parts.netloc:
-        return url
-    user, _, host = parts.netloc.rpartition("@")
-    # In ssh://git@host the name is the service's account. In https it may be a token.
-    account = ""
-    if user and parts.scheme == "ssh":
-        account = user.partition(":")[0] + "@"
-    return f"{parts.scheme}://{account}{host}{parts.path}"
-
-
-def _origin(repo: str | None, rev: str | None) -> tuple[str, str]:
-    """What to write: as given, or else where this copy of lore was installed from."""
-    if repo and _without_credentials(repo) != repo:
-        raise LoreError(f"--repo holds credentials. Use {_without_credentials(repo)} instead.")
-    # Tags and commit ids have digits in them, and the usual branch names do not.
-    if rev and not re.search(r"\d", rev):
-        raise LoreError(f"--rev {rev} looks like a branch, which moves. Name a tag or commit.")
-    record = json.loads(metadata.distribution("lore-hooks").read_text("direct_url.json") or "{}")
-    if "vcs_info" in record and not record["url"].startswith("file:"):
-        installed_from = _without_credentials(record["url"])
-        if repo in (None, installed_from):
-            return installed_from, rev or record["vcs_info"]["commit_id"]
-    if not repo or not rev:
-        raise LoreError(
-            "lore was not installed from a remote git URL that teammates could use. "
-            "Give --repo URL and --rev TAG_OR_COMMIT."
-        )
-    return repo, rev
-
-
-def _is_unstaged(layout: Layout) -> bool:
-    return bool(commands.get_patch(layout, commands.compare_working_tree(CONFIG_FILE), 1).data)
-
-
-def _edit_config(
-    layout: Layout, change: Callable[[str], str], check: Callable[[], object] = lambda: None
-) -> list[str]:
-    """If `check` fails on the edited file, the file is put back as it was."""
-    path = _config_path(layout)
-    before = files.read_if_present(path)
-    document = _decode_config(path, before)
-    old = document.text
-    try:
-        new = change(old)
-    except LoreError as error:
-        raise LoreError(f"{path} was not changed: {error}") from None
-    was_unstaged = _is_unstaged(layout)
-    if new != old:
-        if new:
-            _save_config(path, document.with_text(new))
-        else:
-            _save_config(path, None)
-    try:
-        check()
-    except LoreError as error:
-        _save_config(path, before)
-        raise LoreError(f"nothing was changed, because {error}") from None
-    if new == old:
-        return []
-    verb = "Changed"
-    if not new:
-        verb = "Deleted"
-    report = [f"{verb} {path}, which your teammates share once it is committed."]
-    # While that file has unstaged changes, pre-commit fails every checkout and commit.
-    if was_unstaged:
-        report.append(f"Run `git add {CONFIG_FILE}`: pre-commit fails while it is unstaged.")
-    elif _is_unstaged(layout):
-        _stage_config(layout)
-        report.append("Staged that change, because pre-commit fails while it is unstaged.")
-    return report
-
-
-def _stage_config(layout: Layout) -> None:
-    top = Path(layout.top)
-    programs.run(["git", "add", "--", CONFIG_FILE], top)
-    # Run as root, git leaves a new index and a new object that the user could not replace.
-    blob = programs.run(["git", "rev-parse", f":{CONFIG_FILE}"], top, check=False)[1]
-    for name in ("index", f"objects/{blob[:2]}", f"objects/{blob[:2]}/{blob[2:]}"):
-        path = top / programs.run(["git", "rev-parse", "--git-path", name], top)[1]
-        if blob and path.exists():
-            files.give_to_folder_owner(path)
-
-
-def _save_config(path: Path, data: bytes | None) -> None:
-    if data is not None:
-        files.replace(path, data)
-    elif os.path.lexists(path) and not transaction.delete(path):
-        files.replace(path, b"repos: []\n")
-
-
 def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
+    """Add lore's hooks to the configuration, install them, and return the lines to show."""
     if git_hooks.hooks_folder(layout) != git_hooks.own_folder(layout):
         raise LoreError("pre-commit does not install while core.hooksPath is set. Use --via git.")
 
@@ -213,9 +51,7 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
     program = framework_command(layout)
 
     def add(source: str) -> str:
-        origin = ("", "")
-        if config.missing_ids(source):
-            origin = _origin(repo, rev)
+        origin = _origin(repo, rev) if config.missing_ids(source) else ("", "")
         return config.add(source, *origin, list(runners(layout)))
 
     # Hooks whose environment cannot be built would fail every git command, so build it first.
@@ -245,6 +81,7 @@ def install(layout: Layout, repo: str | None, rev: str | None) -> list[str]:
 
 
 def uninstall(layout: Layout) -> list[str]:
+    """Remove lore's hooks and the runners that only they needed. Return the lines to show."""
     if _config_links_outside(layout):
         return [f"{CONFIG_FILE} was not read: it is a link that leads out of the repository."]
     source = read_config(layout)
@@ -262,7 +99,7 @@ def uninstall(layout: Layout) -> list[str]:
 
 
 def problems(layout: Layout, runner: Runner) -> list[str]:
-    """What would stop a hook that the configuration lists."""
+    """Return what would keep a hook that the configuration lists from running."""
     found = []
     hook = runner.file
     if hook and not os.access(hook, os.X_OK):
@@ -280,3 +117,166 @@ def problems(layout: Layout, runner: Runner) -> list[str]:
     if _is_unstaged(layout):
         found.append(f"pre-commit fails while {CONFIG_FILE} is unstaged. Stage that file.")
     return found
+
+
+def runners(layout: Layout) -> dict[str, Runner]:
+    """Return the runner of each stage that pre-commit or prek is set up for, by stage."""
+    found = {}
+    for path in sorted(git_hooks.hooks_folder(layout).glob("*")):
+        if path.suffix:
+            continue
+        framework = script.framework(str(path))
+        if framework:
+            found[path.name] = Runner(framework, files.read_line(path), path)
+    command = ["git", "config", "--get-regexp", r"^hook\.prek-managed-"]
+    configured = programs.run(command, Path(layout.top), check=False)[1]
+    for stage, text in re.findall(r"(?m)^hook\.prek-managed-([\w-]+)\.command (.*)", configured):
+        found[stage] = Runner("prek", text, None)
+    return found
+
+
+def framework_command(layout: Layout) -> list[str]:
+    """Return the command that runs this repository's framework.
+
+    That is prek if it installed any hook here, because pre-commit would break such a hook.
+    """
+    if any(runner.framework == "prek" for runner in runners(layout).values()):
+        if not shutil.which("prek"):
+            raise LoreError("this repository's hooks are prek's, but prek is not on PATH")
+        return ["prek"]
+    if shutil.which("pre-commit"):
+        return ["pre-commit"]
+    return [sys.executable, "-c", _RUN_PRE_COMMIT]
+
+
+def read_config(layout: Layout) -> str:
+    """Return the text of the configuration, or "" if there is none."""
+    path = _config_path(layout)
+    return _decode_config(path, files.read_if_present(path)).text
+
+
+def _config_links_outside(layout: Layout) -> bool:
+    """Return whether the config is a symbolic link by which a clone could reach other files."""
+    top = os.path.realpath(layout.top)
+    path = os.path.join(top, CONFIG_FILE)
+    target = os.path.realpath(path)
+    if dirs.is_inside(target, top):
+        # Git's own files are not the repository's content, and may hold credentials.
+        in_git_folder = ".git" in os.path.relpath(target, top).lower().split(os.sep)
+        git_folder = os.path.realpath(layout.common_dir or os.path.join(top, ".git"))
+        return in_git_folder or (
+            dirs.is_inside(target, git_folder) and dirs.is_inside(git_folder, top)
+        )
+    # The user's own link may lead out, but not by way of a link that came with the clone.
+    first_step = Path(top, os.readlink(path))
+    for step in (first_step, *first_step.parents):
+        if step.is_symlink() and dirs.is_inside(os.path.realpath(step.parent), top):
+            return True
+    try:
+        return bool(commands.get_tracked_files(layout, f":(icase){CONFIG_FILE}"))
+    except GitError:
+        return True
+
+
+def _config_path(layout: Layout) -> Path:
+    """Return the configuration's path, or raise LoreError if it is an unsafe symbolic link."""
+    path = Path(layout.top, CONFIG_FILE)
+    if _config_links_outside(layout):
+        raise LoreError(f"{path} is a link that leads out of the repository. Make it a file.")
+    return path
+
+
+def _decode_config(path: Path, data: bytes | None) -> Document:
+    try:
+        return Document.from_config(data or b"")
+    except ValueError as error:
+        raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
+
+
+def _without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    if not parts.netloc:
+        return url
+    user, _, host = parts.netloc.rpartition("@")
+    # In ssh://git@host the name is the service's account. In https it may be a token.
+    account = user.partition(":")[0] + "@" if user and parts.scheme == "ssh" else ""
+    return f"{parts.scheme}://{account}{host}{parts.path}"
+
+
+def _origin(repo: str | None, rev: str | None) -> tuple[str, str]:
+    """Return the `repo` and `rev` to write: those given, or where lore was installed from."""
+    if repo and _without_credentials(repo) != repo:
+        raise LoreError(f"--repo holds credentials. Use {_without_credentials(repo)} instead.")
+    # Tags and commit ids have digits in them, and the usual branch names do not.
+    if rev and not re.search(r"\d", rev):
+        raise LoreError(f"--rev {rev} looks like a branch, which moves. Name a tag or commit.")
+    record = json.loads(metadata.distribution("lore-hooks").read_text("direct_url.json") or "{}")
+    if "vcs_info" in record and not record["url"].startswith("file:"):
+        installed_from = _without_credentials(record["url"])
+        if repo in (None, installed_from):
+            return installed_from, rev or record["vcs_info"]["commit_id"]
+    if not repo or not rev:
+        raise LoreError(
+            "lore was not installed from a remote git URL that teammates could use. "
+            "Give --repo URL and --rev TAG_OR_COMMIT."
+        )
+    return repo, rev
+
+
+def _is_unstaged(layout: Layout) -> bool:
+    return bool(commands.get_patch(layout, commands.compare_working_tree(CONFIG_FILE), 1).data)
+
+
+def _edit_config(
+    layout: Layout, change: Callable[[str], str], check: Callable[[], object] = lambda: None
+) -> list[str]:
+    """Apply `change` to the configuration's text, and return the lines to show to the user.
+
+    If `check` fails on the edited file, the file is put back as it was.
+    """
+    path = _config_path(layout)
+    before = files.read_if_present(path)
+    document = _decode_config(path, before)
+    old = document.text
+    try:
+        new = change(old)
+    except LoreError as error:
+        raise LoreError(f"{path} was not changed: {error}") from None
+    was_unstaged = _is_unstaged(layout)
+    if new != old:
+        _save_config(path, document.with_text(new) if new else None)
+    try:
+        check()
+    except LoreError as error:
+        _save_config(path, before)
+        raise LoreError(f"nothing was changed, because {error}") from None
+    if new == old:
+        return []
+    verb = "Changed" if new else "Deleted"
+    report = [f"{verb} {path}, which your teammates share once it is committed."]
+    # While that file has unstaged changes, pre-commit fails every checkout and commit.
+    if was_unstaged:
+        report.append(f"Run `git add {CONFIG_FILE}`: pre-commit fails while it is unstaged.")
+    elif _is_unstaged(layout):
+        _stage_config(layout)
+        report.append("Staged that change, because pre-commit fails while it is unstaged.")
+    return report
+
+
+def _stage_config(layout: Layout) -> None:
+    top = Path(layout.top)
+    programs.run(["git", "add", "--", CONFIG_FILE], top)
+    # Run as root, git leaves a new index and a new object that the user could not replace.
+    blob = programs.run(["git", "rev-parse", f":{CONFIG_FILE}"], top, check=False)[1]
+    for name in ("index", f"objects/{blob[:2]}", f"objects/{blob[:2]}/{blob[2:]}"):
+        path = top / programs.run(["git", "rev-parse", "--git-path", name], top)[1]
+        if blob and path.exists():
+            files.give_to_folder_owner(path)
+
+
+def _save_config(path: Path, data: bytes | None) -> None:
+    """Write the configuration, or delete it if `data` is None."""
+    if data is not None:
+        files.replace(path, data)
+    elif os.path.lexists(path) and not transaction.delete(path):
+        files.replace(path, b"repos: []\n")

@@ -1,6 +1,6 @@
-"""Edit `.pre-commit-config.yaml` as text, guided by the parser, so comments and layout stay.
+"""Add and remove lore's hooks in the text of `.pre-commit-config.yaml`.
 
-Find the places in YAML text at which to edit it, so that comments and layout stay.
+PyYAML's nodes say where each entry is, and only that text changes, so comments and layout stay.
 """
 
 import re
@@ -19,56 +19,21 @@ _DEFAULT_STAGES = "default_stages"
 # Marks the lines, and the list entries, that uninstalling may take away again.
 _ADDED = "  # added by lore"
 
-
 _MAX_VALUES_PER_CHARACTER = 10
 
 
-def load(source: str) -> dict[str, Any]:
-    try:
-        config = _load_yaml(source) or {}
-    except ValueError as error:
-        raise LoreError(str(error)) from None
-    if not isinstance(config, dict) or not all(
-        isinstance(config.get(key) or [], list) for key in ("repos", _HOOK_TYPES, _DEFAULT_STAGES)
-    ):
-        raise LoreError("it is not a pre-commit configuration")
-    return config
+class _Entry(NamedTuple):
+    """A key and its value in a YAML mapping."""
 
-
-def hooks(config: dict[str, Any]) -> list[dict[str, Any]]:
-    found = []
-    for repo in config.get("repos") or []:
-        if isinstance(repo, dict) and isinstance(repo.get("hooks"), list):
-            found += [hook for hook in repo["hooks"] if isinstance(hook, dict)]
-    return found
-
-
-def stages_in_use(config: dict[str, Any]) -> set[str]:
-    """The stages that some hook is meant to run at."""
-    default = config.get(_DEFAULT_STAGES) or config.get(_HOOK_TYPES) or []
-    found: set[str] = set()
-    for hook in hooks(config):
-        stages = hook.get("stages") or default
-        if isinstance(stages, list):
-            found.update(map(str, stages))
-    return found
-
-
-def missing_ids(source: str) -> list[str]:
-    present = [hook.get("id") for hook in hooks(load(source))]
-    return [hook_id for hook_id in HOOK_IDS if hook_id not in present]
-
-
-def _root(source: str) -> yaml.Node | None:
-    try:
-        root: yaml.Node | None = yaml.compose(source)
-    except yaml.YAMLError:  # It was valid before an edit.
-        raise LoreError("its layout is not one that lore can edit. Edit it by hand.") from None
-    return root
+    key: yaml.Node
+    value: yaml.Node
 
 
 def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
-    """`running` are the stages at which the user's other hooks run today."""
+    """Return the text with lore's hooks added.
+
+    `running` are the stages at which the user's other hooks run today.
+    """
     before = load(source)
     if not _child(_root(source), "repos"):
         source += f"repos:{_ADDED}\n"
@@ -81,7 +46,67 @@ def add(source: str, repo: str, rev: str, running: Sequence[str]) -> str:
     return source
 
 
+def remove(source: str) -> str:
+    """Return the text without what lore added, which is "" if lore wrote the whole file."""
+    load(source)
+    for repo in reversed(_list_items(_root(source), "repos")):
+        for node in reversed(_our_items(repo)):
+            try:
+                source = _remove_item(source, node)
+            except ValueError:
+                raise LoreError(
+                    "its layout is not one that lore can edit. Delete lore's entry."
+                ) from None
+    source = "\n".join(_without_added_stages(line) for line in source.split("\n"))
+    if load(source).get("repos"):
+        source = source.replace(f"repos:{_ADDED}\n", "repos:\n")
+    source = re.sub(rf"(?m)^.*{_ADDED}\n", "", source)
+    if "repos" in load(source) and load(source)["repos"] is None:
+        source = re.sub(r"(?m)^repos:", "repos: []", source)
+    return source
+
+
+def load(source: str) -> dict[str, Any]:
+    """Parse the configuration, or raise LoreError if it is not one."""
+    try:
+        config = _load_yaml(source) or {}
+    except ValueError as error:
+        raise LoreError(str(error)) from None
+    if not isinstance(config, dict) or not all(
+        isinstance(config.get(key) or [], list) for key in ("repos", _HOOK_TYPES, _DEFAULT_STAGES)
+    ):
+        raise LoreError("it is not a pre-commit configuration")
+    return config
+
+
+def hooks(config: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the hooks of every repository in the configuration."""
+    found = []
+    for repo in config.get("repos") or []:
+        if isinstance(repo, dict) and isinstance(repo.get("hooks"), list):
+            found += [hook for hook in repo["hooks"] if isinstance(hook, dict)]
+    return found
+
+
+def stages_in_use(config: dict[str, Any]) -> set[str]:
+    """Return the stages at which some hook is meant to run."""
+    default = config.get(_DEFAULT_STAGES) or config.get(_HOOK_TYPES) or []
+    found: set[str] = set()
+    for hook in hooks(config):
+        stages = hook.get("stages") or default
+        if isinstance(stages, list):
+            found.update(map(str, stages))
+    return found
+
+
+def missing_ids(source: str) -> list[str]:
+    """Return the ids of lore's hooks that the configuration does not list."""
+    present = [hook.get("id") for hook in hooks(load(source))]
+    return [hook_id for hook_id in HOOK_IDS if hook_id not in present]
+
+
 def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
+    """Return the text with an entry for lore's repository at the end of `repos`."""
     found = _child(_root(source), "repos")
     assert found
     key, repos = found
@@ -107,6 +132,7 @@ def _add_repo(source: str, repo: str, rev: str, ids: Sequence[str]) -> str:
 
 
 def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -> str:
+    """Add the defaults that install lore's stages and keep other hooks out of them."""
     types = config.get(_HOOK_TYPES) or ["pre-commit"]
     lines = ""
     types_entry = _child(_root(source), _HOOK_TYPES)
@@ -127,6 +153,7 @@ def _add_defaults(source: str, config: dict[str, Any], running: Sequence[str]) -
 
 
 def _extend(source: str, node: yaml.Node, stages: Sequence[str]) -> str:
+    """Append the stages to a YAML list, marked so that uninstalling can remove them."""
     if not stages:
         return source
     if not isinstance(node, yaml.SequenceNode) or not node.value:
@@ -143,68 +170,36 @@ def _extend(source: str, node: yaml.Node, stages: Sequence[str]) -> str:
 
 def _without_added_stages(line: str) -> str:
     """Undo what `_extend` did to a list in brackets."""
-    before, note, added = line.rpartition(f"{_ADDED}: ")
-    if not note or added not in (*STAGES, ", ".join(STAGES)):
+    before, marker, added = line.rpartition(f"{_ADDED}: ")
+    if not marker or added not in (*STAGES, ", ".join(STAGES)):
         return line
     head, found, tail = before.rpartition(f", {added}")
-    if not found:
-        return line
-    return head + tail
+    return head + tail if found else line
 
 
 def _our_items(repo: yaml.Node) -> list[yaml.Node]:
-    """Lore's hooks in a repository's entry, or the whole entry if it has no others."""
+    """Return lore's hooks in a repository's entry, or the whole entry if it has no others."""
     listed = _list_items(repo, "hooks")
     ours = []
     for hook in listed:
         hook_id = _child(hook, "id")
         if hook_id and hook_id.value.value in HOOK_IDS:
             ours.append(hook)
-    if ours and ours == listed:
-        return [repo]
-    return ours
+    return [repo] if ours and ours == listed else ours
 
 
-def remove(source: str) -> str:
-    """Returns "" if the whole file was lore's."""
-    load(source)
-    for repo in reversed(_list_items(_root(source), "repos")):
-        for node in reversed(_our_items(repo)):
-            try:
-                source = _remove_item(source, node)
-            except ValueError:
-                raise LoreError(
-                    "its layout is not one that lore can edit. Delete lore's entry."
-                ) from None
-    source = "\n".join(_without_added_stages(line) for line in source.split("\n"))
-    if load(source).get("repos"):
-        source = source.replace(f"repos:{_ADDED}\n", "repos:\n")
-    source = re.sub(rf"(?m)^.*{_ADDED}\n", "", source)
-    if "repos" in load(source) and load(source)["repos"] is None:
-        source = re.sub(r"(?m)^repos:", "repos: []", source)
-    return source
-
-
-class _Entry(NamedTuple):
-    key: yaml.Node
-    value: yaml.Node
-
-
-def _error_position(source: str, error: Exception) -> str:
-    """Only where the fault is: PyYAML's messages quote the file, which may hold a secret."""
-    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        at = error.problem_mark.index
-    elif isinstance(error, yaml.reader.ReaderError):
-        at = error.position
-    else:
-        return ""
-    line = source.count("\n", 0, at) + 1
-    column = at - source.rfind("\n", 0, at)
-    return f" (line {line}, column {column})"
+def _load_yaml(source: str) -> Any:
+    """Parse YAML, or raise ValueError with the error's position but none of the text."""
+    try:
+        if not _has_runaway_aliases(source):
+            return yaml.safe_load(source)
+    except Exception as error:  # A value that does not fit its tag raises all kinds.
+        raise ValueError(f"it is not valid YAML{_error_position(source, error)}") from None
+    raise ValueError("its aliases stand for too many values")
 
 
 def _has_runaway_aliases(source: str) -> bool:
-    """A few lines of aliases to aliases can stand for billions of values."""
+    """Return whether aliases expand too far. A few lines can stand for billions of values."""
     allowed = _MAX_VALUES_PER_CHARACTER * len(source)
     waiting = [yaml.compose(source, yaml.SafeLoader)]
     while waiting:
@@ -221,14 +216,25 @@ def _has_runaway_aliases(source: str) -> bool:
     return False
 
 
-def _load_yaml(source: str) -> Any:
-    """Raises ValueError with the place of a fault, but none of the text."""
+def _error_position(source: str, error: Exception) -> str:
+    """Return only an error's position: PyYAML's messages quote the file, secrets included."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        at = error.problem_mark.index
+    elif isinstance(error, yaml.reader.ReaderError):
+        at = error.position
+    else:
+        return ""
+    line = source.count("\n", 0, at) + 1
+    column = at - source.rfind("\n", 0, at)
+    return f" (line {line}, column {column})"
+
+
+def _root(source: str) -> yaml.Node | None:
     try:
-        if not _has_runaway_aliases(source):
-            return yaml.safe_load(source)
-    except Exception as error:  # A value that does not fit its tag raises all kinds.
-        raise ValueError(f"it is not valid YAML{_error_position(source, error)}") from None
-    raise ValueError("its aliases stand for too many values")
+        root: yaml.Node | None = yaml.compose(source)
+    except yaml.YAMLError:  # It was valid before an edit.
+        raise LoreError("its layout is not one that lore can edit. Edit it by hand.") from None
+    return root
 
 
 def _child(mapping: yaml.Node | None, key: str) -> _Entry | None:
@@ -240,7 +246,7 @@ def _child(mapping: yaml.Node | None, key: str) -> _Entry | None:
 
 
 def _list_items(mapping: yaml.Node | None, key: str) -> list[yaml.Node]:
-    """The items of the list under `key`, if there is such a list."""
+    """Return the items of the list under `key`, or [] if there is no such list."""
     entry = _child(mapping, key)
     if entry and isinstance(entry.value, yaml.SequenceNode):
         return list(entry.value.value)
@@ -252,26 +258,26 @@ def _line_start(source: str, node: yaml.Node) -> int:
 
 
 def _line_end(source: str, node: yaml.Node) -> int:
-    """The end of the last line that holds part of the node. Comments below it are not its own."""
+    """Return the offset after the node's last line, not counting comments below it."""
     while isinstance(node, yaml.CollectionNode) and node.value and not node.flow_style:
         last = node.value[-1]
-        if isinstance(node, yaml.MappingNode):
-            last = last[1]  # The value of the last pair.
-        node = last
+        # A mapping's items are pairs of a key and a value.
+        node = last[1] if isinstance(node, yaml.MappingNode) else last
     return source.index("\n", node.end_mark.index - 1) + 1
 
 
 def _item_prefix(source: str, node: yaml.Node) -> str:
-    """What a block list's entries begin with here, such as `  - ` or `-   `."""
+    """Return the text that a block list's items begin with, such as `  - ` or `-   `."""
     return source[_line_start(source, node) : node.value[0].start_mark.index]
 
 
 def _scalar(value: str) -> str:
+    """Return a string as YAML, quoted if it needs to be."""
     return yaml.safe_dump(value, width=10_000).removesuffix("...\n").strip()
 
 
 def _after_indented_comments(source: str, at: int, indent: int) -> int:
-    """The end of the comment lines after `at` that are indented by at least `indent`."""
+    """Return the end of the comment lines after `at` that are indented by at least `indent`."""
     comments = re.match(rf"(?:\n*[ ]{{{indent},}}#.*\n)*", source[at:])
     assert comments
     return at + comments.end()

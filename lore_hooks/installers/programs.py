@@ -1,7 +1,4 @@
-"""Find lore's own programs, and run other people's.
-
-Tell whether a hook file is a shell script, and so can take lines of shell.
-"""
+"""Find lore's console scripts, run other programs, and recognise shell scripts."""
 
 import os
 import re
@@ -28,7 +25,7 @@ _HIDDEN_SHELL_LINE = re.compile(
 
 
 def script_path(name: str) -> str:
-    """The absolute path of one of lore's programs, so that nothing depends on PATH."""
+    """Return the absolute path of one of lore's console scripts, so that PATH is not needed."""
     folders = (sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0])))
     for folder in folders:
         path = os.path.join(folder, name + system.PROGRAM_SUFFIX)
@@ -38,7 +35,10 @@ def script_path(name: str) -> str:
 
 
 def run(command: Sequence[str], folder: Path, *, check: bool = True) -> tuple[int, str]:
-    """The exit status and the standard output."""
+    """Run a command in `folder`, and return its exit status and standard output.
+
+    With `check`, a failure raises LoreError with the command's output, masked.
+    """
     try:
         done = subprocess.run(
             command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
@@ -52,13 +52,8 @@ def run(command: Sequence[str], folder: Path, *, check: bool = True) -> tuple[in
     return done.returncode, _decode_output(done.stdout).rstrip("\n")
 
 
-def _decode_output(output: bytes) -> str:
-    # On Windows, `os.fsdecode` fails on what a program prints in its code page.
-    text = output.decode(sys.getfilesystemencoding(), "surrogateescape")
-    return text.replace(os.linesep, "\n")
-
-
 def is_shell_script(source: bytes) -> bool:
+    """Return whether a hook file is a shell script, and so can take lore's lines of shell."""
     first, line_end, rest = source.partition(b"\n")
     if (
         not first.startswith(b"#!")
@@ -72,8 +67,14 @@ def is_shell_script(source: bytes) -> bool:
     return not _runs_another_interpreter(rest)
 
 
+def _decode_output(output: bytes) -> str:
+    # On Windows, `os.fsdecode` fails on what a program prints in its code page.
+    text = output.decode(sys.getfilesystemencoding(), "surrogateescape")
+    return text.replace(os.linesep, "\n")
+
+
 def _interpreter(line: str) -> str:
-    """The name of the program that ends up reading the file."""
+    """Return the name of the program that a `#!` line runs, looking past env and busybox."""
     try:
         words = shlex.split(line)
     except ValueError:
@@ -88,6 +89,7 @@ def _interpreter(line: str) -> str:
 
 
 def _command_of_env(words: list[str]) -> list[str]:
+    """Return the command among `env`'s arguments, without its options and variables."""
     while words:
         word = _SPLIT_OPTION.sub("", words.pop(0))
         if word in _ENV_OPTIONS_WITH_VALUE or re.fullmatch("-[iv]+[aCPu]", word):
@@ -98,7 +100,7 @@ def _command_of_env(words: list[str]) -> list[str]:
 
 
 def _runs_another_interpreter(body: bytes) -> bool:
-    """Whether another interpreter reads the file too, as in pip's `exec python "$0" "$@"`."""
+    """Return whether a second interpreter reads the file, as in `exec python "$0" "$@"`."""
     lines = body.split(b"\n")
     if not any(b"exec" in line and b'"$0"' in line and b"name " not in line for line in lines):
         return False  # `dirname "$0"` and `basename "$0"` do not pass the file on.

@@ -1,7 +1,4 @@
-"""Change one of lore's own settings, keeping the rest of the file.
-
-Add a link to the settings, or take one out.
-"""
+"""Edit lore's own settings files for `lore config` and `lore link`, keeping comments and layout."""
 
 import os
 import re
@@ -27,16 +24,8 @@ _MAX_LABEL_LENGTH = 30
 _GENERIC_NAMES = {"memory", "memories", "global"}
 
 
-def _error_position(error: ValueError) -> str:
-    """Only where the fault is: the rest of the message may quote the file."""
-    place = re.search(r" \(at (?:line \d+, column \d+|end of document)\)$", str(error))
-    if place:
-        return place[0]
-    return ""
-
-
 def write_setting(path: Path, key: str, value: object) -> None:
-    """None removes the key."""
+    """Set a dotted key in a settings file, or remove the key if `value` is None."""
     *tables, name = key.split(".")
     files.make_folder(path.parent)
     with locking.locked(path.parent):
@@ -66,7 +55,7 @@ def write_setting(path: Path, key: str, value: object) -> None:
 
 
 def find_links(project: Project, named: str) -> list[Link]:
-    """The links that have this label, or else those that lead to this path."""
+    """Return the links that have this label, or else those that lead to this path."""
     every = project.settings.links()
     labelled = [link for link in every if link.label == named]
     if labelled:
@@ -80,6 +69,7 @@ def find_links(project: Project, named: str) -> list[Link]:
 
 
 def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool) -> Link:
+    """Link a project or a folder of memories, and return the new or the existing link."""
     file = _settings_file(project, everywhere)
     path = spelling.as_stored(
         spelling.normalize_windows(os.path.abspath(os.path.expanduser(named)))
@@ -96,9 +86,7 @@ def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool)
         if as_folder and link.kind != settings.FOLDER:
             raise LoreError(f"{path} is linked as a project. Remove that link first.")
         return link
-    kind = settings.FOLDER
-    if not as_folder and _is_project(path):
-        kind = settings.PROJECT
+    kind = settings.PROJECT if not as_folder and _is_project(path) else settings.FOLDER
     _check_link_target(project, path, kind, everywhere)
     label = _free_label(path, project.settings.links())
     link = Link(
@@ -112,6 +100,7 @@ def add_link(project: Project, named: str, *, everywhere: bool, as_folder: bool)
 
 
 def remove_links(project: Project, named: str, *, everywhere: bool) -> list[Link]:
+    """Remove the links with this label or path from one settings file, and return them."""
     found = find_links(project, named)
     if not found:
         raise LoreError(f"{named} is not linked. `lore link` lists the links.")
@@ -126,6 +115,12 @@ def remove_links(project: Project, named: str, *, everywhere: bool) -> list[Link
     return chosen
 
 
+def _error_position(error: ValueError) -> str:
+    """Return only a TOML error's position, because the rest of it may quote the file."""
+    place = re.search(r" \(at (?:line \d+, column \d+|end of document)\)$", str(error))
+    return place[0] if place else ""
+
+
 def _settings_file(project: Project, everywhere: bool) -> Path:
     if everywhere:
         return settings.user_file()
@@ -135,20 +130,18 @@ def _settings_file(project: Project, everywhere: bool) -> Path:
 
 
 def _is_project(path: str) -> bool:
+    """Return whether the path should be linked as a project, and not as a plain folder."""
     other = linked.open_without_links(path)
     if other.layout.top != spelling.canonical(path):
         return False
     if recall.memories(other, bodies=False):
         return True
-    return other.layout.has_git and not _has_index(path)
-
-
-def _has_index(path: str) -> bool:
-    """A team may keep its memories in a repository of their own."""
-    return os.path.exists(os.path.join(path, pointers.INDEX_FILE))
+    # A repository with an index at its top is one in which a team keeps its memories.
+    return other.layout.has_git and not os.path.exists(os.path.join(path, pointers.INDEX_FILE))
 
 
 def _check_link_target(project: Project, path: str, kind: str, everywhere: bool) -> None:
+    """Raise LoreError if the path holds the home folder, or is this project itself."""
     if kind == settings.FOLDER and dirs.is_inside(
         os.path.realpath(dirs.home()), os.path.realpath(path)
     ):
@@ -159,18 +152,20 @@ def _check_link_target(project: Project, path: str, kind: str, everywhere: bool)
 
 
 def _path_to_store(project: Project, path: str, kind: str, everywhere: bool) -> str:
-    # By its spelling, so that a symbolic link that came with a clone is seen for what it is.
+    """Return the path to write in the settings: relative for a folder in this repository."""
+    # The path is not resolved, so that a symbolic link that came with a clone is still seen.
     if kind == settings.FOLDER and not everywhere and dirs.is_inside(path, project.layout.top):
         return system.relative(path, project.layout.top)
     return path
 
 
 def _free_label(path: str, existing: Sequence[Link]) -> str:
+    """Return a label, made from the path, that no existing link has."""
     names = [re.sub(r"\W+", "-", part.lower()).strip("-") for part in Path(path).parts]
-    telling = [name for name in names if name and name not in _GENERIC_NAMES]
-    if telling[-1:] == ["claude"]:
-        telling.append("team")
-    label = (telling or ["notes"])[-1][:_MAX_LABEL_LENGTH]
+    specific = [name for name in names if name and name not in _GENERIC_NAMES]
+    if specific[-1:] == ["claude"]:
+        specific.append("team")
+    label = (specific or ["notes"])[-1][:_MAX_LABEL_LENGTH]
     taken = {link.label for link in existing}
     numbered = (f"{label}-{number}" for number in count(2))
     if label in taken:

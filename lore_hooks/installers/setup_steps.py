@@ -1,4 +1,4 @@
-"""Work out the steps of `lore setup`. Planning changes nothing."""
+"""Plan the steps of `lore setup`. Planning changes nothing."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from lore_hooks.util.errors import LoreError, explain
 
 @dataclass(frozen=True)
 class Step:
+    """One change that `lore setup` offers to make."""
+
     title: str
     paths: list[Path]
     run: Callable[[], object]
@@ -24,6 +26,8 @@ class Step:
 
 @dataclass
 class Plan:
+    """What `lore setup` found, what it would do, and what it cannot do."""
+
     layout: Layout
     found: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -32,6 +36,7 @@ class Plan:
 
 
 def plan(project: Project) -> Plan:
+    """Return the steps that install the git hooks and connect each installed agent."""
     planned = Plan(project.layout)
     if project.layout.common_dir:
         planned.found.append(f"Repository: {project.root}")
@@ -60,6 +65,7 @@ def plan(project: Project) -> Plan:
 
 
 def _plan_hooks(planned: Plan, project: Project) -> None:
+    """Add the step that installs the git hooks, unless they work already."""
     layout = project.layout
     if all(hook.routes and not hook.problems for hook in hook_status.statuses(project)):
         if other_tools.jujutsu_workspace(layout):
@@ -79,26 +85,21 @@ def _plan_hooks(planned: Plan, project: Project) -> None:
 
 
 def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
+    """Add the step that connects an agent with its current options, unless it is up to date."""
     title = agents.BY_NAME[name].title
     chosen = connect.current_choices(setup)
     wanted = connect.commands_for(name, allow_write=chosen.allow_write, reminders=chosen.reminders)
     paths = [file.path for file in connect.plan(setup, wanted)]
     if not paths:
         return
-    done = f"Connected {title}, which may read the memories."
-    if chosen.allow_write:
-        done = f"Connected {title}, which may still save and delete memories."
+    access = "still save and delete memories" if chosen.allow_write else "read the memories"
+    done = f"Connected {title}, which may {access}."
     if not chosen.reminders:
         done += " Its reminders stay off."
 
     def run() -> None:
-        # Planned anew: a running agent may rewrite its files while the user reads the question.
+        # Plan again: a running agent may rewrite its files while the user reads the question.
         connect.apply(connect.plan(setup, wanted))
 
-    left = []
-    for step in setup.left_to_user:
-        if title in step:
-            left.append(step)
-        else:
-            left.append(f"{title}: {step}")
+    left = [step if title in step else f"{title}: {step}" for step in setup.left_to_user]
     planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Start it anew.", left))

@@ -1,9 +1,8 @@
-"""Lore's server in an agent's TOML file, with the time that it needs to start.
+"""Add and remove lore's MCP server in an agent's TOML file, with the time that it needs to start.
 
-Edit TOML, changing only the bytes of the entry in question.
-
-tomli says whether a text is valid and what it means. This finds where each entry is, because
-tomlkit deletes the comments in and after a table together with the table.
+Only the bytes of the entry in question change. tomli says whether a text is valid and what it
+means, and a scanner here finds where each entry is. tomlkit cannot do the job, because it deletes
+the comments in and after a table together with the table.
 """
 
 import re
@@ -24,14 +23,13 @@ from lore_hooks.installers.agent_entries import (
     server_entry,
 )
 
+_Keys = tuple[str, ...]
+
 _ADDED = "  # added by lore"
 _RAISED = "  # raised by lore from "
 _OUR_COMMENT = re.compile(rf"(?:{_ADDED}|{_RAISED}([\w+-]+))(?=[ \t]*[#\n])")
 
-
-_Keys = tuple[str, ...]
-
-# Only ever used on valid TOML, where every string is closed.
+# This is only used on valid TOML, where every string is closed.
 _TOKEN = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*"{3,5}'
     r"|'''.*?'{3,5}"
@@ -44,105 +42,10 @@ _TOKEN = re.compile(
 )
 
 
-def server_edit(part: TomlServer) -> EntryEdit:
-    return EntryEdit(
-        part.path,
-        "the MCP server",
-        partial(_add_server, part),
-        partial(_remove_server, part),
-        partial(_server_works, part),
-    )
-
-
-def _read_entry(part: TomlServer, text: str) -> dict[str, Any]:
-    servers = _load(text).get(part.table, {})
-    if not isinstance(servers, dict) or not isinstance(servers.get("lore", {}), dict):
-        raise ValueError(f"{part.table}.lore is not a table")
-    return dict(servers.get("lore", {}))
-
-
-def _at_least(value: object, limit: int) -> bool:
-    return isinstance(value, int | float) and value >= limit
-
-
-def _add_server(part: TomlServer, text: str, commands: Commands) -> str:
-    entry = _read_entry(part, text)
-    refuse_another_server(entry)
-    for key, value in server_entry(STDIO, commands).items():
-        if entry.get(key) != value:
-            text = _set_value(text, (part.table, "lore", key), value)
-    passed = entry.get("env_vars", [])
-    if not isinstance(passed, list):
-        raise ValueError(f"{part.table}.lore.env_vars is not an array")
-    missing = [name for name in part.env_vars if name not in passed]
-    if missing:
-        text = _extend_array(text, (part.table, "lore", "env_vars"), missing)
-    limit = part.start_limit
-    if limit and not _has_time_to_start(entry, limit):
-        text = _set_value(text, (part.table, "lore", limit.key), limit.seconds)
-    if part.shared_limit:
-        text = _raise_limit(text, part.shared_limit)
-    return text
-
-
-def _has_time_to_start(entry: dict[str, Any], limit: StartLimit) -> bool:
-    if limit.key in entry:
-        return _at_least(entry[limit.key], limit.seconds)
-    return _at_least(entry.get(limit.milliseconds_key), limit.seconds * 1000)
-
-
-def _server_works(part: TomlServer, text: str, commands: Commands) -> bool:
-    entry = _read_entry(part, text)
-    if any(entry.get(key) != value for key, value in server_entry(STDIO, commands).items()):
-        return False
-    limit = part.shared_limit
-    if not limit:
-        return True
-    return _at_least(_load(text).get(limit.key), limit.earlier_value)
-
-
-def _raise_limit(text: str, limit: SharedLimit) -> str:
-    current = _load(text).get(limit.key, 0)
-    if not isinstance(current, int) or current >= limit.value:
-        return text
-    text = _restore_limit(text, limit)
-    pair = _find_pair(text, (limit.key,))
-    if pair:
-        old = text[pair.value_start : pair.end]
-        return f"{text[: pair.value_start]}{limit.value}{_RAISED}{old}{text[pair.end :]}"
-    # Top-level keys must come before any table, and a schema directive before them.
-    at = 0
-    if text.startswith("#:schema"):
-        at = _line_end(text, 0) + 1
-    return f"{text[:at]}{limit.key} = {limit.value}{_ADDED}\n{text[at:]}"
-
-
-def _restore_limit(text: str, limit: SharedLimit) -> str:
-    pair = _find_pair(text, (limit.key,))
-    if not pair:
-        return text
-    note = _OUR_COMMENT.match(text, pair.end)
-    if not note:
-        return text
-    rest = text[note.end() :]
-    if _load(text)[limit.key] not in (limit.value, limit.earlier_value):
-        return text[: pair.end] + rest  # The user has chosen another value since.
-    if note[1]:
-        return text[: pair.value_start] + note[1] + rest
-    return text[: _line_start(text, pair.start)] + rest.lstrip(" \t").removeprefix("\n")
-
-
-def _remove_server(part: TomlServer, text: str) -> str:
-    if not is_another_server(_read_entry(part, text)):
-        text = _remove_table(text, (part.table, "lore"))
-    if part.shared_limit:
-        text = _restore_limit(text, part.shared_limit)
-    _load(text)  # Never leave the agent a file that it cannot read.
-    return text
-
-
 @dataclass
 class _Pair:
+    """A key and its value, as offsets into the text."""
+
     keys: _Keys
     start: int
     value_start: int
@@ -153,6 +56,8 @@ class _Pair:
 
 @dataclass
 class _Table:
+    """A table and the pairs that are written directly in it."""
+
     keys: _Keys
     # The span of its header, or of its opening brace. The top level has neither.
     start: int
@@ -161,27 +66,9 @@ class _Table:
     pairs: list[_Pair] = field(default_factory=list)
 
 
-def _load(text: str) -> dict[str, Any]:
-    """Raises ValueError with the place of a fault, but none of the text: it may be a secret."""
-    try:
-        return tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise ValueError(f"it is not valid TOML ({place})") from None
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-
-
-def _parse_keys(source: str) -> _Keys:
-    keys = []
-    nested = tomli.loads(f"{source} = 0")
-    while nested:
-        key, nested = nested.popitem()
-        keys.append(key)
-    return tuple(keys)
-
-
 class _Scanner:
+    """Finds the position of every table and pair in valid TOML."""
+
     def __init__(self, text: str) -> None:
         _load(text)
         self.text = text
@@ -208,7 +95,7 @@ class _Scanner:
         return self.tokens[self.at - 1]
 
     def _take_until(self, *stops: str) -> tuple[int, int]:
-        """The span of what comes before the next of these tokens, outside any brackets."""
+        """Consume tokens up to the next stop outside any brackets, and return their span."""
         start = end = self.tokens[self.at].start()
         depth = 0
         while depth or self._peek() not in stops:
@@ -250,7 +137,127 @@ class _Scanner:
         return brace.start(), self._take().end()
 
 
+def server_edit(part: TomlServer) -> EntryEdit:
+    """Return the edit for lore's MCP server in a TOML file."""
+    return EntryEdit(
+        part.path,
+        "the MCP server",
+        partial(_add_server, part),
+        partial(_remove_server, part),
+        partial(_server_works, part),
+    )
+
+
+def _add_server(part: TomlServer, text: str, commands: Commands) -> str:
+    entry = _read_entry(part, text)
+    refuse_another_server(entry)
+    for key, value in server_entry(STDIO, commands).items():
+        if entry.get(key) != value:
+            text = _set_value(text, (part.table, "lore", key), value)
+    passed = entry.get("env_vars", [])
+    if not isinstance(passed, list):
+        raise ValueError(f"{part.table}.lore.env_vars is not an array")
+    missing = [name for name in part.env_vars if name not in passed]
+    if missing:
+        text = _extend_array(text, (part.table, "lore", "env_vars"), missing)
+    limit = part.start_limit
+    if limit and not _has_time_to_start(entry, limit):
+        text = _set_value(text, (part.table, "lore", limit.key), limit.seconds)
+    if part.shared_limit:
+        text = _raise_limit(text, part.shared_limit)
+    return text
+
+
+def _remove_server(part: TomlServer, text: str) -> str:
+    if not is_another_server(_read_entry(part, text)):
+        text = _remove_table(text, (part.table, "lore"))
+    if part.shared_limit:
+        text = _restore_limit(text, part.shared_limit)
+    _load(text)  # Never leave the agent a file that it cannot read.
+    return text
+
+
+def _server_works(part: TomlServer, text: str, commands: Commands) -> bool:
+    """Return whether the entry runs these commands, with a limit that any release accepted."""
+    entry = _read_entry(part, text)
+    if any(entry.get(key) != value for key, value in server_entry(STDIO, commands).items()):
+        return False
+    limit = part.shared_limit
+    return not limit or _at_least(_load(text).get(limit.key), limit.earlier_value)
+
+
+def _read_entry(part: TomlServer, text: str) -> dict[str, Any]:
+    """Return the values in lore's table, which are none if it is missing."""
+    servers = _load(text).get(part.table, {})
+    if not isinstance(servers, dict) or not isinstance(servers.get("lore", {}), dict):
+        raise ValueError(f"{part.table}.lore is not a table")
+    return dict(servers.get("lore", {}))
+
+
+def _at_least(value: object, limit: int) -> bool:
+    return isinstance(value, int | float) and value >= limit
+
+
+def _has_time_to_start(entry: dict[str, Any], limit: StartLimit) -> bool:
+    if limit.key in entry:
+        return _at_least(entry[limit.key], limit.seconds)
+    return _at_least(entry.get(limit.milliseconds_key), limit.seconds * 1000)
+
+
+def _raise_limit(text: str, limit: SharedLimit) -> str:
+    """Raise the limit that all servers share, with a comment that records its old value."""
+    current = _load(text).get(limit.key, 0)
+    if not isinstance(current, int) or current >= limit.value:
+        return text
+    text = _restore_limit(text, limit)
+    pair = _find_pair(text, (limit.key,))
+    if pair:
+        old = text[pair.value_start : pair.end]
+        return f"{text[: pair.value_start]}{limit.value}{_RAISED}{old}{text[pair.end :]}"
+    # Top-level keys must come before any table, and a schema directive before them.
+    at = _line_end(text, 0) + 1 if text.startswith("#:schema") else 0
+    return f"{text[:at]}{limit.key} = {limit.value}{_ADDED}\n{text[at:]}"
+
+
+def _restore_limit(text: str, limit: SharedLimit) -> str:
+    """Undo `_raise_limit`, keeping any value that the user has set since."""
+    pair = _find_pair(text, (limit.key,))
+    if not pair:
+        return text
+    comment = _OUR_COMMENT.match(text, pair.end)
+    if not comment:
+        return text
+    rest = text[comment.end() :]
+    if _load(text)[limit.key] not in (limit.value, limit.earlier_value):
+        return text[: pair.end] + rest  # The user has chosen another value since.
+    if comment[1]:
+        return text[: pair.value_start] + comment[1] + rest
+    return text[: _line_start(text, pair.start)] + rest.lstrip(" \t").removeprefix("\n")
+
+
+def _load(text: str) -> dict[str, Any]:
+    """Parse TOML, or raise ValueError with the error's position. The text may hold secrets."""
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise ValueError(f"it is not valid TOML ({place})") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _parse_keys(source: str) -> _Keys:
+    """Return the parts of a dotted key, without their quotes."""
+    keys = []
+    nested = tomli.loads(f"{source} = 0")
+    while nested:
+        key, nested = nested.popitem()
+        keys.append(key)
+    return tuple(keys)
+
+
 def _within(keys: _Keys, outer: _Keys) -> bool:
+    """Return whether `keys` is `outer` or lies below it."""
     return keys[: len(outer)] == outer
 
 
@@ -269,7 +276,7 @@ def _line_start(text: str, at: int) -> int:
 
 
 def _line_end(text: str, at: int) -> int:
-    """Where the line break is. Every line of the text must have one."""
+    """Return the offset of the next line break. Every line of the text must have one."""
     return text.index("\n", at)
 
 
@@ -307,6 +314,7 @@ def _extend_array(text: str, keys: _Keys, values: list[str]) -> str:
 
 
 def _insert_pair(text: str, keys: _Keys, source: str) -> str:
+    """Add a new pair to the table that it belongs in, which is created if it is missing."""
     parent = keys[:-1]
     # The innermost table comes first.
     for table in reversed(_Scanner(text).scan()):
@@ -343,6 +351,7 @@ def _remove_table(text: str, keys: _Keys) -> str:
 
 
 def _line_spans(text: str, table: _Table, keys: _Keys) -> Iterator[tuple[int, int]]:
+    """Yield the spans of the table's lines that belong to `keys`."""
     if _within(table.keys, keys):
         start = _line_start(text, table.start)
         # The empty line that sets the table apart goes with it.
@@ -355,7 +364,10 @@ def _line_spans(text: str, table: _Table, keys: _Keys) -> Iterator[tuple[int, in
 
 
 def _inline_spans(text: str, table: _Table, keys: _Keys) -> Iterator[tuple[int, int]]:
-    """Each pair goes with the comma before it, or if it leads the table, the one after it."""
+    """Yield the spans of an inline table's pairs that belong to `keys`.
+
+    Each pair goes with the comma before it or, if it leads the table, the one after it.
+    """
     leads = True
     comma_before = 0
     for pair in table.pairs:

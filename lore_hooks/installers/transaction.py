@@ -13,6 +13,8 @@ from lore_hooks.util.errors import LoreError, explain
 
 @dataclass(frozen=True)
 class FileUpdate:
+    """A file's expected content, and the content to replace it with."""
+
     path: Path
     # None if there is no such file yet.
     old: bytes | None
@@ -21,23 +23,8 @@ class FileUpdate:
     delete: bool = False
 
 
-def check(changes: list[FileUpdate]) -> None:
-    """Refuse what is sure to fail, before any file is touched."""
-    for change in changes:
-        if not _is_writable(Path(os.path.realpath(change.path))):
-            raise LoreError(f"{change.path} cannot be written, so no file was changed.")
-
-
-def _is_writable(path: Path) -> bool:
-    if path.exists():
-        if files.is_on_read_only_mount(path):
-            return False
-        return os.access(path, os.W_OK) or os.access(path.parent, os.W_OK)
-    folder = next(parent for parent in path.parents if parent.exists())
-    return folder.is_dir() and os.access(folder, os.W_OK)
-
-
 def apply(changes: list[FileUpdate]) -> None:
+    """Make the changes in order. If one fails, put the files back and raise LoreError."""
     check(changes)
     new_folders = _missing_folders(changes)
     done = []
@@ -53,26 +40,15 @@ def apply(changes: list[FileUpdate]) -> None:
             raise LoreError(f"interrupted. {_roll_back(done, new_folders)}") from None
 
 
-def _missing_folders(changes: list[FileUpdate]) -> list[Path]:
-    """The innermost first."""
-    folders: set[Path] = set()
+def check(changes: list[FileUpdate]) -> None:
+    """Raise LoreError, before any file is touched, if one of them cannot be written."""
     for change in changes:
-        folders.update(change.path.parents)
-    return sorted((folder for folder in folders if not folder.exists()), reverse=True)
-
-
-def _stat_if_present(path: Path) -> os.stat_result | None:
-    if path.exists():
-        return path.stat()
-    return None
-
-
-def _read(path: Path) -> bytes | None:
-    return files.read_if_present(path, files.ANY_SIZE)
+        if not _is_writable(Path(os.path.realpath(change.path))):
+            raise LoreError(f"{change.path} cannot be written, so no file was changed.")
 
 
 def delete(path: Path) -> bool:
-    """Returns False for a file that is mounted there, which can only be written."""
+    """Delete a file. Return False if it cannot be deleted, as when it is a mount point."""
     try:
         files.delete(path)
     except OSError as error:
@@ -82,8 +58,33 @@ def delete(path: Path) -> bool:
     return True
 
 
+def _is_writable(path: Path) -> bool:
+    if path.exists():
+        if files.is_on_read_only_mount(path):
+            return False
+        return os.access(path, os.W_OK) or os.access(path.parent, os.W_OK)
+    folder = next(parent for parent in path.parents if parent.exists())
+    return folder.is_dir() and os.access(folder, os.W_OK)
+
+
+def _missing_folders(changes: list[FileUpdate]) -> list[Path]:
+    """Return the folders that the changes would create, innermost first."""
+    folders: set[Path] = set()
+    for change in changes:
+        folders.update(change.path.parents)
+    return sorted((folder for folder in folders if not folder.exists()), reverse=True)
+
+
+def _stat_if_present(path: Path) -> os.stat_result | None:
+    return path.stat() if path.exists() else None
+
+
+def _read(path: Path) -> bytes | None:
+    return files.read_if_present(path, files.ANY_SIZE)
+
+
 def _write(change: FileUpdate) -> bool:
-    """Returns False, with nothing changed, if someone else has changed the file."""
+    """Make one change. Return False, with nothing changed, if someone else changed the file."""
     if change.delete and not change.path.is_symlink():
         if _read(change.path) != change.old:
             return False
@@ -95,7 +96,7 @@ def _write(change: FileUpdate) -> bool:
 def _roll_back(
     done: list[tuple[FileUpdate, os.stat_result | None]], new_folders: list[Path]
 ) -> str:
-    """Put the files back, and say how that went."""
+    """Put the files back, and return a sentence that says whether that worked."""
     left = []
     for change, status in done:
         try:
@@ -111,6 +112,7 @@ def _roll_back(
 
 
 def _put_back(change: FileUpdate, status: os.stat_result | None) -> None:
+    """Restore one file's old content, and its mode and owner if it was deleted."""
     now = _read(change.path)
     if now == change.old:
         return

@@ -1,8 +1,7 @@
-"""Work out the steps that take lore off this machine. One that fails does not stop the others.
+"""Plan the steps that take lore off this machine. A step that fails does not stop the others.
 
-Tell the files that lore made in its folders from those that somebody else put there.
-
-The lists cover every release. Add each new kind of file, or `uninstall --purge` will leave it.
+Purging deletes only the files that lore made, which it knows by the patterns below. They cover
+every release. Add each new kind of file, or `uninstall --purge` will leave it.
 """
 
 import os
@@ -23,7 +22,6 @@ from lore_hooks.util import dirs, files, spelling
 from lore_hooks.util.errors import LoreError, explain
 
 _RUNS_LORE = re.compile(rb"""/lore(-agent-hook)?(\.exe)?(["']| context )""")
-
 
 _ID = "[0-9a-f]{16}"
 _DAMAGED = r"(\.damaged-\d+)?"
@@ -68,13 +66,17 @@ _REPOSITORY_FILES = [
 
 @dataclass(frozen=True)
 class Step:
+    """One thing that `lore uninstall` offers to remove."""
+
     title: str
-    # It returns the lines to show.
+    # Makes the change, and returns the lines to show.
     run: Callable[[], list[str]]
 
 
 @dataclass
 class Removal:
+    """The steps of `lore uninstall`, and what it has to leave."""
+
     steps: list[Step] = field(default_factory=list)
     # Known repositories that are no longer where they were.
     gone: list[str] = field(default_factory=list)
@@ -85,6 +87,7 @@ class Removal:
 
     @contextmanager
     def going_on(self, subject: object) -> Iterator[None]:
+        """Record an error in the block as a problem with `subject`, and continue."""
         try:
             yield
         except (LoreError, OSError) as error:
@@ -94,7 +97,20 @@ class Removal:
             self.problems.append(cause)
 
 
+@dataclass
+class _Contents:
+    """The paths in one of lore's folders, grouped by who made them."""
+
+    own_files: list[Path] = field(default_factory=list)
+    own_folders: list[Path] = field(default_factory=list)
+    # What lore did not make. A folder stands for all that is in it.
+    foreign: list[Path] = field(default_factory=list)
+    # Symbolic links in place of lore's files or folders, whose data is then somewhere else.
+    links: list[Path] = field(default_factory=list)
+
+
 def plan(here: Layout, *, purge: bool) -> Removal:
+    """Return the steps that remove lore's hooks and entries, and with `purge` its data too."""
     removal = Removal()
     repositories = _repositories(removal, here)
     for layout in repositories:
@@ -110,6 +126,7 @@ def plan(here: Layout, *, purge: bool) -> Removal:
 
 
 def _repositories(removal: Removal, here: Layout) -> list[Layout]:
+    """Return the known repositories and the current one. Record those that are gone."""
     found = {}
     for root in dict.fromkeys(project.root for project in projects.known_projects()):
         if not os.path.isdir(root):
@@ -164,6 +181,7 @@ def _plan_pre_commit(removal: Removal, checkout: Layout, layout: Layout) -> None
 
 
 def _plan_agents(removal: Removal, here: Layout) -> None:
+    """Add a step for each agent's file that holds lore's entries."""
     try:
         configured = settings.load(here.common_dir)
     except (LoreError, OSError):
@@ -171,7 +189,7 @@ def _plan_agents(removal: Removal, here: Layout) -> None:
         configured = settings.Settings()
     seen = set()
     for name, setup in connect.setups(configured).items():
-        # File by file, so that a broken one does not keep lore in the others.
+        # Each file gets its own step, so that a broken one does not keep lore in the others.
         for path in dict.fromkeys(part.path for part in setup.parts):
             seen.add(path)
             one_file = Setup(setup.folder, [part for part in setup.parts if part.path == path])
@@ -200,6 +218,7 @@ def _disconnect(setup: Setup) -> list[str]:
 
 
 def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
+    """Add a step for each of lore's folders that holds files of its own, or nothing."""
     made = footprint.read().folders
     folders = [Path(layout.common_dir or "", "lore") for layout in repositories]
     for folder in folders + footprint.own_folders():
@@ -234,18 +253,8 @@ def _delete_own_files(removal: Removal, folder: Path, made: set[Path]) -> list[s
     return [f"Deleted {folder}"]
 
 
-@dataclass
-class _Contents:
-    own_files: list[Path] = field(default_factory=list)
-    own_folders: list[Path] = field(default_factory=list)
-    # What lore did not make. A folder stands for all that is in it.
-    foreign: list[Path] = field(default_factory=list)
-    # Links in the place of one of lore's files or folders, whose data is then somewhere else.
-    links: list[Path] = field(default_factory=list)
-
-
 def _classify_folder(folder: Path) -> _Contents:
-    """Sort what is in one of lore's folders by who made it. No link is followed."""
+    """Group what is in one of lore's folders by who made it. No symbolic link is followed."""
     # The XDG variables may all name the same folder.
     kinds = [
         (dirs.cache(), _CACHE_FILES),
@@ -259,6 +268,7 @@ def _classify_folder(folder: Path) -> _Contents:
 
 
 def _classify(folder: Path, patterns: Sequence[list[str]], found: _Contents) -> None:
+    """Add the folder's paths to `found`, descending where a pattern continues."""
     found.own_folders.append(folder)
     for path in sorted(folder.iterdir()):
         rests = [rest for pattern in patterns for rest in _remaining_patterns(path.name, pattern)]
