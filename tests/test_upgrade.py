@@ -120,8 +120,8 @@ def check_git_hooks(repo):
         assert "my own hook ran" in shown
         if "by-agent" in shown:
             break
-    assert re.search(r"noted on feature +by-agent", shown)
-    assert re.search(r"noted on feature +by-command", shown)
+    assert re.search(r"saved on feature +by-agent", shown)
+    assert re.search(r"saved on feature +by-command", shown)
     for attempt in range(20):
         stage(repo, {"src/auth/token.py": f"x = {attempt}\n"})
         shown = git("commit", "-m", "change").stderr

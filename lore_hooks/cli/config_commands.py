@@ -94,7 +94,7 @@ def hooks_status(path: str | None) -> None:
     project = options.load_project(path)
     for hook in hook_status.statuses(project):
         output.say(f"{hook.stage}: {hook.summary}")
-        for line in hook.problems + hook.conflicts + hook.notes:
+        for line in hook.problems + hook.conflicts + hook.remarks:
             output.say(f"  {line}")
     if other_tools.jujutsu_workspace(project.layout):
         output.say(other_tools.JUJUTSU_RUNS_NO_HOOKS)

@@ -189,7 +189,7 @@ def _check_hooks(project: Project, findings: list[Finding], fixable: list[str]) 
             findings.append(Finding("hook", "a hook is not set up to run", "", "", detail))
     if _reinstall_fixes_hooks(project, statuses):
         fixable.append(str(git_hooks.own_folder(project.layout)))
-    return {status.stage: "; ".join([status.summary, *status.notes]) for status in statuses}
+    return {status.stage: "; ".join([status.summary, *status.remarks]) for status in statuses}
 
 
 def _reinstall_fixes_hooks(project: Project, statuses: list[hook_status.HookStatus]) -> bool:

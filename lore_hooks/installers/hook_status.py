@@ -25,7 +25,7 @@ class HookStatus:
     # What keeps it from firing.
     problems: list[str]
     # What else the user should know, such as a setting that keeps it quiet.
-    notes: list[str]
+    remarks: list[str]
     # What else needs action, and is not mended by installing the plain hooks.
     conflicts: list[str]
 
@@ -47,7 +47,7 @@ def _status(project: Project, stage: str) -> HookStatus:
     own = git_hooks.own_folder(layout)
     routes = []
     problems = []
-    notes: list[str] = []
+    remarks: list[str] = []
     conflicts = []
     hook = active / stage
     is_wanted = project.settings.get(_SHOW_SETTINGS[stage]) != "off"
@@ -77,7 +77,7 @@ def _status(project: Project, stage: str) -> HookStatus:
     except (LoreError, OSError) as error:
         listed = False
         # A framework that runs at this stage fails on that file too.
-        (conflicts if stage in pre_commit.runners(layout) else notes).append(
+        (conflicts if stage in pre_commit.runners(layout) else remarks).append(
             f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}"
         )
     runner = pre_commit.runners(layout).get(stage) if listed else None
@@ -93,12 +93,12 @@ def _status(project: Project, stage: str) -> HookStatus:
         problems.append(_describe_replaced(hook))
     if routes and stage == "post-checkout":
         conflicts += _lfs_conflict(active)
-        notes += _checkout_notes(project)
+        remarks += _checkout_remarks(project)
     if not is_wanted:
-        notes.append(f"silent, because {_SHOW_SETTINGS[stage]} is off")
+        remarks.append(f"silent, because {_SHOW_SETTINGS[stage]} is off")
     if script.is_silenced():
-        notes.append("silent, because LORE_HOOKS=0 is set")
-    return HookStatus(stage, routes, problems, notes, conflicts)
+        remarks.append("silent, because LORE_HOOKS=0 is set")
+    return HookStatus(stage, routes, problems, remarks, conflicts)
 
 
 def _describe_replaced(hook: Path) -> str:
@@ -125,7 +125,7 @@ def _lfs_conflict(folder: Path) -> Iterator[str]:
         )
 
 
-def _checkout_notes(project: Project) -> Iterator[str]:
+def _checkout_remarks(project: Project) -> Iterator[str]:
     """Yield a message if there is no default branch to compare a branch with."""
     if refs.head(project.layout) and not refs.default_branch(project.layout):
         yield (

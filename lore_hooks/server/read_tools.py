@@ -35,7 +35,7 @@ _EMBEDDING_LOCK = threading.Lock()
 
 
 def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
-    """Use when asked what has been noted about this repository, or to get an overview. Returns
+    """Use when asked what has been saved about this repository, or to get an overview. Returns
     the memories that coding agents have kept, in full and in pages, the user's corrections first.
     """
     project = project_for(project_path, roots)

@@ -57,7 +57,7 @@ def _summary(project: Project, branch: str) -> list[str]:
     entries: dict[str, _Entry] = {}
     written_here = [memory for memory in memories if memory.branch == branch]
     if written_here and not _is_default(project, branch):
-        label = text.clip_to_columns(f"noted on {text.one_line(branch)}", MAX_LABEL)
+        label = text.clip_to_columns(f"saved on {text.one_line(branch)}", MAX_LABEL)
         entries = {memory.id: _Entry(label, memory) for memory in written_here}
     for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
         entry = _Entry("about this branch", found.memory, found.evidence)

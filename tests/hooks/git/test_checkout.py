@@ -54,7 +54,7 @@ def test_the_summary(repo, store):
     lore("memories")
     assert switch("feat/login") == [
         "lore: 5 memories for widget, 1 new and 1 changed since your last switch",
-        "  noted on feat/login  token-refresh: About token-refresh",
+        "  saved on feat/login  token-refresh: About token-refresh",
         "  about this branch    cookie-flags: SameSite stays Lax (src/auth/cookies.py)",
         "  new                  staging-db: port 5544 [lore masked: GitHub token]",
         "  changed              edited: About edited",
@@ -161,7 +161,7 @@ def test_a_long_branch_does_not_hide_what_is_new(repo, store):
         )
     switch("-c", "other")
     write_memory(store, "fresh")
-    assert [line.split()[0] for line in switch("-c", "work")[1:]] == [*["noted"] * 5, "new", "and"]
+    assert [line.split()[0] for line in switch("-c", "work")[1:]] == [*["saved"] * 5, "new", "and"]
 
 
 def test_a_damaged_or_locked_mirror_gives_the_summary(store):
