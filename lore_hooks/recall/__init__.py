@@ -154,7 +154,7 @@ def _relevant(
     view: View,
     get_change: Callable[[], Change],
     bodies: bool,
-    rank: Callable[..., list[Ranked]] = relevance.rank,
+    rank: Callable[..., list[Ranked]] | None = None,
 ) -> list[Relevant]:
     if not view.size:
         return []
@@ -165,6 +165,7 @@ def _relevant(
     written = cues.read(project.id)
     cues_by_rowid = {rowid: written[memory_id] for memory_id, rowid in view.rowids(written).items()}
     muted = view.rowids(marks.muted_ids(project.id)).values()
+    rank = rank or relevance.rank
     results = rank(view, change, cues_by_rowid, muted)
     loaded = view.load([result.rowid for result in results], bodies=bodies)
     changed = {os.path.join(project.layout.top, path) for path in change.paths}

@@ -9,6 +9,7 @@ import pytest
 from helpers import lore, mirrors, names, run, snapshot, write, write_memory
 
 from lore_hooks import agents, recall
+from lore_hooks.agents.claude_code import own_store
 from lore_hooks.memories import parser, scanner
 from lore_hooks.mirror import database, indexer, refresh
 from lore_hooks.project import DEFAULT_LIMITS, open_project
@@ -54,7 +55,9 @@ def test_unchanged_files_are_not_parsed_again(store, monkeypatch):
     contents()
     write_memory(store, "b")
     parsed, parse = [], parser.parse
-    monkeypatch.setattr(parser, "parse", lambda k, *a, **kw: parsed.append(k) or parse(k, *a, **kw))
+    monkeypatch.setattr(
+        own_store, "parse", lambda k, *a, **kw: parsed.append(k) or parse(k, *a, **kw)
+    )
     contents()
     contents()
     assert parsed == ["b", "b"]  # For the history, and for the mirror.
