@@ -22,11 +22,9 @@ MAX_EDITS = 50
 MAX_WORDS = 300
 MAX_FILES = 50
 
-
 # The format of the patches that Codex and opencode edit files with.
 _PATCH_BEGIN = "*** Begin Patch"
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
-
 
 # Quoted text is one word. Brackets may be part of a path, as in `app/[id]/page.tsx`.
 _WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
@@ -35,7 +33,6 @@ _LORE_SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
 _PRINTING_COMMAND = r"\b(?:cat|bat|sed|head|tail|nl|less|more|Get-Content)\s"
 # On Windows, the colon after a drive letter is part of the path.
 _COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])" if system.IS_WINDOWS else ":")
-
 
 # Blocks that an agent adds to the prompt, or sends in place of one.
 _NOT_THE_USER = ("hook_context", "system-reminder")
