@@ -139,7 +139,8 @@ def _finding_lines(report: Report, show_all: bool) -> Iterator[str]:
     # The first store's folder is shown above, so it is left out of the file names.
     folder = f"{report.stores[0].folder}/" if report.stores else ""
     for (kind, problem, remedy), group in groups.items():
-        label = kind.capitalize()
+        # The kind `link` is part of the JSON output, but "link" elsewhere means `lore link`.
+        label = "Reference" if kind == "link" else kind.capitalize()
         if len(group) > 1:
             label += f" ({len(group)})"
         colour = "yellow" if group[0].needs_action else None

@@ -221,7 +221,7 @@ def _edit_until_saved(
             return editing.save(project, original, typed)
         except editing.BadText as error:
             choice = _choose_or_raise(error, ["edit again"])
-        except editing.ChangedMeanwhile as error:
+        except editing.EditConflict as error:
             output.notice(*error.diff)
             choice = _choose_or_raise(error, ["edit again", "save yours over it"])
             original = error.current

@@ -13,7 +13,7 @@ from lore_hooks.search.corpus import Corpus
 from lore_hooks.search.relevance import Ranked
 from lore_hooks.state.cues import Cues
 
-# How far above the commit's bar a memory must score.
+# How far above the commit's threshold a memory must score.
 MARGIN = 1.0
 EDIT_MARGIN = 2.5
 # The score required with the prompt left out, so that a prompt alone never brings a memory up.

@@ -1,7 +1,7 @@
 """Rank memories against a change, and say why each one came up.
 
 No signal is enough alone, so a linear model weighs them and adds them up. `benchmarks/fitting.py`
-finds its weights and bars, and `make quality` prints them.
+finds its weights and thresholds, and `make quality` prints them.
 """
 
 from collections.abc import Collection, Mapping
@@ -42,12 +42,12 @@ class Model(NamedTuple):
 
     weights: Signals
     # What the weighted signals must add up to.
-    bar: float
+    threshold: float
 
     def score(self, signals: Signals) -> float:
-        """Return the weighted sum minus the bar. A memory is shown from zero upwards."""
+        """Return the weighted sum minus the threshold. A memory is shown from zero upwards."""
         pairs = zip(self.weights, signals, strict=True)
-        return sum(weight * signal for weight, signal in pairs) - self.bar
+        return sum(weight * signal for weight, signal in pairs) - self.threshold
 
 
 # Memories with and without cues have separate models, so that they compete fairly.
@@ -61,7 +61,7 @@ WITHOUT_CUES = Model(
         about_text=13.5,
         about_headline=11.3,
     ),
-    bar=4.25,
+    threshold=4.25,
 )
 WITH_CUES = Model(
     Signals(
@@ -78,7 +78,7 @@ WITH_CUES = Model(
         cue_tasks=23.0,
         not_specific=-0.6,
     ),
-    bar=5.85,
+    threshold=5.85,
 )
 
 

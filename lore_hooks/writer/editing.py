@@ -31,7 +31,7 @@ class BadText(LoreError):
     """The edited text cannot be saved, but editing it again can fix that."""
 
 
-class ChangedMeanwhile(LoreError):
+class EditConflict(LoreError):
     """The memory was changed or deleted while the person was editing it."""
 
     def __init__(self, before: Original, now: bytes | None) -> None:
@@ -76,7 +76,7 @@ def save(project: Project, original: Original, typed: bytes) -> saving.Result:
     with changes.writing(project, store) as writer:
         now = files.read_if_present(original.path, files.ANY_SIZE)
         if (now or b"") != original.data:
-            raise ChangedMeanwhile(original, now)
+            raise EditConflict(original, now)
         file_name = original.path.relative_to(store.folder).as_posix()
         result = saving.write_memory(writer, FileChange(file_name, now, new), every_byte=True)
     if _has_valid_yaml(old_source) and not _has_valid_yaml(source):
