@@ -14,7 +14,7 @@ from lore_hooks.server import app
 from lore_hooks.state import settings
 
 EDITORS = ["cursor", "vscode"]
-AGENTS = [name for name in agents.BY_NAME if name not in EDITORS]
+AGENTS = [name for name in agents.CONNECTABLE if name not in EDITORS]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 

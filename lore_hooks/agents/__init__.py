@@ -30,11 +30,11 @@ _MODULES = [
 
 ALL: list[Agent] = [import_module(f"lore_hooks.agents.{name}").AGENT for name in _MODULES]
 # The agents that `lore connect` can set up.
-BY_NAME = {agent.name: agent for agent in ALL if agent.setup}
+CONNECTABLE = {agent.name: agent for agent in ALL if agent.setup}
 # The shared store's source comes first.
 _IN_READING_ORDER = sorted(ALL, key=lambda agent: agent.source != SHARED_SOURCE)
 SOURCES = [agent.source for agent in _IN_READING_ORDER if agent.source]
-VARIABLES = list(chain.from_iterable(agent.variables for agent in _IN_READING_ORDER))
+ENV_VARIABLES = list(chain.from_iterable(agent.variables for agent in _IN_READING_ORDER))
 
 
 def find_stores(project: Project, *, skip: Collection[str] = ()) -> list[Store]:

@@ -103,7 +103,7 @@ def _setup(settings: Settings) -> Setup:
         home / "config.toml",
         table="mcp_servers",
         # Codex starts servers with an almost empty environment.
-        env_vars=[*agents.VARIABLES, "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"],
+        env_vars=[*agents.ENV_VARIABLES, "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"],
         # Codex has two limits: how long one server may take to start, and how long its first
         # request waits for servers. On a busy machine the MCP SDK takes longer than either to
         # import. Codex may also start a slow server twice, within the same limits.

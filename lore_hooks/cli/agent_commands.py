@@ -40,7 +40,7 @@ _lenient_option = partial(
 @click.option(
     "--for",
     "agent",
-    type=click.Choice(list(agents.BY_NAME)),
+    type=click.Choice(list(agents.CONNECTABLE)),
     help="Leave out the store that this agent loads by itself.",
 )
 @click.option("-f", "--format", "form", type=click.Choice(["text", "hook"]), default="text")
@@ -149,7 +149,7 @@ def _read_input() -> bytes:
 
 def _print_hook_answer(agent: str, event: dict[str, Any], path: str | None, writable: bool) -> None:
     """Print the start-up index as the JSON that this agent expects from a hook."""
-    dialect = agents.BY_NAME[agent].dialect if agent in agents.BY_NAME else COMMON_DIALECT
+    dialect = agents.CONNECTABLE[agent].dialect if agent in agents.CONNECTABLE else COMMON_DIALECT
     folder = path or sessions.start_folder(agent) or event.get(dialect.folder_key)
     if not isinstance(folder, str):
         folder = ""

@@ -22,7 +22,7 @@ from lore_hooks.util.errors import LoreError, explain
 
 _CONNECT_HELP = f"""Let an agent read the memories, and be reminded of them.
 
-AGENT is one of {", ".join(agents.BY_NAME)}. For an editor it prints a snippet to paste.
+AGENT is one of {", ".join(agents.CONNECTABLE)}. For an editor it prints a snippet to paste.
 Without one, it shows which are installed and connected.
 
 \b
@@ -72,7 +72,11 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
 
 
 @hooks_command.command()
-@click.option("--via", type=click.Choice(["git", "pre-commit"]), help="Only this route.")
+@click.option(
+    "--via",
+    type=click.Choice(["git", "pre-commit"]),
+    help="Remove only the hooks installed this way.",
+)
 @options.project
 def uninstall(via: str | None, path: str | None) -> None:
     """Remove lore's hooks, and nothing else."""
@@ -101,7 +105,9 @@ def hooks_status(path: str | None) -> None:
 
 
 @click.command(help=_CONNECT_HELP)
-@click.argument("agent", required=False, type=click.Choice(list(agents.BY_NAME)), metavar="[AGENT]")
+@click.argument(
+    "agent", required=False, type=click.Choice(list(agents.CONNECTABLE)), metavar="[AGENT]"
+)
 @options.dry_run
 @click.option("--remove", is_flag=True, help="Disconnect the agent.")
 @click.option("--allow-write", is_flag=True, help="Let it save and delete memories.")
@@ -118,8 +124,8 @@ def connect_command(
         for name, known in connection.setups(configured).items():
             output.say(f"{name:10}{connection.status(name, known)}")
         return
-    title = agents.BY_NAME[agent].title
-    make_setup = agents.BY_NAME[agent].setup
+    title = agents.CONNECTABLE[agent].title
+    make_setup = agents.CONNECTABLE[agent].setup
     assert make_setup
     setup = make_setup(configured)
     if isinstance(setup, Snippet):
@@ -156,7 +162,7 @@ def _join_with_and(things: list[str]) -> str:
 def _print_next_steps(title: str, steps: list[str], changed: bool, allow_write: bool) -> None:
     """Say what the connected agent may do, and which steps the user still has to take."""
     if changed:
-        steps.insert(0, f"Start {title} anew.")
+        steps.insert(0, f"Restart {title}.")
     else:
         output.say(f"Nothing to change: {title} is already connected.")
     if allow_write:

@@ -72,7 +72,7 @@ class _HookRepair(NamedTuple):
 def doctor_command(
     path: str | None, form: str, show_all: bool, fix: bool, yes: bool, dry_run: bool
 ) -> None:
-    """Find memory that is missing, stale or unread.
+    """Find memories that are missing, stale or unread.
 
     Without --fix it changes nothing. It exits 1 only if something needs action.
 

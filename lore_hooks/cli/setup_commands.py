@@ -187,7 +187,7 @@ def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
             prompts.confirm_or_exit(default=False)
         output.say("")
         for step in planned.steps:
-            with planned.going_on(""):
+            with planned.collecting_errors(""):
                 output.say(*step.run())
     if planned.problems:
         output.notice("Lore cannot remove these:")

@@ -142,7 +142,7 @@ def forget_memories(project: Project, names: Sequence[str], *, erases: bool = Fa
     if erases:
         memories = [purge.find_purgeable(project, name) for name in names]
     else:
-        memories = deleting.find_deletable(project, names, or_deleted=True)
+        memories = deleting.find_deletable(project, names, include_deleted=True)
     forgotten = {one.id: one for one in memories}
     referrers = _referring_ids(project, forgotten)
     if erases:

@@ -58,7 +58,7 @@ def default_branch(layout: Layout) -> DefaultBranch | None:
     return None
 
 
-def is_replaying(layout: Layout) -> bool:
+def is_merging_or_rebasing(layout: Layout) -> bool:
     """Return whether a merge, a rebase or a cherry-pick is under way."""
     names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
     if any(os.path.exists(f"{layout.git_dir}/{name}") for name in names):

@@ -96,7 +96,7 @@ def commands_for(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
     remind = [programs.script_path("lore-agent-hook"), "--for", agent] if reminders else []
     if not system.IS_WINDOWS:
         return Commands(server, context, remind)
-    known = agents.BY_NAME[agent]
+    known = agents.CONNECTABLE[agent]
     return Commands(server, context, remind, known.windows_shell, known.is_told_its_shell)
 
 

@@ -195,7 +195,7 @@ def _load_yaml(source: str) -> Any:
             return yaml.safe_load(source)
     except Exception as error:  # A value that does not fit its tag raises all kinds.
         raise ValueError(f"it is not valid YAML{_error_position(source, error)}") from None
-    raise ValueError("its aliases stand for too many values")
+    raise ValueError("its YAML aliases expand to too many values")
 
 
 def _has_runaway_aliases(source: str) -> bool:

@@ -51,7 +51,7 @@ def plan(project: Project) -> Plan:
     for name, setup in setups.items():
         if not connect.is_installed(name, setup):
             continue
-        title = agents.BY_NAME[name].title
+        title = agents.CONNECTABLE[name].title
         titles.append(title)
         try:
             _plan_agent(planned, name, setup)
@@ -86,7 +86,7 @@ def _plan_hooks(planned: Plan, project: Project) -> None:
 
 def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
     """Add the step that connects an agent with its current options, unless it is up to date."""
-    title = agents.BY_NAME[name].title
+    title = agents.CONNECTABLE[name].title
     chosen = connect.current_choices(setup)
     wanted = connect.commands_for(name, allow_write=chosen.allow_write, reminders=chosen.reminders)
     paths = [file.path for file in connect.plan(setup, wanted)]
@@ -102,4 +102,4 @@ def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
         connect.apply(connect.plan(setup, wanted))
 
     left = [step if title in step else f"{title}: {step}" for step in setup.left_to_user]
-    planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Start it anew.", left))
+    planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Restart it.", left))

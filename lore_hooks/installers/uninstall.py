@@ -86,7 +86,7 @@ class Removal:
     problems: list[str] = field(default_factory=list)
 
     @contextmanager
-    def going_on(self, subject: object) -> Iterator[None]:
+    def collecting_errors(self, subject: object) -> Iterator[None]:
         """Record an error in the block as a problem with `subject`, and continue."""
         try:
             yield
@@ -114,10 +114,10 @@ def plan(here: Layout, *, purge: bool) -> Removal:
     removal = Removal()
     repositories = _repositories(removal, here)
     for layout in repositories:
-        with removal.going_on(layout.root):
+        with removal.collecting_errors(layout.root):
             _plan_git_hooks(removal, layout)
         for top in dict.fromkeys([layout.top, layout.root, *linked_worktrees(layout)]):
-            with removal.going_on(top):
+            with removal.collecting_errors(top):
                 _plan_pre_commit(removal, find_layout(top), layout)
     _plan_agents(removal, here)
     if purge:
@@ -193,12 +193,12 @@ def _plan_agents(removal: Removal, here: Layout) -> None:
         for path in dict.fromkeys(part.path for part in setup.parts):
             seen.add(path)
             one_file = Setup(setup.folder, [part for part in setup.parts if part.path == path])
-            with removal.going_on(path):
+            with removal.collecting_errors(path):
                 if _mentions_lore(path) and connect.plan(one_file, None):
-                    title = f"Disconnect {agents.BY_NAME[name].title} in {path}"
+                    title = f"Disconnect {agents.CONNECTABLE[name].title} in {path}"
                     removal.steps.append(Step(title, partial(_disconnect, one_file)))
     for path in sorted(footprint.read().edited.keys() - seen):
-        with removal.going_on(path):
+        with removal.collecting_errors(path):
             if _RUNS_LORE.search(files.read_if_present(path, files.ANY_SIZE) or b""):
                 removal.problems.append(
                     f"{path} still runs lore. Run this again with the variable or setting that "
@@ -226,7 +226,7 @@ def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
         if os.path.islink(folder):
             links = [folder]
         elif os.path.lexists(folder):
-            with removal.going_on(folder):
+            with removal.collecting_errors(folder):
                 found = _classify_folder(folder)
                 links = found.links
                 removal.kept += found.foreign
@@ -243,7 +243,7 @@ def _plan_purge(removal: Removal, repositories: list[Layout]) -> None:
 def _delete_own_files(removal: Removal, folder: Path, made: set[Path]) -> list[str]:
     found = _classify_folder(folder)
     for path in found.own_files:
-        with removal.going_on(path):
+        with removal.collecting_errors(path):
             files.delete(path)
     footprint.remove_empty_folders([*found.own_folders, *made])
     if any(map(os.path.lexists, found.own_files)):

@@ -50,8 +50,8 @@ def index(project: Project, agent: str | None = None, *, writable: bool = False)
     With `writable`, it also says what is worth saving.
     """
     stores = agents.find_stores(project)
-    if agent in agents.BY_NAME:
-        own = agents.BY_NAME[agent].source
+    if agent in agents.CONNECTABLE:
+        own = agents.CONNECTABLE[agent].source
         stores = [store for store in stores if not (store.source == own and store.in_prompt)]
     prefixes = tuple(store.prefix for store in stores)
     everything = recall.memories(project, bodies=False)

@@ -51,7 +51,7 @@ _ENGLISH_MARKERS = frozenset(
         "of",
     ]
 )
-# Some other language has each of these sets, so one alone does not make a text English.
+# Each set also occurs in another language, so it does not prove that a text is English.
 _ALSO_FOREIGN = [
     {"is", "of"},
     {"is", "be"},
@@ -100,7 +100,7 @@ MIN_PART_LENGTH = 4
 # What is left of a compound without the word has at least this many letters.
 MIN_REST_LENGTH = 3
 MIN_REST_LENGTH_IN_ENGLISH = 5
-# A stem that is shorter than this is inside too many words.
+# A shorter stem would match too many unrelated words.
 MIN_STEM_PART_LENGTH = 6
 # What may stand between the parts of a compound.
 _LINKING_LETTERS = ("", "s", "n", "e", "en", "es")
@@ -231,7 +231,7 @@ def _with_fleeting_vowel(stem: str, endings: list[str]) -> set[str]:
 
 
 def _endings(word: str) -> list[str]:
-    """Return the lines of endings for the word's script."""
+    """Return the endings for the word's script, found by the Unicode block of its last letter."""
     letter = word[-1]
     if letter < "\u0370":
         return _LATIN
@@ -275,6 +275,7 @@ def _compounds(corpus: Corpus, key: str, *, english: bool) -> list[str]:
 
 
 def _is_part(part: str, whole: str) -> bool:
+    """Return whether `whole` has enough letters beside `part` to be a compound of it."""
     before = whole.rfind(part)
     if before == 0:
         return len(whole) - len(part) >= MIN_REST_LENGTH

@@ -15,7 +15,7 @@ from lore_hooks.util import dirs, text
 
 VERSION = 1
 MAX_SHOWN = 12
-RECORD_SECONDS = 7 * 86_400
+RECORD_TTL_SECONDS = 7 * 86_400
 PROMPT_SECONDS = 2 * 3600
 LOCK_SECONDS = 1
 MAX_PLAIN_ID = 64
@@ -50,7 +50,7 @@ def claim_reminders(
     """
     path = _record_path(conversation)
     with storage.locked(path, LOCK_SECONDS):
-        record = _read(path, RECORD_SECONDS)
+        record = _read(path, RECORD_TTL_SECONDS)
         shown = _strings(record, "shown")
         all_opened = list(dict.fromkeys([*_strings(record, "opened"), *opened]))
         fresh = [one for one in wanted if one not in shown and one not in all_opened]
@@ -72,7 +72,7 @@ def delete_expired() -> None:
     now = time.time()
     with suppress(OSError), os.scandir(_folder()) as entries:
         for entry in entries:
-            seconds = PROMPT_SECONDS if entry.name.endswith(_PROMPT_SUFFIX) else RECORD_SECONDS
+            seconds = PROMPT_SECONDS if entry.name.endswith(_PROMPT_SUFFIX) else RECORD_TTL_SECONDS
             with suppress(OSError):
                 if now - entry.stat().st_mtime > seconds:
                     os.unlink(entry.path)

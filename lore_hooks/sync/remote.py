@@ -145,7 +145,7 @@ class Remote:
         if not entry:
             return None
         if entry.size is None or entry.size > MAX_JSON_BYTES:
-            raise LoreError(f"{path} in {self.url} is a link, or too large. Mend it there.")
+            raise LoreError(f"{path} in {self.url} is a symlink, or too large. Fix it there.")
         return self.read([entry.blob])[0]
 
     def change_times(self, prefix: str) -> dict[str, int]:
@@ -294,7 +294,7 @@ def _is_portable_part(part: str) -> bool:
 
 
 def _check_contents(paths: Collection[str], url: str) -> None:
-    """Refuse a repository with any other use, because other people may be able to read it."""
+    """Refuse a repository that holds anything but lore's data: other people may read it."""
     for one in paths:
         is_lores = MARKER in paths and (one == MARKER or one.startswith(f"{PROJECTS}/"))
         if not is_lores and not re.fullmatch(_STARTER_FILE, one):

@@ -42,12 +42,12 @@ class Plan:
     copies: list[Copy]
     # The lines that the index gains.
     lines: list[str]
-    # Whether the old index has facts that the current one lacks.
+    # Whether the old index has text other than pointers ("facts") that the current one lacks.
     has_facts: bool
 
 
 def find_source(project: Project, given: str) -> Path:
-    """Return the store that an old memory folder, or the repository's old path, stands for."""
+    """Return the old memory folder. `given` is that folder, or the repository's old path."""
     path = Path(spelling.canonical(os.path.expanduser(given)))
     by_old_path = shared.default_folder(project, str(path))
     if by_old_path.is_dir():
@@ -120,11 +120,11 @@ def files_to_adopt(
 
     The index is among them only if it has facts that the current index lacks.
     """
-    held = _read_files(old, warn)
-    if not held:
+    old_files = _read_files(old, warn)
+    if not old_files:
         return []
     present = {data for _, data in _read_files(current, lambda _: None)}
-    have = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
+    current_lines = {line.strip() for line in pointers.read_lines(pointers.index_path(current))}
 
     def is_new(file: File, data: bytes) -> bool:
         if data in present or _digest(old, data) in adopted:
@@ -132,9 +132,9 @@ def files_to_adopt(
         if not pointers.is_index(file.key):
             return True
         facts = pointers.own_facts(pointers.read_lines(file.path))
-        return any(fact.strip() not in have for fact in facts.values())
+        return any(fact.strip() not in current_lines for fact in facts.values())
 
-    return [(file, data) for file, data in held if is_new(file, data)]
+    return [(file, data) for file, data in old_files if is_new(file, data)]
 
 
 def _free_name(store: Store, file: File, taken: Collection[str]) -> str:
@@ -154,7 +154,7 @@ def _index_lines(
     """Return the lines to add to the current index.
 
     These are the copies' pointers, plus the old index's other lines if it has facts or there is no
-    current index. Facts always come with their headings, which can reverse what they mean.
+    current index. Headings are kept, because one such as "Don't" changes the lines below it.
     """
     old = pointers.read_lines(pointers.index_path(source))
     listed = pointers.listed_keys(current)
@@ -174,8 +174,10 @@ def _index_lines(
             kept[pointer.start] = index_edits.pointer_line(title, copy.name, pointer.summary)
     gained = [kept[at] for at in sorted(kept)]
     # Files that the old index omitted would stay invisible without a pointer.
-    linked = pointers.listed_keys(gained)
-    return gained + [_pointer(copy) for copy in unlisted.values() if copy.new_key not in linked]
+    already_listed = pointers.listed_keys(gained)
+    return gained + [
+        _pointer(copy) for copy in unlisted.values() if copy.new_key not in already_listed
+    ]
 
 
 def _pointer(copy: Copy) -> str:

@@ -21,15 +21,15 @@ from lore_hooks.writer.saving import Result
 
 
 def find_deletable(
-    project: Project, names: Sequence[str], *, or_deleted: bool = False
+    project: Project, names: Sequence[str], *, include_deleted: bool = False
 ) -> list[Memory]:
     """Return the memories of these names, or raise if one cannot be deleted.
 
-    `or_deleted` also accepts one that is gone already, so that a killed run can be repeated.
+    `include_deleted` also accepts one that is gone already, so that a killed run can be repeated.
     """
     store = shared.writable_store(project)
     live = recall.memories(project, bodies=False)
-    deleted = _deleted_memories(project, store) if or_deleted else []
+    deleted = _deleted_memories(project, store) if include_deleted else []
     found = {}
     for name in names:
         if not memory.matching(live, name) and memory.matching(deleted, name):
@@ -47,7 +47,7 @@ def delete(
 ) -> tuple[list[Result], Outcome]:
     """Delete memories. Return the deletions made, and an outcome that names the failures.
 
-    What an agent deletes, unlike the user, still counts as vanished for `lore restore --deleted`.
+    With `by_user`, `lore restore --deleted` will skip these memories.
     """
     store = shared.writable_store(project)
     by_file = {Path(one.file_path).relative_to(store.folder).as_posix(): one for one in memories}

@@ -25,7 +25,7 @@ WORDS = ["lore", " mcp", " ", "/lore", "'", " context --for a", "a", "/lore-agen
 
 
 def codex(text):
-    codex_config = connect.edit_for(agents.BY_NAME["codex"].setup({}).parts[0])
+    codex_config = connect.edit_for(agents.CONNECTABLE["codex"].setup({}).parts[0])
     codex_config.remove(codex_config.add(text + "\n", COMMANDS))
 
 

@@ -74,9 +74,9 @@ def test_branch_agrees_with_git(any_format, tmp_path):
 
 
 def test_a_cherry_pick_is_noticed(any_format):
-    assert not refs.is_replaying(layout())
+    assert not refs.is_merging_or_rebasing(layout())
     git("update-ref", "CHERRY_PICK_HEAD", "HEAD")
-    assert refs.is_replaying(layout())
+    assert refs.is_merging_or_rebasing(layout())
 
 
 def test_origin_head_names_the_default_branch(repo, tmp_path):

@@ -158,7 +158,7 @@ def _opened_keys(project: Project, folder: str, call: ToolCall) -> list[str]:
 
 def _answer(agent: str, event: dict[str, Any], reminder: str) -> None:
     """Print the reminder as the JSON that this agent expects."""
-    dialect = agents.BY_NAME[agent].dialect if agent in agents.BY_NAME else COMMON_DIALECT
+    dialect = agents.CONNECTABLE[agent].dialect if agent in agents.CONNECTABLE else COMMON_DIALECT
     answer = dialect.answer(event["hook_event_name"], reminder)
     # The write is unbuffered, because flushing to a closed pipe at exit would fail the hook.
     os.write(1, json.dumps(answer).encode() + b"\n")

@@ -27,7 +27,7 @@ _TRAILER = re.compile(r"[A-Za-z][\w-]*: |\(cherry picked from ")
 def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) -> None:
     """Show the memories about the staged change, as comments in the editor or on the terminal."""
     layout = find_layout(os.getcwd())
-    if not layout.git_dir or refs.is_replaying(layout):
+    if not layout.git_dir or refs.is_merging_or_rebasing(layout):
         return
     project, found = _find(message_file if has_message else None)
     if project.settings.commit_show != "off":
