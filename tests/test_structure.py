@@ -57,7 +57,7 @@ def test_imports_run_one_way():
         ("numpy", {"semantic"}),
         ("huggingface_hub", {"semantic"}),
         ("subprocess", {"git", "installers", "cues", "cli", "sync", "memories"}),
-        ("unidiff", {"git"}),
+        ("unidiff", {"search"}),
         ("rich", {"cli"}),
         ("click", {"cli"}),
         ("mcp", {"server"}),

@@ -7,13 +7,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import tomli
 import tomlkit
 
 from lore_hooks import recall
 from lore_hooks.agents import linked
 from lore_hooks.memories import pointers, scanner
 from lore_hooks.project import Project
-from lore_hooks.state import settings, storage
+from lore_hooks.state import settings
 from lore_hooks.state.settings import Link
 from lore_hooks.util import dirs, files, locking, spelling, system, text
 from lore_hooks.util.encoding import Document
@@ -34,7 +35,7 @@ def write_setting(path: Path, key: str, value: object) -> None:
         except ValueError as error:
             raise LoreError(f"{path} is {error}. Save it as UTF-8.") from None
         try:
-            storage.loads(file.text)  # Its errors are the clearer ones.
+            tomli.loads(file.text)  # Its errors are the clearer ones.
             document = tomlkit.parse(file.text)
         except ValueError as error:
             raise LoreError(

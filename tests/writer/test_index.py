@@ -29,7 +29,7 @@ def test_saving_and_forgetting_leaves_the_store_as_it_was(store, data):
     write(store / "MEMORY.md", data)
     before = snapshot(store)
     lore("remember", "new [1]", "-d", "é", "Body")
-    assert "new [1] — é" in lore("context").stdout
+    assert "[new [1]] — é" in lore("context").stdout
     lore("forget", "new [1]")
     assert snapshot(store) == before
 
