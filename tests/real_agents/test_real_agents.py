@@ -144,7 +144,7 @@ def test_gemini_writes_and_claude_code_reads(home, repo):
     drivers.gemini(home, repo, [("write_file", {"file_path": str(path), "content": content})])
     lore("connect", "claude")
     run = drivers.claude(home, repo, [("lore:memory_read", {"name": "gemini-cli:deploy"})])
-    assert run.prompt.count("[deploy] Deploying — Use the BLUE slot.") == 1
+    assert run.prompt.count("[Deploying] — Use the BLUE slot.") == 1
     assert "FURTHER-DETAIL" in run.results[0]
 
 
