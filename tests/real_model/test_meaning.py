@@ -71,7 +71,7 @@ def enabled(model, store, told):
 
 
 def vectors(home):
-    (path,) = home.glob(".cache/lore/*.vectors.*")
+    (path,) = home.glob(".cache/lore/*.vectors.*sqlite3")
     with closing(sqlite3.connect(path)) as db:
         return path, {vector for (vector,) in db.execute("SELECT vector FROM vectors")}
 
