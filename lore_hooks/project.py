@@ -100,6 +100,18 @@ class Project:
             self.warn(f"the current branch is not known: {error}")
             return None
 
+    @cached_property
+    def default_branch(self) -> refs.DefaultBranch | None:
+        """Return the default branch, or None if there is none.
+
+        If the refs cannot be read, it adds a warning and returns None.
+        """
+        try:
+            return refs.default_branch(self.layout)
+        except GitError as error:
+            self.warn(f"the default branch is not known: {error}")
+            return None
+
     def warn(self, message: str) -> None:
         """Add a warning for the front end to show, unless it is already there."""
         if self.masked:
