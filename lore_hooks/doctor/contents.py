@@ -10,7 +10,6 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 from lore_hooks import masking
 from lore_hooks.doctor.finding import Finding
@@ -18,22 +17,13 @@ from lore_hooks.git import history
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, INDEX, Memory
 from lore_hooks.project import Project
-from lore_hooks.search import terms
+from lore_hooks.recall import staleness
 from lore_hooks.sync import merging
 from lore_hooks.util import encoding, files, spelling
 from lore_hooks.util.errors import LoreError
 
 CONFLICT_MARKERS = "a file holds the markers of a merge that was not finished"
 _MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
-
-# How many characters on each side of a path are searched for a word such as "deleted".
-_NEARBY_CHARACTERS = 100
-# Git and some file systems round their times, so closer ones do not show which came first.
-_SAME_MOMENT_SECONDS = 5
-_PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
-_GONE = re.compile(
-    r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
-)
 
 # A phrase is three words in a row. Duplicates share this much of all the phrases in either.
 _MIN_SIMILARITY = 0.6
@@ -62,7 +52,9 @@ def find_stale_paths(project: Project, memories: Sequence[Memory]) -> Iterator[F
     if not project.layout.common_dir:
         return
     mentions = {
-        one: _mentioned_paths(project, one) for one in memories if one.memory_type != HISTORY
+        one: staleness.mentioned_paths(project, one)
+        for one in memories
+        if one.memory_type != HISTORY
     }
     mentioned = set().union(*mentions.values())
     # A memory's own file name is not a path in the repository.
@@ -79,12 +71,12 @@ def find_stale_paths(project: Project, memories: Sequence[Memory]) -> Iterator[F
     for one, paths in mentions.items():
         for path in sorted(paths & removed.keys()):
             removal = removed[path]
-            if _already_says_so(one, paths, path, removal):
+            if staleness.already_says_so(one, paths, path, removal):
                 continue
             detail = f"{removal.path} was {_what_happened(removal)} in {removal.commit}"
             move = _replacement(path, removal)
             # A memory that was saved after the move may mean another file of that name.
-            if move and one.modified > removal.time + _SAME_MOMENT_SECONDS:
+            if move and one.modified > removal.time + staleness.SAME_MOMENT_SECONDS:
                 detail += ", before the memory was saved"
                 move = None
             yield Finding(
@@ -221,27 +213,6 @@ def _what_happened(removal: history.Removal) -> str:
     if removal.may_have_moved:
         return "deleted or moved"
     return "deleted"
-
-
-def _mentioned_paths(project: Project, one: Memory) -> set[str]:
-    """Return the paths that a memory names, with the repository's own path removed."""
-    top = project.layout.top.strip("/") + "/"
-    words = set(f"{one.description}\n{one.content}".split())
-    # Most words cannot hold a path, and leaving them out first is much quicker.
-    written = terms.paths(" ".join(filter(_PATH_SIGN.search, words)))
-    return {spelling.to_path(path).removeprefix(top) for path in written}
-
-
-def _already_says_so(one: Memory, paths: set[str], path: str, removal: history.Removal) -> bool:
-    """Return whether the memory names the new place, or says nearby that the path is gone."""
-    if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
-        return True
-    pieces = one.content.split(spelling.to_text(path))
-    near = (
-        before[-_NEARBY_CHARACTERS:] + after[:_NEARBY_CHARACTERS]
-        for before, after in pairwise(pieces)
-    )
-    return any(map(_GONE.search, near))
 
 
 def _incomplete_check_finding(project: Project, why: str) -> Finding:

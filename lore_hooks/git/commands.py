@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from itertools import pairwise
@@ -29,6 +29,7 @@ MAX_SECONDS = 30
 HOOK_TIME_SHARE = 0.75
 _MAX_ERROR_LENGTH = 300
 MAX_PATCH_BYTES = 32 * 1024 * 1024
+MAX_LOG_BYTES = 2 * 1024 * 1024
 MAX_DIFFED_FILE_BYTES = 2 * 1024 * 1024
 # Git looks for edited renames only while deleted times added files stay under this number squared.
 RENAME_LIMIT = 400
@@ -72,13 +73,22 @@ class Patch(NamedTuple):
 
 
 class TreeChange(NamedTuple):
-    """A file that a commit added, deleted or renamed."""
+    """A file that a commit added, deleted, modified or renamed."""
 
-    # Git's letter: A, D or R.
+    # Git's letter: A, D, M or R.
     status: str
     old_path: str
     new_path: str
     new_blob: str
+
+
+class Commit(NamedTuple):
+    """A commit, and what it did to its parent's files."""
+
+    id: str
+    # When it was written, in seconds since 1970. A rebase does not change that.
+    time: int
+    changes: list[TreeChange]
 
 
 def require_repository(layout: Layout) -> None:
@@ -202,15 +212,49 @@ def get_tree_changes(
         if not field.startswith(":"):
             changes = by_commit[field] = []
             continue
-        *_, new_blob, status = field.split()
-        old_path = next(fields)
-        new_path = next(fields) if status.startswith("R") else old_path
-        changes.append(TreeChange(status[0], old_path, new_path, new_blob))
+        changes.append(_parse_change(field, fields))
     return by_commit
 
 
-def get_committed_files(layout: Layout, commit: str) -> list[str]:
-    return _split_fields(_run(layout, "ls-tree", "-r", "--name-only", "-z", commit))
+def get_recent_commits(
+    layout: Layout, since: float, limit: int, max_seconds: float
+) -> list[Commit]:
+    """Return HEAD's commits since a time, newest first and without merges.
+
+    If git fails, runs out of time or says too much, return the commits that it gave until then.
+    """
+    options = ["--no-merges", f"--max-age={max(int(since), 0)}", f"-n{limit}", "--format=%H %at"]
+    options += ["--raw", "-z", "--no-abbrev", "--diff-filter=ADMR", "--ignore-submodules=all"]
+    options += ["--no-show-signature", "--no-color", "--encoding=UTF-8", *_RENAME_OPTIONS]
+    if any(Path(f"{layout.common_dir}/objects/pack").glob("*.promisor")):
+        # A partial clone may lack the contents that git would compare.
+        options.append("--find-renames=100%")
+    arguments = ["log", *options, "HEAD", "--"]
+    data = bytearray()
+    is_whole = False
+    chunks = _stream(layout, arguments, settings=["log.showRoot=false"], max_seconds=max_seconds)
+    with suppress(GitError), closing(chunks):
+        for chunk in chunks:
+            data += chunk
+            if len(data) > MAX_LOG_BYTES:
+                break
+        else:
+            is_whole = True
+    fields = iter(_split_fields(bytes(data[: data.rfind(b"\0") + 1])))
+    commits: list[Commit] = []
+    for field in fields:
+        if field.startswith((":", "\n:")):
+            commits[-1].changes.append(_parse_change(field, fields))
+        else:
+            commit, _, when = field.partition(" ")
+            # Git prints no time for a commit whose own is malformed.
+            commits.append(Commit(commit, int(when) if when.isdecimal() else 0, []))
+    return commits if is_whole else commits[:-1]
+
+
+def get_committed_files(layout: Layout, commit: str, max_seconds: float = MAX_SECONDS) -> list[str]:
+    arguments = ["ls-tree", "-r", "--name-only", "-z", commit]
+    return _split_fields(b"".join(_stream(layout, arguments, max_seconds=max_seconds)))
 
 
 def get_tracked_files(layout: Layout, *pathspecs: str) -> list[str]:
@@ -252,6 +296,14 @@ def _disable_drivers(layout: Layout) -> list[str]:
     return settings
 
 
+def _parse_change(header: str, fields: Iterator[str]) -> TreeChange:
+    """Return one change of `--raw -z` output, taking its paths from `fields`."""
+    *_, new_blob, status = header.split()
+    old_path = next(fields, "")
+    new_path = next(fields, "") if status.startswith("R") else old_path
+    return TreeChange(status[0], old_path, new_path, new_blob)
+
+
 def _split_fields(output: bytes) -> list[str]:
     """Return the fields of NUL-separated output."""
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
@@ -274,9 +326,10 @@ def _stream(
     index_file: str | None = None,
     stdin: bytes = b"",
     may_fail: bool = False,
+    max_seconds: float = MAX_SECONDS,
 ) -> Generator[bytes, None, None]:
     """Yield git's output as it comes. Git is killed when time runs out or the reader stops."""
-    seconds = min(MAX_SECONDS, deadline.remaining() * HOOK_TIME_SHARE)
+    seconds = min(MAX_SECONDS, max_seconds, deadline.remaining() * HOOK_TIME_SHARE)
     with _start(layout, arguments, settings, index_file) as process, ThreadPoolExecutor() as pool:
         assert process.stdin and process.stdout and process.stderr
         pool.submit(_feed, process.stdin, stdin)

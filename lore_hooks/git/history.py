@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from lore_hooks.git import commands, refs
-from lore_hooks.git.commands import GitError, TreeChange
+from lore_hooks.git.commands import Commit, GitError, TreeChange
 from lore_hooks.git.layout import Layout
 
 MAX_COMMITS = 2000
@@ -57,6 +57,23 @@ def find_removals(
     return found, limitations
 
 
+def trace_removals(
+    commits: Sequence[Commit], missing: set[str], present: set[str], *, has_renames: bool = True
+) -> dict[str, Removal]:
+    """Return the newest removal of each missing path in `commits`, which are newest first."""
+    found: dict[str, Removal] = {}
+    # What became of each path after its oldest removal so far. Newer commits come first, so a
+    # file that moved several times leads to where it is today.
+    fates: dict[str, Removal] = {}
+    for commit in commits:
+        removed = _removals_in(commit.id, commit.changes, has_renames=has_renames)
+        fates |= {one.path: _follow(one, fates, present) for one in removed}
+        for one in removed:
+            for mention in missing.intersection(_ways_to_mention(one.path)):
+                found.setdefault(mention, replace(fates[one.path], time=commit.time))
+    return found
+
+
 def _ways_to_mention(path: str) -> list[str]:
     """Return the endings of the path that are specific enough to identify the file."""
     # A file name without a folder is too vague, unless the file is in the top folder.
@@ -77,17 +94,9 @@ def _search_history(
         changes = commands.get_tree_changes(layout, commits[: MAX_COMMITS + 1], find_renames=False)
         limitations.append(f"moves were not followed: {error}")
         has_renames = False
-    found: dict[str, Removal] = {}
-    # What became of each path after its oldest removal so far. Newer commits come first, so a
-    # file that moved several times leads to where it is today.
-    fates: dict[str, Removal] = {}
     times = commands.get_commit_times(layout, commits)
-    for commit, own_changes in changes.items():
-        removed = _removals_in(commit, own_changes, has_renames=has_renames)
-        fates |= {one.path: _follow(one, fates, present) for one in removed}
-        for one in removed:
-            for mention in missing.intersection(_ways_to_mention(one.path)):
-                found.setdefault(mention, replace(fates[one.path], time=times[commit]))
+    log = [Commit(commit, times[commit], own) for commit, own in changes.items()]
+    found = trace_removals(log, missing, present, has_renames=has_renames)
     if len(commits) > MAX_COMMITS + 1 and missing - found.keys():
         limitations.append(f"only the newest {MAX_COMMITS:,} commits were read")
     elif missing - found.keys() and commands.is_shallow(layout):

@@ -1,0 +1,206 @@
+"""Say why a memory may be out of date: a file that it names has moved, gone or changed a lot.
+
+The paths in a memory are only compared with those that git lists. None is passed to git or opened.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from lore_hooks import masking
+from lore_hooks.git import commands, history
+from lore_hooks.git.commands import Commit, GitError
+from lore_hooks.git.history import Removal
+from lore_hooks.memories.memory import Memory
+from lore_hooks.mirror.view import View
+from lore_hooks.project import Project
+from lore_hooks.recall import refreshing
+from lore_hooks.search import terms
+from lore_hooks.util import deadline, spelling, text
+
+# What front ends put before a reason, and its key in JSON.
+LABEL = "May be out of date: "
+KEY = "may_be_outdated"
+
+MIN_COMMITS = 5
+MAX_COMMITS = 500
+MAX_CHARACTERS = 20_000
+MAX_PATH_WIDTH = 90
+# The share of a hook's time limit that each of the two git commands may take.
+TIME_SHARE = 0.15
+# Git and some file systems round their times, so closer ones do not show which came first.
+SAME_MOMENT_SECONDS = 5
+
+# How many characters on each side of a path are searched for a word such as "deleted".
+_NEARBY_CHARACTERS = 100
+_PATH_SIGN = re.compile(r"[/\\]|\.[A-Za-z]|file")
+_GONE = re.compile(
+    r"(?i)\b(deleted|removed|gone|moved|renamed|replac(ed|ing)|retired|no longer)\b(?!\.\w)"
+)
+# Files that change with all kinds of work, so that a change says nothing about any one memory.
+_ROUTINE_NAME = re.compile(
+    r"(?i)(changelog|changes|history|news|readme|todo|version|agents|claude|memory)(\.(md|rst|txt))?"
+    r"|.*[.-]lock(\.json|\.ya?ml|b)?|go\.(mod|sum)|package\.json|(cargo|pyproject)\.toml|\.gitignore"
+)
+# Any other file is routine if this share of the commits changed it, out of at least so many.
+_ROUTINE_SHARE = 0.5
+_ROUTINE_MIN_COMMITS = 20
+
+
+def reasons(project: Project, memories: Sequence[Memory]) -> dict[str, str]:
+    """Return a short clause for each of the memories that may be out of date, by id.
+
+    This runs git at most twice, so pass all the memories to be shown, and no others. If git is
+    missing, fails or is slow, there are fewer reasons or none, and no warning.
+    """
+    # A linked memory names the files of another repository.
+    own = [one for one in memories if not one.linked_from]
+    if not own or not project.layout.common_dir or not project.layout.has_git:
+        return {}
+    starts = [one._replace(content=one.content[:MAX_CHARACTERS]) for one in _whole(project, own)]
+    mentions = {one: paths for one in starts if (paths := mentioned_paths(project, one))}
+    seconds = deadline.time_limit() * TIME_SHARE
+    # A hook needs the rest of its time to show the reminder.
+    if not mentions or deadline.remaining() < 3 * seconds:
+        return {}
+    oldest = min(one.modified for one in mentions)
+    commits = commands.get_recent_commits(project.layout, oldest, MAX_COMMITS, seconds)
+    try:
+        files = _NamedFiles(project, commits, set().union(*mentions.values()), seconds)
+    except GitError:
+        return {}
+    found = {}
+    for one, paths in mentions.items():
+        if reason := files.removal_reason(one, paths) or files.change_reason(one, paths):
+            found[one.id] = reason
+    return found
+
+
+def mentioned_paths(project: Project, one: Memory) -> set[str]:
+    """Return the paths that a memory names, with the repository's own path removed."""
+    top = project.layout.top.strip("/") + "/"
+    words = set(f"{one.description}\n{one.content}".split())
+    # Most words cannot hold a path, and leaving them out first is much quicker.
+    written = terms.paths(" ".join(filter(_PATH_SIGN.search, words)))
+    return {spelling.to_path(path).removeprefix(top) for path in written}
+
+
+def already_says_so(one: Memory, paths: set[str], path: str, removal: Removal) -> bool:
+    """Return whether the memory names the new place, or says nearby that the path is gone."""
+    if removal.moved_to and paths.intersection(history.suffixes(removal.moved_to)[:-1]):
+        return True
+    pieces = one.content.split(spelling.to_text(path))
+    near = (
+        before[-_NEARBY_CHARACTERS:] + after[:_NEARBY_CHARACTERS]
+        for before, after in pairwise(pieces)
+    )
+    return any(map(_GONE.search, near))
+
+
+class _NamedFiles:
+    """What some commits did to the files that some memories name."""
+
+    def __init__(
+        self, project: Project, commits: Sequence[Commit], mentions: set[str], seconds: float
+    ) -> None:
+        self._project = project
+        self._commits = commits
+        names = set(map(_file_name, mentions))
+        # When each file was changed, for the files with one of those names.
+        self._change_times: dict[str, list[int]] = defaultdict(list)
+        has_removals = False
+        for commit in commits:
+            for change in commit.changes:
+                if _file_name(change.old_path) not in names:
+                    continue
+                if change.status == "M":
+                    self._change_times[change.old_path].append(commit.time)
+                has_removals |= change.status in "DR"
+        present: set[str] = set()
+        if has_removals or any(len(own) >= MIN_COMMITS for own in self._change_times.values()):
+            present = set(commands.get_committed_files(project.layout, "HEAD", seconds))
+        # The files in HEAD that each mention may mean.
+        self._fitting: dict[str, list[str]] = defaultdict(list)
+        for path in present:
+            if _file_name(path) in names:
+                for mention in mentions.intersection(history.suffixes(path)):
+                    self._fitting[mention].append(path)
+        missing = mentions - self._fitting.keys()
+        self._removals = history.trace_removals(commits, missing, present) if has_removals else {}
+
+    def removal_reason(self, one: Memory, paths: set[str]) -> str | None:
+        """Return the clause for a named file that has moved or gone since the memory was saved."""
+        for path in sorted(paths & self._removals.keys()):
+            removal = self._removals[path]
+            if (
+                not _is_later(removal.time, one)
+                or already_says_so(one, paths, path, removal)
+                or self._is_only_untracked(removal)
+                or self._is_in_store(removal.path, one)
+            ):
+                continue
+            if removal.moved_to:
+                return f"{self._shown(removal.path)} moved to {self._shown(removal.moved_to)}"
+            return f"{self._shown(removal.path)} is gone"
+        return None
+
+    def change_reason(self, one: Memory, paths: set[str]) -> str | None:
+        """Return the clause for the named file that changed most, if it changed often enough."""
+        total = sum(_is_later(commit.time, one) for commit in self._commits)
+        counts = {}
+        for mention in paths:
+            fitting = self._fitting.get(mention, [])
+            path = fitting[0] if len(fitting) == 1 else mention
+            if path not in fitting or _ROUTINE_NAME.fullmatch(_file_name(path)):
+                continue
+            count = sum(_is_later(when, one) for when in self._change_times.get(path, []))
+            is_routine = total >= _ROUTINE_MIN_COMMITS and count >= total * _ROUTINE_SHARE
+            if count >= MIN_COMMITS and not is_routine and not self._is_in_store(path, one):
+                counts[path] = count
+        if not counts:
+            return None
+        path = max(sorted(counts), key=counts.__getitem__)
+        return f"{self._shown(path)} has changed in {counts[path]} commits since"
+
+    def _is_only_untracked(self, removal: Removal) -> bool:
+        """Return whether the file is still on disk, or left git together with an ignore rule."""
+        checkouts = (self._project.top, self._project.root)
+        if any(os.path.lexists(checkout / removal.path) for checkout in checkouts):
+            return True
+        commit = next(one for one in self._commits if one.id.startswith(removal.commit))
+        names = (_file_name(change.new_path) for change in commit.changes)
+        return not removal.moved_to and ".gitignore" in names
+
+    def _is_in_store(self, path: str, one: Memory) -> bool:
+        """Return whether the file lies beside the memory's own, as in a committed store."""
+        folder = os.path.dirname(path)
+        return bool(folder) and (self._project.top / folder) == Path(one.file_path).parent
+
+    def _shown(self, path: str) -> str:
+        """Return the path as one short line, masked before it is cut."""
+        shown = text.encodable(spelling.to_text(path))
+        shown = text.one_line(masking.mask(shown) if self._project.masked else shown)
+        return shown if len(shown) <= MAX_PATH_WIDTH else "…" + shown[1 - MAX_PATH_WIDTH :]
+
+
+def _whole(project: Project, memories: Sequence[Memory]) -> list[Memory]:
+    """Return the memories, with the bodies of those that were loaded without."""
+    lacking = {one.id for one in memories if not one.content}
+
+    def read(view: View) -> dict[str, Memory]:
+        rowids = [rowid for rowid, one in view.load(bodies=False).items() if one.id in lacking]
+        return {one.id: one for one in view.load(rowids).values()}
+
+    loaded = (refreshing.read(project, read) if lacking else None) or {}
+    return [loaded.get(one.id, one) for one in memories]
+
+
+def _is_later(when: int, one: Memory) -> bool:
+    return when > one.modified + SAME_MOMENT_SECONDS
+
+
+def _file_name(path: str) -> str:
+    return path.rpartition("/")[2]
