@@ -20,6 +20,8 @@ from lore_hooks.recall import all_projects as recall_all_projects
 from lore_hooks.search import change, git_changes
 from lore_hooks.search.change import Change
 from lore_hooks.semantic import vectors
+from lore_hooks.state import shown
+from lore_hooks.util import text
 from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
@@ -34,14 +36,36 @@ MAX_DIFF_BYTES = 16 * 1024 * 1024
 @options.source
 @options.sort
 @options.all_projects
-def list_command(**given: Any) -> None:
+@click.option("--more", is_flag=True, help="Only those that a branch summary had no room for.")
+def list_command(more: bool, **given: Any) -> None:
     """List the memories, one on each line.
 
     \b
     lore list --sort updated
     lore list --type feedback
     """
-    click.get_current_context().invoke(memories_command, brief=True, **given)
+    if not more:
+        click.get_current_context().invoke(memories_command, brief=True, **given)
+    elif given["all_projects"] or given["kind"] or given["source"] or given["sort"] != "name":
+        raise click.UsageError("--more cannot be combined with --all, --type, --source or --sort.")
+    else:
+        _list_left_out(options.load_project(given["path"]), given["form"])
+
+
+def _list_left_out(project: Project, form: str) -> None:
+    """Print the memories that the last "and N more" of a branch summary stood for."""
+    with progress.spinner():
+        found = shown.left_out(project.layout, recall.memories(project))
+    entries = found.entries if found else []
+    if form == "json":
+        output.json([one.record() | {"label": label} for label, one in entries])
+    elif found and entries:
+        output.page(render.left_out_list(found.branch, entries))
+    if not found:
+        output.no_results(form, "No branch summary in this worktree has left anything out.")
+    elif found.gone:
+        gone = text.count(found.gone, "memory", "memories")
+        output.notice(f"lore: {gone} that the summary left out can no longer be found")
 
 
 @click.command()

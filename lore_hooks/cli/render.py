@@ -39,6 +39,15 @@ def memory_list(memories: Sequence[Memory], *, brief: bool) -> Iterator[str]:
             yield from _body(memory, indent=2)
 
 
+def left_out_list(branch: str, entries: Sequence[tuple[str, Memory]]) -> Iterator[str]:
+    """Yield the lines of `lore list --more`: the memories under each of the summary's labels."""
+    yield style(f"Left out of the summary of {text.one_line(branch)}")
+    for label, group in groupby(entries, lambda entry: entry[0]):
+        yield ""
+        yield style(f"{text.one_line(label)}:", dim=True)
+        yield from _brief_lines([memory for _, memory in group])
+
+
 def memory_details(memory: Memory) -> Iterator[str]:
     """Yield the lines of `lore show`: the title, description, metadata and text."""
     yield _title(memory)

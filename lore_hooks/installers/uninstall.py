@@ -60,7 +60,7 @@ _STATE_FILES = [
 _REPOSITORY_FILES = [
     r"config\.toml",
     r"(adopted|branches|checkouts|hooks|identity|made-folders|reminded|stores|sync)\.json",
-    r"(seen|seen-piped|alarm-piped)\.json",
+    r"(seen|seen-piped|left-out|alarm-piped)\.json",
 ]
 
 

@@ -93,13 +93,13 @@ def unstaged(layout: Layout) -> Change:
     return _read_change(layout, commands.compare_working_tree())
 
 
-def on_branch(layout: Layout) -> Change:
-    """Return what HEAD has changed since it left the default branch."""
+def on_branch(layout: Layout, default: refs.DefaultBranch | None = None) -> Change:
+    """Return what HEAD has changed since it left the default branch, looked up unless given."""
     commands.require_repository(layout)
     head = refs.head(layout)
     if not head:
         return Change()
-    default = refs.default_branch(layout)
+    default = default or refs.default_branch(layout)
     if not default:
         raise LoreError("there is no default branch (a remote's HEAD, main or master)")
     if head in default.tips:

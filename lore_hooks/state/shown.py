@@ -1,4 +1,4 @@
-"""Record what the git hooks have shown. Only digests are kept, since a name is private too.
+"""Record what the git hooks have shown. Memories are kept as digests, since a name is private too.
 
 Output that was piped to an agent or a git client may have reached nobody, so it is recorded
 separately: it is not piped again, but is still shown at a terminal. What a terminal has shown is
@@ -6,11 +6,11 @@ not repeated in either place.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lore_hooks.git.layout import Layout
-from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.memory import INDEX, Memory, masked_id
 from lore_hooks.state import storage
 from lore_hooks.util import text
 
@@ -26,6 +26,16 @@ class News(NamedTuple):
     missing: set[str]
 
 
+class LeftOut(NamedTuple):
+    """The entries that did not fit into a summary."""
+
+    branch: str
+    # Each entry's label and memory, in the summary's order.
+    entries: list[tuple[str, Memory]]
+    # How many more there were, whose memories are no longer found.
+    gone: int
+
+
 def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: bool) -> News:
     """Return what has changed since the last summary. Before the first one, nothing has."""
     before = _last_summary(layout, at_terminal)
@@ -35,6 +45,9 @@ def since_last_summary(layout: Layout, memories: Sequence[Memory], *, at_termina
     for memory in memories:
         key = text.digest(memory.id)
         news.missing.discard(key)
+        # An index changes whenever a memory is saved.
+        if memory.memory_type == INDEX:
+            continue
         version = before.get(key)
         if version is None:
             news.new.append(memory)
@@ -50,6 +63,37 @@ def record_summary(layout: Layout, memories: Sequence[Memory], *, at_terminal: b
     # The first summary is the starting point for a terminal too, wherever it went.
     if at_terminal or not storage.read_table(layout.common_dir, "seen"):
         storage.replace_table(layout.common_dir, "seen", versions)
+
+
+def record_left_out(layout: Layout, branch: str, labels: Mapping[str, str]) -> None:
+    """Record the labels, by memory id, of the entries that this worktree's summary left out."""
+    prefix = _worktree_prefix(layout)
+    own = {prefix + text.digest(memory_id): label for memory_id, label in labels.items()}
+    own[prefix + "branch"] = branch
+
+    def replace(table: storage.Table) -> storage.Table:
+        others = {key: value for key, value in table.items() if not key.startswith(prefix)}
+        return others | _VERSION | own
+
+    storage.update_table(layout.common_dir, "left-out", replace)
+
+
+def left_out(layout: Layout, memories: Sequence[Memory]) -> LeftOut | None:
+    """Return what `record_left_out` last recorded for this worktree, or None if it never has."""
+    prefix = _worktree_prefix(layout)
+    table = storage.read_table(layout.common_dir, "left-out")
+    labels = {key.removeprefix(prefix): table[key] for key in table if key.startswith(prefix)}
+    branch = labels.pop("branch", None)
+    if not branch:
+        return None
+    # The hook knows a memory by its masked id, unless masking is off.
+    by_digest = {
+        text.digest(memory_id): memory
+        for memory in memories
+        for memory_id in (memory.id, masked_id(memory.id))
+    }
+    entries = [(label, by_digest[key]) for key, label in labels.items() if key in by_digest]
+    return LeftOut(branch, entries, len(labels) - len(entries))
 
 
 def claim_piped_alarm(layout: Layout, deleted_at: int) -> bool:
@@ -92,6 +136,10 @@ def _last_summary(layout: Layout, at_terminal: bool) -> storage.Table:
         if piped.pop("version", None):
             return piped
     return storage.read_table(layout.common_dir, "seen")
+
+
+def _worktree_prefix(layout: Layout) -> str:
+    return text.digest(layout.top) + "/"
 
 
 def _reminder_key(branch: str | None, memory: Memory, at_terminal: bool) -> str:

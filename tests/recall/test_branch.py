@@ -1,16 +1,11 @@
 import os
 
 import pytest
+from helpers import git, transcript, write, write_memory
 
 from lore_hooks import recall
 from lore_hooks.project import open_project
 from lore_hooks.recall.branch import for_branch
-from tests.helpers import commit, git, transcript, write, write_memory
-
-
-@pytest.fixture(autouse=True)
-def first_commit(repo):
-    commit(repo, {"a.txt": "a"})
 
 
 def found_on(branch):

@@ -10,8 +10,10 @@ from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.history import database, losses
 from lore_hooks.hooks.git import display
+from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, Memory, masked_id
-from lore_hooks.project import Project, open_project
+from lore_hooks.project import HOOK_LIMITS, Project
+from lore_hooks.recall.branch import for_branch
 from lore_hooks.search import git_changes
 from lore_hooks.search.change import Change
 from lore_hooks.state import shown
@@ -29,10 +31,12 @@ class _Entry(NamedTuple):
 
 def run() -> None:
     """Print the summary and any deletion alarm, unless HEAD is detached."""
-    branch = refs.current_branch(find_layout(os.getcwd()))
+    layout = find_layout(os.getcwd())
+    branch = refs.current_branch(layout)
     if not branch:
         return
-    project = open_project(outbound=True, in_hook=True)
+    project = Project(layout, outbound=True, limits=HOOK_LIMITS)
+    project.branch = branch  # So that it is not read again.
     if project.settings.checkout_show == "off":
         recall.refresh(project)
         return
@@ -54,11 +58,10 @@ def _summary(project: Project, branch: str) -> list[str]:
         return []
     shown.record_summary(project.layout, memories, at_terminal=at_terminal)
 
-    entries: dict[str, _Entry] = {}
-    written_here = [memory for memory in memories if memory.branch == branch]
-    if written_here and not _is_default(project, branch):
-        label = text.clip_to_columns(f"saved on {text.one_line(branch)}", MAX_LABEL)
-        entries = {memory.id: _Entry(label, memory) for memory in written_here}
+    own = for_branch(project, memories)
+    label = text.clip_to_columns(f"saved on {text.one_line(branch)}", MAX_LABEL)
+    entries = {memory.id: _Entry(label, memory) for memory in own.saved_on}
+    entries |= {memory.id: _Entry("named like branch", memory) for memory in own.named_like}
     for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
         entry = _Entry("about this branch", found.memory, found.evidence)
         entries.setdefault(found.memory.id, entry)
@@ -82,16 +85,17 @@ def _summary(project: Project, branch: str) -> list[str]:
     unmuted = [entry for entry in entries.values() if entry.memory.id not in overview.muted_ids]
     if project.settings.checkout_show == "news" and not (unmuted or news or project.warnings):
         return []
-    return _lay_out(heading + display.warnings_suffix(project), unmuted)
+    lines, left_out = _lay_out(heading + display.warnings_suffix(project), unmuted)
+    if left_out:
+        labels = {entry.memory.id: entry.label for entry in left_out}
+        shown.record_left_out(project.layout, branch, labels)
+    return lines
 
 
 def _branch_change(project: Project) -> Change:
-    return display.change_or_empty(lambda: git_changes.on_branch(project.layout))
-
-
-def _is_default(project: Project, branch: str) -> bool:
-    default = refs.default_branch(project.layout)
-    return default is not None and default.name == branch
+    return display.change_or_empty(
+        lambda: git_changes.on_branch(project.layout, project.default_branch)
+    )
 
 
 def _count_deleted(project: Project, missing: Collection[str]) -> int:
@@ -105,13 +109,14 @@ def _count_deleted(project: Project, missing: Collection[str]) -> int:
         ids = losses.deleted_ids(project)
     except LoreError:
         return 0
+    ids = [one for one in ids if not pointers.is_index_of_any_folder(one.partition(":")[2])]
     if project.masked:
         ids = [masked_id(memory_id) for memory_id in ids]
     return sum(text.digest(memory_id) in missing for memory_id in ids)
 
 
-def _lay_out(heading: str, entries: list[_Entry]) -> list[str]:
-    """Return the heading and as many entries as fit, followed by a count of the others."""
+def _lay_out(heading: str, entries: list[_Entry]) -> tuple[list[str], list[_Entry]]:
+    """Return the summary's lines, and the entries that do not fit and so are only counted."""
     columns = display.columns()
     room = display.MAX_LINES - 1
     sizes = [row.lines_needed(columns) for row in _rows(entries)]
@@ -123,10 +128,10 @@ def _lay_out(heading: str, entries: list[_Entry]) -> list[str]:
         text.clip_to_columns(heading, columns),
         *display.lay_out(_rows(fitting), columns, room),
     ]
-    left = len(entries) - len(fitting)
-    if left:
-        lines.append(text.clip_to_columns(f"  and {left} more: lore memories --brief", columns))
-    return lines
+    left_out = [entry for entry in entries if entry not in fitting]
+    if left_out:
+        lines.append(text.clip_to_columns(f"  and {len(left_out)} more: lore list --more", columns))
+    return lines, left_out
 
 
 def _fair_share(entries: list[_Entry], sizes: list[int], room: int) -> list[_Entry]:

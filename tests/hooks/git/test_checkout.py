@@ -67,7 +67,7 @@ def test_at_most_eight_lines_that_fit(store):
     for number in range(20):
         write_memory(store, f"n{number}", description="很长的描述" * 30)
     lines = switch("main", env={"COLUMNS": "50"})
-    assert (len(lines), lines[-1]) == (8, "  and 17 more: lore memories --brief")
+    assert (len(lines), lines[-1]) == (8, "  and 17 more: lore list --more")
     assert max(map(text.width, lines)) <= 50
 
 
@@ -199,3 +199,87 @@ def test_news_hides_a_summary_that_is_only_a_count(store):
     assert switch("-c", "a") == []
     write_memory(store, "fresh")
     assert switch("main")[1] == "  new  fresh: About fresh"
+
+
+def test_a_new_branch_shows_the_memory_named_like_it(store):
+    write_memory(store, "project_csv_export")
+    write_memory(store, "pdf-export")
+    assert switch("-c", "feat/csv-export")[1:] == [
+        "  named like branch  project_csv_export: About project_csv_export"
+    ]
+    lore("mute", "project_csv_export")
+    assert switch("-c", "fix/csv-export")[1:] == []
+
+
+@pytest.mark.parametrize("afterwards", ["- [One](one.md) — a pointer\n", None])
+def test_the_index_is_never_news(store, afterwards):
+    write_memory(store, "one")
+    switch("-c", "a")
+    index = write(store / "MEMORY.md", "Deploys go out on Tuesdays, after the backup has run.\n")
+    assert switch("main") == ["lore: 2 memories for widget"]
+    write(index, "Deploys go out on Fridays, after the backup has run.\n")
+    assert switch("a") == ["lore: 2 memories for widget"]
+    if afterwards:
+        write(index, afterwards)
+    else:
+        index.unlink()
+    assert switch("main") == ["lore: 1 memory for widget"]
+
+
+def overflow(store, names, branch, **options):
+    """Save the memories, oldest first, and return the summary of a switch to a new branch."""
+    for age, name in enumerate(names):
+        os.utime(write_memory(store, name, description="Short"), (1e9 + age, 1e9 + age))
+    return switch("-c", branch, **options)
+
+
+def more(**options):
+    return [(one["label"], one["name"]) for one in lore_json("list", "--more", **options)]
+
+
+def test_more_lists_exactly_what_did_not_fit_even_after_another_switch(store):
+    overflow(store, [f"old{n}" for n in range(4)], "a")
+    for number in range(4):
+        write_memory(store, f"old{number}", "Another fact.", description="Short")
+        os.utime(store / f"old{number}.md", (2e8 + number, 2e8 + number))
+    lines = overflow(store, [f"n{n}" for n in range(5)], "b")
+    assert lines[-1] == "  and 3 more: lore list --more"
+    assert " ".join(line.split()[1] for line in lines[1:-1]) == "n4: n3: n2: old3: old2: old1:"
+    assert switch("main") == ["lore: 9 memories for widget"]
+    assert more() == [("new", "n1"), ("new", "n0"), ("changed", "old0")]
+    assert lore("list", "--more").stdout.splitlines() == [
+        "Left out of the summary of b",
+        "",
+        "new:",
+        "n1 [project]  Short",
+        "n0 [project]  Short",
+        "",
+        "changed:",
+        "old0 [project]  Short",
+    ]
+
+
+def test_more_follows_the_latest_cut_summary_of_each_worktree(store, tmp_path):
+    git("worktree", "add", tmp_path / "tree")
+    overflow(store, ["first"], "a")
+    overflow(store, [f"a{n}" for n in range(8)], "b")
+    overflow(store, [f"b{n}" for n in range(8)], "c")
+    overflow(store, [f"c{n}" for n in range(8)], "d", cwd=tmp_path / "tree")
+    assert more() == [("new", "b1"), ("new", "b0")]
+    assert more(cwd=tmp_path / "tree") == [("new", "c1"), ("new", "c0")]
+
+
+def test_more_finds_a_masked_name_stores_none_and_counts_what_has_gone(repo, store):
+    overflow(store, ["first"], "a")
+    overflow(store, [f"key-{TOKEN}", "zebra", *(f"n{n}" for n in range(6))], "b")
+    assert "zebra" not in str(snapshot(repo / ".git/lore"))
+    (store / "zebra.md").unlink()
+    assert more() == [("new", f"key-{TOKEN}")]
+    assert "1 memory that the summary left out can no longer" in lore("list", "--more").stderr
+
+
+def test_more_without_a_cut_summary_or_with_a_filter(store):
+    overflow(store, ["first"], "a")
+    assert more() == []
+    assert "has left anything out" in lore("list", "--more").stdout
+    assert "cannot be combined" in lore("list", "--more", "--type", "user", status=2).stderr
