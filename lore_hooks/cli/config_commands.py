@@ -273,7 +273,7 @@ def semantic_status(path: str | None) -> None:
         output.say("Search by meaning is off. `lore semantic enable` turns it on.")
         return
     Model(folder).check()
-    embedded = Embeddings(project, folder, recall.memories(project))
+    embedded = Embeddings(project, folder, recall.memories(project, sections=True))
     done = embedded.total - len(embedded.waiting)
     output.say(
         "Search by meaning is on.",

@@ -42,7 +42,7 @@ def spinner(label: str = "Reading the memories") -> Iterator[None]:
 
 def embed_all(project: Project, folder: Path) -> int:
     """Embed the memories that lack vectors, and return how many memories the project has."""
-    embedded = Embeddings(project, folder, recall.memories(project))
+    embedded = Embeddings(project, folder, recall.memories(project, sections=True))
     if embedded.waiting:
         length = len(embedded.waiting)
         with click.progressbar(

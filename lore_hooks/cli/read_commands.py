@@ -224,7 +224,7 @@ def show_command(
     project = options.load_project(path)
     if at is None:
         with progress.spinner():
-            memories = recall.memories(project, source=source)
+            memories = recall.memories(project, source=source, sections=True)
         found = memory.named(memories, name, or_prefix=True)
     else:
         with progress.spinner(), recall.history(project) as db:

@@ -246,7 +246,7 @@ def mute_command(name: str | None, undo: bool, path: str | None) -> None:
     if undo and name is None:
         raise click.UsageError("--undo needs the NAME of a memory.")
     project = options.load_project(path)
-    memories = recall.memories(project, bodies=False)
+    memories = recall.memories(project, bodies=False, sections=True)
     problem = marks.mutes_problem(project.id)
     if problem:
         project.warn(problem)

@@ -35,6 +35,14 @@ class Memory(NamedTuple):
     digest: str
     # What is shown in place of `file_path`, if that holds a secret.
     masked_path: str | None = None
+    is_superseded: bool = False
+    # Whether it is one section of an index. The whole index is a memory too.
+    is_section: bool = False
+
+    @property
+    def is_whole_index(self) -> bool:
+        """Return whether it is an index with facts, which its sections repeat."""
+        return self.memory_type == INDEX and not self.is_section
 
     @property
     def key(self) -> str:

@@ -3,14 +3,14 @@
 import re
 
 from lore_hooks import masking
-from lore_hooks.memories import frontmatter, pointers
+from lore_hooks.memories import frontmatter, pointers, superseded
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.store import ParsedMemory
 from lore_hooks.util import text
 
 MAX_GUESSED_LENGTH = 160
 
-_SENTENCE_END = r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
+SENTENCE_END = r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
 
 
 def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
@@ -35,37 +35,41 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
         kind = INDEX
     content = trim("\n".join(body))
     if guess and not bounds:
-        guessed = from_prose(key, content)
-        name = guessed.name
-        description = guessed.description
-    else:
-        name = fields.get("name") or _stem(key)
-        description = fields.get("description")
+        return from_prose(key, content)._replace(type=kind)
     if kind:
         kind = re.split(r"\s#", kind)[0].strip()  # Drop a YAML comment.
     return ParsedMemory(
-        name=name,
-        description=description,
+        name=fields.get("name") or _stem(key),
+        description=fields.get("description"),
         type=kind,
         content=content,
         origin=fields.get("metadata.originsessionid") or fields.get("originsessionid"),
         paths=paths,
+        is_superseded=superseded.is_superseded(fields, content),
     )
 
 
 def from_prose(key: str, source: str) -> ParsedMemory:
     """Return a memory that is named by its first heading and described by its first sentence."""
-    # Masked first, because a secret that is cut short can no longer be recognised.
-    prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
+    prose = _prose(source)
     heading = re.search(r"(?m)^#+[ \t]+(\S.*)", prose)
     name = heading[1].rstrip("# \t") if heading else ""
-    sentence = _first_sentence(prose.split("\n"))
     return ParsedMemory(
-        text.clip(name, MAX_GUESSED_LENGTH) or _stem(key),
-        text.clip(sentence, MAX_GUESSED_LENGTH) or None,
-        None,
-        trim(source),
+        name=text.clip(name, MAX_GUESSED_LENGTH) or _stem(key),
+        description=_first_sentence(prose),
+        type=None,
+        content=trim(source),
+        is_description_guessed=True,
+        is_superseded=superseded.is_superseded({}, source),
     )
+
+
+def described(memory: ParsedMemory) -> ParsedMemory:
+    """Return the memory, described by its first sentence if it has no description."""
+    if memory.description:
+        return memory
+    sentence = _first_sentence(_prose(memory.content))
+    return memory._replace(description=sentence, is_description_guessed=True)
 
 
 def trim(body: str) -> str:
@@ -79,10 +83,15 @@ def _stem(key: str) -> str:
     return text.from_file_name(key.rpartition("/")[2])
 
 
-def _first_sentence(lines: list[str]) -> str:
+def _prose(source: str) -> str:
+    """Return the text without code blocks, and masked, since a secret cut short is not found."""
+    return re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", masking.mask(source))
+
+
+def _first_sentence(prose: str) -> str | None:
     paragraph: list[str] = []
     previous = None
-    for at, line in pointers.own_facts(lines).items():
+    for at, line in pointers.own_facts(prose.split("\n")).items():
         bullet = re.match(r"\s*(?:[-*+>]|\d+[.)])\s+", line)
         if paragraph and (bullet or previous != at - 1):
             break
@@ -90,4 +99,5 @@ def _first_sentence(lines: list[str]) -> str:
             line = line[bullet.end() :]
         paragraph.append(line.strip())
         previous = at
-    return re.split(_SENTENCE_END, " ".join(paragraph), maxsplit=1)[0]
+    sentence = re.split(SENTENCE_END, " ".join(paragraph), maxsplit=1)[0]
+    return text.clip(sentence, MAX_GUESSED_LENGTH) or None

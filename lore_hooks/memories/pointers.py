@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from lore_hooks import masking
 from lore_hooks.memories import frontmatter
 from lore_hooks.memories.store import Store, is_trash
 from lore_hooks.util import dirs, encoding, files, spelling
@@ -22,6 +23,8 @@ INDEX_FILE = "MEMORY.md"
 MAX_LINES = 200
 MAX_CHARACTERS = 25_000
 LIMITS = f"{MAX_LINES} lines or {MAX_CHARACTERS:,} characters"
+# A memory whose pointer lies further down goes by its own description.
+MAX_WORDING_LINES = 5_000
 
 # Only a comment that starts its line can go on over several.
 _CODE_OR_COMMENT = (
@@ -194,19 +197,21 @@ def wordings(lines: Sequence[str], folder: str = "") -> dict[str, Wording]:
     return found
 
 
+def wordings_in(store: Store, name: str, source: str) -> dict[str, Wording]:
+    """Return what a file says of each memory, by its key in the store, if the file is an index."""
+    lines = encoding.split_lines(source)[:MAX_WORDING_LINES]
+    may_be_index = _is_named_like_an_index(name) or _may_hold_pointers(source.encode())
+    if not may_be_index or not _is_an_index(store, name, lines):
+        return {}
+    # Mask the whole text at once, because a private key spans several lines.
+    found = wordings(masking.mask("".join(lines)).split("\n"), folder_of(name))
+    return {key_in_store(store, name, key): wording for key, wording in reversed(found.items())}
+
+
 def own_facts(lines: Sequence[str]) -> dict[int, str]:
     """Return the lines that are not pointers, headings, rules or comments, by line number."""
     visible = _without_comments(lines)
-    pointer_starts = set()
-    pointer_lines: set[int] = set()
-    for pointer in find_pointers(lines):
-        pointer_starts.add(pointer.start)
-        pointer_lines.update(range(pointer.start, pointer.end))
-    for at in listings(lines):
-        # A line with only a label and links, such as `Tooling: [A](a.md), [B](b.md)`, is no fact.
-        after_label = re.sub(_LINK, "", visible[at]).partition(":")[2]
-        if not re.search(_LETTER_OR_DIGIT, after_label):
-            pointer_lines.add(at)
+    pointer_starts, pointer_lines = _pointer_lines(lines, visible)
     facts = {}
     for at, line in enumerate(visible):
         if at in pointer_lines or not re.search(_LETTER_OR_DIGIT, line):
@@ -214,6 +219,13 @@ def own_facts(lines: Sequence[str]) -> dict[int, str]:
         if not _is_heading(visible, at, pointer_starts):
             facts[at] = line
     return facts
+
+
+def without_pointers(lines: Sequence[str]) -> list[str]:
+    """Return the lines, with empty ones in place of the pointers and comments."""
+    visible = _without_comments(lines)
+    _, pointer_lines = _pointer_lines(lines, visible)
+    return ["" if at in pointer_lines else line.rstrip() for at, line in enumerate(visible)]
 
 
 def loaded_lines(lines: Sequence[str]) -> int:
@@ -251,7 +263,7 @@ def index_files(store: Store, start: str = INDEX_FILE) -> dict[str, list[str]]:
         is_outside = store.confined and not dirs.is_inside(os.path.realpath(path), boundary)
         if name != INDEX_FILE and is_outside:
             continue
-        if not _is_named_like_an_index(name) and not _may_hold_pointers(path):
+        if not _is_named_like_an_index(name) and not _may_hold_pointers(_bytes_of(path)):
             continue
         real = os.path.realpath(path)
         if real in seen_files:
@@ -296,6 +308,21 @@ def listed_in(store: Store, indexes: Mapping[str, Sequence[str]]) -> set[str]:
         found |= {key_in_store(store, name, key) for key in listed_keys(lines, folder_of(name))}
         found |= {link.title.strip() for link in find_links(lines) if link.is_reference}
     return found
+
+
+def _pointer_lines(lines: Sequence[str], visible: Sequence[str]) -> tuple[set[int], set[int]]:
+    """Return the numbers of the lines that start a pointer, and of all that only point."""
+    starts = set()
+    numbers: set[int] = set()
+    for pointer in find_pointers(lines):
+        starts.add(pointer.start)
+        numbers.update(range(pointer.start, pointer.end))
+    for at in listings(lines):
+        # A line with only a label and links, such as `Tooling: [A](a.md), [B](b.md)`, is no fact.
+        after_label = re.sub(_LINK, "", visible[at]).partition(":")[2]
+        if not re.search(_LETTER_OR_DIGIT, after_label):
+            numbers.add(at)
+    return starts, numbers
 
 
 def _without_comments(lines: Sequence[str]) -> list[str]:
@@ -371,12 +398,16 @@ def _is_named_like_an_index(name: str) -> bool:
     return bool(re.search(_INDEX_NAME, posixpath.basename(name)))
 
 
-def _may_hold_pointers(path: str) -> bool:
-    """Return False for most memories without decoding them, because a hook has little time."""
+def _bytes_of(path: str) -> bytes:
     try:
-        data = files.read(path).replace(b"\0", b"").lower()
+        return files.read(path)
     except (OSError, ValueError):
-        return False
+        return b""
+
+
+def _may_hold_pointers(data: bytes) -> bool:
+    """Return False for most memories without parsing them, because a hook has little time."""
+    data = data.replace(b"\0", b"").lower()
     return b".md" in data or (b"[[" in data and bool(re.search(_REFERENCE_POINTERS, data)))
 
 

@@ -35,6 +35,9 @@ class ParsedMemory(NamedTuple):
     duplicate_key: str | None = None
     # Globs from the top of the working tree. A change that matches one brings the memory up.
     paths: tuple[str, ...] = ()
+    # Whether the description is only the first sentence, so that an index line is a better one.
+    is_description_guessed: bool = False
+    is_superseded: bool = False
 
 
 # Takes the path in the store without `.md`, and the text. None means "not a memory".

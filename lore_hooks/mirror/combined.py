@@ -98,6 +98,7 @@ def _flag_projects(
     """Flag exactly those projects whose own mirror lacks a text that the combined one holds."""
     held: dict[str, set[tuple[bytes, str]]] = {}
     query = "SELECT path, digest, folder FROM files WHERE memory IS NOT NULL"
+    query += " OR path IN (SELECT path FROM wordings)"
     for path, digest, folder in db.execute(query):
         held.setdefault(root_of(os.fsdecode(path), folder), set()).add((path, digest))
     for root, texts in held.items():
@@ -105,11 +106,11 @@ def _flag_projects(
 
 
 def _listed_by_own_mirror(project_id: str) -> set[tuple[bytes, str]]:
-    """Return the path and digest of each memory in a project's mirror, if it can be read."""
+    """Return the path and digest of each file in a project's mirror, if it can be read."""
     address = sqlite.file_uri(database.path_for_id(project_id), "ro")
     try:
         with closing(sqlite3.connect(address, timeout=0, uri=True)) as db:
-            return set(db.execute(database.LISTED_FILES))
+            return set(db.execute("SELECT path, digest FROM files"))
     except sqlite3.Error:
         return set()
 

@@ -18,7 +18,7 @@ from lore_hooks.search.corpus import TOKENIZER
 from lore_hooks.util import dirs, files, sqlite
 
 # Raise this when the tables change, or when the parser or `terms` treats a file differently.
-SCHEMA_VERSION = 4
+SCHEMA_VERSION = 5
 # The file name of any mirror, of any project and version.
 MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
 
@@ -36,11 +36,21 @@ _TABLES = [
     """CREATE TABLE memories (
         id TEXT, source TEXT, name TEXT, description TEXT, type TEXT COLLATE NOCASE, path BLOB,
         modified REAL, branch TEXT, digest TEXT, branch_key TEXT, origin TEXT,
-        has_secret INTEGER, content TEXT
+        has_secret INTEGER, is_superseded INTEGER, is_description_guessed INTEGER,
+        section_of INTEGER, content TEXT
     )""",
     # These let a refresh and a search stay off the pages that hold the bodies.
     "CREATE INDEX memories_kind ON memories (type, source)",
     "CREATE INDEX memories_origin ON memories (branch_key) WHERE origin IS NOT NULL",
+    "CREATE INDEX memories_id ON memories (id)",
+    "CREATE INDEX memories_sections ON memories (section_of) WHERE section_of IS NOT NULL",
+    "CREATE INDEX memories_superseded ON memories (is_superseded) WHERE is_superseded",
+    # What the index at `path` says of each memory, and the file's time when it first said so.
+    """CREATE TABLE wordings (
+        store_folder BLOB, id TEXT, path BLOB, title TEXT, summary TEXT, since REAL,
+        PRIMARY KEY (store_folder, id, path)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX wordings_path ON wordings (path)",
     f"""CREATE VIRTUAL TABLE search USING fts5(
         name, description, body, tasks, tokenize='{TOKENIZER}'
     )""",
@@ -79,6 +89,8 @@ _WRONG_ROWS = [
         OR typeof(id) || typeof(source) || typeof(name) || typeof(branch_key) || typeof(content)
             != 'texttexttexttexttext'
         OR substr(id, 1, length(source)) != source""",
+    """SELECT 1 FROM wordings WHERE typeof(since) != 'real'
+        OR typeof(id) || typeof(title) || typeof(summary) != 'texttexttext'""",
     "SELECT rowid FROM search EXCEPT SELECT rowid FROM memories",
     "SELECT rowid FROM memories EXCEPT SELECT rowid FROM search",
     "SELECT 1 FROM search WHERE typeof(name || description || body || tasks) != 'text'",
@@ -93,7 +105,7 @@ _WRONG_ROWS = [
             != length(weights) - length(replace(weights, ' ', ''))""",
     "SELECT 1 FROM last_survey WHERE NOT json_valid(folders) OR NOT json_valid(warnings)",
 ]
-_TABLES_OF_TEXT = ("files", "memories", "mentions", "terms", "spellings")
+_TABLES_OF_TEXT = ("files", "memories", "mentions", "terms", "spellings", "wordings")
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]

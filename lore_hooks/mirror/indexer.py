@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lore_hooks import masking
-from lore_hooks.memories import pointers
+from lore_hooks.memories import parser, pointers, sections
 from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.scanner import File
 from lore_hooks.memories.store import ParsedMemory
@@ -61,28 +61,14 @@ class _Words(NamedTuple):
 
 
 def add(db: sqlite3.Connection, file: File, memory: ParsedMemory, digest: str) -> int:
-    """Store and index a memory, and return its rowid."""
-    # Only masked text is indexed, so no query or reason can spell out a secret.
-    fields = [memory.name, memory.description or "", memory.content, file.id]
-    fields += [file.path, memory.type or "", memory.branch or ""]
-    masked = [masking.mask(field) for field in fields]
-    name, description, body, masked_id = masked[:4]
-    rowid = _insert_memory(db, file, memory, digest, has_secret=masked != fields)
-
+    """Store and index a memory, with its sections if it is an index, and return its rowid."""
+    rowid = _add_one(db, file, memory, digest)
     if memory.type == INDEX:
-        # The links in MEMORY.md repeat the other memories, and would match whatever they match.
-        own_facts = pointers.own_facts(body.split("\n"))
-        body = "\n".join(own_facts.values())
-    words = _Words(_words(_title(name, masked_id)), _words(description), _words(body))
-    db.execute(
-        "INSERT INTO search (rowid, name, description, body, tasks) VALUES (?, ?, ?, ?, '')",
-        [rowid, *map(_with_emoji, words, (name, description, body))],
-    )
-    _add_spellings(db, rowid)
-    _add_weights(db, rowid, words)
-    _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
-    globs = [(rowid, masking.mask(glob)) for glob in memory.paths]
-    db.executemany("INSERT INTO listed_paths VALUES (?, ?)", globs)
+        for section in sections.split(memory.content):
+            place = file._replace(key=f"{file.key}#{section.anchor}")
+            name = text.from_file_name(place.key)
+            parsed = parser.described(ParsedMemory(name, None, INDEX, section.content))
+            _add_one(db, place, parsed, text.digest(section.content), section_of=rowid)
     return rowid
 
 
@@ -90,12 +76,44 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
     """Take a memory out of every table. Its words stay in the file until `scrub` runs."""
     if rowid is None:
         return
+    query = "SELECT rowid FROM memories WHERE section_of = ?"
+    for (section,) in db.execute(query, [rowid]).fetchall():
+        remove(db, section)
     _remove_spellings(db, rowid)
     for table in ("memories", "search", "terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
     for table in ("mentions", "lengths", "listed_paths", "tasks"):
         db.execute(f"DELETE FROM {table} WHERE memory = ?", [rowid])
     db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
+
+
+def update_wordings(db: sqlite3.Connection, file: File, source: str) -> None:
+    """Store what the file says of other memories, if it is an index.
+
+    A line that has not changed keeps its time, because every new memory touches the index.
+    """
+    path = os.fsencode(file.path)
+    name = os.path.relpath(file.path, file.store.folder).replace(os.sep, "/")
+    lines = {
+        (text.from_file_name(file.store.prefix + key), *wording)
+        for key, wording in pointers.wordings_in(file.store, name, source).items()
+    }
+    query = "SELECT id, title, summary, since FROM wordings WHERE path = ?"
+    since = {row[:3]: row[3] for row in db.execute(query, [path])}
+    if since.keys() - lines:
+        remove_wordings(db, file.path)
+    db.executemany(
+        "REPLACE INTO wordings (store_folder, path, id, title, summary, since)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        [(bytes(file.store.folder), path, *line, since.get(line, file.modified)) for line in lines],
+    )
+
+
+def remove_wordings(db: sqlite3.Connection, path: str) -> None:
+    """Delete what the index at this path says of other memories."""
+    if db.execute("DELETE FROM wordings WHERE path = ?", [os.fsencode(path)]).rowcount:
+        # This tells the refresh that text was lost, which other mirrors may still hold.
+        db.execute("INSERT INTO unscrubbed VALUES (NULL)")
 
 
 def needs_scrub(db: sqlite3.Connection) -> bool:
@@ -170,8 +188,45 @@ def measure_outdated(db: sqlite3.Connection, pause: Callable[[], None]) -> None:
         pause()
 
 
+def _add_one(
+    db: sqlite3.Connection,
+    file: File,
+    memory: ParsedMemory,
+    digest: str,
+    section_of: int | None = None,
+) -> int:
+    # Only masked text is indexed, so no query or reason can spell out a secret.
+    fields = [memory.name, memory.description or "", memory.content, file.id]
+    fields += [file.path, memory.type or "", memory.branch or ""]
+    masked = [masking.mask(field) for field in fields]
+    name, description, body, masked_id = masked[:4]
+    rowid = _insert_memory(db, file, memory, digest, section_of, has_secret=masked != fields)
+
+    if memory.type == INDEX and section_of is None:
+        # Its facts are found through its sections, and its pointers repeat the other memories.
+        name = description = body = masked_id = ""
+        memory = memory._replace(paths=())
+    words = _Words(_words(_title(name, masked_id)), _words(description), _words(body))
+    db.execute(
+        "INSERT INTO search (rowid, name, description, body, tasks) VALUES (?, ?, ?, ?, '')",
+        [rowid, *map(_with_emoji, words, (name, description, body))],
+    )
+    _add_spellings(db, rowid)
+    _add_weights(db, rowid, words)
+    _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
+    globs = [(rowid, masking.mask(glob)) for glob in memory.paths]
+    db.executemany("INSERT INTO listed_paths VALUES (?, ?)", globs)
+    return rowid
+
+
 def _insert_memory(
-    db: sqlite3.Connection, file: File, memory: ParsedMemory, digest: str, *, has_secret: bool
+    db: sqlite3.Connection,
+    file: File,
+    memory: ParsedMemory,
+    digest: str,
+    section_of: int | None,
+    *,
+    has_secret: bool,
 ) -> int:
     modified = memory.modified or file.modified
     row = [
@@ -187,6 +242,9 @@ def _insert_memory(
         branches.key_for(file.id, memory.origin),
         memory.origin,
         has_secret,
+        memory.is_superseded,
+        memory.is_description_guessed,
+        section_of,
         memory.content,
     ]
     placeholders = ", ".join("?" * len(row))

@@ -173,6 +173,7 @@ class Update:
     def _drop(self, path: str, before: _Row) -> None:
         self._db.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
         indexer.remove(self._db, before.memory)
+        indexer.remove_wordings(self._db, path)
         if _is_reported(before):
             self._report_missing(Place(before.id, os.fsdecode(before.store_folder), path))
 
@@ -193,10 +194,10 @@ class Update:
 
     def _update_file(self, file: File, before: _Row | None) -> None:
         """Bring one file's row and memory up to date, and report how it differed."""
-        row, parsed = _examine(file, before, self._max_characters)
+        row, parsed = self._examine(file, before)
         if row.memory is None and not parsed and self._is_wanted(file, row):
             # The file is unchanged, but its duplicate is gone or its folder is now the project's.
-            row, parsed = _examine(file, None, self._max_characters)
+            row, parsed = self._examine(file, None)
         is_wanted = self._is_wanted(file, row)
         if is_wanted and file.store.source == _LINKED_SOURCE:
             is_wanted = not self._texts.has(parsed, row.memory)
@@ -217,6 +218,20 @@ class Update:
         if row.problem:
             self._report.warnings.append(f"skipped {file.path}: {row.problem}")
         self._rows.append(row)
+
+    def _examine(self, file: File, before: _Row | None) -> tuple[_Row, ParsedMemory | None]:
+        """Return the file's row, and its memory if it was parsed. Store an index's wordings."""
+        row, source = _read(file, before, self._max_characters)
+        parsed = None
+        if source is not None:
+            try:
+                row, parsed = _parse(file, row, source)
+                indexer.update_wordings(self._db, file, source)
+            except ValueError as error:
+                row = row._replace(problem=str(error))
+        if row.problem:
+            indexer.remove_wordings(self._db, file.path)
+        return row, parsed
 
     def _report_difference(self, place: Place, before: _Row | None, row: _Row) -> None:
         if not before or not _is_reported(before):
@@ -256,10 +271,8 @@ def report_if_unchanged(
     return None
 
 
-def _examine(
-    file: File, before: _Row | None, max_characters: int | None
-) -> tuple[_Row, ParsedMemory | None]:
-    """Return the file's row as it is now, and its memory if the file had to be parsed."""
+def _read(file: File, before: _Row | None, max_characters: int | None) -> tuple[_Row, str | None]:
+    """Return the file's row as it is now, and its text if that has to be parsed."""
     # The prefix and the key's length stand for the id, which can change while the file does not.
     stamp = f"{file.stamp} {file.store.prefix!a} {len(file.key)}"
     if before and before.shortened and max_characters is None:
@@ -277,17 +290,15 @@ def _examine(
         return before._replace(settled=settled), None
     row = row._replace(digest=digest, settled=settled)
     try:
-        return _parse(file, row, encoding.decode(data), max_characters)
+        source = encoding.decode(data)
     except ValueError as error:
         return row._replace(problem=str(error)), None
-
-
-def _parse(
-    file: File, row: _Row, source: str, max_characters: int | None
-) -> tuple[_Row, ParsedMemory | None]:
     if max_characters is not None and len(source) > max_characters:
-        source = _shorten(source, max_characters)
-        row = row._replace(shortened=True)
+        return row._replace(shortened=True), _shorten(source, max_characters)
+    return row, source
+
+
+def _parse(file: File, row: _Row, source: str) -> tuple[_Row, ParsedMemory | None]:
     parse = file.store.parser or parser.parse
     parsed = parse(file.key, source)
     if parsed is None:
@@ -295,7 +306,7 @@ def _parse(
     duplicate_key = (
         f"{file.store.source} {parsed.duplicate_key}" if parsed.duplicate_key else file.id
     )
-    return row._replace(folder=parsed.folder, duplicate_key=duplicate_key), parsed
+    return row._replace(folder=parsed.folder, duplicate_key=duplicate_key), parser.described(parsed)
 
 
 def _shorten(source: str, max_characters: int) -> str:

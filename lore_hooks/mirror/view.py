@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.pointers import Wording
 from lore_hooks.project import Project
 from lore_hooks.search.corpus import TOKENIZER, MemoryVector
 from lore_hooks.state import branches
@@ -18,6 +19,13 @@ from lore_hooks.util import text
 
 # Sorts after every other character, so it ends the range of the texts that have some prefix.
 _LAST_CHARACTER = "\U0010ffff"
+
+# A memory without a description of its own has its index line's, or else its first sentence.
+_DESCRIPTION = """CASE WHEN is_description_guessed THEN coalesce((
+    SELECT summary FROM files JOIN wordings USING (store_folder, id)
+    WHERE files.path = memories.path AND files.memory = memories.rowid AND summary != ''
+    ORDER BY since DESC, wordings.path
+), description) ELSE description END"""
 
 _STEMMING_TABLES = f"""
     BEGIN;
@@ -48,8 +56,8 @@ class View:
         """Return these memories, or all of them, by rowid. Leaving out the bodies saves time."""
         body = "content" if bodies else "''"
         query = (
-            f"SELECT rowid, id, source, name, description, type, {body}, path, modified, branch,"
-            " digest, branch_key, has_secret FROM memories"
+            f"SELECT rowid, id, source, name, {_DESCRIPTION}, type, {body}, path, modified, branch,"
+            " digest, branch_key, has_secret, is_superseded, section_of FROM memories"
         )
         if rowids is None:
             rows = self._db.execute(query)
@@ -60,7 +68,7 @@ class View:
 
     def _memory(self, row: tuple[Any, ...]) -> Memory:
         _, memory_id, source, name, description, kind, content = row[:7]
-        path, modified, branch, digest, branch_key, has_secret = row[7:]
+        path, modified, branch, digest, branch_key, has_secret, is_superseded, section_of = row[7:]
         memory = Memory(
             id=memory_id,
             project_path=self._project.layout.root,
@@ -73,6 +81,8 @@ class View:
             modified=modified,
             branch=branch or branches.branch_of(self._known_branches, branch_key),
             digest=digest,
+            is_superseded=bool(is_superseded),
+            is_section=section_of is not None,
         )
         return memory.masked() if has_secret and self._project.masked else memory
 
@@ -86,6 +96,19 @@ class View:
             query += " AND source = ?"
             values.append(source)
         return {rowid for (rowid,) in self._db.execute(query, values)}
+
+    def superseded(self) -> set[int]:
+        rows = self._db.execute("SELECT rowid FROM memories WHERE is_superseded")
+        return {rowid for (rowid,) in rows}
+
+    def current_wordings(self) -> dict[int, Wording]:
+        """Return the index line of each memory that has not changed since the line was written."""
+        rows = self._db.execute(
+            "SELECT memory, title, summary FROM files JOIN wordings USING (store_folder, id)"
+            " JOIN memories ON memories.rowid = memory WHERE since >= modified"
+            " ORDER BY since, wordings.path DESC"
+        )
+        return {rowid: Wording(title, summary) for rowid, title, summary in rows}
 
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
         rows = self._db.execute(
@@ -157,7 +180,7 @@ class View:
         """Return the rowids of these unmasked ids, leaving out those not in the mirror."""
         if not memory_ids:
             return {}
-        rows = self._db.execute("SELECT id, memory FROM files WHERE memory IS NOT NULL")
+        rows = self._db.execute("SELECT id, rowid FROM memories")
         return {memory_id: rowid for memory_id, rowid in rows if memory_id in memory_ids}
 
     def mentions_of(self, file_name: str) -> list[tuple[int, str]]:

@@ -47,13 +47,21 @@ class Overview(NamedTuple):
 
 
 def memories(
-    project: Project, kind: str | None = None, source: str | None = None, *, bodies: bool = True
+    project: Project,
+    kind: str | None = None,
+    source: str | None = None,
+    *,
+    bodies: bool = True,
+    sections: bool = False,
 ) -> list[Memory]:
-    """Return the project's memories, sorted by source and then by name."""
+    """Return the project's memories, sorted by source and then by name.
+
+    With `sections`, each section of an index is among them, beside the whole index.
+    """
 
     def read(view: View) -> list[Memory]:
-        found = view.load(view.select(kind, source), bodies=bodies)
-        return sorted(found.values(), key=_order)
+        found = view.load(view.select(kind, source), bodies=bodies).values()
+        return sorted((one for one in found if sections or not one.is_section), key=_order)
 
     return refreshing.read(project, read) or []
 
@@ -123,7 +131,8 @@ def overview(project: Project, change: Callable[[], Change]) -> Overview:
         loaded = view.load(bodies=False)
         muted = {loaded[rowid].id for rowid in view.rowids(marks.muted_ids(project.id)).values()}
         found = _relevant(project, view, change, bodies=False)
-        return Overview(sorted(loaded.values(), key=_order), found, muted)
+        whole = [one for one in loaded.values() if not one.is_section]
+        return Overview(sorted(whole, key=_order), found, muted)
 
     return refreshing.read(project, read) or Overview([], [], set())
 

@@ -163,7 +163,7 @@ def memories(
 ) -> list[Memory]:
     """Return the memories of all projects, sorted by project, source and name."""
     found = _read(project, lambda view: view.load(view.select(kind, source), bodies=bodies))
-    return sorted((found or {}).values(), key=_order)
+    return sorted((one for one in (found or {}).values() if not one.is_section), key=_order)
 
 
 def search(

@@ -48,6 +48,9 @@ class Corpus(Protocol):
     def select(self, kind: str | None, source: str | None = None) -> set[int]:
         """Return the memories of one type and one source. None matches any."""
 
+    def superseded(self) -> set[int]:
+        """Return the memories that call themselves superseded."""
+
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
         """Return how many memories contain each word, leaving out words that none contains."""
 

@@ -10,7 +10,7 @@ is than the average memory.
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import chain
 from typing import NamedTuple
 
@@ -72,6 +72,8 @@ class Results(NamedTuple):
     guesses: dict[str, list[str]]
     # The prefixes of all the words that were searched for, and the variants that were found.
     prefixes: list[str]
+    # The memories of the whole store that call themselves superseded.
+    superseded: Set[int] = frozenset()
 
 
 class Fused(NamedTuple):
@@ -148,7 +150,9 @@ def search(corpus: Corpus, query: Query, allowed: set[int] | None) -> Results:
     if guesses:
         prefixes |= word_prefixes(corpus, list(chain.from_iterable(guesses.values())))
     highlighted = list(dict.fromkeys([*prefixes.values(), *found_variants]))
-    return Results(rowids, scores, coverage, weak, guesses, highlighted)
+    superseded = corpus.superseded()
+    rowids = _superseded_last(rowids, superseded, weak)
+    return Results(rowids, scores, coverage, weak, guesses, highlighted, superseded)
 
 
 def is_settled(words: Results) -> bool:
@@ -182,7 +186,8 @@ def fuse(words: Results, cosines: Mapping[int, float], allowed: set[int] | None)
 
     ranked = _best_first(candidates, scores)
     weak = set([rowid for rowid in ranked if rowid not in strong][:MAX_WEAK_FUSED])
-    return Fused([rowid for rowid in ranked if rowid in strong or rowid in weak], scores, weak)
+    rowids = [rowid for rowid in ranked if rowid in strong or rowid in weak]
+    return Fused(_superseded_last(rowids, words.superseded, weak), scores, weak)
 
 
 def _add_scores(scores: Matches, matches: Matches, weight: float) -> None:
@@ -195,6 +200,13 @@ def _rank(candidates: set[int], scores: Matches, coverage: Matches) -> tuple[lis
     strong = {rowid for rowid in candidates if coverage.get(rowid, 0) >= MIN_COVERAGE}
     weak = set(_best_first(candidates - strong, scores)[:MAX_WEAK])
     return _best_first(strong | weak, scores), weak
+
+
+def _superseded_last(rowids: list[int], superseded: Set[int], weak: set[int]) -> list[int]:
+    """Move the superseded results below all others, except that none goes below a weak one."""
+    if superseded.isdisjoint(rowids):
+        return rowids
+    return sorted(rowids, key=lambda rowid: (rowid in weak, rowid in superseded))
 
 
 def _best_first(rowids: set[int], scores: Matches) -> list[int]:

@@ -7,7 +7,7 @@ finds its weights and thresholds, and `make quality` prints them.
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from lore_hooks.memories.memory import HISTORY, INDEX
+from lore_hooks.memories.memory import HISTORY
 from lore_hooks.search import globs, terms
 from lore_hooks.search.change import Change
 from lore_hooks.search.corpus import Corpus, MemoryVector
@@ -107,7 +107,10 @@ def rank(
     muted: Collection[int],
     max_candidates: int | None = None,
 ) -> list[Ranked]:
-    """Return the memories to show: first those whose `paths` match, then the rest by score."""
+    """Return the memories to show: first those whose `paths` match, then the rest by score.
+
+    The superseded ones come last.
+    """
     excluded = never_shown(corpus).union(muted)
     comparison = Comparison(corpus, change, cues)
     pinned = _pinned(corpus, change)
@@ -127,12 +130,14 @@ def rank(
         if not reason:
             reason = _best_reason(comparison, rowid, corpus.memory_vector(rowid), corpus.size)
         ranked.append(Ranked(rowid, score, reason, rowid in pinned, signals, model))
-    return sorted(ranked, key=lambda one: (not one.is_pinned, -one.score, one.rowid))
+    ranked.sort(key=lambda one: (not one.is_pinned, -one.score, one.rowid))
+    superseded = corpus.superseded()
+    return sorted(ranked, key=lambda one: one.rowid in superseded)
 
 
 def never_shown(corpus: Corpus) -> set[int]:
-    """Return the indexes and session summaries, which are never reminders."""
-    return corpus.select(HISTORY) | corpus.select(INDEX)
+    """Return the session summaries, which are never reminders."""
+    return corpus.select(HISTORY)
 
 
 def requested_word_reason(word: str) -> Reason:

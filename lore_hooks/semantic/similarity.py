@@ -6,7 +6,7 @@ NumPy is optional, so it is imported only in the functions that use it.
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from lore_hooks.memories.memory import INDEX, Memory
+from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.semantic import vectors
 from lore_hooks.semantic.model import Model
@@ -25,7 +25,7 @@ class Embeddings:
         self._path = vectors.path_for(project)
         self._model = Model(folder)
         self._vectors = vectors.read(self._path, self._model.id)
-        by_digest = {one.digest: one for one in memories if one.memory_type != INDEX}
+        by_digest = {one.digest: one for one in memories if not one.is_whole_index}
         self._digests = by_digest.keys()
         # False once the vectors could not be saved.
         self.is_kept = True
@@ -107,7 +107,7 @@ def cosines_across_projects(
 
     model = Model(folder)
     query_vector = model.embed(query[:MAX_LENGTH])
-    digests = {one.digest for one in memories if one.memory_type != INDEX}
+    digests = {one.digest for one in memories if not one.is_whole_index}
     found = {}
     for path in vectors.all_derived_files():
         if path.suffix != ".sqlite3":

@@ -103,7 +103,7 @@ def memory_read(
     text, its age, the branch it was written on and the memories it references. A long one comes
     in pages."""
     project = project_for(project_path, roots)
-    memories = recall.memories(project)
+    memories = recall.memories(project, sections=True)
     found = memory.named(memories, name)
     references = [one.id for one in memory.references(found, memories)]
     extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
@@ -135,7 +135,9 @@ def _embed_all(start: str, folder: Path) -> None:
         # The next search will meet the same error, and report it.
         with suppress(LoreError, OSError):
             project = open_project(start)
-            for _ in Embeddings(project, folder, recall.memories(project)).catch_up():
+            for _ in Embeddings(
+                project, folder, recall.memories(project, sections=True)
+            ).catch_up():
                 pass
             recall.drop_old_vectors(project)
     finally:

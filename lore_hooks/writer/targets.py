@@ -108,7 +108,7 @@ def find_target_among(
 
 
 def _refuse_index(key: str) -> None:
-    if pointers.is_index(key.rpartition("/")[2].upper()):
+    if pointers.is_index(key.partition("#")[0].rpartition("/")[2].upper()):
         raise LoreError("MEMORY is the store's index, not a memory. Choose another name.")
 
 

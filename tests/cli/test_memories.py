@@ -24,7 +24,7 @@ def test_json(repo, store):
             "project_path": str(repo),
             "source_tool": "claude-code",
             "name": "bare",
-            "description": None,
+            "description": "Only a body.",
             "memory_type": None,
             "content": "Only a body.",
             "file_path": str(store / "bare.md"),

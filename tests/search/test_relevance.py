@@ -107,9 +107,9 @@ def test_more_memories_name_a_path_than_are_ever_measured(store, monkeypatch):
     assert len(recall.relevant(open_project(), lambda: change)) == 8
 
 
-def test_the_index_is_never_a_reminder(store, notes):
+def test_an_index_reminds_through_its_sections_and_never_as_a_whole(store, notes):
     write(store / "MEMORY.md", "---\npaths: src/*\n---\n- Never touch src/queue.py.\n")
-    assert reasons("src/queue.py") == {}
+    assert reasons("src/queue.py") == {"MEMORY#top": "mentions src/queue.py"}
 
 
 def test_what_the_change_is_for_counts(repo, store, notes):

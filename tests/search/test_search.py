@@ -97,7 +97,7 @@ def test_the_index_does_not_crowd_out_its_facts(store):
     write_memory(store, "fact", "Staging is on port 5544.")
     write(store / "MEMORY.md", "- [Staging port](fact.md) — staging port\n- Use tabs.\n")
     assert [hit.memory.name for hit in search("staging port")] == ["fact"]
-    assert [hit.memory.name for hit in search("tabs")] == ["MEMORY"]
+    assert [hit.memory.name for hit in search("tabs")] == ["MEMORY#top"]
 
 
 def test_snippet_shows_the_match_in_a_long_body(store):

@@ -145,7 +145,7 @@ def _opened_keys(project: Project, folder: str, call: ToolCall) -> list[str]:
     paths = {os.path.realpath(_resolve(folder, path)) for path in seen}
     if not paths and not call.names:
         return []
-    memories = recall.memories(project, bodies=False)
+    memories = recall.memories(project, bodies=False, sections=True)
     file_names = {os.path.basename(path) for path in [*paths, *call.paths]}
     alike = [one for one in memories if os.path.basename(one.file_path) in file_names]
     found = [one for one in alike if os.path.realpath(one.file_path) in paths]
