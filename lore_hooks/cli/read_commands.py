@@ -17,6 +17,7 @@ from lore_hooks.memories import memory
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.recall import all_projects as recall_all_projects
+from lore_hooks.recall import staleness
 from lore_hooks.search import change, git_changes
 from lore_hooks.search.change import Change
 from lore_hooks.semantic import vectors
@@ -226,15 +227,17 @@ def show_command(
         with progress.spinner():
             memories = recall.memories(project, source=source, sections=True)
         found = memory.named(memories, name, or_prefix=True)
+        outdated = staleness.reasons(project, [found]).get(found.id)
     else:
+        outdated = None
         with progress.spinner(), recall.history(project) as db:
             found = lookup.load_memory(
                 project, db, lookup.version_at(lookup.find_versions(db, name, source), at)
             )
     if form == "json":
-        output.json(found.record())
+        output.json(found.record() | staleness.extras(outdated))
     else:
-        output.page(render.memory_details(found))
+        output.page(render.memory_details(found, outdated))
 
 
 @click.command()
@@ -301,10 +304,16 @@ def relevant_command(
     with progress.spinner():
         found = recall.relevant(project, lambda: change, source)
     shown = found[: limit or recall.reminder_count(found)]
+    outdated = staleness.reasons(project, [one.memory for one in shown])
     if form == "json":
-        output.json([one.memory.record() | one.extras() for one in shown])
+        output.json(
+            [
+                one.memory.record() | one.extras() | staleness.extras(outdated.get(one.memory.id))
+                for one in shown
+            ]
+        )
     else:
-        output.page(render.relevant_memories(shown))
+        output.page(render.relevant_memories(shown, outdated))
     if not shown:
         output.no_results(form, "No relevant memories.")
     output.report_truncation(len(shown), len(found))

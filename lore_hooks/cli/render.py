@@ -1,12 +1,12 @@
 """Format memories, search results and diffs as styled lines for `output` to print."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from lore_hooks.agents import shared
 from lore_hooks.cli.output import columns, hyperlink, is_terminal, style
 from lore_hooks.memories.memory import Memory, rfc3339
-from lore_hooks.recall import Relevant
+from lore_hooks.recall import Relevant, staleness
 from lore_hooks.recall.hits import Hit
 from lore_hooks.util import text, times
 
@@ -48,7 +48,7 @@ def left_out_list(branch: str, entries: Sequence[tuple[str, Memory]]) -> Iterato
         yield from _brief_lines([memory for _, memory in group])
 
 
-def memory_details(memory: Memory) -> Iterator[str]:
+def memory_details(memory: Memory, outdated: str | None = None) -> Iterator[str]:
     """Yield the lines of `lore show`: the title, description, metadata and text."""
     yield _title(memory)
     yield from _indented(memory.description)
@@ -65,6 +65,7 @@ def memory_details(memory: Memory) -> Iterator[str]:
         if label == "file":
             shown = hyperlink(shown, memory.file_path)
         yield style(f"  {label + ':':9}", dim=True) + shown
+    yield from _outdated_lines(outdated)
     if memory.content:
         yield ""
         yield from _body(memory, indent=0)
@@ -103,7 +104,7 @@ def search_results(found: Sequence[Hit], *, with_projects: bool = False) -> Iter
         yield line + style(snippet.text[done:], dim=True)
 
 
-def relevant_memories(found: Sequence[Relevant]) -> Iterator[str]:
+def relevant_memories(found: Sequence[Relevant], outdated: Mapping[str, str]) -> Iterator[str]:
     """Yield the lines of `lore relevant`: each memory and the reason that it was chosen."""
     for position, match in enumerate(found):
         if position:
@@ -111,6 +112,7 @@ def relevant_memories(found: Sequence[Relevant]) -> Iterator[str]:
         yield _title_with_id(match.memory)
         yield from _indented(match.memory.description)
         yield style(f"  {text.one_line(match.reason)}", dim=True)
+        yield from _outdated_lines(outdated.get(match.memory.id))
 
 
 def diff_line(line: str) -> str:
@@ -142,6 +144,10 @@ def _origin(memory: Memory) -> str:
     if source != "linked" or not label:
         return ""
     return f"from {text.one_line(label)}"
+
+
+def _outdated_lines(reason: str | None) -> list[str]:
+    return [style(f"  {staleness.LABEL}{reason}", fg="yellow")] if reason else []
 
 
 def _indented(block: str | None) -> list[str]:

@@ -29,8 +29,12 @@ MIN_COMMITS = 5
 MAX_COMMITS = 500
 MAX_CHARACTERS = 20_000
 MAX_PATH_WIDTH = 90
-# The share of a hook's time limit that each of the two git commands may take.
-TIME_SHARE = 0.15
+# In a memory that names more files than this, only changes to those in its description count.
+MAX_SUBJECT_FILES = 3
+# Each of the two git commands may take this share of a hook's time, in a hook or not.
+TIME_SHARE = 0.2
+# With less time left, a hook needs it all to show the reminder.
+MIN_SECONDS_LEFT = 0.5
 # Git and some file systems round their times, so closer ones do not show which came first.
 SAME_MOMENT_SECONDS = 5
 
@@ -45,9 +49,11 @@ _ROUTINE_NAME = re.compile(
     r"(?i)(changelog|changes|history|news|readme|todo|version|agents|claude|memory)(\.(md|rst|txt))?"
     r"|.*[.-]lock(\.json|\.ya?ml|b)?|go\.(mod|sum)|package\.json|(cargo|pyproject)\.toml|\.gitignore"
 )
-# Any other file is routine if this share of the commits changed it, out of at least so many.
-_ROUTINE_SHARE = 0.5
+# Any other file is routine if it changed along with others in this many commits, and this share.
+_ROUTINE_SHARE = 0.2
 _ROUTINE_MIN_COMMITS = 20
+# What the user wants outlasts edits to the file that it came up in.
+_LASTING_TYPES = ("feedback", "user")
 
 
 def reasons(project: Project, memories: Sequence[Memory]) -> dict[str, str]:
@@ -60,12 +66,13 @@ def reasons(project: Project, memories: Sequence[Memory]) -> dict[str, str]:
     own = [one for one in memories if not one.linked_from]
     if not own or not project.layout.common_dir or not project.layout.has_git:
         return {}
+    if deadline.remaining() < MIN_SECONDS_LEFT:
+        return {}
     starts = [one._replace(content=one.content[:MAX_CHARACTERS]) for one in _whole(project, own)]
     mentions = {one: paths for one in starts if (paths := mentioned_paths(project, one))}
-    seconds = deadline.time_limit() * TIME_SHARE
-    # A hook needs the rest of its time to show the reminder.
-    if not mentions or deadline.remaining() < 3 * seconds:
+    if not mentions:
         return {}
+    seconds = min(deadline.time_limit(), deadline.remaining()) * TIME_SHARE
     oldest = min(one.modified for one in mentions)
     commits = commands.get_recent_commits(project.layout, oldest, MAX_COMMITS, seconds)
     try:
@@ -77,6 +84,11 @@ def reasons(project: Project, memories: Sequence[Memory]) -> dict[str, str]:
         if reason := files.removal_reason(one, paths) or files.change_reason(one, paths):
             found[one.id] = reason
     return found
+
+
+def extras(reason: str | None) -> dict[str, object]:
+    """Return the key that JSON output adds for a reason, or nothing if there is none."""
+    return {KEY: reason} if reason else {}
 
 
 def mentioned_paths(project: Project, one: Memory) -> set[str]:
@@ -109,18 +121,18 @@ class _NamedFiles:
         self._project = project
         self._commits = commits
         names = set(map(_file_name, mentions))
-        # When each file was changed, for the files with one of those names.
-        self._change_times: dict[str, list[int]] = defaultdict(list)
+        # The commits that changed each file, for the files with one of those names.
+        self._changed_by: dict[str, list[Commit]] = defaultdict(list)
         has_removals = False
         for commit in commits:
             for change in commit.changes:
                 if _file_name(change.old_path) not in names:
                     continue
                 if change.status == "M":
-                    self._change_times[change.old_path].append(commit.time)
+                    self._changed_by[change.old_path].append(commit)
                 has_removals |= change.status in "DR"
         present: set[str] = set()
-        if has_removals or any(len(own) >= MIN_COMMITS for own in self._change_times.values()):
+        if has_removals or any(len(own) >= MIN_COMMITS for own in self._changed_by.values()):
             present = set(commands.get_committed_files(project.layout, "HEAD", seconds))
         # The files in HEAD that each mention may mean.
         self._fitting: dict[str, list[str]] = defaultdict(list)
@@ -149,21 +161,30 @@ class _NamedFiles:
 
     def change_reason(self, one: Memory, paths: set[str]) -> str | None:
         """Return the clause for the named file that changed most, if it changed often enough."""
+        named = {mention: path for mention in paths if (path := self._file_meant(mention, one))}
+        if one.memory_type in _LASTING_TYPES or len(set(named.values())) > MAX_SUBJECT_FILES:
+            described = mentioned_paths(self._project, one._replace(content=""))
+            named = {mention: path for mention, path in named.items() if mention in described}
         total = sum(_is_later(commit.time, one) for commit in self._commits)
         counts = {}
-        for mention in paths:
-            fitting = self._fitting.get(mention, [])
-            path = fitting[0] if len(fitting) == 1 else mention
-            if path not in fitting or _ROUTINE_NAME.fullmatch(_file_name(path)):
-                continue
-            count = sum(_is_later(when, one) for when in self._change_times.get(path, []))
-            is_routine = total >= _ROUTINE_MIN_COMMITS and count >= total * _ROUTINE_SHARE
-            if count >= MIN_COMMITS and not is_routine and not self._is_in_store(path, one):
-                counts[path] = count
+        for path in named.values():
+            since = [each for each in self._changed_by.get(path, []) if _is_later(each.time, one)]
+            along = sum(len(commit.changes) > 1 for commit in since)
+            is_routine = along >= max(_ROUTINE_MIN_COMMITS, total * _ROUTINE_SHARE)
+            if len(since) >= MIN_COMMITS and not is_routine:
+                counts[path] = len(since)
         if not counts:
             return None
         path = max(sorted(counts), key=counts.__getitem__)
         return f"{self._shown(path)} has changed in {counts[path]} commits since"
+
+    def _file_meant(self, mention: str, one: Memory) -> str | None:
+        """Return the one file in HEAD that a mention means, if its changes say anything."""
+        fitting = self._fitting.get(mention, [])
+        path = fitting[0] if len(fitting) == 1 else mention
+        if path not in fitting or _ROUTINE_NAME.fullmatch(_file_name(path)):
+            return None
+        return None if self._is_in_store(path, one) else path
 
     def _is_only_untracked(self, removal: Removal) -> bool:
         """Return whether the file is still on disk, or left git together with an ignore rule."""

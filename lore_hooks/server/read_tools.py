@@ -12,6 +12,7 @@ from pydantic import Field
 from lore_hooks import recall
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
+from lore_hooks.recall import staleness
 from lore_hooks.search import git_changes
 from lore_hooks.semantic import vectors
 from lore_hooks.semantic.similarity import Embeddings
@@ -89,7 +90,11 @@ def lore_relevant_memories(
     offset = offset or 0
     limit = limit or recall.reminder_count(found)
     shown = found[offset : offset + limit]
-    rows = [paging.Row(one.memory, one.extras) for one in shown]
+    outdated = staleness.reasons(project, [one.memory for one in shown])
+    rows = []
+    for one in shown:
+        extras = one.extras() | _outdated_extras(project, outdated.get(one.memory.id))
+        rows.append(paging.Row(one.memory, extras.copy))
     return paging.page(project, rows, len(found), offset, used=used)
 
 
@@ -107,6 +112,7 @@ def memory_read(
     found = memory.named(memories, name)
     references = [one.id for one in memory.references(found, memories)]
     extras: paging.Json = {"age_days": max(0, int(time.time() - found.modified) // 86400)}
+    extras |= _outdated_extras(project, staleness.reasons(project, [found]).get(found.id))
     room = paging.max_bytes(project) // 5
     kept: list[str] = []
     for reference in references:
@@ -120,6 +126,15 @@ def memory_read(
 
 
 TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)
+
+
+def _outdated_extras(project: Project, reason: str | None) -> paging.Json:
+    """Return the key for a memory that may be out of date, cut to a tenth of a page."""
+    room = paging.max_bytes(project) // 10
+    if reason and paging.json_size(reason) > room:
+        reason = paging.longest_prefix(reason, lambda part: paging.json_size(part + "…") <= room)
+        reason += "…"
+    return staleness.extras(reason)
 
 
 def _embed_in_background(project: Project) -> None:

@@ -3,9 +3,10 @@
 Lore's own text in it has no angle brackets, because some agents escape them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from lore_hooks.recall import Relevant
+from lore_hooks.memories.memory import Memory
+from lore_hooks.recall import Relevant, staleness
 from lore_hooks.util import markup, text, times
 
 MAX_MEMORIES = 2
@@ -23,20 +24,25 @@ _OPENING = (
 _REST = "\n(This is a passage. For the whole memory, call memory_read or run `lore show` with {})"
 
 
-def compose(found: Sequence[Relevant], branch: str | None) -> str:
-    """Return the reminder of these memories, in at most MAX_BYTES."""
+def compose(found: Sequence[Relevant], branch: str | None, outdated: Mapping[Memory, str]) -> str:
+    """Return the reminder of these memories, in at most MAX_BYTES.
+
+    `outdated` says why some of them may be out of date.
+    """
     room = MAX_BYTES - _size(_OPENING)
     pieces = {}
     # The shorter memory goes first, and leaves what it does not need to the other.
     by_length = sorted(found, key=lambda one: len(one.memory.content))
     for position, one in enumerate(by_length):
-        piece = _format_memory(one, branch, room // (len(found) - position))
+        piece = _format_memory(
+            one, branch, outdated.get(one.memory), room // (len(found) - position)
+        )
         room -= _size(piece)
         pieces[one.memory.id] = piece
     return _OPENING + "".join(pieces[one.memory.id] for one in found)
 
 
-def _format_memory(one: Relevant, branch: str | None, room: int) -> str:
+def _format_memory(one: Relevant, branch: str | None, outdated: str | None, room: int) -> str:
     """Return a memory's heading and its quoted body, or a passage of it, in `room` bytes."""
     memory = one.memory
     facts = f"saved {times.ago(memory.modified)}"
@@ -45,6 +51,8 @@ def _format_memory(one: Relevant, branch: str | None, room: int) -> str:
     if memory.branch and memory.branch != branch:
         facts += f", on branch {_field(memory.branch)}"
     heading = f"\n## {_field(memory.name)} ({facts})\nWhy it is shown: {_field(one.reason)}\n"
+    if outdated:
+        heading += f"{staleness.LABEL}{_field(outdated)}\n"
     body = markup.escape_tags(text.printable(memory.content.strip() or memory.description or ""))
     room -= _size(heading) + len("\n")
     rest = ""

@@ -12,7 +12,7 @@ from lore_hooks.hooks.agent import events, evidence, formatting, sessions
 from lore_hooks.hooks.agent.evidence import ToolCall
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
-from lore_hooks.recall import Relevant
+from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search.change import Change, Edit
 from lore_hooks.state import conversations, reminder_log
 from lore_hooks.state.conversations import Conversation
@@ -38,7 +38,9 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     chosen = choose(projects, spelling.realpath(folder), conversation, kind, event)
     if chosen:
         found = [one.relevant for one in chosen]
-        _answer(agent, event, formatting.compose(found, chosen[0].project.branch))
+        _answer(
+            agent, event, formatting.compose(found, chosen[0].project.branch, _outdated(chosen))
+        )
         _log(agent, kind, chosen)
 
 
@@ -154,6 +156,16 @@ def _opened_keys(project: Project, folder: str, call: ToolCall) -> list[str]:
         if len(named) == 1:
             found += named
     return [_key(project, one.id) for one in found]
+
+
+def _outdated(chosen: Sequence[Reminder]) -> dict[memory.Memory, str]:
+    """Return why memories may be out of date. An id is not enough, with two projects."""
+    found = {}
+    for project in {one.project for one in chosen}:
+        own = {one.memory.id: one.memory for owner, one in chosen if owner is project}
+        for memory_id, reason in staleness.reasons(project, list(own.values())).items():
+            found[own[memory_id]] = reason
+    return found
 
 
 def _answer(agent: str, event: dict[str, Any], reminder: str) -> None:

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lore_hooks import recall
 from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.hooks.git import display, message
 from lore_hooks.project import Project, open_project
-from lore_hooks.recall import Relevant
+from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search import git_changes
 from lore_hooks.search.change import MAX_ABOUT, Change
 from lore_hooks.state import shown
@@ -34,18 +34,21 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         display.print_lines(display.deletion_alarm(project))
     if not found:
         return
-    comments = _format_reminder(
-        "Memories about this change (never committed):", found, COMMENT_COLUMNS
-    )
     wants_comments = can_add_comments and project.settings.commit_show == "comments"
-    if message_file and wants_comments and message.add_reminder(message_file, comments):
-        return
+    outdated = None
+    if message_file and wants_comments:
+        outdated = staleness.reasons(project, [one.memory for one in found])
+        heading = "Memories about this change (never committed):"
+        comments = _format_reminder(heading, found, outdated, COMMENT_COLUMNS)
+        if message.add_reminder(message_file, comments):
+            return
     found = _not_shown_today(project, found)
     if found:
+        if outdated is None:
+            outdated = staleness.reasons(project, [one.memory for one in found])
         heading = f"lore: {text.count(len(found), 'memory', 'memories')} about this commit"
-        display.print_lines(
-            _format_reminder(heading + display.warnings_suffix(project), found, display.columns())
-        )
+        heading += display.warnings_suffix(project)
+        display.print_lines(_format_reminder(heading, found, outdated, display.columns()))
 
 
 def read_message(path: str) -> str:
@@ -75,7 +78,7 @@ def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
     if project.settings.commit_show == "off":
         recall.refresh(project)
         return project, []
-    found = recall.relevant(project, lambda: _staged_change(project, message_file), bodies=False)
+    found = recall.relevant(project, lambda: _staged_change(project, message_file))
     return project, found[: recall.reminder_count(found)]
 
 
@@ -89,8 +92,12 @@ def _staged_change(project: Project, message_file: str | None) -> Change:
     return change
 
 
-def _format_reminder(heading: str, found: Sequence[Relevant], columns: int) -> list[str]:
-    rows = [display.Row("  ", one.memory, one.evidence) for one in found]
+def _format_reminder(
+    heading: str, found: Sequence[Relevant], outdated: Mapping[str, str], columns: int
+) -> list[str]:
+    rows = [
+        display.Row("  ", one.memory, one.evidence, outdated.get(one.memory.id)) for one in found
+    ]
     return [
         text.clip_to_columns(heading, columns),
         *display.lay_out(rows, columns, display.MAX_LINES - 1),

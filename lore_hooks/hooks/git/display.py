@@ -14,6 +14,7 @@ from lore_hooks.git.commands import GitError
 from lore_hooks.history import database, losses
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
+from lore_hooks.recall import staleness
 from lore_hooks.search.change import Change
 from lore_hooks.state import shown
 from lore_hooks.util import system, text
@@ -42,6 +43,8 @@ class Row(NamedTuple):
     lead: str
     memory: Memory
     evidence: str
+    # Why the memory may be out of date, if it may.
+    outdated: str | None = None
 
     def lines(self, columns: int, max_lines: int = MAX_LINES) -> list[str]:
         """Return the wrapped row. If it is too long, drop the evidence before any description."""
@@ -104,7 +107,13 @@ def print_error(error: Exception) -> None:
 
 
 def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
-    """Return the rows' lines. Each row gets one, and longer rows share the rest of `room`."""
+    """Return the rows' lines. Each row gets one, and longer rows share the rest of `room`.
+
+    Why a memory may be out of date takes a line first. With none to spare, the row is only marked.
+    """
+    outdated = [position for position, row in enumerate(rows) if row.outdated]
+    explained = outdated[: max(room - len(rows), 0)]
+    room -= len(explained)
     needed = [len(row.lines(columns)) for row in rows]
     given = [1] * len(rows)
     for turn in range(2, MAX_LINES):
@@ -112,8 +121,14 @@ def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
             if needed[position] >= turn and sum(given) < room:
                 given[position] = turn
     lines = []
-    for row, max_lines in zip(rows, given, strict=True):
-        lines += row.lines(columns, max_lines)
+    for position, (row, max_lines) in enumerate(zip(rows, given, strict=True)):
+        if position in explained:
+            reason = f"{' ' * INDENT}{staleness.LABEL}{row.outdated}"
+            lines += [*row.lines(columns, max_lines), text.clip_to_columns(reason, columns)]
+        elif row.outdated:
+            lines += row._replace(lead=f"{row.lead}(may be out of date) ").lines(columns, max_lines)
+        else:
+            lines += row.lines(columns, max_lines)
     return lines
 
 
