@@ -37,6 +37,18 @@ def choose(choices: Sequence[str]) -> str:
                 return choice
 
 
+def ask_yes_or_no(question: str) -> bool:
+    """Return whether the user answers yes. No answer means no, and so does the end of input."""
+    try:
+        return click.confirm(question, default=False)
+    except click.Abort as abort:
+        # Click reports Ctrl-C in the same way, and that must still stop the command.
+        if not isinstance(abort.__context__, EOFError):
+            raise
+        output.say("")
+        return False
+
+
 def require_terminal() -> None:
     """Raise a usage error if there is no terminal in which to ask for confirmation."""
     if not is_interactive():

@@ -1,4 +1,4 @@
-"""`lore setup` and `lore uninstall`, which show a plan, ask once and carry it out."""
+"""`lore setup` and `lore uninstall`, which show a plan, ask and carry it out."""
 
 import os
 import re
@@ -34,8 +34,9 @@ _MAX_WORDS = 8
 def setup_command(yes: bool, dry_run: bool) -> None:
     """Install the git hooks and connect your agents.
 
-    It shows what it will do, and asks once. Run it in each repository; outside one, it only
-    connects the agents. `lore uninstall` undoes it.
+    It shows what it will do and asks. It also asks whether the agents may save memories; with
+    --yes they only read. Run it in each repository; outside one, it only connects the agents.
+    `lore uninstall` undoes it.
 
     \b
     lore setup
@@ -43,7 +44,8 @@ def setup_command(yes: bool, dry_run: bool) -> None:
     """
     if not yes and not dry_run:
         prompts.require_terminal()
-    plan = setup_steps.plan(open_project(read_only=True))
+    project = open_project(read_only=True)
+    plan = setup_steps.plan(project)
     output.say(*plan.found)
     if plan.steps:
         output.say("", "Lore will:")
@@ -55,6 +57,8 @@ def setup_command(yes: bool, dry_run: bool) -> None:
         return
     if plan.steps and not yes:
         prompts.confirm_or_exit(default=True)
+        if plan.connects_read_only and _ask_to_allow_writing(plan.connects_read_only):
+            plan = setup_steps.plan(project, writers=plan.connects_read_only)
     output.say("")
     _run_steps(plan)
     if plan.layout.common_dir:
@@ -67,6 +71,17 @@ def setup_command(yes: bool, dry_run: bool) -> None:
     _print_problems(plan)
     if plan.problems:
         raise click.exceptions.Exit(1)
+
+
+def _ask_to_allow_writing(names: list[str]) -> bool:
+    """Return whether the user lets these agents save memories."""
+    titles = ", ".join(agents.CONNECTABLE[name].title for name in names)
+    output.say(
+        "",
+        f"Through lore, {titles} can also save, change and delete memories, so that the next "
+        "agent can pick up the work. `lore restore` undoes such a change.",
+    )
+    return prompts.ask_yes_or_no("May agents save memories?")
 
 
 def _run_steps(plan: Plan) -> None:
@@ -84,6 +99,8 @@ def _run_steps(plan: Plan) -> None:
             left += step.left_to_user
     if not plan.steps:
         output.say("Nothing to change.")
+    if plan.read_only:
+        output.say(f"To let an agent save memories: lore connect {plan.read_only[0]} --allow-write")
     if left:
         output.say("", "Left for you:")
         for line in left:

@@ -1,6 +1,6 @@
 """Plan the steps of `lore setup`. Planning changes nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,10 +33,16 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     left_to_user: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    # The agents that may not save memories, and those of them that a step connects.
+    read_only: list[str] = field(default_factory=list)
+    connects_read_only: list[str] = field(default_factory=list)
 
 
-def plan(project: Project) -> Plan:
-    """Return the steps that install the git hooks and connect each installed agent."""
+def plan(project: Project, writers: Collection[str] = ()) -> Plan:
+    """Return the steps that install the git hooks and connect each installed agent.
+
+    The agents named in `writers` may save memories, as may those that can already.
+    """
     planned = Plan(project.layout)
     if project.layout.common_dir:
         planned.found.append(f"Repository: {project.root}")
@@ -54,7 +60,7 @@ def plan(project: Project) -> Plan:
         title = agents.CONNECTABLE[name].title
         titles.append(title)
         try:
-            _plan_agent(planned, name, setup)
+            _plan_agent(planned, name, setup, allow_write=name in writers)
         except (LoreError, OSError) as error:
             planned.problems.append(f"Connect {title}: {explain(error)}")
     if titles:
@@ -84,15 +90,24 @@ def _plan_hooks(planned: Plan, project: Project) -> None:
     planned.left_to_user += git_hooks.manual_steps(layout, folder)
 
 
-def _plan_agent(planned: Plan, name: str, setup: Setup) -> None:
+def _plan_agent(planned: Plan, name: str, setup: Setup, *, allow_write: bool) -> None:
     """Add the step that connects an agent with its current options, unless it is up to date."""
     title = agents.CONNECTABLE[name].title
     chosen = connect.current_choices(setup)
-    wanted = connect.commands_for(name, allow_write=chosen.allow_write, reminders=chosen.reminders)
+    allow_write = allow_write or chosen.allow_write
+    wanted = connect.commands_for(name, allow_write=allow_write, reminders=chosen.reminders)
     paths = [file.path for file in connect.plan(setup, wanted)]
+    if not allow_write:
+        planned.read_only.append(name)
     if not paths:
         return
-    access = "still save and delete memories" if chosen.allow_write else "read the memories"
+    if chosen.allow_write:
+        access = "still save and delete memories"
+    elif allow_write:
+        access = "read, save and delete memories"
+    else:
+        access = "read the memories"
+        planned.connects_read_only.append(name)
     done = f"Connected {title}, which may {access}."
     if not chosen.reminders:
         done += " Its reminders stay off."

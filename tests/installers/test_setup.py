@@ -100,7 +100,7 @@ def test_nothing_changes_without_consent(home, repo, store, command):
     assert ".claude.json" in lore(*command, "--dry-run").stdout
     lore_in_terminal(*command, answers=[("Go ahead?", "n\n")], status=1)
     assert (state(home), state(repo)) == before
-    screen = lore_in_terminal(*command, answers=[("Go ahead?", "y\n")])
+    screen = lore_in_terminal(*command, answers=[("Go ahead?", "y\n\x04")])
     assert screen.text.count("Go ahead?") == 1
     assert (repo / ".git/hooks/post-checkout").exists() == ("setup" in command)
 
@@ -114,6 +114,46 @@ def test_the_command_to_try_gives_a_reminder(repo, store, monkeypatch, body):
     assert command.split()[:2] == ["lore", "relevant"]
     assert "secrecy" in run(*shlex.split(command)).stdout
     assert "Nothing to change" in lore_in_terminal("setup").text
+
+
+def set_up(answer, **options):
+    answers = [("Go ahead?", "\n"), ("save memories? [y/N]", answer)]
+    return lore_in_terminal("setup", answers=answers, **options)
+
+
+def may_write(home, agent):
+    return "--allow-write" in (home / f".{agent}/settings.json").read_text()
+
+
+@pytest.mark.parametrize("answer", ["y\n", "n\n", "\n", "\x04"])
+def test_agents_may_save_only_after_a_yes(home, repo, answer):
+    (home / ".gemini").mkdir()
+    screen = set_up(answer)
+    assert may_write(home, "gemini") == (answer == "y\n")
+    assert ("--allow-write" in screen.text) == (answer != "y\n")
+    assert (repo / ".git/hooks/post-checkout").exists()
+
+
+def test_yes_stays_read_only_and_an_answer_covers_only_the_agents_asked_about(home, repo):
+    (home / ".gemini").mkdir()
+    lore("setup", "--yes")
+    (home / ".qwen").mkdir()
+    set_up("y\n")
+    assert (may_write(home, "gemini"), may_write(home, "qwen")) == (False, True)
+
+
+def test_a_no_takes_nothing_away(home, repo):
+    lore("connect", "gemini", "--allow-write")
+    (home / ".qwen").mkdir()
+    set_up("n\n")
+    assert (may_write(home, "gemini"), may_write(home, "qwen")) == (True, False)
+
+
+def test_ctrl_c_at_the_second_question_changes_nothing(home, repo):
+    (home / ".gemini").mkdir()
+    before = state(home), state(repo)
+    set_up("\x03", status=None)
+    assert (state(home), state(repo)) == before
 
 
 def test_setup_keeps_choices_and_goes_past_a_broken_agent(home):
