@@ -20,16 +20,16 @@ from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.util import diffs, encoding, files, shells, system, text
 from lore_hooks.util.errors import LoreError, explain
-from lore_hooks.writer import deleting, editing, purge, saving, undo
+from lore_hooks.writer import deleting, editing, naming, purge, saving, undo
 
 # An editor that exits this soon has probably only opened a window.
 QUICK_SECONDS = 1.0
 
 
 @click.command()
-@click.argument("name", shell_complete=complete_name)
+@click.argument("name", metavar="NAME|SENTENCE", shell_complete=complete_name)
 @click.argument("body", required=False)
-@click.option("-d", "--description", help="One line, for the index. A new memory needs it.")
+@click.option("-d", "--description", help="One line, for the index. A new NAME needs it.")
 @click.option("-a", "--append", is_flag=True, help="Add BODY to the end of the memory.")
 @click.option("--type", "kind", metavar="TYPE", help="user, feedback, project or reference.")
 @click.option(
@@ -51,22 +51,36 @@ def remember_command(
 ) -> None:
     """Save or update a memory in Claude Code's store.
 
-    Without BODY it reads standard input. What you leave out stays as it is. Put `--` before a
-    BODY that starts with a dash.
+    A SENTENCE becomes a new memory, which is named after it. Without BODY it reads standard input.
+    What you leave out stays as it is. Put `--` before a BODY that starts with a dash.
 
     \b
+    lore remember "Never push to main without asking" --type feedback
     lore remember staging-db -d "Staging moved to port 5544" "Since the 2.0 deploy."
     lore remember staging-db --append "Use the VPN."
     lore remember release-steps -d "How we release" --type reference < steps.md
     lore remember migrations -d "Never edit one" --path "db/migrations/**" "Add a new one."
     """
     project = options.load_project(path)
+    if description is None and not append and _is_new_sentence(project, name):
+        if body in (None, "-"):
+            body = _read_body(may_ask=body == "-")
+        print_result(saving.save_sentence(project, name, kind, body, path_globs=globs or None))
+        return
     exists = saving.exists(project, name)
     if not exists and description is None:
-        raise click.UsageError(f"No memory is named {name!r}, and a new one needs -d DESCRIPTION.")
+        raise click.UsageError(
+            f"No memory is named {name!r}, and a new one needs -d DESCRIPTION. "
+            "Or give a whole sentence, in quotes."
+        )
     changes_fields = description is not None or kind is not None or bool(globs)
     if body in (None, "-"):
         body = _read_body(may_ask=append or not (exists and changes_fields))
+    if not (body or changes_fields or append) and naming.is_sentence(name):
+        raise LoreError(
+            f"there is nothing to save: a memory is already named {name!r}. "
+            "Give it a body, or reword the sentence to save another."
+        )
     result = saving.save(
         project, name, description, kind, body, path_globs=globs or None, append=append
     )
@@ -137,8 +151,13 @@ def edit_in_editor(project: Project, name: str, start: Path | None = None) -> bo
     return False
 
 
-def forget_memories(project: Project, names: Sequence[str], *, erases: bool = False) -> None:
-    """Delete the memories, or with `erases` purge them, and name those that refer to them."""
+def forget_memories(
+    project: Project, names: Sequence[str], *, erases: bool = False, as_one: bool = False
+) -> None:
+    """Delete the memories, or with `erases` purge them, and name those that refer to them.
+
+    With `as_one`, one report covers them all.
+    """
     if erases:
         memories = [purge.find_purgeable(project, name) for name in names]
     else:
@@ -151,10 +170,14 @@ def forget_memories(project: Project, names: Sequence[str], *, erases: bool = Fa
             _report_references(memory_id, referrers[memory_id])
         return
     results, outcome = deleting.delete(project, memories, by_user=True)
+    if as_one and results:
+        output.say(f"Deleted {text.count(len(results), 'memory', 'memories')}. To get them back:")
+        output.verbatim(*(f"  {result.undo}" for result in results if result.undo))
     for position, result in enumerate(results):
-        if position:
-            output.say("")
-        print_result(result)
+        if not as_one:
+            if position:
+                output.say("")
+            print_result(result)
         _report_references(result.id, referrers[result.id])
     outcome.check()
 
@@ -167,6 +190,13 @@ def print_result(result: saving.Result) -> None:
         output.verbatim("", result.shown)
     if result.undo:
         output.verbatim("", f"To get the old text back: {result.undo}")
+
+
+def _is_new_sentence(project: Project, argument: str) -> bool:
+    """Return whether the argument is a sentence, and not the name of any memory."""
+    return naming.is_sentence(argument) and not memory.matching(
+        recall.memories(project, bodies=False), argument
+    )
 
 
 def _read_body(*, may_ask: bool) -> str:

@@ -5,15 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lore_hooks import masking
+from lore_hooks import masking, recall
 from lore_hooks.agents import shared
 from lore_hooks.memories import index_edits, parser, pointers
+from lore_hooks.memories.memory import INDEX
 from lore_hooks.memories.store import ParsedMemory, Store
 from lore_hooks.project import Project
 from lore_hooks.state import branches
 from lore_hooks.util import diffs, encoding, files, text
 from lore_hooks.util.errors import LoreError
-from lore_hooks.writer import changes, compose, targets, undo
+from lore_hooks.writer import changes, compose, naming, targets, undo
 from lore_hooks.writer.changes import FileChange, Indexes, Writer
 
 MAX_BODY_BYTES = 100_000
@@ -44,11 +45,12 @@ def save(
     *,
     path_globs: Sequence[str] | None = None,
     append: bool = False,
+    always_new: bool = False,
 ) -> Result:
     """Create or update a memory. A value that is None or blank is left as it is.
 
     `path_globs` replace the memory's `paths:`, so blank ones remove it. `append` puts `body` after
-    the one that is there.
+    the one that is there. With `always_new`, a name that is taken gets a number.
     """
     description, kind, body = _clean_fields(description, kind, body)
     if append and not body:
@@ -58,8 +60,11 @@ def save(
     if path_globs is not None:
         path_globs = compose.normalize_globs(project, path_globs)
     store = shared.writable_store(project)
-    targets.find_target(project, store, name)  # A refusal must not create the store.
+    if not always_new:
+        targets.find_target(project, store, name)  # A refusal must not create the store.
     with changes.writing(project, store) as writer:
+        if always_new:
+            name = targets.unused_name(project, store, name)
         target = targets.find_target(project, store, name)
         if target.existing:
             old = files.read(target.path)
@@ -91,6 +96,26 @@ def save(
     if kind and kind not in TYPES:
         project.warn(f"the type {kind!r} is saved, but Claude Code knows only {', '.join(TYPES)}")
     return result
+
+
+def save_sentence(
+    project: Project,
+    sentence: str,
+    kind: str | None,
+    details: str | None,
+    *,
+    path_globs: Sequence[str] | None = None,
+) -> Result:
+    """Save a new memory that is named and described by a sentence, and starts with it.
+
+    If a memory has this very text already, only its type and paths are updated.
+    """
+    _, _, body = _clean_fields(None, None, f"{sentence.strip()}\n\n{parser.trim(details or '')}")
+    for one in recall.memories(project):
+        if one.content == body and one.id.startswith(shared.PREFIX) and one.memory_type != INDEX:
+            return save(project, one.id, None, kind, body, path_globs=path_globs)
+    name, description = naming.name_for(sentence), naming.description_for(sentence)
+    return save(project, name, description, kind, body, path_globs=path_globs, always_new=True)
 
 
 def exists(project: Project, name: str) -> bool:

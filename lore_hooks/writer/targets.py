@@ -13,6 +13,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, spelling, system
 from lore_hooks.util.errors import LoreError
+from lore_hooks.writer import naming
 
 MAX_NAME_BYTES = 200
 
@@ -107,6 +108,21 @@ def find_target_among(
     return Target(key, path, None)
 
 
+def unused_name(project: Project, store: Store, name: str) -> str:
+    """Return the name, with a number added if it is reserved or any memory or file has it."""
+    memories = recall.memories(project, bodies=False)
+    candidate, number = name, 1
+    while (
+        memory.matching(memories, candidate)
+        or os.path.lexists(store.folder / f"{candidate}.md")
+        or pointers.is_index(candidate.upper())
+        or system.is_reserved(f"{candidate}.md")
+    ):
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
+
+
 def _refuse_index(key: str) -> None:
     if pointers.is_index(key.partition("#")[0].rpartition("/")[2].upper()):
         raise LoreError("MEMORY is the store's index, not a memory. Choose another name.")
@@ -120,7 +136,7 @@ def _file_key(name: str, key: str) -> str:
         raise LoreError(f"{name!r} is not a name inside the store. Use one like auth-flow.")
     if not key.isprintable() or len(key.encode()) > MAX_NAME_BYTES:
         raise LoreError(f"a name must be one line of text, of at most {MAX_NAME_BYTES} bytes")
-    if re.fullmatch(r"[\w./-]+", key):
+    if all(character in "_./-" or naming.is_word_character(character) for character in key):
         return key
     parts = [re.sub(r"[^\w.]+", "-", part.lower()).strip("-.") for part in parts]
     if not all(parts):

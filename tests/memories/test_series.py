@@ -1,10 +1,10 @@
 """Which file names make a series."""
 
 import pytest
+from growth import assert_linear
 
 from lore_hooks.memories import series
 from lore_hooks.memories.memory import Memory
-from tests.growth import assert_linear
 
 
 def memory(key, modified=0, store="claude-code"):
