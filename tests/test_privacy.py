@@ -52,7 +52,7 @@ MAY_FAIL = ["lore doctor", "lore share", "lore sync", "lore cues write", "lore s
 
 def save(store, version):
     for name in ("deploy", NAME):
-        fields = f"name: {name}\ndescription: Deploy with {TOKEN}\npaths: [a.py]\n"
+        fields = f"name: {name}\ndescription: Deploy plan with {TOKEN}\npaths: [a.py]\n"
         path = write(store / f"{name}.md", f"---\n{fields}---\n{TOKEN} {version} in src/gone.py\n")
         os.utime(path, (version, version))
     write(store / "MEMORY.md", f"- [Deploy](deploy.md) — {TOKEN}\n- [Gone](gone.md) — {TOKEN}\n")

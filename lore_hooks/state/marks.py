@@ -4,6 +4,7 @@ A muted memory is kept out of every reminder. A review records that the person c
 memory, with the digest of its text at that time.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from lore_hooks.state import storage
@@ -19,9 +20,10 @@ def mutes_problem(project_id: str) -> str | None:
     return storage.file_problem(_mutes_path(project_id))
 
 
-def mute(project_id: str, memory_id: str) -> None:
+def mute(project_id: str, *memory_ids: str) -> None:
     def change(entries: storage.Entries) -> None:
-        entries.setdefault(memory_id, {})
+        for memory_id in memory_ids:
+            entries.setdefault(memory_id, {})
 
     storage.update_entries(_mutes_path(project_id), change)
 
@@ -44,9 +46,10 @@ def reviews_problem(project_id: str) -> str | None:
     return storage.file_problem(_reviews_path(project_id))
 
 
-def record_review(project_id: str, memory_id: str, digest: str) -> None:
+def record_reviews(project_id: str, digests_by_id: Mapping[str, str]) -> None:
     def change(entries: storage.Entries) -> None:
-        entries[memory_id] = {"digest": digest}
+        for memory_id, digest in digests_by_id.items():
+            entries[memory_id] = {"digest": digest}
 
     storage.update_entries(_reviews_path(project_id), change)
 
