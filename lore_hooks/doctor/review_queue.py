@@ -141,6 +141,8 @@ def _reasons_by_file(findings: Iterable[Finding]) -> dict[str, list[Reason]]:
 def _own_reasons(one: Memory) -> list[Reason]:
     """Return the reasons that need neither git nor another memory."""
     reasons = []
+    if one.is_superseded:
+        reasons.append(Reason("superseded", "it says that it no longer applies"))
     if time.time() - one.modified >= _OLD_DAYS * times.DAY and _is_plan_or_status(one):
         reasons.append(Reason("old", f"last changed {times.ago(one.modified)}"))
     return reasons

@@ -42,11 +42,11 @@ def test_without_a_terminal_it_lists(repo, store, home):
     git("rm", "src/gone.py")
     commit(repo, {})
     old_notes(store, "ancient")
-    write_memory(store, "outdated", "Look in src/gone.py first.")
+    write_memory(store, "pointer", "Look in src/gone.py first.")
     write_memory(store, "fresh", "All is well.")
     before = snapshot(store, times=True)
     lines = lore("review", stdin="f\nf\n").stdout.splitlines()
-    assert lines[0] == "claude-code:outdated"
+    assert lines[0] == "claude-code:pointer"
     assert lines[1].startswith("  stale: src/gone.py was deleted")
     assert lines[2:] == ["claude-code:ancient", "  old: last changed 2 years ago"]
     assert snapshot(store, times=True) == before
@@ -132,6 +132,11 @@ def test_only_plans_and_statuses_age(store):
     for kind in ("feedback", "user", "reference"):
         aged(write_memory(store, f"{kind}-plan", f"Concerning {kind}.", kind=kind))
     assert due() == ["release_status", "freeze"]
+
+
+def test_a_superseded_memory_is_due_at_any_age(store):
+    write_memory(store, "ports", "Superseded by [[hosts]].", "SUPERSEDED: see hosts", "feedback")
+    assert lore("review").stdout.startswith("claude-code:ports\n  superseded: ")
 
 
 ROUNDS = [f"review-round-{number}" for number in (4, 3, 2, 1)]
