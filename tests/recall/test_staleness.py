@@ -116,9 +116,11 @@ def test_a_file_of_an_unmerged_branch_is_not_gone(repo, store):
 
 def test_a_file_that_is_only_untracked_is_not_gone(repo, store):
     save(store, "See src/a.py and src/other.py.")
+    commit(repo, {".gitignore": "a.py\n"})
     remove(repo, "src/a.py", "--cached")
+    assert "src/a.py" not in git("ls-files").stdout
     assert reason() is None
-    stage(repo, {".gitignore": "other.py\n"})
+    stage(repo, {".gitignore": "a.py\nother.py\n"})
     remove(repo, "src/other.py")
     assert reason() is None
 
