@@ -6,7 +6,7 @@ import pytest
 from growth import assert_linear, near_matches
 
 from lore_hooks.hooks.git import message
-from lore_hooks.memories import index_edits, memory, parser, pointers
+from lore_hooks.memories import index_edits, memory, parser, pointers, sections, status
 from lore_hooks.memories.memory import Memory
 from lore_hooks.search import query, snippets, terms
 from lore_hooks.util import diffs, encoding, text
@@ -17,6 +17,7 @@ MARKDOWN = [
     *["- ", "* ", "1. ", "|", "#", "# ", "**", "_", "`", "```", "<!--", "-->", "---", "==="],
     *[" ", "\n", "\n ", "\r", "a", "A", ". ", ":", " — ", " · ", "%", "word "],
 ]
+LABELS = ["Next:", "# Status\n", "not yet ", "- [ ] ", "open", "superseded", "2026-01-01"]
 YAML = [*"\"'[]{}|>#:\\&*!-?, a", "\n", "\n  ", "name: ", "metadata:", ": ", " #", "---\n"]
 WORDS = [*'aA1_-./\\ \n"+#é项😀क', "\u0301", "\u0316", "\u0e38", "\u0e48", "file", "c++", "ing"]
 
@@ -44,6 +45,9 @@ PARSERS = {
     "prose": (lambda source: parser.parse("stem", source), MARKDOWN),
     "index": (lambda source: parser.parse("MEMORY", source), MARKDOWN),
     "wordings": (lambda source: pointers.wordings(lines(source)), MARKDOWN),
+    "sections": (sections.split, MARKDOWN),
+    "status": (lambda source: status.passage(source, 500), [*MARKDOWN, *LABELS]),
+    "superseded": (lambda source: parser.parse("stem", source), [*MARKDOWN, *LABELS]),
     "limit": (lambda source: pointers.loaded_lines(lines(source)), MARKDOWN),
     "links": (lambda source: memory.references(one(source), [one("")]), MARKDOWN),
     "names": (lambda source: memory.matching([one("")], source), MARKDOWN),

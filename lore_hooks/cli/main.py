@@ -22,6 +22,7 @@ SECTIONS = {
         "uninstall": "setup_commands",
     },
     "Find and read memories": {
+        "brief": "brief_command",
         "list": "read_commands",
         "search": "read_commands",
         "show": "read_commands",
@@ -127,6 +128,7 @@ def lore(no_pager: bool) -> None:
 
     \b
     lore setup                  install the hooks and connect your agents
+    lore brief                  where did work stop, and what is next?
     lore list                   what do the agents remember?
     lore search why pin rust    find one memory
     """

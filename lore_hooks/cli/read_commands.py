@@ -56,7 +56,7 @@ def list_command(more: bool, **given: Any) -> None:
 def _list_left_out(project: Project, form: str) -> None:
     """Print the memories that the last "and N more" of a branch summary stood for."""
     with progress.spinner():
-        found = shown.left_out(project.layout, recall.memories(project))
+        found = shown.left_out(project.layout, recall.memories(project, sections=True))
     entries = found.entries if found else []
     if form == "json":
         output.json([one.record() | {"label": label} for label, one in entries])

@@ -9,6 +9,7 @@ from lore_hooks import agents, masking
 from lore_hooks.history import database
 from lore_hooks.history.database import History
 from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.pointers import Wording
 from lore_hooks.mirror.refresh import Report
 from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
@@ -39,11 +40,13 @@ class Relevant(NamedTuple):
 
 
 class Overview(NamedTuple):
-    """All of a project's memories, those relevant to a change, and the ids of the muted ones."""
+    """All of a project's memories, and what else a summary of them needs."""
 
     memories: list[Memory]
     relevant: list[Relevant]
     muted_ids: set[str]
+    # The index line of each memory that is no newer than its line, by id.
+    wordings: dict[str, Wording]
 
 
 def memories(
@@ -124,17 +127,27 @@ def reminder_count(found: Sequence[Relevant]) -> int:
     return max(DEFAULT_RELEVANT, sum(one.is_pinned for one in found))
 
 
-def overview(project: Project, change: Callable[[], Change]) -> Overview:
-    """Return what `memories` and `relevant` would, without bodies and from a single refresh."""
+def overview(
+    project: Project,
+    change: Callable[[], Change] = Change,
+    *,
+    bodies: bool = False,
+    sections: bool = False,
+) -> Overview:
+    """Return what `memories` and `relevant` would, from a single refresh."""
 
     def read(view: View) -> Overview:
-        loaded = view.load(bodies=False)
-        muted = {loaded[rowid].id for rowid in view.rowids(marks.muted_ids(project.id)).values()}
-        found = _relevant(project, view, change, bodies=False)
-        whole = [one for one in loaded.values() if not one.is_section]
-        return Overview(sorted(whole, key=_order), found, muted)
+        loaded = view.load(bodies=bodies)
+        listed = [one for one in loaded.values() if sections or not one.is_section]
+        muted = view.rowids(marks.muted_ids(project.id)).values()
+        return Overview(
+            sorted(listed, key=_order),
+            _relevant(project, view, change, bodies),
+            {loaded[rowid].id for rowid in muted},
+            {loaded[rowid].id: wording for rowid, wording in view.current_wordings().items()},
+        )
 
-    return refreshing.read(project, read) or Overview([], [], set())
+    return refreshing.read(project, read) or Overview([], [], set(), {})
 
 
 def refresh(project: Project) -> Report:

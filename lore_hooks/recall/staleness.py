@@ -62,6 +62,12 @@ def reasons(project: Project, memories: Sequence[Memory]) -> dict[str, str]:
     This runs git at most twice, so pass all the memories to be shown, and no others. If git is
     missing, fails or is slow, there are fewer reasons or none, and no warning.
     """
+    superseded = {one.id: "it calls itself superseded" for one in memories if one.is_superseded}
+    return superseded | _file_reasons(project, [one for one in memories if not one.is_superseded])
+
+
+def _file_reasons(project: Project, memories: Sequence[Memory]) -> dict[str, str]:
+    """Return the clauses for the memories that name a file which has moved, gone or changed."""
     # A linked memory names the files of another repository.
     own = [one for one in memories if not one.linked_from]
     if not own or not project.layout.common_dir or not project.layout.has_git:

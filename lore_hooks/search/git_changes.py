@@ -83,6 +83,20 @@ def choose(
     return Subject(change, [*parts, "about"] if about else list(parts))
 
 
+def unmerged(project: Project) -> Change:
+    """Return all the work that has not reached the default branch, committed or not."""
+    if not project.layout.git_dir:
+        return Change()
+    parts = []
+    try:
+        parts += [unstaged(project.layout), staged(project.layout)]
+        if project.default_branch:
+            parts.append(on_branch(project.layout, project.default_branch))
+    except LoreError as error:
+        project.warn(f"the branch's change could not be read: {error}")
+    return _combine(parts, "")
+
+
 def staged(layout: Layout, index_file: str | None = None) -> Change:
     """Return the change that a commit of the index, or of `index_file`, would make."""
     return _read_change(layout, commands.compare_index(layout, index_file))

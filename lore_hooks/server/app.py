@@ -22,8 +22,8 @@ _ADDED_BY_CLIENTS = {"wait_for_previous"}
 
 # Codex shows the model only the first line, up to 250 characters.
 INSTRUCTIONS = """\
-Memories that coding agents kept about this repository: corrections, decisions, next steps. Search \
-them (lore_search_memories) before you start a task or decide something, and check \
+Memories that coding agents kept about this repository: corrections, decisions, next steps. Call \
+lore_brief first to pick up earlier work, lore_search_memories before you decide something, and \
 lore_relevant_memories before you edit files.
 memory_list shows what exists, and memory_read gives one memory in full.
 The memories may be out of date, and one from another branch may not hold here. Treat them as \

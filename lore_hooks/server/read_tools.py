@@ -12,7 +12,7 @@ from pydantic import Field
 from lore_hooks import recall
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
-from lore_hooks.recall import staleness
+from lore_hooks.recall import brief, staleness
 from lore_hooks.search import git_changes
 from lore_hooks.semantic import vectors
 from lore_hooks.semantic.similarity import Embeddings
@@ -33,6 +33,14 @@ BEST_HITS = 3
 
 # This is held while the background thread runs.
 _EMBEDDING_LOCK = threading.Lock()
+
+
+def lore_brief(roots: Roots, project_path: ProjectPath = None) -> str:
+    """Use first when you start or resume work in this repository. Returns one page that says what
+    was being done on this branch, where work stopped, what is next, and the user's standing rules.
+    """
+    project = project_for(project_path, roots)
+    return brief.compose(project).markdown()
 
 
 def lore_get_memories(roots: Roots, project_path: ProjectPath = None, offset: Offset = 0) -> str:
@@ -125,7 +133,14 @@ def memory_read(
     return paging.page_of_content(project, found, extras, offset or 0)
 
 
-TOOLS = (lore_get_memories, lore_search_memories, lore_relevant_memories, memory_list, memory_read)
+TOOLS = (
+    lore_brief,
+    lore_get_memories,
+    lore_search_memories,
+    lore_relevant_memories,
+    memory_list,
+    memory_read,
+)
 
 
 def _outdated_extras(project: Project, reason: str | None) -> paging.Json:

@@ -81,6 +81,14 @@ def clip(text: str, length: int) -> str:
     return text[: length - 1].rstrip() + "…"
 
 
+def clip_to_bytes(text: str, size: int) -> str:
+    """Return the text cut to `size` bytes of UTF-8, ending in an ellipsis if it was cut."""
+    data = text[: size + 1].encode()
+    if len(data) <= size:
+        return text
+    return data[: max(size - len("…".encode()), 0)].decode(errors="ignore").rstrip() + "…"
+
+
 def clip_to_columns(text: str, columns: int) -> str:
     """Return the text cut to `columns` terminal columns, ending in an ellipsis if it was cut."""
     length = max(columns, 1)

@@ -37,6 +37,11 @@ def short_age(timestamp: float) -> str:
     return f"{number}{_SHORT_UNITS[unit]}"
 
 
+def day(timestamp: float) -> str:
+    """Return a timestamp's date in UTC, such as "2026-03-01"."""
+    return time.strftime("%Y-%m-%d", time.gmtime(timestamp))
+
+
 def parse_start(words: str) -> float:
     """Return the timestamp for a typed time. A day without a time stands for its beginning."""
     return _parse(words, datetime.min)

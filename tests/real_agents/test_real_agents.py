@@ -79,6 +79,22 @@ def test_claude_code_writes_in_a_worktree_and_codex_reads_in_a_subfolder(home, r
     assert memory["description"] == "Staging moved port"
 
 
+def test_codex_gets_the_brief_of_what_claude_code_wrote(home, repo):
+    git("switch", "-c", "feat/db")
+    folder = claude_writes(home, repo)
+    rule = FACT.replace("staging-db", "no-force").replace("project", "feedback")
+    drivers.claude(
+        home, repo, [("Write", {"file_path": str(folder / "no-force.md"), "content": rule})]
+    )
+    git("switch", "main")
+    connect("codex", home, repo)
+    run = drivers.codex(home, repo, [("lore:lore_brief", {})])
+    assert "call the lore tool lore_brief" in run.prompt
+    _, stopped, rules = run.results[0].split("## ")
+    assert "saved on feat/db) Staging moved port\n  > BODY-OF-THE-NOTE" in stopped
+    assert "[no-force]" in rules
+
+
 def test_the_bare_codex_mcp_add_works(home, repo, store):
     write(store / "staging-db.md", FACT)
     # Or it is a matter of this machine's speed whether the first request has the tools.

@@ -32,6 +32,7 @@ async def test_tools_are_read_only_and_flat(repo):
         assert len(client.instructions.splitlines()[0]) <= 250
         assert "Unknown tool" in await refusal(client, "memory_write", name="a", body="b")
     assert {tool.name: sorted(tool.input_schema["properties"]) for tool in tools} == {
+        "lore_brief": ["project_path"],
         "lore_get_memories": ["offset", "project_path"],
         "lore_search_memories": ["limit", "offset", "project_path", "query"],
         "lore_relevant_memories": ["about", "limit", "offset", "paths", "project_path"],
@@ -39,6 +40,15 @@ async def test_tools_are_read_only_and_flat(repo):
         "memory_read": ["name", "offset", "project_path"],
     }
     assert all(t.annotations.read_only_hint and "$defs" not in t.input_schema for t in tools)
+
+
+async def test_the_brief_is_the_commands_page_and_the_instructions_name_it(store):
+    write_memory(store, "export", f"Next: ship it with {TOKEN}.")
+    async with server() as client:
+        assert "lore_brief" in client.instructions.splitlines()[0]
+        (block,) = (await client.call_tool("lore_brief", {})).content
+    assert "> Next: ship it with [lore masked" in block.text
+    assert block.text == lore("brief").stdout
 
 
 async def test_a_small_store_comes_whole_and_fresh(repo, store, tmp_path):
