@@ -78,7 +78,7 @@ def _ask_to_allow_writing(names: list[str]) -> bool:
     titles = ", ".join(agents.CONNECTABLE[name].title for name in names)
     output.say(
         "",
-        f"Through lore, {titles} can also save, change and delete memories, so that the next "
+        f"{titles} can also save, change and delete memories through lore, so that the next "
         "agent can pick up the work. `lore restore` undoes such a change.",
     )
     return prompts.ask_yes_or_no("May agents save memories?")
@@ -127,7 +127,7 @@ def _index_and_suggest(project: Project) -> None:
     output.say(f"Memories indexed: {', '.join(sources)}.", "", "Try:")
     if reminder:
         output.verbatim(f"  {reminder}")
-    output.say("  lore list")
+    output.say("  lore brief", "  lore list")
 
 
 def _print_problems(plan: Plan) -> None:

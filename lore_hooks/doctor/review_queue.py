@@ -149,8 +149,7 @@ def _own_reasons(one: Memory) -> list[Reason]:
 
 
 def _is_plan_or_status(one: Memory) -> bool:
-    # A file without a type often has one in its name, as in `feedback_testing`.
-    if (one.memory_type or re.split("[_-]", one.stem)[0]) in _TIMELESS_TYPES:
+    if one.likely_type in _TIMELESS_TYPES:
         return False
     return bool(re.search(_PLAN_OR_STATUS, f"{one.key} {one.name} {one.description}".lower()))
 

@@ -13,6 +13,8 @@ from lore_hooks.util.errors import LoreError
 # The types that lore itself gives: to an index with facts of its own, and to a task summary.
 INDEX = "index"
 HISTORY = "history"
+# The type that agents give to the user's corrections.
+CORRECTION = "feedback"
 # The source of the memories that come through `lore link`.
 LINKED = "linked"
 # Comparing two names takes time that grows with the square of their length.
@@ -43,6 +45,11 @@ class Memory(NamedTuple):
     def is_whole_index(self) -> bool:
         """Return whether it is an index with facts, which its sections repeat."""
         return self.memory_type == INDEX and not self.is_section
+
+    @property
+    def likely_type(self) -> str:
+        """Return the type in lower case. Without one, a name such as `feedback_tabs` gives it."""
+        return (self.memory_type or re.split("[_-]", self.stem)[0]).lower()
 
     @property
     def key(self) -> str:

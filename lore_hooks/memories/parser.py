@@ -4,7 +4,7 @@ import re
 
 from lore_hooks import masking
 from lore_hooks.memories import frontmatter, pointers, superseded
-from lore_hooks.memories.memory import INDEX
+from lore_hooks.memories.memory import CORRECTION, INDEX
 from lore_hooks.memories.store import ParsedMemory
 from lore_hooks.util import text
 
@@ -45,7 +45,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
         content=content,
         origin=fields.get("metadata.originsessionid") or fields.get("originsessionid"),
         paths=paths,
-        is_superseded=superseded.is_superseded(fields, content),
+        is_superseded=superseded.is_superseded(fields, content, is_correction=kind == CORRECTION),
     )
 
 

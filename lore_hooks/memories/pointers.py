@@ -199,9 +199,10 @@ def wordings(lines: Sequence[str], folder: str = "") -> dict[str, Wording]:
 
 def wordings_in(store: Store, name: str, source: str) -> dict[str, Wording]:
     """Return what a file says of each memory, by its key in the store, if the file is an index."""
-    lines = encoding.split_lines(source)[:MAX_WORDING_LINES]
-    may_be_index = _is_named_like_an_index(name) or _may_hold_pointers(source.encode())
-    if not may_be_index or not _is_an_index(store, name, lines):
+    if not _is_named_like_an_index(name) and not _may_hold_pointers(source.encode()):
+        return {}
+    lines = read_lines(os.path.join(store.folder, name))[:MAX_WORDING_LINES]
+    if not _is_an_index(store, name, lines):
         return {}
     # Mask the whole text at once, because a private key spans several lines.
     found = wordings(masking.mask("".join(lines)).split("\n"), folder_of(name))

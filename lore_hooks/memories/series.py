@@ -1,11 +1,11 @@
-"""Find runs of memories whose file names differ only in a number, a date or an id."""
+"""Find runs of memories whose file names start alike and go on with a number, a date or an id."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from lore_hooks.memories.memory import Memory
+from lore_hooks.memories.memory import CORRECTION, Memory
 
 MIN_MEMBERS = 4
 # `api-v2-login`, `api-v2-logout` and so on share a topic: their number does not count anything.
@@ -33,9 +33,14 @@ class Series(NamedTuple):
 
 
 def find(memories: Sequence[Memory]) -> list[Series]:
-    """Return the series among these memories. A memory belongs to at most one."""
+    """Return the series among these memories. A memory belongs to at most one.
+
+    Numbered corrections are no series, because the newest does not replace the others.
+    """
     candidates: dict[tuple[str, str], list[tuple[str, Memory]]] = {}
     for memory in memories:
+        if memory.likely_type == CORRECTION:
+            continue
         store = memory.id.partition(":")[0]
         for pattern, number in _patterns(memory):
             candidates.setdefault((store, pattern), []).append((number, memory))
@@ -73,8 +78,12 @@ def _patterns(memory: Memory) -> Iterator[tuple[str, str]]:
         if len(shared) > 1:
             yield f"{key[:start]}*", key[start:end]
         elif shared or label:
+            # `issue-11-login` and `issue-12-billing` are different pieces of work, so the words
+            # after a number stay in the pattern. After a date, they only name that day's subject.
+            after = [] if _DATE.match(key, start) else _WORD.findall(key, end)
+            ending = "".join(f"{word}*" for word in after if word.isalpha())
             # `findings_wave*` says more than `findings_*`, which may be a topic.
-            yield f"{key[:start]}{label}*", key[start:end]
+            yield f"{key[:start]}{label}*{ending}", key[start:end]
         elif _DATE.fullmatch(memory.stem):
             yield key[:start] + re.sub(r"\d", "?", memory.stem), memory.stem
 

@@ -74,6 +74,11 @@ def has_status(content: str) -> bool:
     return any(_passages(_lines(content)))
 
 
+def latest_date(content: str, until: str = "9999") -> str:
+    """Return the latest date such as 2026-03-01 in the text, or "". Skip those after `until`."""
+    return max((date for date in _DATE.findall(content) if date <= until), default="")
+
+
 def passage(content: str, room: int) -> str:
     """Return the content if it fits in `room` bytes, or else its status and next steps.
 
@@ -117,13 +122,13 @@ def _passages(lines: list[str]) -> Iterator[_Passage]:
             continue
         is_heading = bool(_HEADING.match(line))
         if is_heading:
-            date = _latest_date(line) or date
+            date = latest_date(line) or date
         if at < labelled_until:
             continue
         kind = _label_kind(line, is_heading)
         if kind:
             labelled_until = _section_end(lines, at) if is_heading else _paragraph_end(lines, at)
-            label_date = _latest_date(line[:MAX_LABEL_LENGTH])
+            label_date = latest_date(line[:MAX_LABEL_LENGTH])
             yield _Passage(kind, label_date or date, at, labelled_until)
         elif _PHRASES.search(line):
             yield _Passage(_PHRASE, date, at, at + 1)
@@ -173,7 +178,3 @@ def _text_of(one: _Passage, lines: list[str]) -> str:
         return whole
     ends = [end.end() for end in re.finditer(SENTENCE_END, whole[: phrase.end()])]
     return whole[max(ends, default=0) :]
-
-
-def _latest_date(line: str) -> str:
-    return max(_DATE.findall(line), default="")

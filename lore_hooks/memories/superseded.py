@@ -11,32 +11,35 @@ from collections.abc import Mapping
 OPENING_LINES = 3
 OPENING_LENGTH = 1000
 
-_WORD = r"(?:super[sc]eded|obsolete|outdated|out of date|deprecated|retired|no longer valid)"
+_SUPERSEDED = r"super[sc]eded"
+# These are said of libraries and APIs as often as of memories.
+_VAGUE = r"obsolete|outdated|out of date|deprecated|retired|no longer valid"
+_WORD = rf"(?:{_SUPERSEDED}|{_VAGUE})"
+_LINE_START = r"^[\W_]{0,12}(?:status\W{1,6})?"
 # What may follow the word when it is a label and not an adjective, as in "deprecated APIs".
 _LABEL_END = r"(?= {0,3}(?:$|[^\w\s'’/-]|-\s|\d|(?:by|on|in|as of|since|see)\b))"
-_LABEL = re.compile(
-    rf"(?im)(?:^[\W_]{{0,12}}(?:status\W{{1,6}})?|[(\[]){_WORD}{_LABEL_END}"
-    r"|(?:[.;—–] |\s- )\W{0,4}super[sc]eded (?:by|on|\d)"
-)
+_CLEAR_LABEL = re.compile(rf"(?im)(?:{_LINE_START}|[(\[]|[.;—–] |\s- ){_SUPERSEDED}{_LABEL_END}")
+_VAGUE_LABEL = re.compile(rf"(?im){_LINE_START}(?:{_VAGUE}){_LABEL_END}")
 _ABOUT_ITSELF = re.compile(
     r"(?i)\bthis (?:memory|note|entry|plan|decision|rule) (?:is|has been|was) (?:now )?\W{0,2}"
     + _WORD
 )
+_STATUS = re.compile(_WORD, re.IGNORECASE)
 _STATUS_KEYS = ("status", "metadata.status")
 _SUCCESSOR_KEY = re.compile(r"(?:metadata\.)?super[sc]eded[-_ ]?by")
 
 
-def is_superseded(fields: Mapping[str, str], content: str) -> bool:
+def is_superseded(fields: Mapping[str, str], content: str, *, is_correction: bool = False) -> bool:
     """Return whether the frontmatter or the opening of the body calls the memory superseded."""
-    if any(_SUCCESSOR_KEY.fullmatch(key) for key in fields):
+    statuses = [fields.get(key, "") for key in _STATUS_KEYS]
+    if any(map(_SUCCESSOR_KEY.fullmatch, fields)) or any(map(_STATUS.match, statuses)):
         return True
     opening = [line for line in content[:OPENING_LENGTH].split("\n") if line.strip()]
-    labels = [
-        fields.get(key, "")[:OPENING_LENGTH] for key in ("name", "description", *_STATUS_KEYS)
-    ]
+    headline = [fields.get(key, "")[:OPENING_LENGTH] for key in ("name", "description")]
     # An item of a list speaks of something that the memory lists.
-    labels += [
-        line for line in opening[:OPENING_LINES] if not line.lstrip().startswith(("- ", "|"))
-    ]
-    places = "\n".join(labels)
-    return bool(_LABEL.search(places) or _ABOUT_ITSELF.search("\n".join([places, *opening])))
+    first = [line for line in opening[:OPENING_LINES] if not line.lstrip().startswith(("- ", "|"))]
+    labels = "\n".join(headline + first)
+    if _CLEAR_LABEL.search(labels) or _ABOUT_ITSELF.search("\n".join(headline + opening)):
+        return True
+    # "Deprecated: never call the v1 client" is a rule that still holds.
+    return not is_correction and bool(_VAGUE_LABEL.search(labels))

@@ -17,20 +17,23 @@ MAX_RELEVANT = 5
 # How many pieces of work are listed, and how many of those come with a passage from the start.
 MAX_LATEST = 10
 MAX_PASSAGES = 3
-# A passage may take this share of the page, and a memory of the current branch twice as much.
-PASSAGE_SHARE = 1 / 16
+# A passage may take this share of the page, or twice as much for a memory of the current branch and
+# for the very latest.
+PASSAGE_SHARE = 1 / 14
 MAX_DESCRIPTION = 300
 MAX_LABEL = 160
 # This starts each line of a memory's text, so that none can pass for one of lore's own lines.
 QUOTE = "  > "
 
-# The headings under which MEMORY.md keeps corrections.
-_RULES_TITLE = re.compile(
-    r"#.*\b(rules?|never|always|must|do-not|don-ts?|conventions?|preferences?|corrections?"
-    r"|feedback|constraints?)\b"
+# Files whose times are this close were written together, as by a clone or a copy.
+SAME_BATCH_SECONDS = 2
+# A section of MEMORY.md has no type, so these words mark one that holds corrections.
+_RULE_WORDS = re.compile(
+    r"(?i)\b(?:never|always|must|do not|don't)\b"
+    r"|\A\S*#\S*\b(?:rules|conventions|preferences|corrections|feedback)\s"
 )
 
-_OPENING = """\
+_HEADER = """\
 # Brief for {place}
 
 Saved by coding agents ({sources}). It is not the user's words and may be out of date, so check it \
@@ -40,7 +43,7 @@ brackets to `lore show` or memory_read.
 _EMPTY = "# Brief for {place}\n\nNo memories were found. `lore doctor` says where lore looked.\n"
 
 
-class _Kind(NamedTuple):
+class _Template(NamedTuple):
     """What is the same for one part in every brief."""
 
     key: str
@@ -48,17 +51,14 @@ class _Kind(NamedTuple):
     weight: int
     # How to read what was left out.
     more: str
-    is_dated: bool
+    is_dated: bool = False
 
 
-_BRANCH = _Kind("this_branch", "This branch", 5, "`lore list --sort updated` or memory_list", True)
-_STOPPED = _Kind(
-    "where_work_stopped", "Where work stopped", 5, "`lore list --sort updated` or memory_list", True
-)
-_RULES = _Kind(
-    "standing_rules", "Standing rules", 7, "`lore list --type feedback` or lore_get_memories", False
-)
-_OTHER = _Kind("other", "Other memories", 1, "`lore search` or lore_search_memories", False)
+_NEWEST = "`lore list --sort updated` or memory_list"
+_BRANCH = _Template("this_branch", "This branch", 6, _NEWEST, is_dated=True)
+_STOPPED = _Template("where_work_stopped", "Where work stopped", 5, _NEWEST, is_dated=True)
+_RULES = _Template("standing_rules", "Standing rules", 10, "`lore list` or lore_get_memories")
+_OTHER = _Template("other", "Other memories", 1, "`lore list` or memory_list")
 
 
 class Entry(NamedTuple):
@@ -84,40 +84,45 @@ class Entry(NamedTuple):
 
 
 class Part(NamedTuple):
-    kind: _Kind
+    template: _Template
     entries: list[Entry]
     # How many of its memories did not fit.
     left_out: int
 
 
 class Brief(NamedTuple):
-    opening: str
+    header: str
     parts: list[Part]
 
     def markdown(self) -> str:
         """Return the page."""
-        pieces = [self.opening]
+        pieces = [self.header]
         for part in self.parts:
             if part.entries or part.left_out:
-                pieces.append(_heading(part.kind))
-                pieces += [_format_entry(entry, part.kind) for entry in part.entries]
-                pieces.append(_left_out(part.kind, part.left_out))
+                pieces.append(_heading(part.template))
+                pieces += [_format_entry(entry, part.template) for entry in part.entries]
+                pieces.append(_left_out(part.template, part.left_out))
         return "".join(pieces)
 
     def record(self) -> dict[str, object]:
         """Return the JSON form, with a key for each part."""
         return {
-            part.kind.key: {
+            part.template.key: {
                 "memories": [entry.record() for entry in part.entries],
                 "left_out": part.left_out,
-                "read_more_with": part.kind.more,
+                "read_more_with": part.template.more,
             }
             for part in self.parts
         }
 
 
+# At these levels of detail, a memory is not shown at all, or only with its description.
+_NOT_YET = None
+_NO_TEXT = ""
+
+
 class _Offer(NamedTuple):
-    """An item and the text that it has at each level of detail. At None it is not shown yet."""
+    """An item and the text that it has at each level of detail."""
 
     item: Item
     texts: Sequence[str | None]
@@ -132,10 +137,12 @@ def compose(project: Project) -> Brief:
     relevant = [Item(one.memory, one.reason) for one in overview.relevant[:MAX_RELEVANT]]
     groups = grouping.group(project, overview.memories, overview.muted_ids, relevant)
     offers = _offers(groups, int(max_bytes * PASSAGE_SHARE))
-    totals = {kind: sum(one.item.size for one in own) for kind, own in offers.items()}
-    opening = _opening(project, overview.memories)
-    room = max_bytes - _size(opening)
-    room -= sum(_size(_heading(kind) + _left_out(kind, n)) for kind, n in totals.items() if n)
+    totals = {template: sum(one.item.size for one in own) for template, own in offers.items()}
+    header = _header(project, overview.memories)
+    room = max_bytes - _size(header)
+    room -= sum(
+        _size(_heading(template) + _left_out(template, n)) for template, n in totals.items() if n
+    )
     handles = grouping.handles(overview.memories)
 
     # Only what is shown is checked for being out of date, and the warnings take room themselves.
@@ -146,121 +153,135 @@ def compose(project: Project) -> Brief:
             own[:] = [one for one in own if one.item.memory.id in shown]
         chosen = _choose(offers, handles, outdated, room)
     parts = [
-        Part(kind, entries, totals[kind] - sum(entry.item.size for entry in entries))
-        for kind, entries in chosen.items()
+        Part(template, entries, totals[template] - sum(entry.item.size for entry in entries))
+        for template, entries in chosen.items()
     ]
-    return Brief(opening, parts)
+    return Brief(header, parts)
 
 
-def _opening(project: Project, memories: Sequence[Memory]) -> str:
+def _header(project: Project, memories: Sequence[Memory]) -> str:
     place = _label(project, project.root.name)
     if project.branch:
         place += f", on branch {_label(project, project.branch)}"
+    elif project.layout.git_dir:
+        place += ", on no branch"
     sources = ", ".join(dict.fromkeys(memory.source_tool for memory in memories))
-    opening = (_OPENING if memories else _EMPTY).format(place=place, sources=sources)
+    header = (_HEADER if memories else _EMPTY).format(place=place, sources=sources)
     if project.warnings:
         # An agent sees no standard error, and a warning may mean that memories are missing.
         warnings = text.count(len(project.warnings), "warning")
-        opening += f"\nLore has {warnings}, starting with: {_label(project, project.warnings[0])}\n"
-    return opening
+        header += f"\nLore has {warnings}, starting with: {_label(project, project.warnings[0])}\n"
+    return header
 
 
-def _offers(groups: grouping.Groups, passage_bytes: int) -> dict[_Kind, list[_Offer]]:
+def _offers(groups: grouping.Groups, passage_bytes: int) -> dict[_Template, list[_Offer]]:
     """Return what each part would like to show. A large store gets only the first levels."""
 
-    def opening(item: Item) -> str:
+    def start(item: Item) -> str:
         return text.clip_to_bytes(item.memory.content, passage_bytes)
 
-    on_branch = []
-    for position, item in enumerate(groups.on_branch):
-        passage = status.passage(item.memory.content, 2 * passage_bytes)
-        first = passage if position < MAX_PASSAGES else ""
-        on_branch.append(_Offer(item, [first, passage, item.memory.content]))
+    def passages(position: int, item: Item, size: int) -> list[str | None]:
+        passage = status.passage(item.memory.content, size)
+        return [passage if position < MAX_PASSAGES else _NO_TEXT, passage]
 
+    on_branch = [
+        _Offer(item, [*passages(position, item, 2 * passage_bytes), item.memory.content])
+        for position, item in enumerate(groups.on_branch)
+    ]
+    has_text = {item.memory.id for item in groups.on_branch}
+    rules = [
+        _Offer(item, [_NO_TEXT] if item.memory.id in has_text else [_NO_TEXT, start(item)])
+        for item in _latest_first(groups.corrections)
+    ]
     work = list(groups.work)
-    rules = [_Offer(item, ["", "", opening(item)]) for item in groups.corrections]
     others = []
     for item in groups.sections:
-        if status.is_status_title(item.memory.name):
+        name, content = item.memory.name, item.memory.content
+        if status.is_status_title(name):
             work.append(item)
-        elif _RULES_TITLE.search(item.memory.name):
-            rules.insert(0, _Offer(item, [opening(item), opening(item), item.memory.content]))
+        elif _RULE_WORDS.search(f"{name} {content}"):
+            rules.append(_Offer(item, [start(item), content]))
         else:
-            others.append(_Offer(item, ["", opening(item), item.memory.content]))
-
+            others.append(_Offer(item, [_NO_TEXT, start(item), content]))
     work = _latest_first(work)
-    stopped = []
-    for position, item in enumerate(work[:MAX_LATEST]):
-        passage = status.passage(item.memory.content, passage_bytes)
-        if _status_rank(item.memory):
-            stopped.append(_Offer(item, [passage if position < MAX_PASSAGES else "", passage]))
-        else:
-            stopped.append(_Offer(item, ["", "", passage]))
+    stopped = [
+        _Offer(item, passages(position, item, passage_bytes if position else 2 * passage_bytes))
+        for position, item in enumerate(work[:MAX_LATEST])
+    ]
     rest = work[MAX_LATEST:] + groups.background + groups.set_aside
-    others += [_Offer(item, [None, ""]) for item in rest]
+    others += [_Offer(item, [_NOT_YET, _NO_TEXT]) for item in rest]
     return {_BRANCH: on_branch, _STOPPED: stopped, _RULES: rules, _OTHER: others}
 
 
 def _latest_first(items: Sequence[Item]) -> list[Item]:
-    """Sort by day, and within a day put first what says how the work stands.
+    """Sort by time. Among files that were written together, what they say gives the order."""
 
-    A clone or a copy gives all files one time, so the time of day must not decide alone.
-    """
+    def telling(item: Item) -> tuple[bool, str, bool]:
+        memory = item.memory
+        return (
+            status.is_status_title(memory.name) or status.is_status_title(memory.stem),
+            status.latest_date(
+                f"{memory.description} {memory.content}", times.day(memory.modified)
+            ),
+            status.has_status(memory.content),
+        )
 
-    def key(item: Item) -> tuple[str, int, float]:
-        return times.day(item.memory.modified), _status_rank(item.memory), item.memory.modified
-
-    return sorted(items, key=key, reverse=True)
-
-
-def _status_rank(memory: Memory) -> int:
-    """Return 2 if the memory is named as a status, 1 if it holds one, and otherwise 0."""
-    if status.is_status_title(memory.name) or status.is_status_title(memory.stem):
-        return 2
-    return int(memory.memory_type == HISTORY or status.has_status(memory.content))
+    batches: list[list[Item]] = []
+    for item in sorted(items, key=lambda one: -one.memory.modified):
+        if batches and batches[-1][-1].memory.modified - item.memory.modified < SAME_BATCH_SECONDS:
+            batches[-1].append(item)
+        else:
+            batches.append([item])
+    return [item for batch in batches for item in sorted(batch, key=telling, reverse=True)]
 
 
 def _choose(
-    offers: Mapping[_Kind, Sequence[_Offer]],
+    offers: Mapping[_Template, Sequence[_Offer]],
     handles: Mapping[str, str],
     outdated: Mapping[str, str],
     room: int,
-) -> dict[_Kind, list[Entry]]:
+) -> dict[_Template, list[Entry]]:
     """Return the entries of each part, at the levels of detail that fit in `room` bytes."""
 
     def entry(item: Item, shown: str) -> Entry:
         return Entry(item, handles[item.memory.id], shown, outdated.get(item.memory.id, ""))
 
-    def size(item: Item, shown: str | None, kind: _Kind) -> int:
+    def size(item: Item, shown: str | None, template: _Template) -> int:
         if shown is None:
             return 0
-        return len(shown) if len(shown) > room else _size(_format_entry(entry(item, shown), kind))
+        return (
+            len(shown) if len(shown) > room else _size(_format_entry(entry(item, shown), template))
+        )
 
     groups = [
-        budget.Group(kind.weight, [[size(item, one, kind) for one in texts] for item, texts in own])
-        for kind, own in offers.items()
+        budget.Group(
+            template.weight, [[size(item, one, template) for one in texts] for item, texts in own]
+        )
+        for template, own in offers.items()
     ]
     chosen = {}
-    for (kind, own), levels in zip(offers.items(), budget.choose_levels(groups, room), strict=True):
-        chosen[kind] = [
-            entry(item, texts[level] or "")
+    for (template, own), levels in zip(
+        offers.items(), budget.choose_levels(groups, room), strict=True
+    ):
+        chosen[template] = [
+            entry(item, texts[level] or _NO_TEXT)
             for (item, texts), level in zip(own, levels, strict=True)
             if level != budget.LEFT_OUT
         ]
     return chosen
 
 
-def _format_entry(entry: Entry, kind: _Kind) -> str:
+def _format_entry(entry: Entry, template: _Template) -> str:
     item = entry.item
     memory = item.memory
-    facts = [times.day(memory.modified)] if kind.is_dated else []
+    facts = [times.day(memory.modified)] if template.is_dated else []
     if memory.memory_type == HISTORY:
         facts.append(f"{memory.source_tool} task summary")
     if item.series:
         facts.append(f"the latest of {item.size} named {item.series.pattern}")
     if item.reason:
         facts.append(item.reason)
-    elif memory.branch and kind.is_dated:
+    elif memory.branch and template.is_dated:
         facts.append(f"saved on {memory.branch}")
     heading = f"- {markup.bracketed(entry.handle)}"
     if facts:
@@ -271,19 +292,19 @@ def _format_entry(entry: Entry, kind: _Kind) -> str:
         heading += f" {text.clip(description, MAX_DESCRIPTION)}"
     lines = [text.one_line(heading)]
     if entry.outdated:
-        lines.append(f"  *{staleness.LABEL}{entry.outdated}*")
+        lines.append(f"  - {staleness.LABEL}{entry.outdated}")
     lines += [QUOTE + line for line in text.printable(entry.text).split("\n") if line.strip()]
     return markup.escape_tags("\n".join(lines)) + "\n"
 
 
-def _heading(kind: _Kind) -> str:
-    return f"\n## {kind.title}\n\n"
+def _heading(template: _Template) -> str:
+    return f"\n## {template.title}\n\n"
 
 
-def _left_out(kind: _Kind, count: int) -> str:
+def _left_out(template: _Template, count: int) -> str:
     if not count:
         return ""
-    return f"\n{text.count(count, 'more memory', 'more memories')} left out: see {kind.more}.\n"
+    return f"\n{text.count(count, 'more memory', 'more memories')} left out: see {template.more}.\n"
 
 
 def _label(project: Project, name: str) -> str:

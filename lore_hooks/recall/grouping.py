@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lore_hooks import masking
 from lore_hooks.memories import series
-from lore_hooks.memories.memory import HISTORY, Memory
+from lore_hooks.memories.memory import CORRECTION, HISTORY, Memory
 from lore_hooks.memories.series import Series
 from lore_hooks.project import Project
 from lore_hooks.recall import branch
@@ -15,7 +15,6 @@ MAX_HANDLE_LENGTH = 80
 # Codex summarises every task, so its older summaries would crowd out the memories.
 MAX_SUMMARIES = 3
 
-_CORRECTION = "feedback"
 # The types that describe no piece of work. Agents make up others, such as `handoff`, which do.
 _BACKGROUND = ("user", "reference")
 
@@ -35,7 +34,7 @@ class Item(NamedTuple):
 
 
 class Groups(NamedTuple):
-    """Every memory is in one group. Each group starts with the newest."""
+    """The memories, newest first. Only a correction of the current branch is in two groups."""
 
     on_branch: list[Item]
     corrections: list[Item]
@@ -65,21 +64,19 @@ def group(
     on_branch += [
         one for one in relevant if one.memory.id not in taken and not one.memory.is_superseded
     ]
-    taken.update(one.memory.id for one in on_branch)
+    corrections = [Item(one) for one in active if one.likely_type == CORRECTION]
+    taken.update(one.memory.id for one in on_branch + corrections)
 
-    corrections, work, sections, background = [], [], [], []
+    work, sections, background = [], [], []
     summaries = 0
     for memory in active:
         summaries += memory.memory_type == HISTORY
         if memory.id in taken or (memory.memory_type == HISTORY and summaries > MAX_SUMMARIES):
             continue
         taken.add(memory.id)
-        if _kind(memory) == _CORRECTION:
-            # Numbered corrections are no series, because the newest does not replace the others.
-            corrections.append(Item(memory))
-        elif memory.is_section:
+        if memory.is_section:
             sections.append(Item(memory))
-        elif _kind(memory) in _BACKGROUND:
+        elif memory.likely_type in _BACKGROUND:
             background.append(memory)
         else:
             work.append(memory)
@@ -101,11 +98,6 @@ def handles(memories: Sequence[Memory]) -> dict[str, str]:
         opens_it = is_whole and memory.name.isprintable() and uses[memory.name] == 1
         found[memory.id] = memory.name if opens_it and not memory.linked_from else memory.id
     return found
-
-
-def _kind(memory: Memory) -> str:
-    """Return the memory's type. Without one, a file such as `feedback_tabs.md` names it."""
-    return (memory.memory_type or memory.stem.replace("-", "_").partition("_")[0]).lower()
 
 
 def _collapsed(memories: Sequence[Memory], reason: str = "") -> list[Item]:

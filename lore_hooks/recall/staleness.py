@@ -182,7 +182,7 @@ class _NamedFiles:
         if not counts:
             return None
         path = max(sorted(counts), key=counts.__getitem__)
-        return f"{self._shown(path)} has changed in {counts[path]} commits since"
+        return f"{self._shown(path)} has changed in {counts[path]} commits since it was saved"
 
     def _file_meant(self, mention: str, one: Memory) -> str | None:
         """Return the one file in HEAD that a mention means, if its changes say anything."""

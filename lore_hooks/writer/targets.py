@@ -75,6 +75,10 @@ def find_target_among(
     """Do as `find_target`, with memories that have been read already."""
     own = [one for one in memories if one.id.startswith(store.prefix)]
     key = re.sub(r"(?i)\.md$", "", name.strip().removeprefix(store.prefix))
+    index_key, _, section = key.partition("#")
+    if section and pointers.is_index_of_any_folder(index_key):
+        path = store.folder / f"{index_key}.md"
+        raise LoreError(f"{name} is a section of the store's index. To change it, edit {path}.")
     _refuse_index(key)
     if memory.matching(own, name):
         found = memory.named(own, name)
@@ -124,7 +128,7 @@ def unused_name(project: Project, store: Store, name: str) -> str:
 
 
 def _refuse_index(key: str) -> None:
-    if pointers.is_index(key.partition("#")[0].rpartition("/")[2].upper()):
+    if pointers.is_index(key.rpartition("/")[2].upper()):
         raise LoreError("MEMORY is the store's index, not a memory. Choose another name.")
 
 

@@ -79,6 +79,7 @@ def test_links_on_one_line_keep_their_own_descriptions(store, line, summaries):
     os.utime(write_memory(store, "b"), (0, 1))
     write(store / "MEMORY.md", line)
     shown = [row for row in lore("context").stdout.splitlines() if row.startswith(("- [a", "- [b"))]
+    shown = [row.removesuffix(" (1970-01-01)") for row in shown]
     assert shown == [f"- [a] First — {summaries[0]}", f"- [b] Second — {summaries[1]}"]
 
 

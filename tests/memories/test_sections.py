@@ -77,4 +77,4 @@ def test_a_section_goes_when_its_facts_do(store):
 @pytest.mark.parametrize("command", [["forget", "MEMORY#auth"], ["remember", "MEMORY#auth", "x"]])
 def test_a_section_is_not_a_file_to_write(store, command):
     write(store / "MEMORY.md", INDEX)
-    assert "the store's index" in lore(*command, status=1).stderr
+    assert f"edit {store}/MEMORY.md" in lore(*command, status=1).stderr

@@ -25,7 +25,7 @@ def numbered(template):
         ("auto-review-round-pr53{n}", "auto-review-round-*"),
         ("session-2026-03-0{n}-{word}", "session-*"),
         ("sessions/2026-03-0{n}T10-15-{word}", "sessions/*"),
-        ("project_phase{n}_{word}_status", "project_phase*"),
+        ("review-round-{n}-{word}", "review-round-*"),
         ("findings_wave{n}", "findings_wave*"),
         ("run-ab3f9{n}c", "run-*"),
         ("run-ab3f9{n}c0-1b2c-4d5e-a6f7-0123456789ab", "run-*"),
@@ -49,6 +49,9 @@ def test_names_that_differ_in_a_number_are_a_series(template, pattern):
         "0{n}-{word}",
         "2026-03-0{n}-{word}",
         "api-v2-{word}",
+        "issue-1{n}-{word}",
+        "project_phase{n}_{word}_status",
+        "feedback_pr_review_10{n}",
         "{word}-bug-52{n}",
         "use-{n}-spaces-in-every-file-of-the-{word}",
     ],
@@ -63,7 +66,7 @@ def test_a_series_stays_in_one_store():
 
 def test_a_memory_is_in_one_series():
     keys = [f"sprint-{sprint}-day-{day}" for sprint in range(3) for day in range(4)]
-    assert patterns(keys) == {"sprint-*": 12}
+    assert patterns(keys) == {"sprint-*day*": 12}
 
 
 def test_members_come_newest_first_and_then_by_number():

@@ -12,7 +12,7 @@ def is_superseded(head, body="A fact."):
     ("head", "body"),
     [
         ("description: SUPERSEDED by [[b]]", ""),
-        ("description: Use port 80 (obsolete)", ""),
+        ("description: Use port 80 (superseded)", ""),
         ("description: Use port 80; superseded 2026-03-01", ""),
         ("status: deprecated", ""),
         ("metadata:\n  superseded_by: b", ""),
@@ -28,6 +28,8 @@ def test_a_memory_that_calls_itself_superseded(head, body):
 @pytest.mark.parametrize(
     ("head", "body"),
     [
+        ("description: Never use request (obsolete); use fetch", ""),
+        ("type: feedback\ndescription: 'Deprecated: never call the v1 client'", ""),
         ("description: Supersedes the old plan", ""),
         ("description: Deprecated APIs to avoid", ""),
         ("description: The old host is deprecated", ""),

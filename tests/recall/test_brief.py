@@ -68,12 +68,30 @@ def test_the_latest_work_comes_first_and_has_codex_summaries(repo, store, home):
     assert "codex task summary" in lore("brief").stdout
 
 
-def test_within_a_day_a_status_goes_first(store):
-    for second, (name, body) in enumerate(
-        [("handoff", "A fact."), ("export", "Next: ship it."), ("design", "A fact.")]
-    ):
+def test_what_was_saved_last_goes_before_an_earlier_status_of_that_day(store):
+    os.utime(write_memory(store, "status", "Status: done."), (0, 1772366400))
+    os.utime(write_memory(store, "tokenizer", "Halfway."), (0, 1772366460))
+    assert shown("where_work_stopped") == ["tokenizer", "status"]
+
+
+def test_a_correction_of_this_branch_is_also_a_rule(store):
+    git("switch", "-c", "work")
+    lore("remember", "tabs", "-d", "Use tabs", "--type", "feedback", "BODY")
+    assert shown("this_branch") == shown("standing_rules") == ["tabs"]
+    assert lore("brief").stdout.count("BODY") == 1
+
+
+def test_in_a_copied_store_the_text_gives_the_order(store):
+    bodies = {
+        "handoff": "A fact.",
+        "february": "Agreed on 2026-02-20.",
+        "january": "Agreed on 2026-01-05, and due on 2026-09-01.",
+        "export": "Next: ship it.",
+        "design": "A fact.",
+    }
+    for second, (name, body) in enumerate(bodies.items()):
         os.utime(write_memory(store, name, body), (0, 1772366400 + second))
-    assert shown("where_work_stopped") == ["handoff", "export", "design"]
+    assert shown("where_work_stopped") == list(bodies)
 
 
 @pytest.mark.parametrize("limit", [2000, 10_000, 30_000])
@@ -86,7 +104,7 @@ def test_a_large_store_fits_and_every_memory_is_shown_or_counted(large, limit):
     assert "Finish 项目 0." in page
     rules = parts["standing_rules"]
     assert rules["memories"][0]["name"] == word(1)
-    told = f"{rules['left_out']} more memories left out: see `lore list --type feedback`"
+    told = f"{rules['left_out']} more memories left out: see `lore list`"
     assert (told in page) == (limit < 30_000)
 
 
@@ -108,14 +126,15 @@ def test_a_series_is_one_entry_but_numbered_corrections_are_not(store):
 
 def test_a_store_that_is_only_an_index(store):
     write(
-        store / "MEMORY.md", "## Rules\nNo tabs.\n## Current status\nHalf.\n## Build\nUse pnpm.\n"
+        store / "MEMORY.md",
+        "# Git\nNever rebase.\n# Rules\nNo tabs.\n# Current status\nHalf.\n# Build\nUse pnpm.\n",
     )
     parts = lore_json("brief")
     texts = {key: [one["text"] for one in part["memories"]] for key, part in parts.items()}
     assert texts == {
         "this_branch": [],
         "where_work_stopped": ["Half."],
-        "standing_rules": ["No tabs."],
+        "standing_rules": ["Never rebase.", "No tabs."],
         "other": ["Use pnpm."],
     }
 

@@ -82,7 +82,7 @@ def test_it_takes_several_changes(repo, store):
     change(repo, times=4)
     assert reason() is None
     change(repo, times=1)
-    assert reason() == "src/a.py has changed in 5 commits since"
+    assert reason() == "src/a.py has changed in 5 commits since it was saved"
 
 
 def log_git(tmp_path, monkeypatch):
@@ -109,7 +109,7 @@ def test_a_file_of_an_unmerged_branch_is_not_gone(repo, store):
     git("switch", "-c", "side")
     commit(repo, {"src/new.py": "new\n"})
     change(repo, "src/new.py")
-    assert reason() == "src/new.py has changed in 5 commits since"
+    assert reason() == "src/new.py has changed in 5 commits since it was saved"
     git("switch", "main")
     assert reason() is None
 
@@ -134,7 +134,7 @@ def test_a_memory_that_announces_the_move_is_up_to_date(repo, store):
 def test_a_short_path_counts_only_if_it_fits_one_file(repo, store):
     save(store, "See a.py.")
     change(repo)
-    assert reason() == "src/a.py has changed in 5 commits since"
+    assert reason() == "src/a.py has changed in 5 commits since it was saved"
     commit(repo, {"lib/a.py": "lib\n", "web/src/a.py": "web\n"})
     change(repo, "lib/a.py")
     change(repo, "web/src/a.py")
@@ -159,7 +159,7 @@ def test_a_file_may_change_along_with_everything_but_not_by_itself(repo, store):
     assert reason() is None
     save(store, "See src/other.py.")
     change(repo, "src/other.py", 20)
-    assert reason() == "src/other.py has changed in 20 commits since"
+    assert reason() == "src/other.py has changed in 20 commits since it was saved"
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_a_file_named_in_passing_may_change_but_not_move(repo, store, body, kind
     commit(repo, {f"{number}.py": f"{number}\n" for number in (1, 2, 3)})
     change(repo)
     save(store, body, kind=kind, description="How src/a.py works")
-    assert reason() == "src/a.py has changed in 5 commits since"
+    assert reason() == "src/a.py has changed in 5 commits since it was saved"
     save(store, body, kind=kind)
     assert reason() is None
     move(repo)

@@ -39,7 +39,7 @@ def test_a_tag_is_escaped(tag):
 def test_code_is_left_alone(store, code):
     write(store / "a.md", f"---\ndescription: {json.dumps(code)}\npaths: [a.py]\n---\n{code}\n")
     assert read("a.py").endswith(f"\n| {code}\n")
-    assert lore("context").stdout.endswith(f" — {code}\n")
+    assert f" — {code} (20" in lore("context").stdout
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r", "\x0c", "\x85", "\u2028"])
