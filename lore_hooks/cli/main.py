@@ -49,7 +49,7 @@ SECTIONS = {
     },
     "Tune the reminders": {
         "reminders": "reminder_commands",
-        "cues": "reminder_commands",
+        "cues": "cues_commands",
         "mute": "reminder_commands",
     },
     "Set up one thing at a time": {

@@ -1,38 +1,18 @@
-"""The commands that tune the reminders: `reminders`, `cues` and `mute`."""
-
-import shlex
-import sys
-from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+"""The commands that tune the reminders: `reminders` and `mute`."""
 
 import click
 
-from lore_hooks import masking, recall
+from lore_hooks import recall
 from lore_hooks.cli import options, output
 from lore_hooks.cli.options import complete_name
 from lore_hooks.cli.output import style
-from lore_hooks.cues import command, coverage, importing, prompt, rows
 from lore_hooks.memories import memory
-from lore_hooks.memories.memory import Memory, masked_id, rfc3339
-from lore_hooks.project import Project
-from lore_hooks.state import cues as stored
+from lore_hooks.memories.memory import masked_id, rfc3339
 from lore_hooks.state import marks, reminder_log
 from lore_hooks.state.reminder_log import Entry
-from lore_hooks.util import encoding, text, times
-from lore_hooks.util.errors import LoreError
+from lore_hooks.util import text, times
 
 _TRIGGER_NAMES = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
-_ALL_CUES_CURRENT = "No memory lacks current cues."
-
-_batch_option = click.option(
-    "--batch",
-    "size",
-    type=click.IntRange(min=1),
-    default=prompt.BATCH_SIZE,
-    show_default=True,
-    metavar="N",
-    help="Memories in one prompt. Lower it for a model with a small context.",
-)
 
 
 @click.command()
@@ -74,160 +54,6 @@ def _reminder_lines(entry: Entry, is_muted: bool) -> list[str]:
         facts += " (now muted)"
     heading = style(text.one_line(entry.id), bold=True) + "  " + style(text.one_line(facts))
     return [heading, style(f"  {text.one_line(entry.reason)}", dim=True)]
-
-
-@click.group(invoke_without_command=True)
-@click.option("--missing", is_flag=True, help="Only the memories without current cues.")
-@options.project
-@options.form
-@click.pass_context
-def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str) -> None:
-    """List or write the cues that say when a memory matters.
-
-    \b
-    lore cues write -- claude -p    have a model write them
-    lore cues                       see what it wrote
-    """
-    if ctx.invoked_subcommand:
-        return
-    everything = coverage.load(options.load_project(path))
-    if missing:
-        found = [entry for entry in everything if entry.status != coverage.CURRENT]
-        nothing = _ALL_CUES_CURRENT
-    else:
-        found = [entry for entry in everything if entry.cues]
-        nothing = "No memory has cues. Write them with: lore cues write -- claude -p"
-    if not found:
-        output.no_results(form, nothing)
-    if form == "json":
-        output.json([entry.record() for entry in found])
-    else:
-        output.page(_cue_lines(found))
-
-
-def _cue_lines(found: Sequence[coverage.MemoryCues]) -> Iterator[str]:
-    for entry in found:
-        heading = style(text.one_line(entry.memory.id), bold=True)
-        if not entry.cues:
-            yield f"{heading} (no cues)"
-            continue
-        heading += f" [{entry.cues.scope}]"
-        if entry.status == coverage.OUTDATED:
-            heading += style(" (outdated)", fg="yellow")
-        yield heading
-        if entry.cues.paths:
-            yield style("  paths: " + ", ".join(entry.cues.paths))
-        if entry.cues.words:
-            yield style("  words: " + ", ".join(entry.cues.words))
-        if entry.cues.tasks:
-            yield style("  tasks: " + "; ".join(entry.cues.tasks))
-
-
-def _load_cues_project(path: str | None) -> Project:
-    """Open the project that `--project` names, either before or after the subcommand."""
-    group = click.get_current_context().parent
-    assert group
-    return options.load_project(path or group.params["path"])
-
-
-@cues_command.command("prompt")
-@_batch_option
-@options.project
-def print_prompt(size: int, path: str | None) -> None:
-    """Print the prompt for the next batch of memories.
-
-    \b
-    lore cues prompt > prompt.txt
-    """
-    project = _load_cues_project(path)
-    lacking = coverage.without_current_cues(project)
-    if not lacking:
-        output.notice(_ALL_CUES_CURRENT)
-        return
-    output.verbatim(prompt.for_batch(prompt.repository_outline(project), lacking[:size]).rstrip())
-    if len(lacking) > size:
-        output.notice(f"lore: {size} of {len(lacking)} memories; import the answer, then ask again")
-
-
-@cues_command.command("import")
-@click.argument("file", type=click.File("rb"))
-@options.project
-def import_rows(file: BinaryIO, path: str | None) -> None:
-    """Read cues from JSON lines. FILE may be - for standard input.
-
-    \b
-    lore cues import answer.jsonl
-    """
-    project = _load_cues_project(path)
-    data = file.read(rows.MAX_BYTES + 1)
-    if len(data) > rows.MAX_BYTES:
-        raise LoreError(f"{file.name} is larger than {rows.MAX_BYTES >> 20} MB. Split it.")
-    try:
-        content = encoding.decode(data)
-    except ValueError as error:
-        raise LoreError(f"{file.name} is {error}. Give a file of JSON lines.") from None
-    number = importing.import_cues(project, content, recall.memories(project))
-    if not number and not project.warnings:
-        project.warn(f"{file.name} holds no JSON row with a name and cues")
-    output.say(f"Imported cues for {text.count(number, 'memory', 'memories')}.")
-
-
-@cues_command.command(context_settings={"allow_interspersed_args": False})
-@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
-@_batch_option
-@options.project
-def write(words: Sequence[str], size: int, path: str | None) -> None:
-    """Have a model write cues for the memories that lack current ones.
-
-    COMMAND gets each batch on standard input, with secrets masked, in an empty folder.
-
-    \b
-    lore cues write -- claude -p
-    lore cues write -- codex exec -
-    lore cues write --batch 3 -- ollama run MODEL
-    """
-    project = _load_cues_project(path)
-    lacking = coverage.without_current_cues(project)
-    if not lacking:
-        output.say(_ALL_CUES_CURRENT)
-        return
-    # Check this first, so that nobody pays a model for an answer that cannot be stored.
-    stored.check_writable(project.id)
-    batches = [lacking[start : start + size] for start in range(0, len(lacking), size)]
-    written = 0
-    try:
-        for number in _write_batches(project, words, batches):
-            written += number
-    except KeyboardInterrupt:
-        output.notice("lore: interrupted")
-        sys.exit(130)
-    finally:
-        output.say(f"Wrote cues for {written} of {text.count(len(lacking), 'memory', 'memories')}.")
-        if 0 < written < len(lacking):
-            output.say("Run the same command again for the rest.")
-
-
-def _write_batches(
-    project: Project, words: Sequence[str], batches: list[list[Memory]]
-) -> Iterator[int]:
-    """Send each batch to the model, store its cues, and yield how many memories got some."""
-    arguments = command.with_absolute_paths(words)
-    total = text.count(sum(len(batch) for batch in batches), "memory", "memories")
-    shown = masking.mask(shlex.join(words))
-    in_batches = text.count(len(batches), "batch", "batches")
-    output.notice(f"Sending {total} to `{shown}` in {in_batches}, with secrets masked.")
-    outline = prompt.repository_outline(project)
-    with command.in_empty_repository(project, arguments) as model:
-        for position, batch in enumerate(batches, start=1):
-            answer = model.ask(prompt.for_batch(outline, batch))
-            number = importing.import_cues(project, answer, batch)
-            output.warn(project.warnings)
-            project.warnings.clear()
-            if not number:
-                raise LoreError(f"`{shown}` gave no usable cues.{command.quote_output(answer)}")
-            in_batch = text.count(len(batch), "memory", "memories")
-            output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {in_batch}")
-            yield number
 
 
 @click.command()
