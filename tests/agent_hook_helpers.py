@@ -34,6 +34,11 @@ def shell(command, **fields):
     return tool("Bash", {"command": command}, **fields)
 
 
+def failed(command, error, **fields):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    return send("PostToolUseFailure", **call, error=error, **fields)
+
+
 def prompt(text, **fields):
     return send("UserPromptSubmit", prompt=text, **fields)
 

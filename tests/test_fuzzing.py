@@ -72,7 +72,9 @@ READERS = {
     "prompt": (lambda source: evidence.prompt_terms(evidence.user_text(source)), list),
     "prose paths": (lambda source: evidence.paths_in_prose(source, "/nowhere"), list),
     "command": (
-        lambda source: evidence.parse_tool_call("shell", {"command": source}, "/nowhere"),
+        lambda source: evidence.parse_tool_call(
+            "shell", {"tool_input": {"command": source}, "error": source}, "/nowhere"
+        ),
         tuple,
     ),
     "paths": (lambda source: frontmatter.path_globs(source.split("\n")), tuple),

@@ -8,7 +8,7 @@ SHELL = "shell"
 MEMORY_READ = "memory read"
 
 _EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
-_AFTER_TOOL = ("PostToolUse", "AfterTool")
+_AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 # The kind of each tool, by its name in lower case. No name means different things to two agents.
 _TOOLS = {
     "read": READ,

@@ -61,7 +61,7 @@ def choose(
         if kind == events.PROMPT:
             found = _for_prompt(project, folder, conversation, events.first_text(event, "prompt"))
         else:
-            call = evidence.parse_tool_call(kind, event.get("tool_input"), folder)
+            call = evidence.parse_tool_call(kind, event, folder)
             found = _for_tool(project, folder, conversation, call)
             opened += _opened_keys(project, folder, call)
         for one in found:
