@@ -112,7 +112,9 @@ def _setup(settings: Settings) -> Setup:
         shared_limit=SharedLimit("mcp_optional_startup_grace_ms", 120_000, earlier_value=10_000),
     )
     hook = JsonHook(home / "hooks.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
-    reminders = reminder_hooks(hook.path, ["Bash", "apply_patch", "mcp__lore__memory_read"])
+    reminders = reminder_hooks(
+        hook.path, ["Bash", "apply_patch", "mcp__lore__memory_read", "mcp__lore__memory_write"]
+    )
     trust = "In Codex, run /hooks and trust lore's hooks. It skips a new or changed one in silence."
     return Setup(home, [server, hook, *reminders], [trust])
 

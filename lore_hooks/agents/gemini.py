@@ -107,7 +107,14 @@ def _setup(settings: Settings) -> Setup:
     hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
     reminders = reminder_hooks(
         path,
-        ["read_file", "replace", "write_file", "run_shell_command", "mcp_lore_memory_read"],
+        [
+            "read_file",
+            "replace",
+            "write_file",
+            "run_shell_command",
+            "mcp_lore_memory_read",
+            "mcp_lore_memory_write",
+        ],
         prompt_event="BeforeAgent",
         tool_event="AfterTool",
         allows_comments=True,

@@ -30,7 +30,8 @@ export const Lore = async ({ directory }) => {
 """
 
 _REMINDERS_PLUGIN = """\
-const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "lore_memory_read"];
+const TOOLS = ["read", "edit", "write", "apply_patch", "bash",
+  "lore_memory_read", "lore_memory_write"];
 
 // An error in a handler would replace the tool's result.
 const quietly = (handler) => (input, output) => handler(input, output).catch(() => {});

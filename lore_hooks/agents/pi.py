@@ -23,7 +23,8 @@ export default function (pi) {
 """
 
 _REMINDERS_EXTENSION = """\
-const TOOLS = ["read", "edit", "write", "bash", "mcp__lore__memory_read"];
+const TOOLS = ["read", "edit", "write", "bash",
+  "mcp__lore__memory_read", "mcp__lore__memory_write"];
 
 // pi would show an error in a handler to the user.
 const quietly = (handler) => (event, ctx) => handler(event, ctx).catch(() => {});

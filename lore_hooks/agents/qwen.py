@@ -238,7 +238,14 @@ def _setup(settings: Settings) -> Setup:
     server = JsonServer(path, allows_comments=True)
     # No matcher is needed: a resumed conversation gets the index again, without a duplicate.
     hook = JsonHook(path, COMMON_DIALECT.start_event, allows_comments=True)
-    tools = ["read_file", "edit", "write_file", "run_shell_command", "mcp__lore__memory_read"]
+    tools = [
+        "read_file",
+        "edit",
+        "write_file",
+        "run_shell_command",
+        "mcp__lore__memory_read",
+        "mcp__lore__memory_write",
+    ]
     reminders = reminder_hooks(path, tools, allows_comments=True)
     return Setup(home, [server, hook, *reminders], [allow_tools_step(AGENT.title, path)])
 

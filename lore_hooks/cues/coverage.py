@@ -5,10 +5,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore_hooks import recall
-from lore_hooks.memories.memory import HISTORY, INDEX, Memory, masked_id
-from lore_hooks.project import Project
+from lore_hooks.agents import shared
+from lore_hooks.memories.memory import (
+    CORRECTION,
+    HISTORY,
+    INDEX,
+    Memory,
+    masked_id,
+    matching,
+    named,
+)
+from lore_hooks.project import Project, open_project
 from lore_hooks.state import cues
 from lore_hooks.state.cues import Cues
+from lore_hooks.util.errors import LoreError
 
 CURRENT = "current"
 OUTDATED = "outdated"
@@ -77,6 +87,21 @@ def can_have_cues(memory: Memory) -> bool:
     return memory.memory_type not in (INDEX, HISTORY)
 
 
+def find_saved(project: Project, name: str) -> Memory:
+    """Return the memory that an agent names to give it cues, preferring the shared store's.
+
+    It is unmasked and has no body. Raise LoreError if there is none, or it can have no cues.
+    """
+    if project.masked:
+        project = open_project(project.top)  # Cues are stored by the real id.
+    memories = recall.memories(project, bodies=False)
+    own = [one for one in memories if one.id.startswith(shared.PREFIX)]
+    found = named(own if matching(own, name) else memories, name)
+    if not can_have_cues(found):
+        raise LoreError(f"{found.id} is never a reminder, so it takes no cues")
+    return found
+
+
 def pair_with_cues(project: Project, memories: Sequence[Memory]) -> list[MemoryCues]:
     """Return each memory that can have cues, paired with its stored cues.
 
@@ -100,8 +125,9 @@ def load(project: Project) -> list[MemoryCues]:
 
 
 def without_current_cues(project: Project) -> list[Memory]:
-    """Return the memories whose cues are missing or outdated."""
-    return [entry.memory for entry in load(project) if entry.status != CURRENT]
+    """Return the memories whose cues are missing or outdated, the user's corrections first."""
+    lacking = [entry.memory for entry in load(project) if entry.status != CURRENT]
+    return sorted(lacking, key=lambda memory: memory.likely_type != CORRECTION)
 
 
 def _normalize_name(name: str) -> str:

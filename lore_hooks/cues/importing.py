@@ -30,8 +30,10 @@ def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> i
         dropped: list[str] = []
         try:
             memory = _find_memory(names, row.values)
+            # Exporting and importing does not make old cues current.
+            digest = "" if row.values.get("status") == coverage.OUTDATED else memory.digest
             # The last row wins, because a model may print a draft before its answer.
-            written[memory.id] = _parse_cues(row.values, memory, dropped)
+            written[memory.id] = rows.parse_cues(row.values, digest, dropped.append)
         except ValueError as error:
             warnings.append(f"line {row.line}: skipped, because {error}")
         else:
@@ -44,11 +46,11 @@ def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> i
     return len(written)
 
 
-def amend(project: Project, memory: Memory, paths: Sequence[str], words: Sequence[str]) -> None:
+def amend(project: Project, memory: Memory, given: Cues) -> None:
     """Set the paths and words of a memory's cues. An empty list keeps the existing values."""
     before = cues.read(project.id).get(memory.id) or Cues("specific", [], [], [], "")
     after = before._replace(
-        paths=paths or before.paths, words=words or before.words, digest=memory.digest
+        paths=given.paths or before.paths, words=given.words or before.words, digest=memory.digest
     )
     cues.put(project.id, {memory.id: after})
 
@@ -76,21 +78,3 @@ def _find_memory(names: coverage.NameIndex, values: dict[str, Any]) -> Memory:
     if not coverage.can_have_cues(found[0]):
         raise ValueError(f"{_quoted(given[-1])} is never a reminder, so it takes no cues")
     return found[0]
-
-
-def _parse_cues(values: dict[str, Any], memory: Memory, dropped: list[str]) -> Cues:
-    """Return a row's cues, or raise ValueError. Add a warning to `dropped` for each bad item."""
-    if all(values.get(field) is None for field in rows.FIELDS):
-        raise ValueError("it has no scope, paths, words or tasks")
-    scope = str(values.get("scope") or "specific").strip().lower()
-    if scope not in cues.SCOPES:
-        raise ValueError(f"its scope is not one of {', '.join(cues.SCOPES)}")
-    # Exporting and importing does not make old cues current.
-    digest = "" if values.get("status") == coverage.OUTDATED else memory.digest
-    return Cues(
-        scope,
-        rows.clean_items("paths", values.get("paths"), dropped.append),
-        rows.clean_items("words", values.get("words"), dropped.append),
-        rows.clean_items("tasks", values.get("tasks"), dropped.append),
-        digest,
-    )

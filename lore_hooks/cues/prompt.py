@@ -28,43 +28,53 @@ _EXAMPLE = {
     "tasks": ["Remove the unused fields from orders", "Rename a database column"],
 }
 
+# The hook's request for cues and the tool `lore_set_cues` use the next two as well.
+APPROACH = """\
+For each memory, ask yourself: what future change would make a careful colleague say "wait, there \
+is a memory about that"? Picture that change, the files that it touches and the lines that it \
+adds or removes. Describe the change, not the memory: a rule often shares no word with the change \
+that breaks it."""
+
+FIELD_GUIDANCE = {
+    "scope": """\
+one of three words.
+- "specific": a rule, trap, decision or open plan about some part of the repository or some kind \
+of change.
+- "general": true of nearly all work, such as how the user likes to be answered. It usually has \
+no paths, words or tasks.
+- "record": a log of finished work, or an overview, which asks nothing of a future change.""",
+    "paths": f"""\
+up to {MAX_COUNT["paths"]} narrow globs for the files that such a change would touch. They \
+start at the repository's root, and * also crosses folders. If the memory names no files, infer \
+them from the repository's folders. Leave out a file that the memory mentions only in passing, \
+and any glob that most changes would match, such as src/*. If the memory is about no particular \
+place, give none.""",
+    "words": f"""\
+up to {MAX_COUNT["words"]} strings that the lines of such a change, or the command that \
+makes it, would hold and that few other changes would: identifiers, flags, settings, package \
+names, error text. Include what someone making the mistake would write, not only the right way. \
+Each is matched literally, as a substring and in any case, so it is never a regular expression. \
+Keep each short (3 to {MAX_LENGTH["words"]} characters), spell it as code would, and avoid \
+everyday words and anything that occurs inside common ones.""",
+    "tasks": f"""\
+2 or {MAX_COUNT["tasks"]} everyday requests for which the memory would matter, as someone \
+who has not read it would put them, in the language of the memory's author.""",
+}
+_FIELDS = "\n\n".join(f"{field}: {guidance}" for field, guidance in FIELD_GUIDANCE.items())
+
 _INSTRUCTIONS = f"""\
 Below are memories that coding agents kept about one repository. Write cues for each memory, so \
 that a program can bring it up at the right moment. The program understands nothing: it only \
 matches your globs against the changed files and your strings against the changed lines. A wrong \
 reminder costs more than a missed one.
 
-For each memory, ask yourself: what future change would make a careful colleague say "wait, there \
-is a memory about that"? Picture that change, the files that it touches and the lines that it \
-adds or removes. Describe the change, not the memory: a rule often shares no word with the change \
-that breaks it.
+{APPROACH}
 
 Give each memory these fields.
 
 name: the memory's name, copied exactly.
 
-scope: one of three words.
-- "specific": a rule, trap, decision or open plan about some part of the repository or some kind \
-of change.
-- "general": true of nearly all work, such as how the user likes to be answered. It usually has \
-no paths, words or tasks.
-- "record": a log of finished work, or an overview, which asks nothing of a future change.
-
-paths: up to {MAX_COUNT["paths"]} narrow globs for the files that such a change would touch. They \
-start at the repository's root, and * also crosses folders. If the memory names no files, infer \
-them from the folder list. Leave out a file that the memory mentions only in passing, and any \
-glob that most changes would match, such as src/*. If the memory is about no particular place, \
-give none.
-
-words: up to {MAX_COUNT["words"]} strings that the lines of such a change, or the command that \
-makes it, would hold and that few other changes would: identifiers, flags, settings, package \
-names, error text. Include what someone making the mistake would write, not only the right way. \
-Each is matched literally, as a substring and in any case, so it is never a regular expression. \
-Keep each short (3 to {MAX_LENGTH["words"]} characters), spell it as code would, and avoid \
-everyday words and anything that occurs inside common ones.
-
-tasks: 2 or {MAX_COUNT["tasks"]} everyday requests for which the memory would matter, as someone \
-who has not read it would put them, in the language of the memory's author.
+{_FIELDS}
 
 An empty list is better than a guess. Never copy a secret, or a placeholder that stands for one.
 

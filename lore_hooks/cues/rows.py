@@ -5,10 +5,11 @@ A model usually wrote the text, so the rows may be surrounded by anything, and n
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from lore_hooks import masking
+from lore_hooks.state.cues import SCOPES, Cues
 from lore_hooks.util import text
 
 MAX_COUNT = {"paths": 4, "words": 8, "tasks": 3}
@@ -62,6 +63,25 @@ def find_rows(content: str, warn: Callable[[str], None]) -> Iterator[Row]:
             yield Row(line, values)
     if _OPENING.search(content, position):
         warn(f"only the first {MAX_OBJECTS:,} rows were read")
+
+
+def parse_cues(values: Mapping[str, Any], digest: str, warn: Callable[[str], None]) -> Cues:
+    """Return a row's cues for the text with this digest, and warn about each item left out.
+
+    Imports and the MCP tools all validate here. Raise ValueError if the whole row is unusable.
+    """
+    if all(values.get(field) is None for field in FIELDS):
+        raise ValueError("it has no scope, paths, words or tasks")
+    scope = str(values.get("scope") or "specific").strip().lower()
+    if scope not in SCOPES:
+        raise ValueError(f"its scope is not one of {', '.join(SCOPES)}")
+    return Cues(
+        scope,
+        clean_items("paths", values.get("paths"), warn),
+        clean_items("words", values.get("words"), warn),
+        clean_items("tasks", values.get("tasks"), warn),
+        digest,
+    )
 
 
 def clean_items(field: str, value: object, warn: Callable[[str], None]) -> list[str]:

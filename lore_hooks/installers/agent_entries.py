@@ -24,7 +24,13 @@ _OUR_HOOK = shells.command_pattern(
     ("lore-agent-hook", r"--for [\w-]+"),
 )
 # The matchers that earlier versions of lore wrote. Any other is the user's choice.
-_EARLIER_MATCHERS = ("^(Read|Edit|Write|Bash|mcp__lore__memory_read)$",)
+_EARLIER_MATCHERS = (
+    "^(Read|Edit|Write|Bash|mcp__lore__memory_read)$",
+    "^(Read|Edit|Write|Bash|PowerShell|mcp__lore__memory_read)$",
+    "^(Bash|apply_patch|mcp__lore__memory_read)$",
+    "^(read_file|replace|write_file|run_shell_command|mcp_lore_memory_read)$",
+    "^(read_file|edit|write_file|run_shell_command|mcp__lore__memory_read)$",
+)
 
 _PLUGIN_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
 

@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from lore_hooks import __version__, masking
 from lore_hooks.server import read_tools, roots
+from lore_hooks.server.cue_tools import lore_set_cues
 from lore_hooks.server.write_tools import memory_write
 from lore_hooks.util import text
 from lore_hooks.util.errors import explain
@@ -19,6 +20,7 @@ from lore_hooks.util.errors import explain
 MAX_ERROR_LENGTH = 600
 # Gemini CLI adds this to every call.
 _ADDED_BY_CLIENTS = {"wait_for_previous"}
+_WRITING_TOOLS = ("lore_set_cues", "memory_write")
 
 # Codex shows the model only the first line, up to 250 characters.
 INSTRUCTIONS = """\
@@ -51,7 +53,7 @@ class Server(MCPServer):
         known = self.arguments.get(name, given)
         for key in sorted(given - known):
             # A read ignores an unknown argument, unless it looks like a misspelt known one.
-            if name == "memory_write" or get_close_matches(key, known, cutoff=0.7):
+            if name in _WRITING_TOOLS or get_close_matches(key, known, cutoff=0.7):
                 takes = ", ".join(sorted(known))
                 shown = text.clip(masking.mask(key), 50)
                 raise ToolError(f"{name} has no argument {shown}. It takes: {takes}.")
@@ -59,11 +61,16 @@ class Server(MCPServer):
 
 
 def build(*, allow_write: bool) -> MCPServer:
-    """Return the server with the tools that read, and with `memory_write` if that is allowed."""
+    """Return the server with its tools, which include `memory_write` only if that is allowed."""
     server = Server()
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in read_tools.TOOLS:
         _add_tool(server, tool, read_only)
+    # It writes, but only cues, which are derived from a memory and can be written again.
+    records = ToolAnnotations(
+        read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+    )
+    _add_tool(server, lore_set_cues, records)
     if allow_write:
         writes = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
         _add_tool(server, memory_write, writes)

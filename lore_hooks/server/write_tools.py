@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lore_hooks import masking, recall
-from lore_hooks.agents import shared
+from lore_hooks import masking
 from lore_hooks.cues import coverage, importing, rows
 from lore_hooks.memories import memory
-from lore_hooks.project import Project, open_project
+from lore_hooks.project import Project
 from lore_hooks.server import paging
 from lore_hooks.server.roots import Roots, project_for
+from lore_hooks.state.cues import Cues
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import deleting, saving
@@ -48,16 +48,15 @@ def memory_write(
     if body == _NOT_GIVEN:
         body = None
     has_text = any(value and value.strip() for value in (body, description, type))
-    paths = rows.clean_items("paths", paths, project.warn)
-    words = rows.clean_items("words", words, project.warn)
+    given = rows.parse_cues({"paths": paths or [], "words": words}, "", project.warn)
     if deletes:
         result = deleting.delete_one(project, name, by_user=False)
     elif gives_cues and not has_text:
-        result = _save_cues(project, name, paths, words)
+        result = _save_cues(project, name, given)
     else:
         result = saving.save(project, name, description, type, body)
-        if paths or words:
-            result = _add_cues(project, result, paths, words)
+        if given.paths or given.words:
+            result = _add_cues(project, result, given)
     return _format_result(project, result)
 
 
@@ -82,31 +81,22 @@ def _format_result(project: Project, result: saving.Result) -> str:
     return text.to_json(record | {key: shown})
 
 
-def _save_cues(project: Project, name: str, paths: list[str], words: list[str]) -> saving.Result:
-    """Save the cues of the memory with this name, preferring one in the shared store."""
-    if not (paths or words):
+def _save_cues(project: Project, name: str, given: Cues) -> saving.Result:
+    """Save the paths and words as the cues of the memory with this name."""
+    if not (given.paths or given.words):
         raise LoreError("; ".join(["there is nothing to save", *project.warnings]))
-    # Cues are stored by the real id, so the project is opened again without masking.
-    memories = recall.memories(open_project(project.top), bodies=False)
-    own = [one for one in memories if one.id.startswith(shared.PREFIX)]
-    if memory.matching(own, name):
-        memories = own
-    found = memory.named(memories, name)
-    if not coverage.can_have_cues(found):
-        raise LoreError(f"{found.id} is never a reminder, so it takes no cues")
-    importing.amend(project, found, paths, words)
+    found = coverage.find_saved(project, name)
+    importing.amend(project, found, given)
     return saving.Result("updated", found.id, Path(found.file_path))
 
 
-def _add_cues(
-    project: Project, saved: saving.Result, paths: list[str], words: list[str]
-) -> saving.Result:
+def _add_cues(project: Project, saved: saving.Result, given: Cues) -> saving.Result:
     """Save the cues of a memory that was just saved, and return the combined result.
 
     A failure is only a warning, because the result must still say that the memory was saved.
     """
     try:
-        with_cues = _save_cues(project, saved.id, paths, words)
+        with_cues = _save_cues(project, saved.id, given)
     except (OSError, LoreError) as error:
         project.warn(f"the cues could not be saved: {explain(error)}")
         return saved

@@ -61,6 +61,17 @@ def claim_reminders(
     return given
 
 
+def claim_cue_requests(conversation: Conversation, wanted: Sequence[str], most: int) -> list[str]:
+    """Return up to `most` of the memories whose cues were not yet asked for, and record them."""
+    path = _folder() / f"for.{_file_name(*conversation)}.cues.json"
+    with storage.locked(path, LOCK_SECONDS):
+        asked = _strings(_read(path, RECORD_TTL_SECONDS), "asked")
+        fresh = [one for one in wanted if one not in asked][:most]
+        if fresh:
+            _write(path, asked=asked + fresh)
+    return fresh
+
+
 def forget_shown(conversation: Conversation) -> None:
     """Forget what a conversation was shown, because the model has lost that context."""
     with suppress(FileNotFoundError):

@@ -46,6 +46,7 @@ class _LinkTable(NamedTuple):
 class Settings:
     """The values that apply to a project. The field `commit_show` is the key `commit.show`."""
 
+    agents_ask_for_cues: bool = True
     agents_remind: bool = True
     checkout_show: str = "summary"
     claude_config_dir: str = ""
@@ -114,6 +115,7 @@ def _is_list_of_names(value: Any) -> bool:
 _SWITCH = Rule("true or false", lambda value: isinstance(value, bool))
 _FOLDER = Rule("an absolute path, or one that starts with ~/", _is_folder)
 SETTINGS = {
+    "agents.ask_for_cues": _SWITCH,
     "agents.remind": _SWITCH,
     "checkout.show": _choice("summary", "news", "off"),
     "claude.config_dir": _FOLDER,

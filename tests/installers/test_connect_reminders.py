@@ -115,13 +115,20 @@ def test_a_moved_lore_replaces_its_hooks(home, monkeypatch):
     ] * 3
 
 
-def test_an_earlier_matcher_works_until_it_is_updated(home):
-    lore("connect", "claude")
-    path = home / HOOK_FILES["claude"]
+def without_memory_write(settings):
+    return re.sub(r"\|mcp_+lore_+memory_write", "", settings)
+
+
+@pytest.mark.parametrize(
+    ("agent", "also_absent"), [("claude", "|PowerShell"), *((agent, "") for agent in HOOK_FILES)]
+)
+def test_an_earlier_matcher_works_until_it_is_updated(home, agent, also_absent):
+    lore("connect", agent)
+    path = home / HOOK_FILES[agent]
     current = path.read_text()
-    write(path, current.replace("|PowerShell", ""))
-    assert status("claude").startswith("connected (run")
-    lore("connect", "claude")
+    write(path, without_memory_write(current).replace(also_absent, ""))
+    assert status(agent).startswith("connected (run")
+    lore("connect", agent)
     assert path.read_text() == current
 
 
@@ -129,7 +136,7 @@ def test_an_earlier_matcher_works_until_it_is_updated(home):
 def test_a_matcher_that_is_the_users_stays(home, change):
     lore("connect", "claude")
     path = home / HOOK_FILES["claude"]
-    content = json.loads(path.read_text().replace("|PowerShell", ""))
+    content = json.loads(without_memory_write(path.read_text()))
     (group,) = content["hooks"]["PostToolUse"]
     if change == "matcher":
         group["matcher"] = "Read"

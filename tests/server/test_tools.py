@@ -26,7 +26,7 @@ async def pages(client, tool, **arguments):
     return found
 
 
-async def test_tools_are_read_only_and_flat(repo):
+async def test_tools_are_flat_and_change_no_memory(repo):
     async with server() as client:
         tools = (await client.list_tools()).tools
         assert len(client.instructions.splitlines()[0]) <= 250
@@ -36,10 +36,12 @@ async def test_tools_are_read_only_and_flat(repo):
         "lore_get_memories": ["offset", "project_path"],
         "lore_search_memories": ["limit", "offset", "project_path", "query"],
         "lore_relevant_memories": ["about", "limit", "offset", "paths", "project_path"],
+        "lore_set_cues": ["name", "paths", "scope", "tasks", "words"],
         "memory_list": ["offset", "project_path"],
         "memory_read": ["name", "offset", "project_path"],
     }
-    assert all(t.annotations.read_only_hint and "$defs" not in t.input_schema for t in tools)
+    assert [t.name for t in tools if not t.annotations.read_only_hint] == ["lore_set_cues"]
+    assert not any(t.annotations.destructive_hint or "$defs" in t.input_schema for t in tools)
 
 
 async def test_the_brief_is_the_commands_page_and_the_instructions_name_it(store):

@@ -25,7 +25,8 @@ def _setup(settings: Settings) -> Setup:
     # Otherwise the model sees only the tools' names, until it searches for them.
     server = JsonServer(config.state_file(settings), defaults={"alwaysLoad": True})
     hook = JsonHook(home / "settings.json", COMMON_DIALECT.start_event, NOT_ON_RESUME)
-    tools = ["Read", "Edit", "Write", "Bash", "PowerShell", "mcp__lore__memory_read"]
+    tools = ["Read", "Edit", "Write", "Bash", "PowerShell"]
+    tools += ["mcp__lore__memory_read", "mcp__lore__memory_write"]
     reminders = reminder_hooks(hook.path, tools)
     return Setup(home, [server, hook, *reminders], ["Allow lore's tools when Claude Code asks."])
 

@@ -6,6 +6,7 @@ READ = "read"
 EDIT = "edit"
 SHELL = "shell"
 MEMORY_READ = "memory read"
+MEMORY_WRITE = "memory write"
 
 _EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
 _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
@@ -40,6 +41,8 @@ def kind(event: dict[str, object]) -> str | None:
     # Each agent puts its own prefix before the name of an MCP tool.
     if tool.endswith("memory_read"):
         return MEMORY_READ
+    if tool.endswith("memory_write"):
+        return MEMORY_WRITE
     return _TOOLS.get(tool)
 
 

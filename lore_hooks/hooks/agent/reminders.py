@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lore_hooks import agents, recall
 from lore_hooks.agents.agent import COMMON_DIALECT
-from lore_hooks.hooks.agent import events, evidence, formatting, sessions
+from lore_hooks.hooks.agent import cue_requests, events, evidence, formatting, sessions
 from lore_hooks.hooks.agent.evidence import ToolCall
 from lore_hooks.memories import memory
 from lore_hooks.project import Project, open_project
@@ -36,12 +36,14 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
         return
     conversation = sessions.conversation_of(agent, event)
     chosen = choose(projects, spelling.realpath(folder), conversation, kind, event)
+    request = cue_requests.for_event(agent, folder, kind, event)
     if chosen:
         found = [one.relevant for one in chosen]
-        _answer(
-            agent, event, formatting.compose(found, chosen[0].project.branch, _outdated(chosen))
-        )
+        reminder = formatting.compose(found, chosen[0].project.branch, _outdated(chosen))
+        _answer(agent, event, f"{reminder}\n{request}" if request else reminder)
         _log(agent, kind, chosen)
+    elif request:
+        _answer(agent, event, request)
 
 
 def choose(
