@@ -117,6 +117,8 @@ class JsonHook:
     allows_comments: bool = False
     # True for a hook that gives reminders, False for one that prints the start-up index.
     reminds: bool = False
+    # True for a hook that earlier versions of lore did not install. The agent is connected without.
+    is_optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -200,12 +202,22 @@ def reminder_hooks(
     allows_comments: bool = False,
 ) -> list[JsonHook]:
     """Return the hooks that run on each prompt, and after each of the given tools."""
-    # Some agents would otherwise match a part of another tool's name.
-    matcher = f"^({'|'.join(tools)})$"
     return [
         JsonHook(path, prompt_event, None, allows_comments, reminds=True),
-        JsonHook(path, tool_event, matcher, allows_comments, reminds=True),
+        JsonHook(path, tool_event, _matcher(tools), allows_comments, reminds=True),
     ]
+
+
+def failure_hook(path: Path, tools: Sequence[str], *, allows_comments: bool = False) -> JsonHook:
+    """Return the hook for an agent that sends another event when one of these tools fails."""
+    return JsonHook(
+        path, "PostToolUseFailure", _matcher(tools), allows_comments, reminds=True, is_optional=True
+    )
+
+
+def _matcher(tools: Sequence[str]) -> str:
+    # Some agents would otherwise match a part of another tool's name.
+    return f"^({'|'.join(tools)})$"
 
 
 def allow_tools_step(title: str, path: Path) -> str:

@@ -51,6 +51,7 @@ export const LoreReminders = async ({ directory }) => {
     "tool.execute.after": quietly(async ({ sessionID, tool, args }, output) => {
       if (!TOOLS.includes(tool)) return;
       const event = { hook_event_name: "PostToolUse", tool_name: tool, tool_input: args };
+      if (tool === "bash" && output.metadata?.exit !== 0) event.error = output.output;
       const text = await send(sessionID, event);
       if (text) output.output += `\\n\\n${text}`;
     }),

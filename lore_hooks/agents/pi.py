@@ -37,9 +37,10 @@ async function onPrompt({ prompt }, ctx) {
   if (text) return { message: { customType: "lore", content: text, display: false } };
 }
 
-async function afterTool({ toolName, input, content }, ctx) {
+async function afterTool({ toolName, input, content, isError }, ctx) {
   if (!TOOLS.includes(toolName)) return;
   const event = { hook_event_name: "PostToolUse", tool_name: toolName, tool_input: input };
+  if (isError) event.error = content.map((part) => part.text).join("\\n");
   const text = await send(ctx, event);
   if (text) return { content: [...content, { type: "text", text }] };
 }

@@ -18,6 +18,7 @@ from lore_hooks.agents.agent import (
     Setup,
     StoreLocation,
     allow_tools_step,
+    failure_hook,
     reminder_hooks,
 )
 from lore_hooks.memories.store import Store
@@ -247,6 +248,7 @@ def _setup(settings: Settings) -> Setup:
         "mcp__lore__memory_write",
     ]
     reminders = reminder_hooks(path, tools, allows_comments=True)
+    reminders.append(failure_hook(path, ["run_shell_command"], allows_comments=True))
     return Setup(home, [server, hook, *reminders], [allow_tools_step(AGENT.title, path)])
 
 

@@ -167,7 +167,7 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
         groups = _hook_groups(text, keys)
         found = [groups[group]["hooks"][at]["command"] for group, at in _find_our_hooks(groups)]
         command = _hook_command(part, commands)
-        if command in found:
+        if command in found or (part.is_optional and not found):
             return True
         # Where the entry must name its shell, the right command is not enough.
         return not commands.names_shell and shells.ignore_failure(command, commands.shell) in found

@@ -53,7 +53,8 @@ def test_the_flag_needs_an_agent():
 def test_no_hook_fails_once_lore_is_gone(home, tmp_path, agent):
     lore("connect", agent)
     installed = commands(home / HOOK_FILES[agent])
-    assert installed[1:] == [f"{BIN}/lore-agent-hook --for {agent}{QUIET}"] * 2
+    count = 2 if agent in ("codex", "gemini") else 3
+    assert installed[1:] == [f"{BIN}/lore-agent-hook --for {agent}{QUIET}"] * count
     for command in installed:
         done = run("sh", "-c", command.replace(str(BIN), str(tmp_path / "gone")))
         assert done.stdout + done.stderr == ""
@@ -73,6 +74,27 @@ def test_one_missing_hook_is_noticed(home):
     lore("connect", "claude")
     path = home / HOOK_FILES["claude"]
     write(path, path.read_text().replace("UserPromptSubmit", "Other"))
+    assert status("claude").startswith("partly connected")
+
+
+@pytest.mark.parametrize("agent", ["claude", "qwen"])
+def test_a_connection_without_the_hook_for_failures_works_until_it_is_updated(home, repo, agent):
+    lore("connect", agent)
+    path = home / HOOK_FILES[agent]
+    current = json.loads(path.read_text())
+    earlier = json.loads(path.read_text())
+    del earlier["hooks"]["PostToolUseFailure"]
+    write(path, json.dumps(earlier))
+    assert status(agent) == f"connected (run `lore connect {agent}` to update the set-up)"
+    assert status(agent) in lore("doctor").stdout
+    lore("connect", agent)
+    assert json.loads(path.read_text()) == current
+
+
+def test_a_hook_for_failures_from_another_copy_is_noticed(home):
+    lore("connect", "claude")
+    path = home / HOOK_FILES["claude"]
+    write(path, "/elsewhere".join(path.read_text().rsplit(str(BIN), 1)))
     assert status("claude").startswith("partly connected")
 
 
@@ -112,7 +134,7 @@ def test_a_moved_lore_replaces_its_hooks(home, monkeypatch):
     lore("connect", "claude")
     assert [line.startswith(str(BIN)) for line in commands(home / HOOK_FILES["claude"])] == [
         True
-    ] * 3
+    ] * 4
 
 
 def without_memory_write(settings):
@@ -126,7 +148,7 @@ def test_an_earlier_matcher_works_until_it_is_updated(home, agent, also_absent):
     lore("connect", agent)
     path = home / HOOK_FILES[agent]
     current = path.read_text()
-    write(path, without_memory_write(current).replace(also_absent, ""))
+    write(path, without_memory_write(current).replace(also_absent, "", 1))
     assert status(agent).startswith("connected (run")
     lore("connect", agent)
     assert path.read_text() == current

@@ -5,7 +5,7 @@ import json
 import drivers
 import pytest
 from connecting import connect
-from helpers import BIN, commit, write
+from helpers import BIN, commit, write, write_memory
 
 AGENTS = ["claude", "codex", "gemini", "qwen", "opencode", "pi"]
 BODY = "BODY-OF-THE-NOTE"
@@ -127,6 +127,27 @@ def test_an_edit_reminds(agent, home, repo, store):
     run = getattr(drivers, agent)(home, repo, [read(agent, path), edit(agent, path, "100", "10")])
     assert path.read_text() == "CENTS = 10\n"
     assert counts(run, BODY) == [0, 2, 3]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_memory_about_an_error_arrives_when_the_error_does(agent, home, repo, store):
+    errors = {"short": "ledger lock is held", "long": "quota shard went missing"}
+    for name, error in errors.items():
+        write_memory(store, name, f"On `{error}`, wait. BODY-FOR-{name}")
+        write(repo / f"{name}.txt", f"UNSTORED: {error}\n")
+    write(repo / "job.sh", "seq $1; cat $2 >&2; exit $3\n")
+    for number, arguments in enumerate(["1 short.txt 0", "1 short.txt 3", "9000 long.txt 3"]):
+        write(repo / f"{number}.sh", f"sh job.sh {arguments} 2>&1\n")
+    connect(agent, home, repo)
+    calls = [shell(agent, f"sh {number}.sh") for number in range(3)]
+    run = getattr(drivers, agent)(home, repo, calls)
+    assert errors["short"] in run.results[0]
+    assert counts(run, "BODY-FOR-short") == [0, 0, 1, 1]
+    assert counts(run, "BODY-FOR-long") == [0, 0, 0, 1]
+    for folder in (".local/state/lore", ".cache/lore"):
+        stored = [path.read_bytes() for path in (home / folder).rglob("*") if path.is_file()]
+        assert stored
+        assert b"unstored" not in b"".join(stored).lower()
 
 
 def test_claude_code_shows_no_error_once_lore_is_gone(home, repo, tmp_path):

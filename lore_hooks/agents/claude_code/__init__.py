@@ -7,6 +7,7 @@ from lore_hooks.agents.agent import (
     JsonHook,
     JsonServer,
     Setup,
+    failure_hook,
     reminder_hooks,
 )
 from lore_hooks.agents.claude_code import config, own_store, transcripts
@@ -28,6 +29,7 @@ def _setup(settings: Settings) -> Setup:
     tools = ["Read", "Edit", "Write", "Bash", "PowerShell"]
     tools += ["mcp__lore__memory_read", "mcp__lore__memory_write"]
     reminders = reminder_hooks(hook.path, tools)
+    reminders.append(failure_hook(hook.path, ["Bash", "PowerShell"]))
     return Setup(home, [server, hook, *reminders], ["Allow lore's tools when Claude Code asks."])
 
 

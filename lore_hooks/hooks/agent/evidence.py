@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lore_hooks import masking
-from lore_hooks.hooks.agent import events
+from lore_hooks.hooks.agent import events, failures
 from lore_hooks.search import terms
 from lore_hooks.search.change import MAX_ABOUT, Edit
 from lore_hooks.search.terms import STOP_WORDS
@@ -18,7 +18,6 @@ from lore_hooks.util import system
 MAX_TEXT = 16 * 1024
 MAX_PATCH = 256 * 1024
 MAX_PROMPT = 20_000
-MAX_ERROR = 2000
 MAX_EDITS = 50
 MAX_WORDS = 300
 MAX_FILES = 50
@@ -34,8 +33,6 @@ _LORE_SHOW = r"\blore +show +([^\n;|&)`]{1,300})"
 _PRINTING_COMMAND = r"\b(?:cat|bat|sed|head|tail|nl|less|more|Get-Content)\s"
 # On Windows, the colon after a drive letter is part of the path.
 _COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![/\\])" if system.IS_WINDOWS else ":")
-# Colours and cursor movements, and links and titles.
-_ANSI_CODE = r"\x1b\[[0-?]{0,40}[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)"
 
 # Blocks that an agent adds to the prompt, or sends in place of one.
 _NOT_THE_USER = ("hook_context", "system-reminder")
@@ -69,7 +66,7 @@ def parse_tool_call(kind: str, event: dict[str, Any], folder: str) -> ToolCall:
     if edits:
         return ToolCall([edit.path for edit in edits], edits)
     if kind == events.SHELL:
-        return _parse_command(command[:MAX_TEXT], folder)._replace(error=_error(event))
+        return _parse_command(command[:MAX_TEXT], folder)._replace(error=failures.output(event))
     path = events.first_text(arguments, "file_path", "filePath", "path", "notebook_path")
     if not path:
         return ToolCall()
@@ -188,12 +185,6 @@ def _parse_command(command: str, folder: str) -> ToolCall:
         has_seen_files=bool(re.search(_PRINTING_COMMAND, command)),
         names=_lore_show_arguments(command),
     )
-
-
-def _error(event: dict[str, Any]) -> str:
-    """Return the end of a shell command's output as plain text, or "" if it succeeded."""
-    output = events.first_text(event, "error")
-    return re.sub(_ANSI_CODE, "", output[-MAX_TEXT:]).strip()[-MAX_ERROR:]
 
 
 def _files_in_command(command: str, folder: str) -> list[str]:
