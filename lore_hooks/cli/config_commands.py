@@ -292,10 +292,12 @@ def config_command() -> None:
     """
 
 
-def _settings_file(path: str | None, everywhere: bool) -> Path:
+def _settings_file(key: str, path: str | None, everywhere: bool) -> Path:
     """Return the settings file to change: the user's with --global, else the repository's."""
     if everywhere:
         return settings.user_file()
+    if key in settings.USER_ONLY:
+        raise click.UsageError(f"{key} is one setting for all repositories. Add --global.")
     layout = locate(path)
     if not layout.common_dir:
         raise LoreError(f"{layout.start} is not in a git repository. Use --global.")
@@ -359,7 +361,8 @@ def get(key: str, everywhere: bool, path: str | None) -> None:
 @options.project
 def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
     """Change a setting."""
-    settings_edits.write_setting(_settings_file(path, everywhere), key, _parse_value(key, value))
+    file = _settings_file(key, path, everywhere)
+    settings_edits.write_setting(file, key, _parse_value(key, value))
 
 
 @config_command.command()
@@ -368,7 +371,7 @@ def set_(key: str, value: str, everywhere: bool, path: str | None) -> None:
 @options.project
 def unset(key: str, everywhere: bool, path: str | None) -> None:
     """Go back to the global value, or to the default."""
-    file = _settings_file(path, everywhere)
+    file = _settings_file(key, path, everywhere)
     if file.exists():
         settings_edits.write_setting(file, key, None)
 

@@ -1,19 +1,21 @@
 """`lore cues`, which lists, imports and writes the cues that say when a memory matters."""
 
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 import click
 
-from lore_hooks import masking, recall
-from lore_hooks.cli import options, output
+from lore_hooks import model_command, recall
+from lore_hooks.cli import options, output, prompts
 from lore_hooks.cli.output import style
-from lore_hooks.cues import command, coverage, importing, prompt, rows
+from lore_hooks.cues import coverage, importing, prompt, rows
+from lore_hooks.installers import settings_edits
 from lore_hooks.memories.memory import Memory
+from lore_hooks.model_command import Command
 from lore_hooks.project import Project
 from lore_hooks.state import cues as stored
+from lore_hooks.state import settings
 from lore_hooks.util import encoding, text
 from lore_hooks.util.errors import LoreError
 
@@ -44,13 +46,14 @@ def cues_command(ctx: click.Context, missing: bool, path: str | None, form: str)
     """
     if ctx.invoked_subcommand:
         return
-    everything = coverage.load(options.load_project(path))
+    project = options.load_project(path)
+    everything = coverage.load(project)
     if missing:
         found = [entry for entry in everything if entry.status != coverage.CURRENT]
         nothing = _ALL_CUES_CURRENT
     else:
         found = [entry for entry in everything if entry.cues]
-        nothing = "No memory has cues. Write them with: lore cues write -- claude -p"
+        nothing = f"No memory has cues. Write them with: {coverage.command_to_write(project)}"
     if not found:
         output.no_results(form, nothing)
     if form == "json":
@@ -127,16 +130,21 @@ def import_rows(file: BinaryIO, path: str | None) -> None:
 
 
 @cues_command.command(context_settings={"allow_interspersed_args": False})
-@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
 @_batch_option
+@click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Send at most this many memories."
+)
 @options.project
-def write(words: Sequence[str], size: int, path: str | None) -> None:
+def write(words: Sequence[str], size: int, limit: int | None, path: str | None) -> None:
     """Have a model write cues for the memories that lack current ones.
 
-    COMMAND gets each batch on standard input, with secrets masked, in an empty folder.
+    COMMAND gets each batch on standard input, with secrets masked, in an empty folder. The default
+    is the setting model.command. Your corrections are sent first.
 
     \b
     lore cues write -- claude -p
+    lore cues write --limit 24
     lore cues write -- codex exec -
     lore cues write --batch 3 -- ollama run MODEL
     """
@@ -145,12 +153,47 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
     if not lacking:
         output.say(_ALL_CUES_CURRENT)
         return
+    _write_cues(project, model_command.choose(project, words), lacking, size, limit)
+
+
+def offer_to_write(project: Project) -> None:
+    """Ask whether a model should write the missing cues, and if so save its command and run it.
+
+    Nothing is asked if no memory lacks cues, or no command is set and no known agent is installed.
+    """
+    configured = project.settings.model_command.strip()
+    line = configured or model_command.find_known()
+    lacking = coverage.without_current_cues(project) if line else []
+    if not line or not lacking:
+        return
+    command = model_command.from_setting(line)
+    output.say(
+        "",
+        "Reminders improve once a model has written down when each memory applies. For these "
+        f"cues, lore would send {text.count(len(lacking), 'memory', 'memories')} and the list of "
+        f"folders, with secrets masked, to `{command.shown}` and so to its model's provider.",
+    )
+    if not configured:
+        output.say(f"It would also keep that command as the setting {model_command.SETTING}.")
+    if not prompts.ask_yes_or_no("Write the cues now?"):
+        output.say(f"To write them later: {coverage.command_to_write(project, line)}")
+        return
+    if not configured:
+        settings_edits.write_setting(settings.user_file(), model_command.SETTING, line)
+    _write_cues(project, command, lacking, prompt.BATCH_SIZE, None)
+
+
+def _write_cues(
+    project: Project, command: Command, lacking: list[Memory], size: int, limit: int | None
+) -> None:
+    """Have the model write cues for the first `limit` memories, and say how many got some."""
     # Check this first, so that nobody pays a model for an answer that cannot be stored.
     stored.check_writable(project.id)
-    batches = [lacking[start : start + size] for start in range(0, len(lacking), size)]
+    chosen = lacking[:limit]
+    batches = [chosen[start : start + size] for start in range(0, len(chosen), size)]
     written = 0
     try:
-        for number in _write_batches(project, words, batches):
+        for number in _write_batches(project, command, batches):
             written += number
     except KeyboardInterrupt:
         output.notice("lore: interrupted")
@@ -162,23 +205,22 @@ def write(words: Sequence[str], size: int, path: str | None) -> None:
 
 
 def _write_batches(
-    project: Project, words: Sequence[str], batches: list[list[Memory]]
+    project: Project, command: Command, batches: list[list[Memory]]
 ) -> Iterator[int]:
     """Send each batch to the model, store its cues, and yield how many memories got some."""
-    arguments = command.with_absolute_paths(words)
     total = text.count(sum(len(batch) for batch in batches), "memory", "memories")
-    shown = masking.mask(shlex.join(words))
     in_batches = text.count(len(batches), "batch", "batches")
-    output.notice(f"Sending {total} to `{shown}` in {in_batches}, with secrets masked.")
+    output.notice(f"Sending {total} to `{command.shown}` in {in_batches}, with secrets masked.")
     outline = prompt.repository_outline(project)
-    with command.in_empty_repository(project, arguments) as model:
+    with model_command.in_empty_repository(project, command) as model:
         for position, batch in enumerate(batches, start=1):
             answer = model.ask(prompt.for_batch(outline, batch))
             number = importing.import_cues(project, answer, batch)
             output.warn(project.warnings)
             project.warnings.clear()
             if not number:
-                raise LoreError(f"`{shown}` gave no usable cues.{command.quote_output(answer)}")
+                said = model_command.quote_output(answer)
+                raise LoreError(f"`{command.shown}` gave no usable cues.{said}")
             in_batch = text.count(len(batch), "memory", "memories")
             output.notice(f"Batch {position} of {len(batches)}: cues for {number} of {in_batch}")
             yield number

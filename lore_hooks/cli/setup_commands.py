@@ -10,7 +10,7 @@ from itertools import islice
 import click
 
 from lore_hooks import agents, recall
-from lore_hooks.cli import options, output, progress, prompts
+from lore_hooks.cli import cues_commands, options, output, progress, prompts
 from lore_hooks.doctor import suggestions
 from lore_hooks.git import commands
 from lore_hooks.git.commands import GitError
@@ -34,9 +34,9 @@ _MAX_WORDS = 8
 def setup_command(yes: bool, dry_run: bool) -> None:
     """Install the git hooks and connect your agents.
 
-    It shows what it will do and asks. It also asks whether the agents may save memories; with
-    --yes they only read. Run it in each repository; outside one, it only connects the agents.
-    `lore uninstall` undoes it.
+    It shows what it will do and asks. It also asks whether the agents may save memories, and
+    whether a model should write the missing cues; --yes means no to both. Run it in each
+    repository; outside one, it only connects the agents. `lore uninstall` undoes it.
 
     \b
     lore setup
@@ -62,10 +62,7 @@ def setup_command(yes: bool, dry_run: bool) -> None:
     output.say("")
     _run_steps(plan)
     if plan.layout.common_dir:
-        try:
-            _index_and_suggest(options.load_project(None))
-        except (LoreError, OSError) as error:
-            plan.problems.append(f"The memories were not indexed: {explain(error)}")
+        _prepare_memories(plan, may_ask=not yes)
     else:
         output.say("Next, run `lore setup` in a repository, to install its git hooks.")
     _print_problems(plan)
@@ -110,6 +107,21 @@ def _run_steps(plan: Plan) -> None:
             else:
                 output.say(f"  {line}")
     output.say("")
+
+
+def _prepare_memories(plan: Plan, *, may_ask: bool) -> None:
+    """Index the memories and offer to write their cues. A failure is added to `plan.problems`."""
+    try:
+        project = options.load_project(None)
+        _index_and_suggest(project)
+    except (LoreError, OSError) as error:
+        plan.problems.append(f"The memories were not indexed: {explain(error)}")
+        return
+    if may_ask:
+        try:
+            cues_commands.offer_to_write(project)
+        except (LoreError, OSError) as error:
+            plan.problems.append(f"Write the cues: {explain(error)}")
 
 
 def _index_and_suggest(project: Project) -> None:

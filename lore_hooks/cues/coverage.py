@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lore_hooks import recall
+from lore_hooks import model_command, recall
 from lore_hooks.agents import shared
 from lore_hooks.memories.memory import (
     CORRECTION,
@@ -128,6 +128,13 @@ def without_current_cues(project: Project) -> list[Memory]:
     """Return the memories whose cues are missing or outdated, the user's corrections first."""
     lacking = [entry.memory for entry in load(project) if entry.status != CURRENT]
     return sorted(lacking, key=lambda memory: memory.likely_type != CORRECTION)
+
+
+def command_to_write(project: Project, suggested: str = model_command.KNOWN[0]) -> str:
+    """Return the command line that writes the missing cues, to show to the user."""
+    if project.settings.model_command.strip():
+        return "lore cues write"
+    return f"lore cues write -- {suggested}"
 
 
 def _normalize_name(name: str) -> str:

@@ -158,7 +158,7 @@ def _cue_report(project: Project, memories: list[Memory]) -> CueReport:
     statuses = [entry.status for entry in coverage.pair_with_cues(project, memories)]
     current = statuses.count(coverage.CURRENT)
     outdated = statuses.count(coverage.OUTDATED)
-    remedy = "lore cues write -- claude -p" if current < len(statuses) else None
+    remedy = coverage.command_to_write(project) if current < len(statuses) else None
     return CueReport(len(statuses), current + outdated, outdated, remedy)
 
 

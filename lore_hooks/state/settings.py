@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_hooks.state import storage
-from lore_hooks.util import dirs, files, spelling
+from lore_hooks.util import dirs, files, shells, spelling
 from lore_hooks.util.errors import LoreError
 
 MIN_RESULT_BYTES = 2000
@@ -53,6 +53,7 @@ class Settings:
     commit_show: str = "comments"
     history_days: int = 90
     mcp_max_bytes: int = 10_000
+    model_command: str = ""
     secrets_mask: bool = True
     semantic_model: str = ""
     sources_off: Sequence[str] = ()
@@ -100,6 +101,16 @@ def _is_folder(value: Any) -> bool:
     return value == "" or os.path.isabs(os.path.expanduser(value))
 
 
+def _is_command(value: Any) -> bool:
+    if not isinstance(value, str) or "\0" in value:
+        return False
+    try:
+        shells.split(value)
+    except ValueError:
+        return False
+    return True
+
+
 def _is_result_size(value: Any) -> bool:
     return isinstance(value, int) and value >= MIN_RESULT_BYTES
 
@@ -122,12 +133,15 @@ SETTINGS = {
     "commit.show": _choice("comments", "terminal", "off"),
     "history.days": Rule(f"a whole number from 0 to {MAX_DAYS}", _is_days),
     "mcp.max_bytes": Rule(f"a whole number, at least {MIN_RESULT_BYTES}", _is_result_size),
+    "model.command": Rule("a command line, with its quotes closed", _is_command),
     "secrets.mask": _SWITCH,
     "semantic.model": _FOLDER,
     "sources.off": Rule("a list of source names", _is_list_of_names),
     "sync.url": Rule("a URL or a path", lambda value: isinstance(value, str)),
     "trusted": _SWITCH,
 }
+# These name a program to run, and a git directory can come from someone else, as in an archive.
+USER_ONLY = ("model.command",)
 
 
 def load(common_dir: str | None) -> Settings:
@@ -174,7 +188,7 @@ def _values(path: Path, document: dict[str, Any]) -> dict[str, Any]:
     values = {}
     for key, rule in SETTINGS.items():
         value = _look_up(document, key)
-        if value is None:
+        if value is None or (key in USER_ONLY and path != user_file()):
             continue
         if not rule.accepts(value):
             raise LoreError(f"{path}: {key} must be {rule.expected}, not {value!r}.")

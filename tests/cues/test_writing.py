@@ -1,10 +1,12 @@
 import json
+import os
 import sys
 from pathlib import Path
 
 import pytest
 from cue_helpers import listed, row
-from helpers import TOKEN, commit, lore, script, write_memory
+from helpers import TOKEN, commit, lore, script, write, write_memory
+from terminal import lore_in_terminal
 
 MODEL = """\
 import json, os, signal, sys
@@ -99,3 +101,102 @@ def test_the_prompt_is_always_masked_before_it_is_cut(repo, store):
     assert '["src/","src/auth/","README.md"]' in prompt
     assert "ghp_" not in prompt
     assert "THE-END" not in prompt
+
+
+def test_corrections_go_first_and_a_limit_bounds_the_run(model, store):
+    write_memory(store, "b", kind="feedback")
+    write_memory(store, "c", "The newest.")
+    done = lore("cues", "write", "--limit", "1", "--", model())
+    assert "Sending 1 memory" in done.stderr
+    assert "1 of 3 memories.\nRun the same command again" in done.stdout
+    assert list(listed()) == ["b"]
+
+
+def set_command(line, **options):
+    return lore("config", "set", "--global", "model.command", line, **options)
+
+
+def test_the_setting_is_the_default_and_no_shell_runs_it(model, repo, home):
+    model("assert sys.argv[1:] == ['a b', '$HOME;']")
+    (repo / "model.py").rename(home / "my model.py")
+    assert "lore config set --global model.command" in lore("cues", "write", status=1).stderr
+    assert "quotes closed" in set_command("model 'open", status=2).stderr
+    set_command("~/'my model.py' 'a b' $HOME;")
+    assert "`lore cues write`" in lore("doctor", status=None).stdout
+    assert "false failed" in lore("cues", "write", "--", "false", status=1).stderr
+    assert "3 of 3 memories" in lore("cues", "write").stdout
+
+
+def test_a_repository_cannot_set_the_command(model, repo):
+    model()
+    for words in (["set", "model.command", "cat"], ["unset", "model.command"]):
+        assert "--global" in lore("config", *words, status=2).stderr
+    command = json.dumps(str(repo / "model.py"))
+    write(repo / ".git/lore/config.toml", f"trusted = true\nmodel.command = {command}\n")
+    assert "no model command is set" in lore("cues", "write", status=1).stderr
+
+
+@pytest.mark.parametrize("line", ["./model.py", "model.py", f"'{sys.executable}' model.py"])
+def test_the_setting_never_runs_a_file_of_the_repository(model, line):
+    model()
+    set_command(line)
+    lore("cues", "write", env={"PATH": f".:{os.environ['PATH']}"}, status=1)
+    assert listed() == {}
+
+
+@pytest.fixture
+def install(model, repo, tmp_path, monkeypatch):
+    """Put the scripted model on PATH under an agent's name, and return the log of its runs."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+    log = tmp_path / "runs"
+
+    def make(name, extra=""):
+        model(f"print(*sys.argv[1:], file=open({str(log)!r}, 'a')); {extra}")
+        (repo / "model.py").rename(folder / name)
+        lore("setup", "--yes")
+        return log
+
+    return make
+
+
+def answer_offer(answer, **options):
+    return lore_in_terminal("setup", answers=[("now? [y/N]", answer)], columns=400, **options).text
+
+
+def configured():
+    return lore("config", "get", "--global", "model.command").stdout.strip()
+
+
+@pytest.mark.parametrize(("name", "arguments"), [("claude", "-p"), ("codex", "exec -")])
+def test_setup_says_what_it_would_send_and_writes_cues_after_a_yes(install, name, arguments):
+    log = install(name)
+    before_question = answer_offer("y\n").partition("now? [y/N]")[0]
+    assert "send 3 memories" in before_question
+    assert f"to `{name} {arguments}`" in before_question
+    assert (configured(), log.read_text()) == (f"{name} {arguments}", f"{arguments}\n")
+    assert list(listed()) == ["a", "b", "c"]
+    assert "Write the cues" not in lore_in_terminal("setup").text
+
+
+@pytest.mark.parametrize("answer", ["n\n", "\n", "\x04"])
+def test_setup_sends_and_sets_nothing_without_a_yes(install, answer):
+    log = install("codex")
+    assert "later: lore cues write -- codex exec -" in answer_offer(answer)
+    assert (configured(), log.exists()) == ("", False)
+
+
+@pytest.mark.parametrize("flag", ["--yes", "--dry-run"])
+def test_setup_makes_no_offer_with_a_flag_that_skips_questions(install, flag):
+    log = install("claude")
+    set_command("claude -p")
+    assert "Write the cues" not in lore("setup", flag, stdin="y\n").stdout
+    assert not log.exists()
+
+
+def test_setup_keeps_the_users_command_and_reports_its_failure(install):
+    log = install("claude", "sys.exit('please log in')")
+    set_command("claude -p --model small")
+    assert "please log in" in answer_offer("y\n", status=1)
+    assert (configured(), log.read_text()) == ("claude -p --model small", "-p --model small\n")

@@ -1,20 +1,25 @@
-"""Run the user's model command in a temporary folder, away from the project's repository."""
+"""Choose the user's model command, and run it in a temporary folder away from the project."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks import masking
-from lore_hooks.cues.rows import MAX_BYTES
 from lore_hooks.project import Project
-from lore_hooks.util import encoding, system, text
+from lore_hooks.util import encoding, shells, system, text
 from lore_hooks.util.errors import LoreError
 
+SETTING = "model.command"
+# The agents that can answer a prompt on standard input, in the order of preference.
+KNOWN = ("claude -p", "codex exec -")
+
+MAX_OUTPUT_BYTES = 32 * 1024 * 1024
 MAX_LINES_SHOWN = 5
 MAX_LINE_LENGTH = 300
 # These say where a repository is, and git sets some of them to relative paths.
@@ -31,8 +36,17 @@ _LOCATION_VARIABLES = (
 )
 
 
-class ModelCommand(NamedTuple):
-    """A command that answers prompts, with the folder and environment in which it runs."""
+class Command(NamedTuple):
+    """A command that answers prompts."""
+
+    # These work in any folder.
+    words: list[str]
+    # The command as the user wrote it, masked, for messages.
+    shown: str
+
+
+class Model(NamedTuple):
+    """A command's words, with the folder and environment in which it runs."""
 
     words: list[str]
     folder: str
@@ -53,8 +67,8 @@ class ModelCommand(NamedTuple):
             )
             output.seek(0)
             errors.seek(0)
-            answer = encoding.decode_lossy(output.read(MAX_BYTES))
-            complaint = encoding.decode_lossy(errors.read(MAX_BYTES))
+            answer = encoding.decode_lossy(output.read(MAX_OUTPUT_BYTES))
+            complaint = encoding.decode_lossy(errors.read(MAX_OUTPUT_BYTES))
         if done.returncode:
             name = os.path.basename(self.words[0])
             said = quote_output(f"{answer}\n{complaint}")
@@ -71,7 +85,47 @@ def quote_output(printed: str) -> str:
     return "\n  ".join([" It said:", *quoted])
 
 
-def with_absolute_paths(words: Sequence[str]) -> list[str]:
+def choose(project: Project, typed: Sequence[str]) -> Command:
+    """Return the command that the user typed, or else the one in the settings.
+
+    Raise LoreError if there is neither, or its program cannot be found.
+    """
+    if typed:
+        return Command(_with_absolute_paths(typed), masking.mask(shlex.join(typed)))
+    if not project.settings.model_command.strip():
+        raise LoreError(
+            "no model command is set. Give one after `--`, or set it once: "
+            f'lore config set --global {SETTING} "{KNOWN[0]}"'
+        )
+    return from_setting(project.settings.model_command)
+
+
+def from_setting(line: str) -> Command:
+    """Return the command for a value of the setting. Raise LoreError if it has no program.
+
+    The setting applies in every repository, so none of its words may mean a file in this one.
+    """
+    name, *arguments = [os.path.expanduser(word) for word in shells.split(line)]
+    program = shutil.which(name)
+    # The result is relative for `./model`, for `.` in PATH, and on Windows for a file that is here.
+    if not program or not os.path.isabs(program):
+        raise LoreError(
+            f"{SETTING} starts with {masking.mask(name)}, which is neither a program's full path "
+            f"nor the name of an installed one. Change it with `lore config set --global`."
+        )
+    return Command([program, *arguments], masking.mask(line))
+
+
+def find_known() -> str | None:
+    """Return a value for the setting that runs an installed agent, if there is one."""
+    for line in KNOWN:
+        with suppress(LoreError):
+            from_setting(line)
+            return line
+    return None
+
+
+def _with_absolute_paths(words: Sequence[str]) -> list[str]:
     """Return the command with absolute paths for its program and files, to run in any folder."""
     program = shutil.which(words[0])
     if not program:
@@ -86,20 +140,20 @@ def with_absolute_paths(words: Sequence[str]) -> list[str]:
 
 
 @contextmanager
-def in_empty_repository(project: Project, words: list[str]) -> Iterator[ModelCommand]:
+def in_empty_repository(project: Project, command: Command) -> Iterator[Model]:
     """Yield the command, set to run in an empty temporary repository outside the project."""
     parent = tempfile.gettempdir()
     if _is_in_project(project, parent):
         parent = system.TEMPORARY_FOLDER
     with tempfile.TemporaryDirectory(
-        prefix="lore-cues-", dir=parent, ignore_cleanup_errors=True
+        prefix="lore-model-", dir=parent, ignore_cleanup_errors=True
     ) as folder:
         # Codex refuses to run in a folder that is not a git repository.
         git_dir = Path(folder, ".git")
         (git_dir / "objects").mkdir(parents=True)
         (git_dir / "refs").mkdir()
         (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
-        yield ModelCommand(words, folder, _environment(project, folder))
+        yield Model(command.words, folder, _environment(project, folder))
 
 
 def _environment(project: Project, folder: str) -> dict[str, str]:
