@@ -17,6 +17,7 @@ EXISTING = {
     "gemini": {".gemini/settings.json": COMMENTED},
     "qwen": {".qwen/settings.json": STRICT},
     "opencode": {".config/opencode/opencode.jsonc": '{\n  "theme": "dark", // mine\n}\n'},
+    "copilot": {".copilot/mcp-config.json": STRICT},
     "pi": {".pi/agent/mcp.json": STRICT},
 }
 

@@ -21,6 +21,7 @@ _MODULES = [
     "qwen",
     "opencode",
     "pi",
+    "copilot",
     "cursor",
     "vscode",
     "serena",

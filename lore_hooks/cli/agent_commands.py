@@ -18,7 +18,7 @@ import click
 from lore_hooks import agents
 from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.cli import options, output
-from lore_hooks.hooks.agent import sessions
+from lore_hooks.hooks.agent import events, sessions
 from lore_hooks.project import open_project
 from lore_hooks.recall import startup_index
 from lore_hooks.util import deadline, system
@@ -106,7 +106,7 @@ def serve(allow_write: bool) -> None:
 def _run_session_hook(agent: str, path: str | None, *, writable: bool) -> None:
     """Answer the SessionStart event on standard input, within the time limit."""
     with _reporting_errors(), deadline.Watchdog(MAX_SECONDS), deadline.hard_limit(MAX_SECONDS):
-        event = _read_event()
+        agent, event = events.translate(agent, _read_event())
         with _reporting_errors():
             sessions.handle_start(agent, event)
         _print_hook_answer(agent, event, path, writable)

@@ -19,7 +19,7 @@ from helpers import (
 )
 from terminal import lore_in_terminal
 
-FOLDERS = [".codex", ".claude", ".gemini", ".qwen", ".config/opencode", ".pi/agent"]
+FOLDERS = [".codex", ".claude", ".gemini", ".qwen", ".config/opencode", ".pi/agent", ".copilot"]
 EMPTY = {
     ".codex/config.toml": "",
     ".codex/hooks.json": '{"hooks": {"SessionStart": [ ]}}',
@@ -29,6 +29,7 @@ EMPTY = {
     ".qwen/settings.json": " \n",
     ".config/opencode/opencode.json": '{"mcp": {}}\n',
     ".pi/agent/mcp.json": "{ }\n",
+    ".copilot/mcp-config.json": '{"mcpServers": {}}',
 }
 FULL = {name: text for agent in EXISTING.values() for name, text in agent.items()}
 
@@ -72,7 +73,7 @@ def test_setup_use_and_purge_leave_every_byte(home, tmp_path, repo, store, setti
         lore("setup", "--yes", cwd=folder)
         assert (folder / ".git/hooks/post-checkout").exists()
         use(folder)
-    assert lore("connect").stdout.split()[1::2] == ["connected"] * 6
+    assert lore("connect").stdout.split()[1::2] == ["connected"] * 7
     assert "history of your memories" in lore("uninstall", "--purge", "--yes", cwd=tmp_path).stdout
     assert [state(home), without_gits_own(state(repo)), without_gits_own(state(other))] == before
 

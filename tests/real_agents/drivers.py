@@ -195,6 +195,19 @@ def opencode(home: Path, cwd: Path, calls=(), env=None, prompt="hello") -> Run:
     return _report(model, done)
 
 
+def copilot(home: Path, cwd: Path, calls=(), env=None, prompt="hello", flags=()) -> Run:
+    command = ["copilot", "-p", prompt, "--allow-all-tools", "--allow-all-paths", *flags]
+    with serve(CHAT, _named(calls, "{}-{}")) as model:
+        own = {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "mock",
+        }
+        done = _run(model, command, home, cwd, own, env)
+    return _report(model, done)
+
+
 @contextmanager
 def _codex_server(home, env):
     """Yield a function that sends a request to the server behind Codex's own interface."""

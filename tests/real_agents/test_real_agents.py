@@ -111,7 +111,7 @@ def test_codex_gets_a_moved_config_dir_through(home, repo, tmp_path):
     assert "BODY-OF-THE-NOTE" in drivers.codex(home, repo, [READ], env).results[0]
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini", "pi", "qwen", "opencode"])
+@pytest.mark.parametrize("agent", ["codex", "gemini", "pi", "qwen", "opencode", "copilot"])
 def test_the_index_arrives_once_and_bodies_on_demand(agent, home, repo):
     claude_writes(home, repo)
     connect(agent, home, repo)
@@ -120,7 +120,7 @@ def test_the_index_arrives_once_and_bodies_on_demand(agent, home, repo):
     assert "BODY-OF-THE-NOTE" in run.results[0]
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini", "pi"])
+@pytest.mark.parametrize("agent", ["codex", "gemini", "pi", "copilot"])
 def test_a_large_store_is_not_cut_by_the_client(agent, home, repo, store):
     for number in range(150):
         write_memory(

@@ -1,13 +1,15 @@
 """A memory reaches each real agent when it touches the memory's subject."""
 
 import json
+from contextlib import suppress
+from functools import partial
 
 import drivers
 import pytest
 from connecting import connect
-from helpers import BIN, commit, write, write_memory
+from helpers import BIN, commit, lore, write, write_memory
 
-AGENTS = ["claude", "codex", "gemini", "qwen", "opencode", "pi"]
+AGENTS = ["claude", "codex", "gemini", "qwen", "opencode", "pi", "copilot"]
 BODY = "BODY-OF-THE-NOTE"
 # For each agent, the tool that reads a file and the key of its path.
 READERS = {
@@ -16,6 +18,7 @@ READERS = {
     "qwen": ("read_file", "file_path"),
     "opencode": ("read", "filePath"),
     "pi": ("read", "path"),
+    "copilot": ("view", "path"),
 }
 WRITERS = {
     "claude": ("Write", "file_path"),
@@ -23,6 +26,7 @@ WRITERS = {
     "qwen": ("write_file", "file_path"),
     "opencode": ("write", "filePath"),
     "pi": ("write", "path"),
+    "copilot": ("create", "path"),
 }
 SHELLS = {
     "claude": ("Bash", "command"),
@@ -31,6 +35,7 @@ SHELLS = {
     "qwen": ("run_shell_command", "command"),
     "opencode": ("bash", "command"),
     "pi": ("bash", "command"),
+    "copilot": ("bash", "command"),
 }
 
 
@@ -47,6 +52,8 @@ def warn(store, name, path, body):
 
 def shell(agent, command):
     tool, key = SHELLS[agent]
+    if agent == "copilot":
+        return tool, {key: command, "description": "Run it."}
     return tool, {key: command}
 
 
@@ -62,7 +69,7 @@ def create(agent, path):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+x = 1\n*** End Patch"
         return shell(agent, f"apply_patch <<'EOF'\n{patch}\nEOF")
     tool, key = WRITERS[agent]
-    return tool, {key: str(path), "content": "x = 1\n"}
+    return tool, {key: str(path), "file_text" if agent == "copilot" else "content": "x = 1\n"}
 
 
 def edit(agent, path, old, new):
@@ -70,6 +77,8 @@ def edit(agent, path, old, new):
         return "edit", {"filePath": str(path), "oldString": old, "newString": new}
     if agent == "pi":
         return "edit", {"path": str(path), "edits": [{"oldText": old, "newText": new}]}
+    if agent == "copilot":
+        return "edit", {"path": str(path), "old_str": old, "new_str": new}
     arguments = {"file_path": str(path), "old_string": old, "new_string": new}
     if agent == "gemini":
         return "replace", {**arguments, "instruction": "Change it."}
@@ -148,6 +157,23 @@ def test_a_memory_about_an_error_arrives_when_the_error_does(agent, home, repo, 
         stored = [path.read_bytes() for path in (home / folder).rglob("*") if path.is_file()]
         assert stored
         assert b"unstored" not in b"".join(stored).lower()
+
+
+def test_copilot_is_reminded_by_a_patch_and_again_after_a_compaction(home, repo, tmp_path):
+    # Only some models get the tool for patches.
+    env = {"COPILOT_HOME": tmp_path / "moved", "COPILOT_MODEL": "gpt-5.4"}
+    lore("connect", "copilot", env=env)
+    patch = "*** Update File: src/ledger.py\n@@\n-CENTS = 100\n+CENTS = 10"
+    calls = [("apply_patch", {"input": f"*** Begin Patch\n{patch}\n*** End Patch"})]
+    assert counts(drivers.copilot(home, repo, calls, env), BODY) == [0, 1]
+    resume = partial(drivers.copilot, home, repo, env=env, flags=["--continue"])
+    run = resume(prompt="Look at src/ledger.py")
+    assert (counts(run, BODY), counts(run, "[rounding]")) == ([1], [1])
+    # The scripted model has no part in a compaction, which the driver reports as a fault.
+    with suppress(RuntimeError):
+        resume(prompt="/compact")
+    assert counts(resume(), BODY) == [0]
+    assert counts(resume(prompt="Look at src/ledger.py"), BODY) == [1]
 
 
 def test_claude_code_shows_no_error_once_lore_is_gone(home, repo, tmp_path):

@@ -45,18 +45,18 @@ def _run(argv: list[str]) -> None:
         return
 
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES)
-    if len(data) <= SMALL_INPUT_BYTES and not events.kind(_parse(data)):
+    if len(data) <= SMALL_INPUT_BYTES and not events.kind(_parse(argv, data)[1]):
         return
 
     # An exception keeps the event alive, and freeing a huge event takes time. So errors are caught
     # inside the hard limit.
     with deadline.hard_limit(), _silent():
-        _handle(_agent_name(argv), _parse(data))
+        _handle(*_parse(argv, data))
 
 
-def _parse(data: bytes) -> dict[str, object]:
-    event: dict[str, object] = json.loads(data.decode("utf-8-sig", "replace"))
-    return event
+def _parse(argv: list[str], data: bytes) -> tuple[str, dict[str, object]]:
+    """Return the agent's name and its event."""
+    return events.translate(_agent_name(argv), json.loads(data.decode("utf-8-sig", "replace")))
 
 
 def _handle(agent: str, event: dict[str, object]) -> None:

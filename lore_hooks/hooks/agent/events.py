@@ -1,4 +1,4 @@
-"""Classify an agent's event. This is the hook's idle check, so it imports nothing."""
+"""Translate and classify an agent's event. This is the hook's idle check, so it imports nothing."""
 
 PROMPT = "prompt"
 START = "start"
@@ -8,7 +8,19 @@ SHELL = "shell"
 MEMORY_READ = "memory read"
 MEMORY_WRITE = "memory write"
 
-_EVENTS = {"UserPromptSubmit": PROMPT, "BeforeAgent": PROMPT, "SessionStart": START}
+_EVENTS = {
+    "UserPromptSubmit": PROMPT,
+    "BeforeAgent": PROMPT,
+    "SessionStart": START,
+    "PreCompact": START,
+}
+# Cursor's event for a prompt is left out. It takes no text for the model, so a reminder would count
+# as shown and never arrive.
+_CURSOR_EVENTS = {
+    "sessionStart": "SessionStart",
+    "postToolUse": "PostToolUse",
+    "postToolUseFailure": "PostToolUseFailure",
+}
 _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 # The kind of each tool, by its name in lower case. No name means different things to two agents.
 _TOOLS = {
@@ -27,6 +39,30 @@ _TOOLS = {
     "powershell": SHELL,
     "run_shell_command": SHELL,
 }
+
+
+def translate(agent: str, event: dict[str, object]) -> tuple[str, dict[str, object]]:
+    """Return the agent that sent the event, and the event in Claude Code's form.
+
+    `agent` is the one that the hook was installed for. Cursor runs Claude Code's hooks too.
+    """
+    if "cursor_version" in event:
+        return "cursor", _from_cursor(event)
+    # Copilot CLI sends a patch as it is, where Codex sends it as a command.
+    if isinstance(event.get("tool_input"), str):
+        return agent, {**event, "tool_input": {"command": event["tool_input"]}}
+    return agent, event
+
+
+def _from_cursor(event: dict[str, object]) -> dict[str, object]:
+    roots = event.get("workspace_roots")
+    root = roots[0] if isinstance(roots, list) and roots else ""
+    return {
+        **event,
+        "hook_event_name": _CURSOR_EVENTS.get(first_text(event, "hook_event_name"), ""),
+        "session_id": first_text(event, "conversation_id", "session_id"),
+        "cwd": first_text(event, "cwd") or root,
+    }
 
 
 def kind(event: dict[str, object]) -> str | None:

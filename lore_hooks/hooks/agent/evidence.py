@@ -26,6 +26,18 @@ MAX_FILES = 50
 _PATCH_BEGIN = "*** Begin Patch"
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
+# What the agents' editing tools call their arguments.
+_NEW_TEXT_KEYS = (
+    "new_string",
+    "newString",
+    "newText",
+    "new_str",
+    "content",
+    "file_text",
+    "new_source",
+)
+_OLD_TEXT_KEYS = ("old_string", "oldString", "oldText", "old_str")
+
 # Quoted text is one word. Brackets may be part of a path, as in `app/[id]/page.tsx`.
 _WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
 _BARE_WORD = r"""[^\s'"`;|&<>()=,]+"""
@@ -158,13 +170,9 @@ def _parse_edit(path: str, arguments: dict[str, Any]) -> Edit:
     new = []
     old = []
     for part in parts:
-        added = events.first_text(
-            part, "new_string", "newString", "newText", "content", "new_source"
-        )
+        added = events.first_text(part, *_NEW_TEXT_KEYS)
         new += added[:MAX_PATCH].splitlines()
-        old += events.first_text(part, "old_string", "oldString", "oldText")[
-            :MAX_PATCH
-        ].splitlines()
+        old += events.first_text(part, *_OLD_TEXT_KEYS)[:MAX_PATCH].splitlines()
     # An edit repeats the lines around it, to say where it goes.
     kept = set(new) & set(old)
     added = "\n".join(line for line in new if line not in kept)

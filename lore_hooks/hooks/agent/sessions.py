@@ -13,6 +13,8 @@ _CONTEXT_RESETS = ("compact", "clear")
 # An agent that was started by another inherits that one's variable, so only its own counts.
 _FOLDER_VARIABLES = {
     "claude": "CLAUDE_PROJECT_DIR",
+    "copilot": "COPILOT_PROJECT_DIR",
+    "cursor": "CURSOR_PROJECT_DIR",
     "gemini": "GEMINI_PROJECT_DIR",
     "qwen": "QWEN_PROJECT_DIR",
 }
@@ -21,7 +23,7 @@ _FOLDER_VARIABLES = {
 def handle_start(agent: str, event: dict[str, Any]) -> None:
     """Delete expired conversations, and let memories be shown again if the context was reset."""
     conversations.delete_expired()
-    if event.get("source") in _CONTEXT_RESETS:
+    if event.get("source") in _CONTEXT_RESETS or event.get("hook_event_name") == "PreCompact":
         with suppress(OSError):
             conversations.forget_shown(conversation_of(agent, event))
 
