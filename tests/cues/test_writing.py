@@ -136,11 +136,19 @@ def test_a_repository_cannot_set_the_command(model, repo):
     assert "no model command is set" in lore("cues", "write", status=1).stderr
 
 
-@pytest.mark.parametrize("line", ["./model.py", "model.py", f"'{sys.executable}' model.py"])
-def test_the_setting_never_runs_a_file_of_the_repository(model, line):
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("./model.py", "full path"),
+        ("model.py", "full path"),
+        (f"'{sys.executable}' model.py", "can't open file"),
+    ],
+)
+def test_the_setting_never_runs_a_file_of_the_repository(model, line, said):
     model()
     set_command(line)
-    lore("cues", "write", env={"PATH": f".:{os.environ['PATH']}"}, status=1)
+    done = lore("cues", "write", env={"PATH": f".:{os.environ['PATH']}"}, status=1)
+    assert said in done.stderr
     assert listed() == {}
 
 
