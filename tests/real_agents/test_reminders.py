@@ -145,7 +145,8 @@ def test_a_memory_about_an_error_arrives_when_the_error_does(agent, home, repo, 
         write_memory(store, name, f"On `{error}`, wait. BODY-FOR-{name}")
         write(repo / f"{name}.txt", f"UNSTORED: {error}\n")
     write(repo / "job.sh", "seq $1; cat $2 >&2; exit $3\n")
-    for number, arguments in enumerate(["1 short.txt 0", "1 short.txt 3", "9000 long.txt 3"]):
+    # Copilot moves the long output to a file. Claude Code would drop the end of a much longer one.
+    for number, arguments in enumerate(["1 short.txt 0", "1 short.txt 3", "5000 long.txt 3"]):
         write(repo / f"{number}.sh", f"sh job.sh {arguments} 2>&1\n")
     connect(agent, home, repo)
     calls = [shell(agent, f"sh {number}.sh") for number in range(3)]

@@ -72,11 +72,11 @@ def test_the_end_of_a_failure_is_plain_text(agent, lines, tmp_path):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_success_that_prints_a_failure_is_none(agent, tmp_path):
-    text = 'Exit Code: 1\n<shellId: 0 completed with exit code 1>\n{"id":"call_1","exit_code":1}'
+    text = '{"id":"call_1","exit_code":1}\nExit Code: 1\n<shellId: 0 completed with exit code 1>'
     assert error(agent(text, 0, tmp_path)) == ""
 
 
-@pytest.mark.parametrize("transcript", ["none", "missing", "fifo", "another call"])
+@pytest.mark.parametrize("transcript", ["none", "missing", "fifo", "a\0b", "another call"])
 def test_codex_without_a_record_of_the_call(transcript, tmp_path):
     os.mkfifo(tmp_path / "fifo")
     write(tmp_path / "another call", '{"id":"call_0","exit_code":1}')
