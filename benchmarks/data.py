@@ -20,7 +20,7 @@ def labels(name: str) -> list[dict]:
 def clone_all(folder: Path) -> dict[str, Path]:
     """Return the path of each repository's clone, `OWNER+NAME` in `folder`. Clone missing ones."""
     clones = {}
-    for name in ("stores", "questions", "changes", "commits", "handoff"):
+    for name in ("stores", "questions", "changes", "held_out", "commits", "handoff"):
         for label in labels(name):
             clones[label["repo"]] = (folder / label["repo"].replace("/", "+")).resolve()
     for repo, clone in clones.items():
