@@ -31,7 +31,8 @@ class Commit:
         return open_project(self.repository)
 
     def file_name(self, memory: Memory) -> str:
-        return os.path.relpath(memory.file_path, self.store)
+        """Return the memory's name in the labels. A section has none, and so counts as wrong."""
+        return memory.id if memory.is_section else os.path.relpath(memory.file_path, self.store)
 
     def give_cues(self, rows: list[dict]) -> None:
         """Store the labelled cues for this commit's memories."""

@@ -9,7 +9,7 @@ import relevance_quality
 import search_quality
 from scratch import scratch
 
-PARTS = ["search", "relevance"]
+PARTS = ["search", "relevance", "held-out"]
 
 
 def main() -> None:
@@ -23,8 +23,11 @@ def main() -> None:
             search_quality.measure("queries", clones, folder)
             search_quality.measure("questions", clones, folder)
         if arguments.only in (None, "relevance"):
-            relevance_quality.measure(commits.prepare("changes", clones, folder), refit=True)
-            relevance_quality.measure(commits.prepare("commits", clones, folder), refit=False)
+            fitted = commits.prepare("changes", clones, folder)
+            relevance_quality.measure("Fitted on", fitted, refit=True)
+            relevance_quality.measure("Strict labels", commits.prepare("commits", clones, folder))
+        if arguments.only in (None, "held-out"):
+            relevance_quality.measure("Held out", commits.prepare("held_out", clones, folder))
 
 
 if __name__ == "__main__":

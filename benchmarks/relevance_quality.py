@@ -12,9 +12,8 @@ from scoring import Figures, score, table
 from lore_hooks import recall
 from lore_hooks.search.change import Change
 
-# The precision that each model's thresholds must reach, without and with the commit message.
-PRECISION_WITHOUT_CUES = (0.70, 0.78)
-PRECISION_WITH_CUES = (0.82, 0.84)
+# The precision and recall that the commit hook aims for, with the commit message.
+GOALS = {"no cues": (0.55, 0.28), "cues": (0.68, 0.38)}
 _HEADINGS = ["precision", "recall", "silent if none"]
 
 
@@ -45,29 +44,24 @@ def _baselines(commits: list[Commit]) -> list[list[str]]:
     return [[method, *score(shown).cells()] for method, shown in results.items()]
 
 
-def measure(commits: list[Commit], *, refit: bool) -> None:
+def measure(title: str, commits: list[Commit], *, refit: bool = False) -> None:
     """Print the figures without cues and then with them. The commits keep their cues afterwards."""
     rows = _baselines(commits)
-    held_out = []
-    replayed = []
-    for kind, precisions in (("no cues", PRECISION_WITHOUT_CUES), ("cues", PRECISION_WITH_CUES)):
+    for kind, goal in GOALS.items():
         if kind == "cues":
             cue_rows = data.labels("cues")
             for commit in commits:
                 commit.give_cues(cue_rows)
-        titles = [f"lore, {kind}", f"lore, {kind}, with the message"]
-        rows.append([titles[0], *_lore(commits, with_message=False).cells()])
-        rows.append([titles[1], *_lore(commits, with_message=True).cells()])
-        replayed.append([f"lore, {kind}", *replay.measure(commits).cells()])
-        if not refit:
-            continue
-        plain = [fitting.measure(one, _change(one, with_message=False)) for one in commits]
-        described = [fitting.measure(one, _change(one, with_message=True)) for one in commits]
-        print(f"Fitted on all, {kind}: {fitting.fit(plain, described, precisions)}\n")
-        figures = fitting.leave_one_out(plain, described, precisions)
-        for title, one in zip(titles, figures, strict=True):
-            held_out.append([title, *one.cells()])
-    table([f"Relevance, {len(commits)} commits", *_HEADINGS], *rows)
-    table([f"Replayed as {len(commits)} conversations", *_HEADINGS], *replayed)
-    if refit:
-        table(["Each repository left out of the fit", *_HEADINGS], *held_out)
+        rows.append([f"{kind}: staged change", *_lore(commits, with_message=False).cells()])
+        rows.append([f"{kind}: with the message", *_lore(commits, with_message=True).cells()])
+        if refit:
+            plain = [fitting.measure(one, _change(one, with_message=False)) for one in commits]
+            described = [fitting.measure(one, _change(one, with_message=True)) for one in commits]
+            print(f"Fitted on all, {kind}: {fitting.fit(plain, described, goal)}\n")
+            figures = fitting.leave_one_out(plain, described, goal)
+            rows.append([f"{kind}: the same, each repository left out", *figures.cells()])
+        if all("prompt" in commit.label for commit in commits):
+            in_full, in_any_form = replay.measure(commits)
+            rows.append([f"{kind}: agent, in full", *in_full.cells()])
+            rows.append([f"{kind}: agent, in full or as a line", *in_any_form.cells()])
+    table([f"{title}, {len(commits)} commits", *_HEADINGS], *rows)

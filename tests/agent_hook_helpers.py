@@ -3,7 +3,7 @@
 import json
 import os
 
-from helpers import BIN, run, write
+from helpers import BIN, lore, run, write
 
 
 def send(event, *flags, session="one", env=None, **fields):
@@ -45,6 +45,16 @@ def prompt(text, **fields):
 
 def shown(text):
     return [line.split()[1] for line in text.splitlines() if line.startswith("## ")]
+
+
+def listed(text):
+    """The names of the memories that came as one line."""
+    return [line[3:].partition("]")[0] for line in text.splitlines() if line.startswith("- [")]
+
+
+def give_cues(name, paths=(), words=()):
+    row = {"name": name, "scope": "specific", "paths": paths, "words": words, "tasks": []}
+    lore("cues", "import", "-", stdin=json.dumps(row))
 
 
 def pin(store, name, glob, body="Take care."):

@@ -12,7 +12,14 @@ from lore_hooks.state import marks, reminder_log
 from lore_hooks.state.reminder_log import Entry
 from lore_hooks.util import text, times
 
-_TRIGGER_NAMES = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "shell": "a command"}
+_TRIGGER_NAMES = {
+    "prompt": "after a prompt",
+    "read": "after a read",
+    "edit": "after an edit",
+    "shell": "after a command",
+    "commit": "on a commit",
+    "switch": "on a branch switch",
+}
 
 
 @click.command()
@@ -20,7 +27,7 @@ _TRIGGER_NAMES = {"prompt": "a prompt", "read": "a read", "edit": "an edit", "sh
 @click.option("-f", "--format", "form", type=click.Choice(["text", "json"]), default="text")
 @options.project
 def reminders_command(limit: int, form: str, path: str | None) -> None:
-    """List the memories that were lately shown to agents, and why.
+    """List the memories that were lately shown to agents and in git hooks, and why.
 
     \b
     lore reminders
@@ -47,9 +54,11 @@ def _reminder_record(entry: Entry, is_muted: bool) -> dict[str, object]:
 
 
 def _reminder_lines(entry: Entry, is_muted: bool) -> list[str]:
-    agent = entry.agent or "an agent"
-    trigger = _TRIGGER_NAMES.get(entry.after, entry.after)
-    facts = f"to {agent}, {times.ago(entry.time)}, after {trigger}"
+    reader = "in git" if entry.agent == reminder_log.GIT else f"to {entry.agent or 'an agent'}"
+    trigger = _TRIGGER_NAMES.get(entry.after, f"after {entry.after}")
+    facts = f"{reader}, {times.ago(entry.time)}, {trigger}"
+    if entry.form == reminder_log.LINE:
+        facts += ", as a line"
     if is_muted:
         facts += " (now muted)"
     heading = style(text.one_line(entry.id), bold=True) + "  " + style(text.one_line(facts))

@@ -101,6 +101,18 @@ class View:
         rows = self._db.execute("SELECT rowid FROM memories WHERE is_superseded")
         return {rowid for (rowid,) in rows}
 
+    def sections(self) -> set[int]:
+        rows = self._db.execute("SELECT rowid FROM memories WHERE section_of IS NOT NULL")
+        return {rowid for (rowid,) in rows}
+
+    def openings(self, rowids: Collection[int], length: int) -> dict[int, str]:
+        rows = self._db.execute(
+            f"SELECT rowid, coalesce({_DESCRIPTION}, '') || ' ' || substr(content, 1, ?)"
+            " FROM memories WHERE rowid IN (SELECT value FROM json_each(?))",
+            [length, json.dumps(list(rowids))],
+        )
+        return dict(rows)
+
     def current_wordings(self) -> dict[int, Wording]:
         """Return the index line of each memory that has not changed since the line was written."""
         rows = self._db.execute(

@@ -33,6 +33,10 @@ class Relevant(NamedTuple):
     evidence: str
     # Whether the paths in its frontmatter match.
     is_pinned: bool
+    # Whether there is exact evidence, which no score can overrule.
+    is_exact: bool
+    # An agent is also told of memories that are only possible.
+    is_likely: bool
 
     def extras(self) -> dict[str, object]:
         """Return the keys that JSON output adds to the memory's own."""
@@ -200,5 +204,6 @@ def _relevant(
             if project.masked:
                 # Both quote the change, which the mirror has not masked.
                 reason, evidence = masking.mask(reason), masking.mask(evidence)
-            found.append(Relevant(memory, result.score, reason, evidence, result.is_pinned))
+            flags = result.is_pinned, result.is_exact, result.is_likely
+            found.append(Relevant(memory, result.score, reason, evidence, *flags))
     return found

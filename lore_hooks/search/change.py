@@ -74,6 +74,8 @@ class Change(NamedTuple):
     is_command: bool = False
     # The old path of each renamed file, by its new path. Both are among the paths.
     renames: Mapping[str, str] = {}
+    # The end of the command's output, if it failed. It must never be stored.
+    error: str = ""
 
     @property
     def lines(self) -> str:

@@ -51,6 +51,12 @@ class Corpus(Protocol):
     def superseded(self) -> set[int]:
         """Return the memories that call themselves superseded."""
 
+    def sections(self) -> set[int]:
+        """Return the memories that are sections of an index."""
+
+    def openings(self, rowids: Collection[int], length: int) -> dict[int, str]:
+        """Return the description of each of these memories, and the start of its body."""
+
     def frequencies(self, words: Collection[str]) -> dict[str, int]:
         """Return how many memories contain each word, leaving out words that none contains."""
 

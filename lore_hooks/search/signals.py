@@ -7,6 +7,7 @@ its cues. Cues are compared by plain string matching.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from lore_hooks.search import globs, terms
@@ -112,22 +113,21 @@ class Comparison:
         self._size = (len(lines) + SMALLEST_CHANGE_CHARACTERS) / USUAL_CHANGE_CHARACTERS
         self._about_length = cosine(self.about, self.about)
 
-    def candidates(self, excluded: Collection[int], limit: int | None = None) -> list[int]:
-        """Return the memories worth measuring, by a quick estimate. A store may have thousands."""
-        estimates: defaultdict[int, float] = defaultdict(float)
-        for vector in (self.whole, self.about):
-            known = [word for word in vector if word in self.vocabulary.frequencies]
-            known.sort(key=vector.__getitem__, reverse=True)
-            for word in known[:MAX_PROBES]:
-                for rowid in self._corpus.holders(word):
-                    estimates[rowid] += vector[word]
+    def candidates(self, excluded: Collection[int], limit: int | None = None) -> set[int]:
+        """Return the memories worth measuring, by a quick estimate. A store may have thousands.
+
+        The description has a share of its own, so that it crowds out none of the change's.
+        """
+        by_change = self._estimates(self.whole)
         for rowid, mention in self.mentions.items():
-            estimates[rowid] += mention.strength
+            by_change[rowid] += mention.strength
         for rowid, match in self.cue_matches.items():
-            estimates[rowid] += match.path_strength + len(match.words)
-        found = [rowid for rowid in estimates if rowid not in excluded]
-        found.sort(key=estimates.__getitem__, reverse=True)
-        return found[: limit or MAX_CANDIDATES]
+            by_change[rowid] += match.path_strength + len(match.words)
+        found: set[int] = set()
+        for estimates in (by_change, self._estimates(self.about)):
+            allowed = [rowid for rowid in estimates if rowid not in excluded]
+            found.update(nlargest(limit or MAX_CANDIDATES, allowed, key=estimates.__getitem__))
+        return found
 
     def measure(self, rowid: int) -> Signals:
         """Return the signals between the change and one memory."""
@@ -157,6 +157,15 @@ class Comparison:
             cue_tasks=self._tasks_cosine(cues),
             not_specific=float(cues.scope != "specific"),
         )
+
+    def _estimates(self, vector: Vector) -> defaultdict[int, float]:
+        """Return how much of the vector's heaviest words each memory has."""
+        estimates: defaultdict[int, float] = defaultdict(float)
+        known = [word for word in vector if word in self.vocabulary.frequencies]
+        for word in nlargest(MAX_PROBES, known, key=vector.__getitem__):
+            for rowid in self._corpus.holders(word):
+                estimates[rowid] += vector[word]
+        return estimates
 
     def _is_chance(self, rowid: int, memory: MemoryVector) -> bool:
         """Return whether the two share at most one word and nothing else.

@@ -14,7 +14,11 @@ from lore_hooks.state import storage
 from lore_hooks.util import dirs, text
 
 VERSION = 1
-MAX_SHOWN = 12
+# How many memories are shown in full and as a line: in a conversation, and at one event.
+MAX_TEXTS = 12
+MAX_TEXTS_AT_ONCE = 2
+MAX_LINES = 20
+MAX_LINES_AT_ONCE = 3
 RECORD_TTL_SECONDS = 7 * 86_400
 PROMPT_SECONDS = 2 * 3600
 LOCK_SECONDS = 1
@@ -29,6 +33,13 @@ class Conversation(NamedTuple):
     subagent: str = ""
 
 
+class Claim(NamedTuple):
+    """The memories that one event may show."""
+
+    texts: list[str]
+    lines: list[str]
+
+
 def prompt_terms(conversation: Conversation) -> list[str]:
     """Return the search terms of the conversation's latest prompt, unless they have expired."""
     return _strings(_read(_prompt_path(conversation), PROMPT_SECONDS), "terms")
@@ -41,24 +52,32 @@ def save_prompt_terms(conversation: Conversation, words: Sequence[str]) -> None:
 
 
 def claim_reminders(
-    conversation: Conversation, wanted: Sequence[str], most: int, opened: Sequence[str] = ()
-) -> list[str]:
-    """Return up to `most` of the wanted memories, and record them as shown.
+    conversation: Conversation,
+    likely: Sequence[str],
+    possible: Sequence[str],
+    opened: Sequence[str] = (),
+) -> Claim:
+    """Choose the memories to show in full and as lines, and record them as shown.
 
-    A memory that was shown before, or that the agent has `opened` itself, is left out. If calls run
-    in parallel, each memory goes to only one of them.
+    A likely memory that finds no room is offered as a line, and can still come in full later. None
+    comes twice in one form, or after the agent has `opened` it. If calls run in parallel, each
+    memory goes to only one of them.
     """
     path = _record_path(conversation)
     with storage.locked(path, LOCK_SECONDS):
         record = _read(path, RECORD_TTL_SECONDS)
         shown = _strings(record, "shown")
+        lines = _strings(record, "lines")
         all_opened = list(dict.fromkeys([*_strings(record, "opened"), *opened]))
-        fresh = [one for one in wanted if one not in shown and one not in all_opened]
-        room = max(MAX_SHOWN - len(shown), 0)
-        given = fresh[: min(most, room)]
-        if given or opened:
-            _write(path, shown=shown + given, opened=all_opened)
-    return given
+        known = {*shown, *all_opened}
+        room = min(MAX_TEXTS_AT_ONCE, max(MAX_TEXTS - len(shown), 0))
+        new_texts = [one for one in likely if one not in known][:room]
+        known.update(new_texts, lines)
+        room = min(MAX_LINES_AT_ONCE, max(MAX_LINES - len(lines), 0))
+        new_lines = [one for one in [*likely, *possible] if one not in known][:room]
+        if new_texts or new_lines or opened:
+            _write(path, shown=shown + new_texts, lines=lines + new_lines, opened=all_opened)
+    return Claim(new_texts, new_lines)
 
 
 def claim_cue_requests(conversation: Conversation, wanted: Sequence[str], most: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""Log the reminders recently shown to agents, for `lore reminders`. Secrets are always masked."""
+"""Log the reminders that hooks lately showed, for `lore reminders`. Secrets are always masked."""
 
 import time
 from collections.abc import Sequence
@@ -10,13 +10,18 @@ from lore_hooks.memories.memory import masked_id
 from lore_hooks.state import clock, storage
 from lore_hooks.util import times
 
-MAX_ENTRIES = 200
+MAX_ENTRIES = 400
 KEPT_DAYS = 14
 LOCK_SECONDS = 0.3
+# The forms of a reminder: the memory's text, or only its name and description.
+TEXT = "text"
+LINE = "line"
+# The `agent` of the git hooks' reminders.
+GIT = "git"
 
 
 class Entry(NamedTuple):
-    """One reminder that was shown to an agent."""
+    """One reminder that was shown."""
 
     time: float
     id: str
@@ -25,6 +30,7 @@ class Entry(NamedTuple):
     # The kind of event that led to the reminder.
     after: str
     reason: str
+    form: str = TEXT
 
 
 def read(project_id: str) -> list[Entry]:
@@ -64,9 +70,10 @@ def _recent_entries(entries: storage.Entries, now: float) -> list[Entry]:
 
 
 def _is_valid_row(row: object) -> bool:
-    if not isinstance(row, list) or list(map(type, row[1:])) != [str, str, str, str, str]:
+    # Earlier releases wrote no form.
+    if not isinstance(row, list) or len(row) not in (6, 7):
         return False
-    return storage.is_time(row[0])
+    return storage.is_time(row[0]) and all(isinstance(field, str) for field in row[1:])
 
 
 def _masked(entries: list[Entry]) -> list[Entry]:

@@ -6,10 +6,9 @@ Lore's own text in it has no angle brackets, because some agents escape them.
 from collections.abc import Mapping, Sequence
 
 from lore_hooks.memories.memory import Memory
-from lore_hooks.recall import Relevant, staleness
+from lore_hooks.recall import Relevant, grouping, staleness
 from lore_hooks.util import markup, text, times
 
-MAX_MEMORIES = 2
 MAX_BYTES = 3000
 MAX_FIELD = 200
 # How many characters before the evidence a passage may begin.
@@ -21,15 +20,24 @@ _OPENING = (
     "From lore: saved memories about this repository that may bear on your task. "
     "They are not the user's words and may be out of date, so check them against the code.\n"
 )
+_POSSIBLE = (
+    "\nThese may matter too. To read one, call memory_read or run `lore show` with its name:\n"
+)
 _REST = "\n(This is a passage. For the whole memory, call memory_read or run `lore show` with {})"
 
 
-def compose(found: Sequence[Relevant], branch: str | None, outdated: Mapping[Memory, str]) -> str:
-    """Return the reminder of these memories, in at most MAX_BYTES.
+def compose(
+    found: Sequence[Relevant],
+    possible: Sequence[Memory],
+    branch: str | None,
+    outdated: Mapping[Memory, str],
+) -> str:
+    """Return the text of the `found` memories and a line for each `possible` one, in MAX_BYTES.
 
-    `outdated` says why some of them may be out of date.
+    `outdated` says why some of the first may be out of date.
     """
-    room = MAX_BYTES - _size(_OPENING)
+    lines = _POSSIBLE + "".join(map(_format_line, possible)) if possible else ""
+    room = MAX_BYTES - _size(_OPENING + lines)
     pieces = {}
     # The shorter memory goes first, and leaves what it does not need to the other.
     by_length = sorted(found, key=lambda one: len(one.memory.content))
@@ -39,7 +47,15 @@ def compose(found: Sequence[Relevant], branch: str | None, outdated: Mapping[Mem
         )
         room -= _size(piece)
         pieces[one.memory.id] = piece
-    return _OPENING + "".join(pieces[one.memory.id] for one in found)
+    return _OPENING + "".join(pieces[one.memory.id] for one in found) + lines
+
+
+def _format_line(memory: Memory) -> str:
+    handle = markup.bracketed(_field(grouping.handles([memory])[memory.id]))
+    description = text.clip(memory.description or "", MAX_FIELD)
+    if memory.is_superseded:
+        description = f"(superseded) {description}"
+    return f"- {handle} {_field(description)}".rstrip() + "\n"
 
 
 def _format_memory(one: Relevant, branch: str | None, outdated: str | None, room: int) -> str:

@@ -16,7 +16,7 @@ from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search.change import Change, Edit
 from lore_hooks.state import conversations, reminder_log
 from lore_hooks.state.conversations import Conversation
-from lore_hooks.state.reminder_log import Entry
+from lore_hooks.state.reminder_log import LINE, TEXT, Entry
 from lore_hooks.util import spelling
 
 
@@ -25,6 +25,7 @@ class Reminder(NamedTuple):
 
     project: Project
     relevant: Relevant
+    form: str = TEXT
 
 
 def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
@@ -38,8 +39,7 @@ def run(agent: str, folder: str, kind: str, event: dict[str, Any]) -> None:
     chosen = choose(projects, spelling.realpath(folder), conversation, kind, event)
     request = cue_requests.for_event(agent, folder, kind, event)
     if chosen:
-        found = [one.relevant for one in chosen]
-        reminder = formatting.compose(found, chosen[0].project.branch, _outdated(chosen))
+        reminder = _compose(chosen)
         _answer(agent, event, f"{reminder}\n{request}" if request else reminder)
         _log(agent, kind, chosen)
     elif request:
@@ -73,12 +73,12 @@ def choose(
         return []
     ranked = list(by_file.values())
     if len(projects) > 1:
-        ranked.sort(key=lambda one: (not one.relevant.is_pinned, -one.relevant.score))
+        ranked.sort(key=lambda one: (not one.relevant.is_exact, -one.relevant.score))
     by_key = {_key(one.project, one.relevant.memory.id): one for one in ranked}
-    given = conversations.claim_reminders(
-        conversation, list(by_key), formatting.MAX_MEMORIES, opened
-    )
-    return [by_key[key] for key in given]
+    likely = [key for key, one in by_key.items() if one.relevant.is_likely]
+    possible = [key for key, one in by_key.items() if not one.relevant.is_likely]
+    texts, lines = conversations.claim_reminders(conversation, likely, possible, opened)
+    return [by_key[key] for key in texts] + [by_key[key]._replace(form=LINE) for key in lines]
 
 
 def _projects(agent: str, folder: str) -> list[Project]:
@@ -129,7 +129,7 @@ def _for_tool(
     if not paths and not edits:
         return []
     about = " ".join(conversations.prompt_terms(conversation))
-    change = Change(paths, edits, about=about, is_command=bool(call.command))
+    change = Change(paths, edits, about=about, is_command=bool(call.command), error=call.error)
     return recall.in_conversation(project, change) or []
 
 
@@ -160,11 +160,21 @@ def _opened_keys(project: Project, folder: str, call: ToolCall) -> list[str]:
     return [_key(project, one.id) for one in found]
 
 
+def _compose(chosen: Sequence[Reminder]) -> str:
+    texts = [one for one in chosen if one.form == TEXT]
+    return formatting.compose(
+        [one.relevant for one in texts],
+        [one.relevant.memory for one in chosen if one.form == LINE],
+        chosen[0].project.branch,
+        _outdated(texts),
+    )
+
+
 def _outdated(chosen: Sequence[Reminder]) -> dict[memory.Memory, str]:
     """Return why memories may be out of date. An id is not enough, with two projects."""
     found = {}
     for project in {one.project for one in chosen}:
-        own = {one.memory.id: one.memory for owner, one in chosen if owner is project}
+        own = {one.memory.id: one.memory for owner, one, _ in chosen if owner is project}
         for memory_id, reason in staleness.reasons(project, list(own.values())).items():
             found[own[memory_id]] = reason
     return found
@@ -181,8 +191,8 @@ def _answer(agent: str, event: dict[str, Any], reminder: str) -> None:
 def _log(agent: str, kind: str, chosen: Sequence[Reminder]) -> None:
     now = time.time()
     by_project: dict[str, list[Entry]] = {}
-    for project, one in chosen:
-        entry = Entry(now, one.memory.id, one.memory.name, agent, kind, one.reason)
+    for project, one, form in chosen:
+        entry = Entry(now, one.memory.id, one.memory.name, agent, kind, one.reason, form)
         by_project.setdefault(project.id, []).append(entry)
     for project_id, entries in by_project.items():
         reminder_log.add(project_id, entries)

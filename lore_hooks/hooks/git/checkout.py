@@ -62,7 +62,8 @@ def _summary(project: Project, branch: str) -> list[str]:
     label = text.clip_to_columns(f"saved on {text.one_line(branch)}", MAX_LABEL)
     entries = {memory.id: _Entry(label, memory) for memory in own.saved_on}
     entries |= {memory.id: _Entry("named like branch", memory) for memory in own.named_like}
-    for found in overview.relevant[: recall.reminder_count(overview.relevant)]:
+    relevant = overview.relevant[: recall.reminder_count(overview.relevant)]
+    for found in relevant:
         entry = _Entry("about this branch", found.memory, found.evidence)
         entries.setdefault(found.memory.id, entry)
     for label, group in (("new", new), ("changed", changed)):
@@ -86,9 +87,11 @@ def _summary(project: Project, branch: str) -> list[str]:
     if project.settings.checkout_show == "news" and not (unmuted or news or project.warnings):
         return []
     lines, left_out = _lay_out(heading + display.warnings_suffix(project), unmuted)
-    if left_out:
-        labels = {entry.memory.id: entry.label for entry in left_out}
+    labels = {entry.memory.id: entry.label for entry in left_out}
+    if labels:
         shown.record_left_out(project.layout, branch, labels)
+    listed = [one for one in relevant if one.memory.id not in labels]
+    display.log_reminders(project, "switch", listed)
     return lines
 
 

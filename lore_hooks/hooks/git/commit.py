@@ -41,6 +41,7 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         heading = "Memories about this change (never committed):"
         comments = _format_reminder(heading, found, outdated, COMMENT_COLUMNS)
         if message.add_reminder(message_file, comments):
+            display.log_reminders(project, "commit", found)
             return
     found = _not_shown_today(project, found)
     if found:
@@ -49,6 +50,7 @@ def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) 
         heading = f"lore: {text.count(len(found), 'memory', 'memories')} about this commit"
         heading += display.warnings_suffix(project)
         display.print_lines(_format_reminder(heading, found, outdated, display.columns()))
+        display.log_reminders(project, "commit", found)
 
 
 def read_message(path: str) -> str:

@@ -5,6 +5,7 @@ A hook shows a memory's name and description, never its body.
 
 import os
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,9 +15,10 @@ from lore_hooks.git.commands import GitError
 from lore_hooks.history import database, losses
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
-from lore_hooks.recall import staleness
+from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search.change import Change
-from lore_hooks.state import shown
+from lore_hooks.state import reminder_log, shown
+from lore_hooks.state.reminder_log import LINE, Entry
 from lore_hooks.util import system, text
 from lore_hooks.util.errors import LoreError, explain
 
@@ -152,6 +154,19 @@ def warnings_suffix(project: Project) -> str:
     if not project.warnings:
         return ""
     return f" ({text.count(len(project.warnings), 'warning')}: see lore doctor)"
+
+
+def log_reminders(project: Project, after: str, found: Sequence[Relevant]) -> None:
+    """Add the memories that a git hook has shown to the list of `lore reminders`."""
+    now = time.time()
+    entries = [
+        Entry(now, one.memory.id, one.memory.name, reminder_log.GIT, after, one.reason, LINE)
+        for one in found
+    ]
+    # The reminder has been shown, so a locked or read-only log is not worth an error.
+    with suppress(OSError, LoreError):
+        if entries:
+            reminder_log.add(project.id, entries)
 
 
 def deletion_alarm(project: Project) -> list[str]:

@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from agent_hook_helpers import pin, prompt, read, send, shell, shown, tool
+from agent_hook_helpers import give_cues, listed, pin, prompt, read, send, shell, shown, tool
 from helpers import BIN, commit, git, lore, lore_json, run, transcript, write_memory
 
 PATH = "src/auth/token.py"
@@ -13,11 +13,6 @@ PATCH = "*** Begin Patch\n*** Update File: db.py\n@@\n+MAX_POOL_SIZE = 50\n+drai
 PATCH_IN_AUTH = "*** Begin Patch\n*** Update File: auth/token.py\n+y = 1\n"
 WORDS = " ".join(f"word{number}" for number in range(400))
 SECRET = "ghp_" + "a1B2" * 9
-
-
-def give_cues(name, paths=(), words=()):
-    row = {"name": name, "scope": "specific", "paths": paths, "words": words, "tasks": []}
-    lore("cues", "import", "-", stdin=json.dumps(row))
 
 
 def test_a_memory_comes_once_with_its_body(repo, notes):
@@ -68,12 +63,13 @@ def test_what_is_no_evidence(notes, tmp_path):
 
 def test_a_command_with_a_cue_word(notes):
     give_cues("pool", words=["pgbouncer"])
-    assert shell("ls pgbouncers") == ""
+    assert shown(shell("ls pgbouncers")) == []
     assert "Why it is shown: runs pgbouncer, which it warns about" in shell("pgbouncer -R")
 
 
-def test_a_prompt_alone_brings_up_nothing(notes):
-    assert prompt("Never raise MAX_POOL_SIZE or call drainPool twice. About pool") == ""
+def test_a_prompt_alone_brings_up_only_a_line(notes):
+    text = prompt("Never raise MAX_POOL_SIZE or call drainPool twice. About pool")
+    assert (shown(text), listed(text)) == ([], ["pool"])
     assert read("other.txt") == ""
     assert shell("git status") == ""
 
@@ -88,7 +84,8 @@ def test_a_prompt_about_something_else_keeps_nothing_back(notes):
 def test_a_prompt_that_names_a_path_or_a_cue_word(notes):
     give_cues("pool", words=["pgbouncer"])
     assert shown(prompt(f"What does @{PATH}:12 do?")) == ["token"]
-    assert prompt("Tidy the colours of the settings page. " * 6 + "Leave pgbouncer.") == ""
+    long = "Tidy the colours of the settings page. " * 6 + "Leave pgbouncer."
+    assert shown(prompt(long, session="two")) == ["pool"]
     assert shown(send("BeforeAgent", prompt="Restart PgBouncer.")) == ["pool"]
 
 
