@@ -18,8 +18,8 @@ from lore_hooks.state.cues import Cues
 
 # The scores that make a memory likely and possible, chosen on the replay in `make quality`. The
 # first is above a commit's zero, because a conversation has dozens of events.
-LIKELY = 0.7
-POSSIBLE = -1.5
+LIKELY = 1.0
+POSSIBLE = -1.2
 # Fewer than for a commit, since this runs on every file read.
 MAX_CANDIDATES = 20
 # Reasons are logged, so this one stands in for any that would quote a command's output.

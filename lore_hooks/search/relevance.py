@@ -45,32 +45,32 @@ class Model(NamedTuple):
 # Memories with and without cues have separate models, so that they compete fairly.
 WITHOUT_CUES = Model(
     Signals(
-        text=19.0,
-        headline=12.6,
-        paths_headline=3.9,
+        text=20.2,
+        headline=12.4,
+        paths_headline=4.0,
         mention=2.4,
         about_length=-0.8,
-        about_text=11.0,
-        about_headline=12.9,
+        about_text=13.4,
+        about_headline=11.1,
     ),
-    threshold=4.0,
+    threshold=3.7,
 )
 WITH_CUES = Model(
     Signals(
-        text=11.7,
-        headline=8.5,
-        paths_headline=4.6,
+        text=12.3,
+        headline=8.4,
+        paths_headline=4.7,
         mention=1.9,
         about_length=-0.7,
-        about_text=9.8,
-        about_headline=6.3,
+        about_text=11.1,
+        about_headline=5.6,
         cue_path=2.6,
-        cue_words=2.3,
+        cue_words=2.2,
         cue_words_in_file=0.4,
-        cue_tasks=17.3,
+        cue_tasks=16.2,
         not_specific=-0.3,
     ),
-    threshold=4.6,
+    threshold=4.4,
 )
 
 
