@@ -137,7 +137,7 @@ def test_the_git_hooks_reminders_are_listed(repo, notes):
 
 TRACEBACK = """\
 Traceback (most recent call last):
-  File "/srv/app/src/auth/token.py", line 3, in main
+  File "/srv/app/lib/queue/worker.py", line 3, in main
 {}
 """
 
