@@ -57,7 +57,7 @@ def _reminder_lines(entry: Entry, is_muted: bool) -> list[str]:
     reader = "in git" if entry.agent == reminder_log.GIT else f"to {entry.agent or 'an agent'}"
     trigger = _TRIGGER_NAMES.get(entry.after, f"after {entry.after}")
     facts = f"{reader}, {times.ago(entry.time)}, {trigger}"
-    if entry.form == reminder_log.LINE:
+    if entry.form == reminder_log.LINE and entry.agent != reminder_log.GIT:
         facts += ", as a line"
     if is_muted:
         facts += " (now muted)"

@@ -1,12 +1,13 @@
 """Validate the cues that a model or a person wrote, and store them."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lore_hooks import masking
 from lore_hooks.cues import coverage, prompt, rows
 from lore_hooks.memories.memory import Memory
-from lore_hooks.project import Project
+from lore_hooks.project import MAX_PATH_LENGTH, Project
 from lore_hooks.state import cues
 from lore_hooks.state.cues import Cues
 from lore_hooks.util import text
@@ -33,7 +34,7 @@ def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> i
             # Exporting and importing does not make old cues current.
             digest = "" if row.values.get("status") == coverage.OUTDATED else memory.digest
             # The last row wins, because a model may print a draft before its answer.
-            written[memory.id] = rows.parse_cues(row.values, digest, dropped.append)
+            written[memory.id] = parse(project, row.values, digest, dropped.append)
         except ValueError as error:
             warnings.append(f"line {row.line}: skipped, because {error}")
         else:
@@ -44,6 +45,21 @@ def import_cues(project: Project, content: str, memories: Sequence[Memory]) -> i
         project.warn(f"and {len(warnings) - MAX_WARNINGS} more like these")
     cues.put(project.id, written)
     return len(written)
+
+
+def parse(
+    project: Project, values: dict[str, Any], digest: str, warn: Callable[[str], None]
+) -> Cues:
+    """Return a row's cues as `rows.parse_cues` does, with absolute paths made relative."""
+
+    def relative(glob: object) -> object:
+        if isinstance(glob, str) and os.path.isabs(glob) and glob.isprintable():
+            return project.path_in_checkout(glob[:MAX_PATH_LENGTH]) or glob
+        return glob
+
+    paths = values.get("paths")
+    paths = list(map(relative, paths)) if isinstance(paths, list) else relative(paths)
+    return rows.parse_cues(values | {"paths": paths}, digest, warn)
 
 
 def amend(project: Project, memory: Memory, given: Cues) -> None:

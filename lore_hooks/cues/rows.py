@@ -130,6 +130,8 @@ def _rejection_reason(field: str, item: object) -> str | None:
         return "an item that holds a secret, or the mask of one"
     if not item.strip():
         return "an empty item"
+    if field == "paths" and ".." in item.split("/"):
+        return f'"{item}" leads out of the repository'
     if field == "paths" and _is_wide_glob(item):
         return f'"{item}" would match nearly every file'
     if field == "words" and _is_common_word(item):

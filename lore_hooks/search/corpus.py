@@ -12,6 +12,8 @@ from typing import NamedTuple, Protocol
 from lore_hooks.search import terms
 
 MAX_VECTOR_WORDS = 1500
+# These are in most paths of a repository, however few of its memories have them.
+_PATH_FILLERS = ("src", "lib", "py", "js", "ts")
 
 # The tokenizer of the FTS5 index.
 TOKENIZER = "porter ascii"
@@ -120,6 +122,8 @@ class Vocabulary:
         length too, because they are what the text is about.
         """
         common = Counter(dict(terms.count_words(counted).most_common(MAX_VECTOR_WORDS)))
+        for word in _PATH_FILLERS:
+            del common[word]
         weights = terms.word_weights(common)
         unknown = weights.keys() - self.rarities.keys()
         if unknown:

@@ -20,7 +20,6 @@ from lore_hooks.util import text
 OPENING_LENGTH = 150
 # A memory quotes an error if it has this many of its telling words in a row.
 QUOTED_WORDS = 3
-MAX_QUOTES = 150
 # What countless unrelated failures print.
 _COMMON_ERRORS = re.compile(
     "no such file or directory|command not found|most recent call last|short test summary info"
@@ -57,7 +56,7 @@ def find(corpus: Corpus, comparison: Comparison) -> dict[int, Reason]:
     if change.is_command:
         for rowid, word in cue_words_in(change.lines, cues).items():
             found[rowid] = Reason(f"runs {word}, which it warns about", word)
-    for quote in list(dict.fromkeys(_quotes(change.error)))[-MAX_QUOTES:]:
+    for quote in dict.fromkeys(_quotes(change.error)):
         for rowid in corpus.with_exact_phrase(quote):
             found[rowid] = Reason("quotes the error", quote)
     return found
@@ -93,7 +92,7 @@ def _opening_with_path(corpus: Corpus, comparison: Comparison) -> dict[int, Reas
 
 def _quotes(error: str) -> Iterator[str]:
     """Yield the runs of words in a command's output that only a memory about it would have."""
-    for part in re.split(r"\n|: ", _COMMON_ERRORS.sub("\n", error)):
+    for part in re.split(r"\n|: | [(\[]", _COMMON_ERRORS.sub("\n", error)):
         # A path in a traceback says where the error was, and not what it was.
         prose = [word for word in part.split() if "/" not in word and "\\" not in word]
         words, _ = terms.words(" ".join(prose))

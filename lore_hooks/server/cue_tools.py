@@ -30,7 +30,7 @@ def lore_set_cues(
     dropped: list[str] = []
     values = {"scope": scope, "paths": paths, "words": words, "tasks": tasks}
     try:
-        given = rows.parse_cues(values, found.digest, dropped.append)
+        given = importing.parse(project, values, found.digest, dropped.append)
     except ValueError as error:
         raise LoreError(f"the call was refused, because {error}") from None
     dropped = list(dict.fromkeys(dropped))

@@ -111,7 +111,10 @@ def user_text(prompt: str) -> str:
         prompt = " ".join([first, *after_blocks]).strip()
     if prompt.startswith(_NOT_A_PROMPT):
         return ""
-    return prompt[:MAX_PROMPT]
+    if len(prompt) <= MAX_PROMPT:
+        return prompt
+    # The request stands before or after whatever was pasted.
+    return f"{prompt[: MAX_PROMPT // 2]}\n{prompt[-MAX_PROMPT // 2 :]}"
 
 
 def paths_in_prose(prompt: str, folder: str) -> list[str]:
@@ -227,7 +230,7 @@ def _words(text: str) -> list[str]:
     found = [word.strip("'\"").replace("\\ ", " ") for word in re.findall(_WORD, text)]
     found += re.findall(_BARE_WORD, _COLON.sub(" ", text))
     # Where there are too many, those that look like paths are kept.
-    found.sort(key=lambda word: "/" not in word and "." not in word)
+    found.sort(key=lambda word: ("/" not in word, "." not in word))
     return list(dict.fromkeys(found))[:MAX_WORDS]
 
 

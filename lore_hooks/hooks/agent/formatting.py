@@ -69,7 +69,11 @@ def _format_memory(one: Relevant, branch: str | None, outdated: str | None, room
     heading = f"\n## {_field(memory.name)} ({facts})\nWhy it is shown: {_field(one.reason)}\n"
     if outdated:
         heading += f"{staleness.LABEL}{_field(outdated)}\n"
-    body = markup.escape_tags(text.printable(memory.content.strip() or memory.description or ""))
+    body, description = memory.content.strip(), memory.description or ""
+    evidence = one.evidence.lower()
+    if not body or (evidence in description.lower() and evidence not in body.lower()):
+        body = f"{description}\n{body}".strip()
+    body = markup.escape_tags(text.printable(body))
     room -= _size(heading) + len("\n")
     rest = ""
     if _size(body) > room:

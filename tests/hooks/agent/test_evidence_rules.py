@@ -169,3 +169,27 @@ def test_a_cue_word_in_an_error(notes):
 def test_what_every_failure_prints_is_no_evidence(store, notes):
     write_memory(store, "usual", f"{NOISE} {TRACEBACK} No such file or directory")
     assert shown(failed("make", TRACEBACK.format("cat: a: No such file or directory"))) == []
+
+
+def test_dense_output_and_brackets_do_not_hide_a_quote(store, notes):
+    write_memory(store, "cure", "Stop the watcher.", "Seen as: database is locked")
+    dense = " ".join(map("".join, itertools.product("bcdfgh", repeat=3)))
+    text = failed("make", f"Error: database is locked (code 5)\n{dense}")
+    assert text.endswith("| Seen as: database is locked\n| Stop the watcher.\n")
+
+
+def test_a_request_after_a_long_paste(notes):
+    give_cues("pool", words=["pgbouncer"])
+    assert shown(prompt("log line here\n" * 2000 + "Restart pgbouncer")) == ["pool"]
+    dotted = " ".join(f"module{number}.field" for number in range(400))
+    assert shown(prompt(f"{dotted} Fix src/auth/token.py")) == ["token"]
+
+
+def test_the_usual_parts_of_a_path_are_no_evidence(store, notes):
+    write_memory(store, "ledger", "Take the lock.", "Lock lib/src/ledger.py")
+    assert read("lib/src/other.py") == ""
+
+
+def test_an_absolute_cue_path_is_made_relative(repo, notes):
+    give_cues("pool", paths=[str(repo / "db/a.sql"), "../b.sql"])
+    assert [row["paths"] for row in lore_json("cues")] == [["db/a.sql"]]
