@@ -29,6 +29,9 @@ SECTIONS = {
         "relevant": "read_commands",
         "memories": "read_commands",
     },
+    "Keep a correction from being broken again": {
+        "check": "check_command",
+    },
     "Write and correct memories": {
         "remember": "write_commands",
         "edit": "write_commands",

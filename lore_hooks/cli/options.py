@@ -1,7 +1,9 @@
 """Options that several commands share, the project that they name, and completion of names."""
 
 import os
+from collections.abc import Callable
 from functools import partial
+from typing import BinaryIO
 
 import click
 
@@ -9,7 +11,9 @@ from lore_hooks import agents, recall
 from lore_hooks.cli import output
 from lore_hooks.history import database
 from lore_hooks.project import Project, open_project
+from lore_hooks.search.change import Change, from_text
 from lore_hooks.util import dirs, files
+from lore_hooks.util.encoding import Document
 from lore_hooks.util.errors import LoreError
 
 project = click.option(
@@ -40,6 +44,46 @@ at = click.option(
     "--at", metavar="VERSION|WHEN", help="A version from `lore log`, or the one of that time."
 )
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
+
+MAX_DIFF_BYTES = 16 * 1024 * 1024
+_CHANGE_OPTIONS = [
+    click.option("--staged", is_flag=True, help="Use the staged change."),
+    click.option("--unstaged", is_flag=True, help="Use the changes that are not staged yet."),
+    click.option("--branch", is_flag=True, help="Use what changed since the default branch."),
+    click.option(
+        "--range",
+        "revisions",
+        metavar="A...B",
+        help="Use what changed in a range, or in one commit.",
+    ),
+    click.option(
+        "--diff",
+        "diff_file",
+        metavar="FILE",
+        type=click.File("rb"),
+        help="Use a unified diff. - is standard input.",
+    ),
+]
+
+
+def change(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that choose a change."""
+    for option in reversed(_CHANGE_OPTIONS):
+        command = option(command)
+    return command
+
+
+def read_diff(file: BinaryIO, *, whole: bool = False) -> Change:
+    """Parse a unified diff from the file. Raise LoreError if it is too large or malformed."""
+    data = file.read(MAX_DIFF_BYTES + 1)
+    try:
+        if len(data) > MAX_DIFF_BYTES:
+            raise LoreError(f"it is larger than {MAX_DIFF_BYTES >> 20} MB. Use --range instead")
+        # A lone carriage return is part of a line of the diff, so only CRLF is converted.
+        return from_text(Document.from_bytes(data).original.replace("\r\n", "\n"), whole=whole)
+    except (LoreError, ValueError) as error:
+        raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
 def load_project(path: str | None, *, outbound: bool = False) -> Project:

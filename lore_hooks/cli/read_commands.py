@@ -18,16 +18,12 @@ from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
 from lore_hooks.recall import all_projects as recall_all_projects
 from lore_hooks.recall import staleness
-from lore_hooks.search import change, git_changes
-from lore_hooks.search.change import Change
+from lore_hooks.search import git_changes
 from lore_hooks.semantic import vectors
 from lore_hooks.state import shown
 from lore_hooks.util import text
-from lore_hooks.util.encoding import Document
-from lore_hooks.util.errors import LoreError
 
 DEFAULT_LIMIT = 10
-MAX_DIFF_BYTES = 16 * 1024 * 1024
 
 
 @click.command()
@@ -242,19 +238,7 @@ def show_command(
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
-@click.option("--staged", is_flag=True, help="Use the staged change.")
-@click.option("--unstaged", is_flag=True, help="Use the changes that are not staged yet.")
-@click.option("--branch", is_flag=True, help="Use what changed since the default branch.")
-@click.option(
-    "--range", "revisions", metavar="A...B", help="Use what changed in a range, or in one commit."
-)
-@click.option(
-    "--diff",
-    "diff_file",
-    metavar="FILE",
-    type=click.File("rb"),
-    help="Use a unified diff. - is standard input.",
-)
+@options.change
 @click.option("--about", metavar="TEXT", default="", help="What the change is for.")
 @options.limit(help=f"Default: {recall.DEFAULT_RELEVANT}.")
 @options.source
@@ -292,7 +276,7 @@ def relevant_command(
         unstaged=unstaged,
         branch=branch,
         revisions=revisions,
-        diff=_read_diff(diff_file) if diff_file else None,
+        diff=options.read_diff(diff_file) if diff_file else None,
         about=about,
     )
     if not (paths or staged or unstaged or branch or revisions or diff_file):
@@ -317,18 +301,6 @@ def relevant_command(
     if not shown:
         output.no_results(form, "No relevant memories.")
     output.report_truncation(len(shown), len(found))
-
-
-def _read_diff(file: BinaryIO) -> Change:
-    """Parse a unified diff from the file. Raise LoreError if it is too large or malformed."""
-    data = file.read(MAX_DIFF_BYTES + 1)
-    try:
-        if len(data) > MAX_DIFF_BYTES:
-            raise LoreError(f"it is larger than {MAX_DIFF_BYTES >> 20} MB. Use --range instead")
-        # A lone carriage return is part of a line of the diff, so only CRLF is converted.
-        return change.from_text(Document.from_bytes(data).original.replace("\r\n", "\n"))
-    except (LoreError, ValueError) as error:
-        raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
 def _report_change_used(used: list[str], *, could_look: bool) -> None:

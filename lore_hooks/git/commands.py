@@ -5,6 +5,7 @@ another program, and the user's diff settings may not change an answer. That is 
 plumbing commands: `git diff` rewrites the index even with `--no-optional-locks`.
 """
 
+import io
 import os
 import shutil
 import signal
@@ -15,7 +16,7 @@ import time
 from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -79,6 +80,7 @@ class TreeChange(NamedTuple):
     status: str
     old_path: str
     new_path: str
+    old_blob: str
     new_blob: str
 
 
@@ -134,6 +136,48 @@ def get_changed_paths(layout: Layout, comparison: Comparison) -> list[str]:
     """Return the changed paths without reading any file, so a file that was only touched counts."""
     output = _diff(layout, comparison, ["--name-only", "--no-renames", "-z"])
     return _split_fields(b"".join(output))
+
+
+def get_changed_files(layout: Layout, comparison: Comparison) -> list[TreeChange]:
+    """Return the changed files with the ids of their contents, without submodules and links."""
+    output = _diff(layout, comparison, ["--raw", "-z", "--no-abbrev", *_RENAME_OPTIONS])
+    fields = iter(_split_fields(b"".join(output)))
+    found = []
+    for header in fields:
+        change = _parse_change(header, fields)
+        old_mode, new_mode = header[1:].split()[:2]
+        if (old_mode if change.status == "D" else new_mode).startswith("100"):
+            found.append(change)
+    return found
+
+
+def get_blobs(
+    layout: Layout, ids: Collection[str], max_each: int, max_total: int
+) -> dict[str, bytes]:
+    """Return the contents of the blobs that the clone has, smallest first, within the limits."""
+    request = "".join(f"{blob}\n" for blob in ids).encode()
+    listed = _run(layout, "cat-file", "--batch-check", stdin=request).decode().splitlines()
+    sizes = sorted((int(one[2]), one[0]) for one in map(str.split, listed) if one[1] == "blob")
+    totals = accumulate(size for size, _ in sizes)
+    sizes = [
+        one
+        for one, total in zip(sizes, totals, strict=True)
+        if one[0] <= max_each and total <= max_total
+    ]
+    request = "".join(f"{blob}\n" for _, blob in sizes).encode()
+    output = io.BytesIO(_run(layout, "cat-file", "--batch", stdin=request))
+    found = {}
+    for size, blob in sizes:
+        output.readline()
+        found[blob] = output.read(size + 1)[:-1]
+    return found
+
+
+def get_messages(layout: Layout, revisions: Sequence[str], limit: int) -> dict[str, str]:
+    """Return the message of each commit that the revisions select, newest first."""
+    options = ["-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %B", f"-n{limit}"]
+    fields = _run(layout, "log", *options, *revisions, "--").decode(errors="replace").split("\0")
+    return {field.partition(" ")[0]: field.partition(" ")[2] for field in fields if field}
 
 
 def resolve(layout: Layout, name: str) -> str | None:
@@ -298,10 +342,10 @@ def _disable_drivers(layout: Layout) -> list[str]:
 
 def _parse_change(header: str, fields: Iterator[str]) -> TreeChange:
     """Return one change of `--raw -z` output, taking its paths from `fields`."""
-    *_, new_blob, status = header.split()
+    *_, old_blob, new_blob, status = header.split()
     old_path = next(fields, "")
     new_path = next(fields, "") if status.startswith("R") else old_path
-    return TreeChange(status[0], old_path, new_path, new_blob)
+    return TreeChange(status[0], old_path, new_path, old_blob, new_blob)
 
 
 def _split_fields(output: bytes) -> list[str]:

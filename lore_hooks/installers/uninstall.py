@@ -50,7 +50,7 @@ _STATE_FILES = [
     r"footprint\.json",
     "history-notice",
     rf"projects\.toml{_DAMAGED}",
-    rf"projects/{_ID}/(clock|cues|mutes|reminders|reviews|sync)\.json{_DAMAGED}",
+    rf"projects/{_ID}/(clock|cues|enforced|mutes|reminders|reviews|sync)\.json{_DAMAGED}",
     rf"history/{_ID}/(seen|deleted|versions\.sqlite3{_DAMAGED}{_JOURNAL})",
     r"conversations/for\..*\.(json|prompt)",
     rf"{_SAVED_COPY}/**/.*\.[mM][dD]",

@@ -16,6 +16,9 @@ MAX_NESTING = 100
 MAX_GLOBS = 50
 MAX_GLOB_LENGTH = 256
 
+# The keys that `path_globs` and `rule_values` read.
+_LISTS = ("paths", "rules")
+
 _INDENT = r"(?P<indent>[ \t]*)"
 _QUOTED_NAME = r"""(?P<quote>["']?)(?P<name>[\w$@][\w .-]*?)(?P=quote)"""
 # The colon in a URL does not end a key.
@@ -72,8 +75,8 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
     """Return the non-empty values by key. Those under `metadata` get keys like `metadata.type`."""
     found = {}
     for key, first, rest in _raw_values(lines):
-        if key == "paths":
-            continue  # `path_globs` reads these, without PyYAML.
+        if key in _LISTS:
+            continue
         if key != "metadata":
             found[key] = _scalar(first, rest)
         elif first.startswith("{"):
@@ -81,7 +84,7 @@ def fields(lines: Sequence[str]) -> dict[str, str]:
                 found[f"metadata.{inner_key}"] = value
         else:
             for inner_key, inner_first, inner_rest in _raw_values(rest):
-                if inner_key != "paths":
+                if inner_key not in _LISTS:
                     found[f"metadata.{inner_key}"] = _scalar(inner_first, inner_rest)
     return {key: value for key, value in found.items() if value}
 
@@ -96,6 +99,22 @@ def path_globs(lines: Sequence[str]) -> tuple[str, ...]:
             found += _globs_under_metadata(first, rest)
     usable = [glob for glob in found if 0 < len(glob) <= MAX_GLOB_LENGTH]
     return tuple(dict.fromkeys(usable))[:MAX_GLOBS]
+
+
+def rule_values(lines: Sequence[str]) -> list[object]:
+    """Return the items under `rules` and `metadata.rules`, for `rules.parse` to validate."""
+    found = []
+    for key, first, rest in _raw_values(lines):
+        if key == "rules":
+            found += _as_list(_load_rules(first, rest))
+        elif key == "metadata" and first.startswith("{") and "rules" in "".join([first, *rest]):
+            mapping = _load_rules(first, rest)
+            found += _as_list(mapping.get("rules") if isinstance(mapping, dict) else None)
+        elif key == "metadata":
+            for inner_key, inner_first, inner_rest in _raw_values(rest):
+                if inner_key == "rules":
+                    found += _as_list(_load_rules(inner_first, inner_rest))
+    return found
 
 
 def is_blank_or_comment(text: str) -> bool:
@@ -180,6 +199,23 @@ def _refuse_deep_nesting(value: str) -> None:
             depth += 1 if bracket in "[{" else -1
             if depth > MAX_NESTING:
                 raise ValueError("frontmatter is nested too deeply")
+
+
+def _load_rules(first: str, rest: Sequence[str]) -> object:
+    """Return a value that holds rules, or text if it is unreadable, since that is no valid rule."""
+    source = "\n".join([first, *rest])
+    # An anchor lets a few lines stand for a value of any size.
+    if len(source) > _MAX_TEXT or re.search(r"(?:^|[-:] |[,\[{] ?)&\w", source):
+        return "unreadable"
+    _refuse_deep_nesting(source)
+    value = _load_yaml(first, rest)
+    return "unreadable" if value is None else value
+
+
+def _as_list(value: object) -> list[object]:
+    if isinstance(value, list):
+        return value
+    return [] if value in (None, "", "~", "null") else [value]
 
 
 def _globs_under_metadata(first: str, rest: Sequence[str]) -> list[str]:

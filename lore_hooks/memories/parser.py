@@ -22,11 +22,13 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
     bounds = frontmatter.bounds(lines)
     fields = {}
     paths: tuple[str, ...] = ()
+    rules = []
     body = lines
     if bounds:
         opening, closing = bounds
         fields = frontmatter.fields(lines[opening + 1 : closing])
         paths = frontmatter.path_globs(lines[opening + 1 : closing])
+        rules = frontmatter.rule_values(lines[opening + 1 : closing])
         body = lines[closing + 1 :]
     kind = fields.get("metadata.type") or fields.get("type")
     if pointers.is_index_of_any_folder(key):
@@ -46,6 +48,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
         origin=fields.get("metadata.originsessionid") or fields.get("originsessionid"),
         paths=paths,
         is_superseded=superseded.is_superseded(fields, content, is_correction=kind == CORRECTION),
+        rules=rules,
     )
 
 

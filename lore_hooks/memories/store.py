@@ -1,7 +1,7 @@
 """The `Store` that an agent's module describes, and the `ParsedMemory` that a parser returns."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ class ParsedMemory(NamedTuple):
     # Whether the description is only the first sentence, so that an index line is a better one.
     is_description_guessed: bool = False
     is_superseded: bool = False
+    # The items under `rules` in its frontmatter, not yet validated.
+    rules: Sequence[object] = ()
 
 
 # Takes the path in the store without `.md`, and the text. None means "not a memory".

@@ -18,7 +18,7 @@ from lore_hooks.search.corpus import TOKENIZER
 from lore_hooks.util import dirs, files, sqlite
 
 # Raise this when the tables change, or when the parser or `terms` treats a file differently.
-SCHEMA_VERSION = 5
+SCHEMA_VERSION = 6
 # The file name of any mirror, of any project and version.
 MIRROR_NAME = re.compile(r"(([0-9a-f]{16}|all-projects)\.v\d+|.*-[0-9a-f]{8}\.v1)\.sqlite3", re.S)
 
@@ -70,6 +70,8 @@ _TABLES = [
         memory INTEGER PRIMARY KEY, length REAL, headline_length REAL, store_size INTEGER
     )""",
     "CREATE TABLE listed_paths (memory INTEGER, glob TEXT)",
+    # The rules in a memory's frontmatter, as JSON.
+    "CREATE TABLE listed_rules (memory INTEGER PRIMARY KEY, rules TEXT)",
     """CREATE TABLE mentions (
         name TEXT, path TEXT, memory INTEGER, PRIMARY KEY (name, path, memory)
     ) WITHOUT ROWID""",
@@ -99,6 +101,7 @@ _WRONG_ROWS = [
     "SELECT rowid FROM terms EXCEPT SELECT rowid FROM memories",
     "SELECT 1 FROM lengths WHERE typeof(length) || typeof(headline_length) != 'realreal'",
     "SELECT memory FROM listed_paths EXCEPT SELECT rowid FROM terms",
+    "SELECT 1 FROM listed_rules WHERE NOT json_valid(rules)",
     "SELECT memory FROM mentions EXCEPT SELECT rowid FROM terms",
     """SELECT 1 FROM terms WHERE weights GLOB '*[^0-9 ]*'
         OR length(words) - length(replace(words, ' ', ''))

@@ -4,6 +4,7 @@ The derived data is the spellings in which a search looks for inflected forms an
 tasks from each memory's cues, and the length of each memory's vector of words.
 """
 
+import json
 import os
 import sqlite3
 from collections import Counter
@@ -82,7 +83,7 @@ def remove(db: sqlite3.Connection, rowid: int | None) -> None:
     _remove_spellings(db, rowid)
     for table in ("memories", "search", "terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
-    for table in ("mentions", "lengths", "listed_paths", "tasks"):
+    for table in ("mentions", "lengths", "listed_paths", "listed_rules", "tasks"):
         db.execute(f"DELETE FROM {table} WHERE memory = ?", [rowid])
     db.execute("INSERT INTO unscrubbed VALUES (?)", [rowid])
 
@@ -216,6 +217,8 @@ def _add_one(
     _add_mentions(db, rowid, f"{name}\n{description}\n{body}")
     globs = [(rowid, masking.mask(glob)) for glob in memory.paths]
     db.executemany("INSERT INTO listed_paths VALUES (?, ?)", globs)
+    if memory.rules:
+        db.execute("INSERT INTO listed_rules VALUES (?, ?)", [rowid, json.dumps(memory.rules)])
     return rowid
 
 

@@ -188,6 +188,11 @@ class View:
     def listed_paths(self) -> list[tuple[int, str]]:
         return self._db.execute("SELECT memory, glob FROM listed_paths").fetchall()
 
+    def listed_rules(self) -> dict[str, object]:
+        """Return the rules in each memory's frontmatter, not yet validated, by unmasked id."""
+        query = "SELECT id, rules FROM listed_rules JOIN memories ON memories.rowid = memory"
+        return {memory_id: json.loads(rules) for memory_id, rules in self._db.execute(query)}
+
     def rowids(self, memory_ids: Collection[str]) -> dict[str, int]:
         """Return the rowids of these unmasked ids, leaving out those not in the mirror."""
         if not memory_ids:

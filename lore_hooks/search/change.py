@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
-from lore_hooks.git.commands import PATCH_HEADER
+from lore_hooks.git.commands import PATCH_HEADER, Comparison
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
 
@@ -76,6 +76,9 @@ class Change(NamedTuple):
     renames: Mapping[str, str] = {}
     # The end of the command's output, if it failed. It must never be stored.
     error: str = ""
+    # Where to read the whole change, if it is from git: its files, and its commits' revisions.
+    comparison: Comparison | None = None
+    commits: Sequence[str] = ()
 
     @property
     def lines(self) -> str:
@@ -98,12 +101,19 @@ def from_git(data: bytes, *, is_complete: bool, other_paths: Sequence[str] = ())
     return _to_change(files, other_paths)
 
 
-def from_text(source: str) -> Change:
-    """Return the change in a diff from `git diff`, `git format-patch` or `diff -u`."""
+def from_text(source: str, *, whole: bool = False) -> Change:
+    """Return the change in a diff from `git diff`, `git format-patch` or `diff -u`.
+
+    With `whole`, its edits are not cut to the ranker's limits.
+    """
     files = _parse(source.removesuffix("\n") + "\n")
     if not files and source.strip():
         raise LoreError("it is not a unified diff, as `git diff --no-color` prints one")
     change = _to_change(files)
+    if whole:
+        named = [(names[-1], file) for file in files if (names := _file_paths(file))]
+        edits = [_make_edit(path, *_changed_lines(file), len(source)) for path, file in named]
+        change = change._replace(edits=edits, cuts=[])
     if "\n@@@ -" in source:
         cut = "the lines of a merge's combined diff were not read. Use --range"
         return change._replace(cuts=[*change.cuts, cut])

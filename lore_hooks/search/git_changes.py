@@ -71,7 +71,7 @@ def choose(
         if is_wanted:
             parts[kind] = _read_or_warn(project, kind)
     if revisions is not None:
-        parts["range"] = _from_range(project, revisions)
+        parts["range"] = from_range(project, revisions)
     if diff is not None:
         parts["diff"] = diff
     # Outside a repository there is no change to read, so a description is enough.
@@ -191,7 +191,8 @@ def _warn_left_out(project: Project, kind: str, error: LoreError) -> None:
     project.warn(f"{TITLES[kind]} was left out: {error}. Name the paths instead.")
 
 
-def _from_range(project: Project, revisions: str) -> Change:
+def from_range(project: Project, revisions: str) -> Change:
+    """Return what `in_range` does, with the range named in any error."""
     try:
         return in_range(project.layout, revisions)
     except LoreError as error:
@@ -247,6 +248,7 @@ def _commit_change(layout: Layout, commit: str) -> Change:
 def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
     """Return the change, described by the subjects of the commits that `upstream` lacks."""
     change = _read_change(layout, commands.compare_trees(old, new))
+    change = change._replace(commits=[new, *(f"^{commit}" for commit in upstream)])
     try:
         subjects = commands.get_subjects(layout, new, upstream, MAX_SUBJECTS)
     except GitError as error:
@@ -269,7 +271,7 @@ def _read_change(layout: Layout, comparison: Comparison) -> Change:
             limit = commands.MAX_DIFFED_FILE_BYTES >> 20
             cuts.insert(0, f"the lines of files over {limit} MB were not read, as in {edit.path}")
             break
-    return change._replace(cuts=[*change.cuts, *cuts])
+    return change._replace(cuts=[*change.cuts, *cuts], comparison=comparison)
 
 
 def _is_too_large(layout: Layout, path: str) -> bool:

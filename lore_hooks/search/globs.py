@@ -17,7 +17,7 @@ def matching(glob: str, paths: Sequence[str]) -> list[str]:
         start = _from_root(glob).partition("*")[0].rstrip("/")
         paths = [path for path in paths if path.startswith(start)]
     return [
-        path for path in paths if any(_matches_pieces(pieces, path) for pieces in _patterns(glob))
+        path for path in paths if any(matches_pieces(pieces, path) for pieces in _patterns(glob))
     ]
 
 
@@ -61,7 +61,7 @@ def _expand_braces(glob: str) -> list[str]:
         rest = after
 
 
-def _matches_pieces(pieces: list[str], path: str) -> bool:
+def matches_pieces(pieces: list[str], path: str) -> bool:
     """Return whether the path consists of these pieces, with any text between them."""
     if len(pieces) == 1:
         return path == pieces[0]

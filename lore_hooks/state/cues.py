@@ -22,6 +22,12 @@ class Cues(NamedTuple):
     tasks: Sequence[str]
     # The `Memory.digest` of the text that they were written for.
     digest: str
+    # Each as `Rule.record` gives it.
+    rules: Sequence[Mapping[str, list[str]]] = ()
+
+    def entry(self) -> dict[str, Any]:
+        """Return the cues as they are stored and synced."""
+        return {key: value for key, value in self._asdict().items() if value or key != "rules"}
 
 
 def path_for(project_id: str) -> Path:
@@ -63,7 +69,7 @@ def put(project_id: str, written: Mapping[str, Cues]) -> None:
 
     def change(entries: storage.Entries) -> None:
         for memory_id, cues in written.items():
-            entries[memory_id] = cues._asdict()
+            entries[memory_id] = cues.entry()
 
     if written:
         storage.update_entries(path_for(project_id), change)
@@ -120,7 +126,7 @@ def _entry_problem(entry: Any) -> str | None:
 def _from_entry(entry: Any) -> Cues | None:
     if _entry_problem(entry) or "gone_since" in entry:
         return None
-    return Cues(entry["scope"], entry["paths"], entry["words"], entry["tasks"], entry["digest"])
+    return Cues(**{key: entry[key] for key in Cues._fields if key in entry})
 
 
 def _update_deletion_times(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from lore_hooks import masking
 from lore_hooks.agents import shared
 from lore_hooks.cues import rows
+from lore_hooks.memories import rules
 from lore_hooks.project import Project
 from lore_hooks.state import cues, last_sync, marks
 from lore_hooks.state.cues import Cues
@@ -146,7 +147,7 @@ def _shared_entries(entries: _Entries) -> _Entries:
 
 def _read_cues(project: Project) -> _Entries:
     return _shared_entries(
-        {memory_id: one._asdict() for memory_id, one in cues.read(project.id).items()}
+        {memory_id: one.entry() for memory_id, one in cues.read(project.id).items()}
     )
 
 
@@ -159,6 +160,8 @@ def _clean_cues(entry: Any) -> _Entries | None:
             cleaned[field] = rows.clean_items(field, entry.get(field), lambda warning: None)
     except ValueError:
         return None
+    if valid := rules.parse(entry.get("rules"), lambda warning: None):
+        cleaned["rules"] = [rule.record() for rule in valid]
     return cleaned
 
 

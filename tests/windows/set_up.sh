@@ -19,5 +19,6 @@ rm -rf "$folder/python/lib"
 # Without the MCP SDK, which Wine 8 cannot load, and pre-commit, which needs git for Windows.
 "$python" -m pip install --quiet --no-compile --target "$folder/python/Lib/site-packages" \
   --platform win_amd64 --python-version 3.12 --only-binary :all: \
-  pip beautifulsoup4 click colorama dulwich markdown-it-py PyYAML rich tomli tomli-w tomlkit unidiff
+  pip beautifulsoup4 click colorama dulwich markdown-it-py PyYAML rich tomli tomli-w tomlkit unidiff \
+  tree-sitter tree-sitter-bash
 micromamba create -q -y -p "$folder/powershell" -c conda-forge powershell

@@ -1,0 +1,1 @@
+"""Check a change, a commit message or a command against the memories."""

@@ -1,0 +1,79 @@
+"""Collect the rules that are in force: the memories' own, their cues', and the approved ones."""
+
+from typing import NamedTuple
+
+from lore_hooks import masking
+from lore_hooks.memories import rules
+from lore_hooks.memories.memory import Memory, masked_id
+from lore_hooks.memories.rules import Rule
+from lore_hooks.mirror.view import View
+from lore_hooks.project import Project
+from lore_hooks.recall import refreshing
+from lore_hooks.state import cues, enforced, marks
+
+
+class MemoryRule(NamedTuple):
+    """A rule, with the memory that it belongs to."""
+
+    rule: Rule
+    id: str
+    name: str
+    description: str
+    is_enforced: bool
+    # None if the memory of an enforced rule has been deleted.
+    memory: Memory | None
+
+
+class _Written(NamedTuple):
+    memory: Memory
+    rules: list[Rule]
+
+
+def load(project: Project) -> list[MemoryRule]:
+    """Return the project's rules, the enforced ones first, and warn about invalid ones.
+
+    A muted or superseded memory has only its enforced rules.
+    """
+    approvals = enforced.read(project.id)
+    for problem in filter(None, [enforced.problem(project.id), cues.problem(project.id)]):
+        project.warn(problem)
+    written = refreshing.read(project, lambda view: _read(project, view, list(approvals))) or {}
+    found = []
+    for memory_id, (name, description, approved) in approvals.items():
+        memory = written[memory_id].memory if memory_id in written else None
+        if project.masked:
+            memory_id = masked_id(memory_id)
+            name, description = masking.mask(name), masking.mask(description)
+        found += [MemoryRule(one, memory_id, name, description, True, memory) for one in approved]
+    muted = marks.muted_ids(project.id)
+    for memory_id, (memory, own) in written.items():
+        if memory_id in muted or memory.is_superseded:
+            continue
+        approved = approvals[memory_id].rules if memory_id in approvals else []
+        about = memory.id, memory.name, memory.description or ""
+        found += [MemoryRule(one, *about, False, memory) for one in own if one not in approved]
+    return found
+
+
+def of_memory(project: Project, memory_id: str) -> list[Rule]:
+    """Return the rules that a memory has now, whether or not they are in force."""
+    written = refreshing.read(project, lambda view: _read(project, view, [memory_id])) or {}
+    return written[memory_id].rules if memory_id in written else []
+
+
+def _read(project: Project, view: View, further_ids: list[str]) -> dict[str, _Written]:
+    """Return the memories that have rules or are among `further_ids`, by unmasked id."""
+    own = view.listed_rules()
+    cued = {memory_id: one.rules for memory_id, one in cues.read(project.id).items() if one.rules}
+    rowids = view.rowids({*own, *cued, *further_ids})
+    loaded = view.load(rowids.values())
+    found = {}
+    for memory_id, rowid in sorted(rowids.items()):
+        memory = loaded[rowid]
+        warnings: list[str] = []
+        parsed = rules.parse(own.get(memory_id), warnings.append)
+        parsed += rules.parse(cued.get(memory_id), warnings.append)
+        for warning in warnings:
+            project.warn(f"{memory.id}: {warning}")
+        found[memory_id] = _Written(memory, list(dict.fromkeys(parsed)))
+    return found

@@ -1,0 +1,187 @@
+"""Find the simple commands in a shell line, and match a rule's command against them.
+
+The line is only parsed, by tree-sitter's grammar for bash. Nothing in it is run or expanded.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from lore_hooks.checks import patterns
+
+MAX_BYTES = 256 * 1024
+# How many wrappers, such as `sudo env bash -c`, are seen through.
+MAX_DEPTH = 8
+# A longer word after one dash is an option of its own, as in `find -delete`.
+MAX_BUNDLE = 4
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+# The programs that run the command which follows, each with its options that take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g", "-h", "-p", "-C", "-D", "--user", "--group", "--chdir"),
+    "doas": ("-u",),
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "command": (),
+    "exec": (),
+    "nohup": (),
+    "time": (),
+    "nice": ("-n",),
+    "timeout": ("-k", "-s"),
+    "xargs": ("-I", "-n", "-P", "-L", "-d"),
+    "npx": ("-p", "--package"),
+}
+_SHELLS = ("sh", "bash", "dash", "zsh")
+_GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+
+
+class Command(NamedTuple):
+    """One simple command, with its words unquoted."""
+
+    assignments: Sequence[str]
+    # Without its folder or `.exe`.
+    program: str
+    arguments: Sequence[str]
+    # The command as it was written, and the comment after it.
+    source: str
+    comment: str = ""
+
+
+class _Arguments(NamedTuple):
+    flags: list[str]
+    operands: list[str]
+    # How many operands at the start may be the values of options, and not the subcommand.
+    leading_values: int
+
+
+def commands(line: str, depth: int = 0) -> Iterator[Command]:
+    """Yield each command that the line runs. Both a wrapper and what it wraps are yielded."""
+    parser = Parser(Language(tree_sitter_bash.language()))
+    tree = parser.parse(line.encode(errors="replace")[:MAX_BYTES])
+    nodes = [tree.root_node]
+    while nodes:
+        node = nodes.pop()
+        nodes += reversed(node.named_children)
+        if node.type == "command":
+            words = [_unquote(one) for one in _words(node)]
+            yield from _unwrap(_command(words, _text(node), _comment_after(node)), depth)
+
+
+def matches(pattern: str, command: Command) -> bool:
+    """Return whether the command does what the pattern says, whatever else it has."""
+    rule = _command(shlex.split(pattern), pattern)
+    if not patterns.matches_word(rule.program, command.program):
+        return False
+    if not all(_has(one, command.assignments) for one in rule.assignments):
+        return False
+    wanted, given = _sort_arguments(rule), _sort_arguments(command)
+    if not all(_has_flag(flag, given.flags) for flag in wanted.flags):
+        return False
+    # `git stash push` is no `git push`.
+    has_subcommand = wanted.operands and rule.arguments[0] == wanted.operands[0]
+    if has_subcommand and not _has(wanted.operands[0], given.operands[: given.leading_values + 1]):
+        return False
+    remaining = iter(given.operands)
+    return all(
+        any(patterns.matches_word(one, word) for word in remaining) for one in wanted.operands
+    )
+
+
+def _words(command: Node) -> list[Node]:
+    words = [one for one in command.named_children if not one.type.endswith("redirect")]
+    # The grammar gives the words after a redirection to the redirection.
+    statement = command.parent
+    if statement and statement.type == "redirected_statement":
+        for redirect in statement.children_by_field_name("redirect"):
+            words += redirect.children_by_field_name("destination")[1:]
+            words += redirect.children_by_field_name("argument")
+    return words
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _comment_after(command: Node) -> str:
+    following = command.next_named_sibling
+    return _text(following) if following and following.type == "comment" else ""
+
+
+def _unquote(word: Node) -> str:
+    written = _text(word)
+    try:
+        return " ".join(shlex.split(written)) if re.search(r"""['"\\]""", written) else written
+    except ValueError:
+        return written
+
+
+def _command(words: Sequence[str], source: str, comment: str = "") -> Command:
+    start = next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
+    program = re.split(r"[/\\]", "".join(words[start : start + 1]))[-1].removesuffix(".exe")
+    return Command(words[:start], program, words[start + 1 :], source, comment)
+
+
+def _unwrap(command: Command, depth: int) -> Iterator[Command]:
+    """Yield the command, and then whatever it runs."""
+    yield command
+    words = command.arguments
+    if depth >= MAX_DEPTH:
+        return
+    if command.program in _SHELLS:
+        for at, word in enumerate(words[:-1]):
+            if _has_flag("-c", [word]):
+                yield from commands(words[at + 1], depth + 1)
+                return
+    # `command -v git` only looks the program up.
+    elif command.program in _WRAPPERS and (command.program, *words[:1]) != ("command", "-v"):
+        at = 0
+        while at < len(words) and words[at].startswith("-"):
+            at += 2 if words[at] in _WRAPPERS[command.program] else 1
+        if command.program == "timeout":
+            at += 1  # Its duration comes before the command.
+        inner = _command([*command.assignments, *words[at:]], command.source, command.comment)
+        yield from _unwrap(inner, depth + 1)
+
+
+def _sort_arguments(command: Command) -> _Arguments:
+    flags: list[str] = []
+    operands: list[str] = []
+    leading_values = 0
+    may_be_value = False
+    words = iter(command.arguments)
+    for word in words:
+        if word == "--":
+            operands += words
+        elif word.startswith("-") and word != "-":
+            flag, equals, value = word.partition("=")
+            flags.append(flag)
+            if equals:
+                leading_values += len(operands) == leading_values
+                operands.append(value)
+            # Which options take a value is known only for git.
+            may_be_value = not equals and (
+                command.program != "git" or flag in _GIT_OPTIONS_WITH_VALUE
+            )
+        else:
+            leading_values += may_be_value and len(operands) == leading_values
+            operands.append(word)
+            may_be_value = False
+    return _Arguments(flags, operands, leading_values)
+
+
+def _has(pattern: str, words: Sequence[str]) -> bool:
+    return any(patterns.matches_word(pattern, word) for word in words)
+
+
+def _has_flag(flag: str, flags: Sequence[str]) -> bool:
+    """Return whether the flag is among `flags`, or all its letters are in their bundles."""
+    letters = _letters(flag)
+    return _has(flag, flags) or bool(letters and letters <= set().union(*map(_letters, flags)))
+
+
+def _letters(flag: str) -> set[str]:
+    is_bundle = flag.startswith("-") and flag[1:].isalnum() and len(flag[1:]) <= MAX_BUNDLE
+    return set(flag[1:]) if is_bundle else set()

@@ -1,0 +1,129 @@
+"""The command `lore check`, which finds where a change breaks a memory."""
+
+import sys
+from collections.abc import Sequence
+from typing import BinaryIO
+
+import click
+
+from lore_hooks.checks import breaches, in_force
+from lore_hooks.checks.breaches import Finding
+from lore_hooks.cli import options, output
+from lore_hooks.cli.output import style
+from lore_hooks.project import Project
+from lore_hooks.search import git_changes
+from lore_hooks.search.change import Change
+from lore_hooks.util import text
+
+
+@click.command()
+@options.change
+@click.option("--strict", is_flag=True, help="Fail for any broken rule, not only an enforced one.")
+@options.project
+@click.option(
+    "-f", "--format", "form", type=click.Choice([*output.FORMATS, "github"]), default="text"
+)
+def check_command(
+    staged: bool,
+    unstaged: bool,
+    branch: bool,
+    revisions: str | None,
+    diff_file: BinaryIO | None,
+    strict: bool,
+    path: str | None,
+    form: str,
+) -> None:
+    """Check a change against the memories' rules.
+
+    It uses the staged change unless you name another. It fails if an enforced rule is broken.
+
+    \b
+    lore check
+    lore check --branch --strict
+    lore check --range origin/main...HEAD --format github
+    """
+    project = options.load_project(path)
+    changes = _read_changes(project, staged, unstaged, branch, revisions, diff_file)
+    rules = in_force.load(project)
+    results = [breaches.in_change(project, rules, change) for change in changes]
+    findings = list(dict.fromkeys(one for result in results for one in result.findings))
+    gaps = [gap for result in results for gap in result.gaps]
+    for gap in gaps:
+        project.warn(f"not all of the change was checked: {gap}")
+    _print(findings, form, strict)
+    if not findings:
+        output.no_results(
+            "text" if form == "text" else "json", _all_clear(len(rules), changes, gaps)
+        )
+    if any(one.enforced for one in findings) or (strict and (findings or gaps)):
+        sys.exit(1)
+
+
+def _read_changes(
+    project: Project,
+    staged: bool,
+    unstaged: bool,
+    branch: bool,
+    revisions: str | None,
+    diff_file: BinaryIO | None,
+) -> list[Change]:
+    """Return each change that was asked for. One that cannot be read is an error."""
+    changes = []
+    if unstaged:
+        changes.append(git_changes.unstaged(project.layout))
+    if branch:
+        changes.append(git_changes.on_branch(project.layout))
+    if revisions is not None:
+        changes.append(git_changes.from_range(project, revisions))
+    if diff_file:
+        changes.append(options.read_diff(diff_file, whole=True))
+    if staged or not changes:
+        changes.append(git_changes.staged(project.layout))
+    return changes
+
+
+def _all_clear(rule_count: int, changes: Sequence[Change], gaps: Sequence[str]) -> str:
+    if not rule_count:
+        return (
+            "No memory has a rule, so nothing was checked. `lore cues write` has a model add some."
+        )
+    if not gaps and not any(change.paths or change.commits for change in changes):
+        return "The change is empty. Stage something, or use --unstaged or --branch."
+    return f"No rule is broken{' in what was read' if gaps else ''} ({rule_count} checked)."
+
+
+def _print(findings: Sequence[Finding], form: str, strict: bool) -> None:
+    if form == "json":
+        output.json([one._asdict() for one in findings])
+    elif form == "github":
+        output.verbatim(*(_annotation(one, strict) for one in findings))
+    else:
+        output.print_styled(line for one in findings for line in _lines(one))
+
+
+def _lines(finding: Finding) -> list[str]:
+    label = " (enforced)" if finding.enforced else ""
+    memory = f"{finding.name}{label}: {finding.description}".removesuffix(": ")
+    return [
+        style(text.one_line(finding.place), bold=True) + style(f": {finding.evidence}"),
+        style(f"  {text.one_line(memory)}"),
+    ]
+
+
+def _annotation(finding: Finding, strict: bool) -> str:
+    """Return the finding as a workflow command of GitHub Actions."""
+    properties = {"title": f"lore: {finding.name}"}
+    message = f"{finding.description}\n{finding.evidence}"
+    if finding.path:
+        properties = {"file": finding.path, "line": str(finding.line or 1)} | properties
+    else:
+        message = f"{finding.description}\n{finding.place}: {finding.evidence}"
+    listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
+    level = "error" if finding.enforced or strict else "warning"
+    return f"::{level} {listed}::{_escape(message.strip())}"
+
+
+def _escape(value: str, further: str = "") -> str:
+    for character in f"%\r\n{further}":
+        value = value.replace(character, f"%{ord(character):02X}")
+    return value

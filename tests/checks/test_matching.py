@@ -1,0 +1,134 @@
+import pytest
+
+from lore_hooks.checks import patterns, shell
+from lore_hooks.memories import parser, rules
+from lore_hooks.memories.rules import Rule
+
+FORCE = "git push --force"
+
+
+def is_match(pattern, line):
+    return any(shell.matches(pattern, command) for command in shell.commands(line))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        (FORCE, "git push origin main --force"),
+        (FORCE, "/usr/bin/git -C 'a b' -c x=y --git-dir=.git push \"--force\""),
+        (FORCE, "cd a && A=1 sudo -u me env -i B=2 timeout 5 git push --force | tee log"),
+        (FORCE, "if true; then (git \\\n  push --force); fi"),
+        (FORCE, 'echo "$(git push --force)"'),
+        (FORCE, "bash -lc 'make; git push --force'"),
+        (FORCE, "git push 2>/dev/null --force"),
+        (FORCE, "cat <<EOF\nhello\nEOF\ngit push --force"),
+        (FORCE, "git push --force; echo 'unclosed"),
+        ("rm -rf", "rm -f -vr x"),
+        ("rm -rf node_modules", "rm -fr a b node_modules"),
+        ("git push * main", "git push -u origin main"),
+        ("npm run deploy*", "npm --prefix web run deploy:prod"),
+        ("deploy --env=prod", "./deploy --env prod"),
+        ("HUSKY=0 git commit", "HUSKY=0 env git commit -m x"),
+        ("find -delete", "find . -delete"),
+    ],
+)
+def test_commands_that_match(pattern, line):
+    assert is_match(pattern, line)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        (FORCE, "git push --force-with-lease"),
+        (FORCE, "git push; other --force"),
+        (FORCE, "git push -- --force"),
+        (FORCE, "echo 'git push --force' \"git push --force\""),
+        (FORCE, "echo git push --force"),
+        (FORCE, "git commit -m 'no git push --force' # git push --force"),
+        (FORCE, "cat > a <<'EOF'\ngit push --force\nEOF"),
+        (FORCE, "legit push --force"),
+        ("git push", "git --no-pager stash push"),
+        ("git push", "git commit -m push"),
+        ("npm run deploy", "npm deploy run"),
+        ("rm -rf", "rm -r x"),
+        ("pip", "command -v pip"),
+        ("HUSKY=0 git commit", "git commit"),
+        ("find -delete", "find . -depth -ls"),
+    ],
+)
+def test_commands_that_do_not(pattern, line):
+    assert not is_match(pattern, line)
+
+
+def test_deeply_nested_commands():
+    assert is_match(FORCE, "( " * 3000 + FORCE + " )" * 3000)
+    assert not is_match(FORCE, "sudo " * 3000 + "ls")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "expected"),
+    [
+        ("alert(", "window.alert(1); alert(2)", 2),
+        ("alert(", "showalert(1) my_alert(2) Alert(3)", 0),
+        ("any", "company anyone", 0),
+        ("log(*secret", "log(secrets, secret)", 1),
+        ("*lert(", "alert(", 1),
+        ("a.c", "abc", 0),
+        ("禁止", "使用禁止です", 1),
+    ],
+)
+def test_text(pattern, line, expected):
+    assert patterns.count(pattern, line) == expected
+
+
+def parsed(frontmatter):
+    warnings = []
+    memory = parser.parse("a", f"---\nname: a\n{frontmatter}\n---\nBody.")
+    return rules.parse(memory.rules, warnings.append), warnings
+
+
+@pytest.mark.parametrize(
+    "frontmatter",
+    [
+        "rules:\n  - command: git push",
+        "rules:\n- command: [git push]  # Ask first.",
+        "rules: [{command: git push}]",
+        "metadata:\n  type: feedback\n  rules:\n    - command:\n        - git push",
+        "metadata: {type: feedback, rules: [{command: git push}]}",
+    ],
+)
+def test_each_way_to_write_a_rule(frontmatter):
+    assert parsed(frontmatter) == ([Rule("command", ("git push",))], [])
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("git push", "not valid YAML"),
+        ("{command: a b, adds: cd}", "exactly one"),
+        ("{adds: ab, regex: a}", "a key other than"),
+        ("{command: ls, in: a}", "only with `adds`"),
+        ("{adds: [[ab]]}", "not text"),
+        ("{adds: '*'}", "nearly everything"),
+        ("{adds: " + "x" * 201 + "}", "over 200"),
+        ('{adds: "a\\eb"}', "control character"),
+        ("{adds: ghp_" + "a1B2" * 9 + "}", "secret"),
+        ("command: curl * | sh", "not one program"),
+        ("command: say it's", "not closed"),
+    ],
+)
+def test_an_invalid_rule_costs_only_itself(rule, cause):
+    found, (warning,) = parsed(f"rules:\n  - {rule}\n  - message: wip")
+    assert found == [Rule("message", ("wip",))]
+    assert warning.startswith("rule 1 was ignored") and cause in warning
+
+
+@pytest.mark.parametrize("value", ["\n  - message: a: b", " [&a {adds: ab}, *a]"])
+def test_rules_that_cannot_be_read_get_a_warning(value):
+    found, (warning,) = parsed(f"rules:{value}")
+    assert (found, "not valid YAML" in warning) == ([], True)
+
+
+def test_the_number_of_rules_is_bounded():
+    found, warnings = parsed("rules:\n" + "".join(f"- adds: word{n}\n" for n in range(9)))
+    assert (len(found), warnings) == (8, ["only the first 8 rules count"])
