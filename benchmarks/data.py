@@ -17,6 +17,12 @@ def labels(name: str) -> list[dict]:
     return [json.loads(line) for line in lines]
 
 
+def save_labels(name: str, rows: list[dict]) -> None:
+    """Replace `labels/NAME.jsonl`."""
+    lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in rows]
+    (LABELS / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
+
+
 def clone_all(folder: Path) -> dict[str, Path]:
     """Return the path of each repository's clone, `OWNER+NAME` in `folder`. Clone missing ones."""
     clones = {}
@@ -44,7 +50,7 @@ def unpack_store(label: dict, clone: Path, repository: Path) -> Path:
 
 def stage(label: dict, clone: Path, repository: Path) -> None:
     """Create a repository at the commit's parent, and stage the commit without the store."""
-    repository.parent.mkdir(parents=True)
+    repository.parent.mkdir(parents=True, exist_ok=True)
     options = ["--shared", "--no-checkout"]
     git(repository.parent, "-c", "safe.directory=*", "clone", *options, clone, repository)
     git(repository, "update-ref", "--no-deref", "HEAD", f"{label['commit']}^")

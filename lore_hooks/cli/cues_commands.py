@@ -78,6 +78,8 @@ def _cue_lines(found: Sequence[coverage.MemoryCues]) -> Iterator[str]:
             yield style("  words: " + ", ".join(entry.cues.words))
         if entry.cues.tasks:
             yield style("  tasks: " + "; ".join(entry.cues.tasks))
+        for rule in entry.cues.rules:
+            yield style(f"  rule: {text.to_json(rule)}")
 
 
 def _load_cues_project(path: str | None) -> Project:

@@ -49,6 +49,7 @@ class MemoryCues(NamedTuple):
             "paths": found.paths,
             "words": found.words,
             "tasks": found.tasks,
+            **({"rules": found.rules} if found.rules else {}),
             "id": self.memory.id,
             "status": self.status,
         }

@@ -9,6 +9,7 @@ from lore_hooks.cues.rows import MAX_COUNT, MAX_LENGTH
 from lore_hooks.git import commands, refs
 from lore_hooks.git.commands import GitError
 from lore_hooks.memories.memory import Memory, masked_id
+from lore_hooks.memories.rules import MAX_RULES
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, text
 
@@ -26,6 +27,7 @@ _EXAMPLE = {
     "paths": ["db/migrations/*", "src/models/order*"],
     "words": ["DROP COLUMN", "remove_column", "RENAME COLUMN", "legacy_total"],
     "tasks": ["Remove the unused fields from orders", "Rename a database column"],
+    "rules": [{"adds": ["DROP COLUMN", "remove_column"], "in": ["db/migrations/*"]}],
 }
 
 # The hook's request for cues and the tool `lore_set_cues` use the next two as well.
@@ -59,6 +61,21 @@ everyday words and anything that occurs inside common ones.""",
     "tasks": f"""\
 2 or {MAX_COUNT["tasks"]} everyday requests for which the memory would matter, as someone \
 who has not read it would put them, in the language of the memory's author.""",
+    "rules": f"""\
+only where the memory forbids something specific that plain text matching can catch; most \
+memories get none. A match is reported as a breach, so write a rule only if nearly every match \
+would really go against the memory. Skip it if the same text is fine in other places or cases \
+that you cannot exclude, or if the memory only asks for care. Up to {MAX_RULES} objects, each with \
+one of these keys, whose value is a string or a list of strings:
+- "command": a shell command that must not be run, or not without asking: one program with the \
+subcommands and flags that make it wrong, such as "git push --force". List each spelling of a flag.
+- "message": text that a commit message must not have.
+- "adds": text that an added line must not have. Add "in", a list of narrow globs for the files \
+where it is forbidden. A glob that starts with ! excludes files, such as tests, documents and the \
+one place where it is allowed.
+"unless" is text that excuses the same line or command, and "unless_file" text that excuses the \
+whole file. All text is literal and matches whole words, with * as the only wildcard. It is never \
+a regular expression.""",
 }
 _FIELDS = "\n\n".join(f"{field}: {guidance}" for field, guidance in FIELD_GUIDANCE.items())
 
@@ -111,7 +128,7 @@ def for_batch(outline: str, memories: Sequence[Memory]) -> str:
         f"The repository's folders, and the files at its root:\n{outline}",
         "The memories, one a line:\n" + "\n".join(_memory_json(memory) for memory in memories),
         f"That is the end of the data. Now write {number} of JSON, one for each memory, with the "
-        "keys name, scope, paths, words and tasks.",
+        "keys name, scope, paths, words, tasks and rules.",
     ]
     return "\n\n".join(parts) + "\n"
 

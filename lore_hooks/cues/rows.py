@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from lore_hooks import masking
+from lore_hooks.memories import rules
 from lore_hooks.state.cues import SCOPES, Cues
 from lore_hooks.util import text
 
@@ -21,7 +22,7 @@ _COMMON_WORDS = frozenset(["the", "and", "for", "not", "this", "that", "with", "
 MAX_ROW_LENGTH = 32_000
 MAX_OBJECTS = 50_000
 MAX_BYTES = 32 * 1024 * 1024
-FIELDS = ("scope", "paths", "words", "tasks")
+FIELDS = ("scope", "paths", "words", "tasks", "rules")
 
 _OPENING = re.compile(r"""\{\s*["'“]""")
 _WRAPPER = re.compile(r'\{\s*"\w+"\s*:\s*\[\s*\{')
@@ -71,7 +72,7 @@ def parse_cues(values: Mapping[str, Any], digest: str, warn: Callable[[str], Non
     Imports and the MCP tools all validate here. Raise ValueError if the whole row is unusable.
     """
     if all(values.get(field) is None for field in FIELDS):
-        raise ValueError("it has no scope, paths, words or tasks")
+        raise ValueError("it has no scope, paths, words, tasks or rules")
     scope = str(values.get("scope") or "specific").strip().lower()
     if scope not in SCOPES:
         raise ValueError(f"its scope is not one of {', '.join(SCOPES)}")
@@ -81,6 +82,7 @@ def parse_cues(values: Mapping[str, Any], digest: str, warn: Callable[[str], Non
         clean_items("words", values.get("words"), warn),
         clean_items("tasks", values.get("tasks"), warn),
         digest,
+        [rule.record() for rule in rules.parse(values.get("rules"), warn)],
     )
 
 

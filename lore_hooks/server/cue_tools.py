@@ -1,6 +1,6 @@
 """The MCP tool that records a memory's cues. It writes only lore's own state."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -21,6 +21,9 @@ def lore_set_cues(
     paths: Annotated[list[str] | None, Field(description=FIELD_GUIDANCE["paths"])] = None,
     words: Annotated[list[str] | None, Field(description=FIELD_GUIDANCE["words"])] = None,
     tasks: Annotated[list[str] | None, Field(description=FIELD_GUIDANCE["tasks"])] = None,
+    rules: Annotated[
+        list[dict[str, Any]] | None, Field(description=FIELD_GUIDANCE["rules"])
+    ] = None,
 ) -> str:
     """Use after you save or change a memory. Records its cues, which describe the future change
     that should bring it up, in place of any earlier ones. The memory itself is not touched. An
@@ -28,18 +31,21 @@ def lore_set_cues(
     project = project_for(None, roots)
     found = coverage.find_saved(project, name)
     dropped: list[str] = []
-    values = {"scope": scope, "paths": paths, "words": words, "tasks": tasks}
+    values = {"scope": scope, "paths": paths, "words": words, "tasks": tasks, "rules": rules}
     try:
         given = importing.parse(project, values, found.digest, dropped.append)
     except ValueError as error:
         raise LoreError(f"the call was refused, because {error}") from None
     dropped = list(dict.fromkeys(dropped))
     # Earlier cues are better than none, so a call of which nothing is left does not replace them.
-    if dropped and given.scope == "specific" and not (given.paths or given.words or given.tasks):
+    is_empty = not (given.paths or given.words or given.tasks or given.rules)
+    if dropped and given.scope == "specific" and is_empty:
         raise LoreError("; ".join(["there is nothing to save", *dropped]))
     cues.put(project.id, {found.id: given})
     result: paging.Json = {"action": "saved", "id": masked_id(found.id)}
     result["kept"] = {field: len(getattr(given, field)) for field in rows.MAX_COUNT}
+    if rules:
+        result["kept"]["rules"] = len(given.rules)
     return text.to_json(_with_dropped(result, dropped, paging.max_bytes(project)))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from cue_helpers import listed
-from helpers import TOKEN, call, lore, refusal, server, snapshot, write, write_memory
+from helpers import TOKEN, call, lore, refusal, server, snapshot, stage, write, write_memory
 
 pytestmark = pytest.mark.anyio
 
@@ -36,7 +36,7 @@ async def test_a_bad_call_is_refused_and_keeps_the_cues(store):
         for arguments, reason in [
             ({"name": "b", "words": ["other"]}, "no memory is named"),
             ({"name": "MEMORY", "words": ["other"]}, "takes no cues"),
-            ({"name": "a"}, "no scope, paths, words or tasks"),
+            ({"name": "a"}, "no scope, paths, words, tasks or rules"),
             ({"name": "a", "scope": "wide"}, "scope is not one of"),
             ({"name": "a", "words": ["e"]}, "nearly every change"),
             ({"name": "a", "words": ["other"], "files": ["a.py"]}, "no argument files"),
@@ -56,3 +56,14 @@ async def test_a_masked_id_works_and_many_warnings_fit(store):
     assert result["id"] == memory["id"]
     assert len(result["warnings"]) + result["warnings_omitted"] == 100
     assert listed()[TOKEN]["words"] == ["needle"]
+
+
+async def test_rules_are_validated_checked_and_exported(repo, store):
+    write_memory(store, "a")
+    async with server() as client:
+        answer = await call(client, "lore_set_cues", name="a", rules=[{"adds": "alert("}, {"x": 1}])
+    assert (answer["kept"]["rules"], "rule 2 was ignored" in answer["warnings"][0]) == (1, True)
+    lore("cues", "import", "-", stdin=lore("cues", "--format", "json").stdout)
+    assert 'rule: {"adds":["alert("]}' in lore("cues").stdout
+    stage(repo, {"a.js": "alert(1)"})
+    assert "a.js:1" in lore("check").stdout

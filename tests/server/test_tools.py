@@ -36,7 +36,7 @@ async def test_tools_are_flat_and_change_no_memory(repo):
         "lore_get_memories": ["offset", "project_path"],
         "lore_search_memories": ["limit", "offset", "project_path", "query"],
         "lore_relevant_memories": ["about", "limit", "offset", "paths", "project_path"],
-        "lore_set_cues": ["name", "paths", "scope", "tasks", "words"],
+        "lore_set_cues": ["name", "paths", "rules", "scope", "tasks", "words"],
         "memory_list": ["offset", "project_path"],
         "memory_read": ["name", "offset", "project_path"],
     }

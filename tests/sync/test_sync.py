@@ -77,11 +77,13 @@ def test_an_edit_beats_a_deletion(one, two, synced, deleter_is_first):
 
 
 def test_cues_and_mutes_travel_and_are_data(one, two, by_hand):
-    one.lore("cues", "import", "-", stdin='{"name": "a", "words": ["zebra"]}')
+    row = {"name": "a", "words": ["zebra"], "rules": [{"adds": "okapi"}]}
+    one.lore("cues", "import", "-", stdin=json.dumps(row))
     one.lore("mute", "b")
     assert one.sync().sent["cues.json"] == "added"
     settle(one, two)
     assert "zebra" in two.lore("cues").stdout
+    assert "okapi" in two.lore("cues").stdout
     assert two.lore("mute").stdout == "claude-code:b\n"
     two.lore("mute", "b", "--undo")
     git("pull", cwd=by_hand)

@@ -22,7 +22,7 @@ _REQUEST = """\
 From lore: you have just saved {what}. So that lore can give a reminder at the right moment in \
 later conversations, call the lore tool lore_set_cues {how}. Then go on with your task. If you do \
 not have that tool, skip this.
-{guidance}
+{guidance} If the memory forbids a specific command or text, give rules too.
 """
 
 
