@@ -1,6 +1,6 @@
 """Measure how often the rules that a model writes match a real breach in later commits.
 
-    python benchmarks/rules.py prompts CLONES FOLDER   lore's cue prompt for each store's corrections
+    python benchmarks/rules.py prompts CLONES FOLDER   the cue prompt for each store's corrections
     python benchmarks/rules.py matches CLONES FOLDER   take the answers, and write a sample to judge
     python benchmarks/rules.py score CLONES [FOLDER]   take the verdicts, and print the precision
 

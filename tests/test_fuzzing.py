@@ -17,12 +17,13 @@ from hypothesis import strategies as st
 
 from lore_hooks.agents import codex, gemini, kilo, qwen, serena, vscode
 from lore_hooks.agents.claude_code import transcripts
+from lore_hooks.checks import shell
 from lore_hooks.cli import markdown
 from lore_hooks.cues import rows
 from lore_hooks.doctor import fixes
 from lore_hooks.git import remotes
 from lore_hooks.hooks.agent import evidence
-from lore_hooks.memories import frontmatter, parser
+from lore_hooks.memories import frontmatter, parser, rules
 from lore_hooks.memories.memory import rfc3339
 from lore_hooks.search import change as search_change
 from lore_hooks.search import globs, query
@@ -78,6 +79,19 @@ READERS = {
         tuple,
     ),
     "paths": (lambda source: frontmatter.path_globs(source.split("\n")), tuple),
+    "rules": (
+        lambda source: rules.parse(frontmatter.rule_values(f"rules: {source}".split("\n")), str),
+        list,
+    ),
+    "command rule": (
+        lambda source: [
+            shell.matches(rule.patterns[0], command)
+            for rule in rules.parse({"command": source}, str)
+            for command in shell.commands(source)
+        ],
+        list,
+    ),
+    "shell": (lambda source: list(shell.commands(source)), list),
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
     "remote": (lambda source: remotes.address(source) or "", str),

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from growth import assert_linear, near_matches
 
+from lore_hooks.checks import patterns
 from lore_hooks.hooks.git import message
 from lore_hooks.memories import index_edits, memory, parser, pointers, sections, status
 from lore_hooks.memories.memory import Memory
@@ -55,6 +56,8 @@ PARSERS = {
     "pointer": (lambda source: index_edits.pointer_line(source, source, source), MARKDOWN),
     "frontmatter": (lambda source: parser.parse("stem", head(source)), YAML),
     "metadata": (lambda source: parser.parse("stem", f"---\nmetadata: {source}\n---\n"), YAML),
+    "rules": (lambda source: parser.parse("stem", f"---\nrules: {source}\n---\n"), YAML),
+    "rule text": (lambda source: patterns.count("a*a_*-a", source), WORDS),
     "value": (compose.yaml_scalar, YAML),
     "terms": (terms_of, WORDS),
     "query": (query.parse, WORDS),

@@ -6,6 +6,7 @@ The line is only parsed, by tree-sitter's grammar for bash. Nothing in it is run
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -14,7 +15,7 @@ from tree_sitter import Language, Node, Parser
 from lore_hooks.checks import patterns
 
 MAX_BYTES = 256 * 1024
-# How many wrappers, such as `sudo env bash -c`, are seen through.
+# How many levels of commands within commands are read, as in `sudo bash -c` or `$(…)`.
 MAX_DEPTH = 8
 # A longer word after one dash is an option of its own, as in `find -delete`.
 MAX_BUNDLE = 4
@@ -61,13 +62,25 @@ def commands(line: str, depth: int = 0) -> Iterator[Command]:
     """Yield each command that the line runs. Both a wrapper and what it wraps are yielded."""
     parser = Parser(Language(tree_sitter_bash.language()))
     tree = parser.parse(line.encode(errors="replace")[:MAX_BYTES])
-    nodes = [tree.root_node]
-    while nodes:
-        node = nodes.pop()
-        nodes += reversed(node.named_children)
-        if node.type == "command":
-            words = [_unquote(one) for one in _words(node)]
-            yield from _unwrap(_command(words, _text(node), _comment_after(node)), depth)
+    # A node's `parent` and `next_sibling` search from the root, which overflows the C stack in a
+    # deep tree. So each node is visited through its parent.
+    parents: list[tuple[Node, int, list[Node]]] = [(tree.root_node, depth, [])]
+    while parents:
+        parent, level, late_words = parents.pop()
+        children = parent.named_children
+        for node, following in zip_longest(children, children[1:]):
+            late = [] if following else late_words
+            if parent.type == "redirected_statement" and node == children[0]:
+                late = _words_after_redirections(children[1:])
+            if node.type == "command":
+                own = [one for one in node.named_children if not one.type.endswith("redirect")]
+                words = [_unquote(one) for one in own + late]
+                comment = _text(following) if following and following.type == "comment" else ""
+                yield from _unwrap(_command(words, _text(node), comment), level)
+                if level < MAX_DEPTH:
+                    parents.append((node, level + 1, []))
+            else:
+                parents.append((node, level, late))
 
 
 def matches(pattern: str, command: Command) -> bool:
@@ -90,24 +103,17 @@ def matches(pattern: str, command: Command) -> bool:
     )
 
 
-def _words(command: Node) -> list[Node]:
-    words = [one for one in command.named_children if not one.type.endswith("redirect")]
-    # The grammar gives the words after a redirection to the redirection.
-    statement = command.parent
-    if statement and statement.type == "redirected_statement":
-        for redirect in statement.children_by_field_name("redirect"):
-            words += redirect.children_by_field_name("destination")[1:]
-            words += redirect.children_by_field_name("argument")
+def _words_after_redirections(redirections: Sequence[Node]) -> list[Node]:
+    """Return the last command's words that the grammar gives to a redirection, as in `a >b c`."""
+    words = []
+    for redirection in redirections:
+        words += redirection.children_by_field_name("destination")[1:]
+        words += redirection.children_by_field_name("argument")
     return words
 
 
 def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
-
-
-def _comment_after(command: Node) -> str:
-    following = command.next_named_sibling
-    return _text(following) if following and following.type == "comment" else ""
 
 
 def _unquote(word: Node) -> str:

@@ -23,6 +23,7 @@ def is_match(pattern, line):
         (FORCE, "git push 2>/dev/null --force"),
         (FORCE, "cat <<EOF\nhello\nEOF\ngit push --force"),
         (FORCE, "git push --force; echo 'unclosed"),
+        (FORCE, "make && git push >log --force"),
         ("rm -rf", "rm -f -vr x"),
         ("rm -rf node_modules", "rm -fr a b node_modules"),
         ("git push * main", "git push -u origin main"),
@@ -63,6 +64,7 @@ def test_commands_that_do_not(pattern, line):
 def test_deeply_nested_commands():
     assert is_match(FORCE, "( " * 3000 + FORCE + " )" * 3000)
     assert not is_match(FORCE, "sudo " * 3000 + "ls")
+    assert is_match(FORCE, "$(" * 16_000 + ")" * 16_000 + f"; {FORCE}")
 
 
 @pytest.mark.parametrize(
