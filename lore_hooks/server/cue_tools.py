@@ -42,10 +42,9 @@ def lore_set_cues(
     if dropped and given.scope == "specific" and is_empty:
         raise LoreError("; ".join(["there is nothing to save", *dropped]))
     cues.put(project.id, {found.id: given})
+    counted = [*rows.MAX_COUNT, "rules"] if rules else rows.MAX_COUNT
     result: paging.Json = {"action": "saved", "id": masked_id(found.id)}
-    result["kept"] = {field: len(getattr(given, field)) for field in rows.MAX_COUNT}
-    if rules:
-        result["kept"]["rules"] = len(given.rules)
+    result["kept"] = {field: len(getattr(given, field)) for field in counted}
     return text.to_json(_with_dropped(result, dropped, paging.max_bytes(project)))
 
 
