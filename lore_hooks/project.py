@@ -11,7 +11,7 @@ from lore_hooks.git.commands import GitError
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
 from lore_hooks.state import projects, settings
 from lore_hooks.state.projects import Identity
-from lore_hooks.util import dirs, spelling
+from lore_hooks.util import dirs, spelling, text
 from lore_hooks.util.errors import LoreError
 
 # No system allows a longer path. The limit is needed because an agent's file can name anything.
@@ -34,6 +34,14 @@ DEFAULT_LIMITS = Limits(mirror_lock_seconds=3.0, history_lock_seconds=5.0, max_c
 HOOK_LIMITS = Limits(mirror_lock_seconds=0.5, history_lock_seconds=0.3, max_characters=100_000)
 
 
+class MemoryFolder(NamedTuple):
+    """A folder of memories that `--memories` names for one request."""
+
+    path: str
+    # Whether it takes the place of the person's own stores, or is read besides them.
+    is_alone: bool
+
+
 class Project:
     """A repository, with its settings and the warnings of one request.
 
@@ -48,6 +56,7 @@ class Project:
         limits: Limits = DEFAULT_LIMITS,
         read_only: bool = False,
         follows_links: bool = True,
+        memory_folder: MemoryFolder | None = None,
     ) -> None:
         self.layout = layout
         self.root = Path(layout.root)
@@ -69,6 +78,7 @@ class Project:
         self.read_only = read_only
         # False for a linked project, whose own links do not count.
         self.follows_links = follows_links
+        self.memory_folder = memory_folder
         self.warnings: list[str] = []
         self._identity: Identity | None = None
 
@@ -82,10 +92,17 @@ class Project:
         """Save the project's id, and add it to the list of projects if it has memories."""
         projects.record_identity(self.layout, self.identity, has_memories=has_memories)
         is_listed = self.identity.is_listed or has_memories
-        self._identity = Identity(self.id, is_recorded=True, is_listed=is_listed)
+        self._identity = Identity(self.identity.id, is_recorded=True, is_listed=is_listed)
 
     @property
     def id(self) -> str:
+        """Return the id that names the mirror, the history, the cues and the mutes.
+
+        A folder that is read alone has an id of its own. So it has its own mirror, and gives
+        everyone the same answer, whatever cues and mutes they have.
+        """
+        if self.memory_folder and self.memory_folder.is_alone:
+            return text.digest(f"{self.identity.id} folder")
         return self.identity.id
 
     @cached_property
@@ -179,18 +196,42 @@ def locate(path: str | os.PathLike[str] | None) -> Layout:
     return find_layout(spelling.as_stored(spelling.realpath(folder)))
 
 
+def find_memory_folder(layout: Layout, name: str, *, is_alone: bool) -> MemoryFolder:
+    """Return the folder that `--memories` names, or raise LoreError if it cannot be read.
+
+    A relative name starts from the working folder, or else from the top of the working tree.
+    """
+    bases = (layout.start, layout.top)
+    paths = [os.path.normpath(os.path.join(base, os.path.expanduser(name))) for base in bases]
+    path = next(filter(os.path.lexists, paths), paths[0])
+    if not name or not os.path.isdir(path):
+        raise LoreError(f"--memories names {name!r}, which is not a folder. Correct the path.")
+    # An absolute path may reach the working tree through a link, such as macOS's /tmp.
+    is_in_tree = any(dirs.is_inside(os.path.realpath(up), layout.top) for up in Path(path).parents)
+    if is_in_tree and not dirs.is_inside(os.path.realpath(path), layout.top):
+        raise LoreError(f"--memories names {name!r}, a symbolic link that leaves the working tree.")
+    if not os.access(path, os.R_OK | os.X_OK):
+        raise LoreError(f"--memories names {name!r}, which cannot be read. Check its permissions.")
+    return MemoryFolder(path, is_alone)
+
+
 def open_project(
     path: str | os.PathLike[str] | None = None,
     *,
     outbound: bool = False,
     in_hook: bool = False,
     read_only: bool = False,
+    memories: str | None = None,
 ) -> Project:
     """Return the project around `path`, or around the working folder.
 
     Pass `outbound` if a model may see the answer, so that secrets are masked. Pass `in_hook` to
     work within `HOOK_LIMITS`. With `read_only`, reading leaves every file as it is, lore's own
-    included.
+    included. `memories` names a folder to read in place of the person's own stores.
     """
     limits = HOOK_LIMITS if in_hook else DEFAULT_LIMITS
-    return Project(locate(path), outbound=outbound, limits=limits, read_only=read_only)
+    layout = locate(path)
+    folder = None if memories is None else find_memory_folder(layout, memories, is_alone=True)
+    return Project(
+        layout, outbound=outbound, limits=limits, read_only=read_only, memory_folder=folder
+    )

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from importlib import import_module
 from itertools import chain
 
+from lore_hooks.agents import linked
 from lore_hooks.agents.agent import Agent
 from lore_hooks.agents.claude_code.own_store import SOURCE as SHARED_SOURCE
 from lore_hooks.agents.trust import admit
@@ -43,6 +44,13 @@ def find_stores(project: Project, *, skip: Collection[str] = ()) -> list[Store]:
 
     The shared store is listed even if its folder does not exist yet.
     """
+    folder = project.memory_folder
+    own = [] if folder and folder.is_alone else find_own_stores(project, skip=skip)
+    return linked.with_named_folder(project, own, folder.path) if folder else own
+
+
+def find_own_stores(project: Project, *, skip: Collection[str] = ()) -> list[Store]:
+    """Return the stores that the project has without `--memories`."""
     found = []
     for agent in _IN_READING_ORDER:
         if agent.source in (*project.settings.sources_off, *skip):

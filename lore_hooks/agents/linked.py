@@ -1,4 +1,4 @@
-"""Find the stores that `lore link` has added. They are listed like an agent's."""
+"""Find the stores that `lore link` and `--memories` add. They are listed like an agent's."""
 
 import os
 from pathlib import Path
@@ -14,6 +14,9 @@ from lore_hooks.state import settings
 from lore_hooks.state.settings import Link
 from lore_hooks.util import dirs, spelling
 from lore_hooks.util.errors import LoreError, explain
+
+# In the ids of the memories that `--memories` names, unless their folder is linked too.
+_NAMED_FOLDER_LABEL = "team"
 
 
 def stores(project: Project) -> list[Store]:
@@ -48,6 +51,20 @@ def folder_store(link: Link, path: str) -> Store:
     return store._replace(confined=bool(tree), is_admitted=True)
 
 
+def with_named_folder(project: Project, own: list[Store], path: str) -> list[Store]:
+    """Return the stores with the folder that `--memories` names, which needs no trust.
+
+    If the folder is linked too, it takes that link's place and keeps its ids. In a worktree the
+    link leads to the main checkout's copy, which may differ.
+    """
+    label = _label_for(project, path)
+    store = Store(LINKED, Path(path), "--memories", label, parser=_without_origin(None))
+    store = store._replace(confined=True, is_admitted=True)
+    if any(one.prefix == store.prefix for one in own):
+        return [store if one.prefix == store.prefix else one for one in own]
+    return [*own, store]
+
+
 def candidate_paths(project: Project, link: Link) -> list[str]:
     """Return the folders that a link may mean.
 
@@ -72,6 +89,23 @@ def target(project: Project, link: Link) -> str:
 def open_without_links(path: str) -> Project:
     """Open another project read-only, without following its own links."""
     return Project(locate(path), read_only=True, follows_links=False)
+
+
+def _label_for(project: Project, path: str) -> str:
+    """Return the label of the link to this folder, or else one that no link has."""
+    try:
+        links = project.settings.links()
+    except LoreError:
+        links = []  # A fault in someone's own links is no reason to skip the team's rules.
+    real = os.path.realpath(path)
+    for link in links:
+        places = map(os.path.realpath, candidate_paths(project, link))
+        if link.kind == settings.FOLDER and any(spelling.is_same_path(real, one) for one in places):
+            return link.label
+    label = _NAMED_FOLDER_LABEL
+    while any(link.label == label for link in links):
+        label += "-folder"
+    return label
 
 
 def _working_tree_around(path: str) -> str | None:

@@ -34,8 +34,10 @@ def load(project: Project) -> list[MemoryRule]:
 
     A muted or superseded memory has only its enforced rules.
     """
-    approvals = enforced.read(project.id)
-    for problem in filter(None, [enforced.problem(project.id), cues.problem(project.id)]):
+    # What a person has approved holds under `--memories` too, which changes `project.id`.
+    own_id = project.identity.id
+    approvals = enforced.read(own_id)
+    for problem in filter(None, [enforced.problem(own_id), cues.problem(project.id)]):
         project.warn(problem)
     written = refreshing.read(project, lambda view: _read(project, view, list(approvals))) or {}
     found = []

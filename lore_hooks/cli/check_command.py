@@ -19,6 +19,7 @@ from lore_hooks.util import text
 @click.command()
 @options.change
 @click.option("--strict", is_flag=True, help="Fail for any broken rule, not only an enforced one.")
+@options.memories
 @options.project
 @click.option(
     "-f", "--format", "form", type=click.Choice([*output.FORMATS, "github"]), default="text"
@@ -30,6 +31,7 @@ def check_command(
     revisions: str | None,
     diff_file: BinaryIO | None,
     strict: bool,
+    memories: str | None,
     path: str | None,
     form: str,
 ) -> None:
@@ -42,7 +44,7 @@ def check_command(
     lore check --branch --strict
     lore check --range origin/main...HEAD --format github
     """
-    project = options.load_project(path)
+    project = options.load_project(path, memories=memories)
     changes = _read_changes(project, staged, unstaged, branch, revisions, diff_file)
     rules = in_force.load(project)
     results = [breaches.in_change(project, rules, change) for change in changes]

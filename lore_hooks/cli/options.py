@@ -43,6 +43,9 @@ since = click.option(
 at = click.option(
     "--at", metavar="VERSION|WHEN", help="A version from `lore log`, or the one of that time."
 )
+memories = click.option(
+    "--memories", metavar="FOLDER", help="Read this folder in place of your own memories."
+)
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
@@ -86,9 +89,11 @@ def read_diff(file: BinaryIO, *, whole: bool = False) -> Change:
         raise LoreError(f"{file.name} cannot be used: {error}.") from None
 
 
-def load_project(path: str | None, *, outbound: bool = False) -> Project:
+def load_project(
+    path: str | None, *, outbound: bool = False, memories: str | None = None
+) -> Project:
     """Open the project. Its warnings are printed when the command ends, however it ends."""
-    loaded = open_project(path, outbound=outbound)
+    loaded = open_project(path, outbound=outbound, memories=memories)
 
     @click.get_current_context().call_on_close
     def print_warnings() -> None:

@@ -34,13 +34,26 @@ def _run(stage: str, argv: list[str] | None) -> int:
 def _dispatch(stage: str, argv: list[str]) -> None:
     if argv[:1] in (["-h"], ["--help"]):
         print(f"lore-{stage} takes the arguments of git's {stage} hook. See `lore hooks`.")
+        print("With --memories FOLDER, it reads that folder besides your own memories.")
         return
-    if _left_to_plain_hook(stage):
+    memories, argv = _take_memories_option(argv)
+    # The plain hook does not know the folder, and a second commit hook repeats no reminder.
+    if (memories is None or stage == "post-checkout") and _left_to_plain_hook(stage):
         return
     if stage == "post-checkout":
-        _post_checkout(argv)
+        _post_checkout(argv, memories)
     else:
-        _prepare_commit_msg(argv)
+        _prepare_commit_msg(argv, memories)
+
+
+def _take_memories_option(argv: list[str]) -> tuple[str | None, list[str]]:
+    """Return the folder that `--memories` names, if any, and the arguments that came from git."""
+    for at, word in enumerate(argv):
+        if word == "--memories":
+            return "".join(argv[at + 1 : at + 2]), argv[:at] + argv[at + 2 :]
+        if word.startswith("--memories="):
+            return word.partition("=")[2], argv[:at] + argv[at + 1 :]
+    return None, argv
 
 
 def _left_to_plain_hook(stage: str) -> bool:
@@ -53,7 +66,7 @@ def _left_to_plain_hook(stage: str) -> bool:
     return script.will_run(f"{find_layout(os.getcwd()).common_dir}/hooks/{stage}")
 
 
-def _post_checkout(argv: list[str]) -> None:
+def _post_checkout(argv: list[str], memories: str | None) -> None:
     # Git passes "1" for a branch checkout. pre-commit passes git's arguments as variables.
     checkout_type = argv[2] if len(argv) > 2 else os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
     if checkout_type != "1" or script.is_silenced():
@@ -62,10 +75,10 @@ def _post_checkout(argv: list[str]) -> None:
     with deadline.hard_limit():
         from lore_hooks.hooks.git import checkout
 
-        checkout.run()
+        checkout.run(memories)
 
 
-def _prepare_commit_msg(argv: list[str]) -> None:
+def _prepare_commit_msg(argv: list[str], memories: str | None) -> None:
     # pre-commit passes no file if the user's `files:` filter excludes it.
     path = argv[0] if argv else None
     source = os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
@@ -86,6 +99,7 @@ def _prepare_commit_msg(argv: list[str]) -> None:
             can_add_comments=not source and os.environ.get("GIT_EDITOR") != ":",
             # Git says "message" for -m and -F, and "commit" for -c, -C and --amend.
             has_message=source in ("message", "commit"),
+            memories=memories,
         )
 
 

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from lore_hooks.project import Project
 from lore_hooks.search.corpus import TOKENIZER
-from lore_hooks.util import dirs, files, sqlite
+from lore_hooks.util import dirs, files, sqlite, text
 
 # Raise this when the tables change, or when the parser or `terms` treats a file differently.
 SCHEMA_VERSION = 6
@@ -128,6 +128,11 @@ def path_for_id(project_id: str, version: int = SCHEMA_VERSION) -> Path:
     return dirs.cache() / f"{project_id}.v{version}.sqlite3"
 
 
+def extended_path(project: Project, version: int = SCHEMA_VERSION) -> Path:
+    """Return the path of the mirror of the project's own stores and a `--memories` folder."""
+    return path_for_id(text.digest(f"{project.id} extended"), version)
+
+
 def combined_path(version: int = SCHEMA_VERSION) -> Path:
     """Return the path of the mirror of all projects."""
     return dirs.cache() / f"all-projects.v{version}.sqlite3"
@@ -151,6 +156,7 @@ def older_versions(project: Project) -> list[Path]:
     except OSError:
         return []
     paths = [path_for(project, version) for version in range(2, SCHEMA_VERSION)]
+    paths += [extended_path(project, version) for version in range(6, SCHEMA_VERSION)]
     paths += [combined_path(version) for version in range(3, SCHEMA_VERSION)]
     if any(name.endswith(".v1.sqlite3") for name in present):
         for checkout in project.checkouts:
@@ -196,6 +202,13 @@ def use_copy(path: Path, work: Work[T], lock_seconds: float) -> T:
         except (sqlite3.Error, _DamagedError):
             pass  # There is no mirror, or none that can be used.
     return _run(":memory:", work, 0)
+
+
+def start_from(original: Path, path: Path, lock_seconds: float) -> None:
+    """Create a missing mirror as a copy of another, so that only the difference is indexed."""
+    if not os.path.exists(path) and os.path.exists(original) and make_file(path):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=lock_seconds)) as db:
+            _copy(original, db, lock_seconds)
 
 
 def make_file(path: Path) -> bool:

@@ -18,8 +18,14 @@ from lore_hooks.util import spelling, sqlite
 T = TypeVar("T")
 
 
-def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> tuple[T, Report]:
-    """Refresh the mirror from `survey`, and return the result of `reader` and what changed."""
+def read(
+    project: Project, survey: Survey, reader: Callable[[view.View], T], path: Path | None = None
+) -> tuple[T, Report]:
+    """Refresh the mirror from `survey`, and return the result of `reader` and what changed.
+
+    `path` names the mirror for a `--memories` folder, to use in place of the project's own.
+    """
+    maintains_others = not path and not project.read_only
 
     @cache
     def owns(written: str) -> bool:
@@ -27,9 +33,10 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
 
     fingerprint = survey.fingerprint + refresh.fingerprint_of_cues(project.id)
 
-    def discard_combined() -> None:
-        if not project.read_only:
+    def discard_copies() -> None:
+        if maintains_others:
             combined.discard(project)
+            database.discard(database.extended_path(project))
 
     def update(db: sqlite3.Connection) -> Report:
         written = cues.read(project.id)
@@ -39,18 +46,18 @@ def read(project: Project, survey: Survey, reader: Callable[[view.View], T]) -> 
             owns,
             lambda memory_id, *_: written.get(memory_id),
             max_characters=project.limits.max_characters,
-            on_text_lost=discard_combined,
+            on_text_lost=discard_copies,
         ).run(fingerprint)
 
     def work(db: sqlite3.Connection) -> tuple[T, Report]:
         report = refresh.report_if_unchanged(db, fingerprint, owns) or update(db)
         for warning in report.warnings:
             project.warn(warning)
-        if not project.read_only:
+        if maintains_others:
             _discard_outdated_versions(db, project)
         return reader(view.View(db, project, _branches(db, project))), report
 
-    path = database.path_for(project)
+    path = path or database.path_for(project)
     if project.read_only:
         return database.use_copy(path, work, project.limits.mirror_lock_seconds)
     return database.use(path, work, project.limits.mirror_lock_seconds)

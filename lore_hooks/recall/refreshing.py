@@ -9,6 +9,7 @@ from lore_hooks.agents import shared
 from lore_hooks.history import database, recorder
 from lore_hooks.memories import scanner
 from lore_hooks.memories.scanner import Survey
+from lore_hooks.memories.store import Store
 from lore_hooks.mirror import combined, reading
 from lore_hooks.mirror import database as mirror_database
 from lore_hooks.mirror.refresh import Report
@@ -22,8 +23,7 @@ T = TypeVar("T")
 
 def survey_stores(project: Project) -> Survey:
     """List the files of all the project's stores, without reading them."""
-    stores = agents.find_stores(project)
-    return scanner.survey(stores, project.settings.sources_off, project.warn, shared.PREFIX)
+    return _survey(project, agents.find_stores(project))
 
 
 def read(project: Project, reader: Callable[[View], T]) -> T | None:
@@ -35,6 +35,31 @@ def read(project: Project, reader: Callable[[View], T]) -> T | None:
 def refresh_and_read(project: Project, reader: Callable[[View], T]) -> tuple[T | None, Report]:
     """Do what `read` does, and also return what the refresh found."""
     survey = survey_stores(project)
+    if not project.memory_folder:
+        return _read_own(project, survey, reader)
+    # A `--memories` folder stays out of the project's own mirror and history, which would
+    # otherwise gain and lose its files with every other read.
+    path = mirror_database.path_for(project)
+    if not project.memory_folder.is_alone:
+        own = _survey(project, agents.find_own_stores(project))
+        if own.fingerprint == survey.fingerprint:
+            return _read_own(project, own, reader)
+        # This deletes the extended mirror if it may hold text that the own stores have lost.
+        _read_own(project, own, lambda view: None)
+        own_path, path = path, mirror_database.extended_path(project)
+        mirror_database.start_from(own_path, path, project.limits.mirror_lock_seconds)
+    return reading.read(project, survey, reader, path)
+
+
+def _survey(project: Project, stores: list[Store]) -> Survey:
+    is_alone = project.memory_folder and project.memory_folder.is_alone
+    essential_prefix = stores[0].prefix if is_alone else shared.PREFIX
+    return scanner.survey(stores, project.settings.sources_off, project.warn, essential_prefix)
+
+
+def _read_own(
+    project: Project, survey: Survey, reader: Callable[[View], T]
+) -> tuple[T | None, Report]:
     if not project.read_only:
         _record_visit(project, survey)
         combined.discard_if_flagged(project)

@@ -12,7 +12,7 @@ from lore_hooks.history import database, losses
 from lore_hooks.hooks.git import display
 from lore_hooks.memories import pointers
 from lore_hooks.memories.memory import HISTORY, Memory, masked_id
-from lore_hooks.project import HOOK_LIMITS, Project
+from lore_hooks.project import Project
 from lore_hooks.recall.branch import for_branch
 from lore_hooks.search import git_changes
 from lore_hooks.search.change import Change
@@ -29,13 +29,13 @@ class _Entry(NamedTuple):
     evidence: str = ""
 
 
-def run() -> None:
+def run(memories: str | None = None) -> None:
     """Print the summary and any deletion alarm, unless HEAD is detached."""
     layout = find_layout(os.getcwd())
     branch = refs.current_branch(layout)
     if not branch:
         return
-    project = Project(layout, outbound=True, limits=HOOK_LIMITS)
+    project = display.open_for_hook(layout, memories)
     project.branch = branch  # So that it is not read again.
     if project.settings.checkout_show == "off":
         recall.refresh(project)

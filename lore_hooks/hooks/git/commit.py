@@ -8,7 +8,7 @@ from lore_hooks import recall
 from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.hooks.git import display, message
-from lore_hooks.project import Project, open_project
+from lore_hooks.project import Project
 from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search import git_changes
 from lore_hooks.search.change import MAX_ABOUT, Change
@@ -24,12 +24,19 @@ _COMMENT = re.compile(rb"[#;@!$%^&|:](\s|$)")
 _TRAILER = re.compile(r"[A-Za-z][\w-]*: |\(cherry picked from ")
 
 
-def run(message_file: str | None, *, can_add_comments: bool, has_message: bool) -> None:
+def run(
+    message_file: str | None,
+    *,
+    can_add_comments: bool,
+    has_message: bool,
+    memories: str | None = None,
+) -> None:
     """Show the memories about the staged change, as comments in the editor or on the terminal."""
     layout = find_layout(os.getcwd())
     if not layout.git_dir or refs.is_merging_or_rebasing(layout):
         return
-    project, found = _find(message_file if has_message else None)
+    project = display.open_for_hook(layout, memories)
+    found = _find(project, message_file if has_message else None)
     if project.settings.commit_show != "off":
         display.print_lines(display.deletion_alarm(project))
     if not found:
@@ -74,14 +81,13 @@ def read_message(path: str) -> str:
     return _without_trailers("\n".join(kept).strip())[:MAX_ABOUT]
 
 
-def _find(message_file: str | None) -> tuple[Project, list[Relevant]]:
-    """Return the project, and the memories to remind of."""
-    project = open_project(outbound=True, in_hook=True)
+def _find(project: Project, message_file: str | None) -> list[Relevant]:
+    """Return the memories to remind of."""
     if project.settings.commit_show == "off":
         recall.refresh(project)
-        return project, []
+        return []
     found = recall.relevant(project, lambda: _staged_change(project, message_file))
-    return project, found[: recall.reminder_count(found)]
+    return found[: recall.reminder_count(found)]
 
 
 def _staged_change(project: Project, message_file: str | None) -> Change:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from lore_hooks import masking
 from lore_hooks.git.commands import GitError
+from lore_hooks.git.layout import Layout
 from lore_hooks.history import database, losses
 from lore_hooks.memories.memory import Memory
-from lore_hooks.project import Project
+from lore_hooks.project import HOOK_LIMITS, Project, find_memory_folder
 from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search.change import Change
 from lore_hooks.state import reminder_log, shown
@@ -133,6 +134,17 @@ def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:
         else:
             lines += row.lines(columns, max_lines)
     return lines
+
+
+def open_for_hook(layout: Layout, memories: str | None) -> Project:
+    """Return the project, with the folder that `--memories` names. A bad one is only reported."""
+    folder = None
+    if memories is not None:
+        try:
+            folder = find_memory_folder(layout, memories, is_alone=False)
+        except LoreError as error:
+            print_error(error)
+    return Project(layout, outbound=True, limits=HOOK_LIMITS, memory_folder=folder)
 
 
 def change_or_empty(read: Callable[[], Change]) -> Change:
