@@ -62,7 +62,7 @@ def in_change(project: Project, rules: Sequence[MemoryRule], change: Change) -> 
     if change.comparison:
         findings, gaps = in_comparison(project, rules, change.comparison)
     else:
-        edits = [edit for edit in change.edits if _is_checked(rules, edit.path)]
+        edits = [edit for edit in change.edits if is_checked(rules, edit.path)]
         findings = in_files(project, rules, [versions.from_edit(project.layout, e) for e in edits])
         gaps = list(change.cuts)
     if change.commits and _of_kind(rules, MESSAGE):
@@ -78,7 +78,7 @@ def in_comparison(project: Project, rules: Sequence[MemoryRule], comparison: Com
     """Check the files that differ between two states of the repository."""
     if not _of_kind(rules, ADDS):
         return Result([], [])
-    files, gaps = versions.from_git(project.layout, comparison, lambda p: _is_checked(rules, p))
+    files, gaps = versions.from_git(project.layout, comparison, lambda p: is_checked(rules, p))
     return Result(in_files(project, rules, files), gaps)
 
 
@@ -132,7 +132,8 @@ def _of_kind(rules: Sequence[MemoryRule], trigger: str) -> list[MemoryRule]:
     return [one for one in rules if one.rule.trigger == trigger]
 
 
-def _is_checked(rules: Sequence[MemoryRule], path: str) -> bool:
+def is_checked(rules: Sequence[MemoryRule], path: str) -> bool:
+    """Return whether any `adds` rule applies to this file."""
     return any(patterns.selects(one.rule.files, path) for one in _of_kind(rules, ADDS))
 
 

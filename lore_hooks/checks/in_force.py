@@ -41,12 +41,9 @@ def load(project: Project) -> list[MemoryRule]:
         project.warn(problem)
     written = refreshing.read(project, lambda view: _read(project, view, list(approvals))) or {}
     found = []
-    for memory_id, (name, description, approved) in approvals.items():
+    for memory_id, approval in approvals.items():
         memory = written[memory_id].memory if memory_id in written else None
-        if project.masked:
-            memory_id = masked_id(memory_id)
-            name, description = masking.mask(name), masking.mask(description)
-        found += [MemoryRule(one, memory_id, name, description, True, memory) for one in approved]
+        found += _of_approval(project, memory_id, approval, memory)
     muted = marks.muted_ids(project.id)
     for memory_id, (memory, own) in written.items():
         if memory_id in muted or memory.is_superseded:
@@ -57,10 +54,25 @@ def load(project: Project) -> list[MemoryRule]:
     return found
 
 
+def approved(project: Project) -> list[MemoryRule]:
+    """Return only the enforced rules, without their memories. No store is read."""
+    approvals = enforced.read(project.id).items()
+    return [rule for key, one in approvals for rule in _of_approval(project, key, one, None)]
+
+
 def of_memory(project: Project, memory_id: str) -> list[Rule]:
     """Return the rules that a memory has now, whether or not they are in force."""
     written = refreshing.read(project, lambda view: _read(project, view, [memory_id])) or {}
     return written[memory_id].rules if memory_id in written else []
+
+
+def _of_approval(
+    project: Project, memory_id: str, approval: enforced.Approval, memory: Memory | None
+) -> list[MemoryRule]:
+    about = memory_id, approval.name, approval.description
+    if project.masked:
+        about = masked_id(memory_id), masking.mask(about[1]), masking.mask(about[2])
+    return [MemoryRule(one, *about, True, memory) for one in approval.rules]
 
 
 def _read(project: Project, view: View, further_ids: list[str]) -> dict[str, _Written]:

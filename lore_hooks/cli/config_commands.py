@@ -63,6 +63,7 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
         raise click.UsageError("--repo and --rev go with --via pre-commit")
     else:
         output.verbatim(*git_hooks.install(locate(path)))
+        output.verbatim(*git_hooks.update_enforcing(locate(path)))
     # Index now, because a large store would use up the time limit of the first hook.
     try:
         with progress.spinner("Indexing the memories"):

@@ -31,6 +31,7 @@ SECTIONS = {
     },
     "Keep a correction from being broken again": {
         "check": "check_command",
+        "enforce": "enforce_command",
     },
     "Write and correct memories": {
         "remember": "write_commands",

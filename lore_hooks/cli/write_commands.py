@@ -13,11 +13,12 @@ from pathlib import Path
 import click
 
 from lore_hooks import recall
-from lore_hooks.cli import options, output, prompts
+from lore_hooks.cli import enforce_command, options, output, prompts
 from lore_hooks.cli.options import complete_name
 from lore_hooks.memories import memory, pointers
 from lore_hooks.memories.memory import Memory
 from lore_hooks.project import Project
+from lore_hooks.state import enforced
 from lore_hooks.util import diffs, encoding, files, shells, system, text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import deleting, editing, naming, purge, saving, undo
@@ -324,7 +325,11 @@ def _run_editor(editor: str, path: Path) -> None:
 
 def _purge(project: Project, memory_id: str) -> None:
     if purge.is_known(project, memory_id):
+        approved = enforced.read(project.id)
         output.say(f"Erased {purge.purge(project, memory_id)}.")
+        if approved != enforced.read(project.id):
+            output.say("Its rules are no longer enforced.")
+            enforce_command.remove_unused_hook(project)
     else:
         output.say(f"Erased {memory_id}, as an earlier name of another memory.")
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from lore_hooks import agents, recall
 from lore_hooks.agents import shared
+from lore_hooks.checks import in_force
 from lore_hooks.cues import coverage
 from lore_hooks.doctor import contents, fixes, store_checks, suggestions, visibility
 from lore_hooks.doctor.finding import Finding
@@ -71,6 +72,7 @@ def examine(project: Project) -> Report:
     """Run every check on the project, and return the report."""
     try:
         memories = recall.memories(project)
+        in_force.load(project)  # It warns of invalid rules, and of damaged approvals.
     except LoreError as error:
         memories = []
         project.warn(str(error))

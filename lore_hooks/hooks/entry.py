@@ -1,4 +1,4 @@
-"""The entry points of the two git hooks, which always exit with status 0.
+"""The entry points of the git hooks. They exit with status 0, unless a rule stops a commit.
 
 Most calls have nothing to do, so the rest of lore is imported only after checking for that.
 """
@@ -8,6 +8,10 @@ import sys
 
 from lore_hooks.hooks.git import message, script
 from lore_hooks.util import deadline
+
+# Running out of time lets a commit through, so commit-msg gets longer than a reminder does.
+ENFORCING_SECONDS = 10
+_UNCHECKED = "the enforced rules were not checked, so the commit goes ahead"
 
 
 def post_checkout(argv: list[str] | None = None) -> int:
@@ -110,3 +114,28 @@ def _is_rebase_step() -> bool:
     """
     # Git starts a hook at the top of the working tree, and sets GIT_DIR in a linked worktree.
     return os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
+
+
+def commit_msg(argv: list[str] | None = None) -> int:
+    """Run `lore-commit-msg`, which stops a commit that breaks an enforced rule."""
+    argv = sys.argv[1:] if argv is None else argv
+    if argv[:1] in (["-h"], ["--help"]):
+        print("lore-commit-msg takes the argument of git's commit-msg hook. See `lore enforce`.")
+        return 0
+    if script.is_silenced():
+        return 0
+    watchdog = deadline.Watchdog(ENFORCING_SECONDS, f"lore: {_UNCHECKED}: out of time\n".encode())
+    try:
+        with watchdog, deadline.hard_limit(ENFORCING_SECONDS):
+            from lore_hooks.hooks.git import rules
+
+            lines, fault = rules.refusal(argv[0] if argv else None), None
+    except Exception as error:
+        lines, fault = [], error
+
+    from lore_hooks.hooks.git import display
+
+    if fault:
+        display.print_error(fault, f"{_UNCHECKED}: ")
+    display.print_lines(lines)
+    return script.REFUSED if lines else 0

@@ -5,17 +5,21 @@ new name, and a wrapper in its place runs lore and then chains to it.
 """
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lore_hooks.git.layout import Layout
 from lore_hooks.hooks.git import script
+from lore_hooks.hooks.git.script import ENFORCING_STAGE
 from lore_hooks.installers import other_tools, programs, transaction
 from lore_hooks.state import footprint, projects
 from lore_hooks.util import dirs, files, locking, system
 from lore_hooks.util.errors import LoreError
 
+# The hooks that only remind. `lore hooks install` adds these, and `lore enforce` the third.
 STAGES = ("post-checkout", "prepare-commit-msg")
+_ALL_STAGES = (*STAGES, ENFORCING_STAGE)
 
 _ASIDE_SUFFIX = ".before-lore"
 # What other tools rename a hook to when they take its place. They may put it back later.
@@ -42,49 +46,37 @@ _END = f"{script.END}\n".encode()
 
 
 def install(layout: Layout) -> list[str]:
-    """Install both hooks, and return the lines to show to the user."""
-    folder = usable_folder(layout)
-    register_repository(layout)
-    if is_shared(layout, folder):
-        refusal = f"Nothing was changed: the hooks folder {folder} is tracked or shared."
-        return [refusal, *manual_steps(layout, folder)]
-    report = []
-    make_folder(layout, folder)
-    with locking.locked(folder):
-        for stage in STAGES:
-            path = folder / stage
-            if is_left_to_lefthook(path):
-                report.append(f"{stage}: left to lefthook, which writes {path}")
-                continue
-            # pre-commit and prek overwrite their own file, and keep the one beside it.
-            if script.framework(str(path)):
-                path = Path(f"{path}{script.LEGACY_SUFFIX}")
-            outcome = _install_file(path, programs.script_path(f"lore-{stage}"))
-            report.append(f"{stage}: {outcome} {path}")
-    footprint.set_has_hooks(layout.common_dir or "", True)
-    return report + manual_steps(layout, folder)
+    """Install the two hooks that remind, and return the lines to show to the user."""
+    report = _install(layout, STAGES)
+    if not is_shared(layout, hooks_folder(layout)):
+        footprint.set_has_hooks(layout.common_dir or "", True)
+    return report
+
+
+def install_enforcing(layout: Layout) -> list[str]:
+    """Install the hook that stops a commit, and return the lines to show to the user."""
+    if any(is_shared(layout, path.parent) for path in _enforcing_files(layout)):
+        register_repository(layout)
+        return []
+    return _install(layout, [ENFORCING_STAGE])
+
+
+def update_enforcing(layout: Layout) -> list[str]:
+    """Install the hook that stops a commit again, if it is there, since lore may have moved."""
+    return install_enforcing(layout) if _enforcing_files(layout) else []
 
 
 def uninstall(layout: Layout) -> list[str]:
-    """Remove lore from the hooks, and return the lines to show to the user."""
-    report = []
-    own = own_folder(layout)
-    active = hooks_folder(layout)
-    for folder in dict.fromkeys([own, active]):
-        for stage in STAGES:
-            for path in _files_to_clean(folder, stage):
-                if not script.program_in(str(path)):
-                    continue
-                if is_shared(layout, folder) and _chain_lines(files.read(path, files.ANY_SIZE)):
-                    report.append(f"{stage}: replace {path} with your own hook, {own / stage}")
-                elif is_shared(layout, folder) or not _uninstall_file(path):
-                    report.append(f"{stage}: delete lore's line from {path} yourself")
-                else:
-                    report.append(f"{stage}: removed from {path}")
-    for stage in STAGES:
-        if config := other_tools.lefthook_config_with(layout, stage):
-            report.append(f"{stage}: delete lore's command from {config} yourself")
+    """Remove lore from all the hooks, and return the lines to show to the user."""
+    report = _uninstall(layout, _ALL_STAGES)
     record_uninstalled(layout)
+    return report
+
+
+def uninstall_enforcing(layout: Layout) -> list[str]:
+    """Remove only the hook that stops a commit, and return the lines to show to the user."""
+    report = _uninstall(layout, [ENFORCING_STAGE])
+    footprint.remove_git_folders(layout.common_dir or "")
     return report
 
 
@@ -101,11 +93,11 @@ def record_uninstalled(layout: Layout) -> None:
     footprint.remove_git_folders(layout.common_dir or "")
 
 
-def manual_steps(layout: Layout, folder: Path) -> list[str]:
+def manual_steps(layout: Layout, folder: Path, stages: Sequence[str] = STAGES) -> list[str]:
     """Return what the user has to add by hand, and what keeps installed hooks from running."""
-    lines = other_tools.lefthook_instructions(layout, folder, STAGES)
+    lines = other_tools.lefthook_instructions(layout, folder, stages)
     if is_shared(layout, folder) and not any(map(other_tools.is_lefthook_file, folder.glob("*"))):
-        lines = _shared_folder_instructions(folder)
+        lines = _shared_folder_instructions(folder, stages)
     if other_tools.jujutsu_workspace(layout):
         lines.append(other_tools.JUJUTSU_RUNS_NO_HOOKS)
     return lines
@@ -169,7 +161,7 @@ def installed_files(layout: Layout) -> list[Path]:
     """Return the hook files that hold lore's line."""
     found = []
     for folder in dict.fromkeys([own_folder(layout), hooks_folder(layout)]):
-        for stage in STAGES:
+        for stage in _ALL_STAGES:
             found += _files_to_clean(folder, stage)
     return [path for path in found if script.program_in(str(path))]
 
@@ -215,6 +207,56 @@ def is_left_to_lefthook(hook: Path) -> bool:
     return other_tools.is_lefthook_file(hook) and not script.program_in(str(hook))
 
 
+def _enforcing_files(layout: Layout) -> list[Path]:
+    """Return the commit-msg files that hold lore's line, in the folder that git uses."""
+    paths = hook_files(hooks_folder(layout), ENFORCING_STAGE)
+    return [path for path in paths if script.program_in(str(path))]
+
+
+def _install(layout: Layout, stages: Sequence[str]) -> list[str]:
+    folder = usable_folder(layout)
+    register_repository(layout)
+    if is_shared(layout, folder):
+        subject = "Nothing was changed" if stages == STAGES else "No hook was installed"
+        refusal = f"{subject}: the hooks folder {folder} is tracked or shared."
+        return [refusal, *manual_steps(layout, folder, stages)]
+    report = []
+    make_folder(layout, folder)
+    with locking.locked(folder):
+        for stage in stages:
+            path = folder / stage
+            if is_left_to_lefthook(path):
+                report.append(f"{stage}: left to lefthook, which writes {path}")
+                continue
+            # pre-commit and prek overwrite their own file, and keep the one beside it.
+            if script.framework(str(path)):
+                path = Path(f"{path}{script.LEGACY_SUFFIX}")
+            outcome = _install_file(path, programs.script_path(f"lore-{stage}"))
+            report.append(f"{stage}: {outcome} {path}")
+    return report + manual_steps(layout, folder, stages)
+
+
+def _uninstall(layout: Layout, stages: Sequence[str]) -> list[str]:
+    report = []
+    own = own_folder(layout)
+    active = hooks_folder(layout)
+    for folder in dict.fromkeys([own, active]):
+        for stage in stages:
+            for path in _files_to_clean(folder, stage):
+                if not script.program_in(str(path)):
+                    continue
+                if is_shared(layout, folder) and _chain_lines(files.read(path, files.ANY_SIZE)):
+                    report.append(f"{stage}: replace {path} with your own hook, {own / stage}")
+                elif is_shared(layout, folder) or not _uninstall_file(path):
+                    report.append(f"{stage}: delete lore's line from {path} yourself")
+                else:
+                    report.append(f"{stage}: removed from {path}")
+    for stage in stages:
+        if config := other_tools.lefthook_config_with(layout, stage):
+            report.append(f"{stage}: delete lore's command from {config} yourself")
+    return report
+
+
 def _install_file(path: Path, program: str) -> str:
     """Make one hook file run `program`, and return the words that report what was done."""
 
@@ -223,6 +265,7 @@ def _install_file(path: Path, program: str) -> str:
             "\n".join([script.BEGIN, script.hook_line(program), *lines, script.END, ""])
         )
 
+    header = _for_enforcing(_HEADER) if path.stem == ENFORCING_STAGE else _HEADER
     old = b""
     if path.is_file() and not path.is_symlink():
         old = files.read(path, files.ANY_SIZE)
@@ -244,14 +287,18 @@ def _install_file(path: Path, program: str) -> str:
         compiled = f"{path}{system.PROGRAM_SUFFIX}"
         if os.path.lexists(compiled):
             raise LoreError(f"git would stop running {compiled}. Call it from a script at {path}.")
-        files.replace(path, _HEADER + block(), 0o777)
+        files.replace(path, header + block(), 0o777)
         return "installed as"
     # A shell script takes the lines at its top, which leaves its name and exit status alone.
     if programs.is_shell_script(old) and os.access(path, os.X_OK):
         first, _, body = old.partition(b"\n")
         files.replace(path, first + b"\n" + block() + body)
         return "added to"
-    return _wrap(path, _HEADER + block(_CHAIN, _fallback_chain(path.stem)))
+    return _wrap(path, header + block(_CHAIN, _fallback_chain(path.stem)))
+
+
+def _for_enforcing(header: bytes) -> bytes:
+    return header.replace(b"lore hooks install", b"lore enforce")
 
 
 def _wrap(path: Path, source: bytes) -> str:
@@ -279,12 +326,13 @@ def _uninstall_file(path: Path) -> bool:
     aside = _aside_path(path)
     if new == old:
         return False
+    is_only_header = new in (*_HEADERS, *map(_for_enforcing, _HEADERS))
     if _chain_lines(old) and os.path.lexists(aside):
-        if new not in _HEADERS:
+        if not is_only_header:
             return False  # The user has added to the script that calls their hook.
         os.replace(aside, path)
         _remove_links_folder(path.parent)
-    elif new not in _HEADERS or not transaction.delete(path):
+    elif not is_only_header or not transaction.delete(path):
         files.replace(path, new)
     return True
 
@@ -296,6 +344,9 @@ def _make_links_folder(aside: Path) -> None:
     files.make_folder(folder)
     names = {name: name for name in os.listdir(hooks) if name not in STAGES}
     names[aside.stem] = aside.name
+    # As another hook's neighbour it was linked to what is now the wrapper, which would loop.
+    if (folder / aside.stem).is_symlink():
+        (folder / aside.stem).unlink()
     for name, target in names.items():
         if not os.path.lexists(folder / name):
             (folder / name).symlink_to(Path("..", hooks.name, target))
@@ -358,9 +409,9 @@ def _files_to_clean(folder: Path, stage: str) -> list[Path]:
     ]
 
 
-def _shared_folder_instructions(folder: Path) -> list[str]:
+def _shared_folder_instructions(folder: Path, stages: Sequence[str]) -> list[str]:
     report = []
-    for stage in STAGES:
+    for stage in stages:
         report.append(
             f"Add this line at the top of {hook_files(folder, stage)[0]}, below any #! line:"
         )

@@ -9,6 +9,7 @@ from lore_hooks.git import refs
 from lore_hooks.hooks.git import script
 from lore_hooks.installers import git_hooks, other_tools, pre_commit, pre_commit_config
 from lore_hooks.project import Project
+from lore_hooks.state import enforced
 from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
 
@@ -37,31 +38,55 @@ class HookStatus:
 
 
 def statuses(project: Project) -> list[HookStatus]:
-    """Return the status of each of lore's git hooks."""
-    return [_status(project, stage) for stage in git_hooks.STAGES]
+    """Return the status of the two hooks that remind, and of the enforcing one if it is in use."""
+    found = [_status(project, stage) for stage in git_hooks.STAGES]
+    enforcing = of_enforcing(project)
+    return [*found, enforcing] if enforcing else found
 
 
-def _status(project: Project, stage: str) -> HookStatus:
+def of_enforcing(project: Project) -> HookStatus | None:
+    """Return the status of the commit-msg hook, or None if it is neither there nor needed."""
+    stage = script.ENFORCING_STAGE
+    routes, problems, conflicts = _direct_routes(project, stage, "lore enforce NAME")
+    is_needed = bool(enforced.read(project.id))
+    if not routes and not is_needed:
+        return None
+    remarks = []
+    if not routes:
+        conflicts.append(
+            "rules are enforced, but no hook stops a commit. "
+            "Run `lore enforce NAME`, or add `--undo` to do without."
+        )
+    elif not is_needed:
+        remarks.append("idle, because nothing is enforced")
+    if script.is_silenced():
+        remarks.append("off, because LORE_HOOKS=0 is set")
+    # `lore setup` and `lore doctor --fix` never install this hook, so they mend nothing here.
+    return HookStatus(stage, routes, [], remarks, problems + conflicts)
+
+
+def _direct_routes(
+    project: Project, stage: str, remedy: str
+) -> tuple[list[str], list[str], list[str]]:
+    """Return the routes, problems and conflicts of a hook that git or lefthook runs."""
     layout = project.layout
     active = git_hooks.hooks_folder(layout)
     own = git_hooks.own_folder(layout)
     routes = []
     problems = []
-    remarks: list[str] = []
     conflicts = []
     hook = active / stage
-    is_wanted = project.settings.get(_SHOW_SETTINGS[stage]) != "off"
     places = [*git_hooks.hook_files(active, stage), *git_hooks.hook_files(own, stage)]
     path = next((path for path in places if script.program_in(str(path))), None)
     if path:
         routes.append("git")
         problem = _plain_hook_problem(path, active, stage)
         if problem:
-            problems.append(f"{problem}. Run `lore hooks install`.")
+            problems.append(f"{problem}. Run `{remedy}`.")
         if git_hooks.has_lost_chain(layout, path):
             conflicts.append(
                 f"{path} no longer finds your own hook, which lore kept as {stage}.before-lore. "
-                "Put your hook in its place, and run `lore hooks install`."
+                f"Put your hook in its place, and run `{remedy}`."
             )
     if other_tools.is_lefthook_file(hook) and other_tools.lefthook_config_with(layout, stage):
         # Lines left in a folder that git no longer uses do not matter then.
@@ -70,6 +95,16 @@ def _status(project: Project, stage: str) -> HookStatus:
             conflicts.append(f"{hook} is not executable. Run `lefthook install`.")
         if not script.can_run(f"lore-{stage}"):
             conflicts.append(f"lefthook cannot run lore-{stage}, which is not on PATH.")
+    return routes, problems, conflicts
+
+
+def _status(project: Project, stage: str) -> HookStatus:
+    layout = project.layout
+    active = git_hooks.hooks_folder(layout)
+    hook = active / stage
+    routes, problems, conflicts = _direct_routes(project, stage, "lore hooks install")
+    remarks: list[str] = []
+    is_wanted = project.settings.get(_SHOW_SETTINGS[stage]) != "off"
     try:
         listed = f"lore-{stage}" not in pre_commit_config.missing_ids(
             pre_commit.read_config(layout)

@@ -19,7 +19,11 @@ _LEFTHOOK_CONFIG_NAMES = [
     for extension in ("yml", "yaml", "toml", "json", "jsonc")
 ]
 # Lefthook pastes the arguments into the command, so the message file's path needs quotes.
-_LEFTHOOK_ARGUMENTS = {"post-checkout": "{1} {2} {3}", "prepare-commit-msg": '"{1}" "{2}"'}
+_LEFTHOOK_ARGUMENTS = {
+    "post-checkout": "{1} {2} {3}",
+    "prepare-commit-msg": '"{1}" "{2}"',
+    script.ENFORCING_STAGE: '"{1}"',
+}
 
 JUJUTSU_RUNS_NO_HOOKS = (
     "Jujutsu (jj) runs no git hooks, so its commands show no memories. "

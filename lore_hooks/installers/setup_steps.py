@@ -73,7 +73,8 @@ def plan(project: Project, writers: Collection[str] = ()) -> Plan:
 def _plan_hooks(planned: Plan, project: Project) -> None:
     """Add the step that installs the git hooks, unless they work already."""
     layout = project.layout
-    if all(hook.routes and not hook.problems for hook in hook_status.statuses(project)):
+    statuses = [hook for hook in hook_status.statuses(project) if hook.stage in git_hooks.STAGES]
+    if all(hook.routes and not hook.problems for hook in statuses):
         if other_tools.jujutsu_workspace(layout):
             planned.left_to_user.append(other_tools.JUJUTSU_RUNS_NO_HOOKS)
         return

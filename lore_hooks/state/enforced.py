@@ -41,6 +41,12 @@ def problem(project_id: str) -> str | None:
     return storage.file_problem(path_for(project_id))
 
 
+def damaged_files(project_id: str) -> list[Path]:
+    """Return the files of approvals that lore cannot read, and so cannot erase anything from."""
+    path = path_for(project_id)
+    return [*storage.damaged_copies(path), *([path] if problem(project_id) else [])]
+
+
 def put(project_id: str, memory_id: str, approval: Approval) -> None:
     def change(entries: storage.Entries) -> None:
         entries[memory_id] = approval._asdict() | {

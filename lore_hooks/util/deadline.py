@@ -39,8 +39,8 @@ class Watchdog:
     SIGALRM would not work: Python handles no signal while a read from a stalled mount blocks.
     """
 
-    def __init__(self, default: float = MAX_SECONDS) -> None:
-        self._timer = threading.Timer(time_limit(default), _end_process)
+    def __init__(self, default: float = MAX_SECONDS, notice: bytes = LATE) -> None:
+        self._timer = threading.Timer(time_limit(default), _end_process, [notice])
 
     def __enter__(self) -> None:
         self._token = _ends_at.set(time.monotonic() + self._timer.interval)
@@ -79,9 +79,9 @@ def hard_limit(default: float = MAX_SECONDS) -> Iterator[None]:
         cancel()
 
 
-def _end_process() -> None:
+def _end_process(notice: bytes) -> None:
     try:
-        os.write(2, LATE)
+        os.write(2, notice)
     finally:
         os._exit(0)
 

@@ -16,7 +16,7 @@ from lore_hooks.memories.store import Store
 from lore_hooks.mirror import erasing
 from lore_hooks.project import Project, open_project
 from lore_hooks.semantic import vectors
-from lore_hooks.state import cues, last_sync, marks, projects, reminder_log
+from lore_hooks.state import cues, enforced, last_sync, marks, projects, reminder_log
 from lore_hooks.util import dirs, files, text
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import changes, deleting, restoring, targets, undo
@@ -43,7 +43,8 @@ def purge(project: Project, name: str) -> str:
     live = recall.memories(project, bodies=False)
     known = _known_memories(project, live)
     memory = known[lookup.resolve_id(list(known.values()), name)]
-    for path in [*database.damaged_copies(project), *cues.damaged_files(project.id)]:
+    damaged = [*cues.damaged_files(project.id), *enforced.damaged_files(project.id)]
+    for path in [*database.damaged_copies(project), *damaged]:
         project.warn(f"{path} is a damaged file, which may still hold the memory. Delete it.")
     if last_sync.read(project.id):
         project.warn("the repository that you sync with, and lore's copy of it, keep old versions")
@@ -90,7 +91,8 @@ def is_known(project: Project, memory_id: str) -> bool:
 
 def _known_memories(project: Project, live: list[Memory]) -> dict[str, Memory]:
     kept = map(lookup.as_memory, _latest_versions(project))
-    return {one.id: one for one in [*_memories_with_copies(project), *kept, *live]}
+    approved = map(_named_only, enforced.read(project.id))
+    return {one.id: one for one in [*approved, *_memories_with_copies(project), *kept, *live]}
 
 
 @contextmanager
@@ -148,11 +150,16 @@ def _erase_records(
         if written and written.digest in {one.digest for one in name.rows}:
             with _collect_errors(problems):
                 cues.remove(project.id, memory.id)
+        approval = enforced.read(project.id).get(memory.id)
+        own = {one.description for one in name.rows} - {one.description for one in name.others}
+        if approval and (approval.description or None) in own:
+            with _collect_errors(problems):
+                enforced.remove(project.id, memory.id)
         return
     with _collect_errors(problems):
         undo.erase_drafts(project, memory.id)
     for project_id, memory_id in [(project.id, memory.id), *_linked_as(project, memory)]:
-        for erase in (cues.erase, reminder_log.erase, marks.erase_review):
+        for erase in (cues.erase, enforced.remove, reminder_log.erase, marks.erase_review):
             with _collect_errors(problems):
                 erase(project_id, memory_id)
 
@@ -206,10 +213,13 @@ def _memories_with_copies(project: Project) -> list[Memory]:
     found = []
     for folder in undo.copy_folders(project):
         for path in folder.rglob("*.[mM][dD]"):
-            key = path.relative_to(folder).as_posix()[:-3]
-            fields = dict.fromkeys(Memory._fields, "") | {"id": shared.PREFIX + key, "name": key}
-            found.append(Memory._make(fields.values()))
+            found.append(_named_only(shared.PREFIX + path.relative_to(folder).as_posix()[:-3]))
     return found
+
+
+def _named_only(memory_id: str) -> Memory:
+    named = {"id": memory_id, "name": memory_id.partition(":")[2]}
+    return Memory._make((dict.fromkeys(Memory._fields, "") | named).values())
 
 
 def _drop_pointer(project: Project, names: set[str]) -> None:

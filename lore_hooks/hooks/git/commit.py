@@ -1,13 +1,14 @@
-"""The prepare-commit-msg hook, which reminds of the memories about the staged change."""
+"""The prepare-commit-msg hook, which warns of broken rules and reminds of relevant memories."""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
 
 from lore_hooks import recall
+from lore_hooks.checks import in_force
 from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
-from lore_hooks.hooks.git import display, message
+from lore_hooks.hooks.git import display, message, rules
 from lore_hooks.project import Project
 from lore_hooks.recall import Relevant, staleness
 from lore_hooks.search import git_changes
@@ -19,8 +20,6 @@ COMMENT_COLUMNS = 100
 # With `commit -v` the file can hold the diff of a whole repository.
 MAX_BYTES = 16 * 1024
 
-# The comment prefixes that git chooses from. `#12 is fixed` is text, which git keeps with `-m`.
-_COMMENT = re.compile(rb"[#;@!$%^&|:](\s|$)")
 _TRAILER = re.compile(r"[A-Za-z][\w-]*: |\(cherry picked from ")
 
 
@@ -31,25 +30,35 @@ def run(
     has_message: bool,
     memories: str | None = None,
 ) -> None:
-    """Show the memories about the staged change, as comments in the editor or on the terminal."""
+    """Show the broken rules and then the reminders, in the editor or on the terminal."""
     layout = find_layout(os.getcwd())
     if not layout.git_dir or refs.is_merging_or_rebasing(layout):
         return
     project = display.open_for_hook(layout, memories)
-    found = _find(project, message_file if has_message else None)
-    if project.settings.commit_show != "off":
-        display.print_lines(display.deletion_alarm(project))
-    if not found:
+    if project.settings.commit_show == "off":
+        recall.refresh(project)
+        return
+    written = message_file if has_message else None
+    found = recall.relevant(project, lambda: _staged_change(project, written))
+    display.print_lines(display.deletion_alarm(project))
+    broken, gaps = rules.find_broken(project, in_force.load(project), written)
+    rules.report_gaps(gaps)
+    listed = {one.id for one in broken[: rules.MAX_WARNINGS]}
+    found = [one for one in found[: recall.reminder_count(found)] if one.memory.id not in listed]
+    if not found and not broken:
         return
     wants_comments = can_add_comments and project.settings.commit_show == "comments"
     outdated = None
     if message_file and wants_comments:
         outdated = staleness.reasons(project, [one.memory for one in found])
-        heading = "Memories about this change (never committed):"
-        comments = _format_reminder(heading, found, outdated, COMMENT_COLUMNS)
+        comments = rules.warning(broken, COMMENT_COLUMNS, "Broken rules (never committed):")
+        if found:
+            heading = "Memories about this change (never committed):"
+            comments += _format_reminder(heading, found, outdated, COMMENT_COLUMNS)
         if message.add_reminder(message_file, comments):
             display.log_reminders(project, "commit", found)
             return
+    display.print_lines(rules.warning(broken, display.columns(), "lore: this commit breaks a rule"))
     found = _not_shown_today(project, found)
     if found:
         if outdated is None:
@@ -75,19 +84,10 @@ def read_message(path: str) -> str:
     for line in lines:
         if line.endswith(message.SCISSORS):
             break
-        if _COMMENT.match(line) or (place and line.startswith(place[1])):
+        if message.COMMENT.match(line) or (place and line.startswith(place[1])):
             continue
         kept.append(line.decode(errors="ignore").rstrip())
     return _without_trailers("\n".join(kept).strip())[:MAX_ABOUT]
-
-
-def _find(project: Project, message_file: str | None) -> list[Relevant]:
-    """Return the memories to remind of."""
-    if project.settings.commit_show == "off":
-        recall.refresh(project)
-        return []
-    found = recall.relevant(project, lambda: _staged_change(project, message_file))
-    return found[: recall.reminder_count(found)]
 
 
 def _staged_change(project: Project, message_file: str | None) -> Change:

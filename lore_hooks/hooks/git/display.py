@@ -1,4 +1,4 @@
-"""The output that both git hooks share: rows of memories, errors and the deletion alarm.
+"""The output that the git hooks share: rows of memories, errors and the deletion alarm.
 
 A hook shows a memory's name and description, never its body.
 """
@@ -105,9 +105,9 @@ def print_lines(lines: Sequence[str]) -> None:
             system.write_error(output)
 
 
-def print_error(error: Exception) -> None:
+def print_error(error: Exception, lead: str = "") -> None:
     """Print the error as one short line, with secrets masked."""
-    print_lines([text.clip(text.one_line(masking.mask(f"lore: {explain(error)}")), 400)])
+    print_lines([text.clip(text.one_line(masking.mask(f"lore: {lead}{explain(error)}")), 400)])
 
 
 def lay_out(rows: Sequence[Row], columns: int, room: int) -> list[str]:

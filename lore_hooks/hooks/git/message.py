@@ -1,13 +1,18 @@
-"""Put a reminder in the commit message file only where git is certain to drop it.
+"""Read the commit message file, and put a reminder in it only where git is certain to drop it.
 
 Git often keeps `#` lines, and a hook cannot see `--cleanup=`. So the only evidence used is git's
 own hint, in a file that git has just written.
 """
 
+import os
+import re
+
 from lore_hooks.util import files
 
 MARKER = b" |lore| "
 SCISSORS = b" ------------------------ >8 ------------------------"
+# The comment prefixes that git chooses from. `#12 is fixed` is text, which git keeps with `-m`.
+COMMENT = re.compile(rb"[#;@!$%^&|:](\s|$)")
 
 _HINT = b" Please enter the commit message for your changes. Lines starting"
 _SCISSORS_END = b" Everything below it will be ignored."
@@ -54,6 +59,21 @@ def add_reminder(path: str, reminder: list[str]) -> bool:
     lines[at:at] = comments
     files.replace(path, b"\n".join(lines), durable=False)
     return True
+
+
+def without_comments(path: str) -> str:
+    """Return the whole message, without the diff of `commit -v` and with git's comments blank."""
+    data, scissors, _ = files.read(path, files.ANY_SIZE).partition(SCISSORS)
+    lines = data.splitlines()
+    place = safe_place(lines)
+    # What stands before the scissors on their line is the comment prefix, in any language.
+    prefix = lines.pop() if scissors and lines else place and place[1]
+    if prefix:
+        lines = [b"" if line.startswith(prefix) else line for line in lines]
+    # Git sets this when it opens no editor. It then adds no comments, and keeps the user's.
+    elif os.environ.get("GIT_EDITOR") != ":":
+        lines = [b"" if COMMENT.match(line) else line for line in lines]
+    return b"\n".join(lines).decode(errors="replace")
 
 
 def safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:

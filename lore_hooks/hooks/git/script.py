@@ -1,4 +1,4 @@
-"""The lines that `lore hooks install` puts in a hook file, and how to recognise them."""
+"""The lines that lore puts in a hook file, and how to recognise them."""
 
 import os
 import shlex
@@ -10,6 +10,10 @@ BEGIN = "# >>> lore >>>"
 END = "# <<< lore <<<"
 # pre-commit and prek own their hook file, and also run the one beside it with this suffix.
 LEGACY_SUFFIX = ".legacy"
+# The stage of the hook that `lore enforce` installs.
+ENFORCING_STAGE = "commit-msg"
+# That hook's exit status for a broken rule. No crash ends with it, so none can stop a commit.
+REFUSED = 65
 
 
 def is_silenced() -> bool:
@@ -18,14 +22,16 @@ def is_silenced() -> bool:
 
 
 def hook_line(program: str) -> str:
-    """Return a shell line that runs the program if it still exists, and always succeeds."""
+    """Return a shell line that runs the program if it still exists."""
     quoted = shlex.quote(program)
-    return f'[ -x {quoted} ] && {ROUTE_VARIABLE}=git {quoted} "$@" || true'
+    return f'[ -x {quoted} ] && {ROUTE_VARIABLE}=git {quoted} "$@" || {_ending(program)}'
 
 
 def portable_hook_line(name: str) -> str:
     """Return the line for a hook file that others share, which looks for lore on PATH."""
-    return f'command -v {name} >/dev/null 2>&1 && {ROUTE_VARIABLE}=git {name} "$@" || true'
+    return (
+        f'command -v {name} >/dev/null 2>&1 && {ROUTE_VARIABLE}=git {name} "$@" || {_ending(name)}'
+    )
 
 
 def can_run(program: str) -> bool:
@@ -62,3 +68,10 @@ def will_run(hook: str) -> bool:
     path = hook + LEGACY_SUFFIX if framework(hook) else hook
     program = program_in(path)
     return bool(program and os.access(path, os.X_OK) and can_run(program))
+
+
+def _ending(program: str) -> str:
+    """Return what follows a failure of the program: success, unless it has refused a commit."""
+    if os.path.basename(program).startswith(f"lore-{ENFORCING_STAGE}"):
+        return f"[ $? != {REFUSED} ] || exit 1"
+    return "true"
