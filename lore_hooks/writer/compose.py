@@ -8,8 +8,9 @@ import re
 import time
 from collections.abc import Sequence
 
-from lore_hooks.memories import frontmatter
+from lore_hooks.memories import frontmatter, rules
 from lore_hooks.memories.frontmatter import MAX_GLOB_LENGTH, MAX_GLOBS
+from lore_hooks.memories.rules import Rule
 from lore_hooks.project import Project
 from lore_hooks.util import spelling, system, text
 from lore_hooks.util.encoding import Document
@@ -88,14 +89,33 @@ def without_session(old: bytes) -> bytes:
     if not bounds:
         return old
     opening, closing = bounds
-    head = _without_key(lines[opening + 1 : closing], _SESSION_KEY)
-    block = _last_entry(head, "metadata")
-    if block and _SESSION_KEY in "".join(head[block.start : block.end]).lower():
-        inner = head[block.start + 1 : block.end]
-        if not frontmatter.is_blank_or_comment(head[block.start].partition(":")[2]):
-            inner = _as_block(head[block.start : block.end])
-        inner = _without_key(inner, _SESSION_KEY)
-        head[block.start : block.end] = [f"{block.indent}metadata:", *inner]
+    head = _without_key_at_either_level(lines[opening + 1 : closing], _SESSION_KEY)
+    return document.with_text("\n".join([*lines[: opening + 1], *head, *lines[closing:], ""]))
+
+
+def with_rules(old: bytes, wanted: Sequence[Rule]) -> bytes:
+    """Return the file with these rules in its frontmatter, or raise ValueError with the reason."""
+    document = Document.from_bytes(old)
+    lines = document.lines
+    opening, closing = frontmatter.bounds(lines) or (0, 0)
+    head = lines[opening + 1 : closing]
+    if set(wanted) <= set(_rules_in(head)):
+        return old
+    if len(wanted) > rules.MAX_RULES:
+        raise ValueError(f"frontmatter holds at most {rules.MAX_RULES} rules")
+    head = _without_key_at_either_level(head, "rules")
+    # Agents leave `: ` unquoted here, and a strict parser would then not get to the rules.
+    if description := frontmatter.fields(head).get("description"):
+        head = _with_key(head, "description", yaml_scalar(description))
+    indent = "".join(entry.indent for entry in frontmatter.entries(head)[:1])
+    items = [_flow_mapping(rule) for rule in wanted]
+    room = frontmatter.MAX_LINES - 2 - len(head)
+    if len(items) < room:
+        head += [f"{indent}rules:", *(f"{indent}  - {item}" for item in items)]
+    elif room > 0:
+        head.append(f"{indent}rules: [{', '.join(items)}]")
+    if not closing or _rules_in(head) != list(wanted):
+        raise ValueError(f"they do not fit in the frontmatter's {frontmatter.MAX_LINES} lines")
     return document.with_text("\n".join([*lines[: opening + 1], *head, *lines[closing:], ""]))
 
 
@@ -196,6 +216,32 @@ def _without_key(lines: list[str], key: str) -> list[str]:
         if entry.key == key:
             lines = [*lines[: entry.start], *lines[entry.end :]]
     return lines
+
+
+def _without_key_at_either_level(head: list[str], key: str) -> list[str]:
+    """Return the lines without the key, whether it is at the top or under `metadata`."""
+    head = list(_without_key(head, key))
+    block = _last_entry(head, "metadata")
+    if block and key in "".join(head[block.start : block.end]).lower():
+        inner = head[block.start + 1 : block.end]
+        if not frontmatter.is_blank_or_comment(head[block.start].partition(":")[2]):
+            inner = _as_block(head[block.start : block.end])
+        head[block.start : block.end] = [f"{block.indent}metadata:", *_without_key(inner, key)]
+    return head
+
+
+def _rules_in(head: list[str]) -> list[Rule]:
+    return rules.parse(frontmatter.rule_values(head), lambda warning: None)
+
+
+def _flow_mapping(rule: Rule) -> str:
+    """Return a rule as one line of YAML."""
+    entries = []
+    for key, texts in rule.record().items():
+        listed = ", ".join(map(yaml_scalar, texts))
+        entries.append(f"{key}: {listed}" if len(texts) == 1 else f"{key}: [{listed}]")
+    # Lore's reader refuses whatever looks like an anchor, even between quotes.
+    return re.sub(r"(?<=[ ,\[{])&(?=\w)", r"\\u0026", "{" + ", ".join(entries) + "}")
 
 
 def _timestamp() -> str:

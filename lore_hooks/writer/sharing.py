@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lore_hooks import masking, recall
+from lore_hooks.checks import in_force
 from lore_hooks.memories import frontmatter, index_edits, memory, pointers
 from lore_hooks.memories.memory import HISTORY, Memory
+from lore_hooks.memories.rules import Rule
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
 from lore_hooks.util import dirs, encoding, files
@@ -32,9 +34,10 @@ def share(
     """Copy memories, and return the copies made and the outcome. If one is refused, make none."""
     memories = recall.memories(project)
     sources = dict.fromkeys(memory.named(memories, name) for name in names)
+    rules = {source: in_force.of_memory(project, source.id) for source in sources}
     with changes.writing(project, store) as writer:
         changes.check_index(store)
-        copies = [_plan_copy(source, store, force) for source in sources]
+        copies = [_plan_copy(source, rules[source], store, force) for source in sources]
         if len({copy.path for copy in copies}) < len(copies):
             raise LoreError("nothing was shared: two of these memories have the same file name.")
         planned = [FileChange(copy.path.name, copy.old, copy.new) for copy in copies]
@@ -42,7 +45,7 @@ def share(
     return [copy for copy in copies if copy.path.name not in outcome.failures], outcome
 
 
-def _plan_copy(source: Memory, store: Store, force: bool) -> Copy:
+def _plan_copy(source: Memory, rules: Sequence[Rule], store: Store, force: bool) -> Copy:
     """Return the copy to make, or raise an error that says why the memory cannot be shared."""
     refusal = f"nothing was shared: {source.masked().id}"
     if pointers.is_index(source.key) or source.memory_type == HISTORY:
@@ -56,6 +59,11 @@ def _plan_copy(source: Memory, store: Store, force: bool) -> Copy:
         raise LoreError(f"nothing was shared: {path} is a link out of the folder.")
     old = files.read_if_present(path)
     new = compose.without_session(_with_frontmatter(source, data))
+    try:
+        # Cues stay on this machine, so their rules can reach others only in the file.
+        new = compose.with_rules(new, rules)
+    except ValueError as error:
+        raise LoreError(f"{refusal} cannot take its rules along, because {error}.") from None
     if old not in (None, new) and not force:
         raise LoreError(f"nothing was shared: {path} holds other text. --force replaces it.")
     return Copy(source, path, old, new)
