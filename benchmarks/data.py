@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import tarfile
 from pathlib import Path
@@ -46,6 +47,19 @@ def unpack_store(label: dict, clone: Path, repository: Path) -> Path:
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         tar.extractall(store, filter="data")
     return store
+
+
+def date_by_history(label: dict, repository: Path, store: Path) -> None:
+    """Give each memory the time of the last commit that changed it."""
+    options = ["--reverse", "--no-renames", "--name-only", "-z", "--format=%ct"]
+    log = git(repository, "log", *options, label["store_at"], "--", label["store_path"]).decode()
+    time = 0
+    for field in log.replace("\n", "").split("\0"):
+        path = store / field.removeprefix(label["store_path"] + "/")
+        if field.isdigit():
+            time = int(field)
+        elif path.is_file():
+            os.utime(path, (time, time))
 
 
 def stage(label: dict, clone: Path, repository: Path) -> None:

@@ -9,14 +9,13 @@ by a model that has seen nothing else. A second model compares those answers wit
 """
 
 import argparse
-import os
 import subprocess
 import sys
 from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
-from data import clone_all, labels, unpack_store
+from data import clone_all, date_by_history, labels, unpack_store
 from scratch import git, scratch
 
 PROMPT = """\
@@ -47,24 +46,11 @@ def write_prompts(clones: Path, folder: Path, lore: str, commands: list[str]) ->
             # A large repository need not be checked out, as long as git sees no change in it.
             git(repository, "sparse-checkout", "set", "--no-cone", "/none")
             git(repository, "reset", "--hard")
-            _date_by_history(rows[0], repository, unpack_store(rows[0], paths[repo], repository))
+            date_by_history(rows[0], repository, unpack_store(rows[0], paths[repo], repository))
             for command in commands:
                 page = subprocess.check_output([lore, command], cwd=repository, text=True)
                 prompt = PROMPT.format(page=page, questions=questions)
                 (folder / f"{name}.{command}.txt").write_text(prompt, encoding="utf-8")
-
-
-def _date_by_history(label: dict, repository: Path, store: Path) -> None:
-    """Give each memory the time of the last commit that changed it."""
-    options = ["--reverse", "--no-renames", "--name-only", "-z", "--format=%ct"]
-    log = git(repository, "log", *options, "--", label["store_path"]).decode()
-    time = 0
-    for field in log.replace("\n", "").split("\0"):
-        path = store / field.removeprefix(label["store_path"] + "/")
-        if field.isdigit():
-            time = int(field)
-        elif path.is_file():
-            os.utime(path, (time, time))
 
 
 def score() -> None:

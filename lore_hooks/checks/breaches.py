@@ -48,6 +48,8 @@ class Finding(NamedTuple):
             return f"{self.path}:{self.line}" if self.line else self.path
         if self.commit:
             return f"message of {self.commit[:7]}:{self.line}"
+        if self.kind != RULE:
+            return "change"
         return f"message:{self.line}" if self.line else "command"
 
 

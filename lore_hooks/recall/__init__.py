@@ -1,8 +1,10 @@
 """The one interface that front ends read through. Every read refreshes the mirror first."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import NamedTuple
 
 from lore_hooks import agents, masking
@@ -107,6 +109,15 @@ def relevant(
     """
     found = refreshing.read(project, lambda view: _relevant(project, view, change, bodies)) or []
     return [one for one in found if source in (None, one.memory.source_tool)]
+
+
+def candidates(project: Project, change: Change, limit: int) -> list[Relevant]:
+    """Return the best memories for a change, however low they score, for a model to judge."""
+    rank = partial(relevance.rank, min_score=-math.inf)
+    found = refreshing.read(
+        project, lambda view: _relevant(project, view, lambda: change, bodies=True, rank=rank)
+    )
+    return [one for one in found or [] if not one.memory.is_superseded][:limit]
 
 
 def in_conversation(

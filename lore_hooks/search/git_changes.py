@@ -77,7 +77,7 @@ def choose(
     # Outside a repository there is no change to read, so a description is enough.
     if not parts and (project.layout.git_dir or not about):
         parts = _first_change(project)
-    change = _combine(list(parts.values()), about)
+    change = combine(list(parts.values()), about)
     for cut in change.cuts:
         project.warn(cut)
     return Subject(change, [*parts, "about"] if about else list(parts))
@@ -94,7 +94,7 @@ def unmerged(project: Project) -> Change:
             parts.append(on_branch(project.layout, project.default_branch))
     except LoreError as error:
         project.warn(f"the branch's change could not be read: {error}")
-    return _combine(parts, "")
+    return combine(parts, "")
 
 
 def staged(layout: Layout, index_file: str | None = None) -> Change:
@@ -153,7 +153,8 @@ def in_range(layout: Layout, revisions: str) -> Change:
 _READERS = {"staged": staged, "unstaged": unstaged, "branch": on_branch}
 
 
-def _combine(parts: Sequence[Change], about: str) -> Change:
+def combine(parts: Sequence[Change], about: str) -> Change:
+    """Return the parts as one change for the ranker, described first by `about`."""
     return Change(
         paths=list(dict.fromkeys(path for part in parts for path in part.paths)),
         edits=[edit for part in parts for edit in part.edits],
