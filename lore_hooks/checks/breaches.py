@@ -76,12 +76,17 @@ def in_change(project: Project, rules: Sequence[MemoryRule], change: Change) -> 
     return Result(findings, gaps)
 
 
-def in_comparison(project: Project, rules: Sequence[MemoryRule], comparison: Comparison) -> Result:
-    """Check the files that differ between two states of the repository."""
+def in_comparison(
+    project: Project,
+    rules: Sequence[MemoryRule],
+    comparison: Comparison,
+    further: Sequence[Versions] = (),
+) -> Result:
+    """Check the files that differ between two states of the repository, and any further ones."""
     if not _of_kind(rules, ADDS):
         return Result([], [])
     files, gaps = versions.from_git(project.layout, comparison, lambda p: is_checked(rules, p))
-    return Result(in_files(project, rules, files), gaps)
+    return Result(in_files(project, rules, [*files, *further]), gaps)
 
 
 def in_files(

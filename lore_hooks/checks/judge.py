@@ -8,8 +8,9 @@ from lore_hooks.checks import excerpts
 from lore_hooks.checks.excerpts import Excerpt
 from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.project import Project
+from lore_hooks.recall import Relevant
 from lore_hooks.search import git_changes
-from lore_hooks.search.change import Change
+from lore_hooks.search.change import Change, within_limits
 from lore_hooks.util import text
 
 CANDIDATES = 12
@@ -23,20 +24,16 @@ MAX_REPEATED = 6000
 
 BREAKS, OUTDATES, APPLIES = KINDS = ("breaks", "outdates", "applies")
 
-# The tool `lore_check` uses this too.
-MEANINGS = """\
-- breaks: the change does what the memory forbids, or goes against its decision. Be sure of it.
-- outdates: the change makes something that the memory states untrue, so it needs rewriting.
-- applies: a careful colleague would bring the memory up for this change, because it holds a rule, \
-trap, decision or open plan that bears on it, whether the change follows it or completes it."""
-
 OPENING = "Judge a change to a repository against the memories that coding agents kept about it."
 
 _INSTRUCTIONS = f"""\
 {OPENING} A program picked the memories by their words, so most of them do not bear on the change. \
 Give a memory the first of these verdicts that fits, or none.
 
-{MEANINGS}
+- breaks: the change does what the memory forbids, or goes against its decision. Be sure of it.
+- outdates: the change makes something that the memory states untrue, so it needs rewriting.
+- applies: a careful colleague would bring the memory up for this change, because it holds a rule, \
+trap, decision or open plan that bears on it, whether the change follows it or completes it.
 
 Give no verdict to a memory that is merely on the same subject, that only records finished work, \
 or that is true of nearly all work, unless the change breaks it. The same goes for outdates: it is \
@@ -84,14 +81,21 @@ class Plan(NamedTuple):
     gaps: list[str]
 
 
+def candidates(project: Project, changes: Sequence[Change], about: str = "") -> list[Relevant]:
+    """Return the memories to judge the changes against, best first."""
+    # A change that git did not give is whole.
+    parts = [one if one.comparison else within_limits(one) for one in changes]
+    return recall.candidates(project, git_changes.combine(parts, about), CANDIDATES)
+
+
 def plan(project: Project, changes: Sequence[Change]) -> Plan:
     """Return the requests for these changes, with secrets masked whatever the settings say."""
     messages, files, gaps = excerpts.read(project, changes)
     about = "\n".join(line.content for one in messages for line in one.lines)
-    candidates = recall.candidates(project, git_changes.combine(changes, about), CANDIDATES)
-    if not candidates or not (messages or files):
+    best = candidates(project, changes, about)
+    if not best or not (messages or files):
         return Plan([], gaps)
-    memories = [one.memory.masked() for one in candidates]
+    memories = [one.memory.masked() for one in best]
     for memory in memories:
         if len(memory.content) > MAX_MEMORY_LENGTH:
             gaps.append(f"only the first {MAX_MEMORY_LENGTH:,} characters of {memory.id} are sent")
@@ -100,7 +104,7 @@ def plan(project: Project, changes: Sequence[Change]) -> Plan:
     head = ["The memories:", *map(_show_memory, memories), _list_files(files), *map(str, repeated)]
     # The frame around the data takes less than 500 characters.
     room = REQUEST_LENGTH - len("\n\n".join([_INSTRUCTIONS, *head])) - 500
-    rest = excerpts.best_first([*messages[len(repeated) :], *files], candidates)
+    rest = excerpts.best_first([*messages[len(repeated) :], *files], best)
     shares: list[list[Excerpt]] = []
     while not shares or (rest and len(shares) < MAX_REQUESTS):
         count = _count_fitting(rest, max(room, MIN_CHANGE_LENGTH)) or 1

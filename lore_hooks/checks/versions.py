@@ -15,6 +15,7 @@ from lore_hooks.util import dirs, encoding, files, text
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_BYTES = 256 * 1024 * 1024
+MAX_UNTRACKED_FILES = 2000
 
 
 class Versions(NamedTuple):
@@ -57,6 +58,27 @@ def from_git(layout: Layout, comparison: Comparison, is_wanted: Callable[[str], 
         f"{MAX_FILE_BYTES >> 20} MB, past {MAX_BYTES >> 20} MB in all, or missing from this clone"
     )
     return Reading(found, [gap])
+
+
+def untracked(layout: Layout) -> Reading:
+    """Return the files that git neither tracks nor ignores, without links and repositories."""
+    found: list[Versions] = []
+    unread = []
+    room = MAX_FILE_BYTES
+    for path in commands.get_untracked_files(layout):
+        if path.endswith("/") or os.path.islink(os.path.join(layout.top, path)):
+            continue
+        has_room = room > 0 and len(found) < MAX_UNTRACKED_FILES
+        data = _read_from_disk(layout, path) if has_room else None
+        if data is None:
+            unread.append(path)
+        else:
+            room -= len(data)
+            found.append(Versions(path, [], lines_of(data)))
+    if not unread:
+        return Reading(found, [])
+    gap = f"{text.count(len(unread), 'untracked file')} could not be read, such as {unread[0]}"
+    return Reading(found, [f"{gap}: too many, or too large"])
 
 
 def from_edit(layout: Layout, edit: Edit) -> Versions:

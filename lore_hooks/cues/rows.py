@@ -3,7 +3,6 @@
 A model usually wrote the text, so the rows may be surrounded by anything, and no item is trusted.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -11,22 +10,17 @@ from typing import Any, NamedTuple
 from lore_hooks import masking
 from lore_hooks.memories import rules
 from lore_hooks.state.cues import SCOPES, Cues
-from lore_hooks.util import text
+from lore_hooks.util import embedded_json, text
 
 MAX_COUNT = {"paths": 4, "words": 8, "tasks": 3}
 MAX_LENGTH = {"paths": 200, "words": 80, "tasks": 200}
 # Nearly every change holds these somewhere in its lines.
 _COMMON_WORDS = frozenset(["the", "and", "for", "not", "this", "that", "with", "from", "return"])
 
-# Each attempt reads at most one row's length, which keeps the search linear.
-MAX_ROW_LENGTH = 32_000
-MAX_OBJECTS = 50_000
 MAX_BYTES = 32 * 1024 * 1024
 FIELDS = ("scope", "paths", "words", "tasks", "rules")
 
-_OPENING = re.compile(r"""\{\s*["'“]""")
 _WRAPPER = re.compile(r'\{\s*"\w+"\s*:\s*\[\s*\{')
-_ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 
 
 class Row(NamedTuple):
@@ -38,32 +32,11 @@ class Row(NamedTuple):
 
 def find_rows(content: str, warn: Callable[[str], None]) -> Iterator[Row]:
     """Yield the JSON objects in the text that look like rows of cues. Warn about broken ones."""
-    content = _ANSI_ESCAPE.sub("", content)
-    # The decoder is not strict, so that a control character costs one cue and not its whole row.
-    decoder = json.JSONDecoder(strict=False)
-    line = 1
-    start = 0
-    position = 0
-    for _ in range(MAX_OBJECTS):
-        opening = _OPENING.search(content, position)
-        if not opening:
-            return
-        line += content.count("\n", start, opening.start())
-        start = opening.start()
-        position = start + 1
-        piece = content[start : start + MAX_ROW_LENGTH]
-        try:
-            values, length = decoder.raw_decode(piece)
-        except (ValueError, RecursionError):
-            if not _WRAPPER.match(piece):
-                warn(f"line {line}: skipped, because it is not valid JSON or is too long")
-            continue
-        # Any other object may have rows inside it, as in {"cues": [...]}.
-        if "name" in values or any(field in values for field in FIELDS):
-            position = start + length
+    for line, values, source in embedded_json.find(content, ["name", *FIELDS], warn):
+        if values:
             yield Row(line, values)
-    if _OPENING.search(content, position):
-        warn(f"only the first {MAX_OBJECTS:,} rows were read")
+        elif not _WRAPPER.match(source):
+            warn(f"line {line}: skipped, because it is not valid JSON or is too long")
 
 
 def parse_cues(values: Mapping[str, Any], digest: str, warn: Callable[[str], None]) -> Cues:

@@ -110,6 +110,11 @@ def compare_working_tree(*pathspecs: str) -> Comparison:
     return Comparison("diff-files", ["--ours", "--", *pathspecs])
 
 
+def compare_uncommitted(layout: Layout) -> Comparison:
+    """Return the comparison of HEAD with the tracked files on disk."""
+    return Comparison("diff-index", [resolve(layout, "HEAD") or get_empty_tree(layout), "--"])
+
+
 def compare_trees(old: str, new: str) -> Comparison:
     """Return the comparison of two commits or trees."""
     return Comparison("diff-tree", ["-r", old, new, "--"])
@@ -303,6 +308,11 @@ def get_committed_files(layout: Layout, commit: str, max_seconds: float = MAX_SE
 
 def get_tracked_files(layout: Layout, *pathspecs: str) -> list[str]:
     return _split_fields(_run(layout, "ls-files", "-z", "--", *pathspecs))
+
+
+def get_untracked_files(layout: Layout) -> list[str]:
+    """Return the files that are neither tracked nor ignored."""
+    return _split_fields(_run(layout, "ls-files", "-z", "--others", "--exclude-standard"))
 
 
 def select_ignored(layout: Layout, paths: Collection[str]) -> set[str]:

@@ -120,6 +120,17 @@ def from_text(source: str, *, whole: bool = False) -> Change:
     return change
 
 
+def within_limits(change: Change) -> Change:
+    """Return a change whose edits are whole, cut to what the ranker can take."""
+    edits = change.edits[:MAX_FILES]
+    share = _fair_share([len(one.added) + len(one.removed) for one in edits])
+    cut = [
+        one._replace(added=one.added[:share], removed=one.removed[: max(share - len(one.added), 0)])
+        for one in edits
+    ]
+    return change._replace(paths=change.paths[:MAX_RANKED_PATHS], edits=cut)
+
+
 def _fair_share(sizes: Sequence[int]) -> int:
     """Return the most text that one file may keep. Small files pass on their unused share."""
     room = max(MAX_TEXT, MIN_TEXT_PER_FILE * len(sizes))

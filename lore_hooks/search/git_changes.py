@@ -107,6 +107,11 @@ def unstaged(layout: Layout) -> Change:
     return _read_change(layout, commands.compare_working_tree())
 
 
+def uncommitted(layout: Layout) -> Change:
+    """Return how the tracked files differ from HEAD, whether or not that is staged."""
+    return _read_change(layout, commands.compare_uncommitted(layout))
+
+
 def on_branch(layout: Layout, default: refs.DefaultBranch | None = None) -> Change:
     """Return what HEAD has changed since it left the default branch, looked up unless given."""
     commands.require_repository(layout)

@@ -46,12 +46,14 @@ def page(
     bodies: bool = True,
     best: int = 0,
     used: Sequence[str] | None = None,
+    first: Json | None = None,
 ) -> str:
     """Return a JSON page with as many rows as fit, and then as many of their bodies as fit.
 
     `rows` start at `offset`. The bodies of the first `best` rows take priority over further rows.
+    The keys of `first` open the page.
     """
-    head = _heading(project, total, offset, query, used)
+    head = (first or {}) | _heading(project, total, offset, query, used)
     if bodies and sum(len(row.memory.content) for row in rows) < max_bytes(project):
         whole = head | {"memories": [row.full_record() for row in rows]}
         whole |= _next_offset(offset + len(rows), total)

@@ -6,6 +6,7 @@ from growth import assert_linear
 from helpers import TOKEN, lore, write, write_memory
 
 from lore_hooks.cues import rows
+from lore_hooks.util import embedded_json
 
 TWO = [json.loads(row("a", repo={"x": 1})), json.loads(row("b", words=["größe {"]))]
 LINES = "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in TWO)
@@ -100,6 +101,6 @@ def test_finding_rows_is_linear(unit):
 
 def test_no_attempt_reads_further_than_a_row_may_be_long():
     warnings = []
-    content = row("a", extra="x" * rows.MAX_ROW_LENGTH) + row("b")
+    content = row("a", extra="x" * embedded_json.MAX_LENGTH) + row("b")
     assert [found.values["name"] for found in rows.find_rows(content, warnings.append)] == ["b"]
     assert "too long" in warnings[0]

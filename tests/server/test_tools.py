@@ -33,6 +33,7 @@ async def test_tools_are_flat_and_change_no_memory(repo):
         assert "Unknown tool" in await refusal(client, "memory_write", name="a", body="b")
     assert {tool.name: sorted(tool.input_schema["properties"]) for tool in tools} == {
         "lore_brief": ["project_path"],
+        "lore_check": ["offset", "project_path", "revisions"],
         "lore_get_memories": ["offset", "project_path"],
         "lore_search_memories": ["limit", "offset", "project_path", "query"],
         "lore_relevant_memories": ["about", "limit", "offset", "paths", "project_path"],
