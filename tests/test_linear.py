@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 from growth import assert_linear, near_matches
 
-from lore_hooks.checks import patterns
+from lore_hooks.checks import excerpts, patterns
 from lore_hooks.hooks.git import message
 from lore_hooks.memories import index_edits, memory, parser, pointers, sections, status
 from lore_hooks.memories.memory import Memory
 from lore_hooks.search import query, snippets, terms
-from lore_hooks.util import diffs, encoding, text
+from lore_hooks.util import diffs, embedded_json, encoding, text
 from lore_hooks.writer import compose
 
 MARKDOWN = [
@@ -58,6 +58,8 @@ PARSERS = {
     "metadata": (lambda source: parser.parse("stem", f"---\nmetadata: {source}\n---\n"), YAML),
     "rules": (lambda source: parser.parse("stem", f"---\nrules: {source}\n---\n"), YAML),
     "rule text": (lambda source: patterns.count("a*a_*-a", source), WORDS),
+    "excerpts": (excerpts.mask_lines, [*WORDS, "=", "A" * 60, "0" * 60]),
+    "answer": (lambda source: list(embedded_json.find(source, ["a"], str)), [*'{}[]":, a\n']),
     "value": (compose.yaml_scalar, YAML),
     "terms": (terms_of, WORDS),
     "query": (query.parse, WORDS),

@@ -125,7 +125,9 @@ def _add_messages(project: Project, revisions: Sequence[str], reading: Reading) 
         reading.gaps.append(f"only the messages of the newest {MAX_COMMITS} commits were read")
     times = commands.get_commit_times(project.layout, messages) if messages else {}
     for commit, message in messages.items():
-        lines = [Line(MESSAGE, at + 1, line) for at, line in split_lines(_mask(message.rstrip()))]
+        lines = [
+            Line(MESSAGE, at + 1, line) for at, line in split_lines(mask_lines(message.rstrip()))
+        ]
         details = {"date": rfc3339(times[commit])[:10]}
         reading.messages.extend(Excerpt(None, commit, details, one) for one in _in_groups(lines))
 
@@ -156,7 +158,7 @@ def _changed_lines(edit: Edit) -> list[Line]:
         (REMOVED, edit.removed, edit.removed_line_numbers),
         (ADDED, edit.added, edit.added_line_numbers),
     ):
-        for at, line in split_lines(_mask(content)) if numbers else ():
+        for at, line in split_lines(mask_lines(content)) if numbers else ():
             unchanged_before = numbers[at] - at
             found.append((unchanged_before, Line(sign, numbers[at], line)))
     return [line for _, line in sorted(found, key=lambda pair: pair[0])]
@@ -174,7 +176,7 @@ def _in_groups(lines: Sequence[Line]) -> list[list[Line]]:
     return groups
 
 
-def _mask(content: str) -> str:
+def mask_lines(content: str) -> str:
     """Return the text with its secrets masked, and with as many lines as before."""
     pieces = []
     position = 0

@@ -6,9 +6,11 @@ from typing import BinaryIO
 
 import click
 
+from lore_hooks import model_command
 from lore_hooks.checks import breaches, in_force
-from lore_hooks.checks.breaches import Finding
-from lore_hooks.cli import options, output
+from lore_hooks.checks.breaches import RULE, Finding
+from lore_hooks.checks.judge import APPLIES, BREAKS
+from lore_hooks.cli import judging, options, output
 from lore_hooks.cli.output import style
 from lore_hooks.project import Project
 from lore_hooks.search import git_changes
@@ -16,7 +18,9 @@ from lore_hooks.search.change import Change
 from lore_hooks.util import text
 
 
-@click.command()
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
+@click.option("--judge", is_flag=True, help="Also ask a model: COMMAND, or model.command.")
 @options.change
 @click.option("--strict", is_flag=True, help="Fail for any broken rule, not only an enforced one.")
 @options.memories
@@ -25,6 +29,8 @@ from lore_hooks.util import text
     "-f", "--format", "form", type=click.Choice([*output.FORMATS, "github"]), default="text"
 )
 def check_command(
+    words: Sequence[str],
+    judge: bool,
     staged: bool,
     unstaged: bool,
     branch: bool,
@@ -43,7 +49,10 @@ def check_command(
     lore check
     lore check --branch --strict
     lore check --range origin/main...HEAD --format github
+    lore check --judge -- claude -p
     """
+    if words and not judge:
+        raise click.UsageError("It takes no arguments, except a model's command with --judge.")
     project = options.load_project(path, memories=memories)
     changes = _read_changes(project, staged, unstaged, branch, revisions, diff_file)
     rules = in_force.load(project)
@@ -52,12 +61,22 @@ def check_command(
     gaps = [gap for result in results for gap in result.gaps]
     for gap in gaps:
         project.warn(f"not all of the change was checked: {gap}")
+    all_clear = _all_clear(len(rules), changes, gaps)
+    has_gaps = bool(gaps)
+    if judge:
+        judged = judging.run(project, model_command.choose(project, words), changes)
+        findings += judged.findings
+        if judged.error:
+            # An empty array would read as an all-clear.
+            if findings:
+                _print(findings, form, strict)
+            raise judged.error
+        has_gaps |= judged.has_gaps
+        all_clear = f"{all_clear} {judged.summary}" if rules else judged.summary
     _print(findings, form, strict)
     if not findings:
-        output.no_results(
-            "text" if form == "text" else "json", _all_clear(len(rules), changes, gaps)
-        )
-    if any(one.enforced for one in findings) or (strict and (findings or gaps)):
+        output.no_results("text" if form == "text" else "json", all_clear)
+    if any(_fails(one, strict) for one in findings) or (strict and has_gaps):
         sys.exit(1)
 
 
@@ -94,6 +113,10 @@ def _all_clear(rule_count: int, changes: Sequence[Change], gaps: Sequence[str]) 
     return f"No rule is broken{' in what was read' if gaps else ''} ({rule_count} checked)."
 
 
+def _fails(finding: Finding, strict: bool) -> bool:
+    return finding.enforced or (strict and finding.kind in (RULE, BREAKS))
+
+
 def _print(findings: Sequence[Finding], form: str, strict: bool) -> None:
     if form == "json":
         output.json([one._asdict() for one in findings])
@@ -106,10 +129,12 @@ def _print(findings: Sequence[Finding], form: str, strict: bool) -> None:
 def _lines(finding: Finding) -> list[str]:
     label = " (enforced)" if finding.enforced else ""
     memory = f"{finding.name}{label}: {finding.description}".removesuffix(": ")
-    return [
-        style(text.one_line(finding.place), bold=True) + style(f": {finding.evidence}"),
+    evidence = f": {finding.evidence}" if finding.evidence else ""
+    lines = [
+        style(text.one_line(finding.place), bold=True) + style(evidence),
         style(f"  {text.one_line(memory)}"),
     ]
+    return [*lines, style(f"  {finding.kind}: {finding.reason}")] if finding.reason else lines
 
 
 def _annotation(finding: Finding, strict: bool) -> str:
@@ -118,10 +143,14 @@ def _annotation(finding: Finding, strict: bool) -> str:
     message = f"{finding.description}\n{finding.evidence}"
     if finding.path:
         properties = {"file": finding.path, "line": str(finding.line or 1)} | properties
-    else:
+    elif finding.evidence:
         message = f"{finding.description}\n{finding.place}: {finding.evidence}"
+    if finding.reason:
+        message = f"{finding.kind}: {finding.reason}\n{message}"
     listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
-    level = "error" if finding.enforced or strict else "warning"
+    level = "notice" if finding.kind == APPLIES else "warning"
+    if _fails(finding, strict):
+        level = "error"
     return f"::{level} {listed}::{_escape(message.strip())}"
 
 
