@@ -264,3 +264,13 @@ def test_other_limits_are_said(repo, monkeypatch):
         "only the first 13 characters of claude-code:money are sent",
     ]
     assert "Never" not in request.prompt
+
+
+def test_a_committed_folder_of_memories_can_be_judged(judged, repo, store):
+    commit(repo, {"notes/money.md": (store / "money.md").read_text()})
+    (store / "money.md").unlink()
+    stage(repo, {"more.py": "total = float(price)\n"})
+    answers = [answer(BREAKS | {"memory": "money"})]
+    assert (
+        "more.py:1" in judged("--memories", "notes", "--strict", answers=answers, status=1).stdout
+    )
