@@ -16,3 +16,14 @@
   stages: [prepare-commit-msg]
   always_run: true
   verbose: true
+- id: lore-check
+  name: lore check
+  description: Check the staged change, or the commit message, against the memories' rules.
+  entry: lore-check
+  language: python
+  stages: [pre-commit, commit-msg]
+  # Only the message file is needed. A long list of staged files would be split over several runs.
+  files: (?i)msg|message
+  require_serial: true
+  always_run: true
+  verbose: true

@@ -62,7 +62,10 @@ def test_every_hook_id():
     manifest = yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_text())
     block = section("README.md", "## With pre-commit").split("```")[1].removeprefix("yaml")
     pasted = yaml.safe_load(block)["repos"][0]["hooks"]
-    assert [h["id"] for h in manifest] == [h["id"] for h in pasted] == pre_commit_config.HOOK_IDS
+    assert [h["id"] for h in pasted] == pre_commit_config.HOOK_IDS
+    block = section("docs/team.md", "## With pre-commit").split("```")[1].removeprefix("yaml")
+    pasted += yaml.safe_load(block)["repos"][0]["hooks"]
+    assert [h["id"] for h in manifest] == [h["id"] for h in pasted]
 
 
 @pytest.mark.anyio

@@ -56,7 +56,7 @@ def load(project: Project) -> list[MemoryRule]:
 
 def approved(project: Project) -> list[MemoryRule]:
     """Return only the enforced rules, without their memories. No store is read."""
-    approvals = enforced.read(project.id).items()
+    approvals = enforced.read(project.identity.id).items()
     return [rule for key, one in approvals for rule in _of_approval(project, key, one, None)]
 
 

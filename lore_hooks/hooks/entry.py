@@ -139,3 +139,19 @@ def commit_msg(argv: list[str] | None = None) -> int:
         display.print_error(fault, f"{_UNCHECKED}: ")
     display.print_lines(lines)
     return script.REFUSED if lines else 0
+
+
+def check(argv: list[str] | None = None) -> int:
+    """Run `lore-check`. It has no time limit, because running out of time would pass a commit."""
+    argv = sys.argv[1:] if argv is None else argv
+    if script.is_silenced():
+        return 0
+    try:
+        from lore_hooks.hooks.git import team_check
+
+        return team_check.run(argv)
+    except Exception as error:
+        from lore_hooks.hooks.git import display
+
+        display.print_error(error, "the rules were not checked: ")
+        return 1 if "--strict" in argv else 0

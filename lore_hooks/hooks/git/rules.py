@@ -43,7 +43,7 @@ def warning(findings: Sequence[Finding], columns: int, heading: str) -> list[str
     """Return the lines that list the first findings under a heading, or none without findings."""
     if not findings:
         return []
-    lines = [heading, *_describe(findings, MAX_WARNINGS, mark_enforced=True)]
+    lines = [heading, *describe(findings, MAX_WARNINGS, mark_enforced=True)]
     return [text.clip_to_columns(line, columns) for line in lines]
 
 
@@ -66,12 +66,13 @@ def refusal(message_file: str | None) -> list[str]:
         return []
     return [
         "lore: the commit was stopped, because it breaks an enforced rule",
-        *_describe(findings, MAX_REFUSALS, mark_enforced=False),
+        *describe(findings, MAX_REFUSALS, mark_enforced=False),
         "To override this once: git commit --no-verify",
     ]
 
 
-def _describe(findings: Sequence[Finding], limit: int, *, mark_enforced: bool) -> list[str]:
+def describe(findings: Sequence[Finding], limit: int, *, mark_enforced: bool) -> list[str]:
+    """Return two lines for each of the first findings, and a count of the rest."""
     lines = []
     for one in findings[:limit]:
         label = " (enforced)" if one.enforced and mark_enforced else ""
