@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import textwrap
 
@@ -273,11 +272,10 @@ def test_the_users_hook_is_kept(repo, hooks, mine):
     lore("hooks", "install")
     before = snapshot(hooks)
     enforce()
-    # A wrapper that called itself would never end.
-    done = subprocess.run(
-        ["git", "commit", "--allow-empty", "-m", "work"], capture_output=True, timeout=120
-    )
-    assert (done.returncode, done.stderr.count(b"mine commit-msg")) == (0, 1)
+    if mine == IN_PYTHON:
+        # A link to the wrapper would make the commit below loop for ever.
+        assert (repo / ".git/hooks.before-lore/commit-msg").read_text() == mine
+    assert git("commit", "--allow-empty", "-m", "work").stderr.count("mine commit-msg") == 1
     stage(repo, BAD)
     stopped()
     lore("enforce", "dialogs", "--undo")
