@@ -26,10 +26,25 @@ MEMORIES = {
 }
 
 
-def show(command: str) -> None:
-    """Print a command, and run it."""
+RULES = """\
+---
+name: no-force-push
+description: Never force a push, and never skip the certificate check
+rules:
+  - command: ["git push --force", "git push -f"]
+  - adds: "verify=False"
+---
+
+A forced push lost a colleague's work, and an unchecked certificate reached production.
+"""
+
+
+def show(command: str, status: int = 0) -> None:
+    """Print a command, run it, and stop unless it exits with `status`."""
     print(f"\n$ {command}", flush=True)
-    subprocess.run(shlex.split(command), check=True, stderr=subprocess.STDOUT)
+    done = subprocess.run(shlex.split(command), check=False, stderr=subprocess.STDOUT)
+    if done.returncode != status:
+        raise SystemExit(f"That should have exited with {status}, not {done.returncode}.")
 
 
 def save(store: Path, name: str, kind: str, description: str, body: str) -> None:
@@ -40,10 +55,10 @@ def save(store: Path, name: str, kind: str, description: str, body: str) -> None
         index.write(f"- [{name}]({name}.md) — {description}\n")
 
 
-def stage_file(path: str) -> None:
+def stage_file(path: str, content: str = "pass\n") -> None:
     """Create a file and stage it."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text("pass\n")
+    Path(path).write_text(content)
     git(Path.cwd(), "add", path)
 
 
@@ -56,18 +71,13 @@ async def ask_over_mcp(query: str) -> None:
     print(json.dumps({key: best[key] for key in ("id", "branch", "content")}, indent=2))
 
 
-def read_as_an_agent(path: str) -> None:
-    print(f"\nAn agent reads {path}, and its hook gives the model this:")
-    event = {
-        "hook_event_name": "PostToolUse",
-        "session_id": "demo",
-        "cwd": os.getcwd(),
-        "tool_name": "Read",
-        "tool_input": {"file_path": os.path.abspath(path)},
-    }
+def send_event(name: str, tool: str, **arguments: str) -> dict:
+    """Send a tool's event to lore's hook as Claude Code would, and return the answer."""
+    event = {"hook_event_name": name, "session_id": "demo", "cwd": os.getcwd()}
+    event |= {"tool_name": tool, "tool_input": arguments}
     command = ["lore-agent-hook", "--for", "claude"]
     answer = subprocess.check_output(command, input=json.dumps(event), text=True)
-    print(json.loads(answer)["hookSpecificOutput"]["additionalContext"], end="")
+    return json.loads(answer)["hookSpecificOutput"]
 
 
 def main() -> None:
@@ -98,7 +108,17 @@ def main() -> None:
         stage_file("src/auth/token.py")
         show("git commit -q -m 'Refresh tokens'")
         anyio.run(ask_over_mcp, "what happens on a 401?")
-        read_as_an_agent("src/auth/cookies.py")
+        print("\nAn agent reads src/auth/cookies.py, and its hook gives the model this:")
+        answer = send_event("PostToolUse", "Read", file_path=str(repo / "src/auth/cookies.py"))
+        print(answer["additionalContext"], end="")
+        print("\nClaude Code saves a correction with two rules.")
+        (store / "no-force-push.md").write_text(RULES)
+        print("\nAn agent is about to run `git push origin --force`, and is refused:")
+        answer = send_event("PreToolUse", "Bash", command="git push origin --force")
+        print(answer["permissionDecisionReason"].rstrip())
+        show("lore enforce no-force-push --yes")
+        stage_file("src/client.py", "session.get(url, verify=False)\n")
+        show("lore check", status=1)
         print("\nThe agent tidies up, and deletes a memory.")
         (store / "cookie-flags.md").unlink()
         show("lore log --limit 2")

@@ -172,12 +172,16 @@ def _flow_mapping(first: str, rest: Sequence[str]) -> dict[str, str]:
 
 
 def _load_yaml(first: str, rest: Sequence[str]) -> object:
-    """Return a value as PyYAML reads it, or None if it is invalid."""
+    """Return a value as PyYAML reads it, or None if it is invalid or has an alias."""
     import yaml
 
+    source = "\n".join([f"value: {first}", *rest, ""])
     try:
+        # An alias lets a few lines stand for a value of any size.
+        if "*" in source and any(isinstance(one, yaml.AliasToken) for one in yaml.scan(source)):
+            return None
         # BaseLoader keeps every scalar as text, so `no` and `2026-01-05` stay what they are.
-        document = yaml.load("\n".join([f"value: {first}", *rest, ""]), yaml.BaseLoader)
+        document = yaml.load(source, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, OverflowError):
         return None
     except RecursionError:
@@ -204,8 +208,7 @@ def _refuse_deep_nesting(value: str) -> None:
 def _load_rules(first: str, rest: Sequence[str]) -> object:
     """Return a value that holds rules, or text if it is unreadable, since that is no valid rule."""
     source = "\n".join([first, *rest])
-    # An anchor lets a few lines stand for a value of any size.
-    if len(source) > _MAX_TEXT or re.search(r"(?:^|[-:] |[,\[{] ?)&\w", source):
+    if len(source) > _MAX_TEXT:
         return "unreadable"
     _refuse_deep_nesting(source)
     value = _load_yaml(first, rest)

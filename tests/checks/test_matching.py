@@ -131,6 +131,10 @@ def test_rules_that_cannot_be_read_get_a_warning(value):
     assert (found, "not valid YAML" in warning) == ([], True)
 
 
+def test_quoted_text_is_no_anchor():
+    assert parsed('rules:\n- adds: "x: &String, *a"') == ([Rule("adds", ("x: &String, *a",))], [])
+
+
 def test_the_number_of_rules_is_bounded():
     found, warnings = parsed("rules:\n" + "".join(f"- adds: word{n}\n" for n in range(9)))
     assert (len(found), warnings) == (8, ["only the first 8 rules count"])
