@@ -240,8 +240,7 @@ def _flow_mapping(rule: Rule) -> str:
     for key, texts in rule.record().items():
         listed = ", ".join(map(yaml_scalar, texts))
         entries.append(f"{key}: {listed}" if len(texts) == 1 else f"{key}: [{listed}]")
-    # Lore's reader refuses whatever looks like an anchor, even between quotes.
-    return re.sub(r"(?<=[ ,\[{])&(?=\w)", r"\\u0026", "{" + ", ".join(entries) + "}")
+    return "{" + ", ".join(entries) + "}"
 
 
 def _timestamp() -> str:
