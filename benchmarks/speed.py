@@ -124,8 +124,28 @@ def agent_hook(repo: Path, tool: str, *, shows_memory: bool, **given: str) -> Ca
     return run
 
 
+def guard_hook(repo: Path, command: str, *, refuses: bool = False) -> Callable[[], None]:
+    """Return a function that runs the guard on one shell command, in a new conversation."""
+    event = {
+        "hook_event_name": "PreToolUse",
+        "cwd": str(repo),
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+
+    def run() -> None:
+        stdin = json.dumps(event | {"session_id": str(uuid.uuid4())}).encode()
+        hook = ["lore-agent-hook", "--for", "claude"]
+        done = subprocess.run(hook, cwd=repo, input=stdin, capture_output=True, check=True)
+        if done.stderr or (b'"deny"' in done.stdout) != refuses:
+            raise SystemExit(f"the guard went wrong on {command}: {done.stdout + done.stderr}")
+
+    return run
+
+
 def agent_cases(folder: Path) -> list[Case]:
     repo = folder / "agent"
+    ruled = folder / "ruled"
     path = str(repo / WATCHED_FILE)
     code = samples.sentence()
     read = agent_hook(repo, "Read", shows_memory=True, file_path=path)
@@ -135,6 +155,9 @@ def agent_cases(folder: Path) -> list[Case]:
         Case("agent hook: a read that shows a memory", WORK, read),
         Case("agent hook: an edit that shows a memory", WORK, edit),
         Case("agent hook: an event of no interest", IDLE, other),
+        Case("guard: a project with no rules", IDLE, guard_hook(repo, "git push")),
+        Case("guard: a command that breaks no rule", WORK, guard_hook(ruled, "git status")),
+        Case("guard: a refusal", WORK, guard_hook(ruled, "git push", refuses=True)),
     ]
 
 
@@ -251,11 +274,20 @@ def build_agent_repository(repo: Path) -> None:
     command_runner(repo, "lore|memories")()
 
 
+def build_ruled_repository(repo: Path) -> None:
+    """Create a repository with 100 memories, one of which has a rule."""
+    build(repo, memories=99)
+    head = "name: ask-first\ndescription: Ask before pushing\nrules: [{command: git push}]\n"
+    (store_of(repo) / "ask-first.md").write_text(f"---\n{head}---\n")
+    command_runner(repo, "lore|memories")()
+
+
 def build_repositories(folder: Path) -> None:
     build(folder / "usual")
     add_worktree(folder / "usual")
     samples.link_globally(folder / "usual", folder / "linked")
     build_agent_repository(folder / "agent")
+    build_ruled_repository(folder / "ruled")
     build(folder / "unchanged")
     git(folder / "unchanged", "update-ref", "refs/heads/work", "main")
     build(folder / "behind")

@@ -80,6 +80,7 @@ class Project:
         self.follows_links = follows_links
         self.memory_folder = memory_folder
         self.warnings: list[str] = []
+        self.dependencies: set[str] = set()
         self._identity: Identity | None = None
 
     @property
@@ -135,6 +136,10 @@ class Project:
             message = masking.mask(message)
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def depends_on(self, *paths: str | Path) -> None:
+        """Note paths that could bring the project another store, if they appeared or changed."""
+        self.dependencies.update(map(str, paths))
 
     def owns(self, folder: str) -> bool:
         """Return whether work done in `folder`, which may be gone, was work on this repository."""

@@ -59,3 +59,28 @@ def give_cues(name, paths=(), words=()):
 
 def pin(store, name, glob, body="Take care."):
     return write(store / f"{name}.md", f"---\nname: {name}\npaths: ['{glob}']\n---\n{body}\n")
+
+
+def before(name, arguments, agent="claude", session="one", env=None, **fields):
+    """The finished process of the guard, for one tool call."""
+    call = {"tool_name": name, "tool_input": arguments, "session_id": session}
+    event = {"hook_event_name": "PreToolUse", "cwd": os.getcwd(), **call, **fields}
+    env = {"LORE_DEBUG": 1, **(env or {})}
+    return run(BIN / "lore-agent-hook", "--for", agent, stdin=json.dumps(event), env=env)
+
+
+def refused(name, arguments, **options):
+    """The reason that the guard gives for refusing a tool call, or ""."""
+    done = before(name, arguments, **options)
+    assert done.stderr == ""
+    if not done.stdout:
+        return ""
+    answer = json.loads(done.stdout)
+    reason = answer["hookSpecificOutput"].pop("permissionDecisionReason")
+    decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
+    assert answer == {"hookSpecificOutput": decision}
+    return reason
+
+
+def refused_command(command, **options):
+    return refused("Bash", {"command": command}, **options)

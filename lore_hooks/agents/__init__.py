@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import chain
 
 from lore_hooks.agents import linked
-from lore_hooks.agents.agent import Agent
+from lore_hooks.agents.agent import COMMON_DIALECT, Agent, HookDialect
 from lore_hooks.agents.claude_code.own_store import SOURCE as SHARED_SOURCE
 from lore_hooks.agents.trust import admit
 from lore_hooks.memories.store import Store
@@ -37,6 +37,11 @@ CONNECTABLE = {agent.name: agent for agent in ALL if agent.setup}
 _IN_READING_ORDER = sorted(ALL, key=lambda agent: agent.source != SHARED_SOURCE)
 SOURCES = [agent.source for agent in _IN_READING_ORDER if agent.source]
 ENV_VARIABLES = list(chain.from_iterable(agent.variables for agent in _IN_READING_ORDER))
+
+
+def dialect_of(agent: str) -> HookDialect:
+    """Return what this agent's hooks speak. An unknown agent gets Claude Code's dialect."""
+    return CONNECTABLE[agent].dialect if agent in CONNECTABLE else COMMON_DIALECT
 
 
 def find_stores(project: Project, *, skip: Collection[str] = ()) -> list[Store]:

@@ -23,6 +23,11 @@ T = TypeVar("T")
 # A matcher for the start of a session. A resumed conversation still has the index.
 NOT_ON_RESUME = "startup|clear|compact"
 
+# What a hook or a plugin is for, as the user reads it.
+INDEX = "the start-up index"
+REMINDERS = "the reminders"
+GUARD = "the guard"
+
 
 class HookDialect(NamedTuple):
     """What an agent sends to a hook, and what it expects back."""
@@ -32,14 +37,21 @@ class HookDialect(NamedTuple):
     folder_key: str
     # Given an event and a text, the JSON that shows the text to the model.
     answer: Callable[[str, str], dict[str, Any]]
+    # Given a reason, the JSON that refuses a tool call and shows the reason to the model.
+    refusal: Callable[[str], dict[str, Any]]
 
 
 def _additional_context(event: str, text: str) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
+def _deny_permission(reason: str) -> dict[str, Any]:
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
 # Claude Code's dialect, which several other agents speak too.
-COMMON_DIALECT = HookDialect("SessionStart", "cwd", _additional_context)
+COMMON_DIALECT = HookDialect("SessionStart", "cwd", _additional_context, _deny_permission)
 
 
 class StoreLocation(NamedTuple):
@@ -115,10 +127,11 @@ class JsonHook:
     event: str
     matcher: str | None = None
     allows_comments: bool = False
-    # True for a hook that gives reminders, False for one that prints the start-up index.
-    reminds: bool = False
+    purpose: str = INDEX
     # True for a hook that earlier versions of lore did not install. The agent is connected without.
     is_optional: bool = False
+    # True if the command has to print `{}` when lore prints nothing. It must be run by sh.
+    always_prints_json: bool = False
 
 
 @dataclass(frozen=True)
@@ -128,8 +141,8 @@ class Plugin:
     path: Path
     # `ARGV` stands for the command that prints the start-up index, as an array.
     template: str
-    # A plugin that gives reminders has no `ARGV`. It calls `ask(event)`, which the installer adds.
-    reminds: bool = False
+    # A plugin for another purpose has no `ARGV`. It calls `ask(event)`, which the installer adds.
+    purpose: str = INDEX
 
 
 Part = JsonServer | TomlServer | JsonHook | Plugin
@@ -203,15 +216,30 @@ def reminder_hooks(
 ) -> list[JsonHook]:
     """Return the hooks that run on each prompt, and after each of the given tools."""
     return [
-        JsonHook(path, prompt_event, None, allows_comments, reminds=True),
-        JsonHook(path, tool_event, _matcher(tools), allows_comments, reminds=True),
+        JsonHook(path, prompt_event, None, allows_comments, REMINDERS),
+        JsonHook(path, tool_event, _matcher(tools), allows_comments, REMINDERS),
     ]
 
 
 def failure_hook(path: Path, tools: Sequence[str], *, allows_comments: bool = False) -> JsonHook:
     """Return the hook for an agent that sends another event when one of these tools fails."""
+    matcher = _matcher(tools)
     return JsonHook(
-        path, "PostToolUseFailure", _matcher(tools), allows_comments, reminds=True, is_optional=True
+        path, "PostToolUseFailure", matcher, allows_comments, REMINDERS, is_optional=True
+    )
+
+
+def guard_hook(
+    path: Path,
+    tools: Sequence[str],
+    *,
+    event: str = "PreToolUse",
+    allows_comments: bool = False,
+    always_prints_json: bool = False,
+) -> JsonHook:
+    """Return the hook that runs before each of the given tools, and may refuse the call."""
+    return JsonHook(
+        path, event, _matcher(tools), allows_comments, GUARD, always_prints_json=always_prints_json
     )
 
 

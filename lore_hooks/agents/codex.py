@@ -14,6 +14,7 @@ from lore_hooks.agents.agent import (
     StartLimit,
     StoreLocation,
     TomlServer,
+    guard_hook,
     reminder_hooks,
 )
 from lore_hooks.memories import frontmatter, parser
@@ -115,8 +116,9 @@ def _setup(settings: Settings) -> Setup:
     reminders = reminder_hooks(
         hook.path, ["Bash", "apply_patch", "mcp__lore__memory_read", "mcp__lore__memory_write"]
     )
+    guard = guard_hook(hook.path, ["Bash", "apply_patch"])
     trust = "In Codex, run /hooks and trust lore's hooks. It skips a new or changed one in silence."
-    return Setup(home, [server, hook, *reminders], [trust])
+    return Setup(home, [server, hook, *reminders, guard], [trust])
 
 
 AGENT = Agent(

@@ -4,10 +4,12 @@ from typing import Any
 
 from lore_hooks.agents.agent import (
     COMMON_DIALECT,
+    REMINDERS,
     Agent,
     JsonHook,
     JsonServer,
     Setup,
+    guard_hook,
     reminder_hooks,
 )
 from lore_hooks.state.settings import Settings
@@ -16,6 +18,10 @@ from lore_hooks.util import dirs
 
 def _answer(event: str, text: str) -> dict[str, Any]:
     return {"additionalContext": text}
+
+
+def _refusal(reason: str) -> dict[str, Any]:
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
 def _setup(settings: Settings) -> Setup:
@@ -28,14 +34,16 @@ def _setup(settings: Settings) -> Setup:
     tools = ["Read", "Edit", "Write", "Bash", "lore-memory_read", "lore-memory_write"]
     reminders = reminder_hooks(path, tools)
     # No session starts after a compaction, so this is the only sign that the reminders are lost.
-    reminders.append(JsonHook(path, "PreCompact", reminds=True))
-    return Setup(home, [server, hook, *reminders], ["Allow lore's tools when Copilot CLI asks."])
+    reminders.append(JsonHook(path, "PreCompact", purpose=REMINDERS))
+    guard = guard_hook(path, ["Edit", "Write", "Bash"])
+    steps = ["Allow lore's tools when Copilot CLI asks."]
+    return Setup(home, [server, hook, *reminders, guard], steps)
 
 
 AGENT = Agent(
     name="copilot",
     title="GitHub Copilot CLI",
     setup=_setup,
-    dialect=COMMON_DIALECT._replace(answer=_answer),
+    dialect=COMMON_DIALECT._replace(answer=_answer, refusal=_refusal),
     windows_shell="powershell",
 )

@@ -13,10 +13,17 @@ def _answer(event: str, text: str) -> dict[str, Any]:
     return {"additional_context": text}
 
 
+def _refusal(reason: str) -> dict[str, Any]:
+    return {"permission": "deny", "user_message": reason, "agent_message": reason}
+
+
 def _setup(settings: Settings) -> Snippet:
     return Snippet("~/.cursor/mcp.json", "mcpServers", STDIO)
 
 
 AGENT = Agent(
-    name="cursor", title="Cursor", setup=_setup, dialect=COMMON_DIALECT._replace(answer=_answer)
+    name="cursor",
+    title="Cursor",
+    setup=_setup,
+    dialect=COMMON_DIALECT._replace(answer=_answer, refusal=_refusal),
 )

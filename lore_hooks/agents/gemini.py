@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from lore_hooks.agents.agent import (
     COMMON_DIALECT,
@@ -14,6 +15,7 @@ from lore_hooks.agents.agent import (
     Setup,
     StoreLocation,
     allow_tools_step,
+    guard_hook,
     reminder_hooks,
 )
 from lore_hooks.memories.store import Store
@@ -60,6 +62,7 @@ def _home() -> tuple[Path, str]:
 
 def _project_folders(project: Project, base: Path) -> Iterator[tuple[Path, str]]:
     """Yield the results of `_folders` that belong to this project, with links resolved."""
+    project.depends_on(base / "tmp", *(path / "memory" for path in dirs.subfolders(base / "tmp")))
     for folder, started_in in _folders(base):
         if project.owns(started_in):
             yield folder, spelling.realpath(started_in)
@@ -99,6 +102,10 @@ def _registry(base: Path) -> dict[str, str]:
     return {}
 
 
+def _refusal(reason: str) -> dict[str, Any]:
+    return {"decision": "deny", "reason": reason}
+
+
 def _setup(settings: Settings) -> Setup:
     home, _ = _home()
     path = home / "settings.json"
@@ -119,8 +126,10 @@ def _setup(settings: Settings) -> Setup:
         tool_event="AfterTool",
         allows_comments=True,
     )
+    guarded = ["replace", "write_file", "run_shell_command"]
+    guard = guard_hook(path, guarded, event="BeforeTool", allows_comments=True)
     steps = ["Trust your project's folder when asked.", allow_tools_step(AGENT.title, path)]
-    return Setup(home, [server, hook, *reminders], steps)
+    return Setup(home, [server, hook, *reminders, guard], steps)
 
 
 AGENT: Agent = Agent(
@@ -131,6 +140,6 @@ AGENT: Agent = Agent(
     source=SOURCE,
     stores=stores,
     variables=VARIABLES,
-    dialect=COMMON_DIALECT,
+    dialect=COMMON_DIALECT._replace(refusal=_refusal),
     all_stores=_all_stores,
 )

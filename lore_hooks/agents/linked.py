@@ -36,6 +36,7 @@ def stores_of(project: Project, link: Link) -> list[Store]:
     """Return the stores that one link adds. Raise LoreError if its folder is gone."""
     path = target(project, link)
     if not os.path.isdir(path):
+        project.depends_on(*candidate_paths(project, link))
         raise LoreError(f"{path} is gone. `lore link --remove {link.label}` drops the link.")
     if link.kind == settings.FOLDER:
         return [folder_store(link, path)]
@@ -137,6 +138,7 @@ def _project_stores(project: Project, link: Link, path: str) -> list[Store]:
         parser = _without_origin(store.parser)
         store = store._replace(source=LINKED, qualifier=qualifier, parser=parser)
         found.append(store._replace(chosen_by="`lore link`", in_prompt=False, is_admitted=True))
+    project.depends_on(*other.dependencies)
     for warning in other.warnings:
         project.warn(f"in the linked project {path}: {warning}")
     return found

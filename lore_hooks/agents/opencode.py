@@ -1,6 +1,6 @@
-"""opencode. It keeps no memories, and gets the start-up index and reminders from plugins."""
+"""opencode. It keeps no memories, and gets the index, reminders and the guard from plugins."""
 
-from lore_hooks.agents.agent import Agent, JsonServer, Placeholder, Plugin, Setup
+from lore_hooks.agents.agent import GUARD, REMINDERS, Agent, JsonServer, Placeholder, Plugin, Setup
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs
 
@@ -64,6 +64,20 @@ export const LoreReminders = async ({ directory }) => {
 };
 """
 
+_GUARD_PLUGIN = """\
+const TOOLS = ["edit", "write", "apply_patch", "bash"];
+
+export const LoreGuard = async ({ directory }) => ({
+  "tool.execute.before": async ({ sessionID, tool }, { args }) => {
+    if (!TOOLS.includes(tool)) return;
+    const event = { hook_event_name: "PreToolUse", tool_name: tool, tool_input: args };
+    // Any error in this handler refuses the call, so a fault must not pass through.
+    const reason = await ask({ ...event, session_id: sessionID, cwd: directory }).catch(() => "");
+    if (reason) throw new Error(reason);
+  },
+});
+"""
+
 
 def _setup(settings: Settings) -> Setup:
     home = dirs.xdg("XDG_CONFIG_HOME", ".config") / "opencode"
@@ -73,8 +87,9 @@ def _setup(settings: Settings) -> Setup:
     entry = {"type": "local", "command": Placeholder.PROGRAM_AND_ARGUMENTS}
     server = JsonServer(path, table="mcp", entry=entry, allows_comments=True)
     index = Plugin(home / "plugins/lore.js", _INDEX_PLUGIN)
-    reminders = Plugin(home / "plugins/lore-reminders.js", _REMINDERS_PLUGIN, reminds=True)
-    return Setup(home, [server, index, reminders])
+    reminders = Plugin(home / "plugins/lore-reminders.js", _REMINDERS_PLUGIN, REMINDERS)
+    guard = Plugin(home / "plugins/lore-guard.js", _GUARD_PLUGIN, GUARD)
+    return Setup(home, [server, index, reminders, guard])
 
 
 AGENT = Agent(name="opencode", title="opencode", setup=_setup)

@@ -1,6 +1,6 @@
-"""pi. It keeps no memories, and gets the start-up index and reminders from extensions."""
+"""pi. It keeps no memories, and gets the index, reminders and the guard from extensions."""
 
-from lore_hooks.agents.agent import STDIO, Agent, JsonServer, Plugin, Setup
+from lore_hooks.agents.agent import GUARD, REMINDERS, STDIO, Agent, JsonServer, Plugin, Setup
 from lore_hooks.state.settings import Settings
 from lore_hooks.util import dirs
 
@@ -56,13 +56,31 @@ export default function (pi) {
 }
 """
 
+_GUARD_EXTENSION = """\
+const TOOLS = ["edit", "write", "bash"];
+
+async function beforeTool({ toolName, input }, ctx) {
+  if (!TOOLS.includes(toolName)) return;
+  const event = { hook_event_name: "PreToolUse", tool_name: toolName, tool_input: input };
+  const session_id = ctx.sessionManager.getSessionId();
+  const reason = await ask({ ...event, session_id, cwd: ctx.cwd });
+  if (reason) return { block: true, reason };
+}
+
+export default function (pi) {
+  // An error in this handler would refuse the call.
+  pi.on("tool_call", (event, ctx) => beforeTool(event, ctx).catch(() => {}));
+}
+"""
+
 
 def _setup(settings: Settings) -> Setup:
     home = dirs.from_environment("PI_CODING_AGENT_DIR") or dirs.home() / ".pi/agent"
     server = JsonServer(home / "mcp.json", entry={**STDIO, "exposure": "direct"})
     index = Plugin(home / "extensions/lore.js", _INDEX_EXTENSION)
-    reminders = Plugin(home / "extensions/lore-reminders.js", _REMINDERS_EXTENSION, reminds=True)
-    return Setup(home, [server, index, reminders])
+    reminders = Plugin(home / "extensions/lore-reminders.js", _REMINDERS_EXTENSION, REMINDERS)
+    guard = Plugin(home / "extensions/lore-guard.js", _GUARD_EXTENSION, GUARD)
+    return Setup(home, [server, index, reminders, guard])
 
 
 AGENT = Agent(name="pi", title="pi", setup=_setup)

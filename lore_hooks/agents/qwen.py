@@ -19,6 +19,7 @@ from lore_hooks.agents.agent import (
     StoreLocation,
     allow_tools_step,
     failure_hook,
+    guard_hook,
     reminder_hooks,
 )
 from lore_hooks.memories.store import Store
@@ -151,6 +152,7 @@ def _private_stores(project: Project) -> list[Store]:
             base = own
         folder = os.path.join(checkout, base.folder, "projects", slug.qwen_slug(checkout), "memory")
         folder = os.path.normpath(folder)
+        project.depends_on(folder)
         if os.path.isdir(folder) and project.owns(checkout):
             found.append(_store(project, checkout, Path(folder), base.chosen_by))
     return found
@@ -249,7 +251,8 @@ def _setup(settings: Settings) -> Setup:
     ]
     reminders = reminder_hooks(path, tools, allows_comments=True)
     reminders.append(failure_hook(path, ["run_shell_command"], allows_comments=True))
-    return Setup(home, [server, hook, *reminders], [allow_tools_step(AGENT.title, path)])
+    guard = guard_hook(path, ["edit", "write_file", "run_shell_command"], allows_comments=True)
+    return Setup(home, [server, hook, *reminders, guard], [allow_tools_step(AGENT.title, path)])
 
 
 AGENT: Agent = Agent(

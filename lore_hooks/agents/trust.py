@@ -40,6 +40,7 @@ def admit(project: Project, store: Store) -> Store | None:
 
 def stores_in_tree(project: Project, tree: str, store: Store) -> list[Store]:
     """Return the store, prepared for the working tree `tree`, or `[]` if it is unusable."""
+    project.depends_on(store.folder)
     if not os.path.isdir(store.folder) or not project.owns(tree):
         return []
     if dirs.is_inside(store.folder, tree):

@@ -29,7 +29,7 @@ def stores(project: Project) -> list[Store]:
     """Return the store of each workspace that was opened on one of the project's folders."""
     found = []
     taken = set()
-    for workspace, opened in _workspaces():
+    for workspace, opened in _workspaces(project):
         if not opened or not project.owns(opened):
             continue
         # The root may have several workspaces. Only the first gets plain ids.
@@ -56,17 +56,20 @@ def _installations() -> dict[Path, str]:
     }
 
 
-def _workspaces() -> Iterator[tuple[Path, str | None]]:
+def _workspaces(project: Project) -> Iterator[tuple[Path, str | None]]:
     """Yield the storage folder of each workspace with a store, and the folder it opened."""
     for installation, pattern in _installations().items():
         storage = f"{installation}/User/workspaceStorage"
+        project.depends_on(storage)
         try:
             names = sorted(os.listdir(storage))
         except OSError:
             continue
         # There may be hundreds, so each costs one `stat` and no `Path`.
         for name in names:
-            if os.path.isdir(f"{storage}/{name}/{_STORE}"):
+            store = f"{storage}/{name}/{_STORE}"
+            project.depends_on(store)
+            if os.path.isdir(store):
                 workspace = Path(storage, name)
                 yield workspace, _opened_folder(workspace, pattern)
 
@@ -79,7 +82,7 @@ def _opened_folder(workspace: Path, pattern: str) -> str | None:
 
 
 def _all_stores(project: Project) -> list[StoreLocation]:
-    return [StoreLocation(workspace / _STORE, opened) for workspace, opened in _workspaces()]
+    return [StoreLocation(workspace / _STORE, opened) for workspace, opened in _workspaces(project)]
 
 
 def _setup(settings: Settings) -> Snippet:

@@ -16,7 +16,6 @@ from typing import Any
 import click
 
 from lore_hooks import agents
-from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.cli import options, output
 from lore_hooks.hooks.agent import events, sessions
 from lore_hooks.project import open_project
@@ -149,8 +148,8 @@ def _read_input() -> bytes:
 
 def _print_hook_answer(agent: str, event: dict[str, Any], path: str | None, writable: bool) -> None:
     """Print the start-up index as the JSON that this agent expects from a hook."""
-    dialect = agents.CONNECTABLE[agent].dialect if agent in agents.CONNECTABLE else COMMON_DIALECT
-    folder = path or sessions.start_folder(agent) or event.get(dialect.folder_key)
+    dialect = agents.dialect_of(agent)
+    folder = path or events.start_folder(agent) or event.get(dialect.folder_key)
     if not isinstance(folder, str):
         folder = ""
     project = open_project(folder or None, outbound=True, in_hook=True)

@@ -115,12 +115,18 @@ def hooks_status(path: str | None) -> None:
 @click.option(
     "--no-reminders", is_flag=True, help="Show it no memories as it reads and edits files."
 )
+@click.option("--no-guard", is_flag=True, help="Refuse none of its calls that break a rule.")
 def connect_command(
-    agent: str | None, dry_run: bool, remove: bool, allow_write: bool, no_reminders: bool
+    agent: str | None,
+    dry_run: bool,
+    remove: bool,
+    allow_write: bool,
+    no_reminders: bool,
+    no_guard: bool,
 ) -> None:
     configured = settings.load(locate(None).common_dir)
     if not agent:
-        if remove or allow_write or no_reminders:
+        if remove or allow_write or no_reminders or no_guard:
             raise click.UsageError("name the AGENT")
         for name, known in connection.setups(configured).items():
             output.say(f"{name:10}{connection.status(name, known)}")
@@ -129,15 +135,14 @@ def connect_command(
     make_setup = agents.CONNECTABLE[agent].setup
     assert make_setup
     setup = make_setup(configured)
+    commands = connection.commands_for(
+        agent, allow_write=allow_write, reminders=not no_reminders, guard=not no_guard
+    )
     if isinstance(setup, Snippet):
-        commands = connection.commands_for(agent, allow_write=allow_write, reminders=False)
         output.notice(f"Delete this from {setup.file}:" if remove else f"Add this to {setup.file}:")
         output.verbatim(connection.snippet_text(setup, commands))
         return
-    wanted = None
-    if not remove:
-        wanted = connection.commands_for(agent, allow_write=allow_write, reminders=not no_reminders)
-    plans = connection.plan(setup, wanted)
+    plans = connection.plan(setup, None if remove else commands)
     if not dry_run:
         connection.apply(plans)
     set_up, removed = ("Would set up", "Would remove") if dry_run else ("Set up", "Removed")

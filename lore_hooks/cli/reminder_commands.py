@@ -20,6 +20,7 @@ _TRIGGER_NAMES = {
     "commit": "on a commit",
     "switch": "on a branch switch",
 }
+_REFUSAL_NAMES = {"edit": "refused an edit", "shell": "refused a command"}
 
 
 @click.command()
@@ -28,6 +29,8 @@ _TRIGGER_NAMES = {
 @options.project
 def reminders_command(limit: int, form: str, path: str | None) -> None:
     """List the memories that were lately shown to agents and in git hooks, and why.
+
+    The calls that the guard refused are listed too.
 
     \b
     lore reminders
@@ -56,6 +59,8 @@ def _reminder_record(entry: Entry, is_muted: bool) -> dict[str, object]:
 def _reminder_lines(entry: Entry, is_muted: bool) -> list[str]:
     reader = "in git" if entry.agent == reminder_log.GIT else f"to {entry.agent or 'an agent'}"
     trigger = _TRIGGER_NAMES.get(entry.after, f"after {entry.after}")
+    if entry.form == reminder_log.REFUSAL:
+        trigger = _REFUSAL_NAMES.get(entry.after, "refused a call")
     facts = f"{reader}, {times.ago(entry.time)}, {trigger}"
     if entry.form == reminder_log.LINE and entry.agent != reminder_log.GIT:
         facts += ", as a line"

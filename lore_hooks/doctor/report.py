@@ -59,8 +59,9 @@ class Report:
     agents: dict[str, str]
     findings: list[Finding]
     cues: CueReport
-    # The connected agents that get no reminders.
+    # The connected agents that get no reminders, and those that have no guard.
     agents_without_reminders: list[str]
+    agents_without_guard: list[str]
     # The files that --fix would change, and the folder of the hooks if it would mend those.
     fixable: list[str]
     sync_url: str | None
@@ -127,6 +128,7 @@ def examine(project: Project) -> Report:
         findings,
         cues,
         [name for name, state in connections.items() if connect.NO_REMINDERS in state],
+        [name for name, state in connections.items() if connect.NO_GUARD in state],
         fixable,
         project.settings.sync_url or None,
         _last_synced(project),

@@ -6,18 +6,22 @@ its new text. `connect` reads and writes the files.
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lore_hooks.agents.agent import JsonHook, JsonServer, Placeholder, Plugin
+from lore_hooks.agents.agent import (
+    GUARD,
+    INDEX,
+    REMINDERS,
+    JsonHook,
+    JsonServer,
+    Placeholder,
+    Plugin,
+)
 from lore_hooks.installers import jsonc
 from lore_hooks.util import shells
-
-# What an edit is for, as the user reads it.
-INDEX = "the start-up index"
-REMINDERS = "the reminders"
 
 _OUR_HOOK = shells.command_pattern(
     ("lore", r"context --for [\w-]+( --allow-write)? --format hook"),
@@ -34,7 +38,9 @@ _EARLIER_MATCHERS = (
 
 _PLUGIN_HEADER = "// Written by `lore connect`, which replaces and removes this file.\n"
 
-# The start of every plugin that gives reminders.
+# The key of the text in lore's answer, for each kind of plugin that sends events.
+_ANSWER_KEYS = {REMINDERS: "additionalContext", GUARD: "permissionDecisionReason"}
+# The start of those plugins.
 _PLUGIN_ASK_FUNCTION = """\
 import { execFile } from "node:child_process";
 
@@ -49,7 +55,7 @@ async function ask(event) {
     child.stdin?.on("error", () => {});
     child.stdin?.end(JSON.stringify(event));
   });
-  const text = JSON.parse(printed || "{}").hookSpecificOutput?.additionalContext;
+  const text = JSON.parse(printed || "{}").hookSpecificOutput?.ANSWER_KEY;
   return typeof text === "string" ? text : "";
 }
 
@@ -63,8 +69,10 @@ class Commands:
     server: list[str]
     # The command that prints the start-up index as plain text.
     context: list[str]
-    # The command that answers an event with reminders. It is empty if they are turned off.
-    remind: Sequence[str] = ()
+    # The command that answers an agent's event.
+    hook: list[str]
+    # The purposes, REMINDERS or GUARD, whose hooks and plugins are not wanted.
+    left_out: Collection[str] = ()
     # The shell that runs the agent's hooks, and whether each hook's entry has to name it.
     shell: str = shells.SH
     names_shell: bool = False
@@ -128,11 +136,10 @@ def server_edit(part: JsonServer, kept: jsonc.Containers) -> EntryEdit:
 def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
     """Return the edit for one of lore's hooks. Removal leaves the `kept` containers in place."""
     keys = ("hooks", part.event)
-    what = REMINDERS if part.reminds else INDEX
 
     def add(text: str, commands: Commands) -> str:
         text = _editable_json(text, part.allows_comments)
-        entry = {"command": shells.ignore_failure(_hook_command(part, commands), commands.shell)}
+        entry = {"command": _quiet_hook_command(part, commands)}
         if commands.names_shell:
             entry["shell"] = commands.shell
         groups = _hook_groups(text, keys)
@@ -170,11 +177,11 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
         if command in found or (part.is_optional and not found):
             return True
         # Where the entry must name its shell, the right command is not enough.
-        return not commands.names_shell and shells.ignore_failure(command, commands.shell) in found
+        return not commands.names_shell and _quiet_hook_command(part, commands) in found
 
     return EntryEdit(
         part.path,
-        what,
+        part.purpose,
         add,
         remove,
         works,
@@ -185,8 +192,11 @@ def hook_edit(part: JsonHook, kept: jsonc.Containers) -> EntryEdit:
 
 def plugin_edit(plugin: Plugin) -> EntryEdit:
     """Return the edit for a plugin file, all of which lore writes."""
-    what = REMINDERS if plugin.reminds else INDEX
-    template = _PLUGIN_ASK_FUNCTION + plugin.template if plugin.reminds else plugin.template
+    template = plugin.template
+    if plugin.purpose in _ANSWER_KEYS:
+        template = (
+            _PLUGIN_ASK_FUNCTION.replace("ANSWER_KEY", _ANSWER_KEYS[plugin.purpose]) + template
+        )
 
     def add(text: str, commands: Commands) -> str:
         if text and not text.startswith(_PLUGIN_HEADER):
@@ -196,7 +206,7 @@ def plugin_edit(plugin: Plugin) -> EntryEdit:
     def works(text: str, commands: Commands) -> bool:
         return text.startswith(_PLUGIN_HEADER) and _plugin_argv(plugin, commands) in text
 
-    return EntryEdit(plugin.path, what, add, _remove_plugin, works)
+    return EntryEdit(plugin.path, plugin.purpose, add, _remove_plugin, works)
 
 
 def server_entry(template: Mapping[str, object], commands: Commands) -> dict[str, Any]:
@@ -270,14 +280,22 @@ def _has_earlier_matcher(group: dict[str, Any]) -> bool:
 
 
 def _hook_command(part: JsonHook, commands: Commands) -> str:
-    if part.reminds:
-        return shells.join(commands.remind, commands.shell)
+    if part.purpose != INDEX:
+        return shells.join(commands.hook, commands.shell)
     return shells.join([*commands.context, "--format", "hook"], commands.shell)
+
+
+def _quiet_hook_command(part: JsonHook, commands: Commands) -> str:
+    """Return the hook's command as it is installed, which succeeds even if lore is gone."""
+    command = _hook_command(part, commands)
+    if part.always_prints_json:
+        return shells.print_json(command)
+    return shells.ignore_failure(command, commands.shell)
 
 
 def _plugin_argv(plugin: Plugin, commands: Commands) -> str:
     """Return the command that the plugin runs, as a JavaScript array."""
-    return json.dumps(commands.remind if plugin.reminds else commands.context)
+    return json.dumps(commands.context if plugin.purpose == INDEX else commands.hook)
 
 
 def _remove_plugin(text: str) -> str:

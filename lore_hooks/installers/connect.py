@@ -14,9 +14,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lore_hooks import agents, masking
-from lore_hooks.agents.agent import JsonHook, JsonServer, Part, Setup, Snippet, TomlServer
+from lore_hooks.agents.agent import (
+    GUARD,
+    INDEX,
+    REMINDERS,
+    JsonHook,
+    JsonServer,
+    Part,
+    Setup,
+    Snippet,
+    TomlServer,
+)
 from lore_hooks.installers import agent_entries, jsonc, programs, toml_server, transaction
-from lore_hooks.installers.agent_entries import INDEX, REMINDERS, Commands, EntryEdit, server_entry
+from lore_hooks.installers.agent_entries import Commands, EntryEdit, server_entry
 from lore_hooks.installers.jsonc import Abridged
 from lore_hooks.state import footprint
 from lore_hooks.state.footprint import EmptyParts
@@ -30,6 +40,8 @@ _MAX_DIFF_LINES = 300
 
 # These words are in the status of an agent that is connected but gets no reminders.
 NO_REMINDERS = "without reminders"
+# And these in the status of one that has no guard.
+NO_GUARD = "without the guard"
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,7 @@ class Choices:
 
     allow_write: bool
     reminders: bool
+    guard: bool
 
 
 @dataclass
@@ -87,17 +100,18 @@ def setups(settings: Settings) -> dict[str, Setup]:
     return found
 
 
-def commands_for(agent: str, *, allow_write: bool, reminders: bool) -> Commands:
+def commands_for(agent: str, *, allow_write: bool, reminders: bool, guard: bool) -> Commands:
     """Return the commands that this agent should run, with absolute paths to lore."""
     lore = programs.script_path("lore")
     flags = ["--allow-write"] if allow_write else []
     server = [lore, "mcp", "serve", *flags]
     context = [lore, "context", "--for", agent, *flags]
-    remind = [programs.script_path("lore-agent-hook"), "--for", agent] if reminders else []
+    hook = [programs.script_path("lore-agent-hook"), "--for", agent]
+    left_out = [what for what, is_on in ((REMINDERS, reminders), (GUARD, guard)) if not is_on]
     if not system.IS_WINDOWS:
-        return Commands(server, context, remind)
+        return Commands(server, context, hook, left_out)
     known = agents.CONNECTABLE[agent]
-    return Commands(server, context, remind, known.windows_shell, known.is_told_its_shell)
+    return Commands(server, context, hook, left_out, known.windows_shell, known.is_told_its_shell)
 
 
 def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
@@ -118,7 +132,7 @@ def plan(setup: Setup, wanted: Commands | None) -> list[FilePlan]:
         if new == file.new:
             continue
         file.new = new
-        listed = file.added if wanted and _is_wanted(edit, wanted) else file.removed
+        listed = file.added if wanted and edit.what not in wanted.left_out else file.removed
         if edit.what not in listed:
             listed.append(edit.what)
     return [file for file in plans.values() if file.added or file.removed]
@@ -155,8 +169,9 @@ def current_choices(setup: Setup) -> Choices:
     present = [what for file in plans for what in file.removed]
     flag = "--allow-write"
     allow_write = any(file.abridged.text.count(flag) > file.new.count(flag) for file in plans)
-    # A server that was added by hand says nothing about reminders.
-    return Choices(allow_write, reminders=REMINDERS in present or INDEX not in present)
+    # A server that was added by hand says nothing about the hooks.
+    is_new = INDEX not in present
+    return Choices(allow_write, REMINDERS in present or is_new, GUARD in present or is_new)
 
 
 def snippet_text(snippet: Snippet, wanted: Commands) -> str:
@@ -192,13 +207,16 @@ def _status(agent: str, setup: Setup) -> str:
     if not present:
         return "installed, not connected" if is_installed(agent, setup) else "not installed"
     reminders = any(edit.what == REMINDERS for edit in present)
+    guard = any(edit.what == GUARD for edit in present)
+    lacks = [words for words, has in ((NO_REMINDERS, reminders), (NO_GUARD, guard)) if not has]
     for state, flag in (("connected", ""), ("connected, may write", " --allow-write")):
-        wanted = commands_for(agent, allow_write=bool(flag), reminders=reminders)
+        wanted = commands_for(agent, allow_write=bool(flag), reminders=reminders, guard=guard)
         outdated = pending(wanted)
         if not all(edit.works(texts[edit.path], wanted) for edit in outdated):
             continue
-        if not reminders:
-            return f"{state}, {NO_REMINDERS} (run `lore connect {agent}{flag}` to add them)"
+        if lacks:
+            remedy = f"run `lore connect {agent}{flag}` to add {'it' if reminders else 'them'}"
+            return f"{state}, {' and '.join(lacks)} ({remedy})"
         if outdated:
             return f"{state} (run `lore connect {agent}{flag}` to update the set-up)"
         return state
@@ -250,13 +268,9 @@ def _state_to_restore(file: FilePlan, edits: list[EntryEdit]) -> EmptyParts:
 def _apply_edit(edit: EntryEdit, text: str, wanted: Commands | None) -> str:
     """Return the text with the edit's entry added if it is wanted, and removed otherwise."""
     with _reporting_edit_errors(edit.path):
-        if wanted and _is_wanted(edit, wanted):
+        if wanted and edit.what not in wanted.left_out:
             return edit.add(text, wanted)
         return edit.remove(text)
-
-
-def _is_wanted(edit: EntryEdit, wanted: Commands) -> bool:
-    return edit.what != REMINDERS or bool(wanted.remind)
 
 
 @contextmanager

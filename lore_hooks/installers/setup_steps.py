@@ -96,7 +96,9 @@ def _plan_agent(planned: Plan, name: str, setup: Setup, *, allow_write: bool) ->
     title = agents.CONNECTABLE[name].title
     chosen = connect.current_choices(setup)
     allow_write = allow_write or chosen.allow_write
-    wanted = connect.commands_for(name, allow_write=allow_write, reminders=chosen.reminders)
+    wanted = connect.commands_for(
+        name, allow_write=allow_write, reminders=chosen.reminders, guard=chosen.guard
+    )
     paths = [file.path for file in connect.plan(setup, wanted)]
     if not allow_write:
         planned.read_only.append(name)
@@ -112,6 +114,8 @@ def _plan_agent(planned: Plan, name: str, setup: Setup, *, allow_write: bool) ->
     done = f"Connected {title}, which may {access}."
     if not chosen.reminders:
         done += " Its reminders stay off."
+    if not chosen.guard:
+        done += " It stays without the guard."
 
     def run() -> None:
         # Plan again: a running agent may rewrite its files while the user reads the question.

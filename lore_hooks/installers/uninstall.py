@@ -37,6 +37,7 @@ _CACHE_FILES = [
     FLAG_NAME.pattern,
     rf"{_ID}\.vectors\.v\d+\.sqlite3{_JOURNAL}",
     r"idle/\d+",
+    r"no-rules/[0-9a-f]{8}\.json",
     rf"models/{_ID}\.vocabulary\.v\d+\.npy",
     rf"{_MODEL}/(config\.json|tokenizer\.json|model\.safetensors)",
     rf"{_MODEL}/1_Pooling/config\.json",

@@ -1,4 +1,4 @@
-"""Record what each conversation with an agent has been shown, and its latest prompt's terms.
+"""Record what each conversation has been shown and refused, and its latest prompt's terms.
 
 These records expire. One that cannot be read counts as empty, which at worst repeats a memory.
 """
@@ -23,6 +23,7 @@ RECORD_TTL_SECONDS = 7 * 86_400
 PROMPT_SECONDS = 2 * 3600
 LOCK_SECONDS = 1
 MAX_PLAIN_ID = 64
+MAX_REFUSALS = 2000
 
 _PROMPT_SUFFIX = ".prompt"
 
@@ -89,6 +90,21 @@ def claim_cue_requests(conversation: Conversation, wanted: Sequence[str], most: 
         if fresh:
             _write(path, asked=asked + fresh)
     return fresh
+
+
+def claim_refusal(conversation: Conversation, keys: Sequence[str]) -> bool:
+    """Return whether any of the keys is new to the conversation, and record them all.
+
+    A key may hold a command, so only its digest is stored.
+    """
+    path = _folder() / f"for.{_file_name(*conversation)}.refused.json"
+    digests = [text.digest(text.encodable(f"{conversation.session} {key}")) for key in keys]
+    with storage.locked(path, LOCK_SECONDS):
+        refused = _strings(_read(path, RECORD_TTL_SECONDS), "refused")
+        fresh = [one for one in digests if one not in refused]
+        if fresh:
+            _write(path, refused=refused[-MAX_REFUSALS:] + fresh)
+    return bool(fresh)
 
 
 def forget_shown(conversation: Conversation) -> None:

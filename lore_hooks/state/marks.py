@@ -12,12 +12,12 @@ from lore_hooks.state import storage
 
 def muted_ids(project_id: str) -> set[str]:
     """Return the unmasked ids of the muted memories. Never raise."""
-    return set(storage.read_entries(_mutes_path(project_id)))
+    return set(storage.read_entries(mutes_path(project_id)))
 
 
 def mutes_problem(project_id: str) -> str | None:
     """Return why the file of mutes cannot be read, or None if nothing is wrong."""
-    return storage.file_problem(_mutes_path(project_id))
+    return storage.file_problem(mutes_path(project_id))
 
 
 def mute(project_id: str, *memory_ids: str) -> None:
@@ -25,11 +25,11 @@ def mute(project_id: str, *memory_ids: str) -> None:
         for memory_id in memory_ids:
             entries.setdefault(memory_id, {})
 
-    storage.update_entries(_mutes_path(project_id), change)
+    storage.update_entries(mutes_path(project_id), change)
 
 
 def unmute(project_id: str, memory_id: str) -> None:
-    storage.remove_entries(_mutes_path(project_id), memory_id)
+    storage.remove_entries(mutes_path(project_id), memory_id)
 
 
 def reviewed_digests(project_id: str) -> dict[str, str]:
@@ -58,7 +58,7 @@ def erase_review(project_id: str, memory_id: str) -> None:
     storage.remove_entries(_reviews_path(project_id), memory_id)
 
 
-def _mutes_path(project_id: str) -> Path:
+def mutes_path(project_id: str) -> Path:
     return storage.path_for(project_id, "mutes")
 
 

@@ -16,6 +16,8 @@ LOCK_SECONDS = 0.3
 # The forms of a reminder: the memory's text, or only its name and description.
 TEXT = "text"
 LINE = "line"
+# The form of a memory that was the reason for refusing a tool call.
+REFUSAL = "refusal"
 # The `agent` of the git hooks' reminders.
 GIT = "git"
 
@@ -27,7 +29,7 @@ class Entry(NamedTuple):
     id: str
     name: str
     agent: str
-    # The kind of event that led to the reminder.
+    # The kind of event that led to the reminder, or of the call that was refused.
     after: str
     reason: str
     form: str = TEXT

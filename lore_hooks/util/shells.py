@@ -14,6 +14,7 @@ POWERSHELL = "powershell"
 # accepts a line without `_QUIET_SH`, because earlier versions did not write it.
 _QUIET_SH = " 2>/dev/null || true"
 _QUIET_POWERSHELL = ("try { ", " } catch {}; exit 0")
+_JSON_SH = ("answer=$(", ' 2>/dev/null); printf %s "${answer:-"{}"}"')
 
 
 def join(words: Sequence[str], shell: str) -> str:
@@ -28,8 +29,13 @@ def ignore_failure(command: str, shell: str) -> str:
     return command + _QUIET_SH if shell == SH else command.join(_QUIET_POWERSHELL)
 
 
+def print_json(command: str) -> str:
+    """Return the sh command wrapped so that it succeeds, and prints `{}` in place of nothing."""
+    return command.join(_JSON_SH)
+
+
 def command_pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
-    """Return a pattern for every line that `join` and `ignore_failure` make of these commands.
+    """Return a pattern for every line that the functions above make of these commands.
 
     Each command is a program's name and a regular expression for its arguments.
     """
@@ -39,7 +45,8 @@ def command_pattern(*commands: tuple[str, str]) -> re.Pattern[str]:
         choices.append(rf"(\S*{program}|'.*{program}') {arguments}")
     command = "|".join(choices)
     start, end = map(re.escape, _QUIET_POWERSHELL)
-    return re.compile(f"({command})({re.escape(_QUIET_SH)})?|{start}& ({command}){end}")
+    with_json = f"({command})".join(map(re.escape, _JSON_SH))
+    return re.compile(f"({command})({re.escape(_QUIET_SH)})?|{start}& ({command}){end}|{with_json}")
 
 
 def split(line: str) -> list[str]:

@@ -30,7 +30,7 @@ def test_reminders_can_be_left_out_added_and_taken_out(home, agent):
         write(home / name, content)
     lore("connect", agent, "--no-reminders")
     without = files(home)
-    assert b"lore-agent-hook" not in b"".join(without.values())
+    assert b"".join(without.values()).count(b"lore-agent-hook") == 1  # The guard stays.
     assert status(agent) == f"connected, without reminders (run `lore connect {agent}` to add them)"
     assert lore("connect", agent).stdout.startswith("Set up the reminders in ")
     assert status(agent) == "connected"
@@ -51,7 +51,7 @@ def test_the_flag_needs_an_agent():
 
 @pytest.mark.parametrize("agent", HOOK_FILES)
 def test_no_hook_fails_once_lore_is_gone(home, tmp_path, agent):
-    lore("connect", agent)
+    lore("connect", agent, "--no-guard")
     installed = commands(home / HOOK_FILES[agent])
     count = 2 if agent in ("codex", "gemini") else 3
     assert installed[1:] == [f"{BIN}/lore-agent-hook --for {agent}{QUIET}"] * count
@@ -94,7 +94,8 @@ def test_a_connection_without_the_hook_for_failures_works_until_it_is_updated(ho
 def test_a_hook_for_failures_from_another_copy_is_noticed(home):
     lore("connect", "claude")
     path = home / HOOK_FILES["claude"]
-    write(path, "/elsewhere".join(path.read_text().rsplit(str(BIN), 1)))
+    before, event, after = path.read_text().partition("PostToolUseFailure")
+    write(path, before + event + after.replace(str(BIN), "/elsewhere", 1))
     assert status("claude").startswith("partly connected")
 
 
@@ -115,6 +116,8 @@ def test_the_users_own_hooks_stay(home, flag):
     lore("connect", "codex", flag)
     left = json.loads(path.read_text())["hooks"]
     left.pop("SessionStart", None)
+    if flag == "--no-reminders":
+        del left["PreToolUse"]
     assert left == hooks
 
 
@@ -128,13 +131,14 @@ def test_the_matcher_takes_whole_names(home):
 def test_a_moved_lore_replaces_its_hooks(home, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(programs, "script_path", lambda name: f"/old place/{name}")
-        wanted = connect.commands_for("claude", allow_write=False, reminders=True)
+        wanted = connect.commands_for("claude", allow_write=False, reminders=True, guard=True)
     connect.apply(connect.plan(connect.setups(settings.load(None))["claude"], wanted))
     assert status("claude").startswith("partly connected")
     lore("connect", "claude")
-    assert [line.startswith(str(BIN)) for line in commands(home / HOOK_FILES["claude"])] == [
-        True
-    ] * 4
+    assert [
+        line.removeprefix("answer=$(").startswith(str(BIN))
+        for line in commands(home / HOOK_FILES["claude"])
+    ] == [True] * 5
 
 
 def without_memory_write(settings):

@@ -97,7 +97,13 @@ def _with_managed_settings(home, folder):
 
 
 def claude(
-    home: Path, cwd: Path, calls=(), env=None, managed: Path | None = None, prompt="hello"
+    home: Path,
+    cwd: Path,
+    calls=(),
+    env=None,
+    managed: Path | None = None,
+    prompt="hello",
+    allows_tools=True,
 ) -> Run:
     wrapper = []
     if managed and managed.exists():
@@ -105,7 +111,10 @@ def claude(
     calls = _named(calls, "mcp__{}__{}")
     command = ["claude", "-p", prompt, "--output-format", "stream-json", "--verbose"]
     command += ["--include-hook-events"]
-    command += [f"--allowedTools={name}" for name, _ in calls]
+    if allows_tools:
+        command += [f"--allowedTools={name}" for name, _ in calls]
+    else:
+        command += ["--permission-mode", "default"]
     with serve(ANTHROPIC, calls) as model:
         own = {
             "ANTHROPIC_BASE_URL": model.url,

@@ -8,6 +8,7 @@ from lore_hooks.agents.agent import (
     JsonServer,
     Setup,
     failure_hook,
+    guard_hook,
     reminder_hooks,
 )
 from lore_hooks.agents.claude_code import config, own_store, transcripts
@@ -30,7 +31,10 @@ def _setup(settings: Settings) -> Setup:
     tools += ["mcp__lore__memory_read", "mcp__lore__memory_write"]
     reminders = reminder_hooks(hook.path, tools)
     reminders.append(failure_hook(hook.path, ["Bash", "PowerShell"]))
-    return Setup(home, [server, hook, *reminders], ["Allow lore's tools when Claude Code asks."])
+    # Cursor runs this hook too, and its users report that it refuses a call after an empty answer.
+    guard = guard_hook(hook.path, ["Edit", "Write", "Bash", "PowerShell"], always_prints_json=True)
+    steps = ["Allow lore's tools when Claude Code asks."]
+    return Setup(home, [server, hook, *reminders, guard], steps)
 
 
 AGENT = Agent(

@@ -53,6 +53,7 @@ def subagent_stores(project: Project) -> list[Store]:
         base = Path(tree, ".claude")
         if base == config_folder:
             continue  # The user's own agent-memory belongs to no project.
+        project.depends_on(*(base / name for name in _SUBAGENT_FOLDERS))
         if not os.path.isdir(base) or not project.owns(tree):
             continue
         for name, ending in _SUBAGENT_FOLDERS.items():

@@ -174,6 +174,7 @@ def _read_from_repository(project: Project, path: Path) -> Choices:
 
 def _read(project: Project, path: Path, *, is_managed: bool = False) -> Choices:
     """Return the memory settings in one file. Warn if Claude Code would ignore the file."""
+    project.depends_on(path)
     try:
         values = config.read_json(path, _MAX_BYTES)
     except OSError as error:

@@ -40,7 +40,7 @@ def for_event(agent: str, folder: str, kind: str, event: dict[str, Any]) -> str:
         return ""
     # The tool knows only the project that the agent was started in. It is opened without masking,
     # because cues and mutes are stored by the real id.
-    project = open_project(sessions.start_folder(agent) or folder, in_hook=True)
+    project = open_project(events.start_folder(agent) or folder, in_hook=True)
     if not (project.settings.agents_remind and project.settings.agents_ask_for_cues):
         return ""
     saved = _named(project, name) if name else _in_files(project, paths)

@@ -1,4 +1,4 @@
-"""The entry point of `lore-agent-hook`, which an agent runs after each prompt and tool call.
+"""The entry point of `lore-agent-hook`, which an agent runs on prompts and around tool calls.
 
 It runs on every file read, so the rest of lore is imported only for an event of interest. It always
 exits with status 0 and prints no errors, because an agent takes another status as a refusal.
@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lore_hooks.hooks.agent import events
+from lore_hooks.hooks.agent import events, no_rules
 from lore_hooks.util import deadline
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
@@ -45,7 +45,7 @@ def _run(argv: list[str]) -> None:
         return
 
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES)
-    if len(data) <= SMALL_INPUT_BYTES and not events.kind(_parse(argv, data)[1]):
+    if len(data) <= SMALL_INPUT_BYTES and _is_idle(*_parse(argv, data)):
         return
 
     # An exception keeps the event alive, and freeing a huge event takes time. So errors are caught
@@ -59,16 +59,36 @@ def _parse(argv: list[str], data: bytes) -> tuple[str, dict[str, object]]:
     return events.translate(_agent_name(argv), json.loads(data.decode("utf-8-sig", "replace")))
 
 
+def _is_idle(agent: str, event: dict[str, object]) -> bool:
+    """Return whether the event certainly needs no answer."""
+    kind = events.kind(event)
+    if kind == events.BEFORE_TOOL:
+        folders = events.project_folders(agent, _folder(event))
+        return all(no_rules.is_known(agent, folder) for folder in folders)
+    return not kind
+
+
+def _folder(event: dict[str, object]) -> str:
+    return events.first_text(event, "cwd") or os.getcwd()
+
+
 def _handle(agent: str, event: dict[str, object]) -> None:
     kind = events.kind(event)
-    if kind == events.START:
+    # A large event has not been through the idle check.
+    if not kind or _is_idle(agent, event):
+        return
+    if kind == events.BEFORE_TOOL:
+        from lore_hooks.hooks.agent import guard
+
+        guard.run(agent, _folder(event), event)
+    elif kind == events.START:
         from lore_hooks.hooks.agent import sessions
 
         sessions.handle_start(agent, event)
-    elif kind:
+    else:
         from lore_hooks.hooks.agent import reminders
 
-        reminders.run(agent, events.first_text(event, "cwd") or os.getcwd(), kind, event)
+        reminders.run(agent, _folder(event), kind, event)
 
 
 def _agent_name(argv: list[str]) -> str:

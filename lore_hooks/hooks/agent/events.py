@@ -1,4 +1,6 @@
-"""Translate and classify an agent's event. This is the hook's idle check, so it imports nothing."""
+"""Translate and classify an agent's event. This is the hook's idle check, so it imports only os."""
+
+import os
 
 PROMPT = "prompt"
 START = "start"
@@ -7,6 +9,8 @@ EDIT = "edit"
 SHELL = "shell"
 MEMORY_READ = "memory read"
 MEMORY_WRITE = "memory write"
+# An edit or a shell command that has not run yet.
+BEFORE_TOOL = "before tool"
 
 _EVENTS = {
     "UserPromptSubmit": PROMPT,
@@ -18,9 +22,11 @@ _EVENTS = {
 # as shown and never arrive.
 _CURSOR_EVENTS = {
     "sessionStart": "SessionStart",
+    "preToolUse": "PreToolUse",
     "postToolUse": "PostToolUse",
     "postToolUseFailure": "PostToolUseFailure",
 }
+_BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 # The kind of each tool, by its name in lower case. No name means different things to two agents.
 _TOOLS = {
@@ -38,6 +44,14 @@ _TOOLS = {
     "shell": SHELL,
     "powershell": SHELL,
     "run_shell_command": SHELL,
+}
+# An agent that was started by another inherits that one's variable, so only its own counts.
+_FOLDER_VARIABLES = {
+    "claude": "CLAUDE_PROJECT_DIR",
+    "copilot": "COPILOT_PROJECT_DIR",
+    "cursor": "CURSOR_PROJECT_DIR",
+    "gemini": "GEMINI_PROJECT_DIR",
+    "qwen": "QWEN_PROJECT_DIR",
 }
 
 
@@ -71,8 +85,13 @@ def kind(event: dict[str, object]) -> str | None:
     if not first_text(event, "session_id"):
         return None
     name = first_text(event, "hook_event_name")
-    if name not in _AFTER_TOOL:
-        return _EVENTS.get(name)
+    if name in _BEFORE_TOOL:
+        return BEFORE_TOOL if tool_kind(event) in (EDIT, SHELL) else None
+    return tool_kind(event) if name in _AFTER_TOOL else _EVENTS.get(name)
+
+
+def tool_kind(event: dict[str, object]) -> str | None:
+    """Return the kind of the event's tool, or None if it is of no interest."""
     tool = first_text(event, "tool_name").lower()
     # Each agent puts its own prefix before the name of an MCP tool.
     if tool.endswith("memory_read"):
@@ -80,6 +99,24 @@ def kind(event: dict[str, object]) -> str | None:
     if tool.endswith("memory_write"):
         return MEMORY_WRITE
     return _TOOLS.get(tool)
+
+
+def start_folder(agent: str) -> str | None:
+    """Return the folder that the agent was started in, if it tells its hooks and that exists."""
+    if agent not in _FOLDER_VARIABLES:
+        return None
+    path = os.environ.get(_FOLDER_VARIABLES[agent], "")
+    return path if os.path.isdir(path) else None
+
+
+def project_folders(agent: str, folder: str) -> list[str]:
+    """Return the folder that the agent was started in, and `folder`, which it is in now."""
+    start = start_folder(agent)
+    folders = [start] if start else []
+    # An agent may have deleted the folder that it is in.
+    if not start or os.path.isdir(folder):
+        folders.append(folder)
+    return list(dict.fromkeys(folders))
 
 
 def first_text(fields: dict[str, object], *keys: str) -> str:

@@ -23,20 +23,16 @@ MAX_WORDS = 300
 MAX_FILES = 50
 
 # The format of the patches that Codex and opencode edit files with.
-_PATCH_BEGIN = "*** Begin Patch"
-_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+PATCH_BEGIN = "*** Begin Patch"
+PATCH_ADD = "*** Add File: "
+PATCH_DELETE = "*** Delete File: "
+_PATCH_HEADINGS = (PATCH_ADD, "*** Update File: ", PATCH_DELETE, "*** Move to: ")
 
 # What the agents' editing tools call their arguments.
-_NEW_TEXT_KEYS = (
-    "new_string",
-    "newString",
-    "newText",
-    "new_str",
-    "content",
-    "file_text",
-    "new_source",
-)
-_OLD_TEXT_KEYS = ("old_string", "oldString", "oldText", "old_str")
+PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
+WHOLE_TEXT_KEYS = ("content", "file_text")
+NEW_TEXT_KEYS = ("new_string", "newString", "newText", "new_str", *WHOLE_TEXT_KEYS, "new_source")
+OLD_TEXT_KEYS = ("old_string", "oldString", "oldText", "old_str")
 
 # Quoted text is one word. Brackets may be part of a path, as in `app/[id]/page.tsx`.
 _WORD = r"""'[^'\n]{1,300}'|"[^"\n]{1,300}"|(?:\\ |[^\s'"`;|&<>()=,])+"""
@@ -79,7 +75,7 @@ def parse_tool_call(kind: str, event: dict[str, Any], folder: str) -> ToolCall:
         return ToolCall([edit.path for edit in edits], edits)
     if kind == events.SHELL:
         return _parse_command(command[:MAX_TEXT], folder)._replace(error=failures.output(event))
-    path = events.first_text(arguments, "file_path", "filePath", "path", "notebook_path")
+    path = events.first_text(arguments, *PATH_KEYS)
     if not path:
         return ToolCall()
     if kind == events.READ:
@@ -101,6 +97,14 @@ def parse_patch(patch: str) -> list[Edit]:
         Edit(path, _lines_with_sign(own, "+"), _lines_with_sign(own, "-"))
         for path, own in lines_by_path.items()
     ]
+
+
+def edit_parts(arguments: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the objects that may hold an old and a new text. Some tools take a list of them."""
+    parts = [arguments]
+    if isinstance(arguments.get("edits"), list):
+        parts += [part for part in arguments["edits"] if isinstance(part, dict)]
+    return parts
 
 
 def user_text(prompt: str) -> str:
@@ -155,8 +159,8 @@ def _command(arguments: dict[str, Any]) -> str:
 
 def _patch_edits(command: str, folder: str) -> list[Edit]:
     """Return the edits of the patch in a command, if it holds one, with full paths."""
-    before, _, patch = command.partition(_PATCH_BEGIN)
-    folder = _folder_after_cd(before, folder)
+    before, _, patch = command.partition(PATCH_BEGIN)
+    folder = folder_after_cd(before, folder)
     edits = parse_patch(patch)[:MAX_EDITS]
     return [_truncate(edit)._replace(path=os.path.join(folder, edit.path)) for edit in edits]
 
@@ -167,15 +171,12 @@ def _lines_with_sign(lines: list[str], sign: str) -> str:
 
 def _parse_edit(path: str, arguments: dict[str, Any]) -> Edit:
     """Return the lines that a call of an editing tool adds and removes."""
-    parts = [arguments]
-    if isinstance(arguments.get("edits"), list):
-        parts += [part for part in arguments["edits"] if isinstance(part, dict)]
     new = []
     old = []
-    for part in parts:
-        added = events.first_text(part, *_NEW_TEXT_KEYS)
+    for part in edit_parts(arguments):
+        added = events.first_text(part, *NEW_TEXT_KEYS)
         new += added[:MAX_PATCH].splitlines()
-        old += events.first_text(part, *_OLD_TEXT_KEYS)[:MAX_PATCH].splitlines()
+        old += events.first_text(part, *OLD_TEXT_KEYS)[:MAX_PATCH].splitlines()
     # An edit repeats the lines around it, to say where it goes.
     kept = set(new) & set(old)
     added = "\n".join(line for line in new if line not in kept)
@@ -200,7 +201,7 @@ def _parse_command(command: str, folder: str) -> ToolCall:
 
 def _files_in_command(command: str, folder: str) -> list[str]:
     """Return the existing files that a command names, relative to `folder` or to its `cd`."""
-    folders = dict.fromkeys([folder, _folder_after_cd(command, folder)])
+    folders = dict.fromkeys([folder, folder_after_cd(command, folder)])
     found = []
     for word in _words(command):
         for start in folders:
@@ -214,7 +215,7 @@ def _lore_show_arguments(command: str) -> list[str]:
     return _words(" ".join(re.findall(_LORE_SHOW, command)))
 
 
-def _folder_after_cd(command: str, folder: str) -> str:
+def folder_after_cd(command: str, folder: str) -> str:
     """Return the folder that the command's first `cd` leads to, or else `folder`."""
     match = re.search(r"""\bcd +('[^'\n]+'|"[^"\n]+"|[^\s;&|]+)""", command)
     if not match:

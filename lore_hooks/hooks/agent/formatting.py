@@ -1,9 +1,10 @@
-"""Format the reminder that an agent's model gets.
+"""Format the reminder or the refusal that an agent's model gets.
 
 Lore's own text in it has no angle brackets, because some agents escape them.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from lore_hooks.memories.memory import Memory
 from lore_hooks.recall import Relevant, grouping, staleness
@@ -11,6 +12,7 @@ from lore_hooks.util import markup, text, times
 
 MAX_BYTES = 3000
 MAX_FIELD = 200
+MAX_REFUSING_MEMORIES = 3
 # How many characters before the evidence a passage may begin.
 LEAD = 300
 # This starts each line of a memory's body, so that none can pass for one of lore's own lines.
@@ -24,6 +26,31 @@ _POSSIBLE = (
     "\nThese may matter too. To read one, call memory_read or run `lore show` with its name:\n"
 )
 _REST = "\n(This is a passage. For the whole memory, call memory_read or run `lore show` with {})"
+
+_REFUSED_ONCE = (
+    "From lore: this call was not run, because it breaks a rule in a saved memory. Do as the "
+    "memory says. If the user wants this call all the same, repeat it unchanged and lore will let "
+    "it through.\n"
+)
+_REFUSED_ALWAYS = (
+    "From lore: this call was not run, because it breaks a rule that the user enforces. It will be "
+    "refused every time. Do as the memory says, and do not work around the rule. If the task "
+    "cannot be done that way, tell the user.\n"
+)
+_MORE_BROKEN = "\nThe call breaks the rules of {} too. `lore reminders` lists them.\n"
+
+
+class Broken(NamedTuple):
+    """A memory whose rule a call breaks."""
+
+    name: str
+    description: str
+    # None if the memory of an enforced rule has been deleted.
+    memory: Memory | None
+    # Where the call breaks the rule, and the command or line that does.
+    place: str
+    evidence: str
+    is_enforced: bool
 
 
 def compose(
@@ -50,6 +77,30 @@ def compose(
     return _OPENING + "".join(pieces[one.memory.id] for one in found) + lines
 
 
+def compose_refusal(broken: Sequence[Broken]) -> str:
+    """Return the reason for refusing a call, in MAX_BYTES. Enforced rules must come first."""
+    shown = broken[:MAX_REFUSING_MEMORIES]
+    opening = _REFUSED_ALWAYS if shown[0].is_enforced else _REFUSED_ONCE
+    more = len(broken) - len(shown)
+    ending = _MORE_BROKEN.format(f"{more} more") if more else ""
+    room = (MAX_BYTES - _size(opening + ending)) // len(shown)
+    return opening + "".join(_format_broken(one, room) for one in shown) + ending
+
+
+def _format_broken(one: Broken, room: int) -> str:
+    facts = f"saved {times.ago(one.memory.modified)}" if one.memory else "deleted"
+    if one.is_enforced:
+        facts += ", enforced"
+    breach = _field(f"{one.place}: {one.evidence}")
+    heading = f"\n## {_field(one.name)} ({facts})\nBroken by {breach}\n"
+    body = one.memory.content if one.memory else ""
+    # A rule's reason is often in the description alone.
+    if one.description not in body:
+        body = f"{one.description}\n{body.strip()}"
+    handle = one.memory.id if one.memory else one.name
+    return heading + _quote(body.strip(), handle, one.evidence, room - _size(heading))
+
+
 def _format_line(memory: Memory) -> str:
     handle = markup.bracketed(_field(grouping.handles([memory])[memory.id]))
     description = text.clip(memory.description or "", MAX_FIELD)
@@ -73,14 +124,19 @@ def _format_memory(one: Relevant, branch: str | None, outdated: str | None, room
     evidence = one.evidence.lower()
     if not body or (evidence in description.lower() and evidence not in body.lower()):
         body = f"{description}\n{body}".strip()
-    body = markup.escape_tags(text.printable(body))
-    room -= _size(heading) + len("\n")
+    return heading + _quote(body, memory.id, one.evidence, room - _size(heading))
+
+
+def _quote(body: str, memory_id: str, evidence: str, room: int) -> str:
+    """Return a memory's body, or the passage around the evidence, quoted and in `room` bytes."""
+    body = markup.escape_tags(text.printable(text.encodable(body)))
+    room -= len("\n")
     rest = ""
     if _size(body) > room:
-        rest = _REST.format(_field(memory.id))
-        body = _passage(body, one.evidence, room - _size(rest))
+        rest = _REST.format(_field(memory_id))
+        body = _passage(body, evidence, room - _size(rest))
     quoted = "\n".join((QUOTE + line).rstrip() for line in body.split("\n"))
-    return f"{heading}{quoted}{rest}\n"
+    return f"{quoted}{rest}\n"
 
 
 def _passage(body: str, evidence: str, room: int) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lore_hooks import agents, recall
-from lore_hooks.agents.agent import COMMON_DIALECT
 from lore_hooks.hooks.agent import cue_requests, events, evidence, formatting, sessions
 from lore_hooks.hooks.agent.evidence import ToolCall
 from lore_hooks.memories import memory
@@ -83,12 +82,8 @@ def choose(
 
 def _projects(agent: str, folder: str) -> list[Project]:
     """Return the project that the agent was started in, and the one that it is in now."""
-    start = sessions.start_folder(agent)
-    folders = [start] if start else []
-    # An agent may have deleted the folder that it is in.
-    if not start or os.path.isdir(folder):
-        folders.append(folder)
-    projects = [open_project(one, outbound=True, in_hook=True) for one in dict.fromkeys(folders)]
+    folders = events.project_folders(agent, folder)
+    projects = [open_project(one, outbound=True, in_hook=True) for one in folders]
     # Of two worktrees of one repository, the current one is kept.
     return list({project.root: project for project in projects}.values())
 
@@ -182,8 +177,7 @@ def _outdated(chosen: Sequence[Reminder]) -> dict[memory.Memory, str]:
 
 def _answer(agent: str, event: dict[str, Any], reminder: str) -> None:
     """Print the reminder as the JSON that this agent expects."""
-    dialect = agents.CONNECTABLE[agent].dialect if agent in agents.CONNECTABLE else COMMON_DIALECT
-    answer = dialect.answer(event["hook_event_name"], reminder)
+    answer = agents.dialect_of(agent).answer(event["hook_event_name"], reminder)
     # The write is unbuffered, because flushing to a closed pipe at exit would fail the hook.
     os.write(1, json.dumps(answer).encode() + b"\n")
 
