@@ -6,7 +6,7 @@ its new text. `connect` reads and writes the files.
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -70,7 +70,7 @@ class Commands:
     # The command that prints the start-up index as plain text.
     context: list[str]
     # The command that answers an agent's event.
-    hook: list[str]
+    hook: Sequence[str] = ()
     # The purposes, REMINDERS or GUARD, whose hooks and plugins are not wanted.
     left_out: Collection[str] = ()
     # The shell that runs the agent's hooks, and whether each hook's entry has to name it.
