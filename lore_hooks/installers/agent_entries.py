@@ -72,7 +72,7 @@ class Commands:
     # The command that answers an agent's event.
     hook: Sequence[str] = ()
     # The purposes, REMINDERS or GUARD, whose hooks and plugins are not wanted.
-    left_out: Collection[str] = ()
+    left_out: Collection[str] = (REMINDERS, GUARD)
     # The shell that runs the agent's hooks, and whether each hook's entry has to name it.
     shell: str = shells.SH
     names_shell: bool = False
