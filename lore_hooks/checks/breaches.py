@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore_hooks import agents, masking
-from lore_hooks.checks import patterns, shell, versions
+from lore_hooks import agents
+from lore_hooks.checks import excerpts, patterns, shell, versions
 from lore_hooks.checks.in_force import MemoryRule
 from lore_hooks.checks.versions import Versions
 from lore_hooks.git import commands
 from lore_hooks.git.commands import Comparison
+from lore_hooks.memories import frontmatter
 from lore_hooks.memories.rules import ADDS, COMMAND, MESSAGE, Rule
 from lore_hooks.project import Project
 from lore_hooks.search.change import Change
@@ -67,6 +68,9 @@ def in_change(project: Project, rules: Sequence[MemoryRule], change: Change) -> 
         edits = [edit for edit in change.edits if is_checked(rules, edit.path)]
         findings = in_files(project, rules, [versions.from_edit(project.layout, e) for e in edits])
         gaps = list(change.cuts)
+        for path in change.binary_paths:
+            if is_checked(rules, path) and not versions.is_binary_on_disk(project.layout, path):
+                gaps.append(f"the diff has no lines for {path}. Use --range, or `git diff --text`")
     if change.commits and _of_kind(rules, MESSAGE):
         messages = commands.get_messages(project.layout, change.commits, MAX_COMMITS + 1)
         if len(messages) > MAX_COMMITS:
@@ -96,7 +100,7 @@ def in_files(
     folders = [os.path.realpath(store.folder) for store in agents.find_stores(project)]
     inside = [project.path_in_checkout(folder) for folder in folders]
     prefixes = tuple(f"{folder}/" for folder in inside if folder)
-    files = [file for file in files if not file.path.startswith(prefixes)]
+    files = [file for file in files if not file.path.startswith(prefixes) and not _has_rules(file)]
     found = []
     for one in _of_kind(rules, ADDS):
         selected = [file for file in files if patterns.selects(one.rule.files, file.path)]
@@ -142,6 +146,13 @@ def _of_kind(rules: Sequence[MemoryRule], trigger: str) -> list[MemoryRule]:
 def is_checked(rules: Sequence[MemoryRule], path: str) -> bool:
     """Return whether any `adds` rule applies to this file."""
     return any(patterns.selects(one.rule.files, path) for one in _of_kind(rules, ADDS))
+
+
+def _has_rules(file: Versions) -> bool:
+    """Return whether the file is a memory with rules, which quote what they forbid."""
+    lines = file.rest or file.after
+    bounds = frontmatter.bounds(lines) if file.path.endswith(".md") else None
+    return bounds is not None and frontmatter.has_rules(lines[: bounds[1]])
 
 
 def _added_lines(
@@ -196,7 +207,7 @@ def _finding(
     one: MemoryRule, path: str | None, number: int | None, line: str, pattern: str = ""
 ) -> Finding:
     # Masking comes first, because a secret that is cut short is not found.
-    line = text.one_line(masking.mask(line)).strip()
+    line = text.one_line(excerpts.mask_lines(line)).strip()
     start = line.find(max(pattern.split("*"), key=len))
     if start > MAX_EVIDENCE // 2:
         line = "…" + line[start - MAX_EVIDENCE // 4 :]

@@ -27,9 +27,21 @@ class MemoryRule(NamedTuple):
 class _Written(NamedTuple):
     memory: Memory
     rules: list[Rule]
+    is_valid: bool
+
+
+class Loaded(NamedTuple):
+    rules: list[MemoryRule]
+    # Whether a rule in the `--memories` folder is invalid. A typo must not pass a team's check.
+    is_team_rule_invalid: bool
 
 
 def load(project: Project) -> list[MemoryRule]:
+    """Return the rules of `load_for_check`."""
+    return load_for_check(project).rules
+
+
+def load_for_check(project: Project) -> Loaded:
     """Return the project's rules, the enforced ones first, and warn about invalid ones.
 
     A muted or superseded memory has only its enforced rules.
@@ -45,13 +57,14 @@ def load(project: Project) -> list[MemoryRule]:
         memory = written[memory_id].memory if memory_id in written else None
         found += _of_approval(project, memory_id, approval, memory)
     muted = marks.muted_ids(project.id)
-    for memory_id, (memory, own) in written.items():
+    for memory_id, (memory, own, _) in written.items():
         if memory_id in muted or memory.is_superseded:
             continue
         approved = approvals[memory_id].rules if memory_id in approvals else []
         about = memory.id, memory.name, memory.description or ""
         found += [MemoryRule(one, *about, False, memory) for one in own if one not in approved]
-    return found
+    is_valid = all(one.is_valid for one in written.values())
+    return Loaded(found, bool(project.memory_folder) and not is_valid)
 
 
 def approved(project: Project) -> list[MemoryRule]:
@@ -89,5 +102,5 @@ def _read(project: Project, view: View, further_ids: list[str]) -> dict[str, _Wr
         parsed += rules.parse(cued.get(memory_id), warnings.append)
         for warning in warnings:
             project.warn(f"{memory.id}: {warning}")
-        found[memory_id] = _Written(memory, list(dict.fromkeys(parsed)))
+        found[memory_id] = _Written(memory, list(dict.fromkeys(parsed)), not warnings)
     return found

@@ -6,7 +6,7 @@ The line is only parsed, by tree-sitter's grammar for bash. Nothing in it is run
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -17,7 +17,7 @@ from lore_hooks.checks import patterns
 MAX_BYTES = 256 * 1024
 # How many levels of commands within commands are read, as in `sudo bash -c` or `$(…)`.
 MAX_DEPTH = 8
-# A longer word after one dash is an option of its own, as in `find -delete`.
+# In a rule, a longer word after one dash is an option of its own, as in `find -delete`.
 MAX_BUNDLE = 4
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -36,6 +36,7 @@ _WRAPPERS = {
     "npx": ("-p", "--package"),
 }
 _SHELLS = ("sh", "bash", "dash", "zsh")
+_GIT_MESSAGE = re.compile(r"(?s)(-[a-ln-z]{0,4}m|--message)=?(.*)")
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 
 
@@ -136,7 +137,9 @@ def _unwrap(command: Command, depth: int) -> Iterator[Command]:
     words = command.arguments
     if depth >= MAX_DEPTH:
         return
-    if command.program in _SHELLS:
+    if command.program == "eval":
+        yield from commands(" ".join(words), depth + 1)
+    elif command.program in _SHELLS:
         for at, word in enumerate(words[:-1]):
             if _has_flag("-c", [word]):
                 yield from commands(words[at + 1], depth + 1)
@@ -160,7 +163,12 @@ def _sort_arguments(command: Command) -> _Arguments:
     words = iter(command.arguments)
     for word in words:
         if word == "--":
+            flags.append(word)
             operands += words
+        elif command.program == "git" and (message := _GIT_MESSAGE.fullmatch(word)):
+            # A message is no flag, whatever it starts with.
+            flags.append(message[1])
+            operands += [message[2]] if message[2] else islice(words, 1)
         elif word.startswith("-") and word != "-":
             flag, equals, value = word.partition("=")
             flags.append(flag)
@@ -184,10 +192,10 @@ def _has(pattern: str, words: Sequence[str]) -> bool:
 
 def _has_flag(flag: str, flags: Sequence[str]) -> bool:
     """Return whether the flag is among `flags`, or all its letters are in their bundles."""
-    letters = _letters(flag)
+    letters = _letters(flag) if len(flag[1:]) <= MAX_BUNDLE else set()
     return _has(flag, flags) or bool(letters and letters <= set().union(*map(_letters, flags)))
 
 
 def _letters(flag: str) -> set[str]:
-    is_bundle = flag.startswith("-") and flag[1:].isalnum() and len(flag[1:]) <= MAX_BUNDLE
+    is_bundle = flag.startswith("-") and flag[1:].isalnum()
     return set(flag[1:]) if is_bundle else set()

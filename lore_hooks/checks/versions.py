@@ -5,6 +5,7 @@ The ranker's `Change` is cut to a fixed size, which would let a breach in a larg
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lore_hooks.git import commands
@@ -16,6 +17,7 @@ from lore_hooks.util import dirs, encoding, files, text
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_BYTES = 256 * 1024 * 1024
 MAX_UNTRACKED_FILES = 2000
+SAMPLE_BYTES = 8192
 
 
 class Versions(NamedTuple):
@@ -48,7 +50,8 @@ def from_git(layout: Layout, comparison: Comparison, is_wanted: Callable[[str], 
         before = contents.get(change.old_blob) if change.old_blob.strip("0") else b""
         after = _new_content(layout, change, contents)
         if before is None or after is None:
-            unread.append(change.new_path)
+            if change.status != "D" and not is_binary_on_disk(layout, change.new_path):
+                unread.append(change.new_path)
         elif before != after:
             found.append(Versions(change.new_path, lines_of(before), lines_of(after)))
     if not unread:
@@ -90,10 +93,22 @@ def from_edit(layout: Layout, edit: Edit) -> Versions:
 
 def lines_of(data: bytes) -> list[str]:
     """Return a file's lines, or none if it is binary."""
-    try:
+    with suppress(ValueError):
         return encoding.decode(data).split("\n")
-    except ValueError:
-        return []
+    # Source code may have a NUL in a string, and is still valid UTF-8.
+    with suppress(UnicodeDecodeError):
+        return data.decode().split("\n")
+    return []
+
+
+def is_binary_on_disk(layout: Layout, path: str) -> bool:
+    """Return whether the file in the working tree starts like a binary one."""
+    full = os.path.realpath(os.path.join(layout.top, path))
+    if not dirs.is_inside(full, layout.top) or not os.path.isfile(full):
+        return False
+    with suppress(OSError), open(full, "rb") as file:
+        return not lines_of(file.read(SAMPLE_BYTES))
+    return False
 
 
 def _new_content(layout: Layout, change: TreeChange, contents: dict[str, bytes]) -> bytes | None:

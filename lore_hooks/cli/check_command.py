@@ -55,14 +55,14 @@ def check_command(
         raise click.UsageError("It takes no arguments, except a model's command with --judge.")
     project = options.load_project(path, memories=memories)
     changes = _read_changes(project, staged, unstaged, branch, revisions, diff_file)
-    rules = in_force.load(project)
+    rules, is_team_rule_invalid = in_force.load_for_check(project)
     results = [breaches.in_change(project, rules, change) for change in changes]
     findings = list(dict.fromkeys(one for result in results for one in result.findings))
     gaps = [gap for result in results for gap in result.gaps]
     for gap in gaps:
         project.warn(f"not all of the change was checked: {gap}")
     all_clear = _all_clear(len(rules), changes, gaps)
-    has_gaps = bool(gaps)
+    has_gaps = bool(gaps) or is_team_rule_invalid
     if judge:
         judged = judging.run(project, model_command.choose(project, words), changes)
         findings += judged.findings
@@ -105,9 +105,7 @@ def _read_changes(
 
 def _all_clear(rule_count: int, changes: Sequence[Change], gaps: Sequence[str]) -> str:
     if not rule_count:
-        return (
-            "No memory has a rule, so nothing was checked. `lore cues write` has a model add some."
-        )
+        return "No memory has a valid rule under `rules:` or in its cues, so nothing was checked."
     if not gaps and not any(change.paths or change.commits for change in changes):
         return "The change is empty. Stage something, or use --unstaged or --branch."
     return f"No rule is broken{' in what was read' if gaps else ''} ({rule_count} checked)."

@@ -57,7 +57,9 @@ def run(project: Project, command: Command, changes: Sequence[Change]) -> Judgem
             "verdict or a reason"
         )
     has_gaps = bool(gaps or unreadable)
-    summary = f"The judge found nothing{' in what was read' if has_gaps else ''} ({memories})."
+    where = " in what was read" if has_gaps else ""
+    what = "nothing that could be verified" if dropped else "nothing"
+    summary = f"The judge found {what}{where} ({memories})."
     findings = verdicts.merge(one for answer in answers for one in answer.findings)
     return Judgement(findings, has_gaps, summary, error)
 

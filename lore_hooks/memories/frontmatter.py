@@ -117,6 +117,12 @@ def rule_values(lines: Sequence[str]) -> list[object]:
     return found
 
 
+def has_rules(lines: Sequence[str]) -> bool:
+    """Return whether the lines open a frontmatter, and have the key `rules`."""
+    first = next((line.rstrip() for line in lines if line.strip()), "")
+    return first == "---" and any(line.lstrip().startswith("rules:") for line in lines)
+
+
 def is_blank_or_comment(text: str) -> bool:
     return text.strip()[:1] in ("", "#")
 

@@ -5,6 +5,7 @@ import re
 from lore_hooks import masking
 from lore_hooks.memories import frontmatter, pointers, superseded
 from lore_hooks.memories.memory import CORRECTION, INDEX
+from lore_hooks.memories.rules import UNCLOSED
 from lore_hooks.memories.store import ParsedMemory
 from lore_hooks.util import text
 
@@ -30,6 +31,8 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
         paths = frontmatter.path_globs(lines[opening + 1 : closing])
         rules = frontmatter.rule_values(lines[opening + 1 : closing])
         body = lines[closing + 1 :]
+    elif frontmatter.has_rules(lines[: frontmatter.MAX_LINES]):
+        rules = [UNCLOSED]
     kind = fields.get("metadata.type") or fields.get("type")
     if pointers.is_index_of_any_folder(key):
         if not pointers.own_facts(body):
@@ -37,7 +40,7 @@ def parse(key: str, source: str, *, guess: bool = True) -> ParsedMemory | None:
         kind = INDEX
     content = trim("\n".join(body))
     if guess and not bounds:
-        return from_prose(key, content)._replace(type=kind)
+        return from_prose(key, content)._replace(type=kind, rules=rules)
     if kind:
         kind = re.split(r"\s#", kind)[0].strip()  # Drop a YAML comment.
     return ParsedMemory(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lore_hooks import masking
+from lore_hooks.memories.frontmatter import MAX_LINES
 from lore_hooks.util import text
 
 COMMAND = "command"
@@ -15,6 +16,8 @@ TRIGGERS = (COMMAND, MESSAGE, ADDS)
 MAX_RULES = 8
 MAX_ITEMS = 8
 MAX_LENGTH = 200
+# Stands in for the rules of a frontmatter that has no end, so that they get a warning.
+UNCLOSED = "unclosed frontmatter"
 _OPTIONS = ("in", "unless", "unless_file")
 
 
@@ -60,6 +63,8 @@ def parse(value: object, warn: Callable[[str], None]) -> list[Rule]:
 
 
 def _parse_rule(fields: object) -> Rule:
+    if fields == UNCLOSED:
+        raise ValueError(f"the frontmatter is not closed by `---` within {MAX_LINES} lines")
     if not isinstance(fields, dict):
         raise ValueError(
             'it is not valid YAML like `- command: "git push"`. Put quotes around each text'

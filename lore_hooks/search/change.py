@@ -32,6 +32,7 @@ _GIT_HEADER = re.compile(
     r"(?P<details>(?:(?:old|new|deleted|copy|rename|(?:dis)?similarity|index|Binary) .*\n)*)"
     r"(?P<plain>--- .*\n\+\+\+ .*\n)?"
 )
+_COLOURED_HEADER = re.compile(r"(?m)^\x1b\[[\d;]*m(?:diff|---) ")
 # unidiff takes quadratic time to read such a line.
 _LONG_BINARY_LINE = re.compile(r"(?m)^Binary file.{500,}\n")
 # The usual prefixes, and those of `diff.mnemonicPrefix`.
@@ -79,6 +80,8 @@ class Change(NamedTuple):
     # Where to read the whole change, if it is from git: its files, and its commits' revisions.
     comparison: Comparison | None = None
     commits: Sequence[str] = ()
+    # The files for which a diff has no lines, because git took them for binary.
+    binary_paths: Sequence[str] = ()
 
     @property
     def lines(self) -> str:
@@ -107,13 +110,14 @@ def from_text(source: str, *, whole: bool = False) -> Change:
     With `whole`, its edits are not cut to the ranker's limits.
     """
     files = _parse(source.removesuffix("\n") + "\n")
-    if not files and source.strip():
+    # Git does not colour the line about a binary file, so that alone would be read.
+    if source.strip() and (not files or _COLOURED_HEADER.search(source)):
         raise LoreError("it is not a unified diff, as `git diff --no-color` prints one")
     change = _to_change(files)
     if whole:
         named = [(names[-1], file) for file in files if (names := _file_paths(file))]
         edits = [_make_edit(path, *_changed_lines(file), len(source)) for path, file in named]
-        change = change._replace(edits=edits, cuts=[])
+        change = change._replace(edits=edits, cuts=[], binary_paths=_binary_paths(source))
     if "\n@@@ -" in source:
         cut = "the lines of a merge's combined diff were not read. Use --range"
         return change._replace(cuts=[*change.cuts, cut])
@@ -129,6 +133,17 @@ def within_limits(change: Change) -> Change:
         for one in edits
     ]
     return change._replace(paths=change.paths[:MAX_RANKED_PATHS], edits=cut)
+
+
+def _binary_paths(source: str) -> list[str]:
+    """Return the added and changed files that a diff from git calls binary."""
+    found = []
+    for header in _GIT_HEADER.finditer(source):
+        details = f"\n{header['details']}"
+        is_binary = "\nBinary " in details or source.startswith("GIT binary patch", header.end())
+        if is_binary and "\ndeleted " not in details:
+            found += [path for file in _parse(header[0]) for path in _file_paths(file)[-1:]]
+    return found
 
 
 def _fair_share(sizes: Sequence[int]) -> int:

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import commit, git, lore, lore_json, stage, write
+from helpers import BIN, commit, git, lore, lore_json, run, stage, write
 from rule_helpers import write_rules
 
 from lore_hooks.checks import breaches, in_force, versions
@@ -33,7 +33,7 @@ def test_a_finding_warns_and_fails_only_when_strict(repo):
     assert (found["id"], found["kind"], found["enforced"]) == ("claude-code:dialogs", "rule", False)
     assert "a.tsx:2" in lore("check", "--strict", status=1).stdout
     lore("mute", "dialogs")
-    assert "No memory has a rule" in lore("check", "--strict").stdout
+    assert "No memory has a valid rule" in lore("check", "--strict").stdout
 
 
 def test_exemptions(repo):
@@ -71,9 +71,12 @@ def test_every_choice_of_change_reads_a_large_file_to_its_end(repo):
 
 def test_no_attribute_or_encoding_hides_a_line(repo):
     (repo / "wide.tsx").write_bytes("a\r\nalert(1)\r\n".encode("utf-16"))
-    (repo / "binary.tsx").write_bytes(b"\0\0\0\1alert(1)")
+    (repo / "binary.tsx").write_bytes(b"\x89\0\0\1alert(1)")
+    (repo / "nul.tsx").write_bytes(b"// \0\nalert(1)")
     stage(repo, {".gitattributes": "*.tsx -diff\n", "a.tsx": "alert(1)\n"})
-    assert places() == [("a.tsx", 1), ("wide.tsx", 2)]
+    assert places() == [("a.tsx", 1), ("nul.tsx", 2), ("wide.tsx", 2)]
+    done = lore("check", "--diff", "-", "--strict", stdin=git("diff", "--cached").stdout, status=1)
+    assert ("no lines for a.tsx" in done.stderr, "binary.tsx" in done.stderr) == (True, False)
 
 
 def test_the_messages_of_a_range(repo):
@@ -125,3 +128,45 @@ def test_an_invalid_rule_gets_a_warning_that_names_its_memory(store):
     done = lore("check", "--format", "json")
     assert json.loads(done.stdout) == []
     assert "claude-code:bad: rule 1 was ignored" in done.stderr
+
+
+def test_a_coloured_diff_is_refused(repo):
+    (repo / "a.png").write_bytes(b"\x89\0\0\1")
+    stage(repo, {"a.tsx": "alert(1)\n"})
+    coloured = git("diff", "--cached", "--color=always").stdout
+    assert "--no-color" in lore("check", "--diff", "-", stdin=coloured, status=1).stderr
+
+
+def test_a_large_file_is_no_gap_if_it_is_binary_or_deleted(repo, monkeypatch):
+    monkeypatch.setattr(versions, "MAX_FILE_BYTES", 20)
+    commit(repo, {"old.tsx": FILLER})
+    (repo / "old.tsx").unlink()
+    (repo / "film.tsx").write_bytes(b"\x89\0\0\1" * 20)
+    stage(repo, {})
+    project = open_project()
+    change = git_changes.staged(project.layout)
+    assert breaches.in_change(project, in_force.load(project), change) == ([], [])
+
+
+def test_a_copy_of_the_memory_does_not_break_its_own_rule(repo, store):
+    memory = write_rules(store, "zebra", {"adds": "zebra("})
+    stage(repo, {"team/zebra.md": memory.read_text(), "other.md": "rules: zebra("})
+    assert places() == [("other.md", 1)]
+
+
+def test_a_line_of_a_private_key_is_masked(repo, store):
+    write_rules(store, "keys", {"adds": "MII*"})
+    stage(repo, {"k.pem": "MII" + "EowIBAAKCAQEAx7Zq9" * 4 + "\n"})
+    (found,) = lore_json("check")
+    assert found["evidence"].startswith("[lore masked")
+
+
+@pytest.mark.parametrize(
+    ("head", "cause"),
+    [("rules: [{adds: ab, files: a}]\n---", "a key other"), ("rules: [{adds: ab}]", "not closed")],
+)
+def test_an_invalid_team_rule_fails_a_strict_check(repo, head, cause):
+    write(repo / "team/a.md", f"---\n{head}\nBody.\n")
+    assert cause in lore("check", "--memories", "team").stderr
+    lore("check", "--memories", "team", "--strict", status=1)
+    run(BIN / "lore-check", "--memories", "team", "--strict", status=1)

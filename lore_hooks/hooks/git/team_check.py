@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from lore_hooks.checks import breaches, in_force
 from lore_hooks.checks.breaches import Result
+from lore_hooks.checks.in_force import MemoryRule
 from lore_hooks.git import commands
 from lore_hooks.hooks.git import display, rules
 from lore_hooks.memories.rules import MESSAGE
@@ -33,7 +34,10 @@ def run(argv: Sequence[str]) -> int:
             display.print_error(error)
             return 1
     project = Project(layout, outbound=True, memory_folder=folder)
-    findings, gaps = _check(project, arguments.files)
+    loaded, is_team_rule_invalid = in_force.load_for_check(project)
+    findings, gaps = _check(project, loaded, arguments.files)
+    if is_team_rule_invalid:
+        gaps.append("a rule is invalid")
     display.print_lines([text.one_line(f"lore: warning: {one}") for one in project.warnings])
     rules.report_gaps(gaps)
     display.print_lines(rules.describe(findings, MAX_FINDINGS, mark_enforced=True))
@@ -55,9 +59,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _check(project: Project, files: Sequence[str]) -> Result:
+def _check(project: Project, loaded: Sequence[MemoryRule], files: Sequence[str]) -> Result:
     """Check one of three things: pre-commit's range, the message, or the staged change."""
-    loaded = in_force.load(project)
     old, new = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
     if old and new:
         return breaches.in_change(
