@@ -9,7 +9,6 @@ import json
 import os
 import time
 import zlib
-from typing import NamedTuple
 
 VERSION = 1
 TTL_SECONDS = 300
@@ -20,14 +19,15 @@ SETTLE_NANOSECONDS = 2_000_000_000
 _Stamp = tuple[int, ...]
 
 
-class Sources(NamedTuple):
-    """What could bring a project a rule."""
+class Sources:
+    """What could bring a project a rule. It is no NamedTuple, because `typing` is slow to load."""
 
-    variables: list[str]
-    # Files and folders, which need not exist.
-    paths: list[str]
-    # The Markdown files in these are watched too, without their names being recorded.
-    folders: list[str]
+    def __init__(self, variables: list[str], paths: list[str], folders: list[str]) -> None:
+        self.variables = variables
+        # Files and folders, which need not exist.
+        self.paths = paths
+        # The Markdown files in these are watched too, without their names being recorded.
+        self.folders = folders
 
 
 def is_known(agent: str, folder: str) -> bool:
@@ -37,7 +37,7 @@ def is_known(agent: str, folder: str) -> bool:
             record = json.load(file)
         if record["version"] != VERSION or not 0 <= time.time() - record["time"] < TTL_SECONDS:
             return False
-        sources = Sources(*record["sources"])
+        sources = Sources(**record["sources"])
         return bool(record["checksum"] == _checksum(folder, sources, _stamps(sources)))
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return False
@@ -52,7 +52,7 @@ def make_record(folder: str, sources: Sources, read_at_ns: int) -> bytes | None:
     recent = range(read_at_ns - SETTLE_NANOSECONDS, time.time_ns() + SETTLE_NANOSECONDS)
     if any(moment in recent for stamp in stamps for moment in stamp[:2]):
         return None
-    record = {"version": VERSION, "time": time.time(), "sources": sources}
+    record = {"version": VERSION, "time": time.time(), "sources": vars(sources)}
     return json.dumps(record | {"checksum": _checksum(folder, sources, stamps)}).encode()
 
 

@@ -156,7 +156,7 @@ def test_patches(repo):
     assert refused_command(f"apply_patch <<'EOF'\n{adding}\nEOF")
     # When the line is repeated, Codex goes on to send the patch alone.
     assert refused("apply_patch", {"command": adding}) == ""
-    assert refused_command(f"cat >example.txt <<'EOF'\n{adding}\nEOF") == ""
+    assert refused_command(f"cat >example.txt <<'EOF'\n{adding}\nEOF", session="c") == ""
     for harmless in (
         patch("*** Update File: a.js", "@@", "-alert(1)", "+alert(2)"),
         patch("*** Add File: a.js", "+alert(1)", "+x"),

@@ -10,9 +10,6 @@ from helpers import git, lore, new_repository, slug, store_of, write, write_memo
 from rule_helpers import write_rules
 
 from lore_hooks.hooks.agent import guard, no_rules
-from lore_hooks.memories.rules import Rule
-from lore_hooks.project import open_project
-from lore_hooks.state import enforced
 
 PUSH = {"command": "git push"}
 
@@ -39,7 +36,7 @@ def test_it_loads_only_what_an_idle_hook_loads(store):
     time.sleep(no_rules.SETTLE_NANOSECONDS / 10**9 + 0.1)
     loaded()
     idle = loaded("WebSearch")
-    assert "lore_hooks.project" not in idle
+    assert not idle & {"lore_hooks.project", "typing", "pathlib", "hashlib"}
     assert loaded() == idle
     assert "lore_hooks.project" not in loaded("Write", {"path": "a", "content": "x" * 300_000})
 
@@ -83,8 +80,7 @@ def test_every_other_way_to_get_a_rule(cause, repo, store, home, tmp_path):
         row = {"name": "plain", "scope": "specific", "paths": [], "words": [], "tasks": []}
         lore("cues", "import", "-", stdin=json.dumps(row | {"rules": [PUSH]}))
     elif cause == "enforce":
-        approval = enforced.Approval("gone", "", [Rule("command", ("git push",))])
-        enforced.put(open_project().id, "claude-code:gone", approval)
+        lore("enforce", "muted", "--yes")
     elif cause == "unmute":
         lore("mute", "muted", "--undo")
     elif cause == "link":
