@@ -2,6 +2,8 @@
 
 import os
 import re
+import time
+from pathlib import Path
 from typing import NamedTuple
 
 import pexpect
@@ -37,6 +39,8 @@ def in_terminal(*command, columns=80, rows=24, answers=(), env=None, status=0):
     for prompt, answer in answers:
         child.expect_exact(prompt.encode())
         shown += child.before + child.after
+        if answer == "\x03":
+            _wait_until_asleep(child.pid)
         child.send(answer.encode())
     shown += child.read()
     child.wait()
@@ -46,6 +50,13 @@ def in_terminal(*command, columns=80, rows=24, answers=(), env=None, status=0):
     assert "lore: unexpected" not in screen.text, screen.text
     assert status is None or child.exitstatus == status, screen.text
     return screen
+
+
+def _wait_until_asleep(pid):
+    """Python misses a Ctrl-C that comes just before it starts to read, until the next key."""
+    status = Path(f"/proc/{pid}/status")
+    while status.exists() and "State:\tR" in status.read_text():
+        time.sleep(0.01)
 
 
 def lore_in_terminal(*arguments, **options):

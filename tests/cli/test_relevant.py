@@ -6,7 +6,7 @@ import pytest
 from growth import assert_linear, near_matches
 from helpers import commit, git, lore, names, run, write
 
-from lore_hooks.cli import read_commands
+from lore_hooks.cli import options
 from lore_hooks.search import change as search_change
 from lore_hooks.util.errors import LoreError
 
@@ -98,7 +98,7 @@ def test_what_is_not_a_whole_diff_is_an_error(tmp_path):
         (git("diff", "--color", "main").stdout, "--no-color"),
         (whole.removesuffix(" two\n"), "damaged"),
         (b"\x89PNG\0", "binary"),
-        (b"x" * (read_commands.MAX_DIFF_BYTES + 1), "larger than"),
+        (b"x" * (options.MAX_DIFF_BYTES + 1), "larger than"),
     ):
         path = write(tmp_path / "input", data)
         said = lore("relevant", "--diff", path, status=1).stderr
