@@ -83,7 +83,7 @@ def test_only_strict_fails_on_a_fault_or_a_gap(repo, monkeypatch, capfd):
     monkeypatch.setattr(versions, "MAX_FILE_BYTES", 1)
     assert (entry.check(TEAM), entry.check([*TEAM, "--strict"])) == (0, 1)
     assert capfd.readouterr().err.count("could not be read") == 2
-    monkeypatch.setattr(in_force, "load", lambda project: 1 / 0)
+    monkeypatch.setattr(in_force, "load_for_check", lambda project: 1 / 0)
     assert (entry.check(TEAM), entry.check([*TEAM, "--strict"])) == (0, 1)
     assert capfd.readouterr().err.count("ZeroDivisionError") == 2
 
@@ -94,9 +94,9 @@ def test_a_mistake_in_the_config_fails(repo):
     assert check("--memories", "gone", env={"LORE_HOOKS": "0"}) == ""
 
 
-def test_an_invalid_rule_is_reported(repo):
+def test_an_invalid_rule_is_reported_and_fails_when_strict(repo):
     write_rules(repo / ".claude/memory", "broken", {"adds": "*"})
-    assert "rule 1 was ignored" in check("--strict")
+    assert "rule 1 was ignored" in check("--strict", status=1)
 
 
 def test_the_pull_request_jobs_command(repo, tmp_path):
