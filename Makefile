@@ -1,6 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PINS ?= constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --constraint $(PINS) --editable
+# uv has an environment of its own, so that the tests run without it on PATH.
+UV := .agents/uv/bin/uv
+COMPILE := $(UV) pip compile pyproject.toml --quiet --no-annotate
+LOWEST := .agents/lowest
 # `make test-agents AGENTS=latest` takes the agents' newest versions, to catch format changes.
 AGENTS ?= pinned
 # Where `make quality` keeps the public repositories, each as OWNER+NAME.
@@ -11,22 +17,46 @@ WINDOWS := $(CURDIR)/.agents/windows
 WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 SERENA := serena-agent$(if $(filter latest,$(AGENTS)),,==2.1.0)
 
-.PHONY: demo test lint test-model test-agents test-windows bench quality
+.PHONY: dev pins test-lowest demo test lint test-model test-agents test-windows bench quality
 
-$(BIN)/lore: pyproject.toml
+$(BIN)/lore: pyproject.toml $(PINS)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(INSTALL) '.[dev]'
 	touch $@
 
 $(VENV)/semantic: $(BIN)/lore
-	$(BIN)/python -m pip install --quiet --editable '.[semantic]'
+	$(INSTALL) '.[semantic]'
 	touch $@
+
+dev: $(VENV)/semantic
+
+$(UV):
+	$(PYTHON) -m venv .agents/uv
+	.agents/uv/bin/python -m pip install --quiet --constraint constraints.txt uv
+
+# Keeps the pins that still fit. `UPGRADE=all` or `UPGRADE="ruff mypy"` takes newer versions.
+pins: $(UV)
+	$(COMPILE) $(if $(filter all,$(UPGRADE)),--upgrade,$(addprefix --upgrade-package=,$(UPGRADE))) \
+		--universal --python-version 3.10 --all-extras --group pins \
+		--custom-compile-command 'make pins' -o constraints.txt
 
 demo: $(BIN)/lore
 	@$(BIN)/python benchmarks/demo.py
 
 test: $(BIN)/lore
 	$(BIN)/pytest -q -n $(WORKERS) --ignore tests/real_agents --ignore tests/real_model --ignore tests/windows
+
+# The direct dependencies at their lower bounds. Everything else keeps its pin where that fits,
+# because uv prefers the versions that its output file already has.
+$(LOWEST).txt: pyproject.toml constraints.txt | $(UV)
+	rm -f $@.bounds
+	$(COMPILE) --python $(PYTHON) --extra semantic --no-deps --resolution lowest-direct -o $@.bounds
+	cp constraints.txt $@
+	$(COMPILE) --python $(PYTHON) --extra semantic --extra dev --constraints $@.bounds -o $@
+
+# Meant for Python 3.10, since old releases have no wheels for a new one.
+test-lowest: $(LOWEST).txt
+	$(MAKE) test VENV=$(LOWEST) PINS=$<
 
 test-model: $(VENV)/semantic
 	$(BIN)/pytest -q -n auto tests/real_model
@@ -50,6 +80,8 @@ $(NPM)/serena/installed: Makefile $(NPM)/installed
 
 FORCE:
 
+.DELETE_ON_ERROR:
+
 # The namespace has only loopback, so no agent can reach a real service.
 test-agents: $(BIN)/lore $(NPM)/installed $(NPM)/serena/installed
 	LORE_TEST_AGENTS=$(NPM) unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
@@ -69,5 +101,5 @@ bench: $(VENV)/semantic
 	$(BIN)/python benchmarks/history_year.py
 
 quality: $(VENV)/semantic
-	$(BIN)/python -m pip install --quiet --editable '.[quality]'
+	$(INSTALL) '.[quality]'
 	$(BIN)/python benchmarks/quality.py $(CLONES)
