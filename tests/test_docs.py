@@ -1,6 +1,7 @@
 """The docs stay in step with the code."""
 
 import re
+import runpy
 
 import click
 import pytest
@@ -38,6 +39,12 @@ def commands(group, name):
                 yield f"{name} {child}", command
         else:
             yield f"{name} {child}", command
+
+
+def test_the_command_reference_is_up_to_date():
+    generator = runpy.run_path(str(CHECKOUT / "docs/generate_commands.py"))
+    on_disk = generator["PAGE"].read_text(encoding="utf-8")
+    assert on_disk == generator["page"](), "docs/reference/commands.md is stale: run `make docs`."
 
 
 def test_every_command_and_option():
