@@ -50,13 +50,20 @@ def machine(installed, tmp_path_factory):
     try:
         subprocess.run(["wine", "wineboot", "--init"], check=True, **options)
         # While one program runs, Wine does not stop its services, to start them again each time.
-        with subprocess.Popen(["wine", "cmd"], env=wine.environment, **waiting):
+        with subprocess.Popen(["wine", "cmd"], env=wine.environment, **waiting) as shell:
             _install(wine, installed / "python/python.exe")
+            _require_preloader(shell.pid)
             yield wine
     finally:
         stop.set()
         git.join()
         subprocess.run(["wineserver", "--kill"], **options)  # Only this prefix's.
+
+
+def _require_preloader(pid):
+    """Without it, Linux now and then puts a new process's heap where Windows keeps shared data."""
+    if "preloader" not in os.readlink(f"/proc/{pid}/exe"):
+        pytest.exit("Wine fails at random without its preloader. Install wine64-preloader.", 1)
 
 
 def _install(wine, python):
