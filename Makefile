@@ -17,7 +17,7 @@ WINDOWS := $(CURDIR)/.agents/windows
 WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 SERENA := serena-agent$(if $(filter latest,$(AGENTS)),,==2.1.0)
 
-.PHONY: docs dev pins test-lowest demo test lint test-model test-agents test-windows bench quality
+.PHONY: docs dev pins test-lowest demo picture test lint test-model test-agents test-windows bench quality
 
 $(BIN)/lore: pyproject.toml $(PINS)
 	$(PYTHON) -m venv $(VENV)
@@ -45,6 +45,8 @@ demo: $(BIN)/lore
 
 docs: $(BIN)/lore
 	$(BIN)/python docs/generate_commands.py
+picture: $(BIN)/lore
+	$(BIN)/python benchmarks/picture.py docs/demo.svg
 
 test: $(BIN)/lore
 	$(BIN)/pytest -q -n $(WORKERS) --ignore tests/real_agents --ignore tests/real_model --ignore tests/windows

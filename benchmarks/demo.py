@@ -8,48 +8,35 @@ import sys
 from pathlib import Path
 
 import anyio
+import click
 from mcp import Client, StdioServerParameters
 from scratch import git, scratch, store_of
 
-MEMORIES = {
-    "api-base-url": ("reference", "Where the API lives", "It is https://api.example.com."),
-    "cookie-flags": (
-        "feedback",
-        "SameSite must stay Lax",
-        "Strict in src/auth/cookies.py broke the OAuth redirect.",
-    ),
-    "token-refresh": (
-        "project",
-        "retry once on 401, then sign out",
-        "Tokens are short-lived. src/auth/token.py refreshes them.",
-    ),
-}
-
-
+BRANCH = "feat/login"
+# What `picture.py` looks for, to find the end of the opening scenes.
+SECOND_PART = "Now for the rest of lore."
 RULES = """\
----
-name: no-force-push
-description: Never force a push, and never skip the certificate check
 rules:
   - command: ["git push --force", "git push -f"]
   - adds: "verify=False"
----
-
-A forced push lost a colleague's work, and an unchecked certificate reached production.
 """
+
+
+def say(text: str) -> None:
+    click.secho(f"\n# {text}", fg="green")
 
 
 def show(command: str, status: int = 0) -> None:
     """Print a command, run it, and stop unless it exits with `status`."""
-    print(f"\n$ {command}", flush=True)
+    click.secho(f"$ {command}", bold=True)
     done = subprocess.run(shlex.split(command), check=False, stderr=subprocess.STDOUT)
     if done.returncode != status:
         raise SystemExit(f"That should have exited with {status}, not {done.returncode}.")
 
 
-def save(store: Path, name: str, kind: str, description: str, body: str) -> None:
+def save(store: Path, name: str, kind: str, description: str, body: str, rules: str = "") -> None:
     """Write a memory and its line in the index, as Claude Code would."""
-    head = f"name: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n"
+    head = f"name: {name}\ndescription: {description}\n{rules}metadata:\n  type: {kind}\n"
     (store / f"{name}.md").write_text(f"---\n{head}  originSessionId: demo\n---\n\n{body}\n")
     with (store / "MEMORY.md").open("a", encoding="utf-8") as index:
         index.write(f"- [{name}]({name}.md) — {description}\n")
@@ -63,7 +50,7 @@ def stage_file(path: str, content: str = "pass\n") -> None:
 
 
 async def ask_over_mcp(query: str) -> None:
-    print(f"\nAnother agent calls lore_search_memories({query!r}) over MCP:")
+    say(f"Another agent calls lore_search_memories({query!r}) over MCP:")
     server = StdioServerParameters(command="lore", args=["mcp", "serve"], env=dict(os.environ))
     async with Client(server) as client:
         result = await client.call_tool("lore_search_memories", {"query": query})
@@ -80,50 +67,78 @@ def send_event(name: str, tool: str, **arguments: str) -> dict:
     return json.loads(answer)["hookSpecificOutput"]
 
 
+def set_up(repo: Path) -> Path:
+    """Make a repository that Claude Code has worked in, and return its store."""
+    git(repo.parent, "init", repo)
+    os.chdir(repo)
+    git(repo, "commit", "--allow-empty", "-m", "Start")
+    git(repo, "switch", "-c", BRANCH)
+    stage_file("src/auth/token.py")
+    git(repo, "commit", "-m", "Refresh tokens")
+    (store := store_of(repo)).mkdir(parents=True)
+    body = "src/auth/token.py retries once on 401. Next: sign out if the retry fails."
+    save(store, "token-refresh", "project", "Token refresh is half done", body)
+    body = "A forced push lost work, and an unchecked certificate reached production."
+    description = "Never force a push or skip the TLS check"
+    save(store, "no-shortcuts", "feedback", description, body, RULES)
+    # Lore learns a memory's branch from the transcript of the session that wrote it.
+    call = {"type": "tool_use", "name": "Write"}
+    call["input"] = {"file_path": str(store / "token-refresh.md")}
+    record = {"type": "assistant", "gitBranch": BRANCH, "message": {"content": [call]}}
+    (store.parent / "demo.jsonl").write_text(json.dumps(record))
+    subprocess.run(["lore", "enforce", "no-shortcuts", "--yes"], check=True, capture_output=True)
+    return store
+
+
+def show_hand_off_and_rules() -> None:
+    say("Claude Code stopped here. Codex, or any other agent, gets this page over MCP:")
+    show("lore brief")
+    say("After `lore enforce no-shortcuts`, that correction stops any agent's commit, and yours:")
+    stage_file("src/client.py", "session.get(url, verify=False)\n")
+    show("git commit -m 'Fetch the profile'", status=1)
+    git(Path.cwd(), "reset", "--hard")
+
+
+def show_reminders(store: Path) -> None:
+    say("An agent is about to run `git push origin --force`, and is refused:")
+    answer = send_event("PreToolUse", "Bash", command="git push origin --force")
+    print(answer["permissionDecisionReason"].rstrip())
+    say("You install the git hooks, and leave the branch.")
+    show("lore hooks install")
+    show("git switch main")
+    say("Claude Code saves one more memory, and you go back to the branch.")
+    body = "Strict in src/auth/cookies.py broke the OAuth redirect."
+    save(store, "cookie-flags", "feedback", "SameSite must stay Lax", body)
+    show(f"git switch {BRANCH}")
+    stage_file("src/auth/cookies.py")
+    show("git commit -q -m 'Set the cookies'")
+    say("An agent reads src/auth/cookies.py, and its hook gives the model this:")
+    answer = send_event("PostToolUse", "Read", file_path=os.path.abspath("src/auth/cookies.py"))
+    print(answer["additionalContext"], end="")
+
+
+def show_search_and_history(store: Path) -> None:
+    say("You look something up.")
+    show("lore list")
+    show("lore search why is samesite not strict")
+    anyio.run(ask_over_mcp, "what happens on a 401?")
+    say("The agent tidies up, and deletes a memory.")
+    (store / "cookie-flags.md").unlink()
+    show("lore log --limit 2")
+    show("lore restore --deleted")
+    show("lore show cookie-flags")
+
+
 def main() -> None:
     with scratch() as folder:
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        git(folder, "init", repo := folder / "widget")
-        os.chdir(repo)
-        git(repo, "commit", "--allow-empty", "-m", "Start")
-        git(repo, "switch", "-c", "feat/login")
-        stage_file("src/auth/cookies.py")
-        git(repo, "commit", "-m", "Set the cookies")
-        (store := store_of(repo)).mkdir(parents=True)
-        for name, fields in MEMORIES.items():
-            save(store, name, *fields)
-        call = {"type": "tool_use", "name": "Write"}
-        call["input"] = {"file_path": str(store / "token-refresh.md")}
-        record = {"type": "assistant", "gitBranch": "feat/login", "message": {"content": [call]}}
-        (store.parent / "demo.jsonl").write_text(json.dumps(record))
-
-        print(f"Claude Code has kept {len(MEMORIES)} memories about {repo}.")
-        show("lore list")
-        show("lore search why is samesite not strict")
-        show("lore hooks install")
-        show("git switch main")
-        print("\nClaude Code saves one more memory.")
-        save(store, "staging-db", "project", "staging moved to port 5544", "Since the 2.0 deploy.")
-        show("git switch feat/login")
-        stage_file("src/auth/token.py")
-        show("git commit -q -m 'Refresh tokens'")
-        anyio.run(ask_over_mcp, "what happens on a 401?")
-        print("\nAn agent reads src/auth/cookies.py, and its hook gives the model this:")
-        answer = send_event("PostToolUse", "Read", file_path=str(repo / "src/auth/cookies.py"))
-        print(answer["additionalContext"], end="")
-        print("\nClaude Code saves a correction with two rules.")
-        (store / "no-force-push.md").write_text(RULES)
-        print("\nAn agent is about to run `git push origin --force`, and is refused:")
-        answer = send_event("PreToolUse", "Bash", command="git push origin --force")
-        print(answer["permissionDecisionReason"].rstrip())
-        show("lore enforce no-force-push --yes")
-        stage_file("src/client.py", "session.get(url, verify=False)\n")
-        show("lore check", status=1)
-        print("\nThe agent tidies up, and deletes a memory.")
-        (store / "cookie-flags.md").unlink()
-        show("lore log --limit 2")
-        show("lore restore --deleted")
-        show("lore show cookie-flags")
+        # On a busy machine the hooks would otherwise run out of time, and show nothing.
+        os.environ.update(LORE_HOOK_SECONDS="600", TERM="xterm-256color", PAGER="cat")
+        store = set_up(folder / "widget")
+        show_hand_off_and_rules()
+        say(SECOND_PART)
+        show_reminders(store)
+        show_search_and_history(store)
 
 
 if __name__ == "__main__":
