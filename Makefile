@@ -45,6 +45,7 @@ demo: $(BIN)/lore
 
 docs: $(BIN)/lore
 	$(BIN)/python docs/generate_commands.py
+
 picture: $(BIN)/lore
 	$(BIN)/python benchmarks/picture.py docs/demo.svg
 
