@@ -16,28 +16,28 @@ from lore_hooks.util.errors import explain
 # The sections of `lore --help`, each with its commands and the modules that define them.
 # The command NAME is the function `NAME_command` of its module.
 SECTIONS = {
-    "Get started": {
+    "Every day": {
+        "brief": "brief_command",
+        "search": "read_commands",
+        "list": "read_commands",
+        "show": "read_commands",
+        "check": "check_command",
+        "remember": "write_commands",
+    },
+    "Set up": {
         "setup": "setup_commands",
         "doctor": "doctor_command",
         "uninstall": "setup_commands",
     },
-    "Find and read memories": {
-        "brief": "brief_command",
-        "list": "read_commands",
-        "search": "read_commands",
-        "show": "read_commands",
+    "Read more": {
         "relevant": "read_commands",
         "memories": "read_commands",
     },
-    "Keep a correction from being broken again": {
-        "check": "check_command",
-        "enforce": "enforce_command",
-    },
-    "Write and correct memories": {
-        "remember": "write_commands",
+    "Correct memories, and enforce them": {
         "edit": "write_commands",
         "forget": "write_commands",
         "review": "review_command",
+        "enforce": "enforce_command",
     },
     "Look back, and get memories back": {
         "log": "history_commands",
@@ -111,6 +111,11 @@ class LazyGroup(click.Group):
             ctx.fail(f"No such command {name!r}. Did you mean `lore {suggestion}`?")
         return super().resolve_command(ctx, args)
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands before the options, which few people need."""
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(len(name) for name in COMMAND_MODULES)
         for title, names in SECTIONS.items():
@@ -124,17 +129,17 @@ class LazyGroup(click.Group):
                 formatter.write_dl(rows)
 
 
-@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`lore COMMAND --help` has examples. To get started, run `lore setup`.",
+)
 @click.version_option(__version__, prog_name="lore", message="%(prog)s %(version)s")
 @click.option("-P", "--no-pager", is_flag=True, help="Do not page long output.")
 def lore(no_pager: bool) -> None:
     """Read the memories that coding agents keep about this repository.
 
-    \b
-    lore setup                  install the hooks and connect your agents
-    lore brief                  where did work stop, and what is next?
-    lore list                   what do the agents remember?
-    lore search why pin rust    find one memory
+    New here? Run `lore setup` in a repository.
     """
     # `output.pager_command` reads --no-pager from click's context.
 

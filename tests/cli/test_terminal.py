@@ -114,4 +114,9 @@ def test_slow_work_shows_progress_and_clears_it():
 
 def test_help_groups_the_commands():
     shown = lore("--help").stdout
-    assert shown.index("Get started:") < shown.index("  setup ") < shown.index("Find and read")
+    opening, _, rest = shown.partition("Every day:\n")
+    assert "`lore setup`" in opening
+    assert len(opening.splitlines()) <= 6
+    daily = [line.split()[0] for line in rest.partition("\n\n")[0].splitlines()]
+    assert daily == ["brief", "search", "list", "show", "check", "remember"]
+    assert rest.index("Set up:") < rest.index("  setup ") < rest.index("Options:")
