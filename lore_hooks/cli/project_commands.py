@@ -20,7 +20,7 @@ from lore_hooks.state.settings import Link
 from lore_hooks.sync import destination, exchange, git
 from lore_hooks.sync.exchange import Choices, Outcome
 from lore_hooks.sync.remote import Remote
-from lore_hooks.util import text, times
+from lore_hooks.util import spelling, text, times
 from lore_hooks.util.errors import LoreError, explain
 from lore_hooks.writer import sharing
 
@@ -116,30 +116,29 @@ def _describe_link(project: Project, link: Link) -> str:
 
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=complete_name)
-@click.option("--to", "folder", required=True, metavar="FOLDER", help="Its path, or its label.")
+@click.option(
+    "--to", "folder", metavar="FOLDER", help="Its path or label, if several folders are linked."
+)
 @click.option("--force", is_flag=True, help="Replace a file that holds other text.")
 @options.project
-def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | None) -> None:
+def share_command(
+    names: tuple[str, ...], folder: str | None, force: bool, path: str | None
+) -> None:
     """Copy memories into a linked folder.
 
     It refuses a memory that holds a secret, and commits nothing.
 
     \b
-    lore share prefer-tabs --to ~/notes
+    lore share prefer-tabs
     lore share staging-db release-steps --to .claude/memory
     """
     project = options.load_project(path)
-    found = settings_edits.find_links(project, folder)
-    if not found:
-        command = shlex.join(["lore", "link", folder])
-        raise LoreError(f"{folder} is not linked. Run `{command}` first.")
-    if found[0].kind != settings.FOLDER:
-        raise LoreError(f"{folder} is linked as a project, whose memories lore only reads.")
-    (store,) = linked.stores_of(project, found[0])
+    link = _only_folder(project) if folder is None else _named_folder(project, folder)
+    (store,) = linked.stores_of(project, link)
     # In a worktree, the copies belong in that worktree's next commit.
-    checkout_folder = linked.candidate_paths(project, found[0])[-1]
+    checkout_folder = linked.candidate_paths(project, link)[-1]
     if os.path.isdir(checkout_folder):
-        store = linked.folder_store(found[0], checkout_folder)
+        store = linked.folder_store(link, checkout_folder)
     copies, outcome = sharing.share(project, names, store, force=force)
     for copy in copies:
         if copy.new == copy.old:
@@ -149,6 +148,38 @@ def share_command(names: tuple[str, ...], folder: str, force: bool, path: str | 
         if old_text := outcome.old_texts.get(copy.path.name):
             output.say(f"The text that it replaced is kept in {old_text.copy}")
     outcome.check()
+
+
+def _named_folder(project: Project, folder: str) -> Link:
+    """Return the link to the folder that has this path or label."""
+    found = settings_edits.find_links(project, folder)
+    if not found:
+        command = shlex.join(["lore", "link", folder])
+        raise LoreError(f"{folder} is not linked. Run `{command}` first.")
+    if found[0].kind != settings.FOLDER:
+        raise LoreError(f"{folder} is linked as a project, whose memories lore only reads.")
+    return found[0]
+
+
+def _only_folder(project: Project) -> Link:
+    """Return the link to the only linked folder, or raise a usage error that lists the choices."""
+    links = project.settings.links()
+    # One folder may be linked both for this project and for all.
+    folders: dict[str, Link] = {}
+    for link in links:
+        if link.kind == settings.FOLDER:
+            folders.setdefault(spelling.canonical(linked.target(project, link)), link)
+    if len(folders) == 1:
+        return next(iter(folders.values()))
+    if folders:
+        lines = ["several folders are linked. Choose one with --to and its label:"]
+        links = list(folders.values())
+    else:
+        lines = ["no folder is linked. Link one first, such as with `lore link .claude/memory`."]
+        if links:
+            lines.append("These are projects, whose memories lore only reads:")
+    lines += [f"  {text.one_line(_describe_link(project, link))}" for link in links]
+    raise click.UsageError("\n".join(lines))
 
 
 @click.group(invoke_without_command=True)

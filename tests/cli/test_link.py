@@ -226,3 +226,24 @@ def test_in_a_worktree_a_memory_is_shared_to_that_worktree(repo, store, tmp_path
 def test_the_advice_to_trust_names_the_linked_project(other):
     write_memory(other / ".serena/memories", "style")
     assert f"lore config set --project {other} trusted true" in lore("link", other).stderr
+
+
+def test_share_needs_no_to_with_one_linked_folder(tmp_path, repo, store):
+    write_memory(store, "terse")
+    assert "`lore link .claude/memory`" in lore("share", "terse", status=2).stderr
+    lore("link", new_repository(tmp_path / "gadget"))
+    assert "only reads:\n  gadget: the project" in lore("share", "terse", status=2).stderr
+    team, personal = repo / "team", tmp_path / "personal"
+    team.mkdir()
+    lore("link", team)
+    lore("link", "--global", team)
+    assert str(team / "terse.md") in lore("share", "terse").stdout
+    assert (team / "terse.md").exists()
+
+    personal.mkdir()
+    lore("link", "--global", personal)
+    write_memory(store, "second")
+    error = lore("share", "second", status=2).stderr
+    assert "--to" in error
+    assert [line.split(":")[0] for line in error.splitlines()[-2:]] == ["  team", "  personal"]
+    assert not list(tmp_path.glob("personal/*")) + list(team.glob("second.md"))
