@@ -110,8 +110,9 @@ def from_setting(line: str) -> Command:
     # The result is relative for `./model`, for `.` in PATH, and on Windows for a file that is here.
     if not program or not os.path.isabs(program):
         raise LoreError(
-            f"{SETTING} starts with {masking.mask(name)}, which is neither a program's full path "
-            f"nor the name of an installed one. Change it with `lore config set --global`."
+            f"{SETTING} starts with {masking.mask(name) or 'an empty word'}, which is neither a "
+            "program's full path nor the name of an installed one. "
+            "Change it with `lore config set --global`."
         )
     return Command([program, *arguments], masking.mask(line))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from click.shell_completion import get_completion_class
 
-from lore_hooks import agents, recall
+from lore_hooks import agents, model_command, recall
 from lore_hooks.agents.agent import Snippet
 from lore_hooks.cli import options, output, progress
 from lore_hooks.installers import connect as connection
@@ -17,7 +17,7 @@ from lore_hooks.semantic import vectors
 from lore_hooks.semantic.model import Model, ModelError
 from lore_hooks.semantic.similarity import Embeddings
 from lore_hooks.state import settings
-from lore_hooks.util import text
+from lore_hooks.util import shells, text
 from lore_hooks.util.errors import LoreError, explain
 
 _CONNECT_HELP = f"""Let an agent read the memories, and be reminded of them.
@@ -338,6 +338,12 @@ def _parse_value(key: str, word: str) -> object:
             raise click.UsageError(f"{key} takes names from {', '.join(agents.SOURCES)}")
     if not setting.accepts(value):
         raise click.UsageError(f"{key} must be {setting.expected}")
+    # This is not part of the setting's rule, or such a value in a file would stop every command.
+    if key == model_command.SETTING and shells.split(word)[:1] == [""]:
+        raise click.UsageError(
+            f"{key} must start with a program's name, not an empty word. "
+            f"To clear it: lore config unset --global {key}"
+        )
     return value
 
 

@@ -158,16 +158,17 @@ def write(words: Sequence[str], size: int, limit: int | None, path: str | None) 
     _write_cues(project, model_command.choose(project, words), lacking, size, limit)
 
 
-def offer_to_write(project: Project) -> None:
+def offer_to_write(project: Project) -> bool:
     """Ask whether a model should write the missing cues, and if so save its command and run it.
 
-    Nothing is asked if no memory lacks cues, or no command is set and no known agent is installed.
+    Return whether it asked. It does not if no memory lacks cues, or if no command is set and no
+    known agent is installed.
     """
     configured = project.settings.model_command.strip()
     line = configured or model_command.find_known()
     lacking = coverage.without_current_cues(project) if line else []
     if not line or not lacking:
-        return
+        return False
     command = model_command.from_setting(line)
     output.say(
         "",
@@ -179,10 +180,11 @@ def offer_to_write(project: Project) -> None:
         output.say(f"It would also keep that command as the setting {model_command.SETTING}.")
     if not prompts.ask_yes_or_no("Write the cues now?"):
         output.say(f"To write them later: {coverage.command_to_write(project, line)}")
-        return
+        return True
     if not configured:
         settings_edits.write_setting(settings.user_file(), model_command.SETTING, line)
     _write_cues(project, command, lacking, prompt.BATCH_SIZE, None)
+    return True
 
 
 def _write_cues(

@@ -9,8 +9,9 @@ from itertools import islice
 
 import click
 
-from lore_hooks import agents, recall
+from lore_hooks import agents, model_command, recall
 from lore_hooks.cli import cues_commands, options, output, progress, prompts
+from lore_hooks.cues import coverage
 from lore_hooks.doctor import suggestions
 from lore_hooks.git import commands
 from lore_hooks.git.commands import GitError
@@ -21,6 +22,7 @@ from lore_hooks.installers.uninstall import Removal
 from lore_hooks.memories.memory import INDEX, Memory
 from lore_hooks.project import Project, locate, open_project
 from lore_hooks.search import git_changes
+from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError, explain
 
 # These limit the search for an example command to suggest after setup.
@@ -61,10 +63,7 @@ def setup_command(yes: bool, dry_run: bool) -> None:
             plan = setup_steps.plan(project, writers=plan.connects_read_only)
     output.say("")
     _run_steps(plan)
-    if plan.layout.common_dir:
-        _prepare_memories(plan, may_ask=not yes)
-    else:
-        output.say("Next, run `lore setup` in a repository, to install its git hooks.")
+    _finish(plan, project, may_ask=not yes)
     _print_problems(plan)
     if plan.problems:
         raise click.exceptions.Exit(1)
@@ -91,6 +90,8 @@ def _run_steps(plan: Plan) -> None:
             step.run()
         except (LoreError, OSError) as error:
             plan.problems.append(f"{step.title}: {explain(error)}")
+            if step.agent:
+                plan.access[step.agent] = setup_steps.NOT_CONNECTED
         else:
             output.say(step.done)
             left += step.left_to_user
@@ -109,37 +110,56 @@ def _run_steps(plan: Plan) -> None:
     output.say("")
 
 
-def _prepare_memories(plan: Plan, *, may_ask: bool) -> None:
-    """Index the memories and offer to write their cues. A failure is added to `plan.problems`."""
-    try:
-        project = options.load_project(None)
-        _index_and_suggest(project)
-    except (LoreError, OSError) as error:
-        plan.problems.append(f"The memories were not indexed: {explain(error)}")
-        return
-    if may_ask:
+def _finish(plan: Plan, project: Project, *, may_ask: bool) -> None:
+    """Index the memories, offer to write their cues, and print the status and one thing to try."""
+    status = {"Git hooks": setup_steps.hooks_status(project), "Agents": plan.agents_status()}
+    suggestion = "lore setup   # in a repository, to install its git hooks"
+    if plan.layout.common_dir:
         try:
-            cues_commands.offer_to_write(project)
+            project = options.load_project(None)
+            with progress.spinner("Indexing the memories"):
+                memories = [one for one in recall.memories(project) if one.memory_type != INDEX]
+                suggestion = _example_command(project, memories)
+            status["Memories"] = _memories_status(memories)
+            if memories:
+                status["Cues"] = _settle_cues(plan, project, may_ask=may_ask)
+            elif hints := suggestions.link_hints(project):
+                output.verbatim(*hints, "")
         except (LoreError, OSError) as error:
-            plan.problems.append(f"Write the cues: {explain(error)}")
+            plan.problems.append(f"The memories were not indexed: {explain(error)}")
+            status["Memories"] = "not indexed"
+            suggestion = "lore doctor"
+    output.say("Status:", *(f"  {name:11}{value}" for name, value in status.items()), "", "Try:")
+    output.verbatim(f"  {suggestion}")
 
 
-def _index_and_suggest(project: Project) -> None:
-    """Index the project's memories, and suggest commands to try."""
-    with progress.spinner("Indexing the memories"):
-        memories = [memory for memory in recall.memories(project) if memory.memory_type != INDEX]
-        reminder = _example_command(project, memories)
-    if not memories:
-        output.say("This repository has no memories yet. They appear as your agents save them.")
-        output.say("To write one yourself, see `lore remember --help`.")
-        output.verbatim(*suggestions.link_hints(project))
-        return
+def _memories_status(memories: list[Memory]) -> str:
     counts = Counter(memory.source_tool for memory in memories)
     sources = [f"{counts[source]} from {source}" for source in agents.SOURCES if counts[source]]
-    output.say(f"Memories indexed: {', '.join(sources)}.", "", "Try:")
-    if reminder:
-        output.verbatim(f"  {reminder}")
-    output.say("  lore brief", "  lore list")
+    return ", ".join(sources) or "none yet; they appear as your agents save them"
+
+
+def _settle_cues(plan: Plan, project: Project, *, may_ask: bool) -> str:
+    """Offer to write the missing cues, and return their status afterwards."""
+    configured = project.settings.model_command.strip()
+    try:
+        if configured:
+            model_command.from_setting(configured)
+    except LoreError as error:
+        # Cues are optional, so lore is set up all the same.
+        output.warn([explain(error)])
+        remedy = f"{model_command.SETTING} cannot be run"
+    else:
+        try:
+            if may_ask and cues_commands.offer_to_write(project):
+                output.say("")
+        except (LoreError, OSError) as error:
+            plan.problems.append(f"Write the cues: {explain(error)}")
+        remedy = "see `lore cues --help`"
+    lacking = len(coverage.without_current_cues(project))
+    if not lacking:
+        return "up to date"
+    return f"missing for {text.count(lacking, 'memory', 'memories')} (optional; {remedy})"
 
 
 def _print_problems(plan: Plan) -> None:
@@ -148,8 +168,10 @@ def _print_problems(plan: Plan) -> None:
         output.notice(*(f"  {problem}" for problem in plan.problems))
 
 
-def _example_command(project: Project, memories: list[Memory]) -> str | None:
-    """Return a `lore relevant` command that finds a memory here, or None if none tried does."""
+def _example_command(project: Project, memories: list[Memory]) -> str:
+    """Return a command to try: if possible, a `lore relevant` that finds a memory here."""
+    if not memories:
+        return 'lore remember "Run the tests before each commit"'
     newest = sorted(memories, key=lambda memory: memory.modified, reverse=True)
     for path in islice(_named_files(project, newest), _MAX_TRIES):
         if _has_reminders(project, (path,), ""):
@@ -160,7 +182,7 @@ def _example_command(project: Project, memories: list[Memory]) -> str | None:
         about = " ".join(words[:_MAX_WORDS])
         if about and _has_reminders(project, (), about):
             return shlex.join(["lore", "relevant", "--about", about])
-    return None
+    return "lore brief"
 
 
 def _named_files(project: Project, memories: list[Memory]) -> Iterator[str]:

@@ -11,6 +11,8 @@ from lore_hooks.installers import connect, git_hooks, hook_status, other_tools
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError, explain
 
+NOT_CONNECTED = "not connected"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -22,6 +24,8 @@ class Step:
     # What to say once it has run.
     done: str
     left_to_user: Sequence[str] = ()
+    # The title of the agent that it connects, if any.
+    agent: str | None = None
 
 
 @dataclass
@@ -36,6 +40,16 @@ class Plan:
     # The agents that may not save memories, and those of them that a step connects.
     read_only: list[str] = field(default_factory=list)
     connects_read_only: list[str] = field(default_factory=list)
+    # What each installed agent may do once the steps have run, by its title.
+    access: dict[str, str] = field(default_factory=dict)
+
+    def agents_status(self) -> str:
+        """Return a line that names the agents, grouped by what they may do."""
+        groups: dict[str, list[str]] = {}
+        for title, access in self.access.items():
+            groups.setdefault(access, []).append(title)
+        parts = [f"{', '.join(titles)} ({access})" for access, titles in groups.items()]
+        return "; ".join(parts) or "none found"
 
 
 def plan(project: Project, writers: Collection[str] = ()) -> Plan:
@@ -63,11 +77,30 @@ def plan(project: Project, writers: Collection[str] = ()) -> Plan:
             _plan_agent(planned, name, setup, allow_write=name in writers)
         except (LoreError, OSError) as error:
             planned.problems.append(f"Connect {title}: {explain(error)}")
+            planned.access[title] = NOT_CONNECTED
     if titles:
         planned.found.append(f"Agents: {', '.join(titles)}")
     else:
         planned.found.append(f"Agents: none found (lore looks for {', '.join(setups)})")
     return planned
+
+
+def hooks_status(project: Project) -> str:
+    """Return a line that says whether the hooks that remind will run."""
+    if not project.layout.common_dir:
+        return "none, because this is not a repository"
+    try:
+        hooks = [hook for hook in hook_status.statuses(project) if hook.stage in git_hooks.STAGES]
+    except (LoreError, OSError):
+        return "unknown; see `lore hooks status`"
+    if not any(hook.routes for hook in hooks):
+        return "not installed"
+    if not all(hook.routes and not hook.problems and not hook.conflicts for hook in hooks):
+        return "need attention; see `lore hooks status`"
+    routes = dict.fromkeys(route for hook in hooks for route in hook.routes)
+    installed = "installed via " + " and ".join(routes)
+    silenced = [line for hook in hooks for line in hook.remarks if line.startswith("silent")]
+    return "; ".join([installed, *dict.fromkeys(silenced)])
 
 
 def _plan_hooks(planned: Plan, project: Project) -> None:
@@ -100,6 +133,7 @@ def _plan_agent(planned: Plan, name: str, setup: Setup, *, allow_write: bool) ->
         name, allow_write=allow_write, reminders=chosen.reminders, guard=chosen.guard
     )
     paths = [file.path for file in connect.plan(setup, wanted)]
+    planned.access[title] = "may read and save" if allow_write else "may read"
     if not allow_write:
         planned.read_only.append(name)
     if not paths:
@@ -122,4 +156,4 @@ def _plan_agent(planned: Plan, name: str, setup: Setup, *, allow_write: bool) ->
         connect.apply(connect.plan(setup, wanted))
 
     left = [step if title in step else f"{title}: {step}" for step in setup.left_to_user]
-    planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Restart it.", left))
+    planned.steps.append(Step(f"Connect {title}", paths, run, f"{done} Restart it.", left, title))

@@ -225,3 +225,58 @@ def test_installing_the_hooks_indexes(home, store):
     write_memory(store, "a")
     lore("hooks", "install")
     assert list((home / ".cache/lore").glob("*.sqlite3"))
+
+
+def ending(printed):
+    """Return the rows of the status, and the one command to try."""
+    rows, _, to_try = printed.partition("Status:\n")[2].partition("\nTry:\n")
+    (command,) = to_try.splitlines()
+    return {row[:13].strip(): row[13:] for row in rows.splitlines()}, command.strip()
+
+
+def test_setup_ends_with_what_is_in_place_and_what_is_not(home, repo, store):
+    write_memory(store, "a")
+    lore("connect", "gemini", "--allow-write")
+    write(home / ".codex/config.toml", "[broken")
+    rows, _ = ending(lore("setup", "--yes", status=1).stdout)
+    assert rows["Git hooks"] == "installed via git"
+    assert set(rows["Agents"].split("; ")) == {
+        "Claude Code (may read)",
+        "Codex (not connected)",
+        "Gemini CLI (may read and save)",
+    }
+    assert rows["Memories"] == "1 from claude-code"
+    assert rows["Cues"].startswith("missing for 1 memory")
+    lore("config", "set", "commit.show", "off")
+    assert "commit.show is off" in ending(lore("setup", "--yes", status=1).stdout)[0]["Git hooks"]
+
+
+def test_without_memories_the_command_to_try_saves_one(repo, store):
+    git("config", "core.hooksPath", ".githooks")
+    rows, command = ending(lore("setup", "--yes").stdout)
+    assert (rows["Git hooks"], rows["Memories"][:8]) == ("not installed", "none yet")
+    lore(*shlex.split(command)[1:])
+    assert "Run the tests" in lore("list").stdout
+
+
+def test_outside_a_repository_setup_says_where_to_run_it():
+    rows, command = ending(lore("setup", "--yes").stdout)
+    assert list(rows) == ["Git hooks", "Agents"]
+    assert "in a repository" in command
+
+
+@pytest.mark.parametrize("line", ["no-such-model -p", "''"])
+def test_a_model_command_that_cannot_run_does_not_fail_setup(home, store, line):
+    write_memory(store, "a")
+    lore("setup", "--yes")
+    write(home / ".config/lore/config.toml", f'[model]\ncommand = "{line}"\n')
+    shown = lore_in_terminal("setup", columns=200).text
+    assert "Not set up" not in shown
+    assert "model.command cannot be run" in ending(shown)[0]["Cues"]
+
+
+@pytest.mark.parametrize("line", ["''", '"" -p'])
+def test_an_empty_word_is_no_model_command(home, line):
+    done = lore("config", "set", "--global", "model.command", line, status=2)
+    assert "empty word" in done.stderr
+    assert not (home / ".config/lore/config.toml").exists()
