@@ -13,7 +13,7 @@ from lore_hooks.hooks import entry
 TEAM = ["--memories", ".claude/memory"]
 TRAILER = "Co-Authored-By: Claude"
 PINNED = "---\nname: ours\ndescription: About ours\npaths: [a.js]\n---\nText.\n"
-PAGE = (CHECKOUT / "docs/team.md").read_text()
+PAGE = (CHECKOUT / "docs/guides/working-as-a-team.md").read_text()
 CONFIG, WORKFLOW = (block.partition("```")[0] for block in PAGE.split("```yaml\n")[1:])
 
 
