@@ -16,7 +16,12 @@ from lore_hooks.state import settings
 
 EDITORS = ["cursor", "vscode"]
 AGENTS = [name for name in agents.CONNECTABLE if name not in EDITORS]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [
+    *(CHECKOUT / name for name in ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"]),
+    CHECKOUT / "benchmarks/labels/README.md",
+    *sorted((CHECKOUT / "docs").rglob("*.md")),
+]
+CODE_BLOCK = re.compile(r"(?ms)^ *```.*?^ *```")
 
 
 def section(page, heading):
@@ -48,10 +53,10 @@ def test_the_command_reference_is_up_to_date():
 
 
 def test_every_command_and_option():
-    table = rows(section("docs/commands.md", "# Commands and settings"))
+    page = (CHECKOUT / "docs/reference/commands.md").read_text()
     documented = {
-        re.match(r"[a-z ]+", usage)[0].strip(): set(re.findall(r"--[a-z-]+", row))
-        for usage, row in table.items()
+        entry.partition("\n")[0]: set(re.findall(r"(?m)^- `(?:-\w, )?(--[a-z-]+)", entry))
+        for entry in page.split("\n### ")[1:]
     }
     assert documented == {
         name: {flag for param in command.params for flag in param.opts if flag[:2] == "--"}
@@ -61,8 +66,8 @@ def test_every_command_and_option():
 
 
 def test_every_setting():
-    table = rows(section("docs/commands.md", "## Settings"))
-    assert {key for key in table if not key.startswith("LORE_")} == set(settings.SETTINGS)
+    table = rows(section("docs/reference/settings.md", "## Settings"))
+    assert set(table) == set(settings.SETTINGS)
 
 
 def test_every_hook_id():
@@ -77,7 +82,7 @@ def test_every_hook_id():
 
 @pytest.mark.anyio
 async def test_every_tool_and_argument():
-    table = rows(section("docs/agents.md", "## MCP tools"))
+    table = rows(section("docs/reference/agents.md", "## MCP tools"))
     documented = {
         name: set(re.findall(r"`(\w+)`", row.split("|")[2])) for name, row in table.items()
     }
@@ -87,12 +92,34 @@ async def test_every_tool_and_argument():
 
 def test_every_agent_and_source():
     assert list(connect.setups(settings.load(None))) == AGENTS
-    assert list(rows(section("docs/agents.md", "## Connecting"))) == [*AGENTS, "cursor"]
-    assert list(rows(section("docs/stores.md", "## Other agents"))) == agents.SOURCES[1:]
+    assert list(rows(section("docs/reference/agents.md", "## Connecting"))) == [*AGENTS, "cursor"]
+    assert list(rows(section("docs/reference/stores.md", "## Other agents"))) == agents.SOURCES[1:]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_kind_of_finding():
+    table = section("docs/reference/stores.md", "## What the doctor finds")
+    documented = re.findall(r"`(\w+)`", "".join(row.split("|")[1] for row in rows(table).values()))
+    source = "".join(path.read_text() for path in (CHECKOUT / "lore_hooks/doctor").glob("*.py"))
+    assert set(documented) == set(re.findall(r'Finding\(\s*"(\w+)"', source))
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", CODE_BLOCK.sub("", page.read_text()))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text()):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / file if file else page).read_text())
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+    prose = CODE_BLOCK.sub("", page.read_text())
+    for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_pages_that_the_code_names_exist():
+    for path in (CHECKOUT / "lore_hooks").rglob("*.py"):
+        # A path in backticks is an example of what a memory might say.
+        for page in re.findall(r"(?<!`)docs/[\w/-]+\.md", path.read_text()):
+            assert (CHECKOUT / page).exists(), f"{path} names {page}"

@@ -1,4 +1,4 @@
-"""docs/privacy.md names exactly the commands that print memories unmasked."""
+"""docs/reference/privacy.md names exactly the commands that print memories unmasked."""
 
 import json
 import os
@@ -59,7 +59,7 @@ def save(store, version):
 
 
 def documented(label):
-    page = (CHECKOUT / "docs/privacy.md").read_text()
+    page = (CHECKOUT / "docs/reference/privacy.md").read_text()
     return re.findall(r"`(lore [a-z ]+)`", re.search(rf"(?m)^\| {label}.*", page)[0])
 
 

@@ -22,7 +22,7 @@ _DAMAGED_SUFFIX = ".damaged-"
 
 VERSION = 1
 
-# docs/history.md says what the columns mean.
+# docs/reference/history.md says what the columns mean.
 _TABLES = [
     """CREATE TABLE versions (
         number INTEGER PRIMARY KEY, id TEXT, change TEXT, time REAL, seen REAL, replaced REAL,

@@ -18,7 +18,7 @@ SHORT_DIGEST = 7
 
 
 class Version(NamedTuple):
-    """One row of the `versions` table. docs/history.md explains the columns.
+    """One row of the `versions` table. docs/reference/history.md explains the columns.
 
     A deletion has the fields of the text that was deleted, but no data.
     """

@@ -1,4 +1,4 @@
-"""Read and write the repository that the user syncs with. docs/sync.md shows its format.
+"""Read and write the repository that the user syncs with. docs/reference/sync.md shows its format.
 
 Lore works on a bare copy in the cache, and never checks out any of its files.
 """

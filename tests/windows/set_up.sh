@@ -6,7 +6,7 @@ python=$2
 
 for program in wine micromamba; do
   if ! command -v $program >/dev/null; then
-    echo "The Windows tests need $program, which is not on PATH. See docs/platforms.md." >&2
+    echo "The Windows tests need $program, which is not on PATH. See CONTRIBUTING.md." >&2
     exit 1
   fi
 done
