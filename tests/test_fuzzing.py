@@ -17,20 +17,21 @@ from hypothesis import strategies as st
 
 from lore_hooks.agents import codex, gemini, kilo, qwen, serena, vscode
 from lore_hooks.agents.claude_code import transcripts
-from lore_hooks.checks import shell
+from lore_hooks.checks import excerpts, judge, patterns, shell, verdicts
 from lore_hooks.cli import markdown
 from lore_hooks.cues import rows
 from lore_hooks.doctor import fixes
 from lore_hooks.git import remotes
-from lore_hooks.hooks.agent import evidence
-from lore_hooks.memories import frontmatter, parser, rules
-from lore_hooks.memories.memory import rfc3339
+from lore_hooks.hooks.agent import calls, evidence, failures
+from lore_hooks.memories import frontmatter, parser, rules, sections
+from lore_hooks.memories.memory import Memory, rfc3339
 from lore_hooks.search import change as search_change
 from lore_hooks.search import globs, query
 from lore_hooks.server import roots
 from lore_hooks.state import (
     conversations,
     cues,
+    enforced,
     footprint,
     last_sync,
     marks,
@@ -62,6 +63,13 @@ PIECES = [
 tricky = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map("".join)
 notes = st.one_of(tricky, st.tuples(tricky, tricky).map("---\nname: a\n{0[0]}\n---\n{0[1]}".format))
 
+REQUEST = judge.Request(
+    "prompt",
+    "closing",
+    [Memory("x:a", "/p", "x", "a", None, None, "Never use floats.", "/a.md", 0, None, "d")],
+    [excerpts.Excerpt("a.py", None, {}, [excerpts.Line("+", 3, "total = 1.5")])],
+)
+
 # Each gives a value of this type, or raises one of the errors after it.
 READERS = {
     "kilo": (lambda source: kilo.parse("project", source) or (), tuple),
@@ -92,6 +100,14 @@ READERS = {
         list,
     ),
     "shell": (lambda source: list(shell.commands(source)), list),
+    "commit command": (lambda source: calls.commit_messages(f"git commit -m {source}"), list),
+    "text rule": (lambda source: patterns.count(source[:4], source), int),
+    "sections": (sections.split, list),
+    "verdicts": (
+        lambda source: verdicts.parse(REQUEST, '{"verdicts": [' + source),
+        tuple,
+        ValueError,
+    ),
     "glob": (lambda source: globs.matching(source, ["a/b.md", source]), list),
     "query": (query.parse, tuple),
     "remote": (lambda source: remotes.address(source) or "", str),
@@ -229,6 +245,11 @@ FILES = {
         lambda _: marks.reviewed_digests("p"),
         {"a": "d"},
     ),
+    "approvals": (
+        *record("enforced", {"a": {"name": "a", "rules": [{"adds": ["x("], "in": ["*.py"]}]}}),
+        lambda _: [rule.trigger for one in enforced.read("p").values() for rule in one.rules],
+        ["adds"],
+    ),
     "last sync": (
         *record("sync", {"last": SYNCED | {"behind": {"a.md": ["ab", 1]}}}),
         last_sync_as_used,
@@ -338,6 +359,33 @@ def test_a_damaged_file_is_used_or_refused(name):
 def test_any_root_becomes_a_file_uri_or_is_left_out(start, rest):
     for answer in ({"roots": [{"uri": start + rest}, start + rest]}, {"roots": ODD_VALUES}):
         assert all(root["uri"].startswith("file:///") for root in roots._usable(answer)["roots"])
+
+
+def test_a_verdict_with_an_odd_value_is_read_or_refused():
+    item = {"memory": "a", "verdict": "breaks", "reason": "r", "file": "a.py", "line": 3}
+    answer = {"verdicts": [item | {"quote": "total = 1.5", "sentence": "Never use floats."}]}
+    assert [one.place for one in verdicts.parse(REQUEST, json.dumps(answer)).findings] == ["a.py:3"]
+    for changed in with_one_value_changed(answer):
+        with suppress(ValueError):
+            findings = verdicts.parse(REQUEST, json.dumps(changed)).findings
+            assert [one.place for one in findings] in ([], ["a.py:3"])
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"tool_name": "Bash", "tool_input": {"command": ["git", "push"]}, "error": "no"},
+        {"tool_input": {"file_path": "a", "edits": [{"old_string": "a", "new_string": "b"}]}},
+        {"tool_input": {"file_path": "a", "content": "b"}, "tool_output": '{"exitCode": 1}'},
+        {"tool_response": "no", "tool_use_id": "c", "transcript_path": "/nowhere"},
+        {"tool_response": {"llmContent": "a"}, "tool_result": {"text_result_for_llm": "a"}},
+    ],
+)
+def test_an_event_with_an_odd_value_is_read(event):
+    for changed in with_one_value_changed(event):
+        if isinstance(changed, dict):
+            assert isinstance(calls.parse(changed, "/nowhere").command, str)
+            assert isinstance(failures.output(changed), str)
 
 
 DIFF = (

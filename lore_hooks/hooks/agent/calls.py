@@ -59,7 +59,8 @@ def parse(event: dict[str, Any], folder: str) -> Call:
     path = events.first_text(arguments, *evidence.PATH_KEYS)
     if not path:
         return Call(edits=_patch_edits(patch, folder))
-    return Call(edits=[FileEdit(_resolve(folder, path), _replacements(arguments))])
+    full = evidence.full_path(folder, path)
+    return Call(edits=[FileEdit(full, _replacements(arguments))] if full else [])
 
 
 def commit_messages(line: str) -> list[str]:
@@ -92,10 +93,6 @@ def changed_files(project: Project, edits: Sequence[FileEdit]) -> list[Versions]
     return found
 
 
-def _resolve(folder: str, path: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
-
-
 def _replacements(arguments: dict[str, Any]) -> list[Replacement]:
     if whole := events.first_text(arguments, *evidence.WHOLE_TEXT_KEYS):
         return [Replacement(None, whole)]
@@ -114,7 +111,9 @@ def _patch_edits(patch: str, folder: str) -> list[FileEdit]:
     whole = {line.partition(": ")[2].strip() for line in lines if line.startswith(headings)}
     found = []
     for edit in evidence.parse_patch(patch):
-        path = _resolve(folder, edit.path)
+        path = evidence.full_path(folder, edit.path)
+        if not path:
+            continue
         if edit.path in whole:
             found.append(FileEdit(path, [Replacement(None, edit.added)]))
         else:

@@ -58,11 +58,7 @@ def _edited_markdown(kind: str, event: dict[str, Any], folder: str) -> list[str]
     if kind not in (events.EDIT, events.SHELL):
         return []
     paths = [edit.path for edit in evidence.parse_tool_call(kind, event, folder).edits]
-    return [
-        os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
-        for path in paths
-        if path.lower().endswith(".md") and "\0" not in path
-    ]
+    return [path for path in evidence.full_paths(folder, paths) if path.lower().endswith(".md")]
 
 
 def _named(project: Project, name: str) -> list[Memory]:

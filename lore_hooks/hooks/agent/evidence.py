@@ -5,7 +5,7 @@ Shell commands are only read. Nothing in them is run or expanded.
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from lore_hooks import masking
@@ -221,6 +221,21 @@ def folder_after_cd(command: str, folder: str) -> str:
     if not match:
         return folder
     return _resolve(match[1].strip("'\""), folder)
+
+
+def full_path(folder: str, path: str) -> str | None:
+    """Return the path that a tool's argument names, or None if no file could have that name."""
+    try:
+        if b"\0" in os.fsencode(os.path.join(folder, path)):
+            return None
+    except UnicodeEncodeError:
+        return None
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+
+def full_paths(folder: str, paths: Iterable[str]) -> list[str]:
+    """Return the `full_path` of each path that has one."""
+    return [full for path in paths if (full := full_path(folder, path))]
 
 
 def _words(text: str) -> list[str]:

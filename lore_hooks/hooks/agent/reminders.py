@@ -130,18 +130,14 @@ def _for_tool(
 
 def _checkout_paths(project: Project, folder: str, paths: Sequence[str]) -> list[str]:
     """Return the paths that are inside the repository, as git names them."""
-    found = [project.path_in_checkout(_resolve(folder, path)) for path in paths if "\0" not in path]
+    found = [project.path_in_checkout(path) for path in evidence.full_paths(folder, paths)]
     return [path for path in dict.fromkeys(found) if path]
-
-
-def _resolve(folder: str, path: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
 def _opened_keys(project: Project, folder: str, call: ToolCall) -> list[str]:
     """Return the keys of the memories that the agent has just read or written by itself."""
     seen = [path for path in call.paths if call.has_seen_files and path.endswith(".md")]
-    paths = {os.path.realpath(_resolve(folder, path)) for path in seen}
+    paths = {os.path.realpath(path) for path in evidence.full_paths(folder, seen)}
     if not paths and not call.names:
         return []
     memories = recall.memories(project, bodies=False, sections=True)

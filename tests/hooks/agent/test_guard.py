@@ -148,6 +148,12 @@ def test_an_edit_in_a_worktree_is_compared_with_that_file(repo, tmp_path):
     assert overwrite("alert(1)\nalert(2)\n", path) == ["dialogs"]
 
 
+@pytest.mark.parametrize("name", ["b\0.js", "~\0", "b\ud800.js"], ids=ascii)
+def test_an_impossible_name_in_a_patch_hides_no_breach(name):
+    adding = patch(f"*** Add File: {name}", "+x", "*** Add File: a.js", "+alert(1)")
+    assert shown(refused("apply_patch", {"patchText": adding})) == ["dialogs"]
+
+
 def test_patches(repo):
     write(repo / "a.js", "alert(1)\n")
     adding = patch("*** Update File: a.js", "@@", " alert(1)", "+alert(2)")
