@@ -3,14 +3,16 @@
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from statistics import median
 
 import samples
-from scratch import scratch
+from scratch import scratch, store_of
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 RUNS = 3
+PRE_COMMIT = Path(sys.executable).with_name("pre-commit")
 # The search runs under a fresh parent, because a child's peak RAM starts from its parent's.
 TIMER = """\
 import resource, subprocess, sys, time
@@ -31,6 +33,16 @@ def search_from_nothing(repo: Path) -> tuple[float, float]:
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def milliseconds(*command: str | Path) -> float:
+    """Return the median time of another program, to set beside lore's."""
+    durations = []
+    for _ in range(RUNS):
+        started = time.perf_counter()
+        subprocess.run(command, capture_output=True, check=True)
+        durations.append(time.perf_counter() - started)
+    return median(durations) * 1000
+
+
 def measure_store(folder: Path, memories: int) -> float:
     """Print the figures for a store of this size, and return the median seconds."""
     repo = folder / str(memories)
@@ -41,7 +53,9 @@ def measure_store(folder: Path, memories: int) -> float:
         durations.append(seconds)
     disk = sum(path.stat().st_size for path in Path.home().glob(".cache/lore/*")) / 2**20
     sizes = f"{peak:.0f} MB in RAM, {disk:.0f} MB on disk"
-    print(f"first index of {memories}: {median(durations):.1f} s, {sizes}")
+    print(f"first index of {memories}: {median(durations):.2f} s, {sizes}")
+    print(f"  grep -r of the store: {milliseconds('grep', '-r', 'cache', store_of(repo)):.0f} ms")
+    print(f"  pre-commit --version: {milliseconds(PRE_COMMIT, '--version'):.0f} ms")
     return median(durations)
 
 

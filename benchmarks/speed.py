@@ -87,6 +87,11 @@ def reference_cases(folder: Path) -> list[Case]:
     ]
 
 
+def grep_case(label: str, store: Path) -> Case:
+    """Return a plain search of a store's files for one word, to set beside lore's."""
+    return Case(label, None, command_runner(store, "grep|-r|cache|.", "note-"))
+
+
 def commit_hook(repo: Path) -> Callable[[], None]:
     """Return a function that runs the commit hook and checks that it showed a memory."""
     message = repo / ".git/COMMIT_EDITMSG"
@@ -213,6 +218,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     rebasing = folder / "rebasing"
     no_change = command_runner(folder / "unchanged", SWITCH, "memories for")
     behind = command_runner(folder / "behind", SWITCH, "memories for")
+    check = command_runner(folder / "ruled", "lore|check", "No rule is broken (2 checked)")
     return [
         *reference_cases(usual),
         Case("file checkout", IDLE, command_runner(usual, FILE_CHECKOUT)),
@@ -221,7 +227,10 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         *worktree_cases(folder),
         Case("lore memories", WORK, command_runner(usual, "lore|memories", "Memories for")),
         Case("lore search", WORK, command_runner(usual, SEARCH, "[project]")),
+        grep_case("grep -r of the store", store_of(usual)),
         Case("lore context", WORK, command_runner(usual, "lore|context", "- [")),
+        Case("lore brief", WORK, command_runner(usual, "lore|brief", "## This branch")),
+        Case("lore check, three staged files", WORK, check),
         Case("summary of a branch with no change of its own", WORK, no_change),
         Case("the same, 50 commits behind the default branch", WORK, behind),
         Case("branch summary", WORK, command_runner(usual, SWITCH, "about this branch")),
@@ -239,6 +248,7 @@ def large_cases(folder: Path) -> list[Case]:
             None,
             command_runner(folder / "full", SEARCH, "[project]"),
         ),
+        grep_case("grep -r of 5,000 memories", store_of(folder / "full")),
         Case(
             "huge repository: branch summary",
             HUGE,
@@ -275,9 +285,10 @@ def build_agent_repository(repo: Path) -> None:
 
 
 def build_ruled_repository(repo: Path) -> None:
-    """Create a repository with 100 memories, one of which has a rule."""
+    """Create a repository with 100 memories, one of which has two rules."""
     build(repo, memories=99)
-    head = "name: ask-first\ndescription: Ask before pushing\nrules: [{command: git push}]\n"
+    head = "name: ask-first\ndescription: Ask before pushing\n"
+    head += "rules: [{command: git push}, {adds: breakpoint}]\n"
     (store_of(repo) / "ask-first.md").write_text(f"---\n{head}---\n")
     command_runner(repo, "lore|memories")()
 
