@@ -42,16 +42,21 @@ def load(project: Project) -> list[MemoryRule]:
 
 
 def load_for_check(project: Project) -> Loaded:
+    """Refresh, and return the rules of `in_view`."""
+    return refreshing.read(project, lambda view: in_view(project, view)) or in_view(project, None)
+
+
+def in_view(project: Project, view: View | None) -> Loaded:
     """Return the project's rules, the enforced ones first, and warn about invalid ones.
 
-    A muted or superseded memory has only its enforced rules.
+    A muted or superseded memory has only its enforced rules. `view` is None for empty stores.
     """
     # What a person has approved holds under `--memories` too, which changes `project.id`.
     own_id = project.identity.id
     approvals = enforced.read(own_id)
     for problem in filter(None, [enforced.problem(own_id), cues.problem(project.id)]):
         project.warn(problem)
-    written = refreshing.read(project, lambda view: _read(project, view, list(approvals))) or {}
+    written = _read(project, view, list(approvals)) if view else {}
     found = []
     for memory_id, approval in approvals.items():
         memory = written[memory_id].memory if memory_id in written else None

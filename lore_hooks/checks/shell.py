@@ -7,12 +7,12 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
-from typing import NamedTuple
-
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_hooks.checks import patterns
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 MAX_BYTES = 256 * 1024
 # How many levels of commands within commands are read, as in `sudo bash -c` or `$(…)`.
@@ -61,6 +61,10 @@ class _Arguments(NamedTuple):
 
 def commands(line: str, depth: int = 0) -> Iterator[Command]:
     """Yield each command that the line runs. Both a wrapper and what it wraps are yielded."""
+    # These are slow to import, and most checks have no command to read.
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
     parser = Parser(Language(tree_sitter_bash.language()))
     tree = parser.parse(line.encode(errors="replace")[:MAX_BYTES])
     # A node's `parent` and `next_sibling` search from the root, which overflows the C stack in a
@@ -104,7 +108,7 @@ def matches(pattern: str, command: Command) -> bool:
     )
 
 
-def _words_after_redirections(redirections: Sequence[Node]) -> list[Node]:
+def _words_after_redirections(redirections: Sequence["Node"]) -> list["Node"]:
     """Return the last command's words that the grammar gives to a redirection, as in `a >b c`."""
     words = []
     for redirection in redirections:
@@ -113,11 +117,11 @@ def _words_after_redirections(redirections: Sequence[Node]) -> list[Node]:
     return words
 
 
-def _text(node: Node) -> str:
+def _text(node: "Node") -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def _unquote(word: Node) -> str:
+def _unquote(word: "Node") -> str:
     written = _text(word)
     try:
         return " ".join(shlex.split(written)) if re.search(r"""['"\\]""", written) else written

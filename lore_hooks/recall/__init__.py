@@ -107,7 +107,9 @@ def relevant(
 
     `change` is called only if the project has memories.
     """
-    found = refreshing.read(project, lambda view: _relevant(project, view, change, bodies)) or []
+    found = (
+        refreshing.read(project, lambda view: relevant_in_view(project, view, change, bodies)) or []
+    )
     return [one for one in found if source in (None, one.memory.source_tool)]
 
 
@@ -115,7 +117,8 @@ def candidates(project: Project, change: Change, limit: int) -> list[Relevant]:
     """Return the best memories for a change, however low they score, for a model to judge."""
     rank = partial(relevance.rank, min_score=-math.inf)
     found = refreshing.read(
-        project, lambda view: _relevant(project, view, lambda: change, bodies=True, rank=rank)
+        project,
+        lambda view: relevant_in_view(project, view, lambda: change, bodies=True, rank=rank),
     )
     return [one for one in found or [] if not one.memory.is_superseded][:limit]
 
@@ -132,7 +135,7 @@ def in_conversation(
         if not view.size:
             return None
         rank = agent_thresholds.after_prompt if is_prompt else agent_thresholds.after_tool
-        return _relevant(project, view, lambda: change, bodies=True, rank=rank)
+        return relevant_in_view(project, view, lambda: change, bodies=True, rank=rank)
 
     return refreshing.read(project, read)
 
@@ -157,7 +160,7 @@ def overview(
         muted = view.rowids(marks.muted_ids(project.id)).values()
         return Overview(
             sorted(listed, key=_order),
-            _relevant(project, view, change, bodies),
+            relevant_in_view(project, view, change, bodies),
             {loaded[rowid].id for rowid in muted},
             {loaded[rowid].id: wording for rowid, wording in view.current_wordings().items()},
         )
@@ -186,13 +189,14 @@ def _order(memory: Memory) -> tuple[int, str, str]:
     return agents.SOURCES.index(memory.source_tool), memory.name.casefold(), memory.id
 
 
-def _relevant(
+def relevant_in_view(
     project: Project,
     view: View,
     get_change: Callable[[], Change],
     bodies: bool,
     rank: Callable[..., list[Ranked]] | None = None,
 ) -> list[Relevant]:
+    """Return what `relevant` does, for a caller that reads more from the same refresh."""
     if not view.size:
         return []
     change = get_change()

@@ -41,7 +41,7 @@ def stalled(hook, function, stall, seconds="0.3", platform=sys.platform):
 @pytest.mark.parametrize("stall", STALLS)
 @pytest.mark.parametrize("hook", HOOKS)
 def test_a_stalled_hook_ends_and_succeeds(repo, hook, stall):
-    done = stalled(hook, "recall.overview = recall.relevant", stall)
+    done = stalled(hook, "recall.refreshing.read", stall)
     assert done.returncode == 0
     assert done.stderr in (deadline.LATE, b"")
 

@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 
 from lore_hooks import recall
 from lore_hooks.checks import in_force
+from lore_hooks.checks.in_force import MemoryRule
 from lore_hooks.git import refs
 from lore_hooks.git.layout import find_layout
 from lore_hooks.hooks.git import display, message, rules
+from lore_hooks.mirror.view import View
 from lore_hooks.project import Project
-from lore_hooks.recall import Relevant, staleness
+from lore_hooks.recall import Relevant, refreshing, staleness
 from lore_hooks.search import git_changes
 from lore_hooks.search.change import MAX_ABOUT, Change
 from lore_hooks.state import shown
@@ -39,9 +41,9 @@ def run(
         recall.refresh(project)
         return
     written = message_file if has_message else None
-    found = recall.relevant(project, lambda: _staged_change(project, written))
+    found, rules_in_force = _read_memories(project, written)
     display.print_lines(display.deletion_alarm(project))
-    broken, gaps = rules.find_broken(project, in_force.load(project), written)
+    broken, gaps = rules.find_broken(project, rules_in_force, written)
     rules.report_gaps(gaps)
     listed = {one.id for one in broken[: rules.MAX_WARNINGS]}
     found = [one for one in found[: recall.reminder_count(found)] if one.memory.id not in listed]
@@ -88,6 +90,20 @@ def read_message(path: str) -> str:
             continue
         kept.append(line.decode(errors="ignore").rstrip())
     return _without_trailers("\n".join(kept).strip())[:MAX_ABOUT]
+
+
+def _read_memories(
+    project: Project, message_file: str | None
+) -> tuple[list[Relevant], list[MemoryRule]]:
+    """Return the memories about the staged change and the rules in force, from one refresh."""
+
+    def read(view: View) -> tuple[list[Relevant], list[MemoryRule]]:
+        found = recall.relevant_in_view(
+            project, view, lambda: _staged_change(project, message_file), bodies=True
+        )
+        return found, in_force.in_view(project, view).rules
+
+    return refreshing.read(project, read) or ([], in_force.approved(project))
 
 
 def _staged_change(project: Project, message_file: str | None) -> Change:

@@ -37,10 +37,30 @@ def test_only_the_authors_words_count(tmp_path, written, expected):
 @pytest.mark.parametrize(
     ("source", "expected"), [("message", "Retry"), ("commit", "Retry"), ("template", ""), ("", "")]
 )
-def test_the_hook_passes_a_message_but_no_template(repo, tmp_path, monkeypatch, source, expected):
+def test_the_hook_passes_a_message_but_no_template(
+    repo, store, tmp_path, monkeypatch, source, expected
+):
     seen = []
-    monkeypatch.setattr(recall, "relevant", lambda _, change, **__: seen.append(change()) or [])
+
+    def note_change(project, view, change, bodies):
+        seen.append(change())
+        return []
+
+    monkeypatch.setattr(recall, "relevant_in_view", note_change)
+    write(store / "retries.md", "Retry twice.\n")
     stage(repo, {"file": "1"})
     write(tmp_path / "message", "Retry\n// |lore| an old reminder\n")
     entry.prepare_commit_msg([str(tmp_path / "message"), source])
     assert [change.about for change in seen] == [expected]
+
+
+def test_the_hook_looks_at_the_stores_once(repo, store, tmp_path, monkeypatch):
+    surveys = []
+    survey = recall.refreshing.survey_stores
+    monkeypatch.setattr(
+        recall.refreshing, "survey_stores", lambda one: surveys.append(one) or survey(one)
+    )
+    write(store / "retries.md", "Retry twice.\n")
+    stage(repo, {"file": "1"})
+    entry.prepare_commit_msg([str(tmp_path / "message"), "message"])
+    assert len(surveys) == 1
