@@ -54,7 +54,8 @@ def check_command(
     if words and not judge:
         raise click.UsageError("It takes no arguments, except a model's command with --judge.")
     project = options.load_project(path, memories=memories)
-    changes = _read_changes(project, staged, unstaged, branch, revisions, diff_file)
+    # The rules read whole files. Only the ranking of memories for the judge needs the diff.
+    changes = _read_changes(project, staged, unstaged, branch, revisions, diff_file, lines=judge)
     rules, is_team_rule_invalid = in_force.load_for_check(project)
     results = [breaches.in_change(project, rules, change) for change in changes]
     findings = list(dict.fromkeys(one for result in results for one in result.findings))
@@ -87,19 +88,22 @@ def _read_changes(
     branch: bool,
     revisions: str | None,
     diff_file: BinaryIO | None,
+    *,
+    lines: bool,
 ) -> list[Change]:
     """Return each change that was asked for. One that cannot be read is an error."""
     changes = []
     if unstaged:
+        # Only its lines tell an edited file from one that was just touched.
         changes.append(git_changes.unstaged(project.layout))
     if branch:
-        changes.append(git_changes.on_branch(project.layout))
+        changes.append(git_changes.on_branch(project.layout, lines=lines))
     if revisions is not None:
-        changes.append(git_changes.from_range(project, revisions))
+        changes.append(git_changes.from_range(project, revisions, lines=lines))
     if diff_file:
         changes.append(options.read_diff(diff_file, whole=True))
     if staged or not changes:
-        changes.append(git_changes.staged(project.layout))
+        changes.append(git_changes.staged(project.layout, lines=lines))
     return changes
 
 

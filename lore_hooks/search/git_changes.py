@@ -1,12 +1,13 @@
 """Choose the change that a request for relevant memories is about, and read it from git.
 
 It can be the staged or the unstaged change, a branch's, a range's, or paths that the user names.
-The functions that read one raise `LoreError` with the reason if they cannot.
+The functions that read one raise `LoreError` with the reason if they cannot. With
+`lines=False` they only list its paths, for a caller that reads the files from its comparison.
 """
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -41,6 +42,14 @@ class Subject(NamedTuple):
     change: Change
     # The keys in `TITLES` of the change's parts.
     used: list[str]
+
+
+class _Span(NamedTuple):
+    """The two ends of a change, and the commits whose own history is not part of it."""
+
+    old: str
+    new: str
+    upstream: list[str]
 
 
 def choose(
@@ -97,9 +106,10 @@ def unmerged(project: Project) -> Change:
     return combine(parts, "")
 
 
-def staged(layout: Layout, index_file: str | None = None) -> Change:
+def staged(layout: Layout, index_file: str | None = None, *, lines: bool = True) -> Change:
     """Return the change that a commit of the index, or of `index_file`, would make."""
-    return _read_change(layout, commands.compare_index(layout, index_file))
+    comparison = commands.compare_index(layout, index_file)
+    return _read_change(layout, comparison) if lines else _list_change(layout, comparison)
 
 
 def unstaged(layout: Layout) -> Change:
@@ -112,7 +122,9 @@ def uncommitted(layout: Layout) -> Change:
     return _read_change(layout, commands.compare_uncommitted(layout))
 
 
-def on_branch(layout: Layout, default: refs.DefaultBranch | None = None) -> Change:
+def on_branch(
+    layout: Layout, default: refs.DefaultBranch | None = None, *, lines: bool = True
+) -> Change:
     """Return what HEAD has changed since it left the default branch, looked up unless given."""
     commands.require_repository(layout)
     head = refs.head(layout)
@@ -128,11 +140,15 @@ def on_branch(layout: Layout, default: refs.DefaultBranch | None = None) -> Chan
         raise LoreError("no commit shared with the default branch was found")
     if base == head:
         return Change()
-    return _between(layout, base, head, default.tips)
+    return _between(layout, _Span(base, head, default.tips), lines)
 
 
-def in_range(layout: Layout, revisions: str) -> Change:
+def in_range(layout: Layout, revisions: str, *, lines: bool = True) -> Change:
     """Return the change between two revisions as `git diff` takes them, or that of one commit."""
+    return _between(layout, _span_of_range(layout, revisions), lines)
+
+
+def _span_of_range(layout: Layout, revisions: str) -> _Span:
     try:
         ids = commands.expand_revisions(layout, [revisions])
     except GitError:
@@ -142,20 +158,24 @@ def in_range(layout: Layout, revisions: str) -> Change:
     excluded = [one[1:] for one in ids if one.startswith("^")]
     match included, excluded:
         case [new, other], [base, *_] if "..." in revisions:  # A...B
-            return _between(layout, base, new, [other])
+            return _Span(base, new, [other])
         case [_, _], [] if "..." in revisions:
             raise LoreError("the two revisions share no commit. A shallow clone may lack it")
         case [old, new], []:  # A B
-            return _between(layout, old, new, [old])
+            return _Span(old, new, [old])
         case [new], [old, *_]:  # A..B, or A^!
-            return _between(layout, old, new, excluded)
+            return _Span(old, new, excluded)
         case [commit], []:
-            return _commit_change(layout, commit)
+            return _span_of_commit(layout, commit)
     raise LoreError("give one commit, or two revisions as in `main...HEAD`")
 
 
 # In the order in which they are tried when no change was asked for.
-_READERS = {"staged": staged, "unstaged": unstaged, "branch": on_branch}
+_READERS: dict[str, Callable[[Layout], Change]] = {
+    "staged": staged,
+    "unstaged": unstaged,
+    "branch": on_branch,
+}
 
 
 def combine(parts: Sequence[Change], about: str) -> Change:
@@ -197,10 +217,10 @@ def _warn_left_out(project: Project, kind: str, error: LoreError) -> None:
     project.warn(f"{TITLES[kind]} was left out: {error}. Name the paths instead.")
 
 
-def from_range(project: Project, revisions: str) -> Change:
+def from_range(project: Project, revisions: str, *, lines: bool = True) -> Change:
     """Return what `in_range` does, with the range named in any error."""
     try:
-        return in_range(project.layout, revisions)
+        return in_range(project.layout, revisions, lines=lines)
     except LoreError as error:
         raise LoreError(f"the range {revisions!r} cannot be read: {error}.") from None
 
@@ -242,24 +262,31 @@ def _repository_path(project: Project, path: str) -> str:
     return project.path_in_checkout(full) or spelling.for_git(outside)
 
 
-def _commit_change(layout: Layout, commit: str) -> Change:
-    """Return the change that one commit made."""
+def _span_of_commit(layout: Layout, commit: str) -> _Span:
     if parent := commands.resolve(layout, f"{commit}^"):
-        return _between(layout, parent, commit, [parent])
+        return _Span(parent, commit, [parent])
     if commands.is_shallow(layout):
         raise LoreError("this shallow clone lacks its parent. Run `git fetch --deepen 1`")
-    return _between(layout, commands.get_empty_tree(layout), commit, [])
+    return _Span(commands.get_empty_tree(layout), commit, [])
 
 
-def _between(layout: Layout, old: str, new: str, upstream: list[str]) -> Change:
+def _between(layout: Layout, span: _Span, lines: bool) -> Change:
     """Return the change, described by the subjects of the commits that `upstream` lacks."""
-    change = _read_change(layout, commands.compare_trees(old, new))
-    change = change._replace(commits=[new, *(f"^{commit}" for commit in upstream)])
+    old, new, upstream = span
+    comparison = commands.compare_trees(old, new)
+    commits = [new, *(f"^{commit}" for commit in upstream)]
+    if not lines:
+        return _list_change(layout, comparison)._replace(commits=commits)
+    change = _read_change(layout, comparison)._replace(commits=commits)
     try:
         subjects = commands.get_subjects(layout, new, upstream, MAX_SUBJECTS)
     except GitError as error:
         return change._replace(cuts=[*change.cuts, f"the commits' subjects were not read: {error}"])
     return change._replace(about=subjects[:MAX_ABOUT])
+
+
+def _list_change(layout: Layout, comparison: Comparison) -> Change:
+    return Change(commands.get_changed_paths(layout, comparison), comparison=comparison)
 
 
 def _read_change(layout: Layout, comparison: Comparison) -> Change:

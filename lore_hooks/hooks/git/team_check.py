@@ -63,9 +63,8 @@ def _check(project: Project, loaded: Sequence[MemoryRule], files: Sequence[str])
     """Check one of three things: pre-commit's range, the message, or the staged change."""
     old, new = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
     if old and new:
-        return breaches.in_change(
-            project, loaded, git_changes.from_range(project, f"{old}...{new}")
-        )
+        change = git_changes.from_range(project, f"{old}...{new}", lines=False)
+        return breaches.in_change(project, loaded, change)
     if len(files) == 1 and not _is_in_commit(project, files[0]):
         about_messages = [one for one in loaded if one.rule.trigger == MESSAGE]
         return rules.find_broken(project, about_messages, files[0])
