@@ -7,7 +7,7 @@ import os
 import sys
 
 from lore_hooks.hooks.git import message, script
-from lore_hooks.util import deadline
+from lore_hooks.util import deadline, system
 
 # Running out of time lets a commit through, so commit-msg gets longer than a reminder does.
 ENFORCING_SECONDS = 10
@@ -25,6 +25,7 @@ def prepare_commit_msg(argv: list[str] | None = None) -> int:
 
 
 def _run(stage: str, argv: list[str] | None) -> int:
+    system.collect_garbage_rarely()
     try:
         with deadline.Watchdog():
             _dispatch(stage, sys.argv[1:] if argv is None else argv)
@@ -124,6 +125,7 @@ def commit_msg(argv: list[str] | None = None) -> int:
         return 0
     if script.is_silenced():
         return 0
+    system.collect_garbage_rarely()
     watchdog = deadline.Watchdog(ENFORCING_SECONDS, f"lore: {_UNCHECKED}: out of time\n".encode())
     try:
         with watchdog, deadline.hard_limit(ENFORCING_SECONDS):
@@ -146,6 +148,7 @@ def check(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if script.is_silenced():
         return 0
+    system.collect_garbage_rarely()
     try:
         from lore_hooks.hooks.git import team_check
 
