@@ -102,7 +102,13 @@ def test_a_read_loads_neither_the_writer_nor_the_server(store, command):
     write_memory(store, "a")
     modules = loaded(*command.split())
     assert "lore_hooks.recall" in modules
-    assert not modules & {"mcp", "tomlkit", "tree_sitter", "lore_hooks.writer", "lore_hooks.installers"}
+    assert not modules & {
+        "mcp",
+        "tomlkit",
+        "tree_sitter",
+        "lore_hooks.writer",
+        "lore_hooks.installers",
+    }
 
 
 def test_the_architecture_page_accounts_for_every_part():

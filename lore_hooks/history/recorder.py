@@ -159,7 +159,8 @@ class _Recorder:
         )
         last = versions.latest(self._db, file.id)
         is_current = last is not None and last.change != DELETED
-        if last and is_current and last.digest == text.digest(data):
+        digest = text.digest(data)
+        if last and is_current and last.digest == digest:
             return
         parsed = _parse_for_log(self._project, file, data, is_known=last is not None)
         if not parsed:
@@ -173,7 +174,7 @@ class _Recorder:
             replaced=None,
             is_first_sight=not last and _storable(file.store.prefix) not in self._known_stores,
             is_forgotten=False,
-            digest=text.digest(data),
+            digest=digest,
             name=_storable(parsed.name),
             description=_storable(parsed.description or "") or None,
             kind=_storable(parsed.type or "") or None,

@@ -20,6 +20,7 @@ _CUT_KEY = r"[\w.+/=~-]{4,150}(?=…)"
 _SHORTEST_KEY = 15
 # A prefix of this length means a key even in the middle of a word.
 _LONG_PREFIX = 6
+_PREFIXES = [(prefix, shape) for shape in provider_keys.PREFIXED for prefix in shape.fragments]
 
 
 def mask(text: str) -> str:
@@ -84,10 +85,9 @@ def _prefixed_keys(text: str) -> Iterator[Secret]:
     if not words:
         return
     candidates = " ".join(words)
-    for shape in provider_keys.PREFIXED:
-        for prefix in shape.fragments:
-            if prefix in candidates:
-                yield from _keys_with_prefix(text, prefix, shape)
+    for prefix, shape in _PREFIXES:
+        if prefix in candidates:
+            yield from _keys_with_prefix(text, prefix, shape)
 
 
 def _keys_with_prefix(text: str, prefix: str, shape: provider_keys.Shape) -> Iterator[Secret]:

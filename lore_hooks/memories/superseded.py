@@ -11,16 +11,18 @@ from collections.abc import Mapping
 OPENING_LINES = 3
 OPENING_LENGTH = 1000
 
-_SUPERSEDED = r"super[sc]eded"
+_CLEAR_WORDS = ("superseded", "superceded")
 # These are said of libraries and APIs as often as of memories.
-_VAGUE = r"obsolete|outdated|out of date|deprecated|retired|no longer valid"
+_VAGUE_WORDS = ("obsolete", "outdated", "out of date", "deprecated", "retired", "no longer valid")
+_SUPERSEDED = f"(?:{'|'.join(_CLEAR_WORDS)})"
+_VAGUE = "|".join(_VAGUE_WORDS)
 _WORD = rf"(?:{_SUPERSEDED}|{_VAGUE})"
 _LINE_START = r"^[\W_]{0,12}(?:status\W{1,6})?"
 # What may follow the word when it is a label and not an adjective, as in "deprecated APIs".
 _LABEL_END = r"(?= {0,3}(?:$|[^\w\s'’/-]|-\s|\d|(?:by|on|in|as of|since|see)\b))"
-_CLEAR_LABEL = re.compile(rf"(?im)(?:{_LINE_START}|[(\[]|[.;—–] |\s- ){_SUPERSEDED}{_LABEL_END}")
-_VAGUE_LABEL = re.compile(rf"(?im){_LINE_START}(?:{_VAGUE}){_LABEL_END}")
-_ABOUT_ITSELF = re.compile(
+_CLEAR_LABEL = rf"(?im)(?:{_LINE_START}|[(\[]|[.;—–] |\s- ){_SUPERSEDED}{_LABEL_END}"
+_VAGUE_LABEL = rf"(?im){_LINE_START}(?:{_VAGUE}){_LABEL_END}"
+_ABOUT_ITSELF = (
     r"(?i)\bthis (?:memory|note|entry|plan|decision|rule) (?:is|has been|was) (?:now )?\W{0,2}"
     + _WORD
 )
@@ -36,10 +38,15 @@ def is_superseded(fields: Mapping[str, str], content: str, *, is_correction: boo
         return True
     opening = [line for line in content[:OPENING_LENGTH].split("\n") if line.strip()]
     headline = [fields.get(key, "")[:OPENING_LENGTH] for key in ("name", "description")]
+    start = "\n".join(headline + opening)
+    # The patterns are slow, and few memories have any of their words.
+    folded = start.casefold()
+    if not any(word in folded for word in _CLEAR_WORDS + _VAGUE_WORDS):
+        return False
     # An item of a list speaks of something that the memory lists.
     first = [line for line in opening[:OPENING_LINES] if not line.lstrip().startswith(("- ", "|"))]
     labels = "\n".join(headline + first)
-    if _CLEAR_LABEL.search(labels) or _ABOUT_ITSELF.search("\n".join(headline + opening)):
+    if re.search(_CLEAR_LABEL, labels) or re.search(_ABOUT_ITSELF, start):
         return True
     # "Deprecated: never call the v1 client" is a rule that still holds.
-    return not is_correction and bool(_VAGUE_LABEL.search(labels))
+    return not is_correction and bool(re.search(_VAGUE_LABEL, labels))

@@ -167,7 +167,10 @@ def paths(text: str) -> set[str]:
 
 def find_emoji(text: str) -> list[str]:
     """Return the emoji in the text. A search treats them as words, but reminders do not."""
-    return [] if text.isascii() else re.findall(_EMOJI, text)
+    if text.isascii():
+        return []
+    # The pattern is slow for each character that it is tried on, and most of them are ASCII.
+    return re.findall(_EMOJI, re.sub("[\0-\x7f]+", " ", text))
 
 
 def remove_emoji(text: str) -> str:
