@@ -15,10 +15,12 @@ done meanwhile.
 import json
 import os
 import re
+import shlex
 import shutil
 import time
 from pathlib import Path
 
+import click
 import pytest
 from helpers import (
     BIN,
@@ -35,7 +37,10 @@ from helpers import (
 )
 from terminal import in_terminal
 
+from lore_hooks.cli import main
+
 GUIDES = CHECKOUT / "docs/guides"
+TROUBLESHOOTING = CHECKOUT / "docs/troubleshooting.md"
 SOURCES = ["src/auth/cookies.py", "src/auth/token.py", "src/cart.js", "src/db.py"]
 MEMORIES = {
     "cookie-flags": (
@@ -204,4 +209,19 @@ def test_getting_a_memory_back(told):
 
 
 def test_troubleshooting(told):
-    follow(CHECKOUT / "docs/troubleshooting.md")
+    follow(TROUBLESHOOTING)
+
+
+@pytest.mark.parametrize(
+    "page", [*sorted(GUIDES.glob("*.md")), TROUBLESHOOTING], ids=lambda p: p.stem
+)
+def test_commands_that_are_not_run_are_valid(page):
+    """Those in the prose, and those that need a model, at least name real commands and options."""
+    for line in re.findall(r"(?m)(?:`|^```sh\n)lore ([^`\n]+)", page.read_text()):
+        words = shlex.split(line.partition(" -- ")[0])
+        command = main.lore
+        while isinstance(command, click.Group) and words and not words[0].startswith("-"):
+            command = command.get_command(click.Context(command), words.pop(0))
+            assert command, line
+        options = {flag for parameter in command.params for flag in parameter.opts}
+        assert {word for word in words if word.startswith("-")} <= options, line
