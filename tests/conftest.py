@@ -3,6 +3,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import forking
 import pytest
 from helpers import BIN, CHECKOUT, commit, git, new_repository, run, store_of
 
@@ -31,11 +32,18 @@ def home(tmp_path, monkeypatch):
         "LORE_MANAGED_SETTINGS_DIR": tmp_path / "managed",
         # Or a busy machine would decide what a hook shows.
         "LORE_HOOK_SECONDS": "600",
+        "PYTHONPATH": forking.for_hooks(),
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(tmp_path)
     return folder
+
+
+@pytest.fixture
+def afresh(home, monkeypatch):
+    """Every program starts as a new Python, for a test of the process itself. See `forking`."""
+    monkeypatch.delenv("PYTHONPATH")
 
 
 @pytest.fixture

@@ -142,8 +142,11 @@ async def server(*flags, cwd=None, **options):
     """A real MCP client, talking to a real `lore mcp serve`."""
     from mcp import Client, StdioServerParameters
 
+    environment = dict(os.environ)
+    if environment.get("PYTHONPATH") == forking.for_hooks():
+        environment["PYTHONPATH"] = forking.for_server()
     parameters = StdioServerParameters(
-        command=str(BIN / "lore"), args=["mcp", "serve", *flags], env=dict(os.environ), cwd=cwd
+        command=str(BIN / "lore"), args=["mcp", "serve", *flags], env=environment, cwd=cwd
     )
     async with Client(parameters, **options) as client:
         yield client

@@ -185,7 +185,7 @@ def test_ascii_only_output(tmp_path, monkeypatch, env):
 
 
 @pytest.mark.parametrize("redirect", [">&-", ">&- 2>&-", "| true"])
-def test_closed_output(told, store, redirect):
+def test_closed_output(afresh, told, store, redirect):
     write_memory(store, "a", "x " * 200_000)
     for command in ("lore memories", "lore memories -f json", "lore-post-checkout a b 1 2>&1"):
         assert run("bash", "-o", "pipefail", "-c", f"{command} {redirect}").stderr == ""
@@ -214,7 +214,7 @@ def test_a_deleted_working_folder(repo, store):
 
 @linux_only
 @pytest.mark.anyio
-async def test_two_thousand_calls_leak_nothing(repo, store):
+async def test_two_thousand_calls_leak_nothing(afresh, repo, store):
     def usage():
         kilobytes = Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]
         return int(kilobytes), len(os.listdir(f"/proc/{pid}/fd"))

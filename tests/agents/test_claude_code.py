@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+import forking
 import pytest
 from agents.sample_stores import ids
 from helpers import (
@@ -32,7 +33,8 @@ def test_layout(name, tmp_path):
 
 def test_the_environment_is_built_from_nothing(home):
     ours = {"HOME", "PATH", "LANG", "GIT_CONFIG_NOSYSTEM", "LORE_MANAGED_SETTINGS_DIR", "PWD"}
-    ours.add("LORE_HOOK_SECONDS")
+    ours |= {"LORE_HOOK_SECONDS", "PYTHONPATH"}
+    assert os.environ["PYTHONPATH"] == forking.for_hooks()
     assert {name for name in os.environ if not name.startswith("PYTEST_")} <= ours
     assert os.path.expanduser("~") == str(home)
 
