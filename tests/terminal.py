@@ -11,6 +11,9 @@ from helpers import BIN
 
 _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\]8;[^\x1b]*\x1b\\")
 
+# On a busy machine any command may draw a spinner. Once erased, it is no part of the screen.
+_ERASED_SPINNER = re.compile(r"(?:\r[-|/\\] [^\r\n]+ \(\d+ s\) *)+\r +\r")
+
 
 class Screen(NamedTuple):
     # Both streams, with their colours and links.
@@ -18,7 +21,7 @@ class Screen(NamedTuple):
 
     @property
     def text(self):
-        return _CONTROLS.sub("", self.raw)
+        return _CONTROLS.sub("", _ERASED_SPINNER.sub("", self.raw))
 
     @property
     def lines(self):

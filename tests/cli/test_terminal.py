@@ -112,6 +112,20 @@ def test_slow_work_shows_progress_and_clears_it():
     assert screen.raw.endswith(" \r")
 
 
+def test_an_erased_spinner_leaves_nothing_on_the_screen():
+    work = (
+        "import time; from lore_hooks.cli import progress; progress.DELAY_SECONDS = 0\n"
+        "drawn, draw = [], progress._draw\n"
+        "progress._draw = lambda line: (draw(line), drawn.append(line))\n"
+        "with progress.spinner():\n"
+        "    while len(drawn) < 2: time.sleep(0.01)\n"
+        "print('first')"
+    )
+    screen = in_terminal(sys.executable, "-c", work)
+    assert "Reading the memories" in screen.raw
+    assert screen.lines == ["first"]
+
+
 def test_help_groups_the_commands():
     shown = lore("--help").stdout
     opening, _, rest = shown.partition("Every day:\n")
