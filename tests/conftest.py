@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -10,6 +11,23 @@ from helpers import BIN, CHECKOUT, commit, git, new_repository, run, store_of
 # Read before the environment is emptied.
 GIT_FOLDER = Path(shutil.which("git")).parent
 OUTER_ENVIRONMENT = dict(os.environ)
+
+
+def pytest_configure(config):
+    # Long tests lie together, so an idle worker has to take some from the others.
+    if config.getoption("dist") == "load":
+        config.option.dist = "worksteal"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays, so the garbage collector need never look at it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +99,8 @@ def published(tmp_path_factory):
     kept = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
     installing = {k: v for k, v in OUTER_ENVIRONMENT.items() if k.upper().startswith(kept)}
     installing["PIP_CACHE_DIR"] = str(folder / "pip")
+    # Compiling every library takes most of an installation's time, and few are ever imported.
+    installing |= {"PIP_COMPILE": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     # A session fixture runs before `home`, so it needs an environment of its own.
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):

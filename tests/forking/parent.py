@@ -17,7 +17,7 @@ from contextlib import suppress
 import lore_hooks
 
 # What lore imports only when it needs it.
-LIBRARIES = ["bs4", "ctypes", "difflib", "dulwich.repo", "hashlib", "tomli_w", "tomlkit", "yaml"]
+LIBRARIES = ["bs4", "ctypes", "difflib", "dulwich.worktree", "hashlib", "tomli_w", "yaml"]
 LEFT_OUT = ("server", "semantic.encoder", "semantic.tokenizer", "__main__")
 
 
