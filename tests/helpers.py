@@ -49,9 +49,18 @@ def git_version():
     return tuple(map(int, re.findall(r"\d+", git("--version").stdout)[:2]))
 
 
-def lore(*arguments, cwd=None, env=None, stdin="", status=0):
+def lore(*arguments, **options):
     """`run(BIN / "lore", ...)` starts it afresh, for a test of starting or of pipes."""
-    command = [os.fsdecode(word) for word in (BIN / "lore", *arguments)]
+    return _run_in_fork(BIN / "lore", *arguments, **options)
+
+
+def python(code, *arguments, **options):
+    """Run `python -c`, in a process that may have imported lore already."""
+    return _run_in_fork(BIN / "python", "-c", code, *arguments, **options)
+
+
+def _run_in_fork(*words, cwd=None, env=None, stdin="", status=0):
+    command = [os.fsdecode(word) for word in words]
     done = forking.run(command, os.path.abspath(cwd or "."), _environment(env), stdin)
     if done:
         return _checked(done, status)

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from helpers import (
-    BIN,
     call,
     git,
     lore,
@@ -18,6 +17,7 @@ from helpers import (
     mirrors,
     names,
     new_repository,
+    python,
     run,
     script,
     server,
@@ -87,7 +87,7 @@ main()
 def killed_at_every_step(*arguments):
     """Yields after each kill, until the command gets through."""
     for step in range(50):
-        done = run(BIN / "python", "-c", KILLER, str(step), *arguments, status=None)
+        done = python(KILLER, str(step), *arguments, status=None)
         if done.returncode != -signal.SIGKILL:
             assert (done.returncode, step > 0) == (0, True), done.stderr
             return

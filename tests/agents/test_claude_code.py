@@ -201,12 +201,15 @@ def test_an_empty_settings_file_is_no_fault_but_a_voided_one_is(repo, home):
 
 
 @pytest.fixture
-def latin1(tmp_path):
+def latin1(tmp_path_factory):
     """The variables of a locale in which Python does not read paths as UTF-8."""
     if not shutil.which("localedef") or not os.path.exists("/usr/share/i18n/locales/de_DE"):
         pytest.skip("needs glibc's locale sources")
-    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE.ISO-8859-1")
-    return {"LOCPATH": tmp_path, "LANG": "de_DE.ISO-8859-1", "PYTHONIOENCODING": "utf-8"}
+    # It takes a second to compile, so the tests share it.
+    folder = tmp_path_factory.getbasetemp()
+    if not (folder / "de_DE.ISO-8859-1").exists():
+        run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE.ISO-8859-1")
+    return {"LOCPATH": folder, "LANG": "de_DE.ISO-8859-1", "PYTHONIOENCODING": "utf-8"}
 
 
 def ids_in(repo, env=None):

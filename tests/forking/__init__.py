@@ -72,9 +72,9 @@ def run(command, folder, environment, stdin):
     with _UMASK_LOCK:
         umask = os.umask(0o022)
         os.umask(umask)
-    text = {"encoding": "utf-8", "errors": "surrogateescape"}
+    options = {"mode": "w+", "encoding": "utf-8", "errors": "surrogateescape", "dir": "/tmp"}
     with ExitStack() as stack:
-        streams = [stack.enter_context(tempfile.TemporaryFile("w+", **text)) for _ in range(3)]
+        streams = [stack.enter_context(tempfile.TemporaryFile(**options)) for _ in range(3)]
         streams[0].write(stdin)
         streams[0].seek(0)
         descriptors = [stream.fileno() for stream in streams]

@@ -31,7 +31,14 @@ def load(kind):
     if kind == "server":
         importlib.import_module("lore_hooks.server.app")
     scripts = importlib.metadata.distribution("lore-hooks").entry_points
-    return {script.name: script.load() for script in scripts}
+    return {script.name: script.load() for script in scripts} | {"python": python}
+
+
+def python():
+    """Be `python -c CODE ARGUMENTS`."""
+    _, option, code, *arguments = sys.argv
+    sys.argv = [option, *arguments]
+    exec(code, {"__name__": "__main__"})
 
 
 def serve(listener):

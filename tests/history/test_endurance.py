@@ -3,13 +3,12 @@
 import os
 import random
 import signal
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from helpers import lore, lore_json, run, write_memory
+from helpers import lore, lore_json, python, write_memory
 from history_helpers import history_file
 
 from lore_hooks import recall
@@ -98,7 +97,7 @@ def kept_count():
 
 
 def kill_a_refresh(step):
-    run(sys.executable, KILLED_REFRESH, step, status=-signal.SIGKILL)
+    python(KILLED_REFRESH.read_text(), step, status=-signal.SIGKILL)
 
 
 def refresh_in_parallel():
