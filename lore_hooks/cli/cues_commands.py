@@ -203,9 +203,9 @@ def _write_cues(
         output.notice("lore: interrupted")
         sys.exit(130)
     finally:
-        output.say(f"Wrote cues for {written} of {text.count(len(lacking), 'memory', 'memories')}.")
+        output.say(f"Wrote cues for {written} of {text.count(len(chosen), 'memory', 'memories')}.")
         if 0 < written < len(lacking):
-            output.say("Run the same command again for the rest.")
+            output.say(f"Run the same command again for the other {len(lacking) - written}.")
 
 
 def _write_batches(

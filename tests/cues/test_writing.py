@@ -108,7 +108,7 @@ def test_corrections_go_first_and_a_limit_bounds_the_run(model, store):
     write_memory(store, "c", "The newest.")
     done = lore("cues", "write", "--limit", "1", "--", model())
     assert "Sending 1 memory" in done.stderr
-    assert "1 of 3 memories.\nRun the same command again" in done.stdout
+    assert "1 of 1 memory.\nRun the same command again for the other 2." in done.stdout
     assert list(listed()) == ["b"]
 
 
