@@ -1,24 +1,29 @@
-# `verbose` keeps the frameworks from dropping a passing hook's output.
+# Without `verbose`, pre-commit and prek drop a passing hook's output, even with a `log_file`. With
+# it, they always print the hook's id and duration, and prek also prints any `description`. That is
+# why the descriptions are comments.
+
+# Summarise the coding agents' memories on a branch switch.
 - id: lore-post-checkout
   name: lore
-  description: Summarise the coding agents' memories on a branch switch.
   entry: lore-post-checkout
   language: python
   stages: [post-checkout]
   always_run: true
   pass_filenames: false
   verbose: true
+
+# Show the memories that are relevant to a commit.
 - id: lore-prepare-commit-msg
   name: lore
-  description: Show the memories that are relevant to a commit.
   entry: lore-prepare-commit-msg
   language: python
   stages: [prepare-commit-msg]
   always_run: true
   verbose: true
+
+# Check the staged change, or the commit message, against the memories' rules.
 - id: lore-check
   name: lore check
-  description: Check the staged change, or the commit message, against the memories' rules.
   entry: lore-check
   language: python
   stages: [pre-commit, commit-msg]
