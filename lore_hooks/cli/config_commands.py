@@ -8,7 +8,8 @@ from click.shell_completion import get_completion_class
 
 from lore_hooks import agents, model_command, recall
 from lore_hooks.agents.agent import Snippet
-from lore_hooks.cli import options, output, progress
+from lore_hooks.cli import options, output, progress, prompts
+from lore_hooks.git.layout import Layout
 from lore_hooks.installers import connect as connection
 from lore_hooks.installers import git_hooks, hook_status, other_tools, pre_commit, settings_edits
 from lore_hooks.project import Project, locate
@@ -64,6 +65,7 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     else:
         output.verbatim(*git_hooks.install(locate(path)))
         output.verbatim(*git_hooks.update_enforcing(locate(path)))
+    output.say(*pre_commit.opt_in(locate(path)))
     # Index now, because a large store would use up the time limit of the first hook.
     try:
         with progress.spinner("Indexing the memories"):
@@ -78,18 +80,36 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     type=click.Choice(["git", "pre-commit"]),
     help="Remove only the hooks installed this way.",
 )
+@prompts.only_me
 @options.project
-def uninstall(via: str | None, path: str | None) -> None:
-    """Remove lore's hooks, and nothing else."""
+def uninstall(via: str | None, only_me: bool | None, path: str | None) -> None:
+    """Remove lore's hooks, and nothing else.
+
+    If pre-commit runs lore, it asks whether you mean only yourself or the whole team. With --via
+    or without a terminal it means the team, unless you chose --only-me before.
+
+    \b
+    lore hooks uninstall
+    lore hooks uninstall --only-me
+    """
     layout = locate(path)
-    found_any = False
-    for route, installer in (("git", git_hooks), ("pre-commit", pre_commit)):
-        if via in (None, route):
-            lines = installer.uninstall(layout)
-            output.say(*lines)
-            found_any |= bool(lines)
-    if not found_any:
+    if only_me is None and via != "git":
+        if pre_commit.has_opted_out(layout):
+            only_me = True
+        elif not via and prompts.is_interactive() and pre_commit.runs_lore(layout):
+            only_me = prompts.ask_if_only_me([Path(layout.top, pre_commit.CONFIG_FILE)])
+    lines = git_hooks.uninstall(layout) if via != "pre-commit" else []
+    output.say(*lines)
+    shared = _uninstall_from_pre_commit(layout, bool(only_me)) if via != "git" else []
+    output.say(*shared)
+    if not lines and not shared:
         output.say("lore's hooks are not installed here.")
+
+
+def _uninstall_from_pre_commit(layout: Layout, only_me: bool) -> list[str]:
+    if only_me:
+        return pre_commit.opt_out(layout) if pre_commit.listed_ids(layout) else []
+    return pre_commit.uninstall(layout) + pre_commit.check_hook_note(layout)
 
 
 @hooks_command.command("status")

@@ -218,20 +218,28 @@ def _has_reminders(project: Project, paths: tuple[str, ...], about: str) -> bool
 @click.option(
     "--purge", is_flag=True, help="Also delete lore's data, with the history of memories."
 )
+@prompts.only_me
 @prompts.yes
 @options.dry_run
-def uninstall_command(purge: bool, yes: bool, dry_run: bool) -> None:
+def uninstall_command(purge: bool, only_me: bool | None, yes: bool, dry_run: bool) -> None:
     """Remove lore from every repository and agent.
 
-    The agents' own memories always stay.
+    The agents' own memories always stay. If pre-commit runs lore, it asks whether you mean only
+    yourself or the whole team. --yes alone means the team, except where you chose --only-me before.
 
     \b
     lore uninstall --dry-run
+    lore uninstall --only-me --yes
     lore uninstall --purge
     """
     if not yes and not dry_run:
         prompts.require_terminal()
-    planned = installers_uninstall.plan(locate(None), purge=purge)
+    planned = installers_uninstall.plan(locate(None), purge=purge, only_me=only_me)
+    if planned.shared_configs and only_me is None:
+        if yes or dry_run:
+            planned.notes.append("--only-me turns lore off for you, and edits no shared file.")
+        elif prompts.ask_if_only_me(planned.shared_configs):
+            planned = installers_uninstall.plan(locate(None), purge=purge, only_me=True)
     _print_removal_plan(planned, purge)
     if planned.steps and not dry_run:
         if not yes:
@@ -257,6 +265,7 @@ def _print_removal_plan(planned: Removal, purge: bool) -> None:
         output.say("Lore will:", *(f"  {step.title}" for step in planned.steps))
     else:
         output.say("Lore found nothing that it can remove.")
+    output.say(*planned.notes)
     for root in planned.gone:
         output.say(f"{root} is gone. If it was moved, run this command in its new place too.")
     for path in planned.kept:

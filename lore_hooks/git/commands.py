@@ -215,6 +215,11 @@ def is_shallow(layout: Layout) -> bool:
     return _single_line(_run(layout, "rev-parse", "--is-shallow-repository")) == "true"
 
 
+def is_config_false(layout: Layout, key: str) -> bool:
+    """Return whether git's configuration sets this key to false."""
+    return _single_line(_run(layout, "config", "--type=bool", key, may_fail=True)) == "false"
+
+
 def get_empty_tree(layout: Layout) -> str:
     """Return the id of the empty tree, which depends on the repository's hash function."""
     return _run(layout, "hash-object", "-t", "tree", "--stdin").decode().strip()

@@ -61,9 +61,24 @@ def _take_memories_option(argv: list[str]) -> tuple[str | None, list[str]]:
     return None, argv
 
 
+def _is_run_by_pre_commit() -> bool:
+    return bool(os.environ.get("PRE_COMMIT")) and not os.environ.get(script.ROUTE_VARIABLE)
+
+
+def _has_opted_out() -> bool:
+    """Return whether pre-commit started this run for a person who has turned lore off there."""
+    if not _is_run_by_pre_commit():
+        return False
+
+    from lore_hooks.git import commands
+    from lore_hooks.git.layout import find_layout
+
+    return commands.is_config_false(find_layout(os.getcwd()), script.PRE_COMMIT_SWITCH)
+
+
 def _left_to_plain_hook(stage: str) -> bool:
     """Return whether pre-commit started this run although a plain git hook also runs lore."""
-    if not os.environ.get("PRE_COMMIT") or os.environ.get(script.ROUTE_VARIABLE):
+    if not _is_run_by_pre_commit():
         return False
 
     from lore_hooks.git.layout import find_layout
@@ -78,6 +93,9 @@ def _post_checkout(argv: list[str], memories: str | None) -> None:
         return
 
     with deadline.hard_limit():
+        if _has_opted_out():
+            return
+
         from lore_hooks.hooks.git import checkout
 
         checkout.run(memories)
@@ -96,6 +114,9 @@ def _prepare_commit_msg(argv: list[str], memories: str | None) -> None:
         return
 
     with deadline.hard_limit():
+        if _has_opted_out():
+            return
+
         from lore_hooks.hooks.git import commit
 
         commit.run(
@@ -150,6 +171,9 @@ def check(argv: list[str] | None = None) -> int:
         return 0
     system.collect_garbage_rarely()
     try:
+        if _has_opted_out():
+            return 0
+
         from lore_hooks.hooks.git import team_check
 
         return team_check.run(argv)

@@ -116,7 +116,13 @@ def _status(project: Project, stage: str) -> HookStatus:
             f"{pre_commit.CONFIG_FILE} was not checked: {explain(error)}"
         )
     runner = pre_commit.runners(layout).get(stage) if listed else None
-    if runner:
+    if listed and pre_commit.has_opted_out(layout):
+        remarks.append(
+            f"{pre_commit.CONFIG_FILE} lists it, but you turned that off. `lore setup` turns it on."
+        )
+        if not routes and is_wanted and git_hooks.was_installed(layout):
+            problems.append(_describe_replaced(hook))
+    elif runner:
         routes.append("pre-commit")
         problems += pre_commit.problems(layout, runner)
     elif listed and not routes and is_wanted:

@@ -98,6 +98,64 @@ def uninstall(layout: Layout) -> list[str]:
     return report
 
 
+def listed_ids(layout: Layout) -> list[str]:
+    """Return the ids of lore's hooks in the configuration. A broken one is searched as text."""
+    if _config_links_outside(layout):
+        return []
+    ids = [*config.HOOK_IDS, config.CHECK_ID]
+    try:
+        present = [hook.get("id") for hook in config.hooks(config.load(read_config(layout)))]
+    except (LoreError, OSError):
+        source = files.read_line(Path(layout.top, CONFIG_FILE))
+        return [hook_id for hook_id in ids if hook_id in source]
+    return [hook_id for hook_id in ids if hook_id in present]
+
+
+def runs_lore(layout: Layout) -> bool:
+    """Return whether the configuration lists lore, and a framework is set up to run it here."""
+    return bool(listed_ids(layout) and runners(layout)) and not has_opted_out(layout)
+
+
+def has_opted_out(layout: Layout) -> bool:
+    """Return whether this person has turned off the hooks that the configuration lists."""
+    return bool(layout.common_dir) and commands.is_config_false(layout, script.PRE_COMMIT_SWITCH)
+
+
+def opt_out(layout: Layout) -> list[str]:
+    """Turn off lore's hooks in this clone, and change no tracked file. Return the lines to show.
+
+    The framework's hook files stay, because only it knows at which stages the other hooks run.
+    """
+    _set_switch(layout, "false")
+    return [
+        f"Turned off lore's pre-commit hooks for you in {layout.root}",
+        "pre-commit still lists them, but they do nothing if it pins lore 0.3.0 or later. "
+        "`lore setup` turns them on again.",
+    ]
+
+
+def opt_in(layout: Layout) -> list[str]:
+    """Undo `opt_out`, and return the lines to show."""
+    if not has_opted_out(layout):
+        return []
+    _set_switch(layout, "true")
+    return ["Turned lore's pre-commit hooks on again for you."]
+
+
+def check_hook_note(layout: Layout) -> list[str]:
+    """Return a line about the hook that `uninstall` leaves, if the configuration lists it."""
+    if config.CHECK_ID not in listed_ids(layout):
+        return []
+    path = Path(layout.top, CONFIG_FILE)
+    return [f"{config.CHECK_ID} stays in {path}. To stop the team's checks, delete that entry."]
+
+
+def _set_switch(layout: Layout, value: str) -> None:
+    command = ["git", "config", "--local", "--replace-all", script.PRE_COMMIT_SWITCH, value]
+    programs.run(command, Path(layout.top))
+    files.give_to_folder_owner(Path(layout.common_dir or "", "config"))
+
+
 def problems(layout: Layout, runner: Runner) -> list[str]:
     """Return what would keep a hook that the configuration lists from running."""
     found = []

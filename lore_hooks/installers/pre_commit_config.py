@@ -13,6 +13,8 @@ from lore_hooks.installers.git_hooks import STAGES
 from lore_hooks.util.errors import LoreError
 
 HOOK_IDS = [f"lore-{stage}" for stage in STAGES]
+# A team adds this one by hand, so lore never removes it.
+CHECK_ID = "lore-check"
 
 _HOOK_TYPES = "default_install_hook_types"
 _DEFAULT_STAGES = "default_stages"

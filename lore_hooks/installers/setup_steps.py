@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_hooks import agents
 from lore_hooks.agents.agent import Setup
 from lore_hooks.git.layout import Layout
-from lore_hooks.installers import connect, git_hooks, hook_status, other_tools
+from lore_hooks.installers import connect, git_hooks, hook_status, other_tools, pre_commit
 from lore_hooks.project import Project
 from lore_hooks.util.errors import LoreError, explain
 
@@ -106,6 +106,13 @@ def hooks_status(project: Project) -> str:
 def _plan_hooks(planned: Plan, project: Project) -> None:
     """Add the step that installs the git hooks, unless they work already."""
     layout = project.layout
+    if pre_commit.has_opted_out(layout):
+        title = "Turn lore's pre-commit hooks on again"
+        done = "Turned lore's pre-commit hooks on again."
+        planned.steps.append(Step(title, [], lambda: pre_commit.opt_in(layout), done))
+        listed, runners = pre_commit.listed_ids(layout), pre_commit.runners(layout)
+        if all(f"lore-{stage}" in listed and stage in runners for stage in git_hooks.STAGES):
+            return
     statuses = [hook for hook in hook_status.statuses(project) if hook.stage in git_hooks.STAGES]
     if all(hook.routes and not hook.problems for hook in statuses):
         if other_tools.jujutsu_workspace(layout):

@@ -85,6 +85,9 @@ class Removal:
     kept: list[Path] = field(default_factory=list)
     # What stays because lore cannot change it, and why.
     problems: list[str] = field(default_factory=list)
+    # The shared configurations by which pre-commit runs lore for this person.
+    shared_configs: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @contextmanager
     def collecting_errors(self, subject: object) -> Iterator[None]:
@@ -110,8 +113,12 @@ class _Contents:
     links: list[Path] = field(default_factory=list)
 
 
-def plan(here: Layout, *, purge: bool) -> Removal:
-    """Return the steps that remove lore's hooks and entries, and with `purge` its data too."""
+def plan(here: Layout, *, purge: bool, only_me: bool | None = None) -> Removal:
+    """Return the steps that remove lore's hooks and entries, and with `purge` its data too.
+
+    With `only_me`, no shared configuration is edited. None means so only where the user has
+    chosen that before.
+    """
     removal = Removal()
     repositories = _repositories(removal, here)
     for layout in repositories:
@@ -119,7 +126,7 @@ def plan(here: Layout, *, purge: bool) -> Removal:
             _plan_git_hooks(removal, layout)
         for top in dict.fromkeys([layout.top, layout.root, *linked_worktrees(layout)]):
             with removal.collecting_errors(top):
-                _plan_pre_commit(removal, find_layout(top), layout)
+                _plan_pre_commit(removal, find_layout(top), layout, only_me)
     _plan_agents(removal, here)
     if purge:
         _plan_purge(removal, repositories)
@@ -168,15 +175,27 @@ def _remove_hook(layout: Layout, path: Path) -> list[str]:
     return [f"Removed lore's hook from {path}"]
 
 
-def _plan_pre_commit(removal: Removal, checkout: Layout, layout: Layout) -> None:
+def _plan_pre_commit(
+    removal: Removal, checkout: Layout, layout: Layout, only_me: bool | None
+) -> None:
     if not spelling.is_same_path(checkout.common_dir or "", layout.common_dir or ""):
         return
     path = Path(checkout.top, pre_commit.CONFIG_FILE)
-    text = files.read_line(path)
-    if not any(hook_id in text for hook_id in pre_commit_config.HOOK_IDS):
+    listed = pre_commit.listed_ids(checkout)
+    if not listed or (only_me is not False and pre_commit.has_opted_out(checkout)):
         return
+    if pre_commit.runs_lore(checkout):
+        removal.shared_configs.append(path)
+    if only_me:
+        # One switch serves all the worktrees of a clone.
+        title = f"Turn off lore's pre-commit hooks in {layout.root}, for you alone"
+        if not any(step.title == title for step in removal.steps):
+            removal.steps.append(Step(title, partial(pre_commit.opt_out, checkout)))
+        return
+    removal.notes += pre_commit.check_hook_note(checkout)
     # A team's entry that never ran in this clone is not this machine's to remove.
-    if pre_commit.runners(checkout).keys() & set(git_hooks.STAGES):
+    is_set_up = pre_commit.runners(checkout).keys() & set(git_hooks.STAGES)
+    if is_set_up and listed != [pre_commit_config.CHECK_ID]:
         title = f"Remove lore's hooks from {path}, which your teammates share"
         removal.steps.append(Step(title, partial(pre_commit.uninstall, checkout)))
 

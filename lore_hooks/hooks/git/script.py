@@ -14,6 +14,10 @@ LEGACY_SUFFIX = ".legacy"
 ENFORCING_STAGE = "commit-msg"
 # That hook's exit status for a broken rule. No crash ends with it, so none can stop a commit.
 REFUSED = 65
+# While this key of git's configuration is false, the hooks do nothing under pre-commit and prek.
+# It is git's and not one of lore's settings, so that it outlives `lore uninstall --purge`, and a
+# teammate who has only pre-commit's copy of lore can set it.
+PRE_COMMIT_SWITCH = "lore.preCommit"
 
 
 def is_silenced() -> bool:
