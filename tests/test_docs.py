@@ -75,7 +75,8 @@ def test_every_hook_id():
     block = section("README.md", "## With pre-commit").split("```")[1].removeprefix("yaml")
     pasted = yaml.safe_load(block)["repos"][0]["hooks"]
     assert [h["id"] for h in pasted] == pre_commit_config.HOOK_IDS
-    block = section("docs/team.md", "## With pre-commit").split("```")[1].removeprefix("yaml")
+    guide = section("docs/guides/working-as-a-team.md", "## With pre-commit")
+    block = guide.split("```")[1].removeprefix("yaml")
     pasted += yaml.safe_load(block)["repos"][0]["hooks"]
     assert [h["id"] for h in manifest] == [h["id"] for h in pasted]
 
