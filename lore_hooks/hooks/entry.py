@@ -7,7 +7,7 @@ import os
 import sys
 
 from lore_hooks.hooks.git import message, script
-from lore_hooks.util import deadline, system
+from lore_hooks.util import deadline
 
 # Running out of time lets a commit through, so commit-msg gets longer than a reminder does.
 ENFORCING_SECONDS = 10
@@ -25,7 +25,6 @@ def prepare_commit_msg(argv: list[str] | None = None) -> int:
 
 
 def _run(stage: str, argv: list[str] | None) -> int:
-    system.collect_garbage_rarely()
     try:
         with deadline.Watchdog():
             _dispatch(stage, sys.argv[1:] if argv is None else argv)
@@ -146,7 +145,6 @@ def commit_msg(argv: list[str] | None = None) -> int:
         return 0
     if script.is_silenced():
         return 0
-    system.collect_garbage_rarely()
     watchdog = deadline.Watchdog(ENFORCING_SECONDS, f"lore: {_UNCHECKED}: out of time\n".encode())
     try:
         with watchdog, deadline.hard_limit(ENFORCING_SECONDS):
@@ -169,7 +167,6 @@ def check(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if script.is_silenced():
         return 0
-    system.collect_garbage_rarely()
     try:
         if _has_opted_out():
             return 0

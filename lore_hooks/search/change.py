@@ -8,14 +8,14 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from lore_hooks.git.commands import PATCH_HEADER, Comparison
 from lore_hooks.util import text
 from lore_hooks.util.errors import LoreError
-
-if TYPE_CHECKING:
-    from unidiff.patch import PatchedFile
 
 # The maximum length of `Change.about`.
 MAX_ABOUT = 2000
@@ -179,11 +179,7 @@ def _shorten(section: bytes, size: int) -> bytes:
     return b"\n".join(kept) + b"\n"
 
 
-def _parse(source: str) -> list["PatchedFile"]:
-    # unidiff is slow to import, and most reads have no diff.
-    from unidiff.errors import UnidiffParseError
-    from unidiff.patch import PatchSet
-
+def _parse(source: str) -> list[PatchedFile]:
     try:
         return list(PatchSet(_LONG_BINARY_LINE.sub("", _GIT_HEADER.sub(_plain_header, source))))
     except (UnidiffParseError, ValueError) as error:
@@ -205,7 +201,7 @@ def _plain_header(header: re.Match[str]) -> str:
     return header["plain"] or f"--- {names[:middle]}\n+++ {names[middle + 1 :]}\n"
 
 
-def _file_paths(file: "PatchedFile") -> list[str]:
+def _file_paths(file: PatchedFile) -> list[str]:
     """Return the file's path, after its old one if it was renamed."""
     names = [_unquote(name) for name in (file.source_file, file.target_file)]
     if names[0] != names[1]:
@@ -222,7 +218,7 @@ def _unquote(name: str) -> str:
     return os.fsdecode(data.replace(b"\0", b""))
 
 
-def _to_change(files: Sequence["PatchedFile"], other_paths: Sequence[str] = ()) -> Change:
+def _to_change(files: Sequence[PatchedFile], other_paths: Sequence[str] = ()) -> Change:
     """Build a `Change` within the size limits, and list in `cuts` what they left out."""
     named = [(names, file) for file in files if (names := _file_paths(file))]
     paths = list(dict.fromkeys([*(name for names, _ in named for name in names), *other_paths]))
@@ -249,7 +245,7 @@ def _to_change(files: Sequence["PatchedFile"], other_paths: Sequence[str] = ()) 
     )
 
 
-def _changed_lines(file: "PatchedFile") -> tuple[NumberedLines, NumberedLines]:
+def _changed_lines(file: PatchedFile) -> tuple[NumberedLines, NumberedLines]:
     """Return the added and the removed lines."""
     added: NumberedLines = []
     removed: NumberedLines = []

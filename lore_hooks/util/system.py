@@ -4,9 +4,7 @@ Files, locks and shells have their own modules, and calls to the Windows API are
 Idle hooks import this module, so it must not import anything slow.
 """
 
-import atexit
 import errno
-import gc
 import io
 import os
 import re
@@ -44,18 +42,8 @@ def is_reserved(name: str) -> bool:
     return IS_WINDOWS and (name.endswith(".") or bool(re.fullmatch(_DEVICES, name)))
 
 
-def collect_garbage_rarely() -> None:
-    """Keep Python from searching the imported modules for garbage, at the start and at the exit.
-
-    With the default settings, that takes about a tenth of a short run and frees next to nothing.
-    """
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-
-
 def prepare_process() -> None:
-    """Set up the `lore` process. On Windows, make streams and programs behave as elsewhere."""
-    collect_garbage_rarely()
+    """Make the output streams and the search for programs behave on Windows as elsewhere."""
     if not IS_WINDOWS:
         return
     # Otherwise a git.exe that came with a clone would be run in place of git.

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lore_hooks.hooks.agent import events, no_rules
-from lore_hooks.util import deadline, system
+from lore_hooks.util import deadline
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
 # The watchdog cannot interrupt the JSON parser. This much is parsed in milliseconds whatever it
@@ -22,7 +22,6 @@ USAGE = "lore-agent-hook --for AGENT takes an agent's event as its input. See `l
 
 def main() -> int:
     """Handle the event on standard input."""
-    system.collect_garbage_rarely()
     with _silent(), deadline.Watchdog():
         _run(sys.argv[1:])
     return 0
