@@ -43,9 +43,7 @@ def draw(output: str) -> str:
     opening.rstrip()
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
     console.print(opening)
-    return console.export_svg(
-        title="", theme=MONOKAI, code_format=TEMPLATE, unique_id="lore"
-    )
+    return console.export_svg(title="", theme=MONOKAI, code_format=TEMPLATE, unique_id="lore")
 
 
 if __name__ == "__main__":

@@ -113,5 +113,5 @@ def test_a_read_loads_neither_the_writer_nor_the_server(store, command):
 
 def test_the_architecture_page_accounts_for_every_part():
     page = (CHECKOUT / "docs/architecture.md").read_text()
-    for path in PACKAGE.glob("[a-z]*"):
+    for path in set(PACKAGE.glob("[a-z]*")) - {PACKAGE / "py.typed"}:
         assert f"| `{path.name}{'/' * path.is_dir()}` |" in page

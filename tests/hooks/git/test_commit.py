@@ -150,7 +150,7 @@ def test_a_bug_costs_one_line_and_leaves_the_message_whole(tmp_path):
     message = write(tmp_path / "m", "\n" + HINT)
     program = (
         "import os, sys; from lore_hooks import recall; from lore_hooks.hooks import entry\n"
-        "recall.relevant = None; os.dup2(1, 2)\n"
+        "recall.relevant_in_view = None; os.dup2(1, 2)\n"
         "sys.exit(entry.prepare_commit_msg())"
     )
     (line,) = run("python", "-c", program, message).stdout.splitlines()
