@@ -1,6 +1,7 @@
 """The commands that configure lore: `hooks`, `connect`, `semantic`, `config` and `completion`."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -57,7 +58,7 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     if via == "pre-commit":
         with progress.spinner("Installing through pre-commit"):
             report = pre_commit.install(locate(path), repo, rev)
-        output.verbatim(*report)
+        output.verbatim(*report, *pre_commit.opt_in(locate(path)))
         if other_tools.jujutsu_workspace(locate(path)):
             output.say(other_tools.JUJUTSU_RUNS_NO_HOOKS)
     elif repo or rev:
@@ -65,7 +66,6 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
     else:
         output.verbatim(*git_hooks.install(locate(path)))
         output.verbatim(*git_hooks.update_enforcing(locate(path)))
-    output.say(*pre_commit.opt_in(locate(path)))
     # Index now, because a large store would use up the time limit of the first hook.
     try:
         with progress.spinner("Indexing the memories"):
@@ -85,30 +85,51 @@ def install(via: str, repo: str | None, rev: str | None, path: str | None) -> No
 def uninstall(via: str | None, only_me: bool | None, path: str | None) -> None:
     """Remove lore's hooks, and nothing else.
 
-    If pre-commit runs lore, it asks whether you mean only yourself or the whole team. With --via
-    or without a terminal it means the team, unless you chose --only-me before.
+    If pre-commit runs lore, it asks whether you mean only yourself or the whole team. Without a
+    terminal it means the team, unless you chose --only-me before.
 
     \b
     lore hooks uninstall
     lore hooks uninstall --only-me
     """
     layout = locate(path)
-    if only_me is None and via != "git":
-        if pre_commit.has_opted_out(layout):
-            only_me = True
-        elif not via and prompts.is_interactive() and pre_commit.runs_lore(layout):
-            only_me = prompts.ask_if_only_me([Path(layout.top, pre_commit.CONFIG_FILE)])
+    if via == "git":
+        if only_me is not None:
+            raise click.UsageError("--only-me and --whole-team do not go with --via git")
+    elif only_me is None and prompts.is_interactive() and pre_commit.runs_lore(layout):
+        only_me = ask_if_only_me([layout])
     lines = git_hooks.uninstall(layout) if via != "pre-commit" else []
     output.say(*lines)
-    shared = _uninstall_from_pre_commit(layout, bool(only_me)) if via != "git" else []
+    shared = _uninstall_from_pre_commit(layout, only_me) if via != "git" else []
     output.say(*shared)
     if not lines and not shared:
         output.say("lore's hooks are not installed here.")
 
 
-def _uninstall_from_pre_commit(layout: Layout, only_me: bool) -> list[str]:
+def ask_if_only_me(checkouts: Sequence[Layout]) -> bool:
+    """Return whether lore's pre-commit hooks go for this person alone. Exit if they quit."""
+    output.say("pre-commit runs lore from a file that your teammates share:")
+    output.verbatim(*(f"  {Path(one.top, pre_commit.CONFIG_FILE)}" for one in checkouts))
+    if not any(map(pre_commit.lists_removable, checkouts)):
+        return prompts.ask_yes_or_no("Turn off the team's lore-check for you?")
+    output.say(
+        "Remove lore for whom?",
+        "  me    turn its hooks off for you, and change no tracked file",
+        "  team  delete its hooks from that file",
+    )
+    answer = prompts.choose(["me", "team"])
+    if answer == prompts.QUIT:
+        output.say("Nothing was changed.")
+        raise click.exceptions.Exit(1)
+    output.say("")
+    return answer == "me"
+
+
+def _uninstall_from_pre_commit(layout: Layout, only_me: bool | None) -> list[str]:
+    if only_me is not False and pre_commit.has_opted_out(layout):
+        return ["lore's pre-commit hooks are already off for you."]
     if only_me:
-        return pre_commit.opt_out(layout) if pre_commit.listed_ids(layout) else []
+        return pre_commit.opt_out(layout) if pre_commit.can_opt_out(layout) else []
     return pre_commit.uninstall(layout) + pre_commit.check_hook_note(layout)
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -14,8 +13,8 @@ yes = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
 only_me = click.option(
     "--only-me/--whole-team",
     default=None,
-    help="Turn lore's pre-commit hooks off for you alone, or delete them from the shared "
-    ".pre-commit-config.yaml.",
+    help="Turn lore's pre-commit hooks off for you alone, or delete all but lore-check from the "
+    "shared .pre-commit-config.yaml.",
 )
 
 
@@ -54,23 +53,6 @@ def ask_yes_or_no(question: str) -> bool:
             raise
         output.say("")
         return False
-
-
-def ask_if_only_me(configs: Sequence[Path]) -> bool:
-    """Return whether lore goes for this person alone, and not for the team. Exit on QUIT."""
-    output.say("pre-commit runs lore from a file that your teammates share:")
-    output.verbatim(*(f"  {path}" for path in configs))
-    output.say(
-        "Remove lore for whom?",
-        "  me    turn its hooks off for you, and change no tracked file",
-        "  team  delete its hooks from that file",
-    )
-    answer = choose(["me", "team"])
-    if answer == QUIT:
-        output.say("Nothing was changed.")
-        raise click.exceptions.Exit(1)
-    output.say("")
-    return answer == "me"
 
 
 def require_terminal() -> None:

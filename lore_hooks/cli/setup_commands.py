@@ -10,7 +10,7 @@ from itertools import islice
 import click
 
 from lore_hooks import agents, model_command, recall
-from lore_hooks.cli import cues_commands, options, output, progress, prompts
+from lore_hooks.cli import config_commands, cues_commands, options, output, progress, prompts
 from lore_hooks.cues import coverage
 from lore_hooks.doctor import suggestions
 from lore_hooks.git import commands
@@ -171,7 +171,7 @@ def _print_problems(plan: Plan) -> None:
 def _example_command(project: Project, memories: list[Memory]) -> str:
     """Return a command to try: if possible, a `lore relevant` that finds a memory here."""
     if not memories:
-        return 'lore remember "Run the tests before each commit"'
+        return "lore remember --help"
     newest = sorted(memories, key=lambda memory: memory.modified, reverse=True)
     for path in islice(_named_files(project, newest), _MAX_TRIES):
         if _has_reminders(project, (path,), ""):
@@ -235,10 +235,10 @@ def uninstall_command(purge: bool, only_me: bool | None, yes: bool, dry_run: boo
     if not yes and not dry_run:
         prompts.require_terminal()
     planned = installers_uninstall.plan(locate(None), purge=purge, only_me=only_me)
-    if planned.shared_configs and only_me is None:
+    if planned.run_by_pre_commit and only_me is None:
         if yes or dry_run:
             planned.notes.append("--only-me turns lore off for you, and edits no shared file.")
-        elif prompts.ask_if_only_me(planned.shared_configs):
+        elif config_commands.ask_if_only_me(planned.run_by_pre_commit):
             planned = installers_uninstall.plan(locate(None), purge=purge, only_me=True)
     _print_removal_plan(planned, purge)
     if planned.steps and not dry_run:

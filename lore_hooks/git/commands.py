@@ -217,7 +217,9 @@ def is_shallow(layout: Layout) -> bool:
 
 def is_config_false(layout: Layout, key: str) -> bool:
     """Return whether git's configuration sets this key to false."""
-    return _single_line(_run(layout, "config", "--type=bool", key, may_fail=True)) == "false"
+    # With `--type=bool`, a mistyped value would be an error, and could stop every commit.
+    value = _single_line(_run(layout, "config", key, may_fail=True)) or ""
+    return value.lower() in ("false", "no", "off", "0")
 
 
 def get_empty_tree(layout: Layout) -> str:

@@ -14,6 +14,9 @@ from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
 
 _SHOW_SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
+_TURNED_OFF = (
+    f"{pre_commit.CONFIG_FILE} lists it, but you turned that off. `lore setup` turns it on."
+)
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,15 @@ class HookStatus:
 
 
 def statuses(project: Project) -> list[HookStatus]:
-    """Return the status of the two hooks that remind, and of the enforcing one if it is in use."""
+    """Return the status of the two hooks that remind, and of any that should check commits."""
     found = [_status(project, stage) for stage in git_hooks.STAGES]
-    enforcing = of_enforcing(project)
-    return [*found, enforcing] if enforcing else found
+    if enforcing := of_enforcing(project):
+        found.append(enforcing)
+    is_check_listed = pre_commit_config.CHECK_ID in pre_commit.listed_ids(project.layout)
+    if is_check_listed and pre_commit.has_opted_out(project.layout):
+        # pre-commit still prints "Passed" for it, so this is the only sign that it is off.
+        found.append(HookStatus(pre_commit_config.CHECK_ID, [], [], [_TURNED_OFF], []))
+    return found
 
 
 def of_enforcing(project: Project) -> HookStatus | None:
@@ -117,9 +125,7 @@ def _status(project: Project, stage: str) -> HookStatus:
         )
     runner = pre_commit.runners(layout).get(stage) if listed else None
     if listed and pre_commit.has_opted_out(layout):
-        remarks.append(
-            f"{pre_commit.CONFIG_FILE} lists it, but you turned that off. `lore setup` turns it on."
-        )
+        remarks.append(_TURNED_OFF)
         if not routes and is_wanted and git_hooks.was_installed(layout):
             problems.append(_describe_replaced(hook))
     elif runner:

@@ -116,6 +116,16 @@ def runs_lore(layout: Layout) -> bool:
     return bool(listed_ids(layout) and runners(layout)) and not has_opted_out(layout)
 
 
+def lists_removable(layout: Layout) -> bool:
+    """Return whether the configuration lists a hook that `uninstall` would delete."""
+    return bool(set(listed_ids(layout)) & set(config.HOOK_IDS))
+
+
+def can_opt_out(layout: Layout) -> bool:
+    """Return whether `opt_out` could have an effect, on this branch or on another."""
+    return bool(listed_ids(layout) or runners(layout)) and not has_opted_out(layout)
+
+
 def has_opted_out(layout: Layout) -> bool:
     """Return whether this person has turned off the hooks that the configuration lists."""
     return bool(layout.common_dir) and commands.is_config_false(layout, script.PRE_COMMIT_SWITCH)

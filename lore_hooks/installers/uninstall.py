@@ -15,7 +15,7 @@ from pathlib import Path
 from lore_hooks import agents
 from lore_hooks.agents.agent import Setup
 from lore_hooks.git.layout import Layout, find_layout, linked_worktrees
-from lore_hooks.installers import connect, git_hooks, pre_commit, pre_commit_config
+from lore_hooks.installers import connect, git_hooks, pre_commit
 from lore_hooks.mirror.database import FLAG_NAME, MIRROR_NAME
 from lore_hooks.state import footprint, projects, settings
 from lore_hooks.util import dirs, files, spelling
@@ -85,8 +85,8 @@ class Removal:
     kept: list[Path] = field(default_factory=list)
     # What stays because lore cannot change it, and why.
     problems: list[str] = field(default_factory=list)
-    # The shared configurations by which pre-commit runs lore for this person.
-    shared_configs: list[Path] = field(default_factory=list)
+    # The checkouts in which pre-commit runs lore for this person.
+    run_by_pre_commit: list[Layout] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -124,9 +124,8 @@ def plan(here: Layout, *, purge: bool, only_me: bool | None = None) -> Removal:
     for layout in repositories:
         with removal.collecting_errors(layout.root):
             _plan_git_hooks(removal, layout)
-        for top in dict.fromkeys([layout.top, layout.root, *linked_worktrees(layout)]):
-            with removal.collecting_errors(top):
-                _plan_pre_commit(removal, find_layout(top), layout, only_me)
+        with removal.collecting_errors(layout.root):
+            _plan_pre_commit(removal, layout, only_me)
     _plan_agents(removal, here)
     if purge:
         _plan_purge(removal, repositories)
@@ -175,27 +174,28 @@ def _remove_hook(layout: Layout, path: Path) -> list[str]:
     return [f"Removed lore's hook from {path}"]
 
 
-def _plan_pre_commit(
-    removal: Removal, checkout: Layout, layout: Layout, only_me: bool | None
-) -> None:
+def _plan_pre_commit(removal: Removal, layout: Layout, only_me: bool | None) -> None:
+    if only_me:
+        if pre_commit.can_opt_out(layout):
+            title = f"Turn off lore's pre-commit hooks in {layout.root}, for you alone"
+            removal.steps.append(Step(title, partial(pre_commit.opt_out, layout)))
+    elif only_me is False or not pre_commit.has_opted_out(layout):
+        for top in dict.fromkeys([layout.top, layout.root, *linked_worktrees(layout)]):
+            with removal.collecting_errors(top):
+                _plan_shared_config(removal, find_layout(top), layout)
+
+
+def _plan_shared_config(removal: Removal, checkout: Layout, layout: Layout) -> None:
     if not spelling.is_same_path(checkout.common_dir or "", layout.common_dir or ""):
         return
-    path = Path(checkout.top, pre_commit.CONFIG_FILE)
-    listed = pre_commit.listed_ids(checkout)
-    if not listed or (only_me is not False and pre_commit.has_opted_out(checkout)):
-        return
     if pre_commit.runs_lore(checkout):
-        removal.shared_configs.append(path)
-    if only_me:
-        # One switch serves all the worktrees of a clone.
-        title = f"Turn off lore's pre-commit hooks in {layout.root}, for you alone"
-        if not any(step.title == title for step in removal.steps):
-            removal.steps.append(Step(title, partial(pre_commit.opt_out, checkout)))
-        return
+        removal.run_by_pre_commit.append(checkout)
     removal.notes += pre_commit.check_hook_note(checkout)
+    if not pre_commit.lists_removable(checkout):
+        return
     # A team's entry that never ran in this clone is not this machine's to remove.
-    is_set_up = pre_commit.runners(checkout).keys() & set(git_hooks.STAGES)
-    if is_set_up and listed != [pre_commit_config.CHECK_ID]:
+    if pre_commit.runners(checkout).keys() & set(git_hooks.STAGES):
+        path = Path(checkout.top, pre_commit.CONFIG_FILE)
         title = f"Remove lore's hooks from {path}, which your teammates share"
         removal.steps.append(Step(title, partial(pre_commit.uninstall, checkout)))
 

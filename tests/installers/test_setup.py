@@ -251,12 +251,12 @@ def test_setup_ends_with_what_is_in_place_and_what_is_not(home, repo, store):
     assert "commit.show is off" in ending(lore("setup", "--yes", status=1).stdout)[0]["Git hooks"]
 
 
-def test_without_memories_the_command_to_try_saves_one(repo, store):
+def test_without_memories_the_command_to_try_explains_saving_one(repo, store):
     git("config", "core.hooksPath", ".githooks")
     rows, command = ending(lore("setup", "--yes").stdout)
     assert (rows["Git hooks"], rows["Memories"][:8]) == ("not installed", "none yet")
-    lore(*shlex.split(command)[1:])
-    assert "Run the tests" in lore("list").stdout
+    assert "Usage: lore remember" in lore(*shlex.split(command)[1:]).stdout
+    assert not list(store.glob("*.md"))
 
 
 def test_outside_a_repository_setup_says_where_to_run_it():

@@ -90,7 +90,7 @@ def test_a_script_keeps_an_earlier_choice_until_a_flag_says_otherwise(repo, comm
     assert "lore-post-checkout" not in (repo / CONFIG).read_text()
 
 
-def test_the_check_alone_is_turned_off_and_hooks_install_turns_it_on(repo):
+def test_the_check_alone_stays_off_until_it_is_installed_again(repo):
     join_team(repo, ids=["lore-check"])
     assert "--only-me" in lore("uninstall", "--dry-run").stdout
     lore("uninstall", "--only-me", "--dry-run")
@@ -98,8 +98,47 @@ def test_the_check_alone_is_turned_off_and_hooks_install_turns_it_on(repo):
     lore("uninstall", "--only-me", "--yes")
     assert is_off()
     lore("hooks", "install")
+    status = lore("hooks", "status").stdout
+    assert "you turned that off" in status.partition("lore-check:")[2]
+    lore("setup", "--yes")
     stage(repo, {"login.js": "alert(1)\n"})
     assert "About dialogs" in git("commit", "-m", "Log", status=1).stderr
+
+
+def test_installing_through_pre_commit_turns_the_hooks_on(repo):
+    join_team(repo)
+    lore("hooks", "uninstall", "--only-me")
+    assert "already off" in lore("hooks", "uninstall", "--only-me").stdout
+    lore("hooks", "install", "--via", "pre-commit")
+    assert not is_off()
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_it_does_not_offer_to_delete_the_check(repo, answer):
+    join_team(repo, ids=["lore-check"])
+    answers = [("lore-check for you?", f"{answer}\n")]
+    lore_in_terminal("hooks", "uninstall", "--via", "pre-commit", answers=answers)
+    assert (is_off(), is_config_edited()) == (answer == "y", False)
+
+
+@pytest.mark.parametrize("command", [["uninstall", "--yes"], ["hooks", "uninstall"]], ids=" ".join)
+def test_the_hooks_can_be_turned_off_from_a_branch_that_lacks_them(repo, command):
+    git("branch", "older")
+    join_team(repo)
+    git("switch", "older")
+    lore(*command, "--only-me")
+    assert is_off()
+
+
+def test_a_mistyped_switch_leaves_the_hooks_on_and_stops_nothing(repo):
+    join_team(repo)
+    git("config", "lore.preCommit", "disabled")
+    git("commit", "--allow-empty", "-m", "Tidy")
+    assert "installed via pre-commit" in lore("hooks", "status").stdout
+
+
+def test_plain_hooks_are_never_the_teams():
+    assert "--via git" in lore("hooks", "uninstall", "--via", "git", "--only-me", status=2).stderr
 
 
 def test_plain_hooks_go_on_when_only_the_teams_are_off(repo, store):

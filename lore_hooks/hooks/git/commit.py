@@ -103,7 +103,7 @@ def _read_memories(
         )
         return found, in_force.in_view(project, view).rules
 
-    return refreshing.read(project, read) or ([], in_force.approved(project))
+    return refreshing.read(project, read) or ([], in_force.in_view(project, None).rules)
 
 
 def _staged_change(project: Project, message_file: str | None) -> Change:
