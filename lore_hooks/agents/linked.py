@@ -37,7 +37,10 @@ def stores_of(project: Project, link: Link) -> list[Store]:
     path = target(project, link)
     if not os.path.isdir(path):
         project.depends_on(*candidate_paths(project, link))
-        raise LoreError(f"{path} is gone. `lore link --remove {link.label}` drops the link.")
+        raise LoreError(
+            f"{path} is gone, or is not on this branch. "
+            f"`lore link --remove {link.label}` drops the link."
+        )
     if link.kind == settings.FOLDER:
         return [folder_store(link, path)]
     return _project_stores(project, link, path)

@@ -63,6 +63,8 @@ def check_command(
     for gap in gaps:
         project.warn(f"not all of the change was checked: {gap}")
     all_clear = _all_clear(len(rules), changes, gaps)
+    if is_team_rule_invalid and rules:
+        all_clear += " An invalid rule was not checked."
     has_gaps = bool(gaps) or is_team_rule_invalid
     if judge:
         judged = judging.run(project, model_command.choose(project, words), changes)
@@ -72,6 +74,8 @@ def check_command(
             if findings:
                 _print(findings, form, strict)
             raise judged.error
+        if findings and not judged.findings:
+            output.notice(judged.summary)
         has_gaps |= judged.has_gaps
         all_clear = f"{all_clear} {judged.summary}" if rules else judged.summary
     _print(findings, form, strict)

@@ -114,8 +114,8 @@ def ask_if_only_me(checkouts: Sequence[Layout]) -> bool:
         return prompts.ask_yes_or_no("Turn off the team's lore-check for you?")
     output.say(
         "Remove lore for whom?",
-        "  me    turn its hooks off for you, and change no tracked file",
-        "  team  delete its hooks from that file",
+        "  me    turn all its hooks off for you, and change no tracked file",
+        "  team  delete its hooks from that file, except any lore-check",
     )
     answer = prompts.choose(["me", "team"])
     if answer == prompts.QUIT:

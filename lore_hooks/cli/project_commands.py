@@ -133,7 +133,7 @@ def share_command(
     lore share staging-db release-steps --to .claude/memory
     """
     project = options.load_project(path)
-    link = _only_folder(project) if folder is None else _named_folder(project, folder)
+    link = _named_folder(project, folder) if folder else _only_folder(project)
     (store,) = linked.stores_of(project, link)
     # In a worktree, the copies belong in that worktree's next commit.
     checkout_folder = linked.candidate_paths(project, link)[-1]

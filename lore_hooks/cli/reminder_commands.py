@@ -28,9 +28,9 @@ _REFUSAL_NAMES = {"edit": "refused an edit", "shell": "refused a command"}
 @click.option("-f", "--format", "form", type=click.Choice(["text", "json"]), default="text")
 @options.project
 def reminders_command(limit: int, form: str, path: str | None) -> None:
-    """List the memories that were lately shown to agents and in git hooks, and why.
+    """List the memories that were lately shown, and why.
 
-    The calls that the guard refused are listed too.
+    It covers agents and git hooks, and the calls that the guard refused.
 
     \b
     lore reminders

@@ -176,13 +176,12 @@ def _brief_lines(memories: Sequence[Memory]) -> Iterator[str]:
 def _table_rows(memories: Sequence[Memory]) -> Iterator[str]:
     """Yield one aligned row for each memory, fitted to the terminal's width."""
     room = columns()
-    # The file name is shown, because a frontmatter name can be a long title or ambiguous.
-    name_width = min(max(text.width(one.key) for one in memories), room * 2 // 5)
+    name_width = min(max(text.width(one.name) for one in memories), room * 2 // 5)
     type_width = min(max(text.width(one.memory_type or "") for one in memories), MAX_TYPE_WIDTH)
     if room < COLUMNS_FOR_TYPES:
         type_width = 0
     for memory in memories:
-        cells = [hyperlink(style(_cell(memory.key, name_width), bold=True), memory.file_path)]
+        cells = [hyperlink(style(_cell(memory.name, name_width), bold=True), memory.file_path)]
         used = name_width + 2
         if type_width:
             cells.append(style(_cell(memory.memory_type or "", type_width), fg="cyan"))

@@ -169,6 +169,8 @@ def check(argv: list[str] | None = None) -> int:
         return 0
     try:
         if _has_opted_out():
+            # pre-commit prints "Passed" all the same.
+            print("lore: not checked, because you turned lore's hooks off", file=sys.stderr)
             return 0
 
         from lore_hooks.hooks.git import team_check

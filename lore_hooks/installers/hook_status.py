@@ -14,9 +14,7 @@ from lore_hooks.util import files
 from lore_hooks.util.errors import LoreError, explain
 
 _SHOW_SETTINGS = {"post-checkout": "checkout.show", "prepare-commit-msg": "commit.show"}
-_TURNED_OFF = (
-    f"{pre_commit.CONFIG_FILE} lists it, but you turned that off. `lore setup` turns it on."
-)
+_TURNED_OFF = "pre-commit has it, but you turned that off (`lore setup` turns it on)"
 
 
 @dataclass(frozen=True)

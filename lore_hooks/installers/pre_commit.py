@@ -137,11 +137,14 @@ def opt_out(layout: Layout) -> list[str]:
     The framework's hook files stay, because only it knows at which stages the other hooks run.
     """
     _set_switch(layout, "false")
-    return [
+    report = [
         f"Turned off lore's pre-commit hooks for you in {layout.root}",
         "pre-commit still lists them, but they do nothing if it pins lore 0.3.0 or later. "
         "`lore setup` turns them on again.",
     ]
+    if config.CHECK_ID in listed_ids(layout):
+        report.append("Until then, the team's rules are not checked when you commit.")
+    return report
 
 
 def opt_in(layout: Layout) -> list[str]:

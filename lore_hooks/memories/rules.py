@@ -19,6 +19,8 @@ MAX_LENGTH = 200
 # Stands in for the rules of a frontmatter that has no end, so that they get a warning.
 UNCLOSED = "unclosed frontmatter"
 _OPTIONS = ("in", "unless", "unless_file")
+_KEYS = (*TRIGGERS, *_OPTIONS)
+_MAX_KEY_SHOWN = 40
 
 
 class Rule(NamedTuple):
@@ -70,8 +72,10 @@ def _parse_rule(fields: object) -> Rule:
             'it is not valid YAML like `- command: "git push"`. Put quotes around each text'
         )
     fields = {key: value for key, value in fields.items() if value not in (None, [])}
-    if fields.keys() - {*TRIGGERS, *_OPTIONS}:
-        raise ValueError(f"it has a key other than {', '.join((*TRIGGERS, *_OPTIONS))}")
+    for key in fields:
+        if key not in _KEYS:
+            shown = text.clip(text.one_line(masking.mask(str(key))), _MAX_KEY_SHOWN)
+            raise ValueError(f"its key `{shown}` is not one of {', '.join(_KEYS)}")
     triggers = [key for key in TRIGGERS if key in fields]
     if len(triggers) != 1:
         raise ValueError(f"it needs exactly one of {', '.join(TRIGGERS)}")

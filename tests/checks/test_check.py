@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import BIN, commit, git, lore, lore_json, run, stage, write
+from helpers import BIN, TOKEN, commit, git, lore, lore_json, run, stage, write
 from rule_helpers import write_rules
 
 from lore_hooks.checks import breaches, in_force, versions
@@ -163,10 +163,17 @@ def test_a_line_of_a_private_key_is_masked(repo, store):
 
 @pytest.mark.parametrize(
     ("head", "cause"),
-    [("rules: [{adds: ab, files: a}]\n---", "a key other"), ("rules: [{adds: ab}]", "not closed")],
+    [("rules: [{adds: ab, files: a}]\n---", "key `files`"), ("rules: [{adds: ab}]", "not closed")],
 )
 def test_an_invalid_team_rule_fails_a_strict_check(repo, head, cause):
     write(repo / "team/a.md", f"---\n{head}\nBody.\n")
     assert cause in lore("check", "--memories", "team").stderr
     lore("check", "--memories", "team", "--strict", status=1)
     run(BIN / "lore-check", "--memories", "team", "--strict", status=1)
+    write_rules(repo / "team", "valid", {"adds": "alert("})
+    assert "An invalid rule was not checked" in lore("check", "--memories", "team").stdout
+
+
+def test_a_secret_in_place_of_a_rules_key_is_masked(store):
+    write_rules(store, "odd", {TOKEN: "ab"})
+    assert "its key `[lore masked" in lore("check").stderr

@@ -194,6 +194,13 @@ def test_the_prompt_has_whole_dated_memories_messages_and_numbered_lines(judged,
     assert "+3| total" in judged("--diff", "-", stdin=git("show").stdout).prompts[0]
 
 
+def test_a_broken_rule_does_not_hide_what_the_judge_did(judged, store):
+    write_rules(store, "floats", {"adds": "float("})
+    done = judged()
+    assert "floats" in done.stdout
+    assert "The judge found nothing" in done.stderr
+
+
 def test_only_the_twelve_best_that_are_in_force_are_sent(judged, store):
     for number in range(14):
         write_memory(store, f"weak{number}", f"Chapter {number} of the story has a zero.")

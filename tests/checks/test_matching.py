@@ -113,7 +113,7 @@ def test_each_way_to_write_a_rule(frontmatter):
     [
         ("git push", "not valid YAML"),
         ("{command: a b, adds: cd}", "exactly one"),
-        ("{adds: ab, regex: a}", "a key other than"),
+        ("{adds: ab, regex: a}", "its key `regex` is not one of"),
         ("{command: ls, in: a}", "only with `adds`"),
         ("{adds: [[ab]]}", "not text"),
         ("{adds: '*'}", "nearly everything"),

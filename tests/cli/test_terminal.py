@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from helpers import lore, names, script, write_memory
+from helpers import lore, names, script, write, write_memory
 from terminal import in_terminal, lore_in_terminal
 
 from lore_hooks.util import text
@@ -89,6 +89,11 @@ def test_a_memory_cannot_steer_the_terminal(store):
     write_memory(store, "a", "`\x1b]0;title\x07` [x](\x1b[2J) \u202e", description="\x1b[2J")
     for command in ("memories", "list"):
         assert not set("\x1b\x07\u202e") & set(lore_in_terminal(command).text)
+
+
+def test_the_list_names_a_memory_as_search_does(store):
+    write(store / "feedback_tabs.md", "---\nname: prefer-tabs\ndescription: Indent\n---\nYes.\n")
+    assert lore_in_terminal("list").lines[-1].startswith("prefer-tabs ")
 
 
 def test_the_list_is_aligned_with_ages_and_links(store):

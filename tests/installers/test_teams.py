@@ -57,7 +57,8 @@ def test_a_removal_for_one_person_leaves_the_teams_hooks(home, repo, store, fram
     stage(repo, {"login.js": "alert(1)\n"})
     said = git("switch", "-c", "topic").stderr + git("commit", "-m", "Log").stderr
     assert said.count("theirs...") == len(STAGES)
-    assert "lore:" not in said
+    (notice,) = [line for line in said.splitlines() if "lore:" in line]
+    assert "not checked" in notice
     assert not [path for path in snapshot(home) if "lore" in path.parts]
     assert not (repo / ".git/lore").exists()
     assert "you turned that off" in lore("hooks", "status").stdout
@@ -95,7 +96,7 @@ def test_the_check_alone_stays_off_until_it_is_installed_again(repo):
     assert "--only-me" in lore("uninstall", "--dry-run").stdout
     lore("uninstall", "--only-me", "--dry-run")
     assert not is_off()
-    lore("uninstall", "--only-me", "--yes")
+    assert "rules are not checked" in lore("uninstall", "--only-me", "--yes").stdout
     assert is_off()
     lore("hooks", "install")
     status = lore("hooks", "status").stdout
