@@ -117,6 +117,7 @@ READERS = {
     "frontmatter fix": (
         lambda source: fixes.with_readable_frontmatter(source.encode()),
         bytes,
+        ValueError,
     ),
 }
 
