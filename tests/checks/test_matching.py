@@ -88,6 +88,21 @@ def test_text(pattern, line, expected):
     assert patterns.count(pattern, line) == expected
 
 
+@pytest.mark.parametrize("written", ["caf\u00e9", "cafe\u0301"])
+@pytest.mark.parametrize("met", ["caf\u00e9", "cafe\u0301"])
+def test_an_accent_matches_however_it_is_stored(written, met):
+    assert patterns.count(written, f"{met} and {written}") == 2
+    assert patterns.lines_with(written, [f"{met}s", met, "cafe"]) == [1]
+    assert patterns.count("cafe", met) == 0
+    assert patterns.selects([f"{written}/*"], f"{met}/a.js")
+    assert not patterns.selects([f"!{written}/*"], f"{met}/a.js")
+    assert is_match(f"deploy {written}", f"deploy {met}")
+
+
+def test_a_rule_against_a_look_alike_spares_the_ascii_sign():
+    assert patterns.lines_with("\u037e", ["a;", "a\u037e"]) == [1]
+
+
 def parsed(frontmatter):
     warnings = []
     memory = parser.parse("a", f"---\nname: a\n{frontmatter}\n---\nBody.")
