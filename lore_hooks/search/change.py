@@ -195,10 +195,13 @@ def _plain_header(header: re.Match[str]) -> str:
     if len(moved) == 2:
         mark = _RENAMED if "\nrename to " in header["details"] else ""
         return mark + "--- {}a/{}\n+++ {}b/{}\n".format(*moved[0], *moved[1])
+    if header["plain"]:
+        # A copy from a terminal pads its lines. Git puts a tab after a name that has a space.
+        return "\n".join(line.rstrip(" ") for line in header["plain"].split("\n"))
     # Both names are the same, so each is half of the line.
     names = header["names"]
     middle = len(names) // 2
-    return header["plain"] or f"--- {names[:middle]}\n+++ {names[middle + 1 :]}\n"
+    return f"--- {names[:middle]}\n+++ {names[middle + 1 :]}\n"
 
 
 def _file_paths(file: PatchedFile) -> list[str]:

@@ -79,6 +79,12 @@ def test_no_attribute_or_encoding_hides_a_line(repo):
     assert ("no lines for a.tsx" in done.stderr, "binary.tsx" in done.stderr) == (True, False)
 
 
+def test_a_diff_whose_lines_a_terminal_has_padded(repo):
+    stage(repo, {"a.tsx": "alert(1)\n", "b c.tsx": "one\nalert(2)\n"})
+    padded = git("diff", "--cached").stdout.replace("\n", "   \n")
+    assert places("--diff", "-", stdin=padded) == [("a.tsx", 1), ("b c.tsx", 2)]
+
+
 def test_the_messages_of_a_range(repo):
     git("switch", "-c", "work")
     git("commit", "--allow-empty", "-m", "One\n\nco-authored-by: claude <a@b>")
