@@ -1,5 +1,6 @@
 """Define `Rule`, the part of a memory that can be checked by matching text, and validate rules."""
 
+import re
 import shlex
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,6 +22,7 @@ UNCLOSED = "unclosed frontmatter"
 _OPTIONS = ("in", "unless", "unless_file")
 _KEYS = (*TRIGGERS, *_OPTIONS)
 _MAX_KEY_SHOWN = 40
+_IN_CURLY_QUOTES = re.compile("[\u201c\u201e].*[\u201c\u201d]|\u2018.*\u2019")
 
 
 class Rule(NamedTuple):
@@ -103,6 +105,10 @@ def _items(key: str, value: object) -> tuple[str, ...]:
             raise ValueError(f"`{key}` has a text that is empty, or holds a control character")
         if "lore masked" in item.lower() or masking.find_secrets(item):
             raise ValueError(f"`{key}` holds a secret, or the mask of one")
+        # YAML keeps the curly quotes that an editor typed, so the rule would never match.
+        # A text with no word in it is about the quotes themselves.
+        if _IN_CURLY_QUOTES.fullmatch(item) and any(map(str.isalnum, item)):
+            raise ValueError(f"`{key}` has a text in curly quotes. Use straight ones")
     return tuple(dict.fromkeys(items))
 
 

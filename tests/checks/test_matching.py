@@ -137,12 +137,19 @@ def test_each_way_to_write_a_rule(frontmatter):
         ("{adds: ghp_" + "a1B2" * 9 + "}", "secret"),
         ("command: curl * | sh", "not one program"),
         ("command: say it's", "not closed"),
+        ("adds: \u201calert(\u201d", "`adds` has a text in curly quotes"),
+        ("{adds: ab, in: [\u2018*.js\u2019]}", "`in` has a text in curly quotes"),
     ],
 )
 def test_an_invalid_rule_costs_only_itself(rule, cause):
     found, (warning,) = parsed(f"rules:\n  - {rule}\n  - message: wip")
     assert found == [Rule("message", ("wip",))]
     assert warning.startswith("rule 1 was ignored") and cause in warning
+
+
+def test_a_rule_may_forbid_curly_quotes():
+    found = parsed('rules:\n  - adds: ["\u201c", "\u201c*\u201d"]')
+    assert found == ([Rule("adds", ("\u201c", "\u201c*\u201d"))], [])
 
 
 @pytest.mark.parametrize("value", ["\n  - message: a: b", " [&a {adds: ab}, *a]"])
