@@ -19,7 +19,8 @@ MAX_GLOB_LENGTH = 256
 # The keys that `path_globs` and `rule_values` read.
 _LISTS = ("paths", "rules")
 
-_INDENT = r"(?P<indent>[ \t]*)"
+# Text copied from a web page may be indented with no-break spaces.
+_INDENT = r"(?P<indent>[ \t\xa0]*)"
 _QUOTED_NAME = r"""(?P<quote>["']?)(?P<name>[\w$@][\w .-]*?)(?P=quote)"""
 # The colon in a URL does not end a key.
 _COLON = r"[ \t]*:(?!//)"

@@ -165,3 +165,9 @@ def test_quoted_text_is_no_anchor():
 def test_the_number_of_rules_is_bounded():
     found, warnings = parsed("rules:\n" + "".join(f"- adds: word{n}\n" for n in range(9)))
     assert (len(found), warnings) == (8, ["only the first 8 rules count"])
+
+
+def test_rules_indented_with_no_break_spaces_get_a_warning():
+    found, warnings = parsed("metadata:\n  rules:\n    - adds: ab".replace("  ", "\xa0\xa0"))
+    assert (found, len(warnings)) == ([], 1)
+    assert "not valid YAML" in warnings[0]
