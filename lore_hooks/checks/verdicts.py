@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from lore_hooks import masking
-from lore_hooks.checks import judge
+from lore_hooks.checks import judge, patterns
 from lore_hooks.checks.breaches import MAX_EVIDENCE, Finding
 from lore_hooks.checks.excerpts import REMOVED, Excerpt, Line
 from lore_hooks.checks.judge import BREAKS, KINDS, Request
@@ -103,8 +103,8 @@ def _places(request: Request, quote: str) -> Iterator[tuple[Excerpt, Line]]:
     """Yield the lines that have the quotation's first line. A path counts as its file's line 0."""
     first = quote.partition("\n")[0]
     prefix = _PREFIX.match(first)
-    spellings = {text.one_line(first), text.one_line(first[prefix.end() :] if prefix else "")}
-    spellings.discard("")
+    quoted = {text.one_line(first), text.one_line(first[prefix.end() :] if prefix else "")}
+    spellings = {spelling for one in quoted if one for spelling in patterns.spellings(one)}
     for excerpt in request.excerpts:
         if excerpt.path and excerpt.path in spellings:
             yield excerpt, Line("", 0, excerpt.path)
@@ -117,10 +117,12 @@ def _places(request: Request, quote: str) -> Iterator[tuple[Excerpt, Line]]:
 
 
 def _is_in_memory(sentence: str, memory: Memory) -> bool:
-    wanted = _letters(sentence)
     parts = [_letters(part) for part in (memory.name, memory.description or "", memory.content)]
-    is_long = len(wanted) >= MIN_QUOTE
-    return bool(wanted) and any(wanted in part if is_long else wanted == part for part in parts)
+    return any(
+        wanted in part if len(wanted) >= MIN_QUOTE else wanted == part
+        for wanted in filter(None, map(_letters, patterns.spellings(sentence)))
+        for part in parts
+    )
 
 
 def _letters(prose: str) -> str:

@@ -140,6 +140,15 @@ def test_the_place_comes_from_the_quoted_line(repo, item, expected):
     assert (found.path, found.line, found.evidence) == expected
 
 
+@pytest.mark.parametrize(("sent", "quoted"), [("e\u0301", "\u00e9"), ("\u00e9", "e\u0301")])
+def test_a_quotation_may_store_its_accents_another_way(repo, store, sent, quoted):
+    write_memory(store, "money", f"In orders.py, no caf{sent} price is a float.")
+    stage(repo, {"orders.py": f"caf{sent} = float(price)\n"})
+    item = {"quote": f"caf{quoted} = float(price)", "sentence": f"no caf{quoted} price is a float"}
+    (found,) = verdicts.parse(plan().requests[0], answer(BREAKS | item)).findings
+    assert (found.kind, found.path, found.line) == ("breaks", "orders.py", 1)
+
+
 @pytest.mark.parametrize(
     "printed",
     [
