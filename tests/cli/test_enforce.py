@@ -156,6 +156,15 @@ def test_comments_and_the_diff_are_not_the_message(repo, editor, comment, flags)
     assert "Co-Authored-By: Claude" in editor.read_text()
 
 
+def test_a_message_that_is_not_in_utf_8(repo, store):
+    write_rules(store, "dialogs", {"message": "d\u00e9j\u00e0 vu"})
+    enforce()
+    path = repo / ".git/message"
+    path.write_bytes("Fix the d\u00e9j\u00e0 vu bug\n".encode("windows-1252"))
+    said = stopped("commit", "--allow-empty", "-F", path)
+    assert "message:1: Fix the d\u00e9j\u00e0 vu bug" in said
+
+
 def test_comments_in_another_language_and_a_hash_that_git_keeps(repo):
     enforce()
     path = write(repo / ".git/message", "Betreff\n\n# neue Datei: Co-Authored-By: Claude\n")

@@ -61,7 +61,7 @@ def add_reminder(path: str, reminder: list[str]) -> bool:
     return True
 
 
-def without_comments(path: str) -> str:
+def without_comments(path: str) -> bytes:
     """Return the whole message, without the diff of `commit -v` and with git's comments blank."""
     data, scissors, _ = files.read(path, files.ANY_SIZE).partition(SCISSORS)
     lines = data.splitlines()
@@ -73,7 +73,7 @@ def without_comments(path: str) -> str:
     # Git sets this when it opens no editor. It then adds no comments, and keeps the user's.
     elif os.environ.get("GIT_EDITOR") != ":":
         lines = [b"" if COMMENT.match(line) else line for line in lines]
-    return b"\n".join(lines).decode(errors="replace")
+    return b"\n".join(lines)
 
 
 def safe_place(lines: list[bytes]) -> tuple[int, bytes] | None:

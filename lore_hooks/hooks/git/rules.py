@@ -16,7 +16,7 @@ from lore_hooks.hooks.git import display, message
 from lore_hooks.memories.rules import ADDS, MESSAGE
 from lore_hooks.project import Project, open_project
 from lore_hooks.state import enforced
-from lore_hooks.util import files, text
+from lore_hooks.util import encoding, files, text
 from lore_hooks.util.errors import LoreError
 
 # With a heading and a count of the rest, these fill `display.MAX_LINES`.
@@ -35,7 +35,9 @@ def find_broken(project: Project, rules: Sequence[MemoryRule], message_file: str
         except GitError as error:
             gaps = [str(error)]
     if message_file and MESSAGE in triggers:
-        findings += breaches.in_message(rules, message.without_comments(message_file))
+        # Git also commits a message that the editor did not save as UTF-8.
+        written = encoding.decode_lossy(message.without_comments(message_file))
+        findings += breaches.in_message(rules, written)
     return Result(findings, gaps)
 
 
