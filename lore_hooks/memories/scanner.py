@@ -207,10 +207,14 @@ def is_gone(path: str) -> bool:
 def _without_ignored(
     store: Store, found: dict[str, File], warn: Callable[[str], None]
 ) -> list[File]:
+    if not store.ignored:
+        return list(found.values())
+    # The patterns are Unicode, whatever the locale makes of a file's name.
+    names = {key: text.from_file_name(key) for key in found}
     ignored = ignore_patterns.matching(
-        store.ignored, list(found), lambda warning: warn(f"in {store.folder}, {warning}")
+        store.ignored, [*names.values()], lambda warning: warn(f"in {store.folder}, {warning}")
     )
-    return [file for key, file in found.items() if key not in ignored]
+    return [file for key, file in found.items() if names[key] not in ignored]
 
 
 def _entries(

@@ -132,6 +132,14 @@ def test_serenas_patterns_come_from_three_files_and_delete_nothing(serena, home)
     assert len(ids()) == 4
 
 
+def test_a_pattern_with_an_accent_holds_in_an_ascii_locale(serena):
+    write(serena / "memories/priv\u00e9.md", "The secret plan.")
+    write(serena / "project.yml", "ignored_memory_patterns: [priv\u00e9]\n")
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    listed = lore("memories", env=env).stdout
+    assert ("The fact older." in listed, "The secret plan." in listed) == (True, False)
+
+
 def test_a_slow_or_invalid_pattern_costs_only_a_warning(serena):
     write(serena / "project.yml", "ignored_memory_patterns: ['(a+)+b', '(', 'old.*']\n")
     done = lore("list")
