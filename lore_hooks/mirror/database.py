@@ -33,7 +33,9 @@ _TABLES = [
         settled INTEGER, shortened INTEGER, problem TEXT, folder TEXT, duplicate_key TEXT,
         memory INTEGER
     ) WITHOUT ROWID""",
+    # VACUUM may renumber the rows of a table that does not declare its rowid.
     """CREATE TABLE memories (
+        rowid INTEGER PRIMARY KEY,
         id TEXT, source TEXT, name TEXT, description TEXT, type TEXT COLLATE NOCASE, path BLOB,
         modified REAL, branch TEXT, digest TEXT, branch_key TEXT, origin TEXT,
         has_secret INTEGER, is_superseded INTEGER, is_description_guessed INTEGER,

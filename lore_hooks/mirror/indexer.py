@@ -251,7 +251,7 @@ def _insert_memory(
         memory.content,
     ]
     placeholders = ", ".join("?" * len(row))
-    rowid = db.execute(f"INSERT INTO memories VALUES ({placeholders})", row).lastrowid
+    rowid = db.execute(f"INSERT INTO memories VALUES (NULL, {placeholders})", row).lastrowid
     assert rowid is not None
     return rowid
 

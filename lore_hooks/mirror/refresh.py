@@ -139,7 +139,8 @@ class Update:
         self._update_files()
         indexer.update_tasks(self._db, self._cues_of, self.pause)
         # Unlike the report, this also knows what an interrupted pass removed.
-        if indexer.needs_scrub(self._db):
+        has_lost_text = indexer.needs_scrub(self._db)
+        if has_lost_text:
             self._on_text_lost()
         indexer.measure_outdated(self._db, self.pause)
         indexer.scrub(self._db, self.pause)
@@ -148,6 +149,9 @@ class Update:
             values = [fingerprint, json.dumps(folders), json.dumps(self._report.warnings)]
             self._db.execute("INSERT INTO last_survey VALUES (?, ?, ?)", values)
         self._db.execute("COMMIT")
+        if has_lost_text:
+            # Even with secure_delete, a row that SQLite moved can leave a copy in its old page.
+            self._db.execute("VACUUM")
         return self._report
 
     def pause(self) -> None:

@@ -241,6 +241,23 @@ def test_a_hook_reads_the_start_of_a_huge_memory_and_a_search_the_rest(store):
     assert b"needle" in mirrors()[0].read_bytes()
 
 
+def test_no_copy_of_a_deleted_row_stays_in_the_unused_part_of_a_page(store):
+    gone = write_memory(store, "a", "zymurgist")
+    write_memory(store, "b", "kept")
+    contents()
+    (mirror,) = mirrors()
+    with closing(sqlite3.connect(mirror)) as db:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        page, size = db.execute(query, ["tasks"]).fetchone()
+    # SQLite leaves such copies only now and then, so one is put into the page of an empty table.
+    with mirror.open("r+b") as file:
+        file.seek((page - 1) * size + 100)
+        file.write(b"zymurgist")
+    gone.unlink()
+    assert names("search", "kept") == ["b"]
+    assert b"ymurgist" not in mirror.read_bytes()
+
+
 def test_scrubbing_that_is_cut_short_carries_on(store, monkeypatch):
     def stop(batches):
         pause(batches)
