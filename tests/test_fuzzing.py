@@ -155,7 +155,8 @@ line_lists = st.lists(st.sampled_from(["", "a", "b", "- [a](a.md)", "- [a](a.md)
 @given(line_lists, line_lists, line_lists)
 def test_a_merge_keeps_every_new_line(base, ours, theirs):
     new = {*ours, *theirs} - {*base}
-    assert new <= set(index_merge.merge(base, ours, theirs, {}))
+    # An index's blank lines are only layout.
+    assert new - {""} <= set(index_merge.merge(base, ours, theirs, {}))
     merged = line_merge.merge(
         *("".join(f"{x}\n" for x in side).encode() for side in (base, ours, theirs))
     )
