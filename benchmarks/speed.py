@@ -219,6 +219,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
     no_change = command_runner(folder / "unchanged", SWITCH, "memories for")
     behind = command_runner(folder / "behind", SWITCH, "memories for")
     check = command_runner(folder / "ruled", "lore|check", "No rule is broken (2 checked)")
+    brief = command_runner(folder / "checked-out", "lore|brief", "## This branch")
     return [
         *reference_cases(usual),
         Case("file checkout", IDLE, command_runner(usual, FILE_CHECKOUT)),
@@ -229,7 +230,7 @@ def cases(folder: Path, search: Callable[[], None]) -> list[Case]:
         Case("lore search", WORK, command_runner(usual, SEARCH, "[project]")),
         grep_case("grep -r of the store", store_of(usual)),
         Case("lore context", WORK, command_runner(usual, "lore|context", "- [")),
-        Case("lore brief", WORK, command_runner(usual, "lore|brief", "## This branch")),
+        Case("lore brief", WORK, brief),
         Case("lore check, three staged files", WORK, check),
         Case("summary of a branch with no change of its own", WORK, no_change),
         Case("the same, 50 commits behind the default branch", WORK, behind),
@@ -299,6 +300,9 @@ def build_repositories(folder: Path) -> None:
     samples.link_globally(folder / "usual", folder / "linked")
     build_agent_repository(folder / "agent")
     build_ruled_repository(folder / "ruled")
+    # The brief also reads the unstaged change, so its repository needs its files.
+    build(folder / "checked-out")
+    git(folder / "checked-out", "checkout-index", "--all", "--index")
     build(folder / "unchanged")
     git(folder / "unchanged", "update-ref", "refs/heads/work", "main")
     build(folder / "behind")
