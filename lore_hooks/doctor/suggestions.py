@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from lore_hooks import agents, recall
+from lore_hooks import agents
 from lore_hooks.agents import linked, shared
 from lore_hooks.doctor.finding import Finding
 from lore_hooks.git import remotes
@@ -18,7 +18,7 @@ from lore_hooks.memories import pointers, scanner
 from lore_hooks.memories.memory import LINKED
 from lore_hooks.memories.store import Store
 from lore_hooks.project import Project
-from lore_hooks.recall import all_projects
+from lore_hooks.recall import all_projects, refreshing
 from lore_hooks.util import dirs, spelling, system, text
 from lore_hooks.util.errors import LoreError
 
@@ -108,9 +108,14 @@ def _count_in_folder(folder: Path) -> int:
     return 0
 
 
-def _count_in_project(root: str) -> int:
+def _count_in_project(root: str, project: Project) -> int:
+    """Count the memories that a link to `root` would add to `project`."""
     with suppress(OSError, LoreError):
-        return len(recall.memories(linked.open_without_links(root), bodies=False))
+        other = linked.open_without_links(root)
+        common = {store.folder for store in agents.find_stores(project)}
+        # A link does not read the store that mixes all projects, which can be very large.
+        stores = agents.find_stores(other, skip=[shared.MIXED_SOURCE])
+        return refreshing.count_memories(other, [one for one in stores if one.folder not in common])
     return 0
 
 
@@ -145,24 +150,8 @@ def _superproject(project: Project) -> Iterator[_Suggestion]:
     """Yield the repository around this one, if it has submodules."""
     above = find_layout(str(project.top.parent))
     if above.has_git and os.path.exists(os.path.join(above.top, ".gitmodules")):
-        yield _Suggestion("the repository around this one", above.top, _count_in_project(above.top))
-
-
-def _count_only_in(root: str, project: Project) -> int:
-    """Count the memories of `root`, without those of user-wide stores, which both projects read."""
-    with suppress(OSError, LoreError):
-        other = linked.open_without_links(root)
-        common = {store.folder for store in agents.find_stores(project)}
-        folders = tuple(
-            f"{store.folder}{os.sep}"
-            for store in agents.find_stores(other)
-            if os.path.isdir(store.folder)
-            and (store.folder not in common or store.source == shared.MIXED_SOURCE)
-        )
-        if folders:
-            found = recall.memories(other, bodies=False)
-            return sum(memory.file_path.startswith(folders) for memory in found)
-    return 0
+        count = _count_in_project(above.top, project)
+        yield _Suggestion("the repository around this one", above.top, count)
 
 
 def _parent_folders(project: Project) -> Iterator[_Suggestion]:
@@ -175,7 +164,7 @@ def _parent_folders(project: Project) -> Iterator[_Suggestion]:
             yield _Suggestion(
                 "a parent folder in which an agent was started",
                 root,
-                _count_only_in(root, project),
+                _count_in_project(root, project),
                 is_related=not dirs.is_inside(os.path.realpath(dirs.home()), root),
             )
 
@@ -187,7 +176,7 @@ def _first_workspace(project: Project) -> Iterator[_Suggestion]:
         yield _Suggestion(
             "the first Jujutsu workspace of this repository",
             root,
-            _count_only_in(root, project),
+            _count_in_project(root, project),
             is_global=not project.layout.common_dir,
         )
 
@@ -201,7 +190,8 @@ def _clones(project: Project) -> Iterator[_Suggestion]:
             continue
         # One may have been cloned from the other.
         if (own | {project.layout.root}) & (remotes.normalized_urls(layout) | {layout.root}):
-            yield _Suggestion("another clone of this repository", root, _count_in_project(root))
+            count = _count_in_project(root, project)
+            yield _Suggestion("another clone of this repository", root, count)
 
 
 def _user_wide() -> Iterator[_Suggestion]:

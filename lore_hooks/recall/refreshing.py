@@ -51,6 +51,15 @@ def refresh_and_read(project: Project, reader: Callable[[View], T]) -> tuple[T |
     return reading.read(project, survey, reader, path)
 
 
+def count_memories(project: Project, stores: list[Store]) -> int:
+    """Return how many memories some of a project's stores hold. It must be open read-only."""
+    survey = _survey(project, stores)
+    if not survey.files:
+        return 0
+    loaded, _ = reading.read(project, survey, lambda view: view.load(bodies=False))
+    return sum(not memory.is_section for memory in loaded.values())
+
+
 def _survey(project: Project, stores: list[Store]) -> Survey:
     is_alone = project.memory_folder and project.memory_folder.is_alone
     essential_prefix = stores[0].prefix if is_alone else shared.PREFIX

@@ -51,6 +51,16 @@ def test_a_parent_folders_memories_are_offered_until_linked(tmp_path, own, path)
     assert "lore link" not in lore("list", cwd=inner).stderr
 
 
+def test_codex_summaries_are_not_offered_because_a_link_does_not_read_them(home, tmp_path):
+    inner = new_repository(tmp_path / "code/api")
+    summary = f"thread_id: t\ncwd: {tmp_path / 'code'}\n\n# Task\nDone.\n"
+    write(home / ".codex/memories_v2/rollout_summaries/task.md", summary)
+    assert names(cwd=tmp_path / "code") == ["Task"]
+    assert "a parent folder" not in lore("list", cwd=inner).stdout
+    lore("link", tmp_path / "code", cwd=inner)
+    assert names(cwd=inner) == []
+
+
 def test_a_store_for_all_projects_is_no_parent_folders(home):
     inner = new_repository(home / "code/api")
     write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": f"{home}/all"}))
