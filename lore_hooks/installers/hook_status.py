@@ -45,7 +45,7 @@ def statuses(project: Project) -> list[HookStatus]:
         found.append(enforcing)
     is_check_listed = pre_commit_config.CHECK_ID in pre_commit.listed_ids(project.layout)
     if is_check_listed and pre_commit.has_opted_out(project.layout):
-        # pre-commit still prints "Passed" for it, so this is the only sign that it is off.
+        # pre-commit still prints "Passed" for it, so it is easy to forget that it is off.
         found.append(HookStatus(pre_commit_config.CHECK_ID, [], [], [_TURNED_OFF], []))
     return found
 
