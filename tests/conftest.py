@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import sys
@@ -17,17 +16,6 @@ def pytest_configure(config):
     # Long tests lie together, so an idle worker has to take some from the others.
     if config.getoption("dist") == "load":
         config.option.dist = "worksteal"
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_collection():
-    """What is imported stays, so the garbage collector need never look at it."""
-    gc.disable()
-    try:
-        return (yield)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @pytest.fixture(autouse=True)
